@@ -1,0 +1,38 @@
+# Each target sets up what it needs in .venv. Only Python 3.11+ and make are required.
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+
+.PHONY: play test lint bench clean
+
+play: .venv/.has-package
+	@$(BIN)/unbeatable play $(ARGS)
+
+test: .venv/.has-test
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/.has-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf .venv build dist
+
+.venv/.has-package: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+	"Unbeatable needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
+	@echo "Setting up .venv ..." >&2
+	@$(PYTHON) -m venv .venv
+	@$(INSTALL) . </dev/null
+	@touch $@
+
+.PRECIOUS: .venv/.has-%
+.venv/.has-%: .venv/.has-package
+	@echo "Installing the $* tools ..." >&2
+	@$(INSTALL) '.[$*]' </dev/null
+	@touch $@

@@ -1,0 +1,30 @@
+"""`unbeatable games`"""
+
+import json
+import textwrap
+
+import click
+
+from unbeatable.cli import options
+from unbeatable.cli.terminal import say
+from unbeatable.games.registry import FAMILIES
+
+
+@click.command()
+@options.as_json
+def games(as_json: bool) -> None:
+    """List the games, with their rules.
+
+    \b
+    Examples:
+      unbeatable games
+      unbeatable games --json
+    """
+    for family in FAMILIES.values():
+        if as_json:
+            fields = ("name", "usage", "example", "rules")
+            say(json.dumps({field: getattr(family, field) for field in fields}))
+        else:
+            say(click.style(family.usage, bold=True))
+            say(textwrap.fill(family.rules, 78, initial_indent="  ", subsequent_indent="  "))
+            say(f"  Try: unbeatable play {family.example}\n")

@@ -1,0 +1,70 @@
+"""The `unbeatable` program: its commands, its errors and its exit codes."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+import click
+
+from unbeatable import __version__
+from unbeatable.cli.games import games
+from unbeatable.cli.play import play
+from unbeatable.cli.solve import solve
+from unbeatable.cli.terminal import complain, note
+from unbeatable.core.errors import GameError, InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+_HELP, _VERSION = ("-h", "--help"), "--version"
+
+
+@click.group(commands=[play, solve, games], context_settings={"help_option_names": _HELP})
+@click.version_option(__version__, _VERSION, message="unbeatable %(version)s")
+def program() -> None:
+    """Play two-player games against minimax, and solve them exactly.
+
+    \b
+    Examples:
+      unbeatable                       play tic-tac-toe; you cannot win
+      unbeatable play mnk:5x5x4        four in a row on a 5x5 board
+      unbeatable solve XOX/O../XO.     who wins from here, and how
+      unbeatable solve --help          more about one command
+    """
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line, and return its exit code."""
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in (*_HELP, _VERSION)):
+        arguments = ["play", *arguments]
+    try:
+        return int(program.main(arguments, "unbeatable", standalone_mode=False) or 0)
+    except (click.Abort, KeyboardInterrupt):
+        note("Interrupted.")
+        return INTERRUPTED
+    except click.ClickException as error:
+        error.show()
+    except (InputError, GameError) as error:
+        complain(str(error))
+    except MemoryError:
+        complain("the machine ran out of memory; set a lower --memory")
+    except OSError as error:
+        complain(f"{error.filename or 'input or output'}: {error.strerror or error}")
+    return BAD_INPUT
+
+
+def main() -> None:
+    # NumPy's linear algebra is never used, and its threads cost start-up time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    code = run(sys.argv[1:])
+    if code == INTERRUPTED:
+        # A compiler may still be at work in another thread, and a full table is slow to free.
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(code)
+    sys.exit(code)

@@ -1,0 +1,90 @@
+"""Draws a position as text."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+from unbeatable.cli.terminal import has_unicode
+from unbeatable.core.game import Game, Player
+from unbeatable.core.view import Cell, View
+
+_COLOURS: dict[int, str] = {Player.MAX: "cyan", Player.MIN: "magenta"}
+_LARGEST_BOXED = 10
+
+# The left end, the joint and the right end of the top, middle and bottom rules, then the strokes.
+_UNICODE = ("┌┬┐", "├┼┤", "└┴┘", "─│·")
+_ASCII = ("+++", "+++", "+++", "-|.")
+
+
+def faint(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def painted_name(position: Game[Any], player: Player) -> str:
+    return click.style(position.player_name(player), fg=_COLOURS[player], bold=True)
+
+
+def picture(
+    position: Game[Any], labels: Mapping[str, str] | None = None, latest: int | None = None
+) -> str:
+    """The board, with a label in the cell of each move in `labels`, and one cell underlined."""
+    view = position.view()
+    if view is None:
+        return str(position)
+    texts = [_mark(cell, index == latest) for index, cell in enumerate(view.cells)]
+    for move, label in (labels or {}).items():
+        texts[view.targets[move]] = label
+    frame = _UNICODE if has_unicode(sys.stdout) else _ASCII
+    boxed = max(len(view.columns), len(view.rows)) <= _LARGEST_BOXED
+    lines = _boxed(view, texts, frame) if boxed else _open(view, texts, frame)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _mark(cell: Cell, latest: bool) -> str:
+    if not cell.mark:
+        return ""
+    colour = _COLOURS.get(cell.owner)
+    if cell.decisive:
+        return click.style(f"[{cell.mark}]", fg=colour, bold=True, reverse=True)
+    return click.style(cell.mark, fg=colour, bold=True, underline=latest)
+
+
+def _boxed(view: View, texts: Sequence[str], frame: Sequence[str]) -> list[str]:
+    dash, bar, _ = frame[3]
+    width = max(3, *map(_width, texts)) | 1
+
+    def rule(left: str, joint: str, right: str) -> str:
+        return "    " + faint(left + joint.join([dash * width] * len(view.columns)) + right)
+
+    lines = ["     " + faint(" ".join(_centred(label, width) for label in view.columns).rstrip())]
+    for index, (label, row) in enumerate(_rows(view, texts)):
+        cells = ["", *(_centred(text, width) for text in row), ""]
+        lines += [rule(*frame[min(index, 1)]), faint(f"{label:>3} ") + faint(bar).join(cells)]
+    return [*lines, rule(*frame[2])]
+
+
+def _open(view: View, texts: Sequence[str], frame: Sequence[str]) -> list[str]:
+    width = max(map(_width, texts)) | 1
+
+    def line(label: str, row: Sequence[str]) -> str:
+        cells = (_centred(text or faint(frame[3][2]), width) for text in row)
+        return faint(f"{label:>3} ") + " ".join(cells)
+
+    heading = line("", [faint(label) for label in view.columns])
+    return [heading, *(line(label, row) for label, row in _rows(view, texts))]
+
+
+def _rows(view: View, texts: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
+    cols = len(view.columns)
+    return [(label, texts[row * cols : (row + 1) * cols]) for row, label in enumerate(view.rows)]
+
+
+def _width(text: str) -> int:
+    return len(click.unstyle(text))
+
+
+def _centred(text: str, width: int) -> str:
+    gap = width - _width(text)
+    return " " * ((gap + 1) // 2) + text + " " * (gap // 2)

@@ -1,0 +1,100 @@
+"""`unbeatable play`"""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from unbeatable.cli import options
+from unbeatable.cli.keys import after_moves
+from unbeatable.cli.match import Match
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.game import Game, Player
+from unbeatable.games.registry import load_game
+from unbeatable.solver.engine import DEFAULT_TIME, SIGHT
+
+
+@click.command()
+@click.argument("name", metavar="[GAME]", required=False)
+@options.game
+@click.option("--side", metavar="X|O", help="The side that you play. [X]")
+@click.option("--first", metavar="X|O|me|engine", help="Who starts. [X]")
+@click.option(
+    "--players",
+    type=click.IntRange(0, 2),
+    metavar="0|1|2",
+    default=1,
+    help="How many people play; with 0 the engine plays itself. [1]",
+)
+@click.option(
+    "--level",
+    type=click.Choice(list(SIGHT), case_sensitive=False),
+    default="unbeatable",
+    help="How well the engine plays. [unbeatable]",
+)
+@click.option("--position", metavar="POSITION", help="Start from this position.")
+@options.moves
+@click.option("--seed", type=int, metavar="N", help="Make the engine's choices repeatable.")
+@click.option(
+    "--time",
+    type=float,
+    metavar="SECONDS",
+    default=DEFAULT_TIME,
+    help=f"The most time for one engine move. [{DEFAULT_TIME:g}]",
+)
+@options.memory
+@options.numpad
+def play(
+    name: str | None,
+    game: str | None,
+    side: str | None,
+    first: str | None,
+    players: int,
+    position: str | None,
+    moves: str,
+    numpad: bool,
+    **engine: Any,
+) -> None:
+    """Play in the terminal.
+
+    Type a move, or hint, undo, new, help or quit.
+
+    \b
+    Examples:
+      unbeatable play
+      unbeatable play --side O --level medium
+      unbeatable play mnk:5x5x4 --first engine
+      unbeatable play --players 2
+      unbeatable play misere --players 0 --seed 1
+    """
+    if name is not None and game is not None:
+        raise InputError("name the game once: as GAME or with --game")
+    start = load_game(next(n for n in (name, game, options.DEFAULT_GAME) if n is not None))
+    sides = {start.player_name(player): player for player in Player}
+    you = Player.MAX if side is None else _player("--side", side, sides)
+
+    if first is not None and position is not None:
+        raise InputError('a position says who moves, as in "XO./.X./O.. O", so drop --first')
+    if first is not None:
+        start = replace(
+            start, turn=_player("--first", first, sides | {"me": you, "engine": you.other})
+        )
+    if position is not None:
+        start = start.read_position(position)
+    start = _unfinished(after_moves(start, moves, numpad))
+
+    people = [you, you.other][:players]
+    Match(start, people, numpad=numpad, **engine).run()
+
+
+def _player(option: str, text: str, names: dict[str, Player]) -> Player:
+    for name, player in names.items():
+        if name.lower() == text.lower():
+            return player
+    raise InputError(f"{option} must be {' or '.join(names)}, not {quoted(text)}")
+
+
+def _unfinished(position: Game[Any]) -> Game[Any]:
+    if position.outcome() is not None:
+        raise InputError(f"the game {position} is already over")
+    return position

@@ -1,0 +1,52 @@
+"""A line on the terminal that shows long work going on."""
+
+import sys
+from time import perf_counter
+from typing import TYPE_CHECKING, Self
+
+from unbeatable.cli.terminal import has_unicode, is_rich_terminal
+from unbeatable.core.budget import Budget
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+_QUIET_SECONDS = 0.4
+_UPDATE_SECONDS = 0.1
+
+
+class Progress:
+    """Watches searches. Inside `with`, it appears once the work has taken a noticeable time."""
+
+    def __init__(self, activity: str) -> None:
+        self.activity = activity
+        self._shown = is_rich_terminal(sys.stderr)
+        self._status: Status | None = None
+        self._due = 0.0
+
+    def __enter__(self) -> Self:
+        self._due = perf_counter() + _QUIET_SECONDS
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._status:
+            self._status.stop()
+            self._status = None
+
+    def __call__(self, budget: Budget) -> None:
+        if not self._shown or perf_counter() < self._due:
+            return
+        self._due = perf_counter() + _UPDATE_SECONDS
+        if budget.loading:
+            self._show("Loading the solver (the first run compiles it, in a few seconds)")
+        else:
+            self._show(f"{self.activity}: {budget.nodes:,} nodes, {budget.seconds:.1f} s")
+
+    def _show(self, text: str) -> None:
+        if self._status:
+            self._status.update(text)
+            return
+        from rich.console import Console  # Quick work never pays for this import.
+
+        spinner = "dots" if has_unicode(sys.stderr) else "line"
+        self._status = Console(stderr=True).status(text, spinner=spinner)
+        self._status.start()

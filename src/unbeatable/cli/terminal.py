@@ -1,0 +1,63 @@
+"""Reading from and writing to a terminal, or whatever stands in for one."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from typing import TextIO, cast
+
+import click
+
+from unbeatable.games.reading.text import read_lines
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def is_rich_terminal(stream: TextIO | None) -> bool:
+    return is_terminal(stream) and os.environ.get("TERM") != "dumb"
+
+
+def has_unicode(stream: TextIO | None) -> bool:
+    return (getattr(stream, "encoding", None) or "").lower().startswith("utf")
+
+
+def _has_colour(stream: TextIO | None) -> bool:
+    return is_rich_terminal(stream) and not os.environ.get("NO_COLOR")
+
+
+def say(text: str = "", *, end: str = "\n") -> None:
+    """Write a result. Styles are removed unless a terminal wants them."""
+    click.echo(text + end, nl=False, color=_has_colour(sys.stdout))
+
+
+def note(text: str) -> None:
+    click.echo(text, err=True, color=_has_colour(sys.stderr))
+
+
+def complain(message: str) -> None:
+    note(f"{click.style('Error:', fg='red', bold=True)} {message}")
+
+
+def input_lines() -> Iterator[str]:
+    if sys.stdin is not None:
+        yield from read_lines(cast(io.BufferedReader, sys.stdin.buffer), "standard input")
+
+
+class Prompt:
+    """Asks questions. Piped answers are shown after them, so the output reads as a dialogue."""
+
+    def __init__(self) -> None:
+        self._answers = input_lines()
+
+    def ask(self, question: str) -> str:
+        """The answer, or EOFError when the input has ended."""
+        say(question, end=" ")
+        answer = next(self._answers, None)
+        if answer is None:
+            say()
+            raise EOFError
+        if not is_terminal(sys.stdin):
+            say("".join(filter(str.isprintable, answer[:80])))
+        return answer.strip()

@@ -1,0 +1,112 @@
+"""The one interface: a game is an immutable position that knows its own rules."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Generic, Self, TypeVar
+
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.view import View
+
+Move = TypeVar("Move")
+
+
+class Player(IntEnum):
+    """The two sides. Each equals the score of their own win."""
+
+    MAX = 1
+    MIN = -1
+
+    @property
+    def other(self) -> "Player":
+        return _OPPONENT[self]
+
+
+_OPPONENT = {Player.MAX: Player.MIN, Player.MIN: Player.MAX}
+
+
+@dataclass(frozen=True)
+class Game(ABC, Generic[Move]):
+    """A position of a two-player, zero-sum game of perfect information.
+
+    Subclass it as a frozen dataclass and write `moves`, `play` and `outcome`. The other methods
+    have defaults. The position says whose turn it is, so players need not alternate.
+    """
+
+    turn: Player = field(default=Player.MAX, kw_only=True)
+
+    @abstractmethod
+    def moves(self) -> Iterable[Move]:
+        """The legal moves, in a fixed order: at least one while the game goes on."""
+
+    @abstractmethod
+    def play(self, move: Move, /) -> Self:
+        """The position after a legal move. The move is not checked: `after` does that."""
+
+    @abstractmethod
+    def outcome(self) -> int | None:
+        """The final score for MAX, or None while play goes on."""
+
+    # Knowledge that helps a search.
+
+    @property
+    def max_score(self) -> int:
+        """No outcome is further from zero than this. Above 1, the game is won by a margin."""
+        return 1
+
+    def estimate(self) -> float:
+        """A guess at the final score for MAX. It never takes part in a proof."""
+        return 0.0
+
+    def key(self) -> Hashable:
+        """Equal keys promise an equal result for the side to move, as mirror images have."""
+        return self
+
+    def candidates(self) -> Iterable[Move]:
+        """The moves worth searching, likeliest first. A best move must be among them."""
+        return self.moves()
+
+    # Reading and writing.
+
+    @property
+    def game_name(self) -> str:
+        return type(self).__name__
+
+    def player_name(self, player: Player) -> str:
+        return Player(player).name
+
+    def notation(self, move: Move, /) -> str:
+        return str(move)
+
+    def view(self) -> View | None:
+        """The picture of this position. A game without one is shown as its `str`."""
+        return None
+
+    def read_position(self, text: str, /) -> Self:
+        """The position of this game that `text` describes; the reverse of `str`."""
+        raise InputError(f"{self.game_name} has no notation for positions")
+
+    def read_move(self, text: str, /) -> Move:
+        """The legal move that `text` names; the reverse of `notation`."""
+        legal = {self.notation(move): move for move in self.moves()}
+        if text.strip() not in legal:
+            raise InputError(f"{quoted(text)} is not a legal move; try {', '.join(legal)}")
+        return legal[text.strip()]
+
+    def after(self, *moves: Move | str) -> Self:
+        """The position after these moves, given as values or as text. Each one is checked."""
+        position = self
+        for move in moves:
+            if position.outcome() is not None:
+                raise InputError(f"the move {quoted(str(move))} comes after the game ended")
+            position = position.play(position._legal(move))
+        return position
+
+    def _legal(self, move: Move | str) -> Move:
+        for legal in self.moves():
+            if legal == move:
+                return legal
+        if isinstance(move, str):
+            return self.read_move(move)
+        raise InputError(f"{move!r} is not a legal move in {self}")

@@ -1,0 +1,39 @@
+"""One integer that orders results: by score, then by the sooner win or the later loss.
+
+A rank is always for the side to move, and its negation is the other side's view. Ranks stay
+inside the searches; a `Result` gives the score and the plies.
+"""
+
+_SPAN = 1 << 32
+
+DRAW = 0
+
+
+def rank(score: int, plies: int) -> int:
+    """The rank of ending with `score` after `plies` more moves."""
+    if score == 0:
+        return DRAW
+    return score * _SPAN - plies if score > 0 else score * _SPAN + plies
+
+
+def score_of(value: int) -> int:
+    return (value + _SPAN // 2) // _SPAN
+
+
+def plies_of(value: int) -> int:
+    return abs(value - score_of(value) * _SPAN)
+
+
+def at_least(score: int) -> int:
+    """A target that every ending with this score or a better one meets, however long it takes."""
+    return rank(score, _SPAN // 4 if score > 0 else 0)
+
+
+def before_move(value: int) -> int:
+    """The same ending, seen from one ply earlier."""
+    return value - 1 if value > 0 else value + 1 if value < 0 else DRAW
+
+
+def after_move(value: int) -> int:
+    """The same ending, seen from one ply later."""
+    return value + 1 if value > 0 else value - 1 if value < 0 else DRAW

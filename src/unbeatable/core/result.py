@@ -1,0 +1,76 @@
+"""What a search found out."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Generic
+
+from unbeatable.core.game import Game, Move, Player
+
+
+class Outcome(StrEnum):
+    WIN = "win"
+    DRAW = "draw"
+    LOSS = "loss"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class MoveResult(Generic[Move]):
+    """What one move leads to, for the player who makes it and with that move counted."""
+
+    move: Move
+    outcome: Outcome
+    plies: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Generic[Move]):
+    """The value of a position for its side to move."""
+
+    position: Game[Move]
+    outcome: Outcome
+    """`UNKNOWN` when a limit stopped the proof."""
+    plies: int | None
+    """To the end, the winner hurrying and the loser resisting. None for a draw, or unproved."""
+    score: float | None
+    """The final margin in a game that has one, or the estimate when the outcome is unknown."""
+    line: tuple[Move, ...]
+    """A best move (the best so far, if the outcome is unknown), and the best play that follows."""
+    moves: tuple[MoveResult[Move], ...] | None
+    """Every legal move, if they were asked for."""
+    nodes: int
+    seconds: float
+
+    @property
+    def exact(self) -> bool:
+        """Whether the outcome is proved."""
+        return self.outcome is not Outcome.UNKNOWN
+
+    @property
+    def move(self) -> Move | None:
+        """A best move, or None once the game is over."""
+        return self.line[0] if self.line else None
+
+    @property
+    def winner(self) -> Player | None:
+        """The player who is proved to win. Only `outcome` tells a draw from an unknown."""
+        mover = Player(self.position.turn)
+        return {Outcome.WIN: mover, Outcome.LOSS: mover.other}.get(self.outcome)
+
+    def __str__(self) -> str:
+        """The verdict as a sentence."""
+        winner, over = self.winner, not self.line
+        if not self.exact:
+            return "The outcome is unknown: time ran out before a proof."
+        if winner is None:
+            return "The game is over: a draw." if over else "A draw with best play."
+        name = self.position.player_name(winner)
+        margin = f" by {abs(self.score):g}" if self.score else ""
+        if over:
+            return f"The game is over: {name} has won{margin}."
+        distance = "" if self.plies is None else f" in {in_plies(self.plies)}"
+        return f"{name} wins{margin}{distance}."
+
+
+def in_plies(count: int) -> str:
+    return "1 ply" if count == 1 else f"{count} plies"

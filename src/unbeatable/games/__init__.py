@@ -1,0 +1,1 @@
+"""The built-in games, and reading their positions from text."""

@@ -1,0 +1,1 @@
+"""Reads boards and files of positions as people really write them."""

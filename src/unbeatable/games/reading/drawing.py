@@ -1,0 +1,86 @@
+"""Finds the rows in a board that is drawn over several lines."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from string import ascii_lowercase
+
+from unbeatable.games.grid import Grid
+from unbeatable.games.reading.marks import meaning
+from unbeatable.games.reading.rows import split_row
+
+_ROW_LABEL = re.compile(r"\s*(\d{1,2}|[a-s])(?![\w.]) ?", re.ASCII | re.IGNORECASE)
+
+
+def is_rule(line: str) -> bool:
+    """Whether the line is only strokes. It may still be a row of empty cells, such as `---`."""
+    return not line.strip("-+=_|: ") and bool(line.strip("|: "))
+
+
+def is_blank_row(line: str) -> bool:
+    return not line.strip("| ")
+
+
+def belongs_in_drawing(line: str, grid: Grid) -> bool:
+    """Whether the line is a row, a rule or the column letters, and so not a whole board."""
+    if is_rule(line) or _is_column_letters(line):
+        return True
+    if "/" in line or grid.rows == 1:
+        return False
+    if "|" in line:
+        words = line.replace("|", " ").split()
+        return len(split_row(line, grid.cols)) < max(grid.size, grid.cols + 2) and all(
+            len(word) < 3 or meaning(word) is not None for word in words
+        )
+    rows = (split_row(text, grid.cols) for text in (line, _without_label(line)))
+    return any(len(row) == grid.cols and None not in map(meaning, row) for row in rows)
+
+
+def drawn_rows(lines: Sequence[str], grid: Grid) -> list[list[str]]:
+    """The symbols of each row, without the rules, the padding and the coordinates."""
+    lines = [line for line in lines if line.strip() and not _is_column_letters(line)]
+    texts = _between_rules(lines, grid) or [
+        line for line in lines if not is_rule(line) or _is_empty_row(line, lines, grid)
+    ]
+    if len(texts) == grid.rows + 1 and _counts_up(texts[0].replace("|", " ").split()):
+        del texts[0]
+    if _counts_up([match[1] if (match := _ROW_LABEL.match(text)) else "" for text in texts]):
+        unlabelled = [split_row(_without_label(text), grid.cols) for text in texts]
+        if all(len(row) == grid.cols for row in unlabelled):
+            return unlabelled
+    return [split_row(text, grid.cols) for text in texts]
+
+
+def _between_rules(lines: Sequence[str], grid: Grid) -> list[str] | None:
+    """The one line with marks in each band, if the rules divide the drawing into its rows."""
+    bands = [list(band) for ruled, band in groupby(lines, is_rule) if not ruled]
+    filled = [[line for line in band if not is_blank_row(line)] or band[:1] for band in bands]
+    if len(filled) == grid.rows and all(len(band) == 1 for band in filled):
+        return [band[0] for band in filled]
+    return None
+
+
+def _is_empty_row(rule: str, lines: Sequence[str], grid: Grid) -> bool:
+    barred = any("|" in line for line in lines)
+    symbols = split_row(rule, grid.cols)
+    return (
+        ("|" in rule) == barred
+        and len(symbols) == grid.cols
+        and all(meaning(symbol) for symbol in symbols)
+    )
+
+
+def _is_column_letters(line: str) -> bool:
+    labels = line.replace("|", " ").split()
+    return _counts_up(labels) and labels[0] in "aA"
+
+
+def _counts_up(labels: Sequence[str]) -> bool:
+    count = len(labels)
+    runs = (range(count), range(1, count + 1), ascii_lowercase[:count])
+    return count > 0 and [label.lower() for label in labels] in [list(map(str, r)) for r in runs]
+
+
+def _without_label(line: str) -> str:
+    match = _ROW_LABEL.match(line)
+    return line[match.end() :] if match else line

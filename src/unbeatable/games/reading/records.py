@@ -1,0 +1,58 @@
+"""Groups the lines of a file into records: a line, or the several lines of one board."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from unbeatable.games.grid import Grid
+from unbeatable.games.reading.board import SIDE, opens_a_list
+from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows, is_blank_row, is_rule
+
+_MAX_LINES = 400
+_COMMENT = re.compile(r"""(^[\s"]*|\s)#.*""")
+
+
+def records(lines: Iterable[str], grid: Grid | None) -> Iterator[tuple[int, str]]:
+    """Each record with the number of its first line. Comments and empty rows are left out."""
+    block: list[str] = []
+    first = 0
+    for number, line in enumerate(lines, 1):
+        line = _COMMENT.sub("", line) if "#" in line else line
+        empty = not line.strip(' \t,;"')
+        if block and len(block) < _MAX_LINES and _continues(block, line, grid):
+            block.append(line)
+            continue
+        yield from _finish(first, block, grid)
+        block, first = [], number
+        if empty:
+            continue
+        if opens_a_list(line) or (grid and belongs_in_drawing(line, grid)):
+            block.append(line)
+        else:
+            yield number, line
+    yield from _finish(first, block, grid)
+
+
+def _continues(block: list[str], line: str, grid: Grid | None) -> bool:
+    if opens_a_list("\n".join(block)):
+        return bool(line.strip()) and "/" not in line and "[[" not in line
+    if grid is None or not line.strip() or opens_a_list(block[0]):
+        return False
+    if SIDE.fullmatch(" " + line.strip()) and _is_whole(block, grid):
+        return True
+    if not belongs_in_drawing(line, grid):
+        return False
+    # A drawing that opens with a blank row may be padded, so its rows can't be counted yet.
+    closed = is_rule(line) and any("|" in drawn for drawn in block)
+    return closed or is_blank_row(block[0]) or not _is_whole(block, grid)
+
+
+def _is_whole(block: list[str], grid: Grid) -> bool:
+    return [len(row) for row in drawn_rows(block, grid)] == [grid.cols] * grid.rows
+
+
+def _finish(first: int, block: list[str], grid: Grid | None) -> Iterator[tuple[int, str]]:
+    if grid and block and all(map(is_rule, block)) and not _is_whole(block, grid):
+        # With no drawing around them, `---------` and its like are empty boards.
+        yield from enumerate(block, first)
+    elif block:
+        yield first, "\n".join(block)

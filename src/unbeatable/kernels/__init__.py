@@ -1,0 +1,1 @@
+"""Compiled searches on integers and arrays. Only this folder imports Numba or NumPy."""

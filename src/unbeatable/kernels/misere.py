@@ -1,0 +1,99 @@
+"""Exact search for misère k in a row, on boards of up to 64 cells.
+
+It answers the same question as the search for the usual game, on the same two sets: can the
+attacker force the defender to complete a line? Here a mark may hurt its owner, so every move
+that does not lose at once is tried.
+"""
+
+from unbeatable.kernels.bits import NO_CELLS, Cells, count, first, rest
+from unbeatable.kernels.board import (
+    ATTACKING,
+    BOTH,
+    QUESTION,
+    ROOT,
+    STOPPED,
+    Board,
+    folded,
+    heaviest,
+    settled,
+)
+from unbeatable.kernels.compiler import helper, kernel
+from unbeatable.kernels.table import NO, UNKNOWN, YES, Entries, look_up, store
+
+
+@helper
+def fatal_cells(board: Board, usable: Cells, empty: Cells, turns: int) -> tuple[Cells, bool]:
+    """The cells where a side would complete a line, and whether it can fill one in time at all."""
+    fatal = NO_CELLS
+    in_danger = False
+    for index in range(board.line_count[0, 0]):
+        line = board.lines[0, 0, index]
+        live = (line & ~usable) == NO_CELLS
+        fatal |= line if live & (count(line & empty) == 1) else NO_CELLS
+        in_danger |= live & (count(line & empty) <= turns)
+    return fatal & empty, in_danger
+
+
+@helper
+def weigh_cells(board: Board, ply: int, usable: Cells, empty: Cells, reserved: Cells) -> None:
+    """Prefer cells off the mover's fullest lines, and save those that the other side can't take."""
+    for cell in range(board.weight.shape[1]):
+        board.weight[ply, cell] = 0
+    while reserved:
+        board.weight[ply, first(reserved)] -= 1 << 20
+        reserved = rest(reserved)
+    for index in range(board.line_count[0, 0]):
+        line = board.lines[0, 0, index]
+        if not line & ~usable:
+            cells = line & empty
+            weight = 1 << 22 >> count(cells) >> count(cells) // 2
+            while cells:
+                board.weight[ply, first(cells)] -= weight
+                cells = rest(cells)
+
+
+@kernel(QUESTION)
+def attacker_wins(
+    board: Board, table: Entries, ours: Cells, theirs: Cells, mode: int, turns: int, ply: int
+) -> int:
+    """YES, NO or STOPPED. The game ends on the defender's move, so `turns` counts those."""
+    if board.nodes >= board.node_limit:
+        return STOPPED
+    board.nodes += 1
+    nodes_before = board.nodes
+    attacking = (mode & ATTACKING) != 0
+    failure = NO if attacking else YES
+
+    empty = ours & theirs
+    turns = min(turns, (count(empty) + (not attacking)) // 2)
+    defender_fatal, in_danger = fatal_cells(board, theirs, empty, turns)
+    attacker_fatal, _ = fatal_cells(board, ours, empty, 0)
+    # A defender with no line to fill in time is safe whatever happens.
+    if not in_danger:
+        return settled(board, ply, NO_CELLS, NO)
+    moves = empty & ~(attacker_fatal if attacking else defender_fatal)
+    if not moves:
+        return failure
+
+    key = folded(board, ours, theirs) if count(empty) > board.fold_above else (ours, theirs)
+    if ply != ROOT:
+        known = look_up(table, key[0], key[1], mode, turns)
+        if known != UNKNOWN:
+            return known
+
+    reserved = defender_fatal if attacking else attacker_fatal
+    weigh_cells(board, ply, ours if attacking else theirs, empty, reserved)
+    answer = failure
+    while moves and answer == failure:
+        move = heaviest(board, ply, moves)
+        moves ^= move
+        if attacking:
+            answer = attacker_wins(board, table, ours, theirs ^ move, mode ^ BOTH, turns, ply + 1)
+        else:
+            answer = attacker_wins(
+                board, table, ours ^ move, theirs, mode ^ BOTH, turns - 1, ply + 1
+            )
+        settled(board, ply, move, answer)
+    if answer != STOPPED:
+        store(table, key[0], key[1], mode, turns, answer, board.nodes - nodes_before)
+    return answer

@@ -1,0 +1,1 @@
+"""Searches in plain Python. They know no game."""

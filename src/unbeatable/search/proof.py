@@ -1,0 +1,157 @@
+"""Finds the value of a position by asking a prover yes-or-no questions."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import Any, Generic
+
+from unbeatable.core.budget import Budget
+from unbeatable.core.game import Game, Move
+from unbeatable.core.prover import Prover
+from unbeatable.core.rank import (
+    DRAW,
+    after_move,
+    at_least,
+    before_move,
+    plies_of,
+    rank,
+    score_of,
+)
+from unbeatable.core.result import Outcome
+from unbeatable.search.alphabeta import final_rank, stuck
+
+
+class Goal(Enum):
+    OUTCOME = auto()
+    """Who wins."""
+    RANK = auto()
+    """Who wins, by how much and how soon."""
+
+
+class Proof(Generic[Move]):
+    """What is proved so far about a position, for its side to move.
+
+    The true rank is always from `low` to `high`, and `move` always gets at least `low`. A
+    search that is stopped at any point therefore leaves an honest answer and a playable move.
+    """
+
+    move: Move
+
+    def __init__(self, position: Game[Move], prover: Prover[Move], budget: Budget) -> None:
+        self.position = position
+        self.prover = prover
+        self.budget = budget
+        self._max_score = position.max_score
+        self._ration = prover.pace
+        self._horizon = 2
+
+        outcome = position.outcome()
+        self.finished = outcome is not None
+        if outcome is not None:
+            self.low = self.high = final_rank(position, outcome, self._max_score)
+            return
+        self.low, self.high = rank(-self._max_score, 1), rank(self._max_score, 1)
+        try:
+            self.move = next(iter(position.candidates()))
+        except StopIteration:
+            raise stuck(position) from None
+
+    def reaches(self, target: int) -> bool:
+        """Whether the side to move can force this rank or a better one."""
+        if self.low < target <= self.high:
+            value, move = self.prover.bound(self.position, target, self.budget)
+            if value >= target:
+                self.low, self.move = value, move
+            else:
+                self.high = value
+        return self.low >= target
+
+    def meets(self, goal: Goal) -> bool:
+        if goal is Goal.OUTCOME:
+            return outcome_between(self.low, self.high) is not Outcome.UNKNOWN
+        return self.low == self.high
+
+    def advance(self, goal: Goal) -> None:
+        """Work towards the goal for one round. Each round may take four times the last.
+
+        An unbounded search can lose itself in a deep branch beside a quick win, and a bounded
+        one can never show a draw, so each gets a ration in turn. The table carries the work of
+        one round over to the next.
+        """
+        if not self.meets(Goal.OUTCOME):
+            with self.budget.ration(self._ration // 4):
+                self._look_for_a_quick_end()
+            for score in (1, 0):
+                with self.budget.ration(self._ration):
+                    self.reaches(at_least(score))
+        if self.meets(Goal.OUTCOME):
+            with self.budget.ration(self._ration):
+                while not self.meets(goal):
+                    self.reaches(self._next_target())
+        self._ration *= 4
+
+    def _look_for_a_quick_end(self) -> None:
+        for _ in range(2):
+            self.reaches(rank(self._max_score, self._horizon - 1))
+            if self.meets(Goal.OUTCOME):
+                return
+            self.reaches(rank(-self._max_score, self._horizon + 1))
+            self._horizon += 2
+
+    def _next_target(self) -> int:
+        """Halve the range of scores, then close in on the distance from its short, cheap end."""
+        worst, best = score_of(self.low), score_of(self.high)
+        if worst < best:
+            return at_least((worst + best + 1) // 2)
+        shortest = min(plies_of(self.low), plies_of(self.high))
+        step = min(shortest // 8, (self.high - self.low) // 2)
+        return self.high - step if best > 0 else self.low + 1 + step
+
+    def after(self, move: Move) -> "MoveProof[Move]":
+        return MoveProof(self, move)
+
+    def line(self) -> Iterator[Move]:
+        """Best play to the end of the game, from a position whose rank is known."""
+        proof = self
+        while not proof.finished:
+            yield proof.move
+            following = proof.after(proof.move)
+            value = after_move(proof.low) * following.sign
+            proof = following.reply
+            proof.reaches(value)
+
+
+class MoveProof(Generic[Move]):
+    """What is proved so far about one move, for the player who makes it."""
+
+    def __init__(self, parent: Proof[Move], move: Move) -> None:
+        self.move = move
+        self.reply = Proof(parent.position.play(move), parent.prover, parent.budget)
+        self.sign = 1 if self.reply.position.turn == parent.position.turn else -1
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        low, high = sorted((self.sign * self.reply.low, self.sign * self.reply.high))
+        return before_move(low), before_move(high)
+
+    def reaches(self, target: int) -> bool:
+        wanted = after_move(target)
+        return self.reply.reaches(wanted) if self.sign > 0 else not self.reply.reaches(1 - wanted)
+
+
+def settle(proofs: Sequence[Proof[Any]], goal: Goal) -> None:
+    """Advance the proofs in turn, so that a hard one cannot use up the time of the easy ones."""
+    while proofs := [proof for proof in proofs if not proof.meets(goal)]:
+        for proof in proofs:
+            proof.advance(goal)
+
+
+def outcome_between(low: int, high: int) -> Outcome:
+    if low > DRAW:
+        return Outcome.WIN
+    if high < DRAW:
+        return Outcome.LOSS
+    return Outcome.DRAW if low == high else Outcome.UNKNOWN
+
+
+def plies_between(low: int, high: int) -> int | None:
+    return plies_of(low) if low == high != DRAW else None

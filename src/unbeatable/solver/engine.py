@@ -1,0 +1,104 @@
+"""The computer player."""
+
+from contextlib import suppress
+from random import Random
+from typing import Literal
+
+from unbeatable.core.budget import DEFAULT_MEMORY, OutOfTimeError, checked_time
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.game import Game, Move
+from unbeatable.core.rank import DRAW, rank
+from unbeatable.search.proof import Goal, MoveProof, Proof, settle
+from unbeatable.solver.solver import Solver
+
+Level = Literal["easy", "medium", "unbeatable"]
+
+SIGHT: dict[Level, int | None] = {"easy": 1, "medium": 3, "unbeatable": None}
+"""How many plies ahead each level looks."""
+
+DEFAULT_TIME = 1.0
+
+_SHORTLIST = 9
+"""The weaker levels choose among this many of the game's likeliest moves."""
+
+_PACES_FOR_STYLE = 25
+"""The work spent on choosing among moves that are equally good. It is counted in nodes, not
+seconds, so that a seed gives the same game on any machine."""
+
+
+class Engine:
+    """Chooses moves, at random among those that it finds equally good.
+
+    At the level `unbeatable` it plays perfectly wherever it can solve the position in `time`
+    seconds (None for no limit), and otherwise plays its best move so far.
+    """
+
+    def __init__(
+        self,
+        level: Level = "unbeatable",
+        *,
+        seed: int | None = None,
+        time: float | None = DEFAULT_TIME,
+        memory: float = DEFAULT_MEMORY,
+    ) -> None:
+        if level not in SIGHT:
+            raise InputError(f"there is no level {quoted(level)}; choose {', '.join(SIGHT)}")
+        checked_time(time)
+        self._level = level
+        self._random = Random(seed)
+        self._time = time
+        self._solver = Solver(memory)
+
+    def choices(self, position: Game[Move]) -> list[Move]:
+        """Every move that the engine may make here."""
+        return choices(self._solver.begin(position, self._time), self._level)
+
+    def choose(self, position: Game[Move]) -> Move:
+        return self._random.choice(self.choices(position))
+
+
+def choices(proof: Proof[Move], level: Level) -> list[Move]:
+    """The moves that a level may make. What it proves on the way is left in `proof`."""
+    if proof.finished:
+        raise InputError(f"there is no move to choose: the game {proof.position} is over")
+    sight = SIGHT[level]
+    return _perfect_moves(proof) if sight is None else _short_sighted_moves(proof, sight)
+
+
+def _perfect_moves(proof: Proof[Move]) -> list[Move]:
+    options: list[MoveProof[Move]] = []
+    with suppress(OutOfTimeError):
+        settle([proof], Goal.RANK)
+        with proof.budget.ration(_PACES_FOR_STYLE * proof.prover.pace):
+            for option in map(proof.after, proof.position.moves()):
+                if option.reaches(proof.low):
+                    options.append(option)
+            if proof.low == DRAW and len(options) > 1:
+                traps = [_ways_to_go_wrong(option) for option in options]
+                options = [o for o, ways in zip(options, traps, strict=True) if ways == max(traps)]
+    return [option.move for option in options] or [proof.move]
+
+
+def _ways_to_go_wrong(option: MoveProof[Move]) -> int:
+    """How many of the opponent's replies to a drawing move lose."""
+    reply = option.reply
+    if reply.finished or option.sign > 0:
+        return 0
+    return sum(not reply.after(move).reaches(DRAW) for move in reply.position.moves())
+
+
+def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
+    """The moves that win soonest within sight, or else those that don't lose within it."""
+    position = proof.position
+    top = position.max_score
+    wins = [rank(top, plies) for plies in range(1, sight + 1)]
+    escapes = [rank(-top, plies + 1) for plies in range(sight, -1, -1)]
+    likeliest = list(position.candidates())
+    likeliest += [move for move in position.moves() if move not in likeliest]
+    found: list[Move] = []
+    with suppress(OutOfTimeError):
+        target = next(filter(proof.reaches, wins + escapes))
+        for move in likeliest:
+            if len(found) < _SHORTLIST and proof.after(move).reaches(target):
+                found.append(move)
+    return found or [proof.move]

@@ -1,0 +1,37 @@
+"""A result as plain data, in the game's own notation."""
+
+from typing import Any
+
+from unbeatable.core.game import Move
+from unbeatable.core.result import Result
+
+
+def written_line(result: Result[Move]) -> list[str]:
+    position, written = result.position, []
+    for move in result.line:
+        written.append(position.notation(move))
+        position = position.play(move)
+    return written
+
+
+def as_record(result: Result[Move]) -> dict[str, Any]:
+    """The fields of `unbeatable solve --json`."""
+    position, line = result.position, written_line(result)
+    record: dict[str, Any] = {
+        "game": position.game_name,
+        "position": str(position),
+        "to_move": position.player_name(position.turn),
+        "outcome": result.outcome.value,
+        "winner": result.winner and position.player_name(result.winner),
+        "plies": result.plies,
+        "score": result.score and round(result.score, 4),
+        "exact": result.exact,
+        "best": line[0] if line else None,
+        "line": line,
+    }
+    if result.moves is not None:
+        record["moves"] = [
+            {"move": position.notation(m.move), "outcome": m.outcome.value, "plies": m.plies}
+            for m in result.moves
+        ]
+    return record | {"nodes": result.nodes, "seconds": round(result.seconds, 6)}
