@@ -52,17 +52,18 @@ def _mark(cell: Cell, latest: bool) -> str:
 
 
 def _boxed(view: View, texts: Sequence[str], frame: Sequence[str]) -> list[str]:
-    dash, bar, _ = frame[3]
+    dash, bar = frame[3][0], frame[3][1]
     width = max(3, *map(_width, texts)) | 1
 
-    def rule(left: str, joint: str, right: str) -> str:
+    def rule(corners: str) -> str:
+        left, joint, right = corners[0], corners[1], corners[2]
         return "    " + faint(left + joint.join([dash * width] * len(view.columns)) + right)
 
     lines = ["     " + faint(" ".join(_centred(label, width) for label in view.columns).rstrip())]
     for index, (label, row) in enumerate(_rows(view, texts)):
         cells = ["", *(_centred(text, width) for text in row), ""]
-        lines += [rule(*frame[min(index, 1)]), faint(f"{label:>3} ") + faint(bar).join(cells)]
-    return [*lines, rule(*frame[2])]
+        lines += [rule(frame[min(index, 1)]), faint(f"{label:>3} ") + faint(bar).join(cells)]
+    return [*lines, rule(frame[2])]
 
 
 def _open(view: View, texts: Sequence[str], frame: Sequence[str]) -> list[str]:

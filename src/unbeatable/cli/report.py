@@ -26,7 +26,8 @@ def one_line_report(result: Result[Any]) -> str:
 def full_report(result: Result[Any]) -> str:
     position, line = result.position, written_line(result)
     moves = result.moves or ()
-    labels = {position.notation(each.move): _tag(each) for each in moves}
+    any_proved = any(each.outcome is not Outcome.UNKNOWN for each in moves)
+    labels = {position.notation(each.move): _tag(each) for each in moves if any_proved}
     parts = [f"Position {position} in {position.game_name}", "", picture(position, labels)]
     if line:
         parts.append(f"    {painted_name(position, position.turn)} to move")
@@ -36,9 +37,13 @@ def full_report(result: Result[Any]) -> str:
     if not result.exact:
         mover = position.player_name(position.turn)
         parts.append(f"Estimate for {mover}: {result.score:+.2f} (a guess; +1 is a win).")
-    if moves:
+    if any_proved:
         parts.append(faint(_legend(result, moves)))
-    parts.append(faint(f"Searched {result.nodes:,} nodes in {result.seconds:.3f} s."))
+    parts.append(
+        faint(
+            f"Searched {result.nodes:,} node{'s' * (result.nodes != 1)} in {result.seconds:.3f} s."
+        )
+    )
     return "\n".join(parts)
 
 

@@ -7,10 +7,10 @@ from unbeatable.core.game import Game, Move
 
 
 class Bound(NamedTuple, Generic[Move]):
-    """If `value` meets the target, `move` gets at least `value`. If not, no move gets more."""
-
     value: int
-    move: Move
+    """If it meets the target, the mover can get at least this. If not, no move gets more."""
+    proof: tuple[Move] | tuple[()]
+    """The move that gets a value that meets the target. It is left out if any move does."""
 
 
 class Prover(Protocol[Move]):

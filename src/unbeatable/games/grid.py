@@ -1,9 +1,10 @@
 """The geometry of a rectangular board. Cells are numbered from 0, row by row from the top."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from math import dist
 from operator import itemgetter
 from string import ascii_lowercase
 
@@ -97,8 +98,15 @@ class Grid:
                     yield range(cell, cell + length * step, step)
 
     @cached_property
+    def centre_first(self) -> tuple[int, ...]:
+        def distance(cell: int) -> float:
+            return dist(divmod(cell, self.cols), ((self.rows - 1) / 2, (self.cols - 1) / 2))
+
+        return tuple(sorted(range(self.size), key=distance))
+
+    @cached_property
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
-        """The turns and mirrorings of the board, each as an order in which to read the cells."""
+        """The board itself, then its turns and mirrorings, as orders in which to read the cells."""
         rows = [tuple(range(start, start + self.cols)) for start in range(0, self.size, self.cols)]
         images = [rows, rows[::-1]]
         if self.cols == self.rows:
@@ -107,7 +115,7 @@ class Grid:
         return tuple(dict.fromkeys(orders + [order[::-1] for order in orders]))
 
     @cached_property
-    def _readers(self) -> "list[itemgetter[int]]":
+    def _readers(self) -> list[Callable[[str], str | tuple[str, ...]]]:
         return [itemgetter(*order) for order in self.symmetries]
 
     def canonical(self, cells: str) -> str:

@@ -49,7 +49,7 @@ class Lines:
                 weight = urgency * 3**held
                 for cell in line:
                     weights[cell] += weight
-        empty = [cell for cell, mark in enumerate(cells) if mark == EMPTY]
+        empty = [cell for cell in self.grid.centre_first if cells[cell] == EMPTY]
         return sorted(empty, key=weights.__getitem__, reverse=True)
 
     def balance(self, cells: str) -> float:

@@ -40,7 +40,7 @@ else:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
 
-        return types.uint64(types.uint64), emit
+        return types.int64(types.uint64), emit
 
 
 NO_CELLS = word(0)

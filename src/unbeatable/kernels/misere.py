@@ -1,24 +1,24 @@
 """Exact search for misère k in a row, on boards of up to 64 cells.
 
-It answers the same question as the search for the usual game, on the same two sets: can the
-attacker force the defender to complete a line? Here a mark may hurt its owner, so every move
-that does not lose at once is tried.
+The attacker wins by forcing the defender to complete a line. Here a mark may hurt its owner, so
+every move that does not lose at once is tried.
 """
 
+from unbeatable.kernels.bitboard import QUESTION, heaviest, key_of
 from unbeatable.kernels.bits import NO_CELLS, Cells, count, first, rest
-from unbeatable.kernels.board import (
+from unbeatable.kernels.compiler import helper, kernel
+from unbeatable.kernels.question import (
     ATTACKING,
     BOTH,
-    QUESTION,
+    NO,
     ROOT,
     STOPPED,
+    UNKNOWN,
+    YES,
     Board,
-    folded,
-    heaviest,
     settled,
 )
-from unbeatable.kernels.compiler import helper, kernel
-from unbeatable.kernels.table import NO, UNKNOWN, YES, Entries, look_up, store
+from unbeatable.kernels.table import Entries, look_up, store
 
 
 @helper
@@ -70,14 +70,14 @@ def attacker_wins(
     attacker_fatal, _ = fatal_cells(board, ours, empty, 0)
     # A defender with no line to fill in time is safe whatever happens.
     if not in_danger:
-        return settled(board, ply, NO_CELLS, NO)
+        return NO
     moves = empty & ~(attacker_fatal if attacking else defender_fatal)
     if not moves:
         return failure
 
-    key = folded(board, ours, theirs) if count(empty) > board.fold_above else (ours, theirs)
+    key = key_of(board, ours, theirs)
     if ply != ROOT:
-        known = look_up(table, key[0], key[1], mode, turns)
+        known = look_up(table, key, mode, turns)
         if known != UNKNOWN:
             return known
 
@@ -93,7 +93,7 @@ def attacker_wins(
             answer = attacker_wins(
                 board, table, ours ^ move, theirs, mode ^ BOTH, turns - 1, ply + 1
             )
-        settled(board, ply, move, answer)
+        settled(board, ply, first(move), answer)
     if answer != STOPPED:
-        store(table, key[0], key[1], mode, turns, answer, board.nodes - nodes_before)
+        store(table, key, mode, turns, answer, board.nodes - nodes_before)
     return answer

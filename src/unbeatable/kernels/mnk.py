@@ -1,35 +1,34 @@
 """Exact search for k in a row, on boards of up to 64 cells.
 
-It answers one question: can the attacker force a line within so many turns? A position is two
-sets, `ours` and `theirs`: the cells that the attacker and the defender hold or may yet take. A
-cell in both is empty. A line is live for a side while it lies in that side's set and the side
-has turns enough to fill it; only live lines are looked at.
+A position is two sets, `ours` and `theirs`: the cells that the attacker and the defender hold or
+may yet take. A cell in both is empty. A line is live for a side while it lies in that side's set
+and the side has turns enough to fill it; only live lines are looked at.
 
 An extra mark never hurts its owner. Most of the cuts rest on that, so none holds for misère.
 """
 
+from unbeatable.kernels.bitboard import QUESTION, heaviest, key_of
 from unbeatable.kernels.bits import NO_CELLS, Cells, count, first, lowest, rest
-from unbeatable.kernels.board import (
+from unbeatable.kernels.compiler import helper, kernel
+from unbeatable.kernels.question import (
+    ATTACK,
     ATTACKING,
     BOTH,
-    QUESTION,
+    CERTAIN,
+    DEFENCE,
+    NO,
     ROOT,
     STOPPED,
+    UNKNOWN,
+    YES,
     Board,
-    folded,
-    heaviest,
     settled,
+    too_light_to_win,
 )
-from unbeatable.kernels.compiler import helper, kernel
-from unbeatable.kernels.table import NO, UNKNOWN, YES, Entries, look_up, store
-
-ATTACK, DEFENCE = 0, 1
+from unbeatable.kernels.table import Entries, look_up, store
 
 BLOCK_ONLY = 4
 """A bit of the mode: the defender's own lines count for nothing (the maker-breaker game)."""
-
-CERTAIN = 1 << 24
-"""The weight of a full line. Each empty cell halves it."""
 
 
 @helper
@@ -75,14 +74,11 @@ def drop_paired_lines(board: Board, ply: int, empty: Cells) -> Cells:
 
 
 @helper
-def too_thin_to_win(board: Board, ply: int, empty: Cells, attacking: bool) -> bool:
-    """Erdős and Selfridge: a defender who always takes the heaviest cell keeps the total weight
-    of the attacker's lines from rising, so a total under a full line's is safe for good.
-    """
+def attack_weight(board: Board, ply: int, empty: Cells) -> int:
     total = 0
     for index in range(board.line_count[ply, ATTACK]):
         total += CERTAIN >> count(board.lines[ply, ATTACK, index] & empty)
-    return total < (CERTAIN // 2 if attacking else CERTAIN)
+    return total
 
 
 @helper
@@ -152,7 +148,7 @@ def undominated(board: Board, moves: Cells) -> Cells:
 def attacker_wins(
     board: Board, table: Entries, ours: Cells, theirs: Cells, mode: int, turns: int, ply: int
 ) -> int:
-    """YES, NO or STOPPED. When the answer suits the side to move, `board.chosen` proves it."""
+    """YES, NO or STOPPED."""
     if board.nodes >= board.node_limit:
         return STOPPED
     board.nodes += 1
@@ -164,7 +160,7 @@ def attacker_wins(
     turns = min(turns, (count(empty) + attacking) // 2)
     attack_cells, attack_threats = keep_live_lines(board, ply, ATTACK, ours, empty, turns)
     if not attack_cells:
-        return settled(board, ply, NO_CELLS, NO)
+        return NO
     defence_cells = defence_threats = NO_CELLS
     board.line_count[ply, DEFENCE] = 0
     if not mode & BLOCK_ONLY:
@@ -176,7 +172,7 @@ def attacker_wins(
     wins = attack_threats if attacking else defence_threats
     blocks = defence_threats if attacking else attack_threats
     if wins:
-        return settled(board, ply, lowest(wins), success)
+        return settled(board, ply, first(wins), success)
     if rest(blocks):
         return failure
 
@@ -184,16 +180,16 @@ def attacker_wins(
         if not defence_cells:
             mode |= BLOCK_ONLY
             attack_cells = drop_paired_lines(board, ply, empty)
-        if too_thin_to_win(board, ply, empty, attacking):
+        if too_light_to_win(attack_weight(board, ply, empty), attacking):
             return NO
 
     # A cell on no live line is a pass, which never helps. Without such cells and marks, many
     # positions become one.
     empty &= attack_cells | defence_cells
     ours, theirs = ours & attack_cells | empty, theirs & defence_cells | empty
-    key = folded(board, ours, theirs) if count(empty) > board.fold_above else (ours, theirs)
+    key = key_of(board, ours, theirs)
     if ply != ROOT and not blocks:
-        known = look_up(table, key[0], key[1], mode, turns)
+        known = look_up(table, key, mode, turns)
         if known != UNKNOWN:
             return known
 
@@ -202,7 +198,7 @@ def attacker_wins(
         counters, _ = survey_forks(board, ply, DEFENCE, empty)
         _, forks = survey_forks(board, ply, ATTACK, empty)
         if attacking and forks:
-            return settled(board, ply, lowest(forks), YES)
+            return settled(board, ply, first(forks), YES)
         # An attacker who can't win even when the defender only blocks can't win.
         if not mode & BLOCK_ONLY and ply != ROOT and not forks:
             relaxed = attacker_wins(board, table, ours, theirs, mode | BLOCK_ONLY, turns, ply + 1)
@@ -223,7 +219,7 @@ def attacker_wins(
             )
         else:
             answer = attacker_wins(board, table, ours ^ move, theirs, mode ^ BOTH, turns, ply + 1)
-        settled(board, ply, move, answer)
+        settled(board, ply, first(move), answer)
     if answer != STOPPED and not blocks:
-        store(table, key[0], key[1], mode, turns, answer, board.nodes - nodes_before)
+        store(table, key, mode, turns, answer, board.nodes - nodes_before)
     return answer

@@ -1,44 +1,70 @@
 """Runs a compiled search within a budget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Protocol
 
 from unbeatable.core.budget import Budget
 from unbeatable.core.worker import run_beside
-from unbeatable.kernels.bits import Cells, word
-from unbeatable.kernels.board import ATTACKING, DEFENDING, ROOT, STOPPED, Board
-from unbeatable.kernels.table import YES, Table
+from unbeatable.kernels.question import (
+    ANY_CELL,
+    ATTACKING,
+    DEFENDING,
+    ROOT,
+    STOPPED,
+    YES,
+    Board,
+)
+from unbeatable.kernels.table import Table, entry_type
 
-_QUICK_NODES = 8_000
+_QUICK_NODES = 5_000
 """A few milliseconds. So short a search runs in the caller's thread."""
+
+
+class Layout(Protocol):
+    """One way to hold a board for a kernel."""
+
+    board: Board
+    key_words: int
+
+    def set_up(self, attack: Sequence[int], defence: Sequence[int]) -> tuple[int, ...]:
+        """Take in each side's cells, and return the kernel's arguments for that position."""
 
 
 class Runner:
     """One kernel with its board and its table, which lasts from question to question."""
 
-    def __init__(self, search: Callable[..., int], board: Board, memory: int) -> None:
+    def __init__(self, search: Callable[..., int], layout: Layout, memory: int) -> None:
         self._search = search
-        self._board = board
-        self._table = Table(memory)
+        self._layout = layout
+        self._table = Table(entry_type(layout.key_words), memory)
+        # Numba's first call with new types is slow. With no nodes allowed, this is only that.
+        search(layout.board, self._table.entries, *layout.set_up((), ()), ATTACKING, 0, ROOT)
 
     def ask(
-        self, ours: Cells, theirs: Cells, attacking: bool, turns: int, budget: Budget
-    ) -> tuple[bool, Cells]:
-        """Whether the attacker wins, and the mover's way to get that answer, if it needs one."""
+        self,
+        attack: Sequence[int],
+        defence: Sequence[int],
+        attacking: bool,
+        turns: int,
+        budget: Budget,
+    ) -> tuple[bool, int | None]:
+        """Whether the attacker wins, and the mover's cell to get that answer, if it needs one."""
         mode = ATTACKING if attacking else DEFENDING
-        question = (word(ours), word(theirs), mode, turns, ROOT)
+        question = (*self._layout.set_up(attack, defence), mode, turns, ROOT)
         answer = self._run(question, _QUICK_NODES, budget)
         while answer == STOPPED:
             answer = self._run(question, budget.node_limit, budget)
-        return answer == YES, int(self._board["chosen"])
+        chosen = int(self._layout.board["chosen"])
+        return answer == YES, None if chosen == ANY_CELL else chosen
 
     def _run(self, question: tuple[int, ...], nodes: int, budget: Budget) -> int:
-        board, table = self._board, self._table
+        board, table = self._layout.board, self._table
         budget.check()
         if table.nodes_until_full == 0:
             run_beside(table.grow, budget.report, stop=lambda: None)
         nodes = min(nodes, budget.node_limit - budget.nodes, table.nodes_until_full or nodes)
-        board["nodes"], board["node_limit"] = 0, nodes
+        board["nodes"], board["node_limit"], board["chosen"] = 0, nodes, ANY_CELL
         search = partial(self._search, board, table.entries, *question)
         before = budget.nodes
 

@@ -1,68 +1,80 @@
 """The kernels' transposition table.
 
 An entry holds its whole key, so two positions can never be mistaken for each other. Two entries
-share a bucket, which is one cache line, and the one with more work behind it is kept longer.
+share a bucket, and the one with more work behind it is kept longer.
 """
 
 import mmap
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 
 from unbeatable.core.errors import InputError
-from unbeatable.kernels.bits import Cells, word
+from unbeatable.kernels.bits import word
 from unbeatable.kernels.compiler import helper, kernel
+from unbeatable.kernels.question import NO, UNKNOWN, YES
 
-ENTRY = np.dtype(
-    [
-        ("ours", np.uint64),
-        ("theirs", np.uint64),
-        ("work", np.int64),
-        ("kind", np.int32),  # The rest of the key. It is 0 in an unused entry.
-        ("wins_within", np.int16),
-        ("fails_within", np.int16),
-    ]
-)
-ENTRIES = numba.from_dtype(ENTRY)[::1]
 Entries = Any
-
-UNKNOWN, NO, YES = -1, 0, 1
+Key = Any
+"""A tuple or an array of words."""
 
 _NEVER = 999
+_MOST_WORK = 1 << 30
 _FIRST_BYTES = 1 << 20
 _HALF = word(32)
-_MIX = word(0x9E3779B97F4A7C15), word(0xD6E8FEB86659FD93)
+_MIXER = word(0x9E3779B97F4A7C15)
+
+
+def entry_type(key_words: int) -> "np.dtype[np.void]":
+    """With a key of two words, a bucket is one cache line."""
+    return np.dtype(
+        [
+            ("key", np.uint64, (key_words,)),
+            ("mode", np.int32),  # The rest of the key. It is 0 in an unused entry.
+            ("hash", np.uint32),
+            ("work", np.int32),
+            ("wins_within", np.int16),
+            ("fails_within", np.int16),
+        ]
+    )
+
+
+def entries_type(entry: "np.dtype[np.void]") -> Any:
+    return numba.from_dtype(entry)[::1]
 
 
 class Table:
     """Starts small and doubles in place, so that an easy position touches little memory."""
 
-    def __init__(self, memory: int) -> None:
+    def __init__(self, entry: "np.dtype[np.void]", memory: int) -> None:
         self._doublings = max(0, (memory // _FIRST_BYTES).bit_length() - 1)
-        buckets = (memory >> self._doublings) // (2 * ENTRY.itemsize)
+        buckets = (memory >> self._doublings) // (2 * entry.itemsize)
         try:
-            self._pages = _untouched_pages((2 * buckets << self._doublings) * ENTRY.itemsize)
+            pages = _untouched_pages((2 * buckets << self._doublings) * entry.itemsize)
         except (OSError, MemoryError):
             raise InputError(
                 f"this machine refuses a table of {memory // 1_000_000} MB; set less memory"
             ) from None
-        self._whole = np.frombuffer(self._pages, ENTRY)
-        self.entries = self._whole[: 2 * buckets]
+        self._whole = np.frombuffer(pages, entry)
+        self._spread = _spreader(entry)
         self._nodes = 0
+        self.entries = self._whole[: 2 * buckets]
+        self.entries["mode"] = 0  # Fetch the first pages now.
 
     @property
     def nodes_until_full(self) -> int | None:
-        """None once the table has reached its limit."""
-        return max(0, len(self.entries) - self._nodes) if self._doublings else None
+        """None once the table has reached its limit. Only some nodes are stored."""
+        return max(0, 2 * len(self.entries) - self._nodes) if self._doublings else None
 
     def count(self, nodes: int) -> None:
         self._nodes += nodes
 
     def grow(self) -> None:
         larger = self._whole[: 2 * len(self.entries)]
-        _spread(larger)
+        self._spread(larger)
         self.entries = larger
         self._doublings -= 1
 
@@ -77,55 +89,11 @@ def _untouched_pages(size: int) -> mmap.mmap:
     return pages
 
 
-@helper
-def _bucket(entries: Entries, ours: Cells, theirs: Cells, kind: int) -> int:
-    """The first entry of a key's bucket. In a table twice the size it is twice as far in."""
-    mixed = (ours ^ ours >> _HALF) * _MIX[0] + theirs
-    mixed = ((mixed ^ mixed >> _HALF) + word(kind)) * _MIX[1]
-    return 2 * int(np.int64((mixed >> _HALF) * word(len(entries) // 2) >> _HALF))
+@cache
+def _spreader(entry: "np.dtype[np.void]") -> Any:
+    return kernel(numba.void(entries_type(entry)))(_spread)
 
 
-@helper
-def _holds(entry: Any, ours: Cells, theirs: Cells, kind: int) -> bool:
-    return bool(entry.ours == ours and entry.theirs == theirs and entry.kind == kind)
-
-
-@helper
-def look_up(entries: Entries, ours: Cells, theirs: Cells, kind: int, turns: int) -> int:
-    """Whether the attacker is known to win within this many turns, or known not to."""
-    bucket = _bucket(entries, ours, theirs, kind)
-    for slot in range(bucket, bucket + 2):
-        entry = entries[slot]
-        if _holds(entry, ours, theirs, kind):
-            if entry.wins_within <= turns:
-                return YES
-            if entry.fails_within >= turns:
-                return NO
-    return UNKNOWN
-
-
-@helper
-def store(
-    entries: Entries, ours: Cells, theirs: Cells, kind: int, turns: int, answer: int, work: int
-) -> None:
-    slot = _bucket(entries, ours, theirs, kind)
-    if not _holds(entries[slot], ours, theirs, kind):
-        if _holds(entries[slot + 1], ours, theirs, kind) or work < entries[slot].work:
-            slot += 1
-        else:
-            entries[slot + 1] = entries[slot]
-    entry = entries[slot]
-    if not _holds(entry, ours, theirs, kind):
-        entry.ours, entry.theirs, entry.kind = ours, theirs, kind
-        entry.wins_within, entry.fails_within, entry.work = _NEVER, -1, 0
-    entry.work += work
-    if answer == YES:
-        entry.wins_within = turns
-    else:
-        entry.fails_within = turns
-
-
-@kernel(numba.void(ENTRIES))
 def _spread(entries: Entries) -> None:
     """Move the entries in the first half to their places in the whole.
 
@@ -134,7 +102,66 @@ def _spread(entries: Entries) -> None:
     for source in range(len(entries) // 2 - 2, -1, -2):
         for slot in range(source, source + 2):
             entry = entries[slot]
-            target = _bucket(entries, entry.ours, entry.theirs, entry.kind)
-            if entry.kind and target != source:
-                entries[target + (entries[target].kind != 0)] = entry
-                entry.kind, entry.work = 0, 0
+            target = _bucket(entries, word(entry.hash))
+            if entry.mode and target != source:
+                entries[target + (entries[target].mode != 0)] = entry
+                entry.mode, entry.work = 0, 0
+
+
+@helper
+def _hash(key: Key, mode: int) -> int:
+    mixed = word(mode)
+    for index in range(len(key)):
+        mixed = (mixed ^ key[index]) * _MIXER
+        mixed ^= mixed >> _HALF
+    return mixed * _MIXER >> _HALF
+
+
+@helper
+def _bucket(entries: Entries, hashed: int) -> int:
+    """The first entry of a bucket. In a table twice the size it is twice as far in."""
+    return 2 * int(np.int64(hashed * word(len(entries) // 2) >> _HALF))
+
+
+@helper
+def _holds(entry: Any, key: Key, mode: int) -> bool:
+    same = bool(entry.mode == mode)
+    for index in range(len(key)):
+        same &= entry.key[index] == key[index]
+    return same
+
+
+@helper
+def look_up(entries: Entries, key: Key, mode: int, turns: int) -> int:
+    """YES or NO if it is known whether the attacker wins within this many turns."""
+    bucket = _bucket(entries, _hash(key, mode))
+    for slot in range(bucket, bucket + 2):
+        entry = entries[slot]
+        if _holds(entry, key, mode):
+            if entry.wins_within <= turns:
+                return YES
+            if entry.fails_within >= turns:
+                return NO
+    return UNKNOWN
+
+
+@helper
+def store(entries: Entries, key: Key, mode: int, turns: int, answer: int, work: int) -> None:
+    hashed = _hash(key, mode)
+    slot = _bucket(entries, hashed)
+    if not _holds(entries[slot], key, mode):
+        if _holds(entries[slot + 1], key, mode) or work < entries[slot].work:
+            slot += 1
+        else:
+            entries[slot + 1] = entries[slot]
+    entry = entries[slot]
+    if not _holds(entry, key, mode):
+        for index in range(len(key)):
+            entry.key[index] = key[index]
+        entry.mode, entry.hash, entry.work = mode, hashed, 0
+        entry.wins_within, entry.fails_within = _NEVER, -1
+    entry.work = min(entry.work + work, _MOST_WORK)
+    if answer == YES:
+        entry.wins_within = turns
+    else:
+        entry.fails_within = turns

@@ -31,12 +31,13 @@ class AlphaBeta(Generic[Move]):
         self._widest = (rank(-self._max_score, 1), rank(self._max_score, 1))
         budget.check()
         try:
-            return Bound(*self._try_moves(position, target))
+            value, move = self._try_moves(position, target)
         except RecursionError:
             raise GameError(
                 f"a game of {position.game_name} went on past the recursion limit; "
                 "can its positions repeat?"
             ) from None
+        return Bound(value, (move,))
 
     def _try_moves(self, position: Game[Move], target: int) -> tuple[int, Move]:
         """The first move that reaches the target, or else the one that comes nearest."""

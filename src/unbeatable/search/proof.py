@@ -1,6 +1,7 @@
 """Finds the value of a position by asking a prover yes-or-no questions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Generic
 
@@ -34,8 +35,6 @@ class Proof(Generic[Move]):
     search that is stopped at any point therefore leaves an honest answer and a playable move.
     """
 
-    move: Move
-
     def __init__(self, position: Game[Move], prover: Prover[Move], budget: Budget) -> None:
         self.position = position
         self.prover = prover
@@ -43,24 +42,27 @@ class Proof(Generic[Move]):
         self._max_score = position.max_score
         self._ration = prover.pace
         self._horizon = 2
+        self._proof: tuple[Move] | tuple[()] = ()
 
         outcome = position.outcome()
         self.finished = outcome is not None
-        if outcome is not None:
+        if outcome is None:
+            self.low, self.high = rank(-self._max_score, 1), rank(self._max_score, 1)
+        else:
             self.low = self.high = final_rank(position, outcome, self._max_score)
-            return
-        self.low, self.high = rank(-self._max_score, 1), rank(self._max_score, 1)
-        try:
-            self.move = next(iter(position.candidates()))
-        except StopIteration:
-            raise stuck(position) from None
+
+    @property
+    def move(self) -> Move:
+        for move in self._proof or self.position.candidates():
+            return move
+        raise stuck(self.position)
 
     def reaches(self, target: int) -> bool:
         """Whether the side to move can force this rank or a better one."""
         if self.low < target <= self.high:
-            value, move = self.prover.bound(self.position, target, self.budget)
+            value, proof = self.prover.bound(self.position, target, self.budget)
             if value >= target:
-                self.low, self.move = value, move
+                self.low, self._proof = value, proof
             else:
                 self.high = value
         return self.low >= target
@@ -106,27 +108,37 @@ class Proof(Generic[Move]):
         step = min(shortest // 8, (self.high - self.low) // 2)
         return self.high - step if best > 0 else self.low + 1 + step
 
-    def after(self, move: Move) -> "MoveProof[Move]":
-        return MoveProof(self, move)
+    def after(self, moves: Iterable[Move]) -> "Iterator[MoveProof[Move]]":
+        """A fresh proof for each move. Moves that lead to equal keys share their work."""
+        replies: dict[Hashable, Proof[Move]] = {}
+        for move in moves:
+            child = self.position.play(move)
+            reply = Proof(child, self.prover, self.budget)
+            sign = 1 if child.turn == self.position.turn else -1
+            if not reply.finished:
+                reply = replies.setdefault((child.key(), sign), reply)
+            yield MoveProof(move, reply, sign)
 
     def line(self) -> Iterator[Move]:
         """Best play to the end of the game, from a position whose rank is known."""
         proof = self
         while not proof.finished:
             yield proof.move
-            following = proof.after(proof.move)
+            (following,) = proof.after([proof.move])
             value = after_move(proof.low) * following.sign
             proof = following.reply
             proof.reaches(value)
 
 
+@dataclass(frozen=True)
 class MoveProof(Generic[Move]):
     """What is proved so far about one move, for the player who makes it."""
 
-    def __init__(self, parent: Proof[Move], move: Move) -> None:
-        self.move = move
-        self.reply = Proof(parent.position.play(move), parent.prover, parent.budget)
-        self.sign = 1 if self.reply.position.turn == parent.position.turn else -1
+    move: Move
+    reply: Proof[Move]
+    """Of the position that follows, or of one with the same key."""
+    sign: int
+    """1 if the same player moves again, and -1 if not."""
 
     @property
     def bounds(self) -> tuple[int, int]:
@@ -140,7 +152,7 @@ class MoveProof(Generic[Move]):
 
 def settle(proofs: Sequence[Proof[Any]], goal: Goal) -> None:
     """Advance the proofs in turn, so that a hard one cannot use up the time of the easy ones."""
-    while proofs := [proof for proof in proofs if not proof.meets(goal)]:
+    while proofs := [proof for proof in dict.fromkeys(proofs) if not proof.meets(goal)]:
         for proof in proofs:
             proof.advance(goal)
 

@@ -1,58 +1,87 @@
 """Puts the compiled m,n,k searches behind the `Prover` interface."""
 
-from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from unbeatable.core.budget import Budget
 from unbeatable.core.game import Game
 from unbeatable.core.prover import Bound
 from unbeatable.core.rank import DRAW, rank
+from unbeatable.games.grid import EMPTY
 from unbeatable.games.mnk import MARK, MNK, Misere
 
-MAX_CELLS = 64
+if TYPE_CHECKING:
+    from unbeatable.kernels.runner import Runner
+
+_WORD = 64
+
+_FEW_EMPTY_CELLS = 9
+"""Plain Python finishes such a board before Numba could load."""
 
 _FOLDED_MARKS = 10
 """Mirror images of a position rarely meet once the board has this many marks."""
 
-_USABLE = {"X": str.maketrans("XO.", "101"), "O": str.maketrans("XO.", "011")}
+
+def wants_a_kernel(position: Game[Any]) -> bool:
+    # The type must match exactly: a subclass may have other rules.
+    if type(position) is MNK or (type(position) is Misere and position.grid.size <= _WORD):
+        return position.cells.count(EMPTY) > _FEW_EMPTY_CELLS and position.outcome() is None
+    return False
+
+
+def load_kernel(game: MNK, memory: int, wide: bool) -> "Runner":
+    """Import Numba, and compile the one search that is needed if the cache doesn't have it."""
+    from unbeatable.kernels.runner import Runner
+
+    grid, lines = game.grid, game.lines.all
+    if wide:
+        from unbeatable.kernels.wide import attacker_wins
+        from unbeatable.kernels.wideboard import Wideboard
+
+        wideboard = Wideboard(lines, grid.symmetries, grid.centre_first[::-1])
+        return Runner(attacker_wins, wideboard, memory)
+
+    from unbeatable.kernels.bitboard import Bitboard
+
+    if isinstance(game, Misere):
+        from unbeatable.kernels import misere
+
+        return Runner(misere.attacker_wins, Bitboard(lines, grid.symmetries, 0), memory)
+
+    from unbeatable.kernels import mnk
+
+    bitboard = Bitboard(lines, grid.symmetries, grid.size - _FOLDED_MARKS)
+    return Runner(mnk.attacker_wins, bitboard, memory)
 
 
 class CompiledLines:
-    """Building one imports Numba, and compiles the search if the cache doesn't have it."""
+    """A prover for the positions of one m,n,k game. `wide` forces the search for big boards."""
 
-    pace = 20_000
-
-    def __init__(self, game: MNK, memory: int) -> None:
-        from unbeatable.kernels.board import new_board
-        from unbeatable.kernels.runner import Runner
-
-        self._misere = isinstance(game, Misere)
-        module = import_module(f"unbeatable.kernels.{'misere' if self._misere else 'mnk'}")
-        lines = [sum(1 << cell for cell in line) for line in game.lines.all]
-        fold_above = 0 if self._misere else game.grid.size - _FOLDED_MARKS
-        board = new_board(lines, list(game.grid.symmetries[1:]), fold_above)
-        self._runner = Runner(module.attacker_wins, board, memory)
+    def __init__(self, game: Game[Any], memory: int, wide: bool = False) -> None:
+        assert isinstance(game, MNK)
+        wide = wide or game.grid.size > _WORD
+        self.pace = 4_000 if wide else 20_000
+        self._runner = load_kernel(game, memory, wide)
 
     def bound(self, position: Game[int], target: int, budget: Budget) -> Bound[int]:
         assert isinstance(position, MNK)
-        # To get a draw or a slow loss is to deny the other side a win that is any quicker.
+        # To get a draw or a slow loss is to deny the other side any quicker win.
         attacking = target > DRAW
         attacker = position.turn if attacking else position.turn.other
         plies = rank(1, 0) - (target if attacking else 1 - target)
 
         # The kernels count the turns of the side whose move ends the game.
-        first_ply = 1 if attacking != self._misere else 2
-        all_turns = (position.cells.count(".") - first_ply) // 2 + 1
+        first_ply = 1 if attacking != isinstance(position, Misere) else 2
+        all_turns = (position.cells.count(EMPTY) - first_ply) // 2 + 1
         turns = min(all_turns, (plies - first_ply) // 2 + 1)
 
-        ours, theirs = (
-            int(position.cells.translate(_USABLE[MARK[side]])[::-1], 2)
+        attack, defence = (
+            [cell for cell, mark in enumerate(position.cells) if mark == MARK[side]]
             for side in (attacker, attacker.other)
         )
-        wins, chosen = self._runner.ask(ours, theirs, attacking, turns, budget)
+        wins, cell = self._runner.ask(attack, defence, attacking, turns, budget)
 
         if wins:
             value = rank(1, first_ply + 2 * (turns - 1))
         else:
             value = DRAW if turns == all_turns else rank(1, first_ply + 2 * turns)
-        move = chosen.bit_length() - 1 if chosen else position.candidates()[0]
-        return Bound(value if attacking else -value, move)
+        return Bound(value if attacking else -value, () if cell is None else (cell,))

@@ -70,21 +70,22 @@ def _perfect_moves(proof: Proof[Move]) -> list[Move]:
     with suppress(OutOfTimeError):
         settle([proof], Goal.RANK)
         with proof.budget.ration(_PACES_FOR_STYLE * proof.prover.pace):
-            for option in map(proof.after, proof.position.moves()):
+            for option in proof.after(proof.position.moves()):
                 if option.reaches(proof.low):
                     options.append(option)
             if proof.low == DRAW and len(options) > 1:
-                traps = [_ways_to_go_wrong(option) for option in options]
-                options = [o for o, ways in zip(options, traps, strict=True) if ways == max(traps)]
+                options = _most_treacherous(options)
     return [option.move for option in options] or [proof.move]
 
 
-def _ways_to_go_wrong(option: MoveProof[Move]) -> int:
-    """How many of the opponent's replies to a drawing move lose."""
-    reply = option.reply
-    if reply.finished or option.sign > 0:
-        return 0
-    return sum(not reply.after(move).reaches(DRAW) for move in reply.position.moves())
+def _most_treacherous(draws: list[MoveProof[Move]]) -> list[MoveProof[Move]]:
+    """The drawing moves after which the opponent has the most replies that lose."""
+    traps = dict.fromkeys((draw.reply for draw in draws), 0)
+    for reply in dict.fromkeys(draw.reply for draw in draws if draw.sign < 0):
+        if not reply.finished:
+            answers = reply.after(reply.position.moves())
+            traps[reply] = sum(not answer.reaches(DRAW) for answer in answers)
+    return [draw for draw in draws if traps[draw.reply] == max(traps.values())]
 
 
 def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
@@ -98,7 +99,9 @@ def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
     found: list[Move] = []
     with suppress(OutOfTimeError):
         target = next(filter(proof.reaches, wins + escapes))
-        for move in likeliest:
-            if len(found) < _SHORTLIST and proof.after(move).reaches(target):
-                found.append(move)
+        for option in proof.after(likeliest):
+            if option.reaches(target):
+                found.append(option.move)
+            if len(found) == _SHORTLIST:
+                break
     return found or [proof.move]

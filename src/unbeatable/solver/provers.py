@@ -1,6 +1,5 @@
 """Picks the search for a position."""
 
-from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
@@ -8,13 +7,8 @@ from unbeatable.core.budget import Budget, checked_memory
 from unbeatable.core.game import Game, Move
 from unbeatable.core.prover import Prover
 from unbeatable.core.worker import run_beside
-from unbeatable.games.grid import EMPTY
-from unbeatable.games.mnk import MNK, Misere
 from unbeatable.search.alphabeta import AlphaBeta
-from unbeatable.solver.compiled import MAX_CELLS, CompiledLines
-
-_FEW_EMPTY_CELLS = 9
-"""Plain Python finishes such a board before Numba could load."""
+from unbeatable.solver.compiled import CompiledLines, wants_a_kernel
 
 
 class Provers:
@@ -22,33 +16,18 @@ class Provers:
 
     def __init__(self, memory: float) -> None:
         self._memory = checked_memory(memory)
-        self._kind: Hashable = None
+        self._rules: tuple[type, str] | None = None
         self._prover: Prover[Any] | None = None
 
     def pick(self, position: Game[Move], budget: Budget) -> Prover[Move]:
         rules = type(position), position.game_name
-        if self._prover and self._kind == (rules, True):
-            return self._prover
-        compiled = self._compiled(position)
-        kind = rules, compiled is not None
-        if self._prover is None or self._kind != kind:
+        if rules != self._rules:
+            self._rules, self._prover = rules, None
+        if wants_a_kernel(position) and not isinstance(self._prover, CompiledLines):
             self._prover = None  # Free the old table before the new one is made.
-            if compiled:
-                with budget.off_the_clock():
-                    self._prover = run_beside(compiled, budget.report)
-            else:
-                self._prover = AlphaBeta(self._memory)
-            self._kind = kind
-        return self._prover
-
-    def _compiled(self, position: Game[Any]) -> Callable[[], Prover[int]] | None:
-        # The type must match exactly: a subclass may have other rules.
-        if (
-            isinstance(position, MNK)
-            and type(position) in (MNK, Misere)
-            and position.grid.size <= MAX_CELLS
-            and position.cells.count(EMPTY) > _FEW_EMPTY_CELLS
-            and position.outcome() is None
-        ):
-            return partial(CompiledLines, position, self._memory)
-        return None
+            with budget.off_the_clock():
+                load = partial(CompiledLines, position, self._memory)
+                self._prover = run_beside(load, budget.report)
+        prover: Prover[Any] = self._prover or AlphaBeta(self._memory)
+        self._prover = prover
+        return prover

@@ -53,7 +53,7 @@ class Solver:
         proof = self.begin(position, time)
         goal = Goal.OUTCOME if weak else Goal.RANK
         legal = position.moves() if all_moves and not proof.finished else ()
-        options = [proof.after(move) for move in legal]
+        options = list(proof.after(legal))
         line: list[Move] = []
         with suppress(OutOfTimeError):
             settle([proof], goal)
