@@ -32,6 +32,8 @@ class MNK(Game[int]):
     def __post_init__(self) -> None:
         if not self.cells:
             object.__setattr__(self, "cells", EMPTY * self.lines.grid.size)
+        elif len(self.cells) != self.cols * self.rows or self.cells.strip("XO."):
+            raise InputError("cells must be X, O or . for each cell; read_position takes any form")
 
     @property
     def grid(self) -> Grid:

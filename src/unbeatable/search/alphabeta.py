@@ -86,13 +86,12 @@ class AlphaBeta(Generic[Move]):
 
 def final_rank(position: Game[Any], outcome: int, max_score: int) -> int:
     """The rank of a finished game, for the side that would move next."""
-    score = int(outcome)
-    if score != outcome or abs(score) > max_score:
+    if outcome not in range(-max_score, max_score + 1):
         raise GameError(
             f"{position} has the outcome {outcome!r}, but an outcome must be a whole number "
             f"no further from 0 than the game's max_score, which is {max_score}"
         )
-    return rank(score * position.turn, 0)
+    return rank(int(outcome) * position.turn, 0)
 
 
 def stuck(position: Game[Any]) -> GameError:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game
+from unbeatable.core.game import Game, Player
 from unbeatable.core.prover import Bound
 from unbeatable.core.rank import DRAW, rank
 from unbeatable.games.grid import EMPTY
@@ -66,7 +66,7 @@ class CompiledLines:
         assert isinstance(position, MNK)
         # To get a draw or a slow loss is to deny the other side any quicker win.
         attacking = target > DRAW
-        attacker = position.turn if attacking else position.turn.other
+        attacker = Player(position.turn if attacking else -position.turn)
         plies = rank(1, 0) - (target if attacking else 1 - target)
 
         # The kernels count the turns of the side whose move ends the game.

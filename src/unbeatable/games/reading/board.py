@@ -11,7 +11,8 @@ from unbeatable.games.reading.rows import split_fields, split_list, split_row
 
 MAX_CHARACTERS = 20_000
 
-SIDE = re.compile(r"\s([xo])(?: to (?:move|play)\.?)?\Z", re.IGNORECASE)
+_SIDE_IN_WORDS = re.compile(r"\s([xo]) to (?:move|play)\b\.?", re.IGNORECASE)
+_LAST_MARK = re.compile(r"\s([xo])\Z", re.IGNORECASE)
 _LIST_START = re.compile(r"\s*(\w+ ?= ?)?[\w.]*[\[(]")
 _INNERMOST_LIST = re.compile(r"[\[(]([^][()]*)[])]")
 
@@ -24,19 +25,24 @@ def read_board(text: str, grid: Grid) -> tuple[str, str | None]:
     if quote := re.fullmatch(r"""\s*(["'])([^"']*)\1\s*""", text):
         text = quote[2]
 
-    side = SIDE.search(text.rstrip())
-    if side is None:
-        return _cells(text, grid), None
+    if side := _SIDE_IN_WORDS.search(text):
+        return _cells(text[: side.start()], grid), side[1].upper()
     try:
-        # A last X or O is a cell if the board needs it, and the side to move if not.
         return _cells(text, grid), None
-    except InputError as whole_error:
+    except InputError as error:
+        # A last X or O is a cell if the board needs it, and the side to move if not.
+        side = _LAST_MARK.search(text.rstrip())
+        if side is None:
+            raise
+        board = text[: side.start()]
         try:
-            return _cells(text[: side.start()], grid), side[1].upper()
-        except InputError:
-            if len(text[: side.start()].split()) == 1 or len(side[0]) > 2:
-                raise
-            raise whole_error from None
+            return _cells(board, grid), side[1].upper()
+        except InputError as without_it:
+            raise (without_it if len(board.split()) == 1 else error) from None
+
+
+def names_a_side(line: str) -> bool:
+    return any(side.fullmatch(" " + line.strip()) for side in (_SIDE_IN_WORDS, _LAST_MARK))
 
 
 def opens_a_list(text: str) -> bool:

@@ -25,29 +25,30 @@ def belongs_in_drawing(line: str, grid: Grid) -> bool:
     """Whether the line is a row, a rule or the column letters, and so not a whole board."""
     if is_rule(line) or _is_column_letters(line):
         return True
-    if "/" in line or grid.rows == 1:
+    if "/" in line:
         return False
     if "|" in line:
         words = line.replace("|", " ").split()
-        return len(split_row(line, grid.cols)) < max(grid.size, grid.cols + 2) and all(
-            len(word) < 3 or meaning(word) is not None for word in words
-        )
-    rows = (split_row(text, grid.cols) for text in (line, _without_label(line)))
-    return any(len(row) == grid.cols and None not in map(meaning, row) for row in rows)
+        return len(split_row(_without_label(line), grid.cols)) < max(
+            grid.size, grid.cols + 1
+        ) and all(len(word) < 3 or meaning(word) is not None for word in words)
+    return grid.rows > 1 and (_is_row(line, grid) or _is_row(_without_label(line), grid))
 
 
 def drawn_rows(lines: Sequence[str], grid: Grid) -> list[list[str]]:
     """The symbols of each row, without the rules, the padding and the coordinates."""
     lines = [line for line in lines if line.strip() and not _is_column_letters(line)]
+    barred = any("|" in line for line in lines)
     texts = _between_rules(lines, grid) or [
-        line for line in lines if not is_rule(line) or _is_empty_row(line, lines, grid)
+        line
+        for line in lines
+        if not is_rule(line) or (("|" in line) == barred and _is_row(line, grid))
     ]
     if len(texts) == grid.rows + 1 and _counts_up(texts[0].replace("|", " ").split()):
         del texts[0]
-    if _counts_up([match[1] if (match := _ROW_LABEL.match(text)) else "" for text in texts]):
-        unlabelled = [split_row(_without_label(text), grid.cols) for text in texts]
-        if all(len(row) == grid.cols for row in unlabelled):
-            return unlabelled
+    labels = [match[1] if (match := _ROW_LABEL.match(text)) else "" for text in texts]
+    if _counts_up(labels) and not all(_is_row(text, grid) for text in texts):
+        texts = [_without_label(text) for text in texts]
     return [split_row(text, grid.cols) for text in texts]
 
 
@@ -60,14 +61,9 @@ def _between_rules(lines: Sequence[str], grid: Grid) -> list[str] | None:
     return None
 
 
-def _is_empty_row(rule: str, lines: Sequence[str], grid: Grid) -> bool:
-    barred = any("|" in line for line in lines)
-    symbols = split_row(rule, grid.cols)
-    return (
-        ("|" in rule) == barred
-        and len(symbols) == grid.cols
-        and all(meaning(symbol) for symbol in symbols)
-    )
+def _is_row(line: str, grid: Grid) -> bool:
+    symbols = split_row(line, grid.cols)
+    return len(symbols) == grid.cols and None not in map(meaning, symbols)
 
 
 def _is_column_letters(line: str) -> bool:

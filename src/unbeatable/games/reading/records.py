@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from unbeatable.games.grid import Grid
-from unbeatable.games.reading.board import SIDE, opens_a_list
+from unbeatable.games.reading.board import names_a_side, opens_a_list
 from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows, is_blank_row, is_rule
 
 _MAX_LINES = 400
@@ -37,7 +37,7 @@ def _continues(block: list[str], line: str, grid: Grid | None) -> bool:
         return bool(line.strip()) and "/" not in line and "[[" not in line
     if grid is None or not line.strip() or opens_a_list(block[0]):
         return False
-    if SIDE.fullmatch(" " + line.strip()) and _is_whole(block, grid):
+    if names_a_side(line) and _is_whole(block, grid):
         return True
     if not belongs_in_drawing(line, grid):
         return False

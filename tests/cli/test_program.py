@@ -1,0 +1,136 @@
+"""The program as a whole, mostly in a process of its own."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import json_lines
+from unbeatable import __version__, load_game
+
+PROGRAM = [sys.executable, "-m", "unbeatable"]
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
+
+
+def run(command, **variables):
+    return subprocess.run(
+        command, env=os.environ | variables, input="", capture_output=True, text=True, check=True
+    )
+
+
+def test_the_version(cli):
+    assert cli("--version") == (0, f"unbeatable {__version__}\n", "")
+
+
+@pytest.mark.parametrize("command", [[], ["play"], ["solve"], ["games"]])
+def test_help_has_examples(cli, command):
+    code, out, _ = cli(*command, "--help")
+    assert code == 0
+    assert "Examples:" in out
+
+
+def test_every_listed_game_loads(cli):
+    for game in json_lines(cli("games", "--json").out):
+        assert load_game(game["example"]).game_name == game["example"]
+        assert game["usage"] in cli("games").out
+
+
+@pytest.mark.parametrize("arguments", ["solve", "solve -g misere --all", "play -g mnk:3x3x3"])
+def test_a_3x3_board_loads_nothing_heavy(arguments):
+    imports = run([*PROGRAM, *arguments.split()], PYTHONPROFILEIMPORTTIME="1").stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"numba", "numpy", "rich"}
+
+
+def test_a_terminal_without_utf8_gets_ascii():
+    out = run([*PROGRAM, "solve"], PYTHONIOENCODING="ascii").stdout
+    assert "+---+---+---+" in out
+    assert "?" not in out
+
+
+def test_the_kernel_runs_where_no_cache_can_be_written():
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    out = run([*PROGRAM, "solve", "-g", "misere:4x4x3"], **nowhere).stdout
+    assert "O wins in 15 plies." in out
+
+
+@on_posix
+def test_a_closed_pipe_is_quiet():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*PROGRAM, "solve"], stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert done.stderr == b""
+
+
+class Terminal:
+    """The program on a pseudo-terminal."""
+
+    def __init__(self, *arguments, **variables):
+        self._screen, device = os.openpty()
+        environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | variables
+        self.process = subprocess.Popen(
+            [*PROGRAM, *arguments], stdin=device, stdout=device, stderr=device, env=environment
+        )
+        os.close(device)
+        self.shown = b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._screen)
+
+    def wait_for(self, text):
+        while text not in self.shown:
+            more = os.read(self._screen, 4096)
+            assert more
+            self.shown += more
+
+    def type(self, keys):
+        os.write(self._screen, keys)
+
+
+@on_posix
+@pytest.mark.parametrize(
+    ("arguments", "sign"),
+    [
+        ("solve -g mnk:8x8x5", b"Searching"),
+        ("solve -g mnk:19x19x5", b"Searching"),
+        ("solve -g misere:9x9x4", b"Searching"),
+        ("play mnk:8x8x5 --side O --time 600", b"Thinking"),
+        ("play", b"Your move"),
+    ],
+)
+def test_ctrl_c_stops_without_a_traceback(arguments, sign):
+    with Terminal(*arguments.split()) as terminal:
+        terminal.wait_for(sign)
+        terminal.process.send_signal(signal.SIGINT)
+        terminal.wait_for(b"Interrupted.")
+        assert terminal.process.wait() == 130
+        assert b"Traceback" not in terminal.shown
+
+
+@on_posix
+def test_ctrl_c_stops_the_first_compile(tmp_path):
+    with Terminal("solve", "-g", "mnk:8x8x5", NUMBA_CACHE_DIR=str(tmp_path)) as terminal:
+        terminal.wait_for(b"Loading")
+        terminal.process.send_signal(signal.SIGINT)
+        terminal.wait_for(b"Interrupted.")
+        assert terminal.process.wait() == 130
+
+
+@on_posix
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colour_unless_it_declines_and_ctrl_d_ends(no_color, coloured):
+    with Terminal("play", NO_COLOR=no_color) as terminal:
+        terminal.wait_for(b"Your move")
+        terminal.type(b"\x04")
+        terminal.wait_for(b"Thanks for playing.")
+        assert terminal.process.wait() == 0
+        assert (b"\x1b[" in terminal.shown) == coloured

@@ -1,0 +1,88 @@
+"""The compiled searches against brute force, and against the plain search where that is slow."""
+
+import pytest
+from hypothesis import given, settings
+
+from tests.support import assert_judged_right, unfinished_positions
+from unbeatable import MNK, Misere, Result, load_game, solve
+from unbeatable.core.budget import Budget
+from unbeatable.search.alphabeta import AlphaBeta
+from unbeatable.search.proof import Goal, Proof, settle
+from unbeatable.solver.compiled import CompiledLines
+from unbeatable.solver.solver import Solver
+
+MEMORY = 16_000_000
+
+
+class SolverWith(Solver):
+    def __init__(self, prover):
+        self._prover = prover
+
+    def begin(self, position, time):
+        return Proof(position, self._prover, Budget(time))
+
+
+def solved_by(prover, position) -> Result:
+    return SolverWith(prover).solve(position, all_moves=True)
+
+
+@settings(max_examples=200)
+@given(unfinished_positions(MNK, empty=(1, 8)))
+def test_both_line_searches_agree_with_brute_force(position):
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY), position))
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY, wide=True), position))
+
+
+@settings(max_examples=150)
+@given(unfinished_positions(Misere, empty=(1, 8)))
+def test_the_misere_search_agrees_with_brute_force(position):
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY), position))
+
+
+@settings(max_examples=25)
+@given(unfinished_positions(MNK, sides=(9, 19), empty=(4, 7)))
+def test_big_boards_agree_with_brute_force(position):
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY), position))
+
+
+@settings(max_examples=80)
+@given(
+    unfinished_positions(MNK, sides=(3, 6), empty=(10, 14))
+    | unfinished_positions(Misere, sides=(3, 5), empty=(9, 11))
+)
+def test_fuller_searches_agree_with_the_plain_search(position):
+    plain = solved_by(AlphaBeta(10 * MEMORY), position)
+    compiled = solved_by(CompiledLines(position, MEMORY), position)
+    assert compiled.moves == plain.moves
+    assert (compiled.outcome, compiled.plies) == (plain.outcome, plain.plies)
+
+
+@settings(max_examples=150)
+@given(unfinished_positions(MNK, sides=(4, 6), empty=(14, 20)))
+def test_the_two_line_searches_agree_on_open_boards(position):
+    narrow = solved_by(CompiledLines(position, MEMORY), position)
+    wide = solved_by(CompiledLines(position, MEMORY, wide=True), position)
+    assert narrow.moves == wide.moves
+
+
+def test_the_last_cell_of_the_word_counts():
+    position = MNK(8, 8, 4).after("e5", "d4", "f6", "a2", "g7", "a3")
+    assert (solve(position).move, solve(position).plies) == (63, 1)
+
+
+@pytest.mark.parametrize("memory", [1, 3, 7.5])
+def test_a_small_table_gives_the_same_answer(memory):
+    result = solve(load_game("mnk:6x5x4"), memory=memory)
+    assert (result.outcome, result.plies) == ("win", solve(load_game("mnk:6x5x4")).plies)
+
+
+@pytest.mark.parametrize(("name", "wide"), [("mnk:5x5x4", False), ("mnk:5x4x4", True)])
+def test_a_stopped_search_leaves_nothing_wrong_in_the_table(name, wide):
+    start = load_game(name)
+    prover = CompiledLines(start, MEMORY, wide)
+    for nodes in range(1, 3_000, 37):
+        proof = Proof(start, prover, Budget())
+        with proof.budget.ration(nodes):
+            settle([proof], Goal.RANK)
+        assert proof.low <= 0 <= proof.high
+    assert {each.outcome for each in solved_by(prover, start).moves} == {"draw"}

@@ -1,0 +1,102 @@
+"""The judges and the positions that many tests share."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import strategies as st
+
+from unbeatable import MNK
+
+PROJECT = Path(__file__).resolve().parents[1]
+TRUTH = PROJECT.parent / "shared" / "truth"
+
+
+def truth_file(name):
+    if not (TRUTH / name).exists():
+        pytest.skip(f"the outside data ../shared/truth/{name} is absent")
+    return TRUTH / name
+
+
+def truth_rows(name, separator="\t"):
+    lines = truth_file(name).read_text().splitlines()
+    return [line.split(separator) for line in lines if not line.startswith("#")]
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+@cache
+def reachable(start):
+    seen, pending = {start: None}, [start]
+    while pending:
+        position = pending.pop()
+        if position.outcome() is None:
+            for child in map(position.play, position.moves()):
+                if child not in seen:
+                    seen[child] = None
+                    pending.append(child)
+    return list(seen)
+
+
+@cache
+def judge(position):
+    """The score for the side to move and the plies to the end (None in a draw), by brute force."""
+    if position.outcome() is not None:
+        score = position.outcome() * position.turn
+        return score, 0 if score else None
+    return max(
+        (judge_move(position, move) for move in position.moves()),
+        key=lambda end: (end[0], -end[0] * (end[1] or 0)),
+    )
+
+
+def judge_move(position, move):
+    child = position.play(move)
+    score, plies = judge(child)
+    return score if child.turn == position.turn else -score, plies + 1 if score else None
+
+
+def outcome_name(score):
+    return "win" if score > 0 else "loss" if score < 0 else "draw"
+
+
+def assert_judged_right(result):
+    """Hold a full result to brute force: its value, each move's, and every move of its line."""
+    position = result.position
+    score, plies = judge(position)
+    assert (result.outcome, result.plies) == (outcome_name(score), plies)
+    for each in result.moves or ():
+        score, plies = judge_move(position, each.move)
+        assert (each.outcome, each.plies) == (outcome_name(score), plies)
+    for move in result.line:
+        assert judge_move(position, move) == judge(position)
+        position = position.after(move)
+    assert position.outcome() is not None
+
+
+@st.composite
+def unfinished_positions(draw, game=MNK, sides=(1, 8), empty=(1, 10)):
+    """A position on a board of a random shape, filled at random without ending the game."""
+    random = draw(st.randoms(use_true_random=True))
+    cols, rows = random.randint(*sides), random.randint(*sides)
+    longest = max(cols, rows)
+    k = min(longest, random.choice([1, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5, 6]))
+    wanted = random.randint(*empty)
+    while True:
+        position = game(cols, rows, k, turn=random.choice([1, -1]))
+        if found := _filled(position, wanted, random):
+            return found
+        k, wanted = min(longest, k + 1), wanted + (k == longest)
+
+
+def _filled(position, wanted, random):
+    while position.cells.count(".") > wanted:
+        moves = position.moves()
+        random.shuffle(moves)
+        position = next((p for p in map(position.play, moves) if p.outcome() is None), None)
+        if position is None:
+            return None
+    return position
