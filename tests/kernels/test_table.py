@@ -1,5 +1,6 @@
 import numba
 import numpy as np
+import pytest
 
 from unbeatable.kernels.question import NO, UNKNOWN, YES
 from unbeatable.kernels.table import Table, entry_type, look_up, store
@@ -16,20 +17,32 @@ def look_up_all(entries, keys, mode, turns):
     return np.array([look_up(entries, key, mode, turns) for key in keys])
 
 
-def test_entries_survive_growth_and_answer_only_their_own_question():
-    keys = np.random.default_rng(1).integers(0, 1 << 64, (30_000, 2), np.uint64)
-    table = Table(entry_type(2), 5_000_000)
-    store_all(table.entries, keys)
-    before = look_up_all(table.entries, keys, 1, 5)
-    assert set(before[::2]) == {NO, UNKNOWN}
-    assert set(before[1::2]) == {YES, UNKNOWN}
+def go_on():
+    pass
 
-    while table.nodes_until_full is not None:
-        table.grow()
-    assert 4_999_000 < table.entries.nbytes <= 5_000_000
-    assert (look_up_all(table.entries, keys, 1, 5) == before).all()
 
-    assert set(look_up_all(table.entries, keys, 1, 4)) == {NO, UNKNOWN}
-    assert set(look_up_all(table.entries, keys, 1, 6)) == {YES, UNKNOWN}
-    assert set(look_up_all(table.entries, keys, 2, 5)) == {UNKNOWN}
-    assert set(look_up_all(table.entries, keys ^ np.uint64(1 << 63), 1, 5)) == {UNKNOWN}
+def random_keys(count):
+    return np.random.default_rng(count).integers(0, 1 << 64, (count, 2), np.uint64)
+
+
+def test_an_entry_answers_only_its_own_question():
+    keys, entries = random_keys(1_000), Table(entry_type(2), 5_000_000).ready(go_on)
+    store_all(entries, keys)
+    assert list(look_up_all(entries, keys, 1, 5)) == [NO, YES] * 500
+    assert list(look_up_all(entries, keys, 1, 4)) == [NO, UNKNOWN] * 500
+    assert list(look_up_all(entries, keys, 1, 6)) == [UNKNOWN, YES] * 500
+    assert set(look_up_all(entries, keys, 2, 5)) == {UNKNOWN}
+    assert set(look_up_all(entries, keys ^ np.uint64(1 << 63), 1, 5)) == {UNKNOWN}
+
+
+def test_entries_survive_growth_even_when_it_is_interrupted():
+    keys, table = random_keys(200_000), Table(entry_type(2), 5_000_000)
+    entries = table.ready(go_on)
+    while table.nodes_until_review:
+        store_all(entries, keys)
+        before = look_up_all(entries, keys, 1, 5)
+        with pytest.raises(StopIteration):
+            table.ready(iter([None]).__next__)
+        entries = table.ready(go_on)
+        assert (look_up_all(entries, keys, 1, 5) == before).all()
+    assert 4_999_000 < entries.nbytes <= 5_000_000

@@ -1,5 +1,6 @@
 """The `unbeatable` program: its commands, its errors and its exit codes."""
 
+import gc
 import io
 import os
 import sys
@@ -67,4 +68,5 @@ def main() -> None:
         with suppress(OSError):
             sys.stdout.flush()
         os._exit(code)
+    gc.freeze()  # Spare the exit a last walk through all of Numba's objects.
     sys.exit(code)

@@ -39,7 +39,8 @@ class Runner:
         self._layout = layout
         self._table = Table(entry_type(layout.key_words), memory)
         # Numba's first call with new types is slow. With no nodes allowed, this is only that.
-        search(layout.board, self._table.entries, *layout.set_up((), ()), ATTACKING, 0, ROOT)
+        entries = self._table.ready(lambda: None)
+        search(layout.board, entries, *layout.set_up((), ()), ATTACKING, 0, ROOT)
 
     def ask(
         self,
@@ -61,11 +62,10 @@ class Runner:
     def _run(self, question: tuple[int, ...], nodes: int, budget: Budget) -> int:
         board, table = self._layout.board, self._table
         budget.check()
-        if table.nodes_until_full == 0:
-            run_beside(table.grow, budget.report, stop=lambda: None)
-        nodes = min(nodes, budget.node_limit - budget.nodes, table.nodes_until_full or nodes)
+        entries = table.ready(budget.check_time)
+        nodes = min(nodes, budget.node_limit - budget.nodes, table.nodes_until_review or nodes)
         board["nodes"], board["node_limit"], board["chosen"] = 0, nodes, ANY_CELL
-        search = partial(self._search, board, table.entries, *question)
+        search = partial(self._search, board, entries, *question)
         before = budget.nodes
 
         def watch() -> None:
@@ -79,4 +79,3 @@ class Runner:
             return search() if nodes <= _QUICK_NODES else run_beside(search, watch, stop)
         finally:
             budget.nodes = before + int(board["nodes"])
-            table.count(int(board["nodes"]))

@@ -5,6 +5,7 @@ share a bucket, and the one with more work behind it is kept longer.
 """
 
 import mmap
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -24,6 +25,8 @@ Key = Any
 _NEVER = 999
 _MOST_WORK = 1 << 30
 _FIRST_BYTES = 1 << 20
+_STEP = 1 << 14
+_SAMPLE = 256
 _HALF = word(32)
 _MIXER = word(0x9E3779B97F4A7C15)
 
@@ -60,23 +63,35 @@ class Table:
             ) from None
         self._whole = np.frombuffer(pages, entry)
         self._spread = _spreader(entry)
-        self._nodes = 0
-        self.entries = self._whole[: 2 * buckets]
-        self.entries["mode"] = 0  # Fetch the first pages now.
+        self._unspread = 0
+        self._entries = self._whole[: 2 * buckets]
+        self._entries["mode"] = 0  # Fetch the first pages now.
+
+    def ready(self, check: Callable[[], None]) -> Entries:
+        """The entries, after doubling them if they are half full and there is room.
+
+        Doubling a big table takes a while, so it is done in steps. `check` may raise between
+        them, and the next call goes on from there.
+        """
+        if self._doublings and not self._unspread and self._half_full():
+            self._unspread = len(self._entries)
+            self._entries = self._whole[: 2 * self._unspread]
+            self._doublings -= 1
+        while self._unspread:
+            check()
+            start = max(0, self._unspread - _STEP)
+            self._spread(self._entries, start, self._unspread)
+            self._unspread = start
+        return self._entries
+
+    def _half_full(self) -> bool:
+        sample = self._entries[:_SAMPLE]["mode"]
+        return bool(2 * np.count_nonzero(sample) > len(sample))
 
     @property
-    def nodes_until_full(self) -> int | None:
-        """None once the table has reached its limit. Only some nodes are stored."""
-        return max(0, 2 * len(self.entries) - self._nodes) if self._doublings else None
-
-    def count(self, nodes: int) -> None:
-        self._nodes += nodes
-
-    def grow(self) -> None:
-        larger = self._whole[: 2 * len(self.entries)]
-        self._spread(larger)
-        self.entries = larger
-        self._doublings -= 1
+    def nodes_until_review(self) -> int | None:
+        """How long a search may run before `ready` is due again. None once it can't grow."""
+        return len(self._entries) if self._doublings else None
 
 
 def _untouched_pages(size: int) -> mmap.mmap:
@@ -91,15 +106,15 @@ def _untouched_pages(size: int) -> mmap.mmap:
 
 @cache
 def _spreader(entry: "np.dtype[np.void]") -> Any:
-    return kernel(numba.void(entries_type(entry)))(_spread)
+    return kernel(numba.void(entries_type(entry), numba.int64, numba.int64))(_spread)
 
 
-def _spread(entries: Entries) -> None:
-    """Move the entries in the first half to their places in the whole.
+def _spread(entries: Entries, start: int, stop: int) -> None:
+    """Move a range of entries to their places in a table that has doubled.
 
     An entry never moves down, so going from the top overwrites nothing that has yet to move.
     """
-    for source in range(len(entries) // 2 - 2, -1, -2):
+    for source in range(stop - 2, start - 1, -2):
         for slot in range(source, source + 2):
             entry = entries[slot]
             target = _bucket(entries, word(entry.hash))

@@ -73,23 +73,25 @@ class Proof(Generic[Move]):
         return self.low == self.high
 
     def advance(self, goal: Goal) -> None:
-        """Work towards the goal for one round. Each round may take four times the last.
+        """Work towards the goal for one round. Each round may take twice the last.
 
         An unbounded search can lose itself in a deep branch beside a quick win, and a bounded
         one can never show a draw, so each gets a ration in turn. The table carries the work of
         one round over to the next.
         """
         if not self.meets(Goal.OUTCOME):
-            with self.budget.ration(self._ration // 4):
+            with self.budget.ration(self._ration // 3):
                 self._look_for_a_quick_end()
-            for score in (1, 0):
-                with self.budget.ration(self._ration):
-                    self.reaches(at_least(score))
+            with self.budget.ration(self._ration):
+                self.reaches(at_least(1))
+            # While a win is still open, a safe move is only a fallback.
+            with self.budget.ration(self._ration // (4 if self.high > DRAW else 1)):
+                self.reaches(DRAW)
         if self.meets(Goal.OUTCOME):
             with self.budget.ration(self._ration):
                 while not self.meets(goal):
                     self.reaches(self._next_target())
-        self._ration *= 4
+        self._ration *= 2
 
     def _look_for_a_quick_end(self) -> None:
         for _ in range(2):

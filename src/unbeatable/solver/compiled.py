@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 _WORD = 64
 
+# Plain Python finishes a board with this few empty cells before Numba could load. A game of
+# three in a row is so full of forced moves that it may have more.
 _FEW_EMPTY_CELLS = 9
-"""Plain Python finishes such a board before Numba could load."""
+_FEW_FOR_SHORT_LINES = 16
 
 _FOLDED_MARKS = 10
 """Mirror images of a position rarely meet once the board has this many marks."""
@@ -24,7 +26,9 @@ _FOLDED_MARKS = 10
 def wants_a_kernel(position: Game[Any]) -> bool:
     # The type must match exactly: a subclass may have other rules.
     if type(position) is MNK or (type(position) is Misere and position.grid.size <= _WORD):
-        return position.cells.count(EMPTY) > _FEW_EMPTY_CELLS and position.outcome() is None
+        short_lines = type(position) is MNK and position.k <= 3
+        few = _FEW_FOR_SHORT_LINES if short_lines else _FEW_EMPTY_CELLS
+        return position.cells.count(EMPTY) > few and position.outcome() is None
     return False
 
 

@@ -1,0 +1,1 @@
+"""Unbeatable beside its peers. Run them with `make bench`."""

@@ -1,0 +1,29 @@
+"""Prints each benchmark as a Markdown table."""
+
+import argparse
+import compileall
+import os
+import platform
+from importlib.metadata import version
+
+import unbeatable
+from benchmarks import limits, mnk
+
+BENCHMARKS = {"mnk": mnk, "limits": limits}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("--only", choices=BENCHMARKS, help="run just this benchmark")
+parser.add_argument("--limit", type=float, default=15, help="seconds for a run that can't finish")
+arguments = parser.parse_args()
+
+# An installed package has its bytecode, and so do the peers.
+compileall.compile_dir(unbeatable.__path__[0], quiet=1)
+
+packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "easyAI", "open_spiel"))
+print(
+    f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
+)
+for name, benchmark in BENCHMARKS.items():
+    if arguments.only in (None, name):
+        print(f"\n## {benchmark.__doc__}\n", flush=True)
+        benchmark.main(arguments.limit)
