@@ -1,6 +1,7 @@
 """The program as a whole, mostly in a process of its own."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -88,9 +89,19 @@ class Terminal:
 
     def wait_for(self, text):
         while text not in self.shown:
+            assert self._has_output(120), f"{text} did not appear after {self.shown}"
             more = os.read(self._screen, 4096)
             assert more
             self.shown += more
+
+    def _has_output(self, seconds):
+        return bool(select.select([self._screen], [], [], seconds)[0])
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        if not self._has_output(3):
+            # Python's readline misses a signal that comes in the instant after its prompt.
+            self.process.send_signal(signal.SIGINT)
 
     def type(self, keys):
         os.write(self._screen, keys)
@@ -110,7 +121,7 @@ class Terminal:
 def test_ctrl_c_stops_without_a_traceback(arguments, sign):
     with Terminal(*arguments.split()) as terminal:
         terminal.wait_for(sign)
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt()
         terminal.wait_for(b"Interrupted.")
         assert terminal.process.wait() == 130
         assert b"Traceback" not in terminal.shown
@@ -120,7 +131,7 @@ def test_ctrl_c_stops_without_a_traceback(arguments, sign):
 def test_ctrl_c_stops_the_first_compile(tmp_path):
     with Terminal("solve", "-g", "mnk:8x8x5", NUMBA_CACHE_DIR=str(tmp_path)) as terminal:
         terminal.wait_for(b"Loading")
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt()
         terminal.wait_for(b"Interrupted.")
         assert terminal.process.wait() == 130
 

@@ -51,6 +51,7 @@ def test_the_json_fields(cli):
         (["--moves", "2,2 1,3"], {"position": "..O/.X./..."}),
         (["--moves", "2,2, 1,3"], {"position": "..O/.X./..."}),
         (["--moves", "b2,a1, 9"], {"position": "O../.X./..X"}),
+        (["--moves", "(2,2) (1, 3)"], {"position": "..O/.X./..."}),
         (["--moves", "5,1,9"], {"position": "O../.X./..X"}),
         (["--moves", "7 3", "--numpad"], {"position": "X../.../..O"}),
         ([BOARD, "--moves=c3"], {"winner": "O"}),
@@ -88,8 +89,16 @@ def test_the_text_claims_no_proof_when_time_ran_out(cli):
 def test_the_output_reads_back(cli, game, moves, form):
     written = cli("solve", "-g", game, "--moves", moves, *form).out
     position = solved(cli, "-g", game, "--moves", moves)["position"]
-    assert solved(cli, "-g", game, "-", stdin=written)["position"] == position
-    assert solved(cli, "-g", game, "--file", "-", stdin=written)["position"] == position
+    assert solved(cli, "-", stdin=written)["game"] == game
+    assert solved(cli, "--file", "-", stdin=written)["position"] == position
+
+    listed = cli("solve", "--file", "-", stdin=written).out
+    assert {"game": game, "position": position}.items() <= solved(cli, "-", stdin=listed).items()
+
+
+@pytest.mark.parametrize("pasted", ["X\t\t\r\n\tO\t\r\n\t\t\r\n", "X,,\n,O,\n,,\n"])
+def test_cells_pasted_from_a_spreadsheet_may_have_an_empty_row(cli, pasted):
+    assert solved(cli, "-", stdin=pasted)["position"] == "X../.O./..."
 
 
 def test_the_side_to_move_survives_the_drawing(cli):

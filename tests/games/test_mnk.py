@@ -113,6 +113,11 @@ def test_bad_game_names(name, cause):
         load_game(name)
 
 
+def test_a_shape_given_in_code_is_checked():
+    with pytest.raises(InputError, match="from 1 to 3 cells"):
+        MNK(3, 3, 9, cells="X........")
+
+
 @pytest.mark.parametrize("cells", ["XO", "XOZ......", "xo......."])
 def test_cells_given_in_code_are_checked(cells):
     with pytest.raises(InputError, match="read_position"):

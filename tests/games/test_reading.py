@@ -55,6 +55,9 @@ def test_every_form_reads_alone_and_in_a_file(text):
         ("XO..X.O.. o", "XO./.X./O.. O"),
         ("[[1,2,0],[0,1,0],[2,0,0]] O", "XO./.X./O.. O"),
         ("XO.\n.X.\nO..\nO", "XO./.X./O.. O"),
+        ("XO.\n.X.\nO..\nO's turn", "XO./.X./O.. O"),
+        ("XO./.X./O.. (O)", "XO./.X./O.. O"),
+        ("X00/000/000", "X../.../..."),
         ("XXX/OO./O.. O", "XXX/OO./O.. O"),
     ],
 )
@@ -97,6 +100,10 @@ def test_files_as_they_are_saved(encoding, end):
         f'"{BOARD}","a, b"',
         f"17,alice,{BOARD},X",
         f"tictactoe {BOARD}",
+        f"Puzzle 1: {BOARD}",
+        "XOXO..XO.,,,,,,,,,",
+        f"A title,,,,,,,,,\n{BOARD}",
+        f"| board | note |\n|---|---|\n| {BOARD} | a |",
         '"x,o,x,o,b,b,x,o,b",win',
         "[[1,2,1],[2,0,0],[1,2,0]]\twin",
         f'{{"game": "tictactoe", "position": "{BOARD}"}}',
@@ -104,6 +111,41 @@ def test_files_as_they_are_saved(encoding, end):
 )
 def test_other_columns_are_ignored(line):
     assert boards_in(line) == [BOARD]
+
+
+@pytest.mark.parametrize(
+    ("text", "board"),
+    [
+        ("name,a1,b1,c1,a2,b2,c2,a3,b3,c3\nB,x,,,,o,,,,", "X../.O./..."),
+        (",0,1,2,3,4,5,6,7,8\n0,1,-1,0,0,0,0,0,0,0", "XO./.../..."),
+        ("0,1,2,3,4,5,6,7,8\n1,-1,0,0,0,0,0,0,0", "XO./.../..."),
+        ("board,To move\nXX./OO./...,O", "XX./OO./... O"),
+        ("id;turn;board\n7;o;XX./OO./...", "XX./OO./... O"),
+        ("board,winner\nXX./OO./...,O", "XX./OO./..."),
+        ("Puzzle 1 (O to move): XX./OO./...", "XX./OO./... O"),
+    ],
+)
+def test_a_header_or_a_remark_says_what_the_columns_are(text, board):
+    assert boards_in(text) == [board]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("XX./OO./...,O", "is the O the side to move?"),
+        ("XX./OO./...\tO", "is the O the side to move?"),
+        ("O to move\nXX.\nOO.\n...", "right after its board"),
+        ("Puzzle 1: XOX/OZ./XO.", "unknown mark 'Z'"),
+        ("Ann,easy,x,b,b,b,o,b,b,b", "9 cells, but this has 8"),
+        ("board,turn\nXX./OO./...,white", "'white' is not a side"),
+    ],
+)
+def test_what_may_be_a_position_is_never_passed_over(text, cause):
+    assert cause in boards_in(text)[0]
+
+
+def test_a_real_list_is_read():
+    assert read([["X", "O", "X"], ["O", None, None], ["X", "O", None]]) == BOARD
 
 
 def test_a_first_column_may_name_the_game():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from tests.support import assert_judged_right, judge, judge_move, outcome_name, unfinished_positions
-from unbeatable import MNK, Game, GameError, Misere, minimax, solve
+from unbeatable import MNK, Engine, Game, GameError, Misere, minimax, solve
 from unbeatable.search.table import Table
 from unbeatable.solver.solver import Solver
 
@@ -79,11 +79,35 @@ def test_the_table_keeps_to_its_memory():
     tracemalloc.start()
     for number in range(30_000):
         table.put(
-            (Plain(k=number, cells="." * 9), "wide" * (number % 50)), (-(number << 32), number)
+            (
+                Plain(cells="X".ljust(9, ".")),
+                "wide" * (number % 50),
+                number,
+            ),
+            (-(number << 32), number),
         )
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert 300_000 < peak < 1_000_000
+
+
+def test_data_that_all_keys_share_is_charged_once():
+    table, words = Table(4_000_000), frozenset(f"word {number}" for number in range(10_000))
+    for number in range(2_000):
+        table.put((number, words), (1, 1))
+    assert all(table.get((number, words), (0, 0)) == (1, 1) for number in range(2_000))
+
+
+@pytest.mark.parametrize("level", ["easy", "medium"])
+def test_the_weaker_levels_take_a_win_by_any_margin(level):
+    def wins_at_once(game, move):
+        return (game.play(move).outcome() or 0) * game.turn > 0
+
+    games = [game for game in map(Maze, range(200)) if game.outcome() is None]
+    games = [game for game in games if any(wins_at_once(game, move) for move in game.moves())]
+    assert len(games) > 10
+    for game in games:
+        assert all(judge_move(game, move)[0] > 0 for move in Engine(level, time=None).choices(game))
 
 
 @dataclass(frozen=True)
@@ -109,6 +133,7 @@ class Faulty(Game[int]):
         (Faulty(end=5), "max_score"),
         (Faulty(end=0.5), "whole number"),
         (Faulty(end="X"), "whole number"),
+        (Faulty(end=1, turn=0), "turn must be"),
         (Faulty(), "repeat"),
     ],
 )

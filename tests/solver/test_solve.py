@@ -99,6 +99,11 @@ def test_a_subclass_keeps_its_own_rules():
     assert (solve(threatened).winner, minimax(threatened)) == (-1, -1)
 
 
+def test_text_is_not_a_position():
+    with pytest.raises(TypeError, match="read_position"):
+        solve("XOX/O../XO.")
+
+
 def test_one_solver_keeps_games_apart():
     solver = Solver()
     names = ["mnk:4x3x3", "misere:4x3x3", "mnk:3x4x3", "mnk:4x3x4", "tictactoe", "mnk:3x3x2"]

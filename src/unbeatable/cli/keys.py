@@ -8,7 +8,7 @@ from unbeatable.core.game import Game, Move
 from unbeatable.games.grid import KEYPAD
 from unbeatable.games.mnk import MNK
 
-_LISTED_MOVE = re.compile(r"(?<![\d,])\d+,\d+(?![\d,]*\w)|[^\s,;]+")
+_LISTED_MOVE = re.compile(r"\(\d+, ?\d+\)|(?<![\d,])\d+,\d+(?![\d,]*\w)|[^\s,;]+")
 """A row and a column such as `2,2`, or else whatever stands between spaces and commas."""
 
 

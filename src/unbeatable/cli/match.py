@@ -1,6 +1,7 @@
 """A series of games in the terminal: the dialogue, the history and the score."""
 
 import sys
+import textwrap
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
@@ -172,7 +173,7 @@ class Match:
         say(f"Hint: {click.style(self._position.notation(moves[0]), bold=True)}. {reason}")
 
     def _help(self) -> None:
-        say(rules_of(self._position))
+        say(textwrap.fill(rules_of(self._position), 78))
         say(f"To move, type {self._move_help()}.")
         say("  hint   a best move, and what it leads to")
         say("  undo   take back your last move")

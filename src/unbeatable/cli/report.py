@@ -20,7 +20,7 @@ _TAGS = {
 def one_line_report(result: Result[Any]) -> str:
     position, line = result.position, written_line(result)
     turn = f"{position.player_name(position.turn)} to move. " if line else ""
-    return f"{position}\t{turn}{result} {_best_move(result, line)}".rstrip()
+    return f"{position.game_name}\t{position}\t{turn}{result} {_best_move(result, line)}".rstrip()
 
 
 def full_report(result: Result[Any]) -> str:

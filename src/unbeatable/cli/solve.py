@@ -1,12 +1,7 @@
 """`unbeatable solve`"""
 
 import json
-import os
-from collections.abc import Generator, Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import click
@@ -15,14 +10,13 @@ from unbeatable.cli import options
 from unbeatable.cli.keys import after_moves
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.report import full_report, one_line_report
-from unbeatable.cli.terminal import complain, input_lines, say
+from unbeatable.cli.sources import one_position, positions_in
+from unbeatable.cli.terminal import complain, say
 from unbeatable.core.budget import checked_time
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.core.result import Result
-from unbeatable.games.reading.positions import read_positions
-from unbeatable.games.reading.text import read_lines
-from unbeatable.games.registry import is_built_in, load_game
+from unbeatable.games.registry import load_game
 from unbeatable.solver.record import as_record
 from unbeatable.solver.solver import Solver
 
@@ -63,7 +57,7 @@ def solve(
     job = _Job(Solver(memory, progress), progress, **settings)
     checked_time(job.time)
     if file is None:
-        job.solve_one(_read_argument(" ".join(position), start) if position else start)
+        job.solve_one(one_position(" ".join(position), start) if position else start)
         return 0
     if position:
         raise InputError("give a position or --file, not both")
@@ -91,7 +85,7 @@ class _Job:
     def solve_file(self, name: str, start: Game[Any]) -> bool:
         """Solve the good lines and report the bad ones. Return whether all were good."""
         all_good = True
-        for number, found in _positions_in(name, start):
+        for number, found in positions_in(name, start):
             self.progress.activity = f"Line {number}"
             try:
                 if isinstance(found, InputError):
@@ -121,43 +115,3 @@ class _Job:
             return result
         glance = self.solver.solve(result.position, weak=self.weak, all_moves=True, time=time)
         return replace(result, moves=glance.moves)
-
-
-def _read_argument(text: str, start: Game[Any]) -> Game[Any]:
-    if text == "-":
-        with closing(_positions_in("-", start)) as positions:
-            (_, found), *more = islice(positions, 2)
-        if isinstance(found, InputError):
-            raise found
-        if more:
-            raise InputError(f"there is more on line {more[0][0]}; for many positions use --file -")
-        return found
-    try:
-        return start.read_position(text)
-    except InputError:
-        if is_built_in(text):
-            raise InputError(
-                f"{quoted(text)} is a game, not a position; put -g before it"
-            ) from None
-        if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-            raise InputError(f"{quoted(text)} is a file; put --file before it") from None
-        raise
-
-
-def _positions_in(
-    name: str, start: Game[Any]
-) -> Generator[tuple[int, Game[Any] | InputError], None, None]:
-    entry = None
-    for entry in read_positions(_lines_of(name), start):
-        yield entry
-    if entry is None:
-        where = "standard input" if name == "-" else name
-        raise InputError(f"{where} has no position of {start.game_name}, such as {start}")
-
-
-def _lines_of(name: str) -> Iterator[str]:
-    if name == "-":
-        yield from input_lines()
-    else:
-        with Path(name).open("rb") as stream:
-            yield from read_lines(stream, name)

@@ -1,9 +1,12 @@
 """Reading from and writing to a terminal, or whatever stands in for one."""
 
 import io
+import locale
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
 from typing import TextIO, cast
 
 import click
@@ -20,7 +23,10 @@ def is_rich_terminal(stream: TextIO | None) -> bool:
 
 
 def has_unicode(stream: TextIO | None) -> bool:
-    return (getattr(stream, "encoding", None) or "").lower().startswith("utf")
+    encodings = [getattr(stream, "encoding", None) or ""]
+    if os.name == "posix" and is_terminal(stream):
+        encodings.append(locale.getencoding())  # Python writes UTF-8 even in the C locale.
+    return all(encoding.lower().startswith("utf") for encoding in encodings)
 
 
 def _has_colour(stream: TextIO | None) -> bool:
@@ -50,14 +56,20 @@ class Prompt:
 
     def __init__(self) -> None:
         self._answers = input_lines()
+        self._editable = is_terminal(sys.stdin) and is_terminal(sys.stdout)
+        if self._editable:
+            with suppress(ImportError):
+                import_module("readline")  # It gives `input` the arrow keys.
 
     def ask(self, question: str) -> str:
         """The answer, or EOFError when the input has ended."""
-        say(question, end=" ")
-        answer = next(self._answers, None)
-        if answer is None:
+        try:
+            if self._editable:
+                return input(click.unstyle(question) + " ").strip()
+            say(question, end=" ")
+            answer = next(self._answers)
+        except (EOFError, StopIteration):
             say()
-            raise EOFError
-        if not is_terminal(sys.stdin):
-            say("".join(filter(str.isprintable, answer[:80])))
+            raise EOFError from None
+        say("".join(filter(str.isprintable, answer[:80])))
         return answer.strip()

@@ -29,6 +29,16 @@ def at_least(score: int) -> int:
     return rank(score, _SPAN // 4 if score > 0 else 0)
 
 
+def widest(max_score: int) -> tuple[int, int]:
+    """The lowest and highest rank of an unfinished position: the game ends on the next move."""
+    return rank(-max_score, 1), rank(max_score, 1)
+
+
+def denying(target: int) -> int:
+    """The other side's target. A side reaches its own just when they fail to reach this."""
+    return 1 - target
+
+
 def before_move(value: int) -> int:
     """The same ending, seen from one ply earlier."""
     return value - 1 if value > 0 else value + 1 if value < 0 else DRAW

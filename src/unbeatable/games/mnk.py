@@ -30,9 +30,10 @@ class MNK(Game[int]):
     """`X`, `O` or `.` for each cell, row by row."""
 
     def __post_init__(self) -> None:
+        grid = lines_of(self.cols, self.rows, self.k).grid  # This refuses a bad shape.
         if not self.cells:
-            object.__setattr__(self, "cells", EMPTY * self.lines.grid.size)
-        elif len(self.cells) != self.cols * self.rows or self.cells.strip("XO."):
+            object.__setattr__(self, "cells", EMPTY * grid.size)
+        elif len(self.cells) != grid.size or self.cells.strip("XO."):
             raise InputError("cells must be X, O or . for each cell; read_position takes any form")
 
     @property
@@ -100,7 +101,7 @@ class MNK(Game[int]):
         )
 
     def read_move(self, text: str, /) -> int:
-        cell = self.grid.read_cell(text)
+        cell = self.grid.read_cell(str(text))
         if self.cells[cell] != EMPTY:
             raise InputError(f"{self.notation(cell)} is taken by {self.cells[cell]}")
         if cell not in self.moves():
@@ -108,7 +109,7 @@ class MNK(Game[int]):
         return cell
 
     def read_position(self, text: str, /) -> Self:
-        cells, side = read_board(text, self.grid)
+        cells, side = read_board(str(text), self.grid)
         position = replace(self, cells=cells, turn=OWNER[side] if side else _usual_turn(cells))
         if cause := position._why_unreachable():
             raise ImpossiblePositionError(f"{self.grid.write(cells)} is impossible: {cause}")
@@ -123,7 +124,7 @@ class MNK(Game[int]):
             return "there are two winners: both X and O have a line"
         x, o = self.cells.count("X"), self.cells.count("O")
         if abs(x - o) > 1:
-            return f"X has {x} marks and O has {o}, but the counts can differ by one at most"
+            return f"it has {x} X and {o} O, but the counts can differ by one at most"
         if self.cells.count(mover) > self.cells.count(last):
             return f"{mover} has more marks, so it is {last}'s turn, not {mover}'s"
         if self._filled(mover):

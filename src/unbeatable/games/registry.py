@@ -80,6 +80,8 @@ def load_game(name: str) -> Game[Any]:
     """The starting position of a game, by a name such as `tictactoe` or `mnk:5x5x4`."""
     family, sizes = _split(name)
     if family not in FAMILIES:
+        if re.fullmatch(r"\d+x\d+x\d+", family):
+            raise InputError(f"there is no game {quoted(name)}; put mnk: before it")
         known = ", ".join(family.usage for family in FAMILIES.values())
         raise InputError(f"there is no game {quoted(name)}; the games are {known}")
     return FAMILIES[family].load(sizes)

@@ -37,6 +37,7 @@ class Bitboard:
         self, lines: Sequence[Sequence[int]], symmetries: Sequence[Sequence[int]], fold_above: int
     ) -> None:
         identity, *mirrors = symmetries
+        assert len(identity) <= _CELLS
         self._all_cells = _as_set(identity)
         self.board: Board = np.zeros(1, _BOARD)[0]
         self.board["line_count"][0] = len(lines)

@@ -54,8 +54,13 @@ class Runner:
         mode = ATTACKING if attacking else DEFENDING
         question = (*self._layout.set_up(attack, defence), mode, turns, ROOT)
         answer = self._run(question, _QUICK_NODES, budget)
+        restarts = 0
         while answer == STOPPED:
-            answer = self._run(question, budget.node_limit, budget)
+            # A restart repeats what the table has lost, so the runs must get longer to be sure
+            # of an end.
+            nodes = self._table.nodes_until_review or budget.node_limit
+            answer = self._run(question, nodes + nodes * restarts // 8, budget)
+            restarts += 1
         chosen = int(self._layout.board["chosen"])
         return answer == YES, None if chosen == ANY_CELL else chosen
 
@@ -63,7 +68,7 @@ class Runner:
         board, table = self._layout.board, self._table
         budget.check()
         entries = table.ready(budget.check_time)
-        nodes = min(nodes, budget.node_limit - budget.nodes, table.nodes_until_review or nodes)
+        nodes = min(nodes, budget.node_limit - budget.nodes)
         board["nodes"], board["node_limit"], board["chosen"] = 0, nodes, ANY_CELL
         search = partial(self._search, board, entries, *question)
         before = budget.nodes

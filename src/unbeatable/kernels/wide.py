@@ -1,8 +1,8 @@
 """Exact search for k in a row, on boards too big for one word.
 
-Wins on such boards are found through threats, and draws are out of reach until the board is
-nearly full. So this search has the bitboard search's cuts for threats, forks and light lines,
-for the same reasons, and leaves out those that serve long proofs of a draw.
+Wins on such boards are found through threats, and a draw is either plain from the weight of the
+lines or far out of reach. So this search has the bitboard search's cuts for threats, forks and
+light lines, for the same reasons, and leaves out those that serve long proofs of a draw.
 """
 
 from unbeatable.kernels.compiler import helper, kernel

@@ -53,6 +53,8 @@ class Wideboard:
         symmetries: Sequence[Sequence[int]],
         outside_in: Sequence[int],
     ) -> None:
+        assert len(outside_in) <= _CELLS
+        assert len(lines[0]) <= _SIDE
         self._symmetries = np.array(symmetries)
         board = np.zeros(1, _BOARD)[0]
         board["size"], board["k"], board["line_count"] = len(outside_in), len(lines[0]), len(lines)

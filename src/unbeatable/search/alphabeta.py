@@ -1,12 +1,13 @@
 """Exact alpha-beta search for any game that always ends."""
 
-from typing import Any, Generic
+from typing import Generic
 
 from unbeatable.core.budget import Budget
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.prover import Bound
-from unbeatable.core.rank import after_move, before_move, rank
+from unbeatable.core.rank import after_move, before_move, denying, widest
+from unbeatable.search.rules import final_rank, stuck
 from unbeatable.search.table import Table
 
 _NODES_PER_CHECK = 16
@@ -22,13 +23,18 @@ class AlphaBeta(Generic[Move]):
 
     pace = 400
 
+    # Of the question in hand.
+    _budget: Budget
+    _max_score: int
+    _widest: tuple[int, int]
+
     def __init__(self, memory: int) -> None:
         self._table = Table(memory)
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
         self._budget = budget
         self._max_score = position.max_score
-        self._widest = (rank(-self._max_score, 1), rank(self._max_score, 1))
+        self._widest = widest(self._max_score)
         budget.check()
         try:
             value, move = self._try_moves(position, target)
@@ -48,8 +54,7 @@ class AlphaBeta(Generic[Move]):
             if child.turn == position.turn:
                 value = before_move(self._value(child, wanted))
             else:
-                # We get at least `wanted` just when they fail to get more than its negation.
-                value = before_move(-self._value(child, 1 - wanted))
+                value = before_move(-self._value(child, denying(wanted)))
             if value >= target:
                 return value, move
             if best is None or value > best[0]:
@@ -71,28 +76,14 @@ class AlphaBeta(Generic[Move]):
 
         # Nothing beats a win on the next move, which ends the search for a win that is too far.
         low, high = self._widest
-        if low < target <= high:
-            key = position.key()
-            low, high = self._table.get(key, self._widest)
-        if low >= target:
-            return low
-        if high < target:
-            return high
+        if not low < target <= high:
+            return low if target <= low else high
+
+        key = position.key()
+        low, high = self._table.get(key, self._widest)
+        if not low < target <= high:
+            return low if target <= low else high
 
         value, _ = self._try_moves(position, target)
         self._table.put(key, (value, high) if value >= target else (low, value))
         return value
-
-
-def final_rank(position: Game[Any], outcome: int, max_score: int) -> int:
-    """The rank of a finished game, for the side that would move next."""
-    if outcome not in range(-max_score, max_score + 1):
-        raise GameError(
-            f"{position} has the outcome {outcome!r}, but an outcome must be a whole number "
-            f"no further from 0 than the game's max_score, which is {max_score}"
-        )
-    return rank(int(outcome) * position.turn, 0)
-
-
-def stuck(position: Game[Any]) -> GameError:
-    return GameError(f"{position} has no moves and no outcome")

@@ -13,12 +13,17 @@ from unbeatable.core.rank import (
     after_move,
     at_least,
     before_move,
+    denying,
     plies_of,
     rank,
     score_of,
+    widest,
 )
 from unbeatable.core.result import Outcome
-from unbeatable.search.alphabeta import final_rank, stuck
+from unbeatable.search.rules import checked_turn, final_rank, stuck
+
+_ASIDE = 8
+"""A question that only finds a safer move to fall back on gets this many times fewer nodes."""
 
 
 class Goal(Enum):
@@ -41,13 +46,14 @@ class Proof(Generic[Move]):
         self.budget = budget
         self._max_score = position.max_score
         self._ration = prover.pace
-        self._horizon = 2
+        self._horizons = {1: 1, -1: 3}
         self._proof: tuple[Move] | tuple[()] = ()
 
         outcome = position.outcome()
         self.finished = outcome is not None
         if outcome is None:
-            self.low, self.high = rank(-self._max_score, 1), rank(self._max_score, 1)
+            checked_turn(position)
+            self.low, self.high = widest(self._max_score)
         else:
             self.low = self.high = final_rank(position, outcome, self._max_score)
 
@@ -79,27 +85,29 @@ class Proof(Generic[Move]):
         one can never show a draw, so each gets a ration in turn. The table carries the work of
         one round over to the next.
         """
+        ration = self.budget.ration
+        full, aside = self._ration, self._ration // _ASIDE
         if not self.meets(Goal.OUTCOME):
-            with self.budget.ration(self._ration // 3):
-                self._look_for_a_quick_end()
-            with self.budget.ration(self._ration):
+            with ration(full // 2):
+                self._look_further(1)
+            with ration(aside):
+                self._look_further(-1)
+            with ration(full):
                 self.reaches(at_least(1))
-            # While a win is still open, a safe move is only a fallback.
-            with self.budget.ration(self._ration // (4 if self.high > DRAW else 1)):
+            with ration(aside if self.high > DRAW else full):
                 self.reaches(DRAW)
         if self.meets(Goal.OUTCOME):
-            with self.budget.ration(self._ration):
+            with ration(full):
                 while not self.meets(goal):
                     self.reaches(self._next_target())
         self._ration *= 2
 
-    def _look_for_a_quick_end(self) -> None:
+    def _look_further(self, sign: int) -> None:
+        """Ask for a win (1), or for a way not to lose (-1), within the next two horizons."""
         for _ in range(2):
-            self.reaches(rank(self._max_score, self._horizon - 1))
-            if self.meets(Goal.OUTCOME):
-                return
-            self.reaches(rank(-self._max_score, self._horizon + 1))
-            self._horizon += 2
+            if not self.meets(Goal.OUTCOME):
+                self.reaches(rank(sign * self._max_score, self._horizons[sign]))
+                self._horizons[sign] += 2
 
     def _next_target(self) -> int:
         """Halve the range of scores, then close in on the distance from its short, cheap end."""
@@ -107,6 +115,7 @@ class Proof(Generic[Move]):
         if worst < best:
             return at_least((worst + best + 1) // 2)
         shortest = min(plies_of(self.low), plies_of(self.high))
+        # Single plies at first, and longer strides in a long game.
         step = min(shortest // 8, (self.high - self.low) // 2)
         return self.high - step if best > 0 else self.low + 1 + step
 
@@ -149,7 +158,9 @@ class MoveProof(Generic[Move]):
 
     def reaches(self, target: int) -> bool:
         wanted = after_move(target)
-        return self.reply.reaches(wanted) if self.sign > 0 else not self.reply.reaches(1 - wanted)
+        return (
+            self.reply.reaches(wanted) if self.sign > 0 else not self.reply.reaches(denying(wanted))
+        )
 
 
 def settle(proofs: Sequence[Proof[Any]], goal: Goal) -> None:

@@ -27,6 +27,7 @@ class Table:
         self._old: dict[Hashable, Bounds] = {}
         self._bytes = 0
         self._next_review = 0
+        self._sampled: dict[int, object] = {}
 
     def get(self, key: Hashable, default: Bounds) -> Bounds:
         bounds = self._young.get(key)
@@ -43,22 +44,23 @@ class Table:
         """Charge for the next batch of entries as if each were the size of `sample`."""
         if self._bytes >= self._memory // 2:
             self._old, self._young, self._bytes = self._young, {}, 0
-        entry = _SLOT_BYTES + _deep_size(sample)
+        entry = _SLOT_BYTES + self._own_size(sample)
         batch = max(1, min(256, self._memory // entry // 32))
         self._bytes += batch * entry
         self._next_review = len(self._young) + batch
 
-
-def _deep_size(root: object) -> int:
-    """The bytes of an object and of what it holds, less what all positions share."""
-    size = 0
-    seen = set()
-    pending = [root]
-    while pending:
-        item = pending.pop()
-        if id(item) not in seen and not isinstance(item, _SHARED):
-            seen.add(id(item))
-            parts = gc.get_referents(item)
-            size += sys.getsizeof(item) + 16 + 8 * len(parts)
-            pending += parts
-    return size
+    def _own_size(self, sample: Hashable) -> int:
+        """The bytes of a key and of what it holds, less what the last sample also held."""
+        size = 0
+        seen: dict[int, object] = {}
+        pending: list[object] = [sample]
+        while pending:
+            item = pending.pop()
+            if id(item) not in seen and not isinstance(item, _SHARED):
+                seen[id(item)] = item
+                if id(item) not in self._sampled:
+                    parts = gc.get_referents(item)
+                    size += sys.getsizeof(item) + 16 + 8 * len(parts)
+                    pending += parts
+        self._sampled = seen
+        return size

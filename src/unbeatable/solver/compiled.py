@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from unbeatable.core.budget import Budget
 from unbeatable.core.game import Game, Player
 from unbeatable.core.prover import Bound
-from unbeatable.core.rank import DRAW, rank
+from unbeatable.core.rank import DRAW, denying, rank
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.mnk import MARK, MNK, Misere
 
@@ -38,6 +38,7 @@ def load_kernel(game: MNK, memory: int, wide: bool) -> "Runner":
 
     grid, lines = game.grid, game.lines.all
     if wide:
+        assert not isinstance(game, Misere)
         from unbeatable.kernels.wide import attacker_wins
         from unbeatable.kernels.wideboard import Wideboard
 
@@ -71,7 +72,7 @@ class CompiledLines:
         # To get a draw or a slow loss is to deny the other side any quicker win.
         attacking = target > DRAW
         attacker = Player(position.turn if attacking else -position.turn)
-        plies = rank(1, 0) - (target if attacking else 1 - target)
+        plies = rank(1, 0) - (target if attacking else denying(target))
 
         # The kernels count the turns of the side whose move ends the game.
         first_ply = 1 if attacking != isinstance(position, Misere) else 2

@@ -8,6 +8,7 @@ from unbeatable.core.budget import DEFAULT_MEMORY, OutOfTimeError, checked_time
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, rank
+from unbeatable.search.lookahead import rank_in_sight
 from unbeatable.search.proof import Goal, MoveProof, Proof, settle
 from unbeatable.solver.solver import Solver
 
@@ -91,13 +92,16 @@ def _most_treacherous(draws: list[MoveProof[Move]]) -> list[MoveProof[Move]]:
 def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
     """The moves that win soonest within sight, or else those that don't lose within it."""
     position = proof.position
-    top = position.max_score
-    wins = [rank(top, plies) for plies in range(1, sight + 1)]
-    escapes = [rank(-top, plies + 1) for plies in range(sight, -1, -1)]
     likeliest = list(position.candidates())
     likeliest += [move for move in position.moves() if move not in likeliest]
     found: list[Move] = []
     with suppress(OutOfTimeError):
+        if position.max_score > 1:
+            # No one target stands for "a win by any margin, soon", so a prover can't be asked.
+            seen = [rank_in_sight(position, move, sight, proof.budget) for move in likeliest]
+            return [move for move, value in zip(likeliest, seen, strict=True) if value == max(seen)]
+        wins = [rank(1, plies) for plies in range(1, sight + 1)]
+        escapes = [rank(-1, plies + 1) for plies in range(sight, -1, -1)]
         target = next(filter(proof.reaches, wins + escapes))
         for option in proof.after(likeliest):
             if option.reaches(target):

@@ -39,6 +39,11 @@ class Solver:
 
     def begin(self, position: Game[Move], time: float | None) -> Proof[Move]:
         """A proof of the position with nothing proved yet, and its clock running."""
+        if not isinstance(position, Game):
+            raise TypeError(
+                f"a position is a Game, not a {type(position).__name__}; "
+                'get one with TicTacToe().read_position("XOX/O../XO.")'
+            )
         budget = Budget(time, self._watcher)
         return Proof(position, self._provers.pick(position, budget), budget)
 

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from unbeatable.core.errors import InputError
-from unbeatable.games.grid import MAX_SIDE, Grid
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.games.grid import EMPTY, MAX_SIDE, Grid
 from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows
 from unbeatable.games.reading.marks import meaning, plain, read_marks
 from unbeatable.games.reading.rows import split_fields, split_list, split_row
+from unbeatable.games.reading.sides import side_as_last_mark, side_in_words
+from unbeatable.games.reading.spreadsheet import cell_fields
 
 MAX_CHARACTERS = 20_000
 
-_SIDE_IN_WORDS = re.compile(r"\s([xo]) to (?:move|play)\b\.?", re.IGNORECASE)
-_LAST_MARK = re.compile(r"\s([xo])\Z", re.IGNORECASE)
+_FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 _LIST_START = re.compile(r"\s*(\w+ ?= ?)?[\w.]*[\[(]")
 _INNERMOST_LIST = re.compile(r"[\[(]([^][()]*)[])]")
 
@@ -21,28 +22,23 @@ def read_board(text: str, grid: Grid) -> tuple[str, str | None]:
     """The cells as `X`, `O` and `.`, and the side to move if the text gives one."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"a position may have {MAX_CHARACTERS:,} characters, not {len(text):,}")
-    text = plain(text).strip("\r\n")
+    text = _FENCE.sub("", plain(text)).strip("\r\n")
     if quote := re.fullmatch(r"""\s*(["'])([^"']*)\1\s*""", text):
         text = quote[2]
 
-    if side := _SIDE_IN_WORDS.search(text):
-        return _cells(text[: side.start()], grid), side[1].upper()
+    if found := side_in_words(text):
+        return _cells(found[0], grid), found[1]
     try:
         return _cells(text, grid), None
     except InputError as error:
         # A last X or O is a cell if the board needs it, and the side to move if not.
-        side = _LAST_MARK.search(text.rstrip())
-        if side is None:
+        if not (found := side_as_last_mark(text)):
             raise
-        board = text[: side.start()]
+        board, side = found
         try:
-            return _cells(board, grid), side[1].upper()
+            return _cells(board, grid), side
         except InputError as without_it:
             raise (without_it if len(board.split()) == 1 else error) from None
-
-
-def names_a_side(line: str) -> bool:
-    return any(side.fullmatch(" " + line.strip()) for side in (_SIDE_IN_WORDS, _LAST_MARK))
 
 
 def opens_a_list(text: str) -> bool:
@@ -54,6 +50,9 @@ def opens_a_list(text: str) -> bool:
 def _cells(text: str, grid: Grid) -> str:
     rows = _rows(text, grid)
     symbols = [symbol for row in rows for symbol in row]
+    if 2 * sum(meaning(symbol) is None for symbol in symbols) > len(symbols) + 1:
+        example = grid.write("X".ljust(grid.size, EMPTY))
+        raise InputError(f"{quoted(text)} is not a board; write it as in {quoted(example)}")
     _check_shape(rows, grid)
     return read_marks(symbols)
 
@@ -62,15 +61,22 @@ def _rows(text: str, grid: Grid) -> list[list[str]]:
     """The symbols of each row, or all of them as one row if the text shows no rows."""
     if _LIST_START.match(text):
         return _listed_rows(text, grid)
-    lines = [line for line in text.splitlines() if line.strip()]
+    lines = [line for line in text.splitlines() if line.strip(" ")]
     if len(lines) > 1:
         return drawn_rows(_without_captions(lines, grid), grid)
     line = lines[0] if lines and len(text) != grid.size else text
-    if "/" in line:
+    fields = split_fields(line)
+    if "/" in line and len(fields) < grid.size:
         return [_unpadded_row(row, grid.cols) for row in line.split("/")]
-    if len(split_fields(line.strip())) > grid.rows:
-        return [_without_labels(split_fields(line), grid.size)]
+    if len(split_fields(line.strip(" "))) > grid.rows and _are_cells(fields):
+        return [cell_fields(fields, grid.size)]
     return _as_rows_if_long(split_row(line, grid.size), grid)
+
+
+def _are_cells(fields: list[str]) -> bool:
+    """Whether the fields are mostly single symbols, and not one board among empty fields."""
+    filled = [meaning(field) is not None for field in fields if field.strip()]
+    return any(filled) or not filled
 
 
 def _unpadded_row(text: str, width: int) -> list[str]:
@@ -94,16 +100,6 @@ def _as_rows_if_long(items: Sequence[str], grid: Grid) -> list[list[str]]:
     rows = [_unpadded_row(item.strip("'\""), grid.cols) for item in items]
     long = len(items) != grid.size and any(len(row) >= grid.cols for row in rows)
     return rows if long else [list(items)]
-
-
-def _without_labels(fields: list[str], size: int) -> list[str]:
-    """The cells of a spreadsheet row, which may have a name before them and labels after."""
-    spelled = [isinstance(meaning(field), str) for field in fields[: size + 1]]
-    if spelled == [False] + [True] * size and (fields[size].strip() or fields[0].strip() != "1"):
-        fields = fields[1:]
-    extra = [meaning(field) for field in fields[size:] if field.strip()]
-    more_cells = extra and (isinstance(extra[0], str) or (len(extra) > 1 and None not in extra))
-    return fields if more_cells else fields[:size]
 
 
 def _without_captions(lines: list[str], grid: Grid) -> list[str]:

@@ -37,7 +37,7 @@ def belongs_in_drawing(line: str, grid: Grid) -> bool:
 
 def drawn_rows(lines: Sequence[str], grid: Grid) -> list[list[str]]:
     """The symbols of each row, without the rules, the padding and the coordinates."""
-    lines = [line for line in lines if line.strip() and not _is_column_letters(line)]
+    lines = [line for line in lines if not _is_column_letters(line)]
     barred = any("|" in line for line in lines)
     texts = _between_rules(lines, grid) or [
         line

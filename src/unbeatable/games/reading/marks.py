@@ -71,4 +71,5 @@ def _number_code(numbers: dict[int, int], marks: set[str], size: int) -> dict[in
                 return dict.fromkeys(used, EMPTY)
     if used == {0} and marks == {"X", "O"}:
         raise InputError("a 0 here may be an O or an empty cell; write O, and . for an empty cell")
-    return {0: "O"}
+    too_many_for_o = marks == {"X"} and 2 * len(numbers) > size + 1
+    return {0: EMPTY if too_many_for_o else "O"}

@@ -1,97 +1,71 @@
-"""Reads a file of positions: one a line, or drawn, among titles, comments and other columns."""
+"""Reads a file of positions: one a line, or drawn, among titles, headers and captions."""
 
-import csv
-import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.games.grid import Grid
 from unbeatable.games.mnk import MNK
+from unbeatable.games.reading.columns import Header, only_numbers_columns
+from unbeatable.games.reading.line import is_prose, read_line
 from unbeatable.games.reading.marks import plain
 from unbeatable.games.reading.records import records
-from unbeatable.games.registry import is_built_in, load_game
+from unbeatable.games.reading.sides import is_only_a_side
+from unbeatable.games.registry import load_game
 
-_FIRST_COLUMN = re.compile(r"""\s*"?([^\s,;|"]+)"?(?:[\t,;|]| +)(.*)""")
-_MAX_COLUMNS = 32
+_HEADING = re.compile(r"Position \S+(?: [XO])? in (\S+)\s*")
+"""What `unbeatable solve` writes above a drawing. It names the drawing's game."""
 
 
 def read_positions(
     lines: Iterable[str], game: Game[Any]
 ) -> Iterator[tuple[int, Game[Any] | InputError]]:
     """The line number of each position, with the position or with what is wrong with it."""
-    words_allowed = True  # as a title before the first position, or a caption after a drawing
-    for number, text in records(map(plain, lines), game.grid if isinstance(game, MNK) else None):
-        found: Game[Any] | InputError
+    reader = _Reader(game)
+    for number, text in records(map(plain, lines), reader.grid):
         try:
-            found = game.read_position(text) if "\n" in text else _read_line(text, game)
+            position = reader.read(text)
         except InputError as error:
-            if words_allowed and _is_prose(text):
-                continue
-            found = error
-        words_allowed = "\n" in text
-        yield number, found
+            yield number, error
+        else:
+            if position is not None:
+                yield number, position
 
 
-def _read_line(line: str, game: Game[Any]) -> Game[Any]:
-    if line.lstrip().startswith("{"):
-        return _read_result(line, game)
-    first = _FIRST_COLUMN.fullmatch(line)
-    if first and is_built_in(first[1]):
-        game, line = load_game(first[1]), first[2]
+class _Reader:
+    def __init__(self, game: Game[Any]) -> None:
+        self._usual_game = self._next_game = game
+        self._header: Header | None = None
+        self._at_the_top = True
+        self._under_a_drawing = False
 
-    failures = []
-    for text in dict.fromkeys(_readings(line)):
-        try:
+    def grid(self) -> Grid | None:
+        return self._next_game.grid if isinstance(self._next_game, MNK) else None
+
+    def read(self, text: str) -> Game[Any] | None:
+        """The position in the next record, or None if it is a title, a header or a caption."""
+        game, self._next_game = self._next_game, self._usual_game
+        if heading := _HEADING.fullmatch(text):
+            self._next_game = load_game(heading[1])
+            return None
+        if "\n" in text:
+            self._at_the_top, self._under_a_drawing = False, True
             return game.read_position(text)
-        except ImpossiblePositionError:
-            raise
-        except InputError as error:
-            failures.append((_likeness(text), error))
-    raise max(failures, key=lambda failure: failure[0])[1]
+        if self._at_the_top and only_numbers_columns(text):
+            self._header = Header.of(text)
+            return None
 
-
-def _read_result(line: str, game: Game[Any]) -> Game[Any]:
-    """The position in a line that `solve --json` wrote."""
-    try:
-        result = json.loads(line)
-        name, position = result.get("game"), result["position"]
-    except (ValueError, KeyError, RecursionError):
-        raise InputError('a JSON line must be an object with a "position"') from None
-    if isinstance(name, str) and is_built_in(name):
-        game = load_game(name)
-    return game.read_position(position if isinstance(position, str) else json.dumps(position))
-
-
-def _readings(line: str) -> Iterator[str]:
-    """The parts of a line that may be its position, the whole line first."""
-    yield line
-    yield from _columns(line)
-    # A column may also follow a space, unless it could be more of the board.
-    gaps = list(re.finditer(r" +(?=\S)(?![-xo._+/|,;]+(\s|$))", line, re.IGNORECASE))
-    for gap in reversed(gaps[:_MAX_COLUMNS]):
-        yield line[: gap.start()]
-
-
-def _columns(line: str) -> Iterator[str]:
-    for separator in "\t;,|":
-        if separator in line:
-            with suppress(csv.Error):
-                yield from next(csv.reader([line], delimiter=separator))[:_MAX_COLUMNS]
-
-
-def _likeness(text: str) -> int:
-    """How much like a board the text is: its marks, less its other letters."""
-    marks = len(re.findall(r"(?i)[-xo._+/\[\]]|\b[be012]\b", text))
-    return marks - len(re.findall(r"(?i)[^\W\dxo_]{2}", text))
-
-
-def _is_prose(text: str) -> bool:
-    """Whether the text has words, and no column that begins like a board."""
-    if "\n" in text or text.lstrip().startswith("{"):
-        return False
-    beginnings = (re.sub(r"[\s,;|]", " ", part).strip()[:12] for part in (text, *_columns(text)))
-    worded = re.search(r"(?i)[^\W\dxobe_]", text)
-    return bool(worded) and all(_likeness(beginning) < 4 for beginning in beginnings)
+        try:
+            position = read_line(text, game, self._header)
+        except InputError:
+            if is_only_a_side(text):
+                raise InputError("the side to move belongs right after its board") from None
+            if not ((self._at_the_top or self._under_a_drawing) and is_prose(text)):
+                raise
+            if self._at_the_top:
+                self._header = Header.of(text)
+            return None
+        self._at_the_top = self._under_a_drawing = False
+        return position

@@ -1,28 +1,32 @@
 """Groups the lines of a file into records: a line, or the several lines of one board."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from unbeatable.games.grid import Grid
-from unbeatable.games.reading.board import names_a_side, opens_a_list
+from unbeatable.games.reading.board import opens_a_list
 from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows, is_blank_row, is_rule
+from unbeatable.games.reading.sides import is_only_a_side
 
 _MAX_LINES = 400
-_COMMENT = re.compile(r"""(^[\s"]*|\s)#.*""")
+_IGNORED = re.compile(r"""(^[\s"]*|\s)#.*|^```.*""")
+"""A comment, or a Markdown fence."""
 
 
-def records(lines: Iterable[str], grid: Grid | None) -> Iterator[tuple[int, str]]:
+def records(
+    lines: Iterable[str], next_grid: Callable[[], Grid | None]
+) -> Iterator[tuple[int, str]]:
     """Each record with the number of its first line. Comments and empty rows are left out."""
     block: list[str] = []
-    first = 0
+    first, grid = 0, None
     for number, line in enumerate(lines, 1):
-        line = _COMMENT.sub("", line) if "#" in line else line
+        line = _IGNORED.sub("", line)
         empty = not line.strip(' \t,;"')
         if block and len(block) < _MAX_LINES and _continues(block, line, grid):
             block.append(line)
             continue
         yield from _finish(first, block, grid)
-        block, first = [], number
+        block, first, grid = [], number, next_grid()
         if empty:
             continue
         if opens_a_list(line) or (grid and belongs_in_drawing(line, grid)):
@@ -37,7 +41,7 @@ def _continues(block: list[str], line: str, grid: Grid | None) -> bool:
         return bool(line.strip()) and "/" not in line and "[[" not in line
     if grid is None or not line.strip() or opens_a_list(block[0]):
         return False
-    if names_a_side(line) and _is_whole(block, grid):
+    if is_only_a_side(line) and _is_whole(block, grid):
         return True
     if not belongs_in_drawing(line, grid):
         return False
@@ -52,7 +56,8 @@ def _is_whole(block: list[str], grid: Grid) -> bool:
 
 def _finish(first: int, block: list[str], grid: Grid | None) -> Iterator[tuple[int, str]]:
     if grid and block and all(map(is_rule, block)) and not _is_whole(block, grid):
-        # With no drawing around them, `---------` and its like are empty boards.
-        yield from enumerate(block, first)
+        # With no drawing around them, `---------` and its like are empty boards, and a barred
+        # rule underlines a header.
+        yield from ((number, line) for number, line in enumerate(block, first) if "|" not in line)
     elif block:
         yield first, "\n".join(block)

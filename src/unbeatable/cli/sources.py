@@ -1,0 +1,70 @@
+"""Where positions come from: an argument, standard input or a file."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from unbeatable.cli.terminal import input_lines, is_terminal, note
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.game import Game
+from unbeatable.games.reading.positions import read_positions
+from unbeatable.games.reading.text import read_lines
+from unbeatable.games.registry import is_built_in
+
+_MAX_LINES_FOR_ONE = 1_000
+
+Entry = tuple[int, Game[Any] | InputError]
+
+
+def one_position(text: str, start: Game[Any]) -> Game[Any]:
+    """The position in an argument, or on standard input if the argument is `-`."""
+    if text == "-":
+        return _only_position(list(islice(_lines_of("-"), _MAX_LINES_FOR_ONE)), start)
+    try:
+        return start.read_position(text)
+    except InputError:
+        if is_built_in(text):
+            raise InputError(
+                f"{quoted(text)} is a game, not a position; put -g before it"
+            ) from None
+        if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            raise InputError(f"{quoted(text)} is a file; put --file before it") from None
+        raise
+
+
+def positions_in(name: str, start: Game[Any]) -> Iterator[Entry]:
+    return _at_least_one(_lines_of(name), "standard input" if name == "-" else name, start)
+
+
+def _only_position(lines: list[str], start: Game[Any]) -> Game[Any]:
+    (_, found), *more = _at_least_one(lines, "standard input", start)
+    if isinstance(found, InputError):
+        # A file's empty rows are passed over, but here they may be rows of the board.
+        with suppress(InputError):
+            return start.read_position("\n".join(lines))
+        raise found
+    if more:
+        raise InputError(f"there is more on line {more[0][0]}; for many positions use --file -")
+    return found
+
+
+def _at_least_one(lines: Iterable[str], where: str, start: Game[Any]) -> Iterator[Entry]:
+    entry = None
+    for entry in read_positions(lines, start):
+        yield entry
+    if entry is None:
+        raise InputError(f"{where} has no position of {start.game_name}, such as {start}")
+
+
+def _lines_of(name: str) -> Iterator[str]:
+    if name != "-":
+        with Path(name).open("rb") as stream:
+            yield from read_lines(stream, name)
+        return
+    if is_terminal(sys.stdin):
+        note("Type or paste, then end with Ctrl-D (Ctrl-Z and Enter on Windows).")
+    yield from input_lines()

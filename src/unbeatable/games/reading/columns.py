@@ -1,0 +1,61 @@
+"""The columns of a line, and what a header says about them."""
+
+import csv
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+MAX_COLUMNS = 32
+
+_SEPARATORS = "\t;,|"
+_NAMES_OF_ROWS = {"", "id", "index", "name", "no", "number", "row", "student"}
+_NAMES_OF_SIDES = {"tomove", "toplay", "turn", "side", "sidetomove", "mover"}
+
+
+def split_columns(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator))
+    except csv.Error:
+        return [line]
+
+
+def possible_columns(line: str) -> list[list[str]]:
+    """The line's columns under each separator that it has."""
+    return [split_columns(line, mark)[:MAX_COLUMNS] for mark in _SEPARATORS if mark in line]
+
+
+def only_numbers_columns(line: str) -> bool:
+    """Whether the line is `0,1,2,...` or `1,2,3,...`, as a table with unnamed columns begins."""
+    names = re.split(r"\s*[\t;,]\s*", line.strip(" \t;,"))
+    runs = (list(map(str, range(first, first + len(names)))) for first in (0, 1))
+    return len(names) > 3 and names in runs
+
+
+@dataclass(frozen=True)
+class Header:
+    separator: str
+    width: int
+    labels: int
+    """How many columns at the start name or number the row."""
+    side: int | None
+    """The column that has the side to move."""
+
+    @classmethod
+    def of(cls, line: str) -> "Header | None":
+        separator = max(_SEPARATORS, key=line.count)
+        names = [re.sub(r"[\W_]", "", name.lower()) for name in split_columns(line, separator)]
+        if len(names) < 2:
+            return None
+        labels = len(list(takewhile(_NAMES_OF_ROWS.__contains__, names)))
+        side = next((at for at, name in enumerate(names) if name in _NAMES_OF_SIDES), None)
+        return cls(separator, len(names), labels, side)
+
+    def apply(self, line: str) -> tuple[str, str]:
+        """The line without its labels and its side to move, and that side (or empty text)."""
+        columns = split_columns(line, self.separator)
+        if len(columns) != self.width or (not self.labels and self.side is None):
+            return line, ""
+        side = "" if self.side is None else columns[self.side].strip()
+        kept = (text for at, text in enumerate(columns) if at >= self.labels and at != self.side)
+        quoted = (f'"{text}"' if self.separator in text else text for text in kept)
+        return self.separator.join(quoted), side

@@ -1,0 +1,100 @@
+"""Finds the position in one line of a file, among whatever else the line holds."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, pairwise
+from typing import Any
+
+from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
+from unbeatable.core.game import Game
+from unbeatable.games.reading.columns import MAX_COLUMNS, Header, possible_columns
+from unbeatable.games.reading.sides import is_only_a_side, side_in_words
+from unbeatable.games.registry import is_built_in, load_game
+
+_FIRST_COLUMN = re.compile(r"""[\s,;|]*"?([^\s,;|"]+)"?(?:[\t,;|]| +)(.*)""")
+_GAP = re.compile(r" (?=\S)(?![-xo._+/|,;()]+(\s|$))", re.I)
+"""A space before something that can't be more of the board."""
+_SLASHED_WORD = re.compile(r"(?<![^ ])[^\s,;/]+/[^\s,;]+(?: [xo](?!\S))?", re.I)
+
+
+def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
+    if line.lstrip().startswith("{"):
+        return _read_result(line, game)
+    line, side = header.apply(line) if header else (line, "")
+    if side and not is_only_a_side(side):
+        raise InputError(f"{quoted(side)} is not a side to move; write X or O")
+    first = _FIRST_COLUMN.fullmatch(line)
+    if first and is_built_in(first[1]):
+        game, line = load_game(first[1]), first[2]
+    if not side and (words := side_in_words(line)):
+        side = words[1]
+
+    failures = []
+    for text in dict.fromkeys(_readings(line)):
+        try:
+            position = game.read_position(f"{text} {side} to move" if side else text)
+        except ImpossiblePositionError:
+            raise
+        except InputError as error:
+            failures.append((_likeness(text), error))
+        else:
+            if not side and not header:
+                _refuse_a_stray_side(line, text, position)
+            return position
+    raise max(failures, key=lambda failure: failure[0])[1]
+
+
+def is_prose(line: str) -> bool:
+    """Whether the line has words, and nothing in it looks like a position."""
+    if line.lstrip().startswith("{"):
+        return False
+    columns = list(chain.from_iterable(possible_columns(line)))
+    beginnings = (part.strip()[:12] for part in (line, *columns, *line.split()))
+    lone_marks = sum(column.strip().lower() in ("x", "o", ".") for column in columns)
+    worded = re.search(r"(?i)[^\W\dxobe_]", line)
+    return bool(worded) and lone_marks < 2 and all(_likeness(text) < 4 for text in beginnings)
+
+
+def _read_result(line: str, game: Game[Any]) -> Game[Any]:
+    """The position in a line that `solve --json` wrote."""
+    try:
+        result = json.loads(line)
+        name, position = result.get("game"), result["position"]
+    except (ValueError, KeyError, RecursionError):
+        raise InputError('a JSON line must be one whole object with a "position"') from None
+    if isinstance(name, str) and is_built_in(name):
+        game = load_game(name)
+    return game.read_position(str(position))
+
+
+def _readings(line: str) -> Iterator[str]:
+    """The parts of a line that may be its position, the whole line first."""
+    yield line
+    yield from chain.from_iterable(possible_columns(line))
+    for gap in reversed(list(_GAP.finditer(line))[:MAX_COLUMNS]):
+        yield line[: gap.start()]
+    words = _SLASHED_WORD.findall(line)
+    if len(words) == 1 and not line.startswith(words[0]):
+        yield words[0]
+
+
+def _refuse_a_stray_side(line: str, text: str, position: Game[Any]) -> None:
+    """With no header, a lone X or O after the board may be the side to move, or only a label."""
+    for column, following in chain.from_iterable(map(pairwise, possible_columns(line))):
+        if column == text and is_only_a_side(following):
+            side, other = following.strip(), position
+            with suppress(InputError):
+                other = position.read_position(f"{text} {side}")
+            if other != position:
+                raise InputError(
+                    f'is the {side} the side to move? Write "{other}" in one column, '
+                    "or add a header that calls its column to_move or something else"
+                )
+
+
+def _likeness(text: str) -> int:
+    """How much like a board the text is: its marks, less its other letters."""
+    marks = len(re.findall(r"(?i)[-xo._+/\[\]]|\b[be012]\b", text))
+    return marks - len(re.findall(r"(?i)[^\W\dxo_]{2}", text))

@@ -1,0 +1,26 @@
+"""Finds the side to move in the text around a board."""
+
+import re
+
+_IN_WORDS = re.compile(r"(?<![^\s(,;\"])([xo])(?: to (?:move|play)|'s (?:turn|move))\b[.:]?", re.I)
+_LAST_MARK = re.compile(r"[ \n]\(?([xo])\)?\s*\Z", re.I)
+
+
+def side_in_words(text: str) -> tuple[str, str] | None:
+    """The board and the side, if the text says `O to move` or `O's turn` after it or before it."""
+    match = _IN_WORDS.search(text)
+    if match is None:
+        return None
+    board = text[: match.start()][:-1]
+    return board if board.strip() else text[match.end() :].removeprefix(" "), match[1].upper()
+
+
+def side_as_last_mark(text: str) -> tuple[str, str] | None:
+    """The board and the side, supposing that a last X or O is not a cell."""
+    match = _LAST_MARK.search(text)
+    return match and (text[: match.start()], match[1].upper())
+
+
+def is_only_a_side(line: str) -> bool:
+    found = side_in_words(line) or side_as_last_mark(" " + line)
+    return found is not None and not found[0].strip()
