@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -89,19 +90,17 @@ class Terminal:
 
     def wait_for(self, text):
         while text not in self.shown:
-            assert self._has_output(120), f"{text} did not appear after {self.shown}"
+            assert select.select([self._screen], [], [], 120)[0], (
+                f"{text} did not appear after {self.shown}"
+            )
             more = os.read(self._screen, 4096)
             assert more
             self.shown += more
 
-    def _has_output(self, seconds):
-        return bool(select.select([self._screen], [], [], seconds)[0])
-
     def interrupt(self):
+        # Python's readline misses a signal that comes in the instant when it writes its prompt.
+        time.sleep(0.3)
         self.process.send_signal(signal.SIGINT)
-        if not self._has_output(3):
-            # Python's readline misses a signal that comes in the instant after its prompt.
-            self.process.send_signal(signal.SIGINT)
 
     def type(self, keys):
         os.write(self._screen, keys)
