@@ -74,7 +74,7 @@ def _rows(text: str, grid: Grid) -> list[list[str]]:
 
 
 def _are_cells(fields: list[str]) -> bool:
-    """Whether the fields are mostly single symbols, and not one board among empty fields."""
+    """Whether the fields may be cells, rather than one whole board among empty fields."""
     filled = [meaning(field) is not None for field in fields if field.strip()]
     return any(filled) or not filled
 
