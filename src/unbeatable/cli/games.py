@@ -1,12 +1,11 @@
 """`unbeatable games`"""
 
 import json
-import textwrap
 
 import click
 
 from unbeatable.cli import options
-from unbeatable.cli.terminal import say
+from unbeatable.cli.terminal import say, wrapped
 from unbeatable.games.registry import FAMILIES
 
 
@@ -26,5 +25,5 @@ def games(as_json: bool) -> None:
             say(json.dumps({field: getattr(family, field) for field in fields}))
         else:
             say(click.style(family.usage, bold=True))
-            say(textwrap.fill(family.rules, 78, initial_indent="  ", subsequent_indent="  "))
+            say(wrapped(family.rules, indent="  "))
             say(f"  Try: unbeatable play {family.example}\n")

@@ -1,7 +1,6 @@
 """A series of games in the terminal: the dialogue, the history and the score."""
 
 import sys
-import textwrap
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
@@ -14,7 +13,7 @@ import click
 from unbeatable.cli.keys import number_keys, spelled_out
 from unbeatable.cli.picture import faint, painted_name, picture
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.terminal import Prompt, is_terminal, say
+from unbeatable.cli.terminal import Prompt, is_terminal, say, wrapped
 from unbeatable.core.budget import checked_time
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
@@ -173,7 +172,7 @@ class Match:
         say(f"Hint: {click.style(self._position.notation(moves[0]), bold=True)}. {reason}")
 
     def _help(self) -> None:
-        say(textwrap.fill(rules_of(self._position), 78))
+        say(wrapped(rules_of(self._position)))
         say(f"To move, type {self._move_help()}.")
         say("  hint   a best move, and what it leads to")
         say("  undo   take back your last move")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -13,9 +13,20 @@ from unbeatable.core.view import Cell, View
 _COLOURS: dict[int, str] = {Player.MAX: "cyan", Player.MIN: "magenta"}
 _LARGEST_BOXED = 10
 
-# The left end, the joint and the right end of the top, middle and bottom rules, then the strokes.
-_UNICODE = ("┌┬┐", "├┼┤", "└┴┘", "─│·")
-_ASCII = ("+++", "+++", "+++", "-|.")
+
+class _Frame(NamedTuple):
+    """`top`, `middle` and `bottom` are each a rule's left end, joint and right end."""
+
+    top: str
+    middle: str
+    bottom: str
+    dash: str
+    bar: str
+    dot: str
+
+
+_UNICODE = _Frame("┌┬┐", "├┼┤", "└┴┘", "─", "│", "·")
+_ASCII = _Frame("+++", "+++", "+++", "-", "|", ".")
 
 
 def faint(text: str) -> str:
@@ -51,26 +62,28 @@ def _mark(cell: Cell, latest: bool) -> str:
     return click.style(cell.mark, fg=colour, bold=True, underline=latest)
 
 
-def _boxed(view: View, texts: Sequence[str], frame: Sequence[str]) -> list[str]:
-    dash, bar = frame[3][0], frame[3][1]
+def _boxed(view: View, texts: Sequence[str], frame: _Frame) -> list[str]:
     width = max(3, *map(_width, texts)) | 1
 
     def rule(corners: str) -> str:
         left, joint, right = corners[0], corners[1], corners[2]
-        return "    " + faint(left + joint.join([dash * width] * len(view.columns)) + right)
+        return "    " + faint(left + joint.join([frame.dash * width] * len(view.columns)) + right)
 
     lines = ["     " + faint(" ".join(_centred(label, width) for label in view.columns).rstrip())]
     for index, (label, row) in enumerate(_rows(view, texts)):
         cells = ["", *(_centred(text, width) for text in row), ""]
-        lines += [rule(frame[min(index, 1)]), faint(f"{label:>3} ") + faint(bar).join(cells)]
-    return [*lines, rule(frame[2])]
+        lines += [
+            rule(frame.middle if index else frame.top),
+            faint(f"{label:>3} ") + faint(frame.bar).join(cells),
+        ]
+    return [*lines, rule(frame.bottom)]
 
 
-def _open(view: View, texts: Sequence[str], frame: Sequence[str]) -> list[str]:
+def _open(view: View, texts: Sequence[str], frame: _Frame) -> list[str]:
     width = max(map(_width, texts)) | 1
 
     def line(label: str, row: Sequence[str]) -> str:
-        cells = (_centred(text or faint(frame[3][2]), width) for text in row)
+        cells = (_centred(text or faint(frame.dot), width) for text in row)
         return faint(f"{label:>3} ") + " ".join(cells)
 
     heading = line("", [faint(label) for label in view.columns])

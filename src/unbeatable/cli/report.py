@@ -1,11 +1,11 @@
 """A result as text for people."""
 
-import textwrap
 from typing import Any
 
 import click
 
 from unbeatable.cli.picture import faint, painted_name, picture
+from unbeatable.cli.terminal import wrapped
 from unbeatable.core.result import MoveResult, Outcome, Result
 from unbeatable.solver.record import written_line
 
@@ -33,17 +33,14 @@ def full_report(result: Result[Any]) -> str:
         parts.append(f"    {painted_name(position, position.turn)} to move")
     parts += ["", f"{click.style(str(result), bold=True)} {_best_move(result, line)}".rstrip()]
     if len(line) > 1:
-        parts.append(textwrap.fill("Line: " + " ".join(line), 78))
+        parts.append(wrapped("Line: " + " ".join(line)))
     if not result.exact:
         mover = position.player_name(position.turn)
         parts.append(f"Estimate for {mover}: {result.score:+.2f} (a guess; +1 is a win).")
     if any_proved:
         parts.append(faint(_legend(result, moves)))
-    parts.append(
-        faint(
-            f"Searched {result.nodes:,} node{'s' * (result.nodes != 1)} in {result.seconds:.3f} s."
-        )
-    )
+    nodes = "1 node" if result.nodes == 1 else f"{result.nodes:,} nodes"
+    parts.append(faint(f"Searched {nodes} in {result.seconds:.3f} s."))
     return "\n".join(parts)
 
 

@@ -4,6 +4,7 @@ import io
 import locale
 import os
 import sys
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
@@ -31,6 +32,10 @@ def has_unicode(stream: TextIO | None) -> bool:
 
 def _has_colour(stream: TextIO | None) -> bool:
     return is_rich_terminal(stream) and not os.environ.get("NO_COLOR")
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, 78, initial_indent=indent, subsequent_indent=indent)
 
 
 def say(text: str = "", *, end: str = "\n") -> None:

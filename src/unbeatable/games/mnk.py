@@ -30,7 +30,7 @@ class MNK(Game[int]):
     """`X`, `O` or `.` for each cell, row by row."""
 
     def __post_init__(self) -> None:
-        grid = lines_of(self.cols, self.rows, self.k).grid  # This refuses a bad shape.
+        grid = self.lines.grid  # This refuses a bad shape.
         if not self.cells:
             object.__setattr__(self, "cells", EMPTY * grid.size)
         elif len(self.cells) != grid.size or self.cells.strip("XO."):

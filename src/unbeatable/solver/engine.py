@@ -86,7 +86,8 @@ def _most_treacherous(draws: list[MoveProof[Move]]) -> list[MoveProof[Move]]:
         if not reply.finished:
             answers = reply.after(reply.position.moves())
             traps[reply] = sum(not answer.reaches(DRAW) for answer in answers)
-    return [draw for draw in draws if traps[draw.reply] == max(traps.values())]
+    most = max(traps.values())
+    return [draw for draw in draws if traps[draw.reply] == most]
 
 
 def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
@@ -99,7 +100,8 @@ def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
         if position.max_score > 1:
             # No one target stands for "a win by any margin, soon", so a prover can't be asked.
             seen = [rank_in_sight(position, move, sight, proof.budget) for move in likeliest]
-            return [move for move, value in zip(likeliest, seen, strict=True) if value == max(seen)]
+            best = max(seen, default=DRAW)
+            return [move for move, value in zip(likeliest, seen, strict=True) if value == best]
         wins = [rank(1, plies) for plies in range(1, sight + 1)]
         escapes = [rank(-1, plies + 1) for plies in range(sight, -1, -1)]
         target = next(filter(proof.reaches, wins + escapes))

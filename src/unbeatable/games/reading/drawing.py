@@ -29,9 +29,9 @@ def belongs_in_drawing(line: str, grid: Grid) -> bool:
         return False
     if "|" in line:
         words = line.replace("|", " ").split()
-        return len(split_row(_without_label(line), grid.cols)) < max(
-            grid.size, grid.cols + 1
-        ) and all(len(word) < 3 or meaning(word) is not None for word in words)
+        only_cells = all(len(word) < 3 or meaning(word) is not None for word in words)
+        width = len(split_row(_without_label(line), grid.cols))
+        return only_cells and (width < grid.size or width <= grid.cols)
     return grid.rows > 1 and (_is_row(line, grid) or _is_row(_without_label(line), grid))
 
 

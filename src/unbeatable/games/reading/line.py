@@ -31,19 +31,21 @@ def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
     if not side and (words := side_in_words(line)):
         side = words[1]
 
-    failures = []
-    for text in dict.fromkeys(_readings(line)):
+    failures: dict[str, InputError] = {}
+    for text in _readings(line):
+        if text in failures:
+            continue
         try:
             position = game.read_position(f"{text} {side} to move" if side else text)
         except ImpossiblePositionError:
             raise
         except InputError as error:
-            failures.append((_likeness(text), error))
+            failures[text] = error
         else:
             if not side and not header:
                 _refuse_a_stray_side(line, text, position)
             return position
-    raise max(failures, key=lambda failure: failure[0])[1]
+    raise failures[max(failures, key=_likeness)]
 
 
 def is_prose(line: str) -> bool:
