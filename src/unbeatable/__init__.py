@@ -10,7 +10,7 @@ from unbeatable.games.mnk import MNK, Misere, TicTacToe
 from unbeatable.games.registry import load_game
 from unbeatable.search.minimax import minimax
 from unbeatable.solver.engine import Engine
-from unbeatable.solver.solver import solve
+from unbeatable.solver.solver import Solver, solve
 
 __version__ = "0.1.0"
 
@@ -25,6 +25,7 @@ __all__ = [
     "Outcome",
     "Player",
     "Result",
+    "Solver",
     "TicTacToe",
     "load_game",
     "minimax",

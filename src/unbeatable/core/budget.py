@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
+from typing import Literal
 
 from unbeatable.core.errors import InputError
 
@@ -11,13 +12,32 @@ DEFAULT_MEMORY = 512
 MAX_MEMORY = 65_536
 _UNLIMITED = 1 << 62
 
+_LONGEST_STRIDE = 32
+_SECONDS_PER_CHECK = 0.001
 
-class OutOfTimeError(Exception):
-    """The clock ran out. What was proved until then still holds."""
+Limit = Literal["time", "depth", "memory"]
+
+
+class LimitError(Exception):
+    """A limit stopped the search. What was proved until then still holds."""
+
+    limit: Limit
+
+
+class OutOfTimeError(LimitError):
+    limit = "time"
+
+
+class OutOfMemoryError(LimitError):
+    limit = "memory"
 
 
 class OutOfNodesError(Exception):
     """A ration of nodes ran out. Asking again goes on from what the table holds."""
+
+
+class _SpellOverError(Exception):
+    pass
 
 
 def checked_time(seconds: float | None) -> float:
@@ -26,6 +46,12 @@ def checked_time(seconds: float | None) -> float:
     if not seconds > 0:
         raise InputError(f"the time limit must be above 0 seconds, not {seconds}")
     return seconds
+
+
+def checked_depth(plies: int | None) -> int | None:
+    if plies is not None and not (isinstance(plies, int) and 1 <= plies <= 1_000_000):
+        raise InputError(f"the depth limit must be from 1 to 1,000,000 plies, not {plies}")
+    return plies
 
 
 def checked_memory(megabytes: float) -> int:
@@ -43,10 +69,14 @@ class Budget:
     ) -> None:
         self.nodes = 0
         self.node_limit = _UNLIMITED
+        self.time_limit = checked_time(seconds)
         self.loading = False
-        self._time_limit = checked_time(seconds)
+        self._spell_end = math.inf
         self._watcher = watcher
         self._start = perf_counter()
+        self._next_check = 0
+        self._stride = 1
+        self._checked_at = 0.0
 
     @property
     def seconds(self) -> float:
@@ -59,20 +89,33 @@ class Budget:
 
     def check_time(self) -> None:
         self.report()
-        if self.seconds >= self._time_limit:
+        now = self.seconds
+        if now >= self.time_limit:
             raise OutOfTimeError
+        if now >= self._spell_end:
+            raise _SpellOverError
+        quick = now - self._checked_at < _SECONDS_PER_CHECK
+        self._stride = min(self._stride + 1, _LONGEST_STRIDE) if quick else 1
+        self._checked_at = now
 
     def check(self) -> None:
         """Raise if the search has to stop here."""
         self.check_time()
         if self.nodes >= self.node_limit:
             raise OutOfNodesError
+        self._next_check = min(self.nodes + self._stride, self.node_limit)
+
+    def count(self) -> None:
+        """Count a node. The slower the game's rules are, the more often this reads the clock."""
+        self.nodes += 1
+        if self.nodes >= self._next_check:
+            self.check()
 
     @contextmanager
     def ration(self, nodes: int) -> Iterator[None]:
         """Leave the block quietly once it has spent this many nodes."""
         outer = self.node_limit
-        self.node_limit = min(outer, self.nodes + nodes)
+        self.node_limit, self._next_check = min(outer, self.nodes + nodes), 0
         try:
             yield
         except OutOfNodesError:
@@ -80,6 +123,17 @@ class Budget:
                 raise
         finally:
             self.node_limit = outer
+
+    @contextmanager
+    def spell(self, seconds: float) -> Iterator[None]:
+        """Leave the block quietly once it has taken this long. Spells do not nest."""
+        self._spell_end = self.seconds + seconds
+        try:
+            yield
+        except _SpellOverError:
+            pass
+        finally:
+            self._spell_end = math.inf
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

@@ -16,3 +16,8 @@ class GameError(Exception):
 def quoted(text: str, limit: int = 40) -> str:
     """Users' text as it may stand in a message: short, and with no control characters."""
     return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def listed(names: list[str], limit: int = 30) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

@@ -1,12 +1,14 @@
 """The one interface: a game is an immutable position that knows its own rules."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Generic, Self, TypeVar
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError, listed, quoted
+from unbeatable.core.fields import read_fields, write_fields
 from unbeatable.core.view import View
 
 Move = TypeVar("Move")
@@ -55,9 +57,17 @@ class Game(ABC, Generic[Move]):
         """No outcome is further from zero than this. Above 1, the game is won by a margin."""
         return 1
 
+    def score_range(self) -> tuple[int, int] | None:
+        """The lowest and highest outcome that can still come, if the position tells."""
+        return None
+
     def estimate(self) -> float:
-        """A guess at the final score for MAX. It never takes part in a proof."""
+        """A guess at how well MAX stands, above 0 if MAX leads. It never takes part in a proof."""
         return 0.0
+
+    def forcing_moves(self) -> Iterable[Move]:
+        """The moves, such as captures, to play out before `estimate` can be trusted."""
+        return ()
 
     def key(self) -> Hashable:
         """Equal keys promise an equal result for the side to move, as mirror images have."""
@@ -79,20 +89,36 @@ class Game(ABC, Generic[Move]):
     def notation(self, move: Move, /) -> str:
         return str(move)
 
+    def label(self, move: Move, /) -> str:
+        """The move as people read it, where that is not the `notation` that programs get."""
+        return self.notation(move)
+
+    def __str__(self) -> str:
+        return write_fields(self)
+
     def view(self) -> View | None:
         """The picture of this position. A game without one is shown as its `str`."""
         return None
 
     def read_position(self, text: str, /) -> Self:
         """The position of this game that `text` describes; the reverse of `str`."""
-        raise InputError(f"{self.game_name} has no notation for positions")
+        if type(self).__str__ is not Game.__str__ and "=" not in text:
+            raise InputError(
+                f"{self.game_name} has no read_position, so give its fields: {write_fields(self)}"
+            )
+        names = {player: (player.name, self.player_name(player), f"{player:d}") for player in Player}
+        sides = {name.lower(): player for player in Player for name in names[player]}
+        return read_fields(self, text, sides)
 
     def read_move(self, text: str, /) -> Move:
         """The legal move that `text` names; the reverse of `notation`."""
         legal = {self.notation(move): move for move in self.moves()}
-        if text.strip() not in legal:
-            raise InputError(f"{quoted(text)} is not a legal move; try {', '.join(legal)}")
-        return legal[text.strip()]
+        if text in legal:
+            return legal[text]
+        alike = [move for name, move in legal.items() if _loosely(name) == _loosely(text)]
+        if len(alike) != 1:
+            raise InputError(f"{quoted(text)} is not a legal move; try {listed(list(legal))}")
+        return alike[0]
 
     def after(self, *moves: Move | str) -> Self:
         """The position after these moves, given as values or as text. Each one is checked."""
@@ -110,3 +136,8 @@ class Game(ABC, Generic[Move]):
         if isinstance(move, str):
             return self.read_move(move)
         raise InputError(f"{move!r} is not a legal move in {self}")
+
+
+def _loosely(notation: str) -> list[str]:
+    """A move's words, so that `1 2` names the move `(1, 2)`."""
+    return re.findall(r"""[^\s,()'"]+""", notation.lower())

@@ -29,9 +29,19 @@ def at_least(score: int) -> int:
     return rank(score, _SPAN // 4 if score > 0 else 0)
 
 
+def at_most(score: int) -> int:
+    """No ending with this score or a worse one ranks higher."""
+    return -at_least(-score)
+
+
 def widest(max_score: int) -> tuple[int, int]:
     """The lowest and highest rank of an unfinished position: the game ends on the next move."""
     return rank(-max_score, 1), rank(max_score, 1)
+
+
+def has_horizon(target: int, max_score: int) -> bool:
+    """Whether the target is about the widest win or loss within so many plies, so a search ends."""
+    return abs(score_of(target)) >= max_score and plies_of(target) < _SPAN // 8
 
 
 def denying(target: int) -> int:

@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Generic
 
+from unbeatable.core.budget import Limit
 from unbeatable.core.game import Game, Move, Player
+
+
+_REASONS = {
+    "time": ": time ran out before a proof",
+    "depth": ": there is no proof within the depth limit",
+    "memory": ": the game has too many positions for the memory limit",
+    None: " so far",
+}
 
 
 class Outcome(StrEnum):
@@ -21,6 +30,8 @@ class MoveResult(Generic[Move]):
     move: Move
     outcome: Outcome
     plies: int | None
+    score: int | None = None
+    """The final margin, in a game that has one."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +49,10 @@ class Result(Generic[Move]):
     """A best move (the best so far, if the outcome is unknown), and the best play that follows."""
     moves: tuple[MoveResult[Move], ...] | None
     """Every legal move, if they were asked for."""
+    depth: int | None = None
+    """How many plies ahead the estimate looked. None when the outcome is proved."""
+    stopped_by: Limit | None = None
+    """The limit that left something unproved."""
     nodes: int
     seconds: float
 
@@ -61,7 +76,7 @@ class Result(Generic[Move]):
         """The verdict as a sentence."""
         winner, over = self.winner, not self.line
         if not self.exact:
-            return "The outcome is unknown: time ran out before a proof."
+            return f"The outcome is unknown{_REASONS[self.stopped_by]}."
         if winner is None:
             return "The game is over: a draw." if over else "A draw with best play."
         name = self.position.player_name(winner)

@@ -22,5 +22,11 @@ class View:
     """Row labels, from the top."""
     cells: tuple[Cell, ...]
     """Row by row."""
-    targets: Mapping[str, int]
-    """For the notation of each legal move, the cell that one picks to make it."""
+    picks: Mapping[str, tuple[int, ...]]
+    """For the notation of each legal move, the cells that one picks to make it; a pass has none."""
+    move_help: str
+    """What to type for a move."""
+    edges: frozenset[tuple[int, int]] = frozenset()
+    """On a board of points and lines, the neighbours that are joined, the lower number first."""
+    footer: tuple[str, ...] = ()
+    """Column labels under the board, where they differ from those above it."""

@@ -3,12 +3,21 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from inspect import cleandoc
 from typing import Any
 
+from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game
+from unbeatable.games.achi import Achi, Tapatan
 from unbeatable.games.grid import MAX_SIDE
+from unbeatable.games.kalah import Kalah
 from unbeatable.games.mnk import MNK, Misere, TicTacToe
+from unbeatable.games.nim import Nim
+from unbeatable.games.users import load_users_game, names_a_file, names_a_module
+from unbeatable.games.vanishing import Vanishing
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,7 @@ class Family:
     rules: str
     example: str
     sizes: str = ""
-    """The numbers that follow the colon, such as `COLSxROWSxK`."""
+    """The numbers that follow the colon, such as `COLSxROWSxK`; any count, if it has a comma."""
     needs_sizes: bool = False
 
     @property
@@ -32,11 +41,28 @@ class Family:
             return self.start()
         numbers = [number.strip() for number in re.split("[x×,]", sizes)]
         wanted = len(self.sizes.split("x")) if self.sizes else 0
-        if len(numbers) != wanted or not all(re.fullmatch("[0-9]{1,9}", n) for n in numbers):
+        counted = len(numbers) == wanted or "," in self.sizes
+        if not counted or not all(re.fullmatch("[0-9]{1,9}", n) for n in numbers):
             given = f"{self.name}:{sizes}" if sizes else self.name
             raise InputError(f"write {self.usage}, as in {self.example}, not {quoted(given)}")
         return self.start(*map(int, numbers))
 
+
+def _chess() -> Game[Any]:
+    if not find_spec("chess"):
+        raise InputError(
+            "chess needs the python-chess package, which is under the GPL; "
+            "install it with: pip install chess (or install Unbeatable with its chess extra)"
+        )
+    from unbeatable.games.chess.rules import Chess
+
+    return Chess()
+
+
+_SLIDING = (
+    "Take turns to place {} pieces each on a 3x3 board. Then slide one a step along any of the "
+    "eight lines to an empty point, or pass if none can move. Three in a line wins."
+)
 
 FAMILIES = {
     family.name: family
@@ -57,11 +83,51 @@ FAMILIES = {
             needs_sizes=True,
         ),
         Family(
+            "gomoku",
+            partial(MNK, 15, 15, 5),
+            "Five or more in a row wins, on a 15x15 board. It is the same as mnk:15x15x5.",
+            example="gomoku",
+        ),
+        Family(
             "misere",
             Misere,
             "The reverse: whoever gets K in a row loses. The board is 3x3x3 unless you give one.",
             example="misere:4x4x3",
             sizes="COLSxROWSxK",
+        ),
+        Family("achi", Achi, _SLIDING.format("four"), example="achi"),
+        Family("tapatan", Tapatan, _SLIDING.format("three"), example="tapatan"),
+        Family(
+            "vanishing",
+            Vanishing,
+            "Tic-tac-toe, but your fourth mark removes your oldest. A line counts only if it "
+            "still stands after that.",
+            example="vanishing",
+        ),
+        Family(
+            "nim",
+            Nim.of,
+            "Take any number of sticks from one heap. Whoever takes the last stick wins.",
+            example="nim:1,3,5,7",
+            sizes="3,4,5",
+        ),
+        Family(
+            "kalah",
+            Kalah.of,
+            "Empty one of your pits and sow its seeds anticlockwise, one to a hole, passing over "
+            "the other side's store. If the last lands in your store, move again. If it lands in "
+            "an empty pit of yours, it goes to your store with any seeds opposite. When either "
+            "side is empty, each player keeps the seeds on their side, and the most seeds win. "
+            "The board is 6x4 unless you give one.",
+            example="kalah:4x3",
+            sizes="PITSxSEEDS",
+        ),
+        Family(
+            "chess",
+            _chess,
+            "The usual rules. A threefold repetition or fifty moves with no capture or pawn move "
+            "ends the game as a draw. It needs the chess extra.",
+            example="chess",
         ),
     )
 }
@@ -73,20 +139,31 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def is_built_in(name: str) -> bool:
-    return _split(name)[0] in FAMILIES
+    return _split(name)[0] in FAMILIES and not names_a_file(name)
 
 
 def load_game(name: str) -> Game[Any]:
-    """The starting position of a game, by a name such as `tictactoe` or `mnk:5x5x4`."""
+    """The starting position of a game, by a name such as `mnk:5x5x4` or `my_game.py`.
+
+    A file or a module that is named is run, so give no name from a source that you don't trust.
+    """
+    if names_a_file(name) or (names_a_module(name) and not is_built_in(name)):
+        return load_users_game(name)
+    return load_built_in(name)
+
+
+def load_built_in(name: str) -> Game[Any]:
     family, sizes = _split(name)
     if family not in FAMILIES:
         if re.fullmatch(r"\d+x\d+x\d+", family):
             raise InputError(f"there is no game {quoted(name)}; put mnk: before it")
         known = ", ".join(family.usage for family in FAMILIES.values())
-        raise InputError(f"there is no game {quoted(name)}; the games are {known}")
+        raise InputError(f"there is no game {quoted(name)}; the games are {known}, or your own FILE.py")
     return FAMILIES[family].load(sizes)
 
 
 def rules_of(position: Game[Any]) -> str:
-    family = FAMILIES.get(_split(position.game_name)[0])
-    return family.rules if family else type(position).__doc__ or ""
+    if is_ours(position):
+        return FAMILIES[_split(position.game_name)[0]].rules
+    rules, name = cleandoc(type(position).__doc__ or ""), type(position).__name__
+    return "" if rules.startswith(f"{name}(") else rules  # A dataclass makes up such a docstring.

@@ -49,9 +49,13 @@ class Runner:
         attacking: bool,
         turns: int,
         budget: Budget,
+        variant: int = 0,
     ) -> tuple[bool, int | None]:
-        """Whether the attacker wins, and the mover's cell to get that answer, if it needs one."""
-        mode = ATTACKING if attacking else DEFENDING
+        """Whether the attacker wins, and the mover's cell to get that answer, if it needs one.
+
+        `variant` is any further bits of the mode that this kernel knows.
+        """
+        mode = (ATTACKING if attacking else DEFENDING) | variant
         question = (*self._layout.set_up(attack, defence), mode, turns, ROOT)
         answer = self._run(question, _QUICK_NODES, budget)
         restarts = 0
@@ -65,22 +69,25 @@ class Runner:
         return answer == YES, None if chosen == ANY_CELL else chosen
 
     def _run(self, question: tuple[int, ...], nodes: int, budget: Budget) -> int:
-        board, table = self._layout.board, self._table
         budget.check()
-        entries = table.ready(budget.check_time)
-        nodes = min(nodes, budget.node_limit - budget.nodes)
-        board["nodes"], board["node_limit"], board["chosen"] = 0, nodes, ANY_CELL
-        search = partial(self._search, board, entries, *question)
-        before = budget.nodes
+        board, entries = self._layout.board, self._table.ready(budget.check_time)
+        return run_within(budget, nodes, board, partial(self._search, board, entries, *question))
 
-        def watch() -> None:
-            budget.nodes = before + int(board["nodes"])
-            budget.check_time()
 
-        def stop() -> None:
-            board["node_limit"] = 0
+def run_within(budget: Budget, nodes: int, board: Board, search: Callable[[], int]) -> int:
+    """Run a kernel for so many nodes at most, and stop it if the budget's time runs out."""
+    nodes = min(nodes, budget.node_limit - budget.nodes)
+    board["nodes"], board["node_limit"], board["chosen"] = 0, nodes, ANY_CELL
+    before = budget.nodes
 
-        try:
-            return search() if nodes <= _QUICK_NODES else run_beside(search, watch, stop)
-        finally:
-            budget.nodes = before + int(board["nodes"])
+    def watch() -> None:
+        budget.nodes = before + int(board["nodes"])
+        budget.check_time()
+
+    def stop() -> None:
+        board["node_limit"] = 0
+
+    try:
+        return search() if nodes <= _QUICK_NODES else run_beside(search, watch, stop)
+    finally:
+        budget.nodes = before + int(board["nodes"])

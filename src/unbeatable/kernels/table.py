@@ -124,12 +124,17 @@ def _spread(entries: Entries, start: int, stop: int) -> None:
 
 
 @helper
-def _hash(key: Key, mode: int) -> int:
+def scrambled(key: Key, mode: int) -> int:
     mixed = word(mode)
     for index in range(len(key)):
         mixed = (mixed ^ key[index]) * _MIXER
         mixed ^= mixed >> _HALF
-    return mixed * _MIXER >> _HALF
+    return mixed * _MIXER
+
+
+@helper
+def _hash(key: Key, mode: int) -> int:
+    return scrambled(key, mode) >> _HALF
 
 
 @helper

@@ -23,22 +23,11 @@ from unbeatable.kernels.question import (
     too_light_to_win,
 )
 from unbeatable.kernels.table import Entries, look_up, store
+from unbeatable.kernels.threats import answers_forks, next_move, priority_of, survey_forks, threats
 from unbeatable.kernels.wideboard import QUESTION, mark
 
-CELL_BITS = 9
-"""A move's priority is its weight, then its centrality, then the cell itself."""
-
-
-@helper
-def threats(board: Board, side: int, turns: int) -> tuple[int, int]:
-    """How many cells would complete a line for a side, and one of them."""
-    found, example = 0, ANY_CELL
-    if turns and board.live[side, 1]:
-        for cell in range(board.size):
-            if board.through[side, 1, cell] and board.empty[cell]:
-                found, example = found + 1, cell
-    return found, example
-
+ONLY_THREATS = 4
+"""A mode in which each of the attacker's moves must threaten to win. Then only YES is a proof."""
 
 @helper
 def attack_weight(board: Board, turns: int) -> int:
@@ -49,48 +38,12 @@ def attack_weight(board: Board, turns: int) -> int:
 
 
 @helper
-def fork_partners(board: Board, cell: int) -> tuple[int, int, bool]:
-    """Two cells that an attacking move here would threaten, and whether there are more."""
-    one = two = ANY_CELL
-    for index in range(board.cell_line_count[cell]):
-        line = board.cell_lines[cell, index]
-        if board.held[ATTACK, line] == board.k - 2 and board.held[DEFENCE, line] == 0:
-            for place in range(board.k):
-                other = board.line_cells[line, place]
-                if board.empty[other] and other != cell and other != one and other != two:
-                    if two != ANY_CELL:
-                        return one, two, True
-                    one, two = other, one
-    return one, two, False
-
-
-@helper
-def survey_forks(board: Board, turns: int) -> tuple[int, int]:
-    """How many cells make two threats for the attacker, and one of them.
-
-    `forks_stopped` is left counting, for each cell, the forks that a defender there would spoil.
-    """
-    forks, example = 0, ANY_CELL
-    if turns >= 2 and board.live[ATTACK, 2] >= 2:
-        board.forks_stopped[:] = 0
-        for cell in range(board.size):
-            if board.through[ATTACK, 2, cell] >= 2 and board.empty[cell]:
-                one, two, more = fork_partners(board, cell)
-                if two != ANY_CELL:
-                    forks, example = forks + 1, cell
-                    board.forks_stopped[cell] += 1
-                    board.forks_stopped[one] += not more
-                    board.forks_stopped[two] += not more
-    return forks, example
-
-
-@helper
-def rank_moves(board: Board, ply: int, attacking: bool, turns: int, forks: int) -> None:
+def rank_moves(board: Board, ply: int, mode: int, turns: int, forks: int) -> None:
     """Give each move a priority, or 0 if it need not be tried.
 
-    A cell on no live line is a pass, which never helps. Against a fork, the defender must spoil
-    it or make a threat first.
+    A cell on no live line is a pass, which never helps.
     """
+    attacking = (mode & ATTACKING) != 0
     priority = board.priority[ply]
     priority[:] = 0
     for side in (ATTACK, DEFENCE):
@@ -103,22 +56,10 @@ def rank_moves(board: Board, ply: int, attacking: bool, turns: int, forks: int) 
         wanted = (board.empty[cell] != 0) & (priority[cell] > 0)
         wanted &= (ply != ROOT) | (not board.mirrored[cell])
         if forks:
-            wanted &= (board.forks_stopped[cell] == forks) | (board.through[DEFENCE, 2, cell] > 0)
-        ranked = (priority[cell] << CELL_BITS | board.centrality[cell]) << CELL_BITS | cell
-        priority[cell] = ranked if wanted else 0
-
-
-@helper
-def next_move(board: Board, ply: int) -> int:
-    """Take the move with the highest priority off the list."""
-    highest = 0
-    for cell in range(board.size):
-        highest = max(highest, board.priority[ply, cell])
-    if not highest:
-        return ANY_CELL
-    cell = highest & (1 << CELL_BITS) - 1
-    board.priority[ply, cell] = 0
-    return cell
+            wanted &= answers_forks(board, DEFENCE, cell, forks)
+        if mode & ONLY_THREATS:
+            wanted &= board.through[ATTACK, 2, cell] > 0
+        priority[cell] = priority_of(board, cell, priority[cell]) if wanted else 0
 
 
 @kernel(QUESTION)
@@ -146,7 +87,9 @@ def attacker_wins(board: Board, table: Entries, mode: int, turns: int, ply: int)
         return NO
 
     if not blocks:
-        forks, fork = survey_forks(board, turns)
+        if mode & ONLY_THREATS and not attacking:
+            return NO
+        forks, fork = survey_forks(board, ATTACK, turns)
         if attacking and forks:
             return settled(board, ply, fork, YES)
         if attacking and turns <= 2:
@@ -154,7 +97,7 @@ def attacker_wins(board: Board, table: Entries, mode: int, turns: int, ply: int)
         known = look_up(table, board.key, mode, turns) if ply != ROOT else UNKNOWN
         if known != UNKNOWN:
             return known
-        rank_moves(board, ply, attacking, turns, forks)
+        rank_moves(board, ply, mode, turns, forks)
 
     answer = failure
     cell = block if blocks else next_move(board, ply)

@@ -41,7 +41,7 @@ _BOARD = np.dtype(
     ],
     align=True,
 )
-_BOARD_TYPE = numba.from_dtype(_BOARD)
+BOARD_TYPE = numba.from_dtype(_BOARD)
 
 
 class Wideboard:
@@ -76,7 +76,7 @@ class Wideboard:
 
 
 QUESTION = numba.int64(
-    _BOARD_TYPE,
+    BOARD_TYPE,
     entries_type(entry_type(Wideboard.key_words)),
     numba.int64,  # mode
     numba.int64,  # turns
@@ -108,7 +108,7 @@ def mark(board: Board, side: int, cell: int, change: int) -> None:
     board.key[side * _WORDS + cell // 64] ^= only(cell % 64)
 
 
-@kernel(numba.void(_BOARD_TYPE, numba.int64[::1]))
+@kernel(numba.void(BOARD_TYPE, numba.int64[::1]))
 def _set_up(board: Board, owners: Any) -> None:
     board.key[:] = 0
     board.held[:] = 0

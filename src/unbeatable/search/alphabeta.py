@@ -1,16 +1,37 @@
-"""Exact alpha-beta search for any game that always ends."""
+"""Exact alpha-beta search, forwards from a position."""
 
-from typing import Generic
+from collections.abc import Generator, Hashable
+from typing import Any, Generic
 
 from unbeatable.core.budget import Budget
-from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.prover import Bound
-from unbeatable.core.rank import after_move, before_move, denying, widest
-from unbeatable.search.rules import final_rank, stuck
+from unbeatable.core.rank import (
+    DRAW,
+    after_move,
+    at_least,
+    at_most,
+    before_move,
+    denying,
+    has_horizon,
+    widest,
+)
+from unbeatable.search.ordering import History
+from unbeatable.core.rules import final_rank, overrides, stuck
 from unbeatable.search.table import Table
 
-_NODES_PER_CHECK = 16
+_BYTES_PER_PLY = 4_000
+_LEAST_PLIES = 12_000
+
+Search = Generator[Any, tuple[int, Move], tuple[int, Move]]
+"""The search of one position. It yields the search of a child, and is sent that one's answer."""
+
+Child = tuple[Game[Move], Hashable, int, int]
+"""A position with its key, and the lowest and highest rank that it is known to have."""
+
+
+class EndlessError(Exception):
+    """With no horizon to end it, a line came back to a position or outgrew the memory."""
 
 
 class AlphaBeta(Generic[Move]):
@@ -18,72 +39,117 @@ class AlphaBeta(Generic[Move]):
 
     One move that reaches the target settles a node, which is the cut. The table holds only
     proved bounds, so an entry is good for any later target and under any key that the game
-    calls equal.
+    calls equal. A search that meets a repetition gives up, so no bound rests on one.
     """
 
-    pace = 400
-
-    # Of the question in hand.
     _budget: Budget
-    _max_score: int
-    _widest: tuple[int, int]
 
-    def __init__(self, memory: int) -> None:
-        self._table = Table(memory)
+    def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
+        self._max_score = max_score
+        self._widest = widest(max_score)
+        self._ranged = overrides(game, "score_range")
+        self._history = None if overrides(game, "candidates") else History[Move]()
+        self._table = Table[tuple[int, int]](memory)
+        self._longest = max(_LEAST_PLIES, memory // _BYTES_PER_PLY)
+        self._path: set[Hashable] | None = None
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
+        """Run the searches on a stack of our own, so that a game may be of any length."""
         self._budget = budget
-        self._max_score = position.max_score
-        self._widest = widest(self._max_score)
+        self._path = None if has_horizon(target, self._max_score) else set()
         budget.check()
-        try:
-            value, move = self._try_moves(position, target)
-        except RecursionError:
-            raise GameError(
-                f"a game of {position.game_name} went on past the recursion limit; "
-                "can its positions repeat?"
-            ) from None
+        stack = [self._search(position, target)]
+        answer: Any = None
+        while stack:
+            try:
+                stack.append(stack[-1].send(answer))
+                answer = None
+            except StopIteration as finished:
+                stack.pop()
+                answer = finished.value
+            if len(stack) > self._longest:
+                raise EndlessError
+        value, move = answer
         return Bound(value, (move,))
 
-    def _try_moves(self, position: Game[Move], target: int) -> tuple[int, Move]:
+    def _search(self, position: Game[Move], target: int) -> Search[Move]:
         """The first move that reaches the target, or else the one that comes nearest."""
-        best = None
+        history, path, turn = self._history, self._path, position.turn
+        began = self._budget.nodes
         wanted = after_move(target)
-        for move in position.candidates():
-            child = position.play(move)
-            if child.turn == position.turn:
-                value = before_move(self._value(child, wanted))
-            else:
-                value = before_move(-self._value(child, denying(wanted)))
-            if value >= target:
-                return value, move
-            if best is None or value > best[0]:
-                best = value, move
-        if best is None:
+        denied = denying(wanted)
+        candidates = position.candidates()
+        moves = history.best_first(candidates) if history else list(candidates)
+        if not moves:
             raise stuck(position)
-        return best
 
-    def _value(self, position: Game[Move], target: int) -> int:
-        """A lower bound on the rank if it reaches the target, and an upper bound if not."""
-        budget = self._budget
-        budget.nodes += 1
-        if not budget.nodes % _NODES_PER_CHECK:
-            budget.check()
+        # A side that is out to win looks at every move before it searches any.
+        seen: dict[int, Child[Move]] = {}
+        if history and target > DRAW:
+            for move in moves:
+                child, _, low, high = seen[id(move)] = self._look(position, move, wanted, denied)
+                value = low if child.turn == turn else -high
+                if value >= wanted:
+                    history.learn(move, (), self._budget.nodes - began)
+                    return before_move(value), move
 
-        outcome = position.outcome()
+        best = None
+        failed = []
+        moves.reverse()
+        while moves:
+            move = moves.pop()
+            child, key, low, high = seen.get(id(move)) or self._look(position, move, wanted, denied)
+            sign, aim = (1, wanted) if child.turn == turn else (-1, denied)
+            if low < aim <= high:
+                if path is not None:
+                    if key in path:
+                        raise EndlessError
+                    path.add(key)
+                value, reply = yield self._search(child, aim)
+                if path is not None:
+                    path.remove(key)
+                self._table.put(key, (value, high) if value >= aim else (low, value))
+                value *= sign
+                if history and value < wanted:
+                    failed.append(move)
+                    _try_next(moves, reply)
+            else:
+                value = sign * (low if aim <= low else high)
+            if value >= wanted:
+                if history:
+                    history.learn(move, failed, self._budget.nodes - began)
+                return before_move(value), move
+            if best is None or value > best:
+                best, nearest = value, move
+        assert best is not None
+        return before_move(best), nearest
+
+    def _look(self, position: Game[Move], move: Move, wanted: int, denied: int) -> Child[Move]:
+        """Make a move, and see what is known of the position without a search."""
+        self._budget.count()
+        child = position.play(move)
+        outcome = child.outcome()
         if outcome is not None:
-            return final_rank(position, outcome, self._max_score)
+            value = final_rank(child, outcome, self._max_score)
+            return child, None, value, value
 
         # Nothing beats a win on the next move, which ends the search for a win that is too far.
+        low, high = self._range(child) if self._ranged else self._widest
+        if not low < (wanted if child.turn == position.turn else denied) <= high:
+            return child, None, low, high
+        key = child.key()
+        low, high = self._table.get(key) or (low, high)
+        return child, key, low, high
+
+    def _range(self, position: Game[Move]) -> tuple[int, int]:
+        worst, best = position.score_range() or (-self._max_score, self._max_score)
+        if position.turn < 0:
+            worst, best = -best, -worst
         low, high = self._widest
-        if not low < target <= high:
-            return low if target <= low else high
+        return max(low, at_least(worst)), min(high, at_most(best))
 
-        key = position.key()
-        low, high = self._table.get(key, self._widest)
-        if not low < target <= high:
-            return low if target <= low else high
 
-        value, _ = self._try_moves(position, target)
-        self._table.put(key, (value, high) if value >= target else (low, value))
-        return value
+def _try_next(moves: list[Move], refutation: Move) -> None:
+    """The reply that punished one move is often the move to make oneself."""
+    if refutation in moves:
+        moves.append(moves.pop(moves.index(refutation)))

@@ -20,15 +20,20 @@ from unbeatable.core.rank import (
     widest,
 )
 from unbeatable.core.result import Outcome
-from unbeatable.search.rules import checked_turn, final_rank, stuck
+from unbeatable.core.rules import checked_turn, final_rank, stuck
 
 _ASIDE = 8
 """A question that only finds a safer move to fall back on gets this many times fewer nodes."""
+
+_EARLY = 8
+"""A quick win shows within this many paces. After that, looking for one gets a smaller share."""
 
 
 class Goal(Enum):
     OUTCOME = auto()
     """Who wins."""
+    SCORE = auto()
+    """Who wins, and by how much."""
     RANK = auto()
     """Who wins, by how much and how soon."""
 
@@ -44,7 +49,7 @@ class Proof(Generic[Move]):
         self.position = position
         self.prover = prover
         self.budget = budget
-        self._max_score = position.max_score
+        self._max_score = prover.max_score
         self._ration = prover.pace
         self._horizons = {1: 1, -1: 3}
         self._proof: tuple[Move] | tuple[()] = ()
@@ -66,16 +71,18 @@ class Proof(Generic[Move]):
     def reaches(self, target: int) -> bool:
         """Whether the side to move can force this rank or a better one."""
         if self.low < target <= self.high:
-            value, proof = self.prover.bound(self.position, target, self.budget)
-            if value >= target:
+            value, proof, exact = self.prover.bound(self.position, target, self.budget)
+            if value >= target or exact:
                 self.low, self._proof = value, proof
-            else:
+            if value < target or exact:
                 self.high = value
         return self.low >= target
 
     def meets(self, goal: Goal) -> bool:
         if goal is Goal.OUTCOME:
             return outcome_between(self.low, self.high) is not Outcome.UNKNOWN
+        if goal is Goal.SCORE:
+            return score_of(self.low) == score_of(self.high)
         return self.low == self.high
 
     def advance(self, goal: Goal) -> None:
@@ -87,20 +94,30 @@ class Proof(Generic[Move]):
         """
         ration = self.budget.ration
         full, aside = self._ration, self._ration // _ASIDE
+        short_sighted = self.prover.is_short_sighted(self.budget)
         if not self.meets(Goal.OUTCOME):
-            with ration(full // 2):
+            near = full if short_sighted else min(full, _EARLY * self.prover.pace + full // 4)
+            with ration(near // 2):
                 self._look_further(1)
-            with ration(aside):
+            with ration(near // _ASIDE):
                 self._look_further(-1)
+        if not self.meets(Goal.OUTCOME) and not short_sighted:
             with ration(full):
                 self.reaches(at_least(1))
             with ration(aside if self.high > DRAW else full):
                 self.reaches(DRAW)
-        if self.meets(Goal.OUTCOME):
+        if self.meets(Goal.OUTCOME) and not self.meets(goal):
             with ration(full):
                 while not self.meets(goal):
                     self.reaches(self._next_target())
         self._ration *= 2
+
+    def look_within(self, plies: int) -> None:
+        """Prove any win or loss by the widest score that comes within so many plies."""
+        for horizon in _doubling_to(plies):
+            if not self.meets(Goal.OUTCOME):
+                self.reaches(rank(self._max_score, horizon))
+                self.reaches(rank(-self._max_score, horizon + 1))
 
     def _look_further(self, sign: int) -> None:
         """Ask for a win (1), or for a way not to lose (-1), within the next two horizons."""
@@ -131,14 +148,16 @@ class Proof(Generic[Move]):
             yield MoveProof(move, reply, sign)
 
     def line(self) -> Iterator[Move]:
-        """Best play to the end of the game, from a position whose rank is known."""
-        proof = self
-        while not proof.finished:
+        """Best play from a position whose score is known, to the end or until it repeats."""
+        timed = self.meets(Goal.RANK)
+        proof, seen = self, set()
+        while not proof.finished and proof.position not in seen:
+            seen.add(proof.position)
             yield proof.move
-            (following,) = proof.after([proof.move])
-            value = after_move(proof.low) * following.sign
-            proof = following.reply
-            proof.reaches(value)
+            child = proof.position.play(proof.move)
+            value = after_move(proof.low) * (1 if child.turn == proof.position.turn else -1)
+            proof = Proof(child, self.prover, self.budget)
+            proof.reaches(value if timed else at_least(score_of(value)))
 
 
 @dataclass(frozen=True)
@@ -168,6 +187,16 @@ def settle(proofs: Sequence[Proof[Any]], goal: Goal) -> None:
     while proofs := [proof for proof in dict.fromkeys(proofs) if not proof.meets(goal)]:
         for proof in proofs:
             proof.advance(goal)
+
+
+def _doubling_to(plies: int) -> Iterator[int]:
+    """Every short horizon, so that the shortest win is met first, and then longer strides."""
+    horizon = 1
+    while horizon < plies:
+        yield horizon
+        horizon += 1 + horizon // 8
+    if plies:
+        yield plies
 
 
 def outcome_between(low: int, high: int) -> Outcome:

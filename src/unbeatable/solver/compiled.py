@@ -1,16 +1,20 @@
-"""Puts the compiled m,n,k searches behind the `Prover` interface."""
+"""Puts the compiled m,n,k searches behind the `Prover` and `Estimator` interfaces."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from unbeatable.core.budget import Budget
+from unbeatable.core.estimator import Estimate
 from unbeatable.core.game import Game, Player
 from unbeatable.core.prover import Bound
 from unbeatable.core.rank import DRAW, denying, rank
 from unbeatable.games.grid import EMPTY
-from unbeatable.games.mnk import MARK, MNK, Misere
+from unbeatable.games.gridgame import MARK
+from unbeatable.games.mnk import MNK, Misere
 
 if TYPE_CHECKING:
     from unbeatable.kernels.runner import Runner
+    from unbeatable.kernels.wideboard import Wideboard
 
 _WORD = 64
 
@@ -22,6 +26,9 @@ _FEW_FOR_SHORT_LINES = 16
 _FOLDED_MARKS = 10
 """Mirror images of a position rarely meet once the board has this many marks."""
 
+_SHORT_RUN, _LONG_RUN = 5, 15
+"""In turns. A short run of threats is always looked for to the end, and a long one briefly."""
+
 
 def wants_a_kernel(position: Game[Any]) -> bool:
     # The type must match exactly: a subclass may have other rules.
@@ -32,6 +39,25 @@ def wants_a_kernel(position: Game[Any]) -> bool:
     return False
 
 
+def wants_a_player(position: Game[Any]) -> bool:
+    return type(position) is MNK and wants_a_kernel(position)
+
+
+def is_out_of_reach(position: Game[Any]) -> bool:
+    """Whether only a quick win is likely to be proved."""
+    return type(position) is MNK and position.k >= 5 and position.cells.count(EMPTY) > _WORD
+
+
+def _wideboard(game: MNK) -> "Wideboard":
+    from unbeatable.kernels.wideboard import Wideboard
+
+    return Wideboard(game.lines.all, game.grid.symmetries, game.grid.centre_first[::-1])
+
+
+def _cells_of(position: MNK, side: int) -> list[int]:
+    return [cell for cell, mark in enumerate(position.cells) if mark == MARK[Player(side)]]
+
+
 def load_kernel(game: MNK, memory: int, wide: bool) -> "Runner":
     """Import Numba, and compile the one search that is needed if the cache doesn't have it."""
     from unbeatable.kernels.runner import Runner
@@ -40,10 +66,8 @@ def load_kernel(game: MNK, memory: int, wide: bool) -> "Runner":
     if wide:
         assert not isinstance(game, Misere)
         from unbeatable.kernels.wide import attacker_wins
-        from unbeatable.kernels.wideboard import Wideboard
 
-        wideboard = Wideboard(lines, grid.symmetries, grid.centre_first[::-1])
-        return Runner(attacker_wins, wideboard, memory)
+        return Runner(attacker_wins, _wideboard(game), memory)
 
     from unbeatable.kernels.bitboard import Bitboard
 
@@ -61,11 +85,16 @@ def load_kernel(game: MNK, memory: int, wide: bool) -> "Runner":
 class CompiledLines:
     """A prover for the positions of one m,n,k game. `wide` forces the search for big boards."""
 
+    max_score = 1
+
     def __init__(self, game: Game[Any], memory: int, wide: bool = False) -> None:
         assert isinstance(game, MNK)
-        wide = wide or game.grid.size > _WORD
+        self._wide = wide = wide or game.grid.size > _WORD
         self.pace = 4_000 if wide else 20_000
         self._runner = load_kernel(game, memory, wide)
+
+    def is_short_sighted(self, budget: Budget) -> bool:
+        return False
 
     def bound(self, position: Game[int], target: int, budget: Budget) -> Bound[int]:
         assert isinstance(position, MNK)
@@ -79,10 +108,9 @@ class CompiledLines:
         all_turns = (position.cells.count(EMPTY) - first_ply) // 2 + 1
         turns = min(all_turns, (plies - first_ply) // 2 + 1)
 
-        attack, defence = (
-            [cell for cell, mark in enumerate(position.cells) if mark == MARK[side]]
-            for side in (attacker, attacker.other)
-        )
+        attack, defence = _cells_of(position, attacker), _cells_of(position, -attacker)
+        if self._wide and attacking and (run := self._run_of_threats(attack, defence, turns, budget)):
+            return run
         wins, cell = self._runner.ask(attack, defence, attacking, turns, budget)
 
         if wins:
@@ -90,3 +118,34 @@ class CompiledLines:
         else:
             value = DRAW if turns == all_turns else rank(1, first_ply + 2 * turns)
         return Bound(value if attacking else -value, () if cell is None else (cell,))
+
+    def _run_of_threats(
+        self, attack: list[int], defence: list[int], turns: int, budget: Budget
+    ) -> Bound[int] | None:
+        """A win in which every reply is forced. It takes far fewer nodes to find than any other."""
+        from unbeatable.kernels.wide import ONLY_THREATS
+
+        for longest, nodes in ((_SHORT_RUN, budget.node_limit), (_LONG_RUN, self.pace)):
+            with budget.ration(nodes):
+                length = min(turns, longest)
+                wins, cell = self._runner.ask(attack, defence, True, length, budget, ONLY_THREATS)
+                if wins and cell is not None:
+                    return Bound(rank(1, 2 * length - 1), (cell,))
+            if turns <= longest:
+                break
+        return None
+
+
+class CompiledPlayer:
+    """An estimator for the positions of one m,n,k game."""
+
+    def __init__(self, game: Game[Any], memory: int) -> None:
+        from unbeatable.kernels.player import Looker
+
+        assert isinstance(game, MNK)
+        self._looker = Looker(_wideboard(game), memory)
+
+    def look(self, position: Game[int], depth: int, budget: Budget) -> Iterator[Estimate[int]]:
+        assert isinstance(position, MNK)
+        own, rival = _cells_of(position, position.turn), _cells_of(position, -position.turn)
+        yield Estimate(depth, *self._looker.look(own, rival, depth, budget))

@@ -1,16 +1,18 @@
 """The computer player."""
 
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import Literal
 
-from unbeatable.core.budget import DEFAULT_MEMORY, OutOfTimeError, checked_time
+from unbeatable.core.budget import DEFAULT_MEMORY, LimitError, checked_depth, checked_time
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, rank
-from unbeatable.search.lookahead import rank_in_sight
-from unbeatable.search.proof import Goal, MoveProof, Proof, settle
-from unbeatable.solver.solver import Solver
+from unbeatable.core.tactical import Tactical
+from unbeatable.search.proof import MoveProof, Proof
+from unbeatable.solver.analysis import Analysis
+from unbeatable.solver.analyst import Analyst
 
 Level = Literal["easy", "medium", "unbeatable"]
 
@@ -31,7 +33,7 @@ class Engine:
     """Chooses moves, at random among those that it finds equally good.
 
     At the level `unbeatable` it plays perfectly wherever it can solve the position in `time`
-    seconds (None for no limit), and otherwise plays its best move so far.
+    seconds (None for no limit) and `depth` plies, and otherwise plays its best move so far.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Engine:
         *,
         seed: int | None = None,
         time: float | None = DEFAULT_TIME,
+        depth: int | None = None,
         memory: float = DEFAULT_MEMORY,
     ) -> None:
         if level not in SIGHT:
@@ -48,28 +51,38 @@ class Engine:
         self._level = level
         self._random = Random(seed)
         self._time = time
-        self._solver = Solver(memory)
+        self._depth = checked_depth(depth)
+        self._analyst = Analyst(memory)
 
     def choices(self, position: Game[Move]) -> list[Move]:
         """Every move that the engine may make here."""
-        return choices(self._solver.begin(position, self._time), self._level)
+        job = partial(choices, level=self._level)
+        return self._analyst.work(job, position, self._time, self._depth)
 
     def choose(self, position: Game[Move]) -> Move:
         return self._random.choice(self.choices(position))
 
 
-def choices(proof: Proof[Move], level: Level) -> list[Move]:
-    """The moves that a level may make. What it proves on the way is left in `proof`."""
-    if proof.finished:
-        raise InputError(f"there is no move to choose: the game {proof.position} is over")
-    sight = SIGHT[level]
-    return _perfect_moves(proof) if sight is None else _short_sighted_moves(proof, sight)
+def choices(analysis: Analysis[Move], level: Level) -> list[Move]:
+    """The moves that a level may make. What it finds on the way is left in `analysis`."""
+    position, sight = analysis.position, SIGHT[level]
+    if analysis.proof.finished:
+        raise InputError(f"there is no move to choose: the game {position} is over")
+    if sight is None:
+        return _perfect_moves(analysis)
+    sight = min(sight, analysis.depth or sight)
+    if analysis.proof.prover.max_score > 1 or isinstance(position, Tactical):
+        return _greedy_moves(analysis, sight)
+    return _short_sighted_moves(analysis.proof, sight)
 
 
-def _perfect_moves(proof: Proof[Move]) -> list[Move]:
+def _perfect_moves(analysis: Analysis[Move]) -> list[Move]:
+    proof = analysis.proof
+    if not analysis.find_outcome():
+        return [analysis.estimate.line[0]]
     options: list[MoveProof[Move]] = []
-    with suppress(OutOfTimeError):
-        settle([proof], Goal.RANK)
+    with suppress(LimitError):
+        analysis.refine([proof])
         with proof.budget.ration(_PACES_FOR_STYLE * proof.prover.pace):
             for option in proof.after(proof.position.moves()):
                 if option.reaches(proof.low):
@@ -90,18 +103,23 @@ def _most_treacherous(draws: list[MoveProof[Move]]) -> list[MoveProof[Move]]:
     return [draw for draw in draws if traps[draw.reply] == most]
 
 
+def _greedy_moves(analysis: Analysis[Move], sight: int) -> list[Move]:
+    """The moves that leave the best estimate, where a game is about gains more than threats."""
+    position, found = analysis.position, [analysis.proof.move]
+    deepening = analysis.searches.deepening(position)
+    with suppress(LimitError):
+        for plies in range(1, sight + 1):
+            found = deepening.best_moves(position, plies, analysis.budget)
+    return found
+
+
 def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
     """The moves that win soonest within sight, or else those that don't lose within it."""
     position = proof.position
     likeliest = list(position.candidates())
     likeliest += [move for move in position.moves() if move not in likeliest]
     found: list[Move] = []
-    with suppress(OutOfTimeError):
-        if position.max_score > 1:
-            # No one target stands for "a win by any margin, soon", so a prover can't be asked.
-            seen = [rank_in_sight(position, move, sight, proof.budget) for move in likeliest]
-            best = max(seen, default=DRAW)
-            return [move for move, value in zip(likeliest, seen, strict=True) if value == best]
+    with suppress(LimitError):
         wins = [rank(1, plies) for plies in range(1, sight + 1)]
         escapes = [rank(-1, plies + 1) for plies in range(sight, -1, -1)]
         target = next(filter(proof.reaches, wins + escapes))

@@ -6,10 +6,10 @@ from unbeatable.core.game import Move
 from unbeatable.core.result import Result
 
 
-def written_line(result: Result[Move]) -> list[str]:
+def written_line(result: Result[Move], for_people: bool = False) -> list[str]:
     position, written = result.position, []
     for move in result.line:
-        written.append(position.notation(move))
+        written.append(position.label(move) if for_people else position.notation(move))
         position = position.play(move)
     return written
 
@@ -32,6 +32,8 @@ def as_record(result: Result[Move]) -> dict[str, Any]:
     if result.moves is not None:
         record["moves"] = [
             {"move": position.notation(m.move), "outcome": m.outcome.value, "plies": m.plies}
+            | ({} if m.score is None else {"score": m.score})
             for m in result.moves
         ]
-    return record | {"nodes": result.nodes, "seconds": round(result.seconds, 6)}
+    limits = {"depth": result.depth, "stopped_by": result.stopped_by}
+    return record | limits | {"nodes": result.nodes, "seconds": round(result.seconds, 6)}

@@ -1,14 +1,15 @@
 """Solves positions."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
-from unbeatable.core.budget import DEFAULT_MEMORY, Budget, OutOfTimeError
+from unbeatable.core.budget import DEFAULT_MEMORY, LimitError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import score_of
 from unbeatable.core.result import MoveResult, Outcome, Result
-from unbeatable.search.proof import Goal, Proof, outcome_between, plies_between, settle
-from unbeatable.solver.provers import Provers
+from unbeatable.search.proof import Goal, MoveProof, outcome_between, plies_between
+from unbeatable.solver.analysis import Analysis
+from unbeatable.solver.analyst import Analyst, Watcher
 
 
 def solve(
@@ -17,35 +18,27 @@ def solve(
     weak: bool = False,
     all_moves: bool = False,
     time: float | None = None,
+    depth: int | None = None,
     memory: float = DEFAULT_MEMORY,
+    on_depth: Callable[[Result[Move]], None] | None = None,
 ) -> Result[Move]:
     """Find who wins under best play, how soon, and with which move.
 
     `weak` proves the outcome only, which is faster. `all_moves` also solves each legal move.
-    After `time` seconds the result holds what was proved by then. `memory` limits the table,
-    in megabytes; a search that fills it goes on more slowly.
+    After `time` seconds, or at `depth` plies, the result holds what was proved by then, or else
+    an estimate; `on_depth` is given each estimate as it is made. `memory` limits the tables, in
+    megabytes.
     """
-    return Solver(memory).solve(position, weak=weak, all_moves=all_moves, time=time)
+    return Solver(memory=memory).solve(
+        position, weak=weak, all_moves=all_moves, time=time, depth=depth, on_depth=on_depth
+    )
 
 
 class Solver:
-    """Solves one position after another, and keeps what it learns."""
+    """Solves one position after another, and keeps what it learns about their game."""
 
-    def __init__(
-        self, memory: float = DEFAULT_MEMORY, watcher: Callable[[Budget], None] | None = None
-    ) -> None:
-        self._provers = Provers(memory)
-        self._watcher = watcher
-
-    def begin(self, position: Game[Move], time: float | None) -> Proof[Move]:
-        """A proof of the position with nothing proved yet, and its clock running."""
-        if not isinstance(position, Game):
-            raise TypeError(
-                f"a position is a Game, not a {type(position).__name__}; "
-                'get one with TicTacToe().read_position("XOX/O../XO.")'
-            )
-        budget = Budget(time, self._watcher)
-        return Proof(position, self._provers.pick(position, budget), budget)
+    def __init__(self, *, memory: float = DEFAULT_MEMORY) -> None:
+        self._analyst = Analyst(memory)
 
     def solve(
         self,
@@ -54,42 +47,67 @@ class Solver:
         weak: bool = False,
         all_moves: bool = False,
         time: float | None = None,
+        depth: int | None = None,
+        on_depth: Callable[[Result[Move]], None] | None = None,
     ) -> Result[Move]:
-        proof = self.begin(position, time)
-        goal = Goal.OUTCOME if weak else Goal.RANK
-        legal = position.moves() if all_moves and not proof.finished else ()
-        options = list(proof.after(legal))
-        line: list[Move] = []
-        with suppress(OutOfTimeError):
-            settle([proof], goal)
-            if not weak:
-                for move in proof.line():
-                    line.append(move)  # One at a time, to keep those found before time is up.
-            settle([option.reply for option in options], goal)
-        if not line and not proof.finished:
-            line.append(proof.move)
-
-        def describe(low: int, high: int) -> tuple[Outcome, int | None]:
-            return outcome_between(low, high), None if weak else plies_between(low, high)
-
-        outcome, plies = describe(proof.low, proof.high)
-        moves = tuple(MoveResult(option.move, *describe(*option.bounds)) for option in options)
-        return Result(
-            position=position,
-            outcome=outcome,
-            plies=plies,
-            score=_score(proof, outcome),
-            line=tuple(line),
-            moves=moves if all_moves else None,
-            nodes=proof.budget.nodes,
-            seconds=proof.budget.seconds,
-        )
+        job = partial(_solve, weak=weak, all_moves=all_moves, on_depth=on_depth)
+        return self._analyst.work(job, position, time, depth)
 
 
-def _score(proof: Proof[Move], outcome: Outcome) -> float | None:
-    position = proof.position
+class WatchedSolver(Solver):
+    def __init__(self, memory: float, watcher: Watcher) -> None:
+        self._analyst = Analyst(memory, watcher)
+
+
+def _solve(
+    analysis: Analysis[Move],
+    weak: bool,
+    all_moves: bool,
+    on_depth: Callable[[Result[Move]], None] | None,
+) -> Result[Move]:
+    proof = analysis.proof
+    if on_depth:
+        analysis.on_depth = lambda: on_depth(_result(analysis, weak, [], None))
+    legal = analysis.position.moves() if all_moves and not proof.finished else ()
+    options = list(proof.after(legal))
+    line: list[Move] = []
+    try:
+        if analysis.find_outcome() and not weak:
+            analysis.refine([proof])
+            for move in proof.line() if proof.meets(Goal.SCORE) else ():
+                line.append(move)  # One at a time, to keep those found before time is up.
+        analysis.prove_moves(options, weak)
+    except LimitError as error:
+        analysis.stopped_by = analysis.stopped_by or error.limit
+    return _result(analysis, weak, line, options if all_moves else None)
+
+
+def _result(
+    analysis: Analysis[Move], weak: bool, line: list[Move], options: list[MoveProof[Move]] | None
+) -> Result[Move]:
+    proof = analysis.proof
+
+    def describe(low: int, high: int) -> tuple[Outcome, int | None, int | None]:
+        scored = proof.prover.max_score > 1 and score_of(low) == score_of(high)
+        plies = None if weak else plies_between(low, high)
+        return outcome_between(low, high), plies, score_of(low) if scored else None
+
+    score: float | None
+    depth = None
+    outcome, plies, score = describe(proof.low, proof.high)
     if outcome is Outcome.UNKNOWN:
-        return position.estimate() * position.turn + 0.0  # The sum turns -0.0 into 0.0.
-    if position.max_score > 1 and score_of(proof.low) == score_of(proof.high):
-        return score_of(proof.low)
-    return None
+        depth, score, guessed_line, _ = analysis.estimate
+        score, line = score + 0.0, list(guessed_line)  # The sum turns -0.0 into 0.0.
+    moves = options and [MoveResult(each.move, *describe(*each.bounds)) for each in options]
+    return Result(
+        position=analysis.position,
+        outcome=outcome,
+        plies=plies,
+        score=score,
+        line=tuple(line or ([] if proof.finished else [proof.move])),
+        moves=None if moves is None else tuple(moves),
+        depth=depth,
+        stopped_by=analysis.stopped_by,
+        nodes=analysis.budget.nodes,
+        seconds=analysis.budget.seconds,
+    )

@@ -1,0 +1,114 @@
+"""Achi and Tapatan: place a few pieces on a 3x3 board, then slide them to make a line."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import ClassVar, Self
+
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.game import Player
+from unbeatable.core.view import View
+from unbeatable.games.grid import EMPTY
+from unbeatable.games.gridgame import MARK, OWNER, GridGame
+from unbeatable.games.lines import Lines, lines_of
+
+Step = tuple[int, ...]
+"""One cell to place a piece on, two to slide one from and to, or none for a pass."""
+
+_LINES = lines_of(3, 3, 3)
+_EDGES = frozenset(pair for line in _LINES.all for pair in pairwise(line))
+_SLIDES = sorted(_EDGES | {(end, start) for start, end in _EDGES})
+_SLIDE = re.compile(r"(.+?) ?(?:->|[-–>]|to) ?(.+)|([a-z]\d|\d) ?([a-z]\d|\d)")
+
+
+@dataclass(frozen=True)
+class Achi(GridGame[Step]):
+    pieces: ClassVar[int] = 4
+
+    cells: str = field(default=EMPTY * 9, kw_only=True)
+
+    @property
+    def lines(self) -> Lines:
+        return _LINES
+
+    @property
+    def _placing(self) -> bool:
+        return self.cells.count(MARK[self.turn]) < self.pieces
+
+    def moves(self) -> list[Step]:
+        if self._placing:
+            return [(cell,) for cell in self._empty_cells()]
+        cells, mark = self.cells, MARK[self.turn]
+        slides: list[Step] = [(a, b) for a, b in _SLIDES if cells[a] == mark and cells[b] == EMPTY]
+        return slides or [()]
+
+    def play(self, step: Step, /) -> Self:
+        cells = list(self.cells)
+        if step:
+            cells[step[0]] = EMPTY
+            cells[step[-1]] = MARK[self.turn]
+        return replace(self, cells="".join(cells), turn=Player(-self.turn))
+
+    def outcome(self) -> int | None:
+        return OWNER.get(_LINES.holder(self.cells) or EMPTY)
+
+    def key(self) -> Hashable:
+        if type(self) in (Achi, Tapatan):
+            return self.grid.canonical(self.cells) + MARK[self.turn]
+        return self
+
+    @property
+    def game_name(self) -> str:
+        return type(self).__name__.lower()
+
+    def notation(self, step: Step, /) -> str:
+        return "-".join(map(self.grid.name, step)) or "pass"
+
+    def view(self) -> View:
+        picks = {self.notation(step): step for step in self.moves()}
+        help_ = f"a cell to place a piece ({self.grid.cell_help}), or a slide such as a1-b2"
+        return replace(self._view(picks, help_), edges=_EDGES)
+
+    def read_move(self, text: str, /) -> Step:
+        typed, legal, mark = " ".join(str(text).lower().split()), self.moves(), MARK[self.turn]
+        if typed == "pass" or legal == [()]:
+            if typed != "pass":
+                raise InputError(f"{mark} has no slide, so type pass")
+            if legal != [()]:
+                raise InputError(f"{mark} may pass only when no piece can move")
+            return ()
+        if self._placing:
+            if re.fullmatch(r"\w+-\w+", typed):
+                raise InputError(f"{mark} must place all {self.pieces} pieces before sliding one")
+            return (self._read_empty_cell(text),)
+
+        if not (slide := _SLIDE.fullmatch(typed)):
+            options = ", ".join(map(self.notation, legal))
+            raise InputError(f"{quoted(text)} is not a slide; try {options}")
+        start = self.grid.read_cell(slide[1] or slide[3])
+        if self.cells[start] != mark:
+            raise InputError(f"{mark} has no piece on {self.grid.name(start)}")
+        step = start, self._read_empty_cell(slide[2] or slide[4])
+        if step not in legal:
+            raise InputError(f"{self.notation(step)} is not one step along a line")
+        return step
+
+    def read_position(self, text: str, /) -> Self:
+        position = self._read_marks(text)
+        position._check_reachable()
+        return position
+
+    def _why_unreachable(self) -> str | None:
+        for mark in OWNER:
+            if (count := self.cells.count(mark)) > self.pieces:
+                return f"it has {count} {mark}, but each side has only {self.pieces} pieces"
+        return super()._why_unreachable()
+
+    def __str__(self) -> str:
+        return f"{self.grid.write(self.cells)} {MARK[self.turn]}"
+
+
+@dataclass(frozen=True)
+class Tapatan(Achi):
+    pieces: ClassVar[int] = 3

@@ -1,0 +1,1 @@
+"""Chess, on the python-chess package. Only this folder imports it."""

@@ -1,0 +1,156 @@
+"""A chess position as a value, with the history that its rules depend on."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from typing import Self
+
+import chess
+from chess import KING, PAWN, Board, Move
+
+from unbeatable.core.game import Player
+from unbeatable.core.tactical import Tactical
+from unbeatable.core.view import Cell, View
+from unbeatable.games.chess import notation, tactics
+from unbeatable.games.chess.evaluation import SQUARES, evaluate, placing
+
+_FIFTY_MOVES = 100
+_SIDES = {chess.WHITE: Player.MAX, chess.BLACK: Player.MIN}
+
+
+@dataclass(frozen=True)
+class Chess(Tactical[Move]):
+    """White is MAX. A draw that could be claimed ends the game."""
+
+    _board: Board = field(default_factory=Board, compare=False)
+    """It is never changed."""
+    _earlier: tuple[Hashable, ...] = field(default=(), repr=False)
+    """The placements since the last capture or pawn move."""
+    _placed: complex | None = field(default=None, compare=False, repr=False)
+    _placement: Hashable = field(init=False, repr=False)
+    _clock: int = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        board, state = self._board, vars(self)
+        if _SIDES[board.turn] != self.turn:
+            board = state["_board"] = board.copy(stack=False)
+            board.turn, board.ep_square = not board.turn, None
+        if self._placed is None:
+            state["_placed"] = placing(board)
+        state["_clock"] = board.halfmove_clock
+        state["_placement"] = (
+            board.occupied_co[board.turn],
+            board.kings | board.queens | board.rooks,
+            board.kings | board.bishops | board.knights,
+            board.queens | board.bishops | board.pawns,
+            board.turn,
+            board.castling_rights,
+            board.ep_square if board.ep_square and board.has_legal_en_passant() else None,
+        )
+
+    def moves(self) -> list[Move]:
+        return list(self._board.generate_legal_moves())
+
+    def play(self, move: Move, /) -> Self:
+        board = self._board.copy(stack=False)
+        board.push(move)
+        earlier = (*self._earlier, self._placement) if board.halfmove_clock else ()
+        return type(self)(board, earlier, self._placed_after(move), turn=_SIDES[board.turn])
+
+    def _placed_after(self, move: Move) -> complex | None:
+        """None for castling and en passant, which are rare enough to add up afresh."""
+        board, start, end = self._board, move.from_square, move.to_square
+        piece, taken = board.piece_type_at(start) or 0, board.piece_type_at(end)
+        if (piece == KING and abs(start - end) == 2) or (piece == PAWN and end == board.ep_square):
+            return None
+        squares = SQUARES[board.turn]
+        change = squares[move.promotion or piece][end] - squares[piece][start]
+        return (self._placed or 0) + change - (SQUARES[not board.turn][taken][end] if taken else 0)
+
+    def outcome(self) -> int | None:
+        if not any(self._board.generate_legal_moves()):
+            return self.turn.other if self.in_check() else 0
+        repeated = self._earlier.count(self._placement) >= 2
+        return 0 if repeated or self._clock >= _FIFTY_MOVES or self._is_dead() else None
+
+    def _is_dead(self) -> bool:
+        board = self._board
+        return not board.pawns | board.rooks | board.queens and board.is_insufficient_material()
+
+    # Knowledge for the searches.
+
+    def estimate(self) -> float:
+        return round(evaluate(self._board, self._placed or 0)) / 100
+
+    def candidates(self) -> list[Move]:
+        return tactics.best_first(self._board)
+
+    def forcing_moves(self) -> list[Move]:
+        return tactics.sound_captures(self._board)
+
+    def checks(self) -> Iterator[Move]:
+        return tactics.checks(self._board)
+
+    def gain(self, move: Move, /) -> float:
+        return tactics.gain(self._board, move) / 100
+
+    def placement(self) -> Hashable:
+        return self._placement
+
+    def seems_drawn(self) -> bool:
+        if self._clock >= _FIFTY_MOVES:
+            return self.outcome() == 0
+        return self._placement in self._earlier or self._is_dead()
+
+    def in_check(self) -> bool:
+        return self._board.is_check()
+
+    def is_legal(self, move: Move, /) -> bool:
+        return self._board.is_legal(move)
+
+    def passed(self) -> Self | None:
+        board = self._board
+        if not board.occupied_co[board.turn] & ~board.pawns & ~board.kings:
+            return None
+        return type(self)(board, (), self._placed, turn=self.turn.other)
+
+    # Reading and writing.
+
+    @property
+    def game_name(self) -> str:
+        return "chess"
+
+    def player_name(self, player: Player) -> str:
+        return "White" if player == Player.MAX else "Black"
+
+    def notation(self, move: Move, /) -> str:
+        return move.uci()
+
+    def label(self, move: Move, /) -> str:
+        return self._board.copy(stack=False).san(move)
+
+    def read_move(self, text: str, /) -> Move:
+        return notation.read_move(self._board.copy(stack=False), str(text))
+
+    def __str__(self) -> str:
+        return self._board.fen()
+
+    def read_position(self, text: str, /) -> Self:
+        board = notation.read_board(str(text))
+        return type(self)(board, turn=_SIDES[board.turn])
+
+    def view(self) -> View:
+        cells, outcome = [Cell()] * 64, self.outcome()
+        for square, piece in self._board.piece_map().items():
+            owner = _SIDES[piece.color]
+            mated = piece.piece_type == KING and outcome == -owner
+            cells[chess.square_mirror(square)] = Cell(piece.symbol(), owner, mated)
+        return View(
+            columns=tuple(chess.FILE_NAMES),
+            rows=tuple(reversed(chess.RANK_NAMES)),
+            cells=tuple(cells),
+            picks={
+                move.uci(): tuple(map(chess.square_mirror, (move.from_square, move.to_square)))
+                for move in (self.moves() if outcome is None else ())
+            },
+            move_help=notation.MOVE_HELP,
+        )

@@ -1,0 +1,93 @@
+"""What the games of X and O on a grid have in common."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.core.game import Game, Move, Player
+from unbeatable.core.view import Cell, View
+from unbeatable.games.grid import EMPTY, Grid
+from unbeatable.games.lines import Lines
+from unbeatable.games.reading.board import read_board
+
+MARK = {Player.MAX: "X", Player.MIN: "O"}
+OWNER = {mark: player for player, mark in MARK.items()}
+
+
+@dataclass(frozen=True)
+class GridGame(Game[Move]):
+    """A game that a line of marks ends. X is MAX."""
+
+    cells: str = field(default="", kw_only=True)
+    """`X`, `O` or `.` for each cell, row by row."""
+
+    @property
+    @abstractmethod
+    def lines(self) -> Lines: ...
+
+    @property
+    def grid(self) -> Grid:
+        return self.lines.grid
+
+    def player_name(self, player: Player) -> str:
+        return MARK[player]
+
+    def _view(self, picks: Mapping[str, tuple[int, ...]], move_help: str = "") -> View:
+        decisive = {cell for mark in OWNER for line in self._filled(mark) for cell in line}
+        return View(
+            columns=tuple(self.grid.letters),
+            rows=tuple(str(row + 1) for row in range(self.grid.rows)),
+            cells=tuple(
+                Cell() if mark == EMPTY else Cell(mark, OWNER[mark], cell in decisive)
+                for cell, mark in enumerate(self.cells)
+            ),
+            picks=picks if self.outcome() is None else {},
+            move_help=move_help or f"a cell: {self.grid.cell_help}",
+        )
+
+    def _empty_cells(self) -> list[int]:
+        return [cell for cell, mark in enumerate(self.cells) if mark == EMPTY]
+
+    def _read_empty_cell(self, text: str) -> int:
+        cell = self.grid.read_cell(text)
+        if self.cells[cell] != EMPTY:
+            raise InputError(f"{self.grid.name(cell)} is taken by {self.cells[cell]}")
+        return cell
+
+    def _filled(self, mark: str) -> list[range]:
+        return self.lines.filled(self.cells, mark)
+
+    def _check_reachable(self) -> None:
+        if cause := self._why_unreachable():
+            raise ImpossiblePositionError(f"{self.grid.write(self.cells)} is impossible: {cause}")
+
+    def _why_unreachable(self) -> str | None:
+        mover, last = MARK[self.turn], MARK[self.turn.other]
+        if self._filled("X") and self._filled("O"):
+            return "there are two winners: both X and O have a line"
+        x, o = self.cells.count("X"), self.cells.count("O")
+        if abs(x - o) > 1:
+            return f"it has {x} X and {o} O, but the counts can differ by one at most"
+        if self.cells.count(mover) > self.cells.count(last):
+            return f"{mover} has more marks, so it is {last}'s turn, not {mover}'s"
+        if self._filled(mover):
+            advice = f' (if it is {last}\'s turn, add " {last}" to the board)' if x == o else ""
+            return f"{last} moved after the game ended, since {mover} already had a line{advice}"
+        if (lines := self._filled(last)) and not set.intersection(*map(set, lines)):
+            return f"a move was made after the game ended: no one move makes all {last}'s lines"
+        return None
+
+    def _read_marks(self, text: str) -> Self:
+        cells, side = read_board(str(text), self.grid)
+        return replace(self, cells=cells, turn=OWNER[side] if side else usual_turn(cells))
+
+    def __str__(self) -> str:
+        board = self.grid.write(self.cells)
+        return board if self.turn == usual_turn(self.cells) else f"{board} {MARK[self.turn]}"
+
+
+def usual_turn(cells: str) -> Player:
+    """The side with fewer marks moves, and X when the counts are equal."""
+    return Player.MIN if cells.count("X") > cells.count("O") else Player.MAX

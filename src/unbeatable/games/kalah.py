@@ -1,0 +1,157 @@
+"""Kalah: sow seeds round the board, and end with more of them in your store."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
+from unbeatable.core.game import Game, Player
+from unbeatable.core.view import Cell, View
+from unbeatable.games.sides import split_side, with_side
+
+MAX_PITS = 8
+MAX_SEEDS = 12
+
+_SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
+
+
+@dataclass(frozen=True)
+class Kalah(Game[int]):
+    """South is MAX. A move is a pit's number, from 1, in the order of sowing."""
+
+    holes: tuple[int, ...]
+    """The seeds in South's pits, South's store, North's pits and North's store."""
+    seeds: int
+    """How many each pit began with."""
+
+    @classmethod
+    def of(cls, pits: int = 6, seeds: int = 4) -> Self:
+        if not (1 <= pits <= MAX_PITS and 1 <= seeds <= MAX_SEEDS):
+            raise InputError(
+                f"Kalah has 1 to {MAX_PITS} pits a side with 1 to {MAX_SEEDS} seeds each, "
+                f"not {pits}x{seeds}"
+            )
+        return cls(((seeds,) * pits + (0,)) * 2, seeds)
+
+    @property
+    def pits(self) -> int:
+        return len(self.holes) // 2 - 1
+
+    def _own_pits(self) -> tuple[int, ...]:
+        pits = self.pits
+        return self.holes[:pits] if self.turn == Player.MAX else self.holes[pits + 1 : -1]
+
+    def moves(self) -> list[int]:
+        return [pit for pit, seeds in enumerate(self._own_pits(), 1) if seeds]
+
+    def play(self, pit: int, /) -> Self:
+        holes, pits = list(self.holes), self.pits
+        first = 0 if self.turn == Player.MAX else pits + 1
+        store, rival_store = first + pits, 2 * pits + 1 - first
+
+        hole = first + pit - 1
+        seeds, holes[hole] = holes[hole], 0
+        while seeds:
+            hole = (hole + 1) % len(holes)
+            if hole != rival_store:
+                holes[hole] += 1
+                seeds -= 1
+        if first <= hole < store and holes[hole] == 1:
+            opposite = 2 * pits - hole
+            holes[store] += 1 + holes[opposite]
+            holes[hole] = holes[opposite] = 0
+        turn = self.turn if hole == store else self.turn.other
+        return replace(self, holes=tuple(holes), turn=turn)
+
+    def outcome(self) -> int | None:
+        holes, pits = self.holes, self.pits
+        if any(holes[:pits]) and any(holes[pits + 1 : -1]):
+            return None
+        return sum(holes[: pits + 1]) - sum(holes[pits + 1 :])
+
+    @property
+    def max_score(self) -> int:
+        return sum(self.holes)
+
+    def estimate(self) -> float:
+        return self.holes[self.pits] - self.holes[-1]
+
+    def score_range(self) -> tuple[int, int]:
+        """Seeds never leave a store."""
+        total = sum(self.holes)
+        return 2 * self.holes[self.pits] - total, total - 2 * self.holes[-1]
+
+    def key(self) -> Hashable:
+        """The board as the mover sees it. The stores matter only by their difference."""
+        half = self.pits + 1
+        return self.holes if self.turn == Player.MAX else self.holes[half:] + self.holes[:half]
+
+    def candidates(self) -> list[int]:
+        """Extra turns first, then captures, and otherwise the pits nearest to the store."""
+        return sorted(self.moves()[::-1], key=self._promise, reverse=True)
+
+    def forcing_moves(self) -> list[int]:
+        return [pit for pit in self.candidates() if self._promise(pit)]
+
+    def _promise(self, pit: int) -> int:
+        own, pits = self._own_pits(), self.pits
+        last = pit + own[pit - 1]
+        if last == pits + 1:
+            return self.max_score
+        if last > pits or own[last - 1]:
+            return 0
+        return self.holes[2 * pits + 1 - last if self.turn == Player.MAX else pits - last]
+
+    @property
+    def game_name(self) -> str:
+        return f"kalah:{self.pits}x{self.seeds}"
+
+    def player_name(self, player: Player) -> str:
+        return "South" if player == Player.MAX else "North"
+
+    def view(self) -> View:
+        """North's row is on top with its store on the left, so sowing runs anticlockwise."""
+        pits = self.pits
+        south = [Cell(str(seeds), Player.MAX) for seeds in self.holes[: pits + 1]]
+        north = [Cell(str(seeds), Player.MIN) for seeds in self.holes[pits + 1 :]]
+        labels = ("", *map(str, range(1, pits + 1)), "store")
+        legal = self.moves() if self.outcome() is None else []
+        return View(
+            columns=labels[::-1],
+            footer=labels,
+            rows=("N", "S"),
+            cells=(*north[::-1], Cell(), Cell(), *south),
+            picks={str(pit): (pits + 1 + (self.turn == Player.MAX) + pit * self.turn,) for pit in legal},
+            move_help=f"the number of a pit on your side, 1 to {pits}",
+        )
+
+    def read_move(self, text: str, /) -> int:
+        typed = str(text).strip()
+        if typed not in map(str, range(1, self.pits + 1)):
+            raise InputError(f"{quoted(text)} is not a pit; they are numbered 1 to {self.pits}")
+        if int(typed) not in self.moves():
+            raise InputError(f"{self.player_name(self.turn)}'s pit {typed} is empty")
+        return int(typed)
+
+    def __str__(self) -> str:
+        half = self.pits + 1
+        sides = (self.holes[:half], self.holes[half:])
+        return with_side("/".join(f"{','.join(map(str, s[:-1]))}+{s[-1]}" for s in sides), self)
+
+    def read_position(self, text: str, /) -> Self:
+        board, turn = split_side(text, self)
+        found = re.fullmatch(f"{_SIDE}/{_SIDE}", re.sub(" ?([,+/]) ?", r"\1", board))
+        if not found:
+            raise InputError(
+                f"{quoted(text)} is not a position; write South's pits + store, then North's, "
+                f"as in {self.of(self.pits, self.seeds)}"
+            )
+        holes: list[int] = []
+        for pits, store in (found.group(1, 2), found.group(3, 4)):
+            if (count := pits.count(",") + 1) != self.pits:
+                raise ImpossiblePositionError(
+                    f"{self.game_name} has {self.pits} pits a side, but {quoted(pits)} has {count}"
+                )
+            holes += [*map(int, pits.split(",")), int(store or 0)]
+        return replace(self, holes=tuple(holes), turn=turn)

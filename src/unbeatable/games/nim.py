@@ -1,0 +1,100 @@
+"""Nim: take any number of sticks from one heap, and take the last one to win."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from string import ascii_lowercase
+from typing import Self
+
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.game import Game, Player
+from unbeatable.core.view import Cell, View
+from unbeatable.games.grid import MAX_SIDE
+from unbeatable.games.sides import split_side, with_side
+
+MAX_HEAPS = 26
+MAX_STICKS = 1_000
+
+Take = tuple[int, int]
+"""A heap's index, and how many sticks to take from it."""
+
+_MOVE_HELP = "a heap's letter and how many to take, such as a2"
+
+
+@dataclass(frozen=True)
+class Nim(Game[Take]):
+    heaps: tuple[int, ...] = (3, 4, 5)
+
+    @classmethod
+    def of(cls, *heaps: int) -> Self:
+        if len(heaps) > MAX_HEAPS or max(heaps, default=0) > MAX_STICKS:
+            raise InputError(f"Nim has up to {MAX_HEAPS} heaps of up to {MAX_STICKS:,} sticks")
+        return cls(heaps) if heaps else cls()
+
+    def moves(self) -> list[Take]:
+        return [(at, take) for at, heap in enumerate(self.heaps) for take in range(1, heap + 1)]
+
+    def play(self, move: Take, /) -> Self:
+        heaps = list(self.heaps)
+        heaps[move[0]] -= move[1]
+        return replace(self, heaps=tuple(heaps), turn=Player(-self.turn))
+
+    def outcome(self) -> int | None:
+        return None if any(self.heaps) else Player(-self.turn)
+
+    def key(self) -> Hashable:
+        """Both sides have the same moves, and the order of the heaps means nothing."""
+        return tuple(sorted(filter(None, self.heaps))) if type(self) is Nim else self
+
+    def candidates(self) -> list[Take]:
+        """Big takes first, since they lead to small positions."""
+        return sorted(self.moves(), key=lambda move: -move[1])
+
+    @property
+    def game_name(self) -> str:
+        return "nim"
+
+    def player_name(self, player: Player) -> str:
+        return "First" if player == Player.MAX else "Second"
+
+    def notation(self, move: Take, /) -> str:
+        return f"{ascii_lowercase[move[0]]}{move[1]}"
+
+    def view(self) -> View:
+        """A row for each heap. One that is too long to draw shows its count."""
+        rows, width = tuple(ascii_lowercase[: len(self.heaps)]), max(1, *self.heaps)
+        if width > MAX_SIDE:
+            counts = tuple(Cell(str(heap)) for heap in self.heaps)
+            picks = {self.notation(move): (move[0],) for move in self.moves()}
+            return View(("sticks",), rows, counts, picks, _MOVE_HELP)
+        return View(
+            columns=tuple(str(take + 1) for take in range(width)),
+            rows=rows,
+            cells=tuple(Cell("I" * (at < heap)) for heap in self.heaps for at in range(width)),
+            picks={self.notation((at, n)): (at * width + n - 1,) for at, n in self.moves()},
+            move_help=_MOVE_HELP,
+        )
+
+    def read_move(self, text: str, /) -> Take:
+        typed = re.fullmatch(r"([a-z])[ :-]?([0-9]{1,9})", str(text).strip().lower())
+        if not typed:
+            raise InputError(f"{quoted(text)} is not a move; type {_MOVE_HELP}")
+        at, take = ascii_lowercase.index(typed[1]), int(typed[2])
+        if at >= len(self.heaps):
+            raise InputError(f"there is no heap {typed[1]}")
+        if not self.heaps[at]:
+            raise InputError(f"heap {typed[1]} is empty")
+        if not 1 <= take <= self.heaps[at]:
+            raise InputError(f"take from 1 to {self.heaps[at]} from heap {typed[1]}, not {take}")
+        return at, take
+
+    def __str__(self) -> str:
+        return with_side(",".join(map(str, self.heaps)), self)
+
+    def read_position(self, text: str, /) -> Self:
+        if "\t" not in str(text).strip():
+            heaps, turn = split_side(text, self)
+            sizes = re.split(r" ?[,/] ?| ", heaps.strip("[]() "))
+            if all(re.fullmatch("[0-9]{1,9}", size) for size in sizes):
+                return replace(self, heaps=self.of(*map(int, sizes)).heaps, turn=turn)
+        raise InputError(f"{quoted(text)} is not a position; write the heaps as in 3,4,5")

@@ -1,0 +1,99 @@
+"""Tic-tac-toe in which each side keeps only its last three marks."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Self
+
+from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.core.game import Player
+from unbeatable.core.view import View
+from unbeatable.games.grid import EMPTY
+from unbeatable.games.gridgame import MARK, OWNER, GridGame
+from unbeatable.games.lines import Lines, lines_of
+
+_LINES = lines_of(3, 3, 3)
+_KEPT = 6
+_ORDER = re.compile(r"(.*?)\s*((?:[abc][123][ ,]*)+)", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Vanishing(GridGame[int]):
+    cells: str = field(default=EMPTY * 9, kw_only=True)
+    order: tuple[int, ...] = field(default=(), kw_only=True)
+    """The cells of both sides' marks, oldest first."""
+
+    @property
+    def lines(self) -> Lines:
+        return _LINES
+
+    def moves(self) -> list[int]:
+        return self._empty_cells()
+
+    def play(self, cell: int, /) -> Self:
+        cells = list(self.cells)
+        cells[cell] = MARK[self.turn]
+        if len(self.order) == _KEPT:
+            cells[self.order[0]] = EMPTY
+        order = (*self.order, cell)[-_KEPT:]
+        return replace(self, cells="".join(cells), order=order, turn=Player(-self.turn))
+
+    def outcome(self) -> int | None:
+        return OWNER.get(_LINES.holder(self.cells) or EMPTY)
+
+    def key(self) -> Hashable:
+        """The order alone tells the mover's marks from the other side's."""
+        if type(self) is Vanishing:
+            return min(bytes([image[cell] for cell in self.order]) for image in self.grid.symmetries)
+        return self
+
+    @property
+    def game_name(self) -> str:
+        return "vanishing"
+
+    def notation(self, cell: int, /) -> str:
+        return self.grid.name(cell)
+
+    def view(self) -> View:
+        """A mark that goes with its owner's next move is in lower case."""
+        view = self._view(
+            {self.notation(cell): (cell,) for cell in self.moves()},
+            f"a cell: {self.grid.cell_help}. A small x or o vanishes with its side's next move",
+        )
+        cells = list(view.cells)
+        for cell in self.order[:-4] if self.outcome() is None else ():
+            cells[cell] = replace(cells[cell], mark=cells[cell].mark.lower())
+        return replace(view, cells=tuple(cells))
+
+    def read_move(self, text: str, /) -> int:
+        return self._read_empty_cell(str(text))
+
+    def __str__(self) -> str:
+        order = "".join(map(self.grid.name, self.order))
+        return f"{self.grid.write(self.cells)} {order}" if order else super().__str__()
+
+    def read_position(self, text: str, /) -> Self:
+        ordered = _ORDER.fullmatch(str(text).strip()[:1000])
+        position = self._read_marks(ordered[1] if ordered else text)
+        cells = position.cells
+        taken = [cell for cell, mark in enumerate(cells) if mark != EMPTY]
+        if len(taken) > _KEPT:
+            raise ImpossiblePositionError(f"each side has three marks at most, not {len(taken)} in all")
+        if ordered:
+            order = [self.grid.read_cell(name) for name in re.findall(r"\w\d", ordered[2])]
+        elif len(taken) <= 2:
+            order = sorted(taken, key=lambda cell: cells[cell] != MARK[position.turn])
+        else:
+            raise InputError(
+                "a board alone does not say which marks are oldest; list their cells after it, "
+                "oldest first, as in XO./.X./... a1b1b2"
+            )
+        if sorted(order) != taken or any(cells[a] == cells[b] for a, b in pairwise(order)):
+            raise ImpossiblePositionError(
+                "the cells after the board must be those of its marks, with X and O in turn"
+            )
+        turn = OWNER[cells[order[-1]]].other if order else position.turn
+        position = replace(position, order=tuple(order), turn=turn)
+        position._check_reachable()
+        return position

@@ -1,0 +1,71 @@
+"""The way in to every search: it vets the game, and names the game's faults as the game's."""
+
+from collections.abc import Callable
+
+from itertools import chain, islice
+from random import Random
+from typing import Any, TypeVar
+
+from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.budget import Budget, checked_depth
+from unbeatable.core.errors import GameError
+from unbeatable.core.contract import check_class, is_ours, random_game
+from unbeatable.core.game import Game, Move
+from unbeatable.core.rules import UndeclaredMarginError
+from unbeatable.solver.analysis import Analysis
+from unbeatable.solver.searches import Searches
+
+Answer = TypeVar("Answer")
+Watcher = Callable[[Budget], None]
+
+_SURVEYED_POSITIONS = 100
+
+
+class Analyst:
+    def __init__(self, memory: float, watcher: Watcher | None = None) -> None:
+        self._searches = Searches(memory)
+        self._watcher = watcher
+
+    def work(
+        self,
+        job: Callable[[Analysis[Move]], Answer],
+        position: Game[Move],
+        time: float | None,
+        depth: int | None,
+    ) -> Answer:
+        """Run a job on a fresh analysis of the position, with the clock running."""
+        require_a_position(position)
+        budget, searches = Budget(time, self._watcher), self._searches
+        checked_depth(depth)
+        try:
+            with blaming_the_game():
+                try:
+                    if searches.turn_to(position) and not is_ours(position):
+                        _survey(position, budget)
+                    return job(Analysis(position, searches, budget, depth))
+                except UndeclaredMarginError:
+                    searches.allow_margins()
+                    return job(Analysis(position, searches, budget, depth))
+        except GameError:
+            searches.forget()
+            raise
+
+
+def require_a_position(position: object) -> None:
+    if isinstance(position, type) and issubclass(position, Game):
+        raise TypeError(f"a position is an instance of a game: write {position.__name__}()")
+    if not isinstance(position, Game):
+        raise TypeError(
+            f"a position is a Game, not a {type(position).__name__}; "
+            'get one with TicTacToe().read_position("XOX/O../XO.")'
+        )
+
+
+def _survey(start: Game[Any], budget: Budget) -> None:
+    """Play a little at random, with every step checked, since the searches trust the rules."""
+    check_class(type(start))
+    random = Random(0)
+    games = (random_game(start, start.max_score, random) for _ in range(_SURVEYED_POSITIONS))
+    for _ in islice(chain.from_iterable(games), _SURVEYED_POSITIONS):
+        if budget.seconds > budget.time_limit / 8:
+            return

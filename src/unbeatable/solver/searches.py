@@ -1,0 +1,91 @@
+"""Picks the searches for a position."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from unbeatable.core.budget import Budget, checked_memory
+from unbeatable.core.estimator import Estimator
+from unbeatable.core.game import Game, Move
+from unbeatable.core.prover import Prover
+from unbeatable.core.tactical import Tactical
+from unbeatable.core.worker import run_beside
+from unbeatable.search.deepening import Deepening
+from unbeatable.search.general import GeneralProver
+from unbeatable.core.rules import WIDEST_MARGIN
+from unbeatable.search.selective import Selective
+from unbeatable.solver.compiled import (
+    CompiledLines,
+    CompiledPlayer,
+    is_out_of_reach,
+    wants_a_kernel,
+    wants_a_player,
+)
+
+Search = TypeVar("Search")
+
+_MOST_FOR_ESTIMATES = 48_000_000
+
+
+class Searches:
+    """Keeps the last game's searches, so that their tables serve its next position."""
+
+    def __init__(self, memory: float) -> None:
+        self._memory = checked_memory(memory)
+        self._estimate_memory = min(self._memory // 4, _MOST_FOR_ESTIMATES)
+        self._rules: tuple[type, str, int] | None = None
+        self._begin(1)
+
+    def _begin(self, max_score: int) -> None:
+        self._max_score = max_score
+        self._prover: Prover[Any] | None = None
+        self._deepening: Deepening[Any] | None = None
+        self._player: CompiledPlayer | None = None
+
+    def turn_to(self, position: Game[Any]) -> bool:
+        """Get ready for a position, and return whether its game is not the last one."""
+        rules = type(position), position.game_name, position.max_score
+        changed = rules != self._rules
+        if changed:
+            self._rules = rules
+            self._begin(position.max_score)
+        return changed
+
+    def allow_margins(self) -> None:
+        """Drop what was proved on the belief that no win is by more than 1."""
+        self._begin(WIDEST_MARGIN)
+
+    def forget(self) -> None:
+        self._rules = None
+
+    def prover(self, position: Game[Move], budget: Budget) -> Prover[Move]:
+        if wants_a_kernel(position) and not isinstance(self._prover, CompiledLines):
+            self._prover = None  # Free the old table before the new one is made.
+            self._prover = _loaded(partial(CompiledLines, position, self._memory), budget)
+        memory = self._memory - self._estimate_memory
+        prover: Prover[Any] = self._prover or GeneralProver(position, self._max_score, memory)
+        self._prover = prover
+        return prover
+
+    def deepening(self, position: Game[Move]) -> Deepening[Move]:
+        if not self._deepening:
+            kind = Selective if isinstance(position, Tactical) else Deepening
+            self._deepening = kind(position, self._max_score, self._estimate_memory)
+        return self._deepening
+
+    def estimator(self, position: Game[Any], budget: Budget) -> Estimator[Any]:
+        if not wants_a_player(position):
+            return self.deepening(position)
+        if not self._player:
+            load = partial(CompiledPlayer, position, self._estimate_memory)
+            self._player = _loaded(load, budget)
+        return self._player
+
+
+def is_rarely_proved(position: Game[Any]) -> bool:
+    return isinstance(position, Tactical) or is_out_of_reach(position)
+
+
+def _loaded(load: Callable[[], Search], budget: Budget) -> Search:
+    with budget.off_the_clock():
+        return run_beside(load, budget.report)
