@@ -9,6 +9,7 @@ from unbeatable.core.result import MoveResult, Outcome, Result
 from unbeatable.games.mnk import MNK, Misere, TicTacToe
 from unbeatable.games.registry import load_game
 from unbeatable.search.minimax import minimax
+from unbeatable.solver.check import check_game
 from unbeatable.solver.engine import Engine
 from unbeatable.solver.solver import Solver, solve
 
@@ -27,6 +28,7 @@ __all__ = [
     "Result",
     "Solver",
     "TicTacToe",
+    "check_game",
     "load_game",
     "minimax",
     "solve",

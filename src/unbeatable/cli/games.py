@@ -27,3 +27,6 @@ def games(as_json: bool) -> None:
             say(click.style(family.usage, bold=True))
             say(wrapped(family.rules, indent="  "))
             say(f"  Try: unbeatable play {family.example}\n")
+    if not as_json:
+        say(click.style("FILE.py[:Name] or package.module:Name", bold=True))
+        say("  A game of your own: a subclass of unbeatable.Game with moves, play and outcome.")

@@ -10,10 +10,13 @@ from contextlib import suppress
 import click
 
 from unbeatable import __version__
+from unbeatable.cli.check import check
 from unbeatable.cli.games import games
 from unbeatable.cli.play import play
 from unbeatable.cli.solve import solve
 from unbeatable.cli.terminal import complain, note
+from unbeatable.cli.uci import uci
+from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.errors import GameError, InputError
 
 BAD_INPUT = 2
@@ -22,7 +25,9 @@ INTERRUPTED = 130
 _HELP, _VERSION = ("-h", "--help"), "--version"
 
 
-@click.group(commands=[play, solve, games], context_settings={"help_option_names": _HELP})
+@click.group(
+    commands=[play, solve, check, games, uci], context_settings={"help_option_names": _HELP}
+)
 @click.version_option(__version__, _VERSION, message="unbeatable %(version)s")
 def program() -> None:
     """Play two-player games against minimax, and solve them exactly.
@@ -32,6 +37,7 @@ def program() -> None:
       unbeatable                       play tic-tac-toe; you cannot win
       unbeatable play mnk:5x5x4        four in a row on a 5x5 board
       unbeatable solve XOX/O../XO.     who wins from here, and how
+      unbeatable solve -g my_game.py   solve a game of your own
       unbeatable solve --help          more about one command
     """
 
@@ -41,7 +47,8 @@ def run(arguments: Sequence[str]) -> int:
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in (*_HELP, _VERSION)):
         arguments = ["play", *arguments]
     try:
-        return int(program.main(arguments, "unbeatable", standalone_mode=False) or 0)
+        with blaming_the_game():
+            return int(program.main(arguments, "unbeatable", standalone_mode=False) or 0)
     except (click.Abort, KeyboardInterrupt):
         note("Interrupted.")
         return INTERRUPTED

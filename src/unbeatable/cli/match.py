@@ -6,40 +6,37 @@ from collections.abc import Collection
 from contextlib import suppress
 from random import Random
 from time import sleep
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 from unbeatable.cli.keys import number_keys, spelled_out
-from unbeatable.cli.picture import faint, painted_name, picture
+from unbeatable.cli.picture import faint, has_room_for_labels, painted_name, picture
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import Prompt, is_terminal, say, wrapped
-from unbeatable.core.budget import checked_time
-from unbeatable.core.errors import InputError
+from unbeatable.core.budget import checked_depth, checked_time
+from unbeatable.core.contract import checked_moves
+from unbeatable.core.errors import InputError, listed
 from unbeatable.core.game import Game, Player
-from unbeatable.core.result import Outcome, in_plies
-from unbeatable.games.mnk import MNK
+from unbeatable.core.result import Outcome, Result, extent
+from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.games.registry import rules_of
-from unbeatable.search.proof import Goal, Proof, outcome_between, plies_between
+from unbeatable.solver.analysis import Analysis
+from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.engine import Level, choices
-from unbeatable.solver.solver import Solver
+from unbeatable.solver.history import History
+from unbeatable.solver.solver import result_of
 
 _WATCHING_PAUSE = 0.5
 _QUIT = ("q", "quit", "exit")
 _UNDO = ("u", "undo")
 _NEW = ("new", "restart")
 _HINTS = {
-    Outcome.WIN: "It wins{distance}.",
+    Outcome.WIN: "It wins{}.",
     Outcome.DRAW: "It holds the draw.",
-    Outcome.LOSS: "Against best play you lose{distance}, whatever you do.",
+    Outcome.LOSS: "Against best play you lose{}, whatever you do.",
     Outcome.UNKNOWN: "It is the best so far, not proved.",
 }
-
-
-class _Step(NamedTuple):
-    position: Game[Any]
-    latest: int | None = None
-    """The cell of the move that led here."""
 
 
 class Match:
@@ -52,29 +49,31 @@ class Match:
         level: Level,
         seed: int | None,
         time: float,
+        depth: int | None,
         memory: float,
     ) -> None:
         self._people = people
         self._numpad = numpad
         self._level = level
         self._time = checked_time(time)
+        self._depth = checked_depth(depth)
         self._random = Random(seed)
         self._progress = Progress("Thinking")
-        self._solver = Solver(memory, self._progress)
+        self._analyst = Analyst(memory, self._progress)
         self._prompt = Prompt()
-        self._history = [_Step(start)]
+        self._history = History(start)
         self._wins: Counter[Player | None] = Counter()
 
     @property
     def _position(self) -> Game[Any]:
-        return self._history[-1].position
+        return self._history.position
 
     def run(self) -> None:
         """Play until someone quits or the input ends."""
         self._introduce()
         with suppress(EOFError):
             while True:
-                if self._position.outcome() is not None:
+                if self._history.outcome() is not None:
                     self._finish_game()
                 elif self._position.turn in self._people:
                     self._person_moves()
@@ -93,26 +92,20 @@ class Match:
             players = f"The {self._level} engine plays itself."
         say(f"{click.style('Unbeatable', bold=True)}: {position.game_name}. {players}")
         if self._people:
-            say(f"Type {self._move_help()}. Or: hint, undo, new, help, quit.")
+            say(wrapped(f"Type {self._move_help()}. Or: hint, undo, new, help, quit."))
 
     def _move_help(self) -> str:
-        position = self._position
-        return f"a cell: {position.grid.cell_help}" if isinstance(position, MNK) else "a move"
+        view = self._position.view()
+        return view.move_help if view else "one of the moves that are listed"
 
     def _show(self) -> None:
-        position, latest = self._history[-1]
-        labels = {}
-        if position.outcome() is None and position.turn in self._people:
+        position, labels = self._position, {}
+        asking = self._history.outcome() is None and position.turn in self._people
+        if asking and has_room_for_labels(position):
             keys = number_keys(position, self._numpad)
             legal = map(position.notation, position.moves())
             labels = {move: faint(keys[move]) for move in legal if move in keys}
-        say(f"\n{picture(position, labels, latest)}\n")
-
-    def _ask(self, question: str) -> str:
-        answer = self._prompt.ask(question)
-        if answer.lower() in _QUIT:
-            raise EOFError
-        return answer
+        say(f"\n{picture(position, labels, self._history.latest_cells())}\n")
 
     def _person_moves(self) -> None:
         """Ask until the position changes."""
@@ -120,22 +113,26 @@ class Match:
         position = self._position
         name = painted_name(position, position.turn)
         question = f"Your move ({name}):" if len(self._people) == 1 else f"{name} to move:"
+        legal = [position.notation(move) for move in checked_moves(position, WIDEST_MARGIN)]
+        if not ((view := position.view()) and any(view.picks.values())):
+            say(wrapped(f"Moves: {listed(legal)}"))
         while True:
-            answer = self._ask(question)
-            command = answer.lower()
+            answer = self._prompt.ask(question)
+            command = "" if answer in legal else answer.lower()
             try:
+                if command in _QUIT:
+                    raise EOFError
                 if command in ("h", "hint"):
                     self._hint()
                 elif command in ("?", "help"):
                     self._help()
                 elif command in _UNDO:
-                    return self._undo()
+                    return self._history.take_back_to(self._people)
                 elif command in _NEW:
-                    return self._restart()
+                    return self._history.restart()
                 elif answer:
-                    return self._play(
-                        position.read_move(spelled_out(answer, position, self._numpad))
-                    )
+                    move = position.read_move(spelled_out(answer, position, self._numpad))
+                    return self._history.play(move)
             except InputError as error:
                 say(click.style(f"Try again: {error}.", fg="yellow"))
 
@@ -145,68 +142,54 @@ class Match:
             self._show()
             if is_terminal(sys.stdout):
                 sleep(_WATCHING_PAUSE)
-        proof, moves = self._think(self._level)
+        result, moves = self._think(self._level)
         move = self._random.choice(moves)
         who = "The engine" if self._people else painted_name(position, position.turn)
-        guessed = self._level == "unbeatable" and not proof.meets(Goal.OUTCOME)
-        remark = faint(f" It is the best found in {self._time:g} s, not proved.") if guessed else ""
-        say(f"{who} plays {click.style(position.notation(move), bold=True)}.{remark}")
-        self._play(move)
+        remark = ""
+        if self._level == "unbeatable" and not result.exact:
+            remark = faint(f" It is the best found at depth {result.depth}, not proved.")
+        say(f"{who} plays {click.style(position.label(move), bold=True)}.{remark}")
+        self._history.play(move)
 
-    def _think(self, level: Level) -> tuple[Proof[Any], list[Any]]:
+    def _think(self, level: Level) -> tuple[Result[Any], list[Any]]:
+        def job(analysis: Analysis[Any]) -> tuple[Result[Any], list[Any]]:
+            moves = choices(analysis, level)
+            return result_of(analysis), moves
+
         with self._progress:
-            proof = self._solver.begin(self._position, self._time)
-            return proof, choices(proof, level)
-
-    def _play(self, move: object) -> None:
-        position = self._position
-        view = position.view()
-        latest = view.targets.get(position.notation(move)) if view else None
-        self._history.append(_Step(position.play(move), latest))
+            return self._analyst.work(job, self._position, self._time, self._depth)
 
     def _hint(self) -> None:
-        proof, moves = self._think("unbeatable")
-        plies = plies_between(proof.low, proof.high)
-        reason = _HINTS[outcome_between(proof.low, proof.high)]
-        reason = reason.format(distance=f" in {in_plies(plies)}" if plies else "")
-        say(f"Hint: {click.style(self._position.notation(moves[0]), bold=True)}. {reason}")
+        result, moves = self._think("unbeatable")
+        reason = _HINTS[result.outcome].format(extent(result.score, result.plies))
+        say(f"Hint: {click.style(self._position.label(moves[0]), bold=True)}. {reason}")
 
     def _help(self) -> None:
-        say(wrapped(rules_of(self._position)))
-        say(f"To move, type {self._move_help()}.")
+        if rules := rules_of(self._position):
+            say(wrapped(rules))
+        say(wrapped(f"To move, type {self._move_help()}."))
         say("  hint   a best move, and what it leads to")
         say("  undo   take back your last move")
         say("  new    start this game again")
         say("  quit   stop playing")
 
-    def _undo(self) -> None:
-        """Go back to the last position in which a person was to move."""
-        for length in reversed(range(1, len(self._history))):
-            if self._history[length - 1].position.turn in self._people:
-                del self._history[length:]
-                return
-        raise InputError("there is no move to undo")
-
-    def _restart(self) -> None:
-        del self._history[1:]
-
     def _finish_game(self) -> None:
         self._show()
-        outcome = self._position.outcome() or 0
+        outcome = self._history.outcome() or 0
         winner = Player.MAX if outcome > 0 else Player.MIN if outcome < 0 else None
         self._wins[winner] += 1
-        say(click.style(self._verdict(winner), bold=True))
+        say(click.style(self._verdict(winner, abs(outcome)), bold=True))
         scores = [f"{self._name(player)} {self._wins[player]}" for player in Player]
         say(f"Score: {', '.join(scores)}, draws {self._wins[None]}.")
         while True:
-            answer = self._ask("Play again? [Y/n]").lower()
-            if answer in ("n", "no"):
+            answer = self._prompt.ask("Play again? [Y/n]").lower()
+            if answer in ("n", "no", *_QUIT):
                 raise EOFError
             if answer in ("", "y", "yes", *_NEW):
-                return self._restart()
+                return self._history.restart()
             if answer in _UNDO:
                 with suppress(InputError):
-                    self._undo()
+                    self._history.take_back_to(self._people)
                     self._wins[winner] -= 1
                     return None
             say("Type y or n.")
@@ -216,10 +199,15 @@ class Match:
             return self._position.player_name(player)
         return "you" if player in self._people else "engine"
 
-    def _verdict(self, winner: Player | None) -> str:
+    def _verdict(self, winner: Player | None, margin: int) -> str:
+        position = self._position
         if winner is None:
-            return "It's a draw."
-        name = self._position.player_name(winner)
+            repeated = position.outcome() is None
+            return f"It's a draw{': this position has come up three times' if repeated else ''}."
+        name = position.player_name(winner)
+        by = f" by {margin}" if max(margin, position.max_score) > 1 else ""
         if len(self._people) != 1:
-            return f"{name} wins."
-        return f"You win as {name}!" if winner in self._people else f"The engine wins as {name}."
+            return f"{name} wins{by}."
+        if winner in self._people:
+            return f"You win as {name}{by}!"
+        return f"The engine wins as {name}{by}."

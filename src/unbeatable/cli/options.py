@@ -1,19 +1,27 @@
 """The options that mean the same in every command."""
 
 import re
+from typing import Any
 
 import click
 
 from unbeatable.core.budget import DEFAULT_MEMORY
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game
+from unbeatable.games.registry import load_game
 
 DEFAULT_GAME = "tictactoe"
 
 game = click.option(
-    "--game", "-g", metavar="GAME", help=f"The game; see `unbeatable games`. [{DEFAULT_GAME}]"
+    "--game",
+    "-g",
+    metavar="GAME",
+    help=f"One of `unbeatable games`, or your FILE.py. [{DEFAULT_GAME}]",
 )
 moves = click.option(
     "--moves", metavar='"b2 a1"', default="", help="Moves to play from the position first."
 )
+depth = click.option("--depth", type=int, metavar="PLIES", help="Look no further ahead than this.")
 numpad = click.option("--numpad", is_flag=True, help="Number the 3x3 cells with 7 8 9 on top.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
 memory = click.option(
@@ -25,6 +33,14 @@ memory = click.option(
 )
 
 _DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
+
+
+def chosen_game(*names: str | None) -> Game[Any]:
+    """The start of the game that an argument or --game names."""
+    given = [name for name in names if name is not None]
+    if len(given) > 1:
+        raise InputError("name the game once: as GAME or with --game")
+    return load_game(given[0] if given else DEFAULT_GAME)
 
 
 class TakesABoard(click.Command):

@@ -1,7 +1,8 @@
 """Draws a position as text."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from textwrap import indent
 from typing import Any, NamedTuple
 
 import click
@@ -23,10 +24,11 @@ class _Frame(NamedTuple):
     dash: str
     bar: str
     dot: str
+    slopes: str
 
 
-_UNICODE = _Frame("┌┬┐", "├┼┤", "└┴┘", "─", "│", "·")
-_ASCII = _Frame("+++", "+++", "+++", "-", "|", ".")
+_UNICODE = _Frame("┌┬┐", "├┼┤", "└┴┘", "─", "│", "·", "╲╱")
+_ASCII = _Frame("+++", "+++", "+++", "-", "|", ".", "\\/")
 
 
 def faint(text: str) -> str:
@@ -37,19 +39,28 @@ def painted_name(position: Game[Any], player: Player) -> str:
     return click.style(position.player_name(player), fg=_COLOURS[player], bold=True)
 
 
-def picture(
-    position: Game[Any], labels: Mapping[str, str] | None = None, latest: int | None = None
-) -> str:
-    """The board, with a label in the cell of each move in `labels`, and one cell underlined."""
+def has_room_for_labels(position: Game[Any]) -> bool:
+    """Whether each move has an empty cell of its own."""
     view = position.view()
     if view is None:
-        return str(position)
-    texts = [_mark(cell, index == latest) for index, cell in enumerate(view.cells)]
+        return False
+    cells = {pick[0] for pick in view.picks.values() if len(pick) == 1}
+    return sum(not view.cells[cell].mark for cell in cells) == len(view.picks)
+
+
+def picture(
+    position: Game[Any], labels: Mapping[str, str] | None = None, latest: Collection[int] = ()
+) -> str:
+    """The board, with a label in the cell of each move in `labels`, and some cells underlined."""
+    view = position.view()
+    if view is None:
+        return indent(str(position), "    ")
+    texts = [_mark(cell, index in latest) for index, cell in enumerate(view.cells)]
     for move, label in (labels or {}).items():
-        texts[view.targets[move]] = label
+        texts[view.picks[move][-1]] = label
     frame = _UNICODE if has_unicode(sys.stdout) else _ASCII
     boxed = max(len(view.columns), len(view.rows)) <= _LARGEST_BOXED
-    lines = _boxed(view, texts, frame) if boxed else _open(view, texts, frame)
+    lines = (_joined if view.edges else _boxed if boxed else _open)(view, texts, frame)
     return "\n".join(line.rstrip() for line in lines)
 
 
@@ -63,24 +74,46 @@ def _mark(cell: Cell, latest: bool) -> str:
 
 
 def _boxed(view: View, texts: Sequence[str], frame: _Frame) -> list[str]:
-    width = max(3, *map(_width, texts)) | 1
+    width = max(3, *map(_width, [*texts, *view.columns])) | 1
+
+    def heading(labels: Sequence[str]) -> str:
+        return "     " + faint(" ".join(_centred(label, width) for label in labels).rstrip())
 
     def rule(corners: str) -> str:
         left, joint, right = corners[0], corners[1], corners[2]
         return "    " + faint(left + joint.join([frame.dash * width] * len(view.columns)) + right)
 
-    lines = ["     " + faint(" ".join(_centred(label, width) for label in view.columns).rstrip())]
+    lines = [heading(view.columns)]
     for index, (label, row) in enumerate(_rows(view, texts)):
         cells = ["", *(_centred(text, width) for text in row), ""]
         lines += [
             rule(frame.middle if index else frame.top),
             faint(f"{label:>3} ") + faint(frame.bar).join(cells),
         ]
-    return [*lines, rule(frame.bottom)]
+    return [*lines, rule(frame.bottom), *([heading(view.footer)] if view.footer else [])]
+
+
+def _joined(view: View, texts: Sequence[str], frame: _Frame) -> list[str]:
+    """Points, with the lines between them."""
+    cols, width = len(view.columns), max(3, *map(_width, texts)) | 1
+    down, up = frame.slopes[0], frame.slopes[1]
+
+    def edge(start: int, end: int, sign: str) -> str:
+        return faint(sign) if (start, end) in view.edges else " " * len(sign)
+
+    lines = ["     " + faint("   ".join(_centred(label, width) for label in view.columns).rstrip())]
+    for row, (label, points) in enumerate(_rows(view, texts)):
+        level, below = faint(f"{label:>3}  "), " " * 5
+        for at, text in enumerate(points, row * cols):
+            level += _centred(text or faint(frame.dot), width) + edge(at, at + 1, frame.dash * 3)
+            slope = edge(at, at + cols + 1, down).strip() or edge(at + 1, at + cols, up)
+            below += _centred(edge(at, at + cols, frame.bar), width) + _centred(slope, 3)
+        lines += [level, below]
+    return lines[:-1]
 
 
 def _open(view: View, texts: Sequence[str], frame: _Frame) -> list[str]:
-    width = max(map(_width, texts)) | 1
+    width = max(map(_width, [*texts, *view.columns])) | 1
 
     def line(label: str, row: Sequence[str]) -> str:
         cells = (_centred(text or faint(frame.dot), width) for text in row)

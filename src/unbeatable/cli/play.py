@@ -10,15 +10,17 @@ from unbeatable.cli.keys import after_moves
 from unbeatable.cli.match import Match
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Player
-from unbeatable.games.registry import load_game
+from unbeatable.core.rules import checked_turn
 from unbeatable.solver.engine import DEFAULT_TIME, SIGHT
 
 
 @click.command()
 @click.argument("name", metavar="[GAME]", required=False)
 @options.game
-@click.option("--side", metavar="X|O", help="The side that you play. [X]")
-@click.option("--first", metavar="X|O|me|engine", help="Who starts. [X]")
+@click.option(
+    "--side", metavar="SIDE", help="The side that you play, such as O or Black. [the first]"
+)
+@click.option("--first", metavar="SIDE|me|engine", help="Who starts. [as the rules say]")
 @click.option(
     "--players",
     type=click.IntRange(0, 2),
@@ -42,6 +44,7 @@ from unbeatable.solver.engine import DEFAULT_TIME, SIGHT
     default=DEFAULT_TIME,
     help=f"The most time for one engine move. [{DEFAULT_TIME:g}]",
 )
+@options.depth
 @options.memory
 @options.numpad
 def play(
@@ -64,17 +67,17 @@ def play(
       unbeatable play
       unbeatable play --side O --level medium
       unbeatable play mnk:5x5x4 --first engine
-      unbeatable play --players 2
+      unbeatable play chess --side Black --time 3
+      unbeatable play my_game.py --players 2
       unbeatable play misere --players 0 --seed 1
     """
-    if name is not None and game is not None:
-        raise InputError("name the game once: as GAME or with --game")
-    start = load_game(next(n for n in (name, game, options.DEFAULT_GAME) if n is not None))
+    start = options.chosen_game(name, game)
+    checked_turn(start)
     sides = {start.player_name(player): player for player in Player}
-    you = Player.MAX if side is None else _player("--side", side, sides)
+    you = Player(start.turn) if side is None else _player("--side", side, sides)
 
     if first is not None and position is not None:
-        raise InputError('a position says who moves, as in "XO./.X./O.. O", so drop --first')
+        raise InputError("a position says who moves, so drop --first")
     if first is not None:
         start = replace(
             start, turn=_player("--first", first, sides | {"me": you, "engine": you.other})

@@ -4,7 +4,7 @@ import sys
 from time import perf_counter
 from typing import TYPE_CHECKING, Self
 
-from unbeatable.cli.terminal import has_unicode, is_rich_terminal
+from unbeatable.cli.terminal import has_unicode, is_rich_terminal, note
 from unbeatable.core.budget import Budget
 
 if TYPE_CHECKING:
@@ -40,6 +40,11 @@ class Progress:
             self._show("Loading the solver (the first run compiles it, in a few seconds)")
         else:
             self._show(f"{self.activity}: {budget.nodes:,} nodes, {budget.seconds:.1f} s")
+
+    def note(self, text: str) -> None:
+        """Write a line that stays. The moving one comes back under it."""
+        self.__exit__()
+        note(text)
 
     def _show(self, text: str) -> None:
         if self._status:

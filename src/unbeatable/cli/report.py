@@ -1,12 +1,14 @@
 """A result as text for people."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from unbeatable.cli.picture import faint, painted_name, picture
+from unbeatable.cli.picture import faint, has_room_for_labels, painted_name, picture
 from unbeatable.cli.terminal import wrapped
-from unbeatable.core.result import MoveResult, Outcome, Result
+from unbeatable.core.estimator import plies_to_end
+from unbeatable.core.result import MoveResult, Outcome, Result, extent, in_plies
 from unbeatable.solver.record import written_line
 
 _TAGS = {
@@ -15,30 +17,47 @@ _TAGS = {
     Outcome.LOSS: ("L", "red", "L loss"),
     Outcome.UNKNOWN: ("?", None, "? not proved"),
 }
+_SHOWN_PLIES = 60
+_SHOWN_ON_THE_WAY = 10
 
 
 def one_line_report(result: Result[Any]) -> str:
-    position, line = result.position, written_line(result)
+    position, line = result.position, written_line(result, for_people=True)
+    name = "/".join(str(position).splitlines())
     turn = f"{position.player_name(position.turn)} to move. " if line else ""
-    return f"{position.game_name}\t{position}\t{turn}{result} {_best_move(result, line)}".rstrip()
+    verdict = f"{turn}{result} {_best_move(result, line)} {_estimate(result)}"
+    return f"{position.game_name}\t{name}\t{verdict}".rstrip()
+
+
+def depth_report(result: Result[Any]) -> str:
+    score = result.score or 0
+    end = plies_to_end(score)
+    shown = f"{score:+.2f}" if end is None else f"{'W' if score > 0 else 'L'}{end}?"
+    line = _shortened(written_line(result, for_people=True), _SHOWN_ON_THE_WAY)
+    return faint(f"depth {result.depth:>2}  score {shown:>6}  {result.seconds:5.2f} s  {line}")
 
 
 def full_report(result: Result[Any]) -> str:
-    position, line = result.position, written_line(result)
+    position, line = result.position, written_line(result, for_people=True)
     moves = result.moves or ()
-    any_proved = any(each.outcome is not Outcome.UNKNOWN for each in moves)
-    labels = {position.notation(each.move): _tag(each) for each in moves if any_proved}
-    parts = [f"Position {position} in {position.game_name}", "", picture(position, labels)]
+    if all(each.outcome is Outcome.UNKNOWN for each in moves):
+        moves = ()
+    on_the_board = has_room_for_labels(position)
+    labels = {position.notation(each.move): _tag(each) for each in moves if on_the_board}
+
+    drawn = "\n" in str(position)
+    parts = [f"Position {'' if drawn else f'{position} '}in {position.game_name}"]
+    if drawn or position.view():
+        parts += ["", picture(position, labels)]
     if line:
         parts.append(f"    {painted_name(position, position.turn)} to move")
     parts += ["", f"{click.style(str(result), bold=True)} {_best_move(result, line)}".rstrip()]
     if len(line) > 1:
-        parts.append(wrapped("Line: " + " ".join(line)))
+        parts.append(wrapped(f"Line: {_shortened(line, _SHOWN_PLIES)}"))
     if not result.exact:
-        mover = position.player_name(position.turn)
-        parts.append(f"Estimate for {mover}: {result.score:+.2f} (a guess; +1 is a win).")
-    if any_proved:
-        parts.append(faint(_legend(result, moves)))
+        parts.append(_estimate(result))
+    if moves:
+        parts += [faint(_legend(result, moves))] if on_the_board else _listed(result, moves)
     nodes = "1 node" if result.nodes == 1 else f"{result.nodes:,} nodes"
     parts.append(faint(f"Searched {nodes} in {result.seconds:.3f} s."))
     return "\n".join(parts)
@@ -50,17 +69,57 @@ def _best_move(result: Result[Any], line: list[str]) -> str:
     return f"Best move{'' if result.exact else ' so far'}: {line[0]}."
 
 
+def _shortened(line: list[str], plies: int) -> str:
+    gap = "; " if any(" " in move for move in line) else " "
+    return gap.join(line[:plies]) + (" ..." if len(line) > plies else "")
+
+
+def _estimate(result: Result[Any]) -> str:
+    if result.exact or result.score is None:
+        return ""
+    guess = f"{result.score:+.2f}"
+    if end := plies_to_end(result.score):
+        guess = f"a {'win' if result.score > 0 else 'loss'} in {in_plies(end)}"
+    mover = result.position.player_name(result.position.turn)
+    return f"Estimate for {mover} at depth {result.depth}: {guess} (not proved)."
+
+
 def _tag(move: MoveResult[Any]) -> str:
     letter, colour, _ = _TAGS[move.outcome]
     return click.style(f"{letter}{move.plies or ''}", fg=colour)
 
 
-def _legend(result: Result[Any], moves: tuple[MoveResult[Any], ...]) -> str:
+def _legend(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> str:
     seen = {move.outcome for move in moves}
     meanings = ", ".join(meaning for outcome, (*_, meaning) in _TAGS.items() if outcome in seen)
     legend = f"Each move for {result.position.player_name(result.position.turn)}: {meanings}."
     if any(move.plies for move in moves):
         legend += " A number counts the plies to the end."
     if Outcome.UNKNOWN in seen:
-        legend += "\nWith --all and no --time, every move is searched to the end."
+        legend += "\nWith --all and no limit, every move is searched to the end."
     return legend
+
+
+def _listed(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> list[str]:
+    """The moves, best first, with those of one value on one line."""
+    position = result.position
+    groups: dict[str, list[str]] = {}
+    for move in sorted(moves, key=_merit):
+        groups.setdefault(_in_words(move), []).append(position.label(move.move))
+    width = max(map(len, groups))
+    lines = [f"Each move for {position.player_name(position.turn)}:"]
+    for value, names in groups.items():
+        text = wrapped(_shortened(names, _SHOWN_PLIES), indent=" " * (width + 4))
+        lines.append(f"  {value:<{width}}  {text.lstrip()}")
+    return lines
+
+
+def _merit(move: MoveResult[Any]) -> tuple[int, int, int]:
+    haste = (move.plies or 0) * (1 if move.outcome is Outcome.WIN else -1)
+    return list(_TAGS).index(move.outcome), -(move.score or 0), haste
+
+
+def _in_words(move: MoveResult[Any]) -> str:
+    if move.outcome is Outcome.UNKNOWN:
+        return "not proved"
+    return f"{move.outcome}{extent(move.score, move.plies)}"

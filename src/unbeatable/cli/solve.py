@@ -1,6 +1,7 @@
 """`unbeatable solve`"""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,16 +10,15 @@ import click
 from unbeatable.cli import options
 from unbeatable.cli.keys import after_moves
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.report import full_report, one_line_report
+from unbeatable.cli.report import depth_report, full_report, one_line_report
 from unbeatable.cli.sources import one_position, positions_in
 from unbeatable.cli.terminal import complain, say
-from unbeatable.core.budget import checked_time
-from unbeatable.core.errors import InputError
+from unbeatable.core.budget import checked_depth, checked_time
+from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
 from unbeatable.core.result import Result
-from unbeatable.games.registry import load_game
 from unbeatable.solver.record import as_record
-from unbeatable.solver.solver import Solver
+from unbeatable.solver.solver import Solver, WatchedSolver
 
 _GLANCE_SECONDS = 0.5
 """Without --all, the board shows the moves' values that are proved in this much more time."""
@@ -32,6 +32,7 @@ _GLANCE_SECONDS = 0.5
 @click.option("--all", "all_moves", is_flag=True, help="Solve every legal move too.")
 @click.option("--weak", is_flag=True, help="Prove the outcome only, not the distance to the end.")
 @click.option("--time", type=float, metavar="SECONDS", help="The most time for each position.")
+@options.depth
 @options.memory
 @options.numpad
 @options.as_json
@@ -41,21 +42,23 @@ def solve(
     """Say who wins, in how many plies, and with which move.
 
     POSITION is the board row by row, such as XOX/O../XO. (most other ways to write a board
-    work too), or - to read one from standard input. Without it, the game is solved from its
-    start. A ply is one move by one player.
+    work too), a FEN for chess, or - to read one from standard input. Without it, the game is
+    solved from its start. A ply is one move by one player.
 
     \b
     Examples:
       unbeatable solve XOX/O../XO.
       unbeatable solve --moves "b2 a1" --all --json
       unbeatable solve -g mnk:5x5x4 --weak
-      unbeatable solve -g mnk:8x8x5 --time 2
+      unbeatable solve -g chess --moves "e4 e5" --time 2
+      unbeatable solve -g my_game.py --depth 6
       unbeatable solve --file positions.csv --json
     """
-    start = load_game(options.DEFAULT_GAME if game is None else game)
+    start = options.chosen_game(game)
     progress = Progress("Searching")
-    job = _Job(Solver(memory, progress), progress, **settings)
+    job = _Job(WatchedSolver(memory, progress), progress, **settings)
     checked_time(job.time)
+    checked_depth(job.depth)
     if file is None:
         job.solve_one(one_position(" ".join(position), start) if position else start)
         return 0
@@ -73,11 +76,12 @@ class _Job:
     all_moves: bool
     weak: bool
     time: float | None
+    depth: int | None
     as_json: bool
 
     def solve_one(self, position: Game[Any]) -> None:
         with self.progress:
-            result = self._solve(position)
+            result = self._solve(position, None if self.as_json else self._report_depth)
             if not self.as_json:
                 result = self._with_a_glance_at_the_moves(result)
         say(json.dumps(as_record(result)) if self.as_json else full_report(result))
@@ -92,7 +96,7 @@ class _Job:
                     raise found
                 with self.progress:
                     result = self._solve(found)
-            except InputError as error:
+            except (InputError, GameError) as error:
                 all_good = False
                 if self.as_json:
                     say(json.dumps({"line_number": number, "error": str(error)}))
@@ -105,13 +109,28 @@ class _Job:
                     say(full_report(result) + "\n" if self.all_moves else one_line_report(result))
         return all_good
 
-    def _solve(self, position: Game[Any]) -> Result[Any]:
-        position = after_moves(position, self.moves, self.numpad)
-        return self.solver.solve(position, weak=self.weak, all_moves=self.all_moves, time=self.time)
+    def _solve(
+        self, position: Game[Any], on_depth: Callable[[Result[Any]], None] | None = None
+    ) -> Result[Any]:
+        return self.solver.solve(
+            after_moves(position, self.moves, self.numpad),
+            weak=self.weak,
+            all_moves=self.all_moves,
+            time=self.time,
+            depth=self.depth,
+            on_depth=on_depth,
+        )
+
+    def _report_depth(self, so_far: Result[Any]) -> None:
+        if so_far.depth == 1 and self.time is None and self.depth is None:
+            self.progress.note("A proof may take very long. --time or --depth sets a limit.")
+        self.progress.note(depth_report(so_far))
 
     def _with_a_glance_at_the_moves(self, result: Result[Any]) -> Result[Any]:
         time = min(_GLANCE_SECONDS, checked_time(self.time) - result.seconds)
-        if self.all_moves or time <= 0:
+        if self.all_moves or time <= 0 or not result.exact:
             return result
-        glance = self.solver.solve(result.position, weak=self.weak, all_moves=True, time=time)
+        glance = self.solver.solve(
+            result.position, weak=self.weak, all_moves=True, time=time, depth=self.depth
+        )
         return replace(result, moves=glance.moves)

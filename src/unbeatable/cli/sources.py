@@ -23,7 +23,10 @@ Entry = tuple[int, Game[Any] | InputError]
 def one_position(text: str, start: Game[Any]) -> Game[Any]:
     """The position in an argument, or on standard input if the argument is `-`."""
     if text == "-":
-        return _only_position(list(islice(_lines_of("-"), _MAX_LINES_FOR_ONE)), start)
+        lines = list(islice(_lines_of("-"), _MAX_LINES_FOR_ONE + 1))
+        if len(lines) > _MAX_LINES_FOR_ONE:
+            raise InputError(f"there are over {_MAX_LINES_FOR_ONE:,} lines; use --file -")
+        return _only_position(lines, start)
     try:
         return start.read_position(text)
     except InputError:

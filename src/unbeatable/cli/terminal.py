@@ -35,7 +35,9 @@ def _has_colour(stream: TextIO | None) -> bool:
 
 
 def wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(text, 78, initial_indent=indent, subsequent_indent=indent)
+    return textwrap.fill(
+        text, 78, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )
 
 
 def say(text: str = "", *, end: str = "\n") -> None:

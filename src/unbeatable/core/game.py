@@ -106,7 +106,9 @@ class Game(ABC, Generic[Move]):
             raise InputError(
                 f"{self.game_name} has no read_position, so give its fields: {write_fields(self)}"
             )
-        names = {player: (player.name, self.player_name(player), f"{player:d}") for player in Player}
+        names = {
+            player: (player.name, self.player_name(player), f"{player:d}") for player in Player
+        }
         sides = {name.lower(): player for player in Player for name in names[player]}
         return read_fields(self, text, sides)
 

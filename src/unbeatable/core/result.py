@@ -7,7 +7,6 @@ from typing import Generic
 from unbeatable.core.budget import Limit
 from unbeatable.core.game import Game, Move, Player
 
-
 _REASONS = {
     "time": ": time ran out before a proof",
     "depth": ": there is no proof within the depth limit",
@@ -80,11 +79,14 @@ class Result(Generic[Move]):
         if winner is None:
             return "The game is over: a draw." if over else "A draw with best play."
         name = self.position.player_name(winner)
-        margin = f" by {abs(self.score):g}" if self.score else ""
         if over:
-            return f"The game is over: {name} has won{margin}."
-        distance = "" if self.plies is None else f" in {in_plies(self.plies)}"
-        return f"{name} wins{margin}{distance}."
+            return f"The game is over: {name} has won{extent(self.score, None)}."
+        return f"{name} wins{extent(self.score, self.plies)}."
+
+
+def extent(margin: float | None, plies: int | None) -> str:
+    """What is known of a win or a loss, as in ` by 2 in 7 plies`."""
+    return (f" by {abs(margin):g}" if margin else "") + (f" in {in_plies(plies)}" if plies else "")
 
 
 def in_plies(count: int) -> str:

@@ -21,8 +21,7 @@ def overrides(position: Game[Any], name: str) -> bool:
 def checked_turn(position: Game[Any]) -> int:
     if position.turn not in (1, -1):
         raise GameError(
-            f"in {position}, turn must be Player.MAX or Player.MIN (1 or -1), "
-            f"not {position.turn!r}"
+            f"in {position}, turn must be Player.MAX or Player.MIN (1 or -1), not {position.turn!r}"
         )
     return position.turn
 

@@ -83,13 +83,13 @@ class Kalah(Game[int]):
         return 2 * self.holes[self.pits] - total, total - 2 * self.holes[-1]
 
     def key(self) -> Hashable:
-        """The board as the mover sees it. The stores matter only by their difference."""
+        """The board as the mover sees it."""
         half = self.pits + 1
         return self.holes if self.turn == Player.MAX else self.holes[half:] + self.holes[:half]
 
     def candidates(self) -> list[int]:
         """Extra turns first, then captures, and otherwise the pits nearest to the store."""
-        return sorted(self.moves()[::-1], key=self._promise, reverse=True)
+        return sorted(self.moves(), key=lambda pit: (self._promise(pit), pit), reverse=True)
 
     def forcing_moves(self) -> list[int]:
         return [pit for pit in self.candidates() if self._promise(pit)]
@@ -122,7 +122,9 @@ class Kalah(Game[int]):
             footer=labels,
             rows=("N", "S"),
             cells=(*north[::-1], Cell(), Cell(), *south),
-            picks={str(pit): (pits + 1 + (self.turn == Player.MAX) + pit * self.turn,) for pit in legal},
+            picks={
+                str(pit): (pits + 1 + (self.turn == Player.MAX) + pit * self.turn,) for pit in legal
+            },
             move_help=f"the number of a pit on your side, 1 to {pits}",
         )
 

@@ -158,7 +158,9 @@ def load_built_in(name: str) -> Game[Any]:
         if re.fullmatch(r"\d+x\d+x\d+", family):
             raise InputError(f"there is no game {quoted(name)}; put mnk: before it")
         known = ", ".join(family.usage for family in FAMILIES.values())
-        raise InputError(f"there is no game {quoted(name)}; the games are {known}, or your own FILE.py")
+        raise InputError(
+            f"there is no game {quoted(name)}; the games are {known}, or your own FILE.py"
+        )
     return FAMILIES[family].load(sizes)
 
 

@@ -45,7 +45,9 @@ class Vanishing(GridGame[int]):
     def key(self) -> Hashable:
         """The order alone tells the mover's marks from the other side's."""
         if type(self) is Vanishing:
-            return min(bytes([image[cell] for cell in self.order]) for image in self.grid.symmetries)
+            return min(
+                bytes([image[cell] for cell in self.order]) for image in self.grid.symmetries
+            )
         return self
 
     @property
@@ -79,7 +81,9 @@ class Vanishing(GridGame[int]):
         cells = position.cells
         taken = [cell for cell, mark in enumerate(cells) if mark != EMPTY]
         if len(taken) > _KEPT:
-            raise ImpossiblePositionError(f"each side has three marks at most, not {len(taken)} in all")
+            raise ImpossiblePositionError(
+                f"each side has three marks at most, not {len(taken)} in all"
+            )
         if ordered:
             order = [self.grid.read_cell(name) for name in re.findall(r"\w\d", ordered[2])]
         elif len(taken) <= 2:

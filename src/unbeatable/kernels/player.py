@@ -79,7 +79,9 @@ def _rank_moves(board: Board, side: int, ply: int, forks: int, only_threats: boo
     priority[:] = 1
     for missing in range(2, min(board.k, 5) + 1):
         for cell in range(board.size):
-            lines = 3 * board.through[side, missing, cell] + 2 * board.through[1 - side, missing, cell]
+            lines = (
+                3 * board.through[side, missing, cell] + 2 * board.through[1 - side, missing, cell]
+            )
             priority[cell] += lines * _WEIGHTS[missing]
     for cell in range(board.size):
         wanted = (board.empty[cell] != 0) & ((ply != ROOT) | (not board.mirrored[cell]))
@@ -106,9 +108,7 @@ def _shifted(value: int, plies: int) -> int:
 
 
 @kernel(
-    numba.int64(
-        BOARD_TYPE, numba.from_dtype(_ENTRY)[::1], numba.int16[:, ::1], *[numba.int64] * 5
-    )
+    numba.int64(BOARD_TYPE, numba.from_dtype(_ENTRY)[::1], numba.int16[:, ::1], *[numba.int64] * 5)
 )
 def _value(
     board: Board, table: Any, lines: Any, side: int, depth: int, alpha: int, beta: int, ply: int

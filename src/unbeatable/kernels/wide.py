@@ -29,6 +29,7 @@ from unbeatable.kernels.wideboard import QUESTION, mark
 ONLY_THREATS = 4
 """A mode in which each of the attacker's moves must threaten to win. Then only YES is a proof."""
 
+
 @helper
 def attack_weight(board: Board, turns: int) -> int:
     total = 0

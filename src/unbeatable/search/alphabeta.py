@@ -16,8 +16,8 @@ from unbeatable.core.rank import (
     has_horizon,
     widest,
 )
-from unbeatable.search.ordering import History
 from unbeatable.core.rules import final_rank, overrides, stuck
+from unbeatable.search.ordering import History
 from unbeatable.search.table import Table
 
 _BYTES_PER_PLY = 4_000

@@ -8,8 +8,8 @@ from unbeatable.core.budget import Budget
 from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN, Estimate
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import score_of
-from unbeatable.search.ordering import History
 from unbeatable.core.rules import checked_estimate, final_rank, overrides, stuck
+from unbeatable.search.ordering import History
 from unbeatable.search.table import Table
 
 MAX_DEPTH = 100
@@ -98,7 +98,9 @@ class Deepening(Generic[Move]):
                 break
         return value
 
-    def _value(self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int) -> float:
+    def _value(
+        self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int
+    ) -> float:
         """The value for the mover if it is between the limits, and a bound beyond one if not."""
         self._budget.count()
         self._lines[ply] = ()
@@ -161,7 +163,9 @@ class Deepening(Generic[Move]):
         return score if self._max_score > 1 else score * (WIN - ply)
 
     @staticmethod
-    def _recall(entry: Entry[Move], depth: int, alpha: float, beta: float, ply: int) -> float | None:
+    def _recall(
+        entry: Entry[Move], depth: int, alpha: float, beta: float, ply: int
+    ) -> float | None:
         """A value that settles a narrow window. A wide one is searched, to get its line."""
         if entry.depth >= depth and beta == nextafter(alpha, inf):
             if (low := _shifted(entry.low, -ply)) >= beta:
@@ -171,7 +175,14 @@ class Deepening(Generic[Move]):
         return None
 
     def _remember(
-        self, key: Hashable, depth: int, best: float, move: Move, alpha: float, beta: float, ply: int
+        self,
+        key: Hashable,
+        depth: int,
+        best: float,
+        move: Move,
+        alpha: float,
+        beta: float,
+        ply: int,
     ) -> None:
         value = _shifted(best, ply)
         low, high = value if best > alpha else -inf, value if best < beta else inf

@@ -80,7 +80,7 @@ class Proof(Generic[Move]):
 
     def meets(self, goal: Goal) -> bool:
         if goal is Goal.OUTCOME:
-            return outcome_between(self.low, self.high) is not Outcome.UNKNOWN
+            return _outcome_between(self.low, self.high) is not Outcome.UNKNOWN
         if goal is Goal.SCORE:
             return score_of(self.low) == score_of(self.high)
         return self.low == self.high
@@ -199,7 +199,7 @@ def _doubling_to(plies: int) -> Iterator[int]:
         yield plies
 
 
-def outcome_between(low: int, high: int) -> Outcome:
+def _outcome_between(low: int, high: int) -> Outcome:
     if low > DRAW:
         return Outcome.WIN
     if high < DRAW:
@@ -207,5 +207,8 @@ def outcome_between(low: int, high: int) -> Outcome:
     return Outcome.DRAW if low == high else Outcome.UNKNOWN
 
 
-def plies_between(low: int, high: int) -> int | None:
-    return plies_of(low) if low == high != DRAW else None
+def described(low: int, high: int, max_score: int) -> tuple[Outcome, int | None, int | None]:
+    """The outcome, the plies and the margin, as far as the bounds prove them."""
+    plies = plies_of(low) if low == high != DRAW else None
+    scored = max_score > 1 and score_of(low) == score_of(high)
+    return _outcome_between(low, high), plies, score_of(low) if scored else None

@@ -85,7 +85,7 @@ class Selective(Deepening[Move]):
             return lead >= _MARGIN
         passed = position.passed()
         shorter = max(0, depth - 3 - depth // 6)
-        return bool(passed) and (
+        return passed is not None and (
             -self._value(passed, shorter, -beta, nextafter(-beta, inf), ply + 1) >= beta
         )
 

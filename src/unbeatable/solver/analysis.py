@@ -9,13 +9,16 @@ from unbeatable.core.budget import Budget, Limit, LimitError, OutOfMemoryError
 from unbeatable.core.estimator import Estimate, plies_to_end
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, score_of
+from unbeatable.core.rules import checked_estimate
 from unbeatable.search.deepening import MAX_DEPTH
 from unbeatable.search.proof import Goal, MoveProof, Proof, settle
-from unbeatable.core.rules import checked_estimate
 from unbeatable.solver.searches import Searches, is_rarely_proved
 
 _HEAD_START = 0.06
 """Seconds for the proof alone. Small games need no more, and so never pay for an estimate."""
+
+_UNTIMED_HEAD_START = 3.0
+"""With no time limit an estimate is only news on the way, so it waits longer."""
 
 _LEAD = 8
 """Where proofs are rare, the estimate gets this many times the proof's time."""
@@ -111,6 +114,9 @@ class Analysis(Generic[Move]):
     def _take_turns(self) -> None:
         proof, budget = self.proof, self.budget
         timed = budget.time_limit < inf
+        head_start = min(_HEAD_START, budget.time_limit / 4)
+        if not timed and not is_rarely_proved(self.position):
+            head_start = _UNTIMED_HEAD_START
         while not proof.meets(Goal.OUTCOME):
             # Slow rules could make even the first round outlast the clock.
             with budget.spell(inf if self._estimate else budget.time_limit / 2):
@@ -121,8 +127,7 @@ class Analysis(Generic[Move]):
                     self.stopped_by = "memory"
             if self.stopped_by and not timed:
                 return self._estimate_for(_EQUAL_SECONDS)
-            started = budget.seconds > min(_HEAD_START, budget.time_limit / 4)
-            if started and (timed or self.on_depth):
+            if budget.seconds > head_start and (timed or self.on_depth):
                 self._estimate_for(self._seconds_owed())
         return None
 

@@ -1,15 +1,14 @@
 """The way in to every search: it vets the game, and names the game's faults as the game's."""
 
 from collections.abc import Callable
-
 from itertools import chain, islice
 from random import Random
 from typing import Any, TypeVar
 
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import Budget, checked_depth
-from unbeatable.core.errors import GameError
 from unbeatable.core.contract import check_class, is_ours, random_game
+from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rules import UndeclaredMarginError
 from unbeatable.solver.analysis import Analysis

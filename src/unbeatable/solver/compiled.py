@@ -109,7 +109,11 @@ class CompiledLines:
         turns = min(all_turns, (plies - first_ply) // 2 + 1)
 
         attack, defence = _cells_of(position, attacker), _cells_of(position, -attacker)
-        if self._wide and attacking and (run := self._run_of_threats(attack, defence, turns, budget)):
+        if (
+            self._wide
+            and attacking
+            and (run := self._run_of_threats(attack, defence, turns, budget))
+        ):
             return run
         wins, cell = self._runner.ask(attack, defence, attacking, turns, budget)
 

@@ -8,11 +8,11 @@ from unbeatable.core.budget import Budget, checked_memory
 from unbeatable.core.estimator import Estimator
 from unbeatable.core.game import Game, Move
 from unbeatable.core.prover import Prover
+from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import Tactical
 from unbeatable.core.worker import run_beside
 from unbeatable.search.deepening import Deepening
 from unbeatable.search.general import GeneralProver
-from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.search.selective import Selective
 from unbeatable.solver.compiled import (
     CompiledLines,

@@ -1,13 +1,12 @@
 """Solves positions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from unbeatable.core.budget import DEFAULT_MEMORY, LimitError
 from unbeatable.core.game import Game, Move
-from unbeatable.core.rank import score_of
 from unbeatable.core.result import MoveResult, Outcome, Result
-from unbeatable.search.proof import Goal, MoveProof, outcome_between, plies_between
+from unbeatable.search.proof import Goal, MoveProof, described
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst, Watcher
 
@@ -67,7 +66,7 @@ def _solve(
 ) -> Result[Move]:
     proof = analysis.proof
     if on_depth:
-        analysis.on_depth = lambda: on_depth(_result(analysis, weak, [], None))
+        analysis.on_depth = lambda: on_depth(result_of(analysis, weak))
     legal = analysis.position.moves() if all_moves and not proof.finished else ()
     options = list(proof.after(legal))
     line: list[Move] = []
@@ -79,33 +78,35 @@ def _solve(
         analysis.prove_moves(options, weak)
     except LimitError as error:
         analysis.stopped_by = analysis.stopped_by or error.limit
-    return _result(analysis, weak, line, options if all_moves else None)
+    return result_of(analysis, weak, line, options if all_moves else None)
 
 
-def _result(
-    analysis: Analysis[Move], weak: bool, line: list[Move], options: list[MoveProof[Move]] | None
+def result_of(
+    analysis: Analysis[Move],
+    weak: bool = False,
+    line: Sequence[Move] = (),
+    options: Sequence[MoveProof[Move]] | None = None,
 ) -> Result[Move]:
     proof = analysis.proof
 
     def describe(low: int, high: int) -> tuple[Outcome, int | None, int | None]:
-        scored = proof.prover.max_score > 1 and score_of(low) == score_of(high)
-        plies = None if weak else plies_between(low, high)
-        return outcome_between(low, high), plies, score_of(low) if scored else None
+        outcome, plies, margin = described(low, high, proof.prover.max_score)
+        return outcome, None if weak else plies, margin
 
     score: float | None
     depth = None
     outcome, plies, score = describe(proof.low, proof.high)
     if outcome is Outcome.UNKNOWN:
-        depth, score, guessed_line, _ = analysis.estimate
-        score, line = score + 0.0, list(guessed_line)  # The sum turns -0.0 into 0.0.
-    moves = options and [MoveResult(each.move, *describe(*each.bounds)) for each in options]
+        depth, score, line, _ = analysis.estimate
+        score += 0.0  # This turns -0.0 into 0.0.
+    moves = tuple(MoveResult(each.move, *describe(*each.bounds)) for each in options or ())
     return Result(
         position=analysis.position,
         outcome=outcome,
         plies=plies,
         score=score,
         line=tuple(line or ([] if proof.finished else [proof.move])),
-        moves=None if moves is None else tuple(moves),
+        moves=None if options is None else moves,
         depth=depth,
         stopped_by=analysis.stopped_by,
         nodes=analysis.budget.nodes,

@@ -38,7 +38,7 @@ def _on_square(piece: int, square: int) -> complex:
     return WORTH[piece] * (1 + 1j) + bonus
 
 
-SQUARES = [
+SQUARES: list[list[list[complex]]] = [
     [[]]
     + [
         [_on_square(piece, at) if colour else -_on_square(piece, at ^ 56) for at in range(64)]

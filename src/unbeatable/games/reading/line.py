@@ -9,11 +9,16 @@ from typing import Any
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
 from unbeatable.core.game import Game
+from unbeatable.games.gridgame import GridGame
 from unbeatable.games.reading.columns import MAX_COLUMNS, Header, possible_columns
 from unbeatable.games.reading.sides import is_only_a_side, side_in_words
-from unbeatable.games.registry import is_built_in, load_game
+from unbeatable.games.reading.whole import read_whole
+from unbeatable.games.registry import is_built_in, load_built_in
 
-_FIRST_COLUMN = re.compile(r"""[\s,;|]*"?([^\s,;|"]+)"?(?:[\t,;|]| +)(.*)""")
+_FIRST_COLUMN = re.compile(
+    r"""[\s,;|]*"?((?>\w+:\d+(?:,\d+)+(?![^\s;|"])|[^\s,;|"]+))"?(?:[\t,;|]| +)(.*)"""
+)
+"""A game's name may have commas of its own, as `nim:3,4,5` has."""
 _GAP = re.compile(r" (?=\S)(?![-xo._+/|,;()]+(\s|$))", re.I)
 """A space before something that can't be more of the board."""
 _SLASHED_WORD = re.compile(r"(?<![^ ])[^\s,;/]+/[^\s,;]+(?: [xo](?!\S))?", re.I)
@@ -23,11 +28,15 @@ def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
     if line.lstrip().startswith("{"):
         return _read_result(line, game)
     line, side = header.apply(line) if header else (line, "")
+    first = _FIRST_COLUMN.fullmatch(line)
+    if first and first[1] == game.game_name:
+        line = first[2]
+    elif first and is_built_in(first[1]):
+        game, line = load_built_in(first[1]), first[2]
+    if not isinstance(game, GridGame):
+        return read_whole(line, side, game, header)
     if side and not is_only_a_side(side):
         raise InputError(f"{quoted(side)} is not a side to move; write X or O")
-    first = _FIRST_COLUMN.fullmatch(line)
-    if first and is_built_in(first[1]):
-        game, line = load_game(first[1]), first[2]
     if not side and (words := side_in_words(line)):
         side = words[1]
 
@@ -66,8 +75,8 @@ def _read_result(line: str, game: Game[Any]) -> Game[Any]:
         name, position = result.get("game"), result["position"]
     except (ValueError, KeyError, RecursionError):
         raise InputError('a JSON line must be one whole object with a "position"') from None
-    if isinstance(name, str) and is_built_in(name):
-        game = load_game(name)
+    if isinstance(name, str) and name != game.game_name and is_built_in(name):
+        game = load_built_in(name)
     return game.read_position(str(position))
 
 

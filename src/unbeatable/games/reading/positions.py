@@ -4,19 +4,23 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.games.grid import Grid
+from unbeatable.games.gridgame import GridGame
 from unbeatable.games.mnk import MNK
 from unbeatable.games.reading.columns import Header, only_numbers_columns
 from unbeatable.games.reading.line import is_prose, read_line
 from unbeatable.games.reading.marks import plain
 from unbeatable.games.reading.records import records
 from unbeatable.games.reading.sides import is_only_a_side
-from unbeatable.games.registry import load_game
+from unbeatable.games.reading.whole import is_title
+from unbeatable.games.registry import is_built_in, load_built_in
 
-_HEADING = re.compile(r"Position \S+(?: [XO])? in (\S+)\s*")
-"""What `unbeatable solve` writes above a drawing. It names the drawing's game."""
+_HEADING = re.compile(r"Position (\S.*) in (\S+)\s*")
+_LAST_LINE = re.compile(r"Searched [\d,]+ nodes? in .*")
+"""The first and last lines of what `unbeatable solve` writes."""
 
 
 def read_positions(
@@ -24,7 +28,7 @@ def read_positions(
 ) -> Iterator[tuple[int, Game[Any] | InputError]]:
     """The line number of each position, with the position or with what is wrong with it."""
     reader = _Reader(game)
-    for number, text in records(map(plain, lines), reader.grid):
+    for number, text in records(map(plain, lines) if is_ours(game) else lines, reader.grid):
         try:
             position = reader.read(text)
         except InputError as error:
@@ -40,32 +44,49 @@ class _Reader:
         self._header: Header | None = None
         self._at_the_top = True
         self._under_a_drawing = False
+        self._in_a_report = False
 
     def grid(self) -> Grid | None:
-        return self._next_game.grid if isinstance(self._next_game, MNK) else None
+        game = self._next_game
+        return game.grid if isinstance(game, GridGame) and not self._in_a_report else None
 
     def read(self, text: str) -> Game[Any] | None:
         """The position in the next record, or None if it is a title, a header or a caption."""
         game, self._next_game = self._next_game, self._usual_game
-        if heading := _HEADING.fullmatch(text):
-            self._next_game = load_game(heading[1])
+        heading = _HEADING.fullmatch(text)
+        if heading and (heading[2] == game.game_name or is_built_in(heading[2])):
+            return self._begin_report(*heading.groups())
+        if self._in_a_report:
+            self._in_a_report = not _LAST_LINE.fullmatch(text)
             return None
         if "\n" in text:
             self._at_the_top, self._under_a_drawing = False, True
             return game.read_position(text)
-        if self._at_the_top and only_numbers_columns(text):
+        on_a_grid = isinstance(game, GridGame)
+        if self._at_the_top and on_a_grid and only_numbers_columns(text):
             self._header = Header.of(text)
             return None
 
         try:
             position = read_line(text, game, self._header)
         except InputError:
-            if is_only_a_side(text):
+            if on_a_grid and is_only_a_side(text):
                 raise InputError("the side to move belongs right after its board") from None
-            if not ((self._at_the_top or self._under_a_drawing) and is_prose(text)):
+            worded = is_prose(text) if on_a_grid else is_title(text)
+            if not ((self._at_the_top and worded) or (self._under_a_drawing and is_prose(text))):
                 raise
             if self._at_the_top:
                 self._header = Header.of(text)
             return None
         self._at_the_top = self._under_a_drawing = False
         return position
+
+    def _begin_report(self, position: str, name: str) -> Game[Any] | None:
+        """An m,n,k board is read from its drawing, and any other position from the heading."""
+        usual = self._usual_game
+        game = usual if name == usual.game_name else load_built_in(name)
+        self._in_a_report = not isinstance(game, MNK)
+        if self._in_a_report:
+            return game.read_position(position)
+        self._next_game = game
+        return None

@@ -1,0 +1,40 @@
+"""`unbeatable check`"""
+
+import click
+
+from unbeatable.cli import options
+from unbeatable.cli.progress import Progress
+from unbeatable.cli.terminal import say
+from unbeatable.core.game import Player
+from unbeatable.solver.check import DEFAULT_TIME, examine
+
+
+@click.command()
+@click.argument("name", metavar="[GAME]", required=False)
+@options.game
+@click.option(
+    "--time",
+    type=float,
+    metavar="SECONDS",
+    default=DEFAULT_TIME,
+    help=f"The most time to spend. [{DEFAULT_TIME:g}]",
+)
+def check(name: str | None, game: str | None, time: float) -> None:
+    """Look for the usual mistakes in a game's rules.
+
+    \b
+    Examples:
+      unbeatable check my_game.py
+      unbeatable check my_games.py:Hex --time 60
+    """
+    start = options.chosen_game(name, game)
+    with Progress("Checking") as progress:
+        sample = examine(start, time, progress)
+    count = f"{len(sample.positions):,}"
+    scope = f"all {count} positions" if sample.complete else f"a sample of {count} positions"
+    say(f"No mistake found in {scope} of {start.game_name}.")
+    for player in set(Player) - sample.movers:
+        idle = start.player_name(player)
+        say(f"But {idle} never moves. Should play() set turn=self.turn.other?")
+    if not sample.outcomes:
+        say("But no game came to an end. Does outcome() ever give a number?")

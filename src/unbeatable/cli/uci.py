@@ -1,0 +1,20 @@
+"""`unbeatable uci`"""
+
+import click
+
+from unbeatable import __version__
+from unbeatable.cli.terminal import input_lines, say
+
+
+@click.command()
+def uci() -> None:
+    """Be a chess engine for a GUI, by the UCI protocol.
+
+    \b
+    Examples:
+      unbeatable uci
+      echo "go movetime 500" | unbeatable uci
+    """
+    from unbeatable.uci.dialogue import Dialogue
+
+    Dialogue(__version__, say).run(input_lines())

@@ -1,0 +1,56 @@
+"""A game as it has been played so far."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Generic
+
+from unbeatable.core.contract import checked_moves, checked_play
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, Move, Player
+from unbeatable.core.rules import WIDEST_MARGIN
+
+_REPETITIONS = 3
+
+
+class History(Generic[Move]):
+    """To a search, endless play is a draw. In play, that is called at the third repetition."""
+
+    def __init__(self, start: Game[Move]) -> None:
+        checked_moves(start, WIDEST_MARGIN)
+        self._positions = [start]
+        self._moves: list[Move] = []
+        self._visits = Counter([start])
+
+    @property
+    def position(self) -> Game[Move]:
+        return self._positions[-1]
+
+    def outcome(self) -> int | None:
+        return 0 if self._visits[self.position] >= _REPETITIONS else self.position.outcome()
+
+    def latest_cells(self) -> tuple[int, ...]:
+        """The cells that were picked for the last move."""
+        if not self._moves or not (view := self._positions[-2].view()):
+            return ()
+        return view.picks[self._positions[-2].notation(self._moves[-1])]
+
+    def play(self, move: Move) -> None:
+        position = checked_play(self.position, move)
+        checked_moves(position, WIDEST_MARGIN)
+        self._positions.append(position)
+        self._moves.append(move)
+        self._visits[position] += 1
+
+    def take_back_to(self, players: Collection[Player]) -> None:
+        """Go back to the last earlier position in which one of the players was to move."""
+        for plies in reversed(range(len(self._moves))):
+            if self._positions[plies].turn in players:
+                return self._keep(plies)
+        raise InputError("there is no move to undo")
+
+    def restart(self) -> None:
+        self._keep(0)
+
+    def _keep(self, plies: int) -> None:
+        del self._positions[plies + 1 :], self._moves[plies:]
+        self._visits = Counter(self._positions)

@@ -1,0 +1,1 @@
+"""The Universal Chess Interface, by which a chess GUI drives the engine."""
