@@ -7,9 +7,16 @@ import platform
 from importlib.metadata import version
 
 import unbeatable
-from benchmarks import limits, mnk
+from benchmarks import chess_engine, gomoku, limits, mnk, plain, small_games
 
-BENCHMARKS = {"mnk": mnk, "limits": limits}
+BENCHMARKS = {
+    "mnk": mnk,
+    "plain": plain,
+    "small": small_games,
+    "chess": chess_engine,
+    "gomoku": gomoku,
+    "limits": limits,
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", choices=BENCHMARKS, help="run just this benchmark")
@@ -19,7 +26,9 @@ arguments = parser.parse_args()
 # An installed package has its bytecode, and so do the peers.
 compileall.compile_dir(unbeatable.__path__[0], quiet=1)
 
-packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "easyAI", "open_spiel"))
+packages = ", ".join(
+    f"{name} {version(name)}" for name in ("numba", "easyAI", "open_spiel", "chess")
+)
 print(
     f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
 )

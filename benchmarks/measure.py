@@ -8,8 +8,11 @@ import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from time import perf_counter
 from typing import Any
+
+TRUTH = Path(__file__).resolve().parents[2] / "shared" / "truth"
 
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 

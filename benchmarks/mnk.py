@@ -7,7 +7,7 @@ from functools import partial
 from benchmarks.measure import Run, measure, print_row, solve
 
 BOARDS = ["3x3x3", "4x3x3", "4x4x3", "4x4x4", "5x5x4", "6x5x4", "6x6x5"]
-PEERS = {"easyAI": "benchmarks.peers.easyai", "OpenSpiel": "benchmarks.peers.openspiel"}
+PEERS = {"easyAI": ("easyai", "bits"), "OpenSpiel": ("openspiel",)}
 REPEATS = 3
 
 
@@ -39,7 +39,10 @@ def main(limit: float) -> None:
     solve("-g", "mnk:4x4x4")  # Compile first.
     for board in BOARDS:
         ours = median_run(partial(solve, "--weak", "-g", f"mnk:{board}"))
-        peers = [median_run(partial(measure, peer, board, limit=limit)) for peer in PEERS.values()]
+        peers = [
+            median_run(partial(measure, f"benchmarks.peers.{peer}", board, *style, limit=limit))
+            for peer, *style in PEERS.values()
+        ]
         outcomes = {answer["outcome"] for run in (ours, *peers) for answer in run.answers}
         if len(outcomes) != 1:
             sys.exit(f"the programs disagree on {board}: {outcomes}")

@@ -2,56 +2,66 @@
 
 import json
 import sys
+from itertools import count
 from time import perf_counter
 
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
 
+from benchmarks.rules import positions_of, rules_for
+
 WIN = 100
+RULES = rules_for(sys.argv[1], sys.argv[2])
 
 
-class InARow(TwoPlayerGame):
-    def __init__(self, cols: int, rows: int, k: int) -> None:
-        self.players = [None, None]
-        self.current_player = 1
-        self.marks = [0, 0, 0]  # a bit set of cells for the players 1 and 2
-        self.lost = False
-        self.cells = range(cols * rows)
-        lines = [
-            sum(1 << (row + n * down) * cols + col + n * right for n in range(k))
-            for row in range(rows)
-            for col in range(cols)
-            for right, down in ((1, 0), (0, 1), (1, 1), (-1, 1))
-            if 0 <= col + (k - 1) * right < cols and row + (k - 1) * down < rows
-        ]
-        self.lines_at = [[line for line in lines if line >> cell & 1] for cell in self.cells]
+class Position(TwoPlayerGame):
+    def __init__(self, board: tuple[int, ...], turn: int) -> None:
+        self.players, self.current_player = [None, None], 1
+        self.board, self.turn, self.lost, self.earlier = board, turn, False, []
 
-    def possible_moves(self) -> list[int]:
-        taken = self.marks[1] | self.marks[2]
-        return [cell for cell in self.cells if not taken >> cell & 1]
+    def possible_moves(self) -> list[object]:
+        return RULES.moves(self.board, self.turn)
 
-    def make_move(self, cell: int) -> None:
-        self.marks[self.current_player] |= 1 << cell
-        marks = self.marks[self.current_player]
-        self.lost = any(marks & line == line for line in self.lines_at[cell])
+    def make_move(self, move: object) -> None:
+        self.earlier.append(self.board)
+        self.board, self.lost = RULES.play(self.board, self.turn, move)
+        self.turn = -self.turn
 
-    def unmake_move(self, cell: int) -> None:
-        self.marks[self.current_player] ^= 1 << cell
-        self.lost = False
+    def unmake_move(self, move: object) -> None:
+        self.board, self.turn, self.lost = self.earlier.pop(), -self.turn, False
 
     def is_over(self) -> bool:
-        return self.lost or (self.marks[1] | self.marks[2]).bit_count() == len(self.cells)
+        return self.lost or RULES.is_full(self.board)
 
     def scoring(self) -> int:
         return -WIN if self.lost else 0
 
-    def ttentry(self) -> tuple[int, int]:
-        return self.marks[1], self.marks[2]
+    def ttentry(self) -> object:
+        return self.board, self.turn
+
+
+def outcomes_at(depth: int, positions: list[Position], table: TranspositionTable) -> list[str]:
+    search, outcomes = Negamax(depth, win_score=WIN, tt=table), []
+    for position in positions:
+        search(position)
+        outcomes.append("win" if search.alpha > 0 else "loss" if search.alpha < 0 else "draw")
+    return outcomes
+
+
+def settled_outcomes(positions: list[Position], table: TranspositionTable) -> list[str]:
+    """It can't see a cycle, so a draw is proved only when one more ply changes no position."""
+    outcomes = None
+    for depth in count(1):
+        last, outcomes = outcomes, outcomes_at(depth, positions, table)
+        if outcomes == last:
+            return outcomes
 
 
 if __name__ == "__main__":
-    game = InARow(*map(int, sys.argv[1].split("x")))
-    search = Negamax(len(game.cells), win_score=WIN, tt=TranspositionTable())
+    positions, table = [Position(*each) for each in positions_of(RULES)], TranspositionTable()
     began = perf_counter()
-    search(game)
-    outcome = "win" if search.alpha > 0 else "loss" if search.alpha < 0 else "draw"
-    print(json.dumps({"outcome": outcome, "seconds": perf_counter() - began}))
+    if RULES.pieces:
+        outcomes = settled_outcomes(positions, table)
+    else:
+        outcomes = outcomes_at(RULES.size, positions, table)
+    seconds = perf_counter() - began
+    print(json.dumps({"outcome": " ".join(outcomes), "seconds": seconds}))

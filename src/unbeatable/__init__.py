@@ -12,6 +12,7 @@ from unbeatable.search.minimax import minimax
 from unbeatable.solver.check import check_game
 from unbeatable.solver.engine import Engine
 from unbeatable.solver.solver import Solver, solve
+from unbeatable.solver.tablebase import solve_all
 
 __version__ = "0.1.0"
 
@@ -32,4 +33,5 @@ __all__ = [
     "load_game",
     "minimax",
     "solve",
+    "solve_all",
 ]

@@ -36,5 +36,5 @@ def check(name: str | None, game: str | None, time: float) -> None:
     for player in set(Player) - sample.movers:
         idle = start.player_name(player)
         say(f"But {idle} never moves. Should play() set turn=self.turn.other?")
-    if not sample.outcomes:
+    if sample.seems_endless:
         say("But no game came to an end. Does outcome() ever give a number?")

@@ -19,6 +19,7 @@ _TAGS = {
 }
 _SHOWN_PLIES = 60
 _SHOWN_ON_THE_WAY = 10
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def one_line_report(result: Result[Any]) -> str:
@@ -53,7 +54,7 @@ def full_report(result: Result[Any]) -> str:
         parts.append(f"    {painted_name(position, position.turn)} to move")
     parts += ["", f"{click.style(str(result), bold=True)} {_best_move(result, line)}".rstrip()]
     if len(line) > 1:
-        parts.append(wrapped(f"Line: {_shortened(line, _SHOWN_PLIES)}"))
+        parts.append(_paragraph("Line: ", line))
     if not result.exact:
         parts.append(_estimate(result))
     if moves:
@@ -70,8 +71,14 @@ def _best_move(result: Result[Any], line: list[str]) -> str:
 
 
 def _shortened(line: list[str], plies: int) -> str:
-    gap = "; " if any(" " in move for move in line) else " "
+    gap = "; " if any(len(move.split()) > 1 for move in line) else " "
     return gap.join(line[:plies]) + (" ..." if len(line) > plies else "")
+
+
+def _paragraph(heading: str, moves: list[str]) -> str:
+    """The moves beside a heading, wrapped only between one move and the next."""
+    text = _shortened([move.replace(" ", _NO_BREAK) for move in moves], _SHOWN_PLIES)
+    return heading + wrapped(text, " " * len(heading)).lstrip().replace(_NO_BREAK, " ")
 
 
 def _estimate(result: Result[Any]) -> str:
@@ -108,10 +115,7 @@ def _listed(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> list[str]:
         groups.setdefault(_in_words(move), []).append(position.label(move.move))
     width = max(map(len, groups))
     lines = [f"Each move for {position.player_name(position.turn)}:"]
-    for value, names in groups.items():
-        text = wrapped(_shortened(names, _SHOWN_PLIES), indent=" " * (width + 4))
-        lines.append(f"  {value:<{width}}  {text.lstrip()}")
-    return lines
+    return lines + [_paragraph(f"  {value:<{width}}  ", names) for value, names in groups.items()]
 
 
 def _merit(move: MoveResult[Any]) -> tuple[int, int, int]:

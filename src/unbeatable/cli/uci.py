@@ -4,6 +4,7 @@ import click
 
 from unbeatable import __version__
 from unbeatable.cli.terminal import input_lines, say
+from unbeatable.core.collector import young_collections_only
 
 
 @click.command()
@@ -17,4 +18,5 @@ def uci() -> None:
     """
     from unbeatable.uci.dialogue import Dialogue
 
-    Dialogue(__version__, say).run(input_lines())
+    with young_collections_only():
+        Dialogue(__version__, say).run(input_lines())

@@ -29,11 +29,9 @@ def check_class(kind: type[Game[Any]]) -> None:
             )
 
 
-def checked_moves(position: Game[Move], max_score: int) -> list[Move]:
-    """The moves of a sound position; none if the game is over."""
+def check_hashable(position: Game[Any], with_key: bool = False) -> None:
     try:
-        hash(position)
-        hash(position.key())
+        hash((position, with_key and position.key()))
     except TypeError as error:
         if "unhashable" not in str(error):
             raise
@@ -41,6 +39,11 @@ def checked_moves(position: Game[Move], max_score: int) -> list[Move]:
             f"{position} cannot be hashed ({error}); hold its state, and its key(), in tuples, "
             "strings and frozensets"
         ) from None
+
+
+def checked_moves(position: Game[Move], max_score: int) -> list[Move]:
+    """The moves of a sound position; none if the game is over."""
+    check_hashable(position, with_key=True)
     checked_turn(position)
     outcome = position.outcome()
     if outcome is not None:

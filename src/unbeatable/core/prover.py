@@ -27,5 +27,8 @@ class Prover(Protocol[Move]):
     def is_short_sighted(self, budget: Budget) -> bool:
         """Whether this request should ask only about wins within so many plies."""
 
+    def knows(self, position: Game[Move]) -> bool:
+        """Whether any question about the position gets its exact value, with no search."""
+
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
         """Can the side to move in an unfinished position force a rank of `target` or better?"""

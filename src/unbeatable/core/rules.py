@@ -18,6 +18,11 @@ def overrides(position: Game[Any], name: str) -> bool:
     return getattr(type(position), name) is not getattr(Game, name)
 
 
+def widest_score(position: Game[Any]) -> int:
+    """A game that sets no `max_score` may still turn out to have margins."""
+    return position.max_score if overrides(position, "max_score") else WIDEST_MARGIN
+
+
 def checked_turn(position: Game[Any]) -> int:
     if position.turn not in (1, -1):
         raise GameError(

@@ -22,6 +22,7 @@ from unbeatable.search.table import Table
 
 _BYTES_PER_PLY = 4_000
 _LEAST_PLIES = 12_000
+_FIRST_REVIEW = 24
 
 Search = Generator[Any, tuple[int, Move], tuple[int, Move]]
 """The search of one position. It yields the search of a child, and is sent that one's answer."""
@@ -39,7 +40,7 @@ class AlphaBeta(Generic[Move]):
 
     One move that reaches the target settles a node, which is the cut. The table holds only
     proved bounds, so an entry is good for any later target and under any key that the game
-    calls equal. A search that meets a repetition gives up, so no bound rests on one.
+    calls equal. A repetition is never scored, so no bound rests on one.
     """
 
     _budget: Budget
@@ -48,18 +49,20 @@ class AlphaBeta(Generic[Move]):
         self._max_score = max_score
         self._widest = widest(max_score)
         self._ranged = overrides(game, "score_range")
+        self._keyed = overrides(game, "key")
         self._history = None if overrides(game, "candidates") else History[Move]()
         self._table = Table[tuple[int, int]](memory)
         self._longest = max(_LEAST_PLIES, memory // _BYTES_PER_PLY)
-        self._path: set[Hashable] | None = None
+        self._path: list[Hashable] = []
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
         """Run the searches on a stack of our own, so that a game may be of any length."""
         self._budget = budget
-        self._path = None if has_horizon(target, self._max_score) else set()
+        self._path = []
         budget.check()
         stack = [self._search(position, target)]
         answer: Any = None
+        review_at = _FIRST_REVIEW
         while stack:
             try:
                 stack.append(stack[-1].send(answer))
@@ -67,10 +70,19 @@ class AlphaBeta(Generic[Move]):
             except StopIteration as finished:
                 stack.pop()
                 answer = finished.value
-            if len(stack) > self._longest:
-                raise EndlessError
+            if len(stack) > review_at:
+                review_at = min(2 * review_at, self._longest)
+                self._review_path(target)
         value, move = answer
         return Bound(value, (move,))
+
+    def _review_path(self, target: int) -> None:
+        """A search that goes round a cycle goes on down, so only a long line needs a look."""
+        repeats = not has_horizon(target, self._max_score) and len(set(self._path)) < len(
+            self._path
+        )
+        if repeats or len(self._path) >= self._longest:
+            raise EndlessError
 
     def _search(self, position: Game[Move], target: int) -> Search[Move]:
         """The first move that reaches the target, or else the one that comes nearest."""
@@ -84,10 +96,11 @@ class AlphaBeta(Generic[Move]):
             raise stuck(position)
 
         # A side that is out to win looks at every move before it searches any.
+        look = self._look
         seen: dict[int, Child[Move]] = {}
         if history and target > DRAW:
             for move in moves:
-                child, _, low, high = seen[id(move)] = self._look(position, move, wanted, denied)
+                child, _, low, high = seen[id(move)] = look(position, move, wanted, denied)
                 value = low if child.turn == turn else -high
                 if value >= wanted:
                     history.learn(move, (), self._budget.nodes - began)
@@ -98,21 +111,18 @@ class AlphaBeta(Generic[Move]):
         moves.reverse()
         while moves:
             move = moves.pop()
-            child, key, low, high = seen.get(id(move)) or self._look(position, move, wanted, denied)
+            child, key, low, high = seen[id(move)] if seen else look(position, move, wanted, denied)
             sign, aim = (1, wanted) if child.turn == turn else (-1, denied)
             if low < aim <= high:
-                if path is not None:
-                    if key in path:
-                        raise EndlessError
-                    path.add(key)
+                path.append(key)
                 value, reply = yield self._search(child, aim)
-                if path is not None:
-                    path.remove(key)
+                path.pop()
                 self._table.put(key, (value, high) if value >= aim else (low, value))
                 value *= sign
                 if history and value < wanted:
                     failed.append(move)
-                    _try_next(moves, reply)
+                    if target <= DRAW:  # The reply that punished a defence may make a good one.
+                        _try_next(moves, reply)
             else:
                 value = sign * (low if aim <= low else high)
             if value >= wanted:
@@ -137,7 +147,7 @@ class AlphaBeta(Generic[Move]):
         low, high = self._range(child) if self._ranged else self._widest
         if not low < (wanted if child.turn == position.turn else denied) <= high:
             return child, None, low, high
-        key = child.key()
+        key = child.key() if self._keyed else child
         low, high = self._table.get(key) or (low, high)
         return child, key, low, high
 
@@ -149,7 +159,6 @@ class AlphaBeta(Generic[Move]):
         return max(low, at_least(worst)), min(high, at_most(best))
 
 
-def _try_next(moves: list[Move], refutation: Move) -> None:
-    """The reply that punished one move is often the move to make oneself."""
-    if refutation in moves:
-        moves.append(moves.pop(moves.index(refutation)))
+def _try_next(moves: list[Move], move: Move) -> None:
+    if move in moves:
+        moves.append(moves.pop(moves.index(move)))

@@ -32,8 +32,11 @@ class GeneralProver(Generic[Move]):
     def is_short_sighted(self, budget: Budget) -> bool:
         return self._vast or self._overflowed is budget
 
+    def knows(self, position: Game[Move]) -> bool:
+        return self._backwards is not None and self._backwards.has_solved(position)
+
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        if self._backwards and self._backwards.has_solved(position):
+        if self.knows(position):
             return self._solve_backwards(position, budget)
         bounded = has_horizon(target, self.max_score)
         if not bounded and self.is_short_sighted(budget):

@@ -96,7 +96,7 @@ class Proof(Generic[Move]):
         full, aside = self._ration, self._ration // _ASIDE
         short_sighted = self.prover.is_short_sighted(self.budget)
         if not self.meets(Goal.OUTCOME):
-            near = full if short_sighted else min(full, _EARLY * self.prover.pace + full // 4)
+            near = full if short_sighted else min(full, _EARLY * self.prover.pace + full // 16)
             with ration(near // 2):
                 self._look_further(1)
             with ration(near // _ASIDE):

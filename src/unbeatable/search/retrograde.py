@@ -26,7 +26,10 @@ class Retrograde(Generic[Move]):
     sides can avoid a loss for ever. The work may be stopped at any point and taken up again.
     """
 
-    def __init__(self, max_score: int, memory: int) -> None:
+    def __init__(self, max_score: int, memory: int, keyed: bool = True) -> None:
+        """Unless it is `keyed`, it keeps each position apart, the finished ones too."""
+        self._keyed = keyed
+        self._ends: dict[Hashable, int] = {}
         self._max_score = max_score
         self._room = memory
         self._scales = Scales()
@@ -61,11 +64,16 @@ class Retrograde(Generic[Move]):
                 return Bound(value, (move,), exact=True)
         raise GameError(f"{position} has the key() of a position with a different value")
 
+    def every_value(self, start: Game[Move], budget: Budget) -> dict[Hashable, int]:
+        """The rank of each position that can be reached, by its key if the list is keyed."""
+        value = self._value(start, budget)
+        return dict(zip(self._numbers, self._values, strict=True)) | self._ends or {start: value}
+
     def _value(self, position: Game[Move], budget: Budget) -> int:
         outcome = position.outcome()
         if outcome is not None:
             return final_rank(position, outcome, self._max_score)
-        number = self._numbers.get(position.key())
+        number = self._numbers.get(position.key() if self._keyed else position)
         if number is None or number >= self._solved:
             if not self._unlisted:
                 self._pass_values_up(budget)
@@ -77,7 +85,7 @@ class Retrograde(Generic[Move]):
 
     def _number(self, position: Game[Move]) -> int:
         count = len(self._values)
-        number = self._numbers.setdefault(key := position.key(), count)
+        number = self._numbers.setdefault(key := position.key() if self._keyed else position, count)
         if number == count:
             self._unlisted.append(position)
             self._values.append(DRAW)
@@ -95,8 +103,7 @@ class Retrograde(Generic[Move]):
         children = []
         for move in position.moves():
             budget.count()
-            child = position.play(move)
-            children.append((child, child.outcome()))
+            children.append(position.play(move))
         if not children:
             raise stuck(position)
 
@@ -104,10 +111,13 @@ class Retrograde(Generic[Move]):
         self._unlisted.popleft()
         self._open_moves[number] = len(children)
         self._room -= _MOVE_BYTES * len(children)
-        for child, outcome in children:
+        for child in children:
             source = ~number if child.turn == position.turn else number
-            if outcome is not None:
-                self._tell(source, final_rank(child, outcome, self._max_score))
+            if (outcome := child.outcome()) is not None:
+                self._tell(source, value := final_rank(child, outcome, self._max_score))
+                if not self._keyed and child not in self._ends:
+                    self._ends[child] = value
+                    self._room -= self._weight
             elif (known := self._number(child)) < self._solved:
                 self._tell(source, self._values[known])
             else:

@@ -65,7 +65,9 @@ class Analysis(Generic[Move]):
     def find_outcome(self) -> bool:
         """Prove who wins if the limits allow it, and return whether they did."""
         try:
-            if self.depth is None:
+            if self.proof.prover.knows(self.position):
+                self.proof.reaches(DRAW)
+            elif self.depth is None:
                 self._take_turns()
             else:
                 self._go_to(self.depth)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import Budget, checked_depth
+from unbeatable.core.collector import young_collections_only
 from unbeatable.core.contract import check_class, is_ours, random_game
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
@@ -37,10 +38,10 @@ class Analyst:
         budget, searches = Budget(time, self._watcher), self._searches
         checked_depth(depth)
         try:
-            with blaming_the_game():
+            with blaming_the_game(), young_collections_only():
                 try:
                     if searches.turn_to(position) and not is_ours(position):
-                        _survey(position, budget)
+                        survey(position, position.max_score, budget)
                     return job(Analysis(position, searches, budget, depth))
                 except UndeclaredMarginError:
                     searches.allow_margins()
@@ -60,11 +61,11 @@ def require_a_position(position: object) -> None:
         )
 
 
-def _survey(start: Game[Any], budget: Budget) -> None:
+def survey(start: Game[Any], max_score: int, budget: Budget) -> None:
     """Play a little at random, with every step checked, since the searches trust the rules."""
     check_class(type(start))
     random = Random(0)
-    games = (random_game(start, start.max_score, random) for _ in range(_SURVEYED_POSITIONS))
+    games = (random_game(start, max_score, random) for _ in range(_SURVEYED_POSITIONS))
     for _ in islice(chain.from_iterable(games), _SURVEYED_POSITIONS):
         if budget.seconds > budget.time_limit / 8:
             return

@@ -8,14 +8,20 @@ from typing import Any, Generic
 
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import Budget, LimitError
-from unbeatable.core.contract import check_class, checked_moves, checked_play, random_game
+from unbeatable.core.contract import (
+    check_class,
+    check_hashable,
+    checked_moves,
+    checked_play,
+    random_game,
+)
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game, Move, Player
-from unbeatable.core.rules import WIDEST_MARGIN, checked_estimate, overrides
+from unbeatable.core.rules import checked_estimate, overrides, widest_score
 from unbeatable.search.hints import check_hints
 from unbeatable.solver.analyst import Watcher, require_a_position
 
-DEFAULT_TIME = 5.0
+DEFAULT_TIME = 10.0
 
 _MOST_POSITIONS = 200_000
 _RANDOM_GAMES, _LONGEST_GAME = 30, 2_000
@@ -39,11 +45,11 @@ def examine(start: Game[Move], time: float, watcher: Watcher | None = None) -> "
         random = Random(0)
         for _ in range(_RANDOM_GAMES):
             sample.play_at_random(random, until=0.1)
-        sample.complete = sample.spread(start, _MOST_POSITIONS, until=0.4)
+        sample.complete = sample.spread(start, _MOST_POSITIONS, until=0.55)
         # Only near the end of a big game can a search show that a hint is wrong.
-        while not sample.complete and sample.may_go_on(until=0.55):
-            ending = sample.play_at_random(random, until=0.55)[-_ENDING_PLIES:]
-            sample.spread(ending[0], _ENDING_POSITIONS, until=0.55)
+        while not sample.complete and sample.may_go_on(until=0.7):
+            ending = sample.play_at_random(random, until=0.7)[-_ENDING_PLIES:]
+            sample.spread(ending[0], _ENDING_POSITIONS, until=0.7)
 
         margins = max(map(abs, sample.outcomes), default=0) > 1
         max_score = sample.max_score if margins else start.max_score
@@ -58,11 +64,16 @@ class Sample(Generic[Move]):
     def __init__(self, start: Game[Move], budget: Budget) -> None:
         self.positions: dict[Game[Move], None] = {}
         self.complete = False
+        self.longest = 0
         self.movers: set[Player] = set()
         self.outcomes: set[int] = set()
-        self.max_score = start.max_score if overrides(start, "max_score") else WIDEST_MARGIN
+        self.max_score = widest_score(start)
         self._start = start
         self._budget = budget
+
+    @property
+    def seems_endless(self) -> bool:
+        return not self.outcomes and (self.complete or self.longest == _LONGEST_GAME)
 
     def may_go_on(self, until: float) -> bool:
         self._budget.report()
@@ -76,6 +87,7 @@ class Sample(Generic[Move]):
             self._add(position)
             if not self.may_go_on(until):
                 break
+        self.longest = max(self.longest, len(game))
         for position in game[:-1]:
             _check_range(position, game[-1])
         return game
@@ -87,11 +99,12 @@ class Sample(Generic[Move]):
             position = pending.popleft()
             for move in self._add(position):
                 child = checked_play(position, move)
-                checked_moves(child, self.max_score)
+                check_hashable(child)
                 if child != position.play(move):
                     raise GameError(f"in {position}, play({move!r}) gives a new result each time")
-                _check_range(position, child)
                 if child not in seen:
+                    checked_moves(child, self.max_score)
+                    _check_range(position, child)
                     seen.add(child)
                     pending.append(child)
         return not pending

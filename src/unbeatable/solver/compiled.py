@@ -96,6 +96,9 @@ class CompiledLines:
     def is_short_sighted(self, budget: Budget) -> bool:
         return False
 
+    def knows(self, position: Game[int]) -> bool:
+        return False
+
     def bound(self, position: Game[int], target: int, budget: Budget) -> Bound[int]:
         assert isinstance(position, MNK)
         # To get a draw or a slow loss is to deny the other side any quicker win.
