@@ -4,19 +4,13 @@ import argparse
 import compileall
 import os
 import platform
+from importlib import import_module
 from importlib.metadata import version
 
 import unbeatable
-from benchmarks import chess_engine, gomoku, limits, mnk, plain, small_games
 
-BENCHMARKS = {
-    "mnk": mnk,
-    "plain": plain,
-    "small": small_games,
-    "chess": chess_engine,
-    "gomoku": gomoku,
-    "limits": limits,
-}
+# Those that measure memory come first, since a child process inherits its parent's peak.
+BENCHMARKS = ["mnk", "limits", "plain", "small_games", "chess_engine", "gomoku"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", choices=BENCHMARKS, help="run just this benchmark")
@@ -32,7 +26,8 @@ packages = ", ".join(
 print(
     f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
 )
-for name, benchmark in BENCHMARKS.items():
+for name in BENCHMARKS:
     if arguments.only in (None, name):
+        benchmark = import_module(f"benchmarks.{name}")
         print(f"\n## {benchmark.__doc__}\n", flush=True)
         benchmark.main(arguments.limit)

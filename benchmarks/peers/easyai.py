@@ -2,7 +2,7 @@
 
 import json
 import sys
-from itertools import count
+from itertools import count, pairwise
 from time import perf_counter
 
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
@@ -49,11 +49,8 @@ def outcomes_at(depth: int, positions: list[Position], table: TranspositionTable
 
 def settled_outcomes(positions: list[Position], table: TranspositionTable) -> list[str]:
     """It can't see a cycle, so a draw is proved only when one more ply changes no position."""
-    outcomes = None
-    for depth in count(1):
-        last, outcomes = outcomes, outcomes_at(depth, positions, table)
-        if outcomes == last:
-            return outcomes
+    passes = (outcomes_at(depth, positions, table) for depth in count(1))
+    return next(outcomes for last, outcomes in pairwise(passes) if outcomes == last)
 
 
 if __name__ == "__main__":

@@ -87,7 +87,8 @@ class AlphaBeta(Generic[Move]):
     def _search(self, position: Game[Move], target: int) -> Search[Move]:
         """The first move that reaches the target, or else the one that comes nearest."""
         history, path, turn = self._history, self._path, position.turn
-        began = self._budget.nodes
+        budget = self._budget
+        began = budget.nodes
         wanted = after_move(target)
         denied = denying(wanted)
         candidates = position.candidates()
@@ -103,7 +104,7 @@ class AlphaBeta(Generic[Move]):
                 child, _, low, high = seen[id(move)] = look(position, move, wanted, denied)
                 value = low if child.turn == turn else -high
                 if value >= wanted:
-                    history.learn(move, (), self._budget.nodes - began)
+                    history.learn(move, (), budget.nodes - began)
                     return before_move(value), move
 
         best = None
@@ -127,7 +128,7 @@ class AlphaBeta(Generic[Move]):
                 value = sign * (low if aim <= low else high)
             if value >= wanted:
                 if history:
-                    history.learn(move, failed, self._budget.nodes - began)
+                    history.learn(move, failed, budget.nodes - began)
                 return before_move(value), move
             if best is None or value > best:
                 best, nearest = value, move

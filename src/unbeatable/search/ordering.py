@@ -15,13 +15,14 @@ class History(Generic[Move]):
 
     def __init__(self) -> None:
         self._merit: defaultdict[Move, int] = defaultdict(int)
+        self._merit_of = self._merit.__getitem__
         self._hashable = True
 
     def best_first(self, moves: Iterable[Move]) -> list[Move]:
         ordered = list(moves)
         if self._hashable:
             try:
-                ordered.sort(key=self._merit.__getitem__, reverse=True)
+                ordered.sort(key=self._merit_of, reverse=True)
             except TypeError:
                 self._hashable = False
         return ordered

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 from typing import Any, Generic
 
 from unbeatable.core.budget import Budget
@@ -96,7 +97,7 @@ class Proof(Generic[Move]):
         full, aside = self._ration, self._ration // _ASIDE
         short_sighted = self.prover.is_short_sighted(self.budget)
         if not self.meets(Goal.OUTCOME):
-            near = full if short_sighted else min(full, _EARLY * self.prover.pace + full // 16)
+            near = full if short_sighted else min(full, max(_EARLY * self.prover.pace, full // 16))
             with ration(near // 2):
                 self._look_further(1)
             with ration(near // _ASIDE):
@@ -104,8 +105,9 @@ class Proof(Generic[Move]):
         if not self.meets(Goal.OUTCOME) and not short_sighted:
             with ration(full):
                 self.reaches(at_least(1))
-            with ration(aside if self.high > DRAW else full):
-                self.reaches(DRAW)
+            if self.high <= DRAW or self.budget.time_limit < inf:
+                with ration(aside if self.high > DRAW else full):
+                    self.reaches(DRAW)
         if self.meets(Goal.OUTCOME) and not self.meets(goal):
             with ration(full):
                 while not self.meets(goal):

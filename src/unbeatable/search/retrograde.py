@@ -125,8 +125,8 @@ class Retrograde(Generic[Move]):
 
     def _tell(self, source: int, reply: int) -> None:
         """Queue the news that a move leads to a position of this value."""
-        if reply != DRAW:
-            number, value = (~source, reply) if source < 0 else (source, -reply)
+        number, value = (~source, reply) if source < 0 else (source, -reply)
+        if value != DRAW and self._open_moves[number]:
             heappush(self._news, (-abs(value), number, before_move(value)))
 
     def _pass_values_up(self, budget: Budget) -> None:

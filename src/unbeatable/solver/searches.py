@@ -31,8 +31,8 @@ class Searches:
     """Keeps the last game's searches, so that their tables serve its next position."""
 
     def __init__(self, memory: float) -> None:
-        self._memory = checked_memory(memory)
-        self._estimate_memory = min(self._memory // 4, _MOST_FOR_ESTIMATES)
+        self._estimate_memory = min(checked_memory(memory) // 4, _MOST_FOR_ESTIMATES)
+        self._memory = checked_memory(memory) - self._estimate_memory
         self._rules: tuple[type, str, int] | None = None
         self._begin(1)
 
@@ -62,8 +62,7 @@ class Searches:
         if wants_a_kernel(position) and not isinstance(self._prover, CompiledLines):
             self._prover = None  # Free the old table before the new one is made.
             self._prover = _loaded(partial(CompiledLines, position, self._memory), budget)
-        memory = self._memory - self._estimate_memory
-        prover: Prover[Any] = self._prover or GeneralProver(position, self._max_score, memory)
+        prover: Prover[Any] = self._prover or GeneralProver(position, self._max_score, self._memory)
         self._prover = prover
         return prover
 
