@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import shlex
 
 import pytest
@@ -10,6 +11,11 @@ import unbeatable
 from tests.support import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+@pytest.fixture(autouse=True)
+def _in_the_project(monkeypatch):
+    monkeypatch.chdir(PROJECT)
 
 
 def pages_with(text):
@@ -49,3 +55,16 @@ def test_links_lead_somewhere(page):
 def test_every_public_name_is_taught():
     manual = (PROJECT / "docs/python.md").read_text("utf-8")
     assert [name for name in unbeatable.__all__ if name not in manual] == []
+
+
+def test_the_listing_is_the_example():
+    example = (PROJECT / "examples/sticks.py").read_text("utf-8")
+    assert f"```python\n{example}```" in (PROJECT / "docs/own-game.md").read_text("utf-8")
+
+
+def test_the_odd_coin_example_finds_the_known_counts(capsys):
+    runpy.run_path("examples/odd_coin.py", run_name="__main__")
+    found = re.findall(r"(\d+) coins need (\d+)", capsys.readouterr().out)
+    assert len(found) == 4
+    for coins, weighings in ((int(a), int(b)) for a, b in found):
+        assert (3 ** (weighings - 1) - 3) // 2 < coins <= (3**weighings - 3) // 2

@@ -106,3 +106,41 @@ def test_bad_options_name_their_cause(cli, arguments, cause):
     code, out, err = cli("play", *arguments)
     assert (code, out) == (2, "")
     assert cause in err
+
+
+SHUFFLE = "a1-b1\nc3-b3\nb1-a1\nb3-c3\n"
+
+
+def test_the_third_repetition_is_a_draw_and_can_be_undone(cli):
+    start = ("tapatan", "--players", 2, "--position", "X.O/OX./X.O X")
+    assert "draw" not in played(cli, *start, stdin=SHUFFLE)
+    out = played(cli, *start, stdin=SHUFFLE * 2 + "undo\nb3-c3\n")
+    assert out.count("It's a draw: this position has come up three times.") == 2
+    assert "draws 2" not in out
+
+
+def test_slides_take_the_number_keys(cli):
+    start = ("tapatan", "--players", 2, "--position", "X.O/OX./X.O X")
+    moved = played(cli, *start, stdin="a1-b1\n").split("a1-b1")[-1]
+    assert "· ─── X ─── O" in moved
+    assert played(cli, *start, "--numpad", stdin="7 8\n").endswith(moved)
+
+
+def test_extra_turns_and_a_margin(cli):
+    out = played(cli, "kalah:4x2", "--side", "north", stdin="hint\n" + "1\n2\n3\n4\n" * 9)
+    assert "Against best play you lose by 6" in out
+    assert re.search(r"The engine wins as South by \d+\.", out)
+
+
+def test_chess_is_played_in_san(cli):
+    out = played(
+        cli, "chess", "--side", "Black", "--moves", "1. f3 e5 2. g4 a6 3.a3", stdin="hint\nQh4\n"
+    )
+    assert "Hint: Qh4#. It wins in 1 ply." in out
+    assert "You win as Black!" in out
+
+
+@pytest.mark.parametrize("level", ["easy", "medium", "unbeatable"])
+@pytest.mark.parametrize("game", ["achi", "vanishing", "nim", "kalah:3x3"])
+def test_every_level_finishes_a_game(cli, game, level):
+    assert "Score: " in played(cli, game, "--players", 0, "--level", level, "--seed", 1)

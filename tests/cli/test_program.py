@@ -35,16 +35,18 @@ def test_help_has_examples(cli, command):
 
 def test_every_listed_game_loads(cli):
     for game in json_lines(cli("games", "--json").out):
-        assert load_game(game["example"]).game_name == game["example"]
+        assert load_game(game["example"]).game_name.startswith(game["name"])
         assert game["usage"] in cli("games").out
 
 
-@pytest.mark.parametrize("arguments", ["solve", "solve -g misere --all", "play -g mnk:3x3x3"])
+@pytest.mark.parametrize(
+    "arguments", ["solve", "solve -g misere --all", "play -g mnk:3x3x3", "solve -g achi"]
+)
 def test_a_3x3_board_loads_nothing_heavy(arguments):
     imports = run([*PROGRAM, *arguments.split()], PYTHONPROFILEIMPORTTIME="1").stderr
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "click" in loaded
-    assert not loaded & {"numba", "numpy", "rich"}
+    assert not loaded & {"chess", "numba", "numpy", "rich"}
 
 
 def test_a_terminal_without_utf8_gets_ascii():

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.support import json_lines, truth_file, truth_rows
@@ -27,6 +29,8 @@ def test_the_json_fields(cli):
         "exact": True,
         "best": "b2",
         "line": ["b2"],
+        "depth": None,
+        "stopped_by": None,
         "moves": [
             {"move": "b2", "outcome": "win", "plies": 1},
             {"move": "c2", "outcome": "loss", "plies": 2},
@@ -135,7 +139,7 @@ def test_the_truth_files_are_read_as_they_are(cli):
         (["XXX/OOO/..."], "two winners"),
         ([""], "9 cells, but this has 0"),
         (["mnk:4x4x4"], "put -g before it"),
-        ([__file__], "put --file before it"),
+        ([sys.executable], "put --file before it"),
         (["-g", "go"], "no game 'go'"),
         (["--moves", "b2 b2"], "move 2 of --moves: b2 is taken"),
         (["XXX/OO./...", "--moves", "c2"], "after the game ended"),
@@ -153,3 +157,24 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
     code, out, err = cli("solve", *arguments)
     assert (code, out) == (2, "")
     assert cause in err
+
+
+def test_depths_are_reported_on_standard_error(cli):
+    code, out, err = cli("solve", "-g", "chess", "--depth", 3)
+    assert code == 0
+    assert [line.split()[:3] for line in err.splitlines()] == [["depth", n, "score"] for n in "123"]
+    assert "no proof within the depth limit" in out
+    assert "Estimate for White at depth 3" in out
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "position"),
+    [
+        ("kalah:4x1", "4,3", "1,1,0,0+3/0,1,1,1+0 North"),
+        ("nim", "a2, b1;c5", "1,3,0 Second"),
+        ("tapatan", "1 3 5 4 7 9 1-2", ".XO/OX./X.O O"),
+        ("examples.odd_coin:OddCoin", "6 either against 6 either left", "suspects=Coins(either=0,"),
+    ],
+)
+def test_a_list_of_moves_is_split_as_the_game_writes_them(cli, game, moves, position):
+    assert solved(cli, "-g", game, "--moves", moves, "--depth", 1)["position"].startswith(position)

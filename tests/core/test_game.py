@@ -1,22 +1,9 @@
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pytest
 
-from unbeatable import Game, InputError, Player, TicTacToe, solve
-
-
-@dataclass(frozen=True)
-class Sticks(Game[int]):
-    left: int = 21
-
-    def moves(self):
-        return range(1, min(3, self.left) + 1)
-
-    def play(self, take):
-        return replace(self, left=self.left - take, turn=self.turn.other)
-
-    def outcome(self):
-        return None if self.left else self.turn.other
+from examples.sticks import Sticks
+from unbeatable import InputError, Player, TicTacToe, solve
 
 
 def test_a_player_equals_the_score_of_their_win():
@@ -49,6 +36,37 @@ def test_an_illegal_move_is_not_let_in(start, moves, cause):
         start.after(*moves)
 
 
-def test_a_game_without_a_notation_says_so():
-    with pytest.raises(InputError, match="Sticks has no notation"):
-        Sticks().read_position("7")
+@dataclass(frozen=True)
+class Shelf(Sticks):
+    row: tuple = (Player.MAX, 0)
+    word: str = "a b"
+    taken: frozenset = frozenset()
+    last: int | None = None
+
+
+@pytest.mark.parametrize(
+    "position",
+    [Sticks(7), Sticks(turn=Player.MIN), Shelf(), Shelf(3, (), "x=1, y", frozenset({1, 2}), 4)],
+)
+def test_a_position_is_written_as_its_fields_and_reads_back(position):
+    assert type(position)().read_position(str(position)) == position
+
+
+def test_a_game_of_one_field_needs_only_its_value():
+    assert Sticks().read_position("7 turn=min") == Sticks(7, turn=Player.MIN)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("7", "write it as in left=21"),
+        ("right=7", "no field 'right'"),
+        ("left=seven", "left must be a value such as 21"),
+        ("left=print(1)", "left must be"),
+        ("row=([],)", "row must be"),
+        ("turn=X", "MAX or MIN"),
+    ],
+)
+def test_bad_fields_are_named(text, cause):
+    with pytest.raises(InputError, match=cause):
+        Shelf().read_position(text)

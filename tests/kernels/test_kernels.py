@@ -1,29 +1,24 @@
 """The compiled searches against brute force, and against the plain search where that is slow."""
 
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 
 from tests.support import assert_judged_right, unfinished_positions
 from unbeatable import MNK, Misere, Result, load_game, solve
 from unbeatable.core.budget import Budget
-from unbeatable.search.alphabeta import AlphaBeta
+from unbeatable.search.general import GeneralProver
 from unbeatable.search.proof import Goal, Proof, settle
 from unbeatable.solver.compiled import CompiledLines
-from unbeatable.solver.solver import Solver
+from unbeatable.solver.searches import Searches
 
 MEMORY = 16_000_000
 
 
-class SolverWith(Solver):
-    def __init__(self, prover):
-        self._prover = prover
-
-    def begin(self, position, time):
-        return Proof(position, self._prover, Budget(time))
-
-
 def solved_by(prover, position) -> Result:
-    return SolverWith(prover).solve(position, all_moves=True)
+    with patch.object(Searches, "prover", return_value=prover):
+        return solve(position, all_moves=True)
 
 
 @settings(max_examples=200)
@@ -51,7 +46,7 @@ def test_big_boards_agree_with_brute_force(position):
     | unfinished_positions(Misere, sides=(3, 5), empty=(9, 11))
 )
 def test_fuller_searches_agree_with_the_plain_search(position):
-    plain = solved_by(AlphaBeta(10 * MEMORY), position)
+    plain = solved_by(GeneralProver(position, 1, 10 * MEMORY), position)
     compiled = solved_by(CompiledLines(position, MEMORY), position)
     assert compiled.moves == plain.moves
     assert (compiled.outcome, compiled.plies) == (plain.outcome, plain.plies)

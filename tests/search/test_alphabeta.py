@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import pytest
 from hypothesis import given, settings
 
+from examples.sticks import Sticks
 from tests.support import assert_judged_right, judge, judge_move, outcome_name, unfinished_positions
-from unbeatable import MNK, Engine, Game, GameError, Misere, minimax, solve
+from unbeatable import MNK, Engine, Game, GameError, Misere, Solver, minimax, solve
 from unbeatable.search.table import Table
-from unbeatable.solver.solver import Solver
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def test_data_that_all_keys_share_is_charged_once():
     table, words = Table(4_000_000), frozenset(f"word {number}" for number in range(10_000))
     for number in range(2_000):
         table.put((number, words), (1, 1))
-    assert all(table.get((number, words), (0, 0)) == (1, 1) for number in range(2_000))
+    assert all(table.get((number, words)) == (1, 1) for number in range(2_000))
 
 
 @pytest.mark.parametrize("level", ["easy", "medium"])
@@ -130,13 +130,34 @@ class Faulty(Game[int]):
     ("game", "cause"),
     [
         (Faulty(choices=()), "no moves and no outcome"),
-        (Faulty(end=5), "max_score"),
+        (Faulty(end=10**7), "max_score"),
+        (Faulty(end=True), "whole number"),
         (Faulty(end=0.5), "whole number"),
         (Faulty(end="X"), "whole number"),
         (Faulty(end=1, turn=0), "turn must be"),
-        (Faulty(), "repeat"),
     ],
 )
 def test_faulty_rules_are_named(game, cause):
     with pytest.raises(GameError, match=cause):
         solve(game)
+
+
+def test_margins_that_are_not_declared_are_found():
+    assert solve(Faulty(end=5)).score == 5
+
+
+class Corridor(Sticks):
+    def moves(self):
+        return [1]
+
+
+def test_a_game_of_ten_thousand_plies():
+    result = solve(Corridor(10_000))
+    assert (result.outcome, result.plies, len(result.line)) == ("loss", 10_000, 10_000)
+    assert solve(Sticks(10_001), weak=True).outcome == "win"
+
+
+@pytest.mark.parametrize("wrong_key", [lambda p: p.left % 4, lambda p: p.turn, lambda p: None])
+def test_a_wrong_key_that_contradicts_itself_is_an_error(wrong_key):
+    with pytest.raises(GameError, match="two different values"):
+        solve(type("Keyed", (Sticks,), {"key": wrong_key})())

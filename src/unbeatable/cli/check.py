@@ -5,7 +5,6 @@ import click
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import say
-from unbeatable.core.game import Player
 from unbeatable.solver.check import DEFAULT_TIME, examine
 
 
@@ -33,8 +32,5 @@ def check(name: str | None, game: str | None, time: float) -> None:
     count = f"{len(sample.positions):,}"
     scope = f"all {count} positions" if sample.complete else f"a sample of {count} positions"
     say(f"No mistake found in {scope} of {start.game_name}.")
-    for player in set(Player) - sample.movers:
-        idle = start.player_name(player)
-        say(f"But {idle} never moves. Should play() set turn=self.turn.other?")
     if sample.seems_endless:
         say("But no game came to an end. Does outcome() ever give a number?")

@@ -13,13 +13,15 @@ import click
 from unbeatable.cli.keys import number_keys, spelled_out
 from unbeatable.cli.picture import faint, has_room_for_labels, painted_name, picture
 from unbeatable.cli.progress import Progress
+from unbeatable.cli.report import paragraph
 from unbeatable.cli.terminal import Prompt, is_terminal, say, wrapped
 from unbeatable.core.budget import checked_depth, checked_time
 from unbeatable.core.contract import checked_moves
-from unbeatable.core.errors import InputError, listed
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.result import Outcome, Result, extent
 from unbeatable.core.rules import WIDEST_MARGIN
+from unbeatable.core.tactical import manner_of_draw
 from unbeatable.games.registry import rules_of
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
@@ -87,7 +89,7 @@ class Match:
             players = "Two players."
         elif self._people:
             (you,) = self._people
-            players = f"You are {painted_name(position, you)}. The engine is {self._level}."
+            players = f"You are {painted_name(position, you)}. The engine's level is {self._level}."
         else:
             players = f"The {self._level} engine plays itself."
         say(f"{click.style('Unbeatable', bold=True)}: {position.game_name}. {players}")
@@ -115,7 +117,9 @@ class Match:
         question = f"Your move ({name}):" if len(self._people) == 1 else f"{name} to move:"
         legal = [position.notation(move) for move in checked_moves(position, WIDEST_MARGIN)]
         if not ((view := position.view()) and any(view.picks.values())):
-            say(wrapped(f"Moves: {listed(legal)}"))
+            say(paragraph("Moves: ", legal))
+        if self._history.is_extra_turn():
+            question = f"{name} moves again:"
         while True:
             answer = self._prompt.ask(question)
             command = "" if answer in legal else answer.lower()
@@ -202,8 +206,9 @@ class Match:
     def _verdict(self, winner: Player | None, margin: int) -> str:
         position = self._position
         if winner is None:
-            repeated = position.outcome() is None
-            return f"It's a draw{': this position has come up three times' if repeated else ''}."
+            if position.outcome() is None:
+                return "It's a draw: this position has come up three times."
+            return f"It's a draw{manner_of_draw(position)}."
         name = position.player_name(winner)
         by = f" by {margin}" if max(margin, position.max_score) > 1 else ""
         if len(self._people) != 1:

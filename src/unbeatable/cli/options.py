@@ -1,13 +1,19 @@
 """The options that mean the same in every command."""
 
 import re
+import sys
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 import click
 
+from unbeatable.cli.terminal import note
+from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import DEFAULT_MEMORY
-from unbeatable.core.errors import InputError
+from unbeatable.core.contract import is_ours, some_positions
+from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
+from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.games.registry import load_game
 
 DEFAULT_GAME = "tictactoe"
@@ -40,7 +46,21 @@ def chosen_game(*names: str | None) -> Game[Any]:
     given = [name for name in names if name is not None]
     if len(given) > 1:
         raise InputError("name the game once: as GAME or with --game")
-    return load_game(given[0] if given else DEFAULT_GAME)
+    start = load_game(given[0] if given else DEFAULT_GAME)
+    if not is_ours(start) and (doubt := _doubt_about(start)):
+        note(f"Note: {doubt}")
+    return start
+
+
+def _doubt_about(start: Game[Any]) -> str | None:
+    """What is within the contract, but is more often a slip than meant."""
+    with suppress(GameError), blaming_the_game(), redirect_stdout(sys.stderr):
+        if start.outcome() is not None:
+            return "the game is over at its start. Does outcome() give None while play goes on?"
+        later = [each for each in some_positions(start, WIDEST_MARGIN) if each != start]
+        if later and all(each.turn == start.turn for each in later):
+            return "the turn never seems to change. Should play() set turn=self.turn.other?"
+    return None
 
 
 class TakesABoard(click.Command):

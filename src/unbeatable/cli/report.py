@@ -54,7 +54,7 @@ def full_report(result: Result[Any]) -> str:
         parts.append(f"    {painted_name(position, position.turn)} to move")
     parts += ["", f"{click.style(str(result), bold=True)} {_best_move(result, line)}".rstrip()]
     if len(line) > 1:
-        parts.append(_paragraph("Line: ", line))
+        parts.append(paragraph("Line: ", line))
     if not result.exact:
         parts.append(_estimate(result))
     if moves:
@@ -75,7 +75,7 @@ def _shortened(line: list[str], plies: int) -> str:
     return gap.join(line[:plies]) + (" ..." if len(line) > plies else "")
 
 
-def _paragraph(heading: str, moves: list[str]) -> str:
+def paragraph(heading: str, moves: list[str]) -> str:
     """The moves beside a heading, wrapped only between one move and the next."""
     text = _shortened([move.replace(" ", _NO_BREAK) for move in moves], _SHOWN_PLIES)
     return heading + wrapped(text, " " * len(heading)).lstrip().replace(_NO_BREAK, " ")
@@ -115,7 +115,7 @@ def _listed(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> list[str]:
         groups.setdefault(_in_words(move), []).append(position.label(move.move))
     width = max(map(len, groups))
     lines = [f"Each move for {position.player_name(position.turn)}:"]
-    return lines + [_paragraph(f"  {value:<{width}}  ", names) for value, names in groups.items()]
+    return lines + [paragraph(f"  {value:<{width}}  ", names) for value, names in groups.items()]
 
 
 def _merit(move: MoveResult[Any]) -> tuple[int, int, int]:

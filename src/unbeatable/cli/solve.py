@@ -1,7 +1,7 @@
 """`unbeatable solve`"""
 
-import json
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from unbeatable.cli.keys import after_moves
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.report import depth_report, full_report, one_line_report
 from unbeatable.cli.sources import one_position, positions_in
-from unbeatable.cli.terminal import complain, say
+from unbeatable.cli.terminal import complain, json_output, say
 from unbeatable.core.budget import checked_depth, checked_time
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
@@ -37,7 +37,12 @@ _GLANCE_SECONDS = 0.5
 @options.numpad
 @options.as_json
 def solve(
-    position: tuple[str, ...], game: str | None, file: str | None, memory: float, **settings: Any
+    position: tuple[str, ...],
+    game: str | None,
+    file: str | None,
+    memory: float,
+    as_json: bool,
+    **settings: Any,
 ) -> int:
     """Say who wins, in how many plies, and with which move.
 
@@ -54,37 +59,38 @@ def solve(
       unbeatable solve -g my_game.py --depth 6
       unbeatable solve --file positions.csv --json
     """
+    if position and file is not None:
+        raise InputError("give a position or --file, not both")
     start = options.chosen_game(game)
     progress = Progress("Searching")
-    job = _Job(WatchedSolver(memory, progress), progress, **settings)
-    checked_time(job.time)
-    checked_depth(job.depth)
-    if file is None:
+    with json_output() if as_json else nullcontext() as write_json:
+        job = _Job(WatchedSolver(memory, progress), progress, write_json, **settings)
+        checked_time(job.time)
+        checked_depth(job.depth)
+        if file is not None:
+            return 0 if job.solve_file(file, start) else 2
         job.solve_one(one_position(" ".join(position), start) if position else start)
-        return 0
-    if position:
-        raise InputError("give a position or --file, not both")
-    return 0 if job.solve_file(file, start) else 2
+    return 0
 
 
 @dataclass
 class _Job:
     solver: Solver
     progress: Progress
+    write_json: Callable[[object], None] | None
     moves: str
     numpad: bool
     all_moves: bool
     weak: bool
     time: float | None
     depth: int | None
-    as_json: bool
 
     def solve_one(self, position: Game[Any]) -> None:
         with self.progress:
-            result = self._solve(position, None if self.as_json else self._report_depth)
-            if not self.as_json:
+            result = self._solve(position, None if self.write_json else self._report_depth)
+            if not self.write_json:
                 result = self._with_a_glance_at_the_moves(result)
-        say(json.dumps(as_record(result)) if self.as_json else full_report(result))
+        self._write(result, in_full=True)
 
     def solve_file(self, name: str, start: Game[Any]) -> bool:
         """Solve the good lines and report the bad ones. Return whether all were good."""
@@ -98,16 +104,19 @@ class _Job:
                     result = self._solve(found)
             except (InputError, GameError) as error:
                 all_good = False
-                if self.as_json:
-                    say(json.dumps({"line_number": number, "error": str(error)}))
+                if self.write_json:
+                    self.write_json({"line_number": number, "error": str(error)})
                 else:
                     complain(f"line {number}: {error}")
             else:
-                if self.as_json:
-                    say(json.dumps(as_record(result)))
-                else:
-                    say(full_report(result) + "\n" if self.all_moves else one_line_report(result))
+                self._write(result, in_full=self.all_moves, end="\n\n" if self.all_moves else "\n")
         return all_good
+
+    def _write(self, result: Result[Any], in_full: bool, end: str = "\n") -> None:
+        if self.write_json:
+            self.write_json(as_record(result))
+        else:
+            say(full_report(result) if in_full else one_line_report(result), end=end)
 
     def _solve(
         self, position: Game[Any], on_depth: Callable[[Result[Any]], None] | None = None

@@ -1,6 +1,7 @@
 """Where positions come from: an argument, standard input or a file."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,8 +15,10 @@ from unbeatable.core.game import Game
 from unbeatable.games.reading.positions import read_positions
 from unbeatable.games.reading.text import read_lines
 from unbeatable.games.registry import is_built_in
+from unbeatable.games.users import names_a_file
 
 _MAX_LINES_FOR_ONE = 1_000
+_FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
 
 Entry = tuple[int, Game[Any] | InputError]
 
@@ -30,7 +33,9 @@ def one_position(text: str, start: Game[Any]) -> Game[Any]:
     try:
         return start.read_position(text)
     except InputError:
-        if is_built_in(text):
+        if _FEN.match(text) and start.game_name != "chess":
+            raise InputError(f"{quoted(text)} looks like a FEN; add -g chess") from None
+        if is_built_in(text) or names_a_file(text):
             raise InputError(
                 f"{quoted(text)} is a game, not a position; put -g before it"
             ) from None

@@ -1,12 +1,13 @@
 """Reading from and writing to a terminal, or whatever stands in for one."""
 
 import io
+import json
 import locale
 import os
 import sys
 import textwrap
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from importlib import import_module
 from typing import TextIO, cast
 
@@ -43,6 +44,14 @@ def wrapped(text: str, indent: str = "") -> str:
 def say(text: str = "", *, end: str = "\n") -> None:
     """Write a result. Styles are removed unless a terminal wants them."""
     click.echo(text + end, nl=False, color=_has_colour(sys.stdout))
+
+
+@contextmanager
+def json_output() -> Iterator[Callable[[object], None]]:
+    """Gives a writer of JSON lines, and keeps what a user's game prints out of their way."""
+    out = sys.stdout
+    with redirect_stdout(sys.stderr):
+        yield lambda record: click.echo(json.dumps(record), out)
 
 
 def note(text: str) -> None:

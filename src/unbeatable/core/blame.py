@@ -1,6 +1,7 @@
 """Turns an exception in a user's game into a message about their file, line and position."""
 
 import os
+import re
 import sysconfig
 import traceback
 from collections.abc import Iterator
@@ -17,6 +18,14 @@ from unbeatable.core.rules import WIDEST_MARGIN
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 _FRAMES_SHOWN = 3
+_HINTS = {
+    "mutable default": "a position must be hashable, so use a tuple or a frozenset",
+    "__init__.*unexpected keyword": "a field needs a type, as in left: int = 21",
+    "__init__.*positional arguments but": "give the turn by name, as in turn=self.turn.other",
+    "'int' object has no attribute 'other'": "-turn is a plain number; use turn.other throughout",
+    "cannot assign to field|not support item assignment": "make a new position with replace()",
+}
+"""By a pattern in Python's own message."""
 
 Frames = list[tuple[FrameType, int]]
 
@@ -41,7 +50,7 @@ def blaming_the_game() -> Iterator[None]:
         raise
 
 
-def described(error: BaseException) -> str:
+def load_report(error: BaseException) -> str:
     """An error in loading a user's file, with their own lines of its traceback."""
     if isinstance(error, SyntaxError) and error.filename:
         where = _place(error.filename, error.lineno, "", error.text)
@@ -53,7 +62,8 @@ def _report(error: BaseException, frames: Frames) -> str:
     own = {(frame.f_code, line): (frame, line) for frame, line in frames if _is_users(frame)}
     stack = traceback.StackSummary.extract(iter(list(own.values())[-_FRAMES_SHOWN:]))
     places = "".join(_place(each.filename, each.lineno, each.name, each.line) for each in stack)
-    return f"{type(error).__name__}: {error}".removesuffix(": ") + places
+    hints = (f"\n  hint: {hint}" for sign, hint in _HINTS.items() if re.search(sign, str(error)))
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + places + "".join(hints)
 
 
 def _place(file: str, line: int | None, function: str, code: str | None) -> str:
@@ -68,7 +78,7 @@ def _context(position: Game[Any], *arguments: object) -> str:
         name = str(position)
     except Exception:
         name = write_fields(position) if vars(position) else type(position).__name__
-    given = f"\n  given: {arguments[0]!r}" if arguments else ""
+    given = f"\n  argument: {arguments[0]!r}" if arguments else ""
     if "\n" in name:
         name = "\n" + name
     return "\n  position: " + name.replace("\n", "\n    ") + given

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
+from inspect import isfunction
+from itertools import chain, islice
 from random import Random
 from typing import Any
 
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
-from unbeatable.core.rules import checked_turn, final_rank, stuck
+from unbeatable.core.rules import WIDEST_MARGIN, checked_turn, final_rank, stuck
+
+_FEW = 100
 
 
 def is_ours(position: Game[Any]) -> bool:
@@ -27,6 +31,30 @@ def check_class(kind: type[Game[Any]]) -> None:
                 f"{ancestor.__name__} must keep its state in the fields of a dataclass: "
                 "put @dataclass(frozen=True) above the class"
             )
+
+
+def check_members(position: Game[Any]) -> None:
+    """Each name that a game takes over from `Game` must stay the kind of thing that it was."""
+    kind = type(position)
+    check_class(kind)
+    own_fields = {each.name for each in fields(position)} - {"turn"}
+    for name, ours in vars(Game).items():
+        theirs = getattr(kind, name, None)
+        if isfunction(ours) and (name in own_fields or isinstance(theirs, property)):
+            raise GameError(
+                f"{kind.__name__}.{name} must be a plain method, not a field or a property"
+            )
+        if isinstance(ours, property) and isfunction(theirs):
+            raise GameError(f"{kind.__name__}.{name} must be a property: put @property above it")
+    if not isinstance(text := position.__str__(), str):
+        raise GameError(f"{kind.__name__}.__str__ must return its text, not {text!r}")
+    if not isinstance(position.game_name, str):
+        raise GameError(f"{kind.__name__}.game_name must be text, not {position.game_name!r}")
+    if not (isinstance(widest := position.max_score, int) and 1 <= widest <= WIDEST_MARGIN):
+        raise GameError(
+            f"{kind.__name__}.max_score must be a whole number from 1 to {WIDEST_MARGIN:,}, "
+            f"not {widest!r}"
+        )
 
 
 def check_hashable(position: Game[Any], with_key: bool = False) -> None:
@@ -84,3 +112,10 @@ def random_game(start: Game[Move], max_score: int, random: Random) -> Iterator[G
         yield position
         position = checked_play(position, random.choice(moves))
     yield position
+
+
+def some_positions(start: Game[Move], max_score: int) -> Iterator[Game[Move]]:
+    """A few positions from random games, each one checked. They are the same every time."""
+    random = Random(0)
+    games = (random_game(start, max_score, random) for _ in range(_FEW))
+    return islice(chain.from_iterable(games), _FEW)

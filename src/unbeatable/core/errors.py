@@ -20,4 +20,5 @@ def quoted(text: str, limit: int = 40) -> str:
 
 def listed(names: list[str], limit: int = 30) -> str:
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
+    gap = "; " if any("," in name for name in names[:limit]) else ", "
+    return gap.join(names[:limit]) + more

@@ -58,7 +58,7 @@ class Game(ABC, Generic[Move]):
         return 1
 
     def score_range(self) -> tuple[int, int] | None:
-        """The lowest and highest outcome that can still come, if the position tells."""
+        """The lowest and highest outcome that can still come. Endless play is a 0."""
         return None
 
     def estimate(self) -> float:

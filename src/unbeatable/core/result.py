@@ -6,6 +6,7 @@ from typing import Generic
 
 from unbeatable.core.budget import Limit
 from unbeatable.core.game import Game, Move, Player
+from unbeatable.core.tactical import manner_of_draw
 
 _REASONS = {
     "time": ": time ran out before a proof",
@@ -77,7 +78,9 @@ class Result(Generic[Move]):
         if not self.exact:
             return f"The outcome is unknown{_REASONS[self.stopped_by]}."
         if winner is None:
-            return "The game is over: a draw." if over else "A draw with best play."
+            if over:
+                return f"The game is over: a draw{manner_of_draw(self.position)}."
+            return "A draw with best play."
         name = self.position.player_name(winner)
         if over:
             return f"The game is over: {name} has won{extent(self.score, None)}."

@@ -68,3 +68,10 @@ def stuck(position: Game[Any]) -> GameError:
     return GameError(
         f"{position} has no moves and no outcome; end the game there, or give it a pass as a move"
     )
+
+
+def contradicted(position: Game[Any]) -> GameError:
+    return GameError(
+        f"the search found two different values for {position}, so the game's key(), candidates() "
+        "or score_range() is wrong, or its rules vary; `unbeatable check` may show where"
+    )

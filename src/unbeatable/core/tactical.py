@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable
-from typing import Self
+from typing import Any, Self
 
 from unbeatable.core.game import Game, Move
 
@@ -22,6 +22,10 @@ class Tactical(Game[Move]):
         """Whether it is drawn by rule, or has stood before and so can be repeated again."""
 
     @abstractmethod
+    def drawing_rule(self) -> str:
+        """The name of the rule by which this finished game is drawn."""
+
+    @abstractmethod
     def in_check(self) -> bool:
         """Whether the side to move has a threat to answer at once."""
 
@@ -39,3 +43,8 @@ class Tactical(Game[Move]):
 
     @abstractmethod
     def is_legal(self, move: Move, /) -> bool: ...
+
+
+def manner_of_draw(position: Game[Any]) -> str:
+    """Words to follow "a draw", where a game has more than one kind."""
+    return f" by {position.drawing_rule()}" if isinstance(position, Tactical) else ""

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Self
+from math import inf
+from typing import Self, final
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
 from unbeatable.core.game import Game, Player
@@ -16,6 +17,7 @@ MAX_SEEDS = 12
 _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 
 
+@final
 @dataclass(frozen=True)
 class Kalah(Game[int]):
     """South is MAX. A move is a pit's number, from 1, in the order of sowing."""
@@ -38,16 +40,17 @@ class Kalah(Game[int]):
     def pits(self) -> int:
         return len(self.holes) // 2 - 1
 
-    def _own_pits(self) -> tuple[int, ...]:
-        pits = self.pits
-        return self.holes[:pits] if self.turn == Player.MAX else self.holes[pits + 1 : -1]
+    def _from_the_mover(self) -> tuple[int, ...]:
+        """The holes, starting with the first pit of the side to move."""
+        holes, half = self.holes, len(self.holes) // 2
+        return holes if self.turn > 0 else holes[half:] + holes[:half]
 
     def moves(self) -> list[int]:
-        return [pit for pit, seeds in enumerate(self._own_pits(), 1) if seeds]
+        return [pit for pit, seeds in enumerate(self._from_the_mover()[: self.pits], 1) if seeds]
 
     def play(self, pit: int, /) -> Self:
         holes, pits = list(self.holes), self.pits
-        first = 0 if self.turn == Player.MAX else pits + 1
+        first = 0 if self.turn > 0 else pits + 1
         store, rival_store = first + pits, 2 * pits + 1 - first
 
         hole = first + pit - 1
@@ -62,7 +65,7 @@ class Kalah(Game[int]):
             holes[store] += 1 + holes[opposite]
             holes[hole] = holes[opposite] = 0
         turn = self.turn if hole == store else self.turn.other
-        return replace(self, holes=tuple(holes), turn=turn)
+        return Kalah(tuple(holes), self.seeds, turn=turn)
 
     def outcome(self) -> int | None:
         holes, pits = self.holes, self.pits
@@ -83,25 +86,23 @@ class Kalah(Game[int]):
         return 2 * self.holes[self.pits] - total, total - 2 * self.holes[-1]
 
     def key(self) -> Hashable:
-        """The board as the mover sees it."""
-        half = self.pits + 1
-        return self.holes if self.turn == Player.MAX else self.holes[half:] + self.holes[:half]
+        return self._from_the_mover()
 
     def candidates(self) -> list[int]:
         """Extra turns first, then captures, and otherwise the pits nearest to the store."""
-        return sorted(self.moves(), key=lambda pit: (self._promise(pit), pit), reverse=True)
+        return [pit for _, pit in self._by_promise()]
 
     def forcing_moves(self) -> list[int]:
-        return [pit for pit in self.candidates() if self._promise(pit)]
+        return [pit for promise, pit in self._by_promise() if promise]
 
-    def _promise(self, pit: int) -> int:
-        own, pits = self._own_pits(), self.pits
-        last = pit + own[pit - 1]
-        if last == pits + 1:
-            return self.max_score
-        if last > pits or own[last - 1]:
-            return 0
-        return self.holes[2 * pits + 1 - last if self.turn == Player.MAX else pits - last]
+    def _by_promise(self) -> list[tuple[float, int]]:
+        holes, store = self._from_the_mover(), self.pits
+        promises: list[tuple[float, int]] = []
+        for hole in range(store):
+            if (last := hole + holes[hole]) > hole:
+                captured = holes[2 * store - last] if last < store and not holes[last] else 0
+                promises.append((inf if last == store else captured, hole + 1))
+        return sorted(promises, reverse=True)
 
     @property
     def game_name(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from inspect import cleandoc
+from os.path import isfile
 from typing import Any
 
 from unbeatable.core.contract import is_ours
@@ -157,6 +158,8 @@ def load_built_in(name: str) -> Game[Any]:
     if family not in FAMILIES:
         if re.fullmatch(r"\d+x\d+x\d+", family):
             raise InputError(f"there is no game {quoted(name)}; put mnk: before it")
+        if isfile(f"{name}.py"):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            raise InputError(f"there is no game {quoted(name)}; for your file, add .py")
         known = ", ".join(family.usage for family in FAMILIES.values())
         raise InputError(
             f"there is no game {quoted(name)}; the games are {known}, or your own FILE.py"

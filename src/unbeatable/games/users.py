@@ -10,8 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from unbeatable.core.blame import described
-from unbeatable.core.contract import check_class
+from unbeatable.core.blame import load_report
+from unbeatable.core.contract import check_class, check_members
 from unbeatable.core.errors import GameError, InputError, quoted
 from unbeatable.core.game import Game
 
@@ -35,11 +35,15 @@ def load_users_game(name: str) -> Game[Any]:
     try:
         with redirect_stdout(sys.stderr):
             module = _run_file(source) if names_a_file(name) else _import(source)
-            return _start(_member(module, member, source) if member else _only_game(module, source))
+            start = _start(
+                _member(module, member, source) if member else _only_game(module, source)
+            )
+            check_members(start)
+            return start
     except (InputError, GameError):
         raise
     except (Exception, SystemExit) as error:
-        raise GameError(f"{source} could not be loaded: {described(error)}") from error
+        raise GameError(f"{source} could not be loaded: {load_report(error)}") from error
 
 
 def _run_file(source: str) -> ModuleType:

@@ -4,20 +4,21 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Self
+from typing import Self, final
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Player
 from unbeatable.core.view import View
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
 from unbeatable.games.lines import Lines, lines_of
 
 _LINES = lines_of(3, 3, 3)
+_IMAGES = [bytes(image).ljust(256) for image in _LINES.grid.symmetries]
 _KEPT = 6
 _ORDER = re.compile(r"(.*?)\s*((?:[abc][123][ ,]*)+)", re.IGNORECASE | re.DOTALL)
 
 
+@final
 @dataclass(frozen=True)
 class Vanishing(GridGame[int]):
     cells: str = field(default=EMPTY * 9, kw_only=True)
@@ -37,18 +38,14 @@ class Vanishing(GridGame[int]):
         if len(self.order) == _KEPT:
             cells[self.order[0]] = EMPTY
         order = (*self.order, cell)[-_KEPT:]
-        return replace(self, cells="".join(cells), order=order, turn=Player(-self.turn))
+        return Vanishing(cells="".join(cells), order=order, turn=self.turn.other)
 
     def outcome(self) -> int | None:
         return OWNER.get(_LINES.holder(self.cells) or EMPTY)
 
     def key(self) -> Hashable:
         """The order alone tells the mover's marks from the other side's."""
-        if type(self) is Vanishing:
-            return min(
-                bytes([image[cell] for cell in self.order]) for image in self.grid.symmetries
-            )
-        return self
+        return min(map(bytes(self.order).translate, _IMAGES))
 
     @property
     def game_name(self) -> str:

@@ -17,11 +17,12 @@ from unbeatable.core.rank import (
     widest,
 )
 from unbeatable.core.rules import final_rank, overrides, stuck
-from unbeatable.search.ordering import History
+from unbeatable.search.ordering import MoveHistory
+from unbeatable.search.sizes import Scales
 from unbeatable.search.table import Table
 
-_BYTES_PER_PLY = 4_000
-_LEAST_PLIES = 12_000
+_BYTES_PER_PLY = 1_500
+_LEAST_PATH_MEMORY = 20_000_000
 _FIRST_REVIEW = 24
 
 Search = Generator[Any, tuple[int, Move], tuple[int, Move]]
@@ -50,9 +51,9 @@ class AlphaBeta(Generic[Move]):
         self._widest = widest(max_score)
         self._ranged = overrides(game, "score_range")
         self._keyed = overrides(game, "key")
-        self._history = None if overrides(game, "candidates") else History[Move]()
+        self._history = None if overrides(game, "candidates") else MoveHistory[Move]()
         self._table = Table[tuple[int, int]](memory)
-        self._longest = max(_LEAST_PLIES, memory // _BYTES_PER_PLY)
+        self._path_memory = max(memory, _LEAST_PATH_MEMORY)
         self._path: list[Hashable] = []
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
@@ -71,7 +72,7 @@ class AlphaBeta(Generic[Move]):
                 stack.pop()
                 answer = finished.value
             if len(stack) > review_at:
-                review_at = min(2 * review_at, self._longest)
+                review_at += review_at // 4
                 self._review_path(target)
         value, move = answer
         return Bound(value, (move,))
@@ -81,7 +82,9 @@ class AlphaBeta(Generic[Move]):
         repeats = not has_horizon(target, self._max_score) and len(set(self._path)) < len(
             self._path
         )
-        if repeats or len(self._path) >= self._longest:
+        scales = Scales()
+        _, weight = map(scales.weigh, self._path[-2:])
+        if repeats or len(self._path) * (_BYTES_PER_PLY + weight) > self._path_memory:
             raise EndlessError
 
     def _search(self, position: Game[Move], target: int) -> Search[Move]:

@@ -1,7 +1,7 @@
 """Alpha-beta to a fixed depth, for any game. Where it stops, it takes the game's estimate."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from math import inf, nextafter
+from math import copysign, inf, nextafter
 from typing import Generic, NamedTuple
 
 from unbeatable.core.budget import Budget
@@ -9,12 +9,13 @@ from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN, Estimate
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import score_of
 from unbeatable.core.rules import checked_estimate, final_rank, overrides, stuck
-from unbeatable.search.ordering import History
+from unbeatable.search.ordering import MoveHistory
 from unbeatable.search.table import Table
 
 MAX_DEPTH = 100
 MAX_PLY = 128
 _ENTRY_BYTES = 220
+_HAIR = 1e-7
 
 
 class Entry(NamedTuple, Generic[Move]):
@@ -37,7 +38,7 @@ class Deepening(Generic[Move]):
     def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
         self._max_score = max_score
         self._table = Table[Entry[Move]](memory, _ENTRY_BYTES)
-        self._history = History[Move]()
+        self._history = MoveHistory[Move]()
         self._learns = not overrides(game, "candidates")
         self._lines: list[tuple[Move, ...]] = [()] * (MAX_PLY + 2)
         self._path: set[Hashable] = set()
@@ -158,9 +159,11 @@ class Deepening(Generic[Move]):
         return moves
 
     def _final(self, position: Game[Move], outcome: int, ply: int) -> float:
-        """A margin is weighed against estimates as it is. Any other win beats them all."""
+        """A margin only just beats an equal estimate, or a later win. Any other win beats all."""
         score = score_of(final_rank(position, outcome, self._max_score))
-        return score if self._max_score > 1 else score * (WIN - ply)
+        if self._max_score > 1 and score:
+            return score + copysign((MAX_PLY + 1 - ply) * _HAIR, score)
+        return score * (WIN - ply)
 
     @staticmethod
     def _recall(

@@ -1,4 +1,4 @@
-"""Tests a game's `key` and `candidates` against a search that uses neither."""
+"""Tests a game's `key`, `candidates` and `score_range` against a search that uses none of them."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
@@ -8,6 +8,7 @@ from typing import Any
 from unbeatable.core.budget import DEFAULT_MEMORY, Budget, OutOfMemoryError, checked_memory
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
+from unbeatable.core.rank import score_of
 from unbeatable.core.result import Outcome, extent
 from unbeatable.core.rules import UndeclaredMarginError
 from unbeatable.search.general import GeneralProver
@@ -41,7 +42,11 @@ def check_hints(positions: Sequence[Game[Move]], max_score: int, budget: Budget)
         if position.outcome() is None:
             budget.count()
             alike.setdefault(position.key(), []).append(position)
-    groups = [group for group in alike.values() if len(group) > 1 or _skips_a_move(group[0])]
+    groups = [
+        group
+        for group in alike.values()
+        if len(group) > 1 or _skips_a_move(group[0]) or group[0].score_range()
+    ]
     if not groups:
         return
 
@@ -62,8 +67,10 @@ def _settles(proofs: list[Proof[Any]]) -> bool:
     for proof in proofs:
         if not proof.meets(Goal.RANK):
             proof.advance(Goal.RANK)
+            assert isinstance(proof.position, _Bare)
+            _check_range(proof.position.inner, proof)
             if proof.meets(Goal.RANK):
-                _check_candidates(proof)
+                _check_candidates(proof.position.inner, proof)
         best, worst = max(best, proof, key=lambda p: p.low), min(worst, proof, key=lambda p: p.high)
         if best.low > worst.high:
             raise GameError(
@@ -73,9 +80,17 @@ def _settles(proofs: list[Proof[Any]]) -> bool:
     return all(proof.meets(Goal.RANK) for proof in proofs)
 
 
-def _check_candidates(proof: Proof[Any]) -> None:
-    assert isinstance(proof.position, _Bare)
-    position = proof.position.inner
+def _check_range(position: Game[Move], proof: Proof[Move]) -> None:
+    if limits := position.score_range():
+        low, high = sorted(score_of(bound) * position.turn for bound in (proof.low, proof.high))
+        if high < limits[0] or low > limits[1]:
+            raise GameError(
+                f"in {position}, score_range() is {limits}, but best play gives "
+                f"{_in_words(proof)} for the side to move"
+            )
+
+
+def _check_candidates(position: Game[Move], proof: Proof[Move]) -> None:
     if _skips_a_move(position):
         with proof.budget.ration(8 * proof.prover.pace):
             if not any(each.reaches(proof.low) for each in proof.after(position.candidates())):

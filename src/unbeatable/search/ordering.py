@@ -7,7 +7,7 @@ from typing import Generic
 from unbeatable.core.game import Move
 
 
-class History(Generic[Move]):
+class MoveHistory(Generic[Move]):
     """A move that settled much work in one position is likely to be good in the next.
 
     Both sides share it: where they have the same moves, each wants the other's best one.

@@ -21,7 +21,7 @@ from unbeatable.core.rank import (
     widest,
 )
 from unbeatable.core.result import Outcome
-from unbeatable.core.rules import checked_turn, final_rank, stuck
+from unbeatable.core.rules import checked_turn, contradicted, final_rank, stuck
 
 _ASIDE = 8
 """A question that only finds a safer move to fall back on gets this many times fewer nodes."""
@@ -77,6 +77,8 @@ class Proof(Generic[Move]):
                 self.low, self._proof = value, proof
             if value < target or exact:
                 self.high = value
+            if self.low > self.high:
+                raise contradicted(self.position)
         return self.low >= target
 
     def meets(self, goal: Goal) -> bool:
@@ -149,6 +151,11 @@ class Proof(Generic[Move]):
                 reply = replies.setdefault((child.key(), sign), reply)
             yield MoveProof(move, reply, sign)
 
+    def bounds_of(self, option: "MoveProof[Move]") -> tuple[int, int]:
+        """A move's bounds, narrowed by what is known of this position."""
+        low, high = option.bounds
+        return max(low, self.low) if option.move == self.move else low, min(high, self.high)
+
     def line(self) -> Iterator[Move]:
         """Best play from a position whose score is known, to the end or until it repeats."""
         timed = self.meets(Goal.RANK)
@@ -159,7 +166,10 @@ class Proof(Generic[Move]):
             child = proof.position.play(proof.move)
             value = after_move(proof.low) * (1 if child.turn == proof.position.turn else -1)
             proof = Proof(child, self.prover, self.budget)
-            proof.reaches(value if timed else at_least(score_of(value)))
+            if value == DRAW and self.prover.is_short_sighted(self.budget):
+                settle([proof], Goal.OUTCOME)
+            if not proof.reaches(value if timed else at_least(score_of(value))):
+                raise contradicted(child)
 
 
 @dataclass(frozen=True)

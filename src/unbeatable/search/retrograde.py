@@ -6,11 +6,10 @@ from heapq import heappop, heappush
 from typing import Generic
 
 from unbeatable.core.budget import Budget, OutOfMemoryError
-from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.prover import Bound
 from unbeatable.core.rank import DRAW, before_move
-from unbeatable.core.rules import final_rank, stuck
+from unbeatable.core.rules import contradicted, final_rank, stuck
 from unbeatable.search.sizes import Scales
 
 _POSITION_BYTES = 300
@@ -62,7 +61,7 @@ class Retrograde(Generic[Move]):
             reply = self._value(child, budget)
             if before_move(reply if child.turn == position.turn else -reply) == value:
                 return Bound(value, (move,), exact=True)
-        raise GameError(f"{position} has the key() of a position with a different value")
+        raise contradicted(position)
 
     def every_value(self, start: Game[Move], budget: Budget) -> dict[Hashable, int]:
         """The rank of each position that can be reached, by its key if the list is keyed."""

@@ -9,7 +9,8 @@ from unbeatable.core.budget import Budget, Limit, LimitError, OutOfMemoryError
 from unbeatable.core.estimator import Estimate, plies_to_end
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, score_of
-from unbeatable.core.rules import checked_estimate
+from unbeatable.core.rules import checked_estimate, overrides
+from unbeatable.games.mnk import MNK
 from unbeatable.search.deepening import MAX_DEPTH
 from unbeatable.search.proof import Goal, MoveProof, Proof, settle
 from unbeatable.solver.searches import Searches, is_rarely_proved
@@ -24,7 +25,8 @@ _LEAD = 8
 """Where proofs are rare, the estimate gets this many times the proof's time."""
 
 _EQUAL_SECONDS, _TRICKLE = 0.5, 1 / 16
-"""Elsewhere the two get equal time at first, and then the estimate gets a small share."""
+"""Elsewhere the two get equal time at first, and then the estimate gets a small share. In a game
+with no `estimate` of its own it gets only that."""
 
 _NODES_FOR_DISTANCE = 300_000
 """After a margin, its distance gets as many nodes again, or these if they are more."""
@@ -56,10 +58,13 @@ class Analysis(Generic[Move]):
         proof, estimate = self.proof, self._estimate
         if estimate is None:
             return Estimate(0, checked_estimate(self.position), (proof.move,))
-        if estimate.line[0] in self._refuted or (
-            proof.low >= DRAW and estimate.line[0] != proof.move
-        ):
-            return estimate._replace(line=(proof.move,))
+        # A proved draw may be a stalemate, so a lead is not given up for it. On an m,n,k board it
+        # is only a defence, which leaves the lead as it is.
+        costs_nothing = isinstance(self.position, MNK) and not plies_to_end(estimate.score)
+        secure = proof.low >= DRAW and (estimate.score <= 0 or costs_nothing)
+        if estimate.line[0] in self._refuted or (secure and estimate.line[0] != proof.move):
+            score = max(estimate.score, 0) if secure else estimate.score
+            return estimate._replace(score=score, line=(proof.move,))
         return estimate
 
     def find_outcome(self) -> bool:
@@ -137,7 +142,8 @@ class Analysis(Generic[Move]):
         proving = self.budget.seconds - self._estimate_seconds
         if is_rarely_proved(self.position) or self.stopped_by:
             return _LEAD * proving - self._estimate_seconds
-        return min(proving, _EQUAL_SECONDS + _TRICKLE * proving) - self._estimate_seconds
+        equal = _EQUAL_SECONDS if overrides(self.position, "estimate") else 0
+        return min(proving, equal + _TRICKLE * proving) - self._estimate_seconds
 
     def _estimate_for(self, seconds: float) -> None:
         began = self.budget.seconds

@@ -1,14 +1,12 @@
 """The way in to every search: it vets the game, and names the game's faults as the game's."""
 
 from collections.abc import Callable
-from itertools import chain, islice
-from random import Random
 from typing import Any, TypeVar
 
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import Budget, checked_depth
 from unbeatable.core.collector import young_collections_only
-from unbeatable.core.contract import check_class, is_ours, random_game
+from unbeatable.core.contract import check_members, is_ours, some_positions
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rules import UndeclaredMarginError
@@ -17,8 +15,6 @@ from unbeatable.solver.searches import Searches
 
 Answer = TypeVar("Answer")
 Watcher = Callable[[Budget], None]
-
-_SURVEYED_POSITIONS = 100
 
 
 class Analyst:
@@ -63,9 +59,7 @@ def require_a_position(position: object) -> None:
 
 def survey(start: Game[Any], max_score: int, budget: Budget) -> None:
     """Play a little at random, with every step checked, since the searches trust the rules."""
-    check_class(type(start))
-    random = Random(0)
-    games = (random_game(start, max_score, random) for _ in range(_SURVEYED_POSITIONS))
-    for _ in islice(chain.from_iterable(games), _SURVEYED_POSITIONS):
+    check_members(start)
+    for _ in some_positions(start, max_score):
         if budget.seconds > budget.time_limit / 8:
             return

@@ -9,14 +9,14 @@ from typing import Any, Generic
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import Budget, LimitError
 from unbeatable.core.contract import (
-    check_class,
     check_hashable,
+    check_members,
     checked_moves,
     checked_play,
     random_game,
 )
 from unbeatable.core.errors import GameError, InputError
-from unbeatable.core.game import Game, Move, Player
+from unbeatable.core.game import Game, Move
 from unbeatable.core.rules import checked_estimate, overrides, widest_score
 from unbeatable.search.hints import check_hints
 from unbeatable.solver.analyst import Watcher, require_a_position
@@ -40,7 +40,7 @@ def examine(start: Game[Move], time: float, watcher: Watcher | None = None) -> "
     require_a_position(start)
     budget = Budget(time, watcher)
     with blaming_the_game():
-        check_class(type(start))
+        check_members(start)
         sample = Sample(start, budget)
         random = Random(0)
         for _ in range(_RANDOM_GAMES):
@@ -51,10 +51,13 @@ def examine(start: Game[Move], time: float, watcher: Watcher | None = None) -> "
             ending = sample.play_at_random(random, until=0.7)[-_ENDING_PLIES:]
             sample.spread(ending[0], _ENDING_POSITIONS, until=0.7)
 
-        margins = max(map(abs, sample.outcomes), default=0) > 1
-        max_score = sample.max_score if margins else start.max_score
+        if (widest := max(map(abs, sample.outcomes), default=0)) > start.max_score:
+            raise GameError(
+                f"{start.game_name} can be won by {widest}, so give it a max_score property; "
+                "without one, a search may settle for a smaller win"
+            )
         with suppress(LimitError):
-            check_hints(list(reversed(sample.positions)), max_score, budget)
+            check_hints(list(reversed(sample.positions)), start.max_score, budget)
     return sample
 
 
@@ -65,7 +68,6 @@ class Sample(Generic[Move]):
         self.positions: dict[Game[Move], None] = {}
         self.complete = False
         self.longest = 0
-        self.movers: set[Player] = set()
         self.outcomes: set[int] = set()
         self.max_score = widest_score(start)
         self._start = start
@@ -88,8 +90,6 @@ class Sample(Generic[Move]):
             if not self.may_go_on(until):
                 break
         self.longest = max(self.longest, len(game))
-        for position in game[:-1]:
-            _check_range(position, game[-1])
         return game
 
     def spread(self, root: Game[Move], most: int, until: float) -> bool:
@@ -104,7 +104,6 @@ class Sample(Generic[Move]):
                     raise GameError(f"in {position}, play({move!r}) gives a new result each time")
                 if child not in seen:
                     checked_moves(child, self.max_score)
-                    _check_range(position, child)
                     seen.add(child)
                     pending.append(child)
         return not pending
@@ -115,7 +114,6 @@ class Sample(Generic[Move]):
             self.positions[position] = None
             self._budget.nodes += 1
             if moves:
-                self.movers.add(position.turn)
                 _check_moves(position, moves)
                 _check_notation(position, moves)
             else:
@@ -155,12 +153,3 @@ def _check_notation(position: Game[Move], moves: list[Move]) -> None:
             raise InputError("read_position gives another position")
     except InputError as error:
         raise GameError(f"in {position}, what is written does not read back: {error}") from None
-
-
-def _check_range(position: Game[Move], later: Game[Move]) -> None:
-    outcome, limits = later.outcome(), position.score_range()
-    if outcome is not None and limits and not limits[0] <= outcome <= limits[1]:
-        raise GameError(
-            f"in {position}, score_range() is {limits}, but the game can end in {later} "
-            f"with the outcome {outcome:d}"
-        )

@@ -116,8 +116,9 @@ def _greedy_moves(analysis: Analysis[Move], sight: int) -> list[Move]:
 def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
     """The moves that win soonest within sight, or else those that don't lose within it."""
     position = proof.position
-    likeliest = list(position.candidates())
-    likeliest += [move for move in position.moves() if move not in likeliest]
+    likeliest, legal = list(position.candidates()), list(position.moves())
+    if len(likeliest) < len(legal):
+        likeliest += [move for move in legal if move not in likeliest]
     found: list[Move] = []
     with suppress(LimitError):
         wins = [rank(1, plies) for plies in range(1, sight + 1)]

@@ -28,6 +28,9 @@ class History(Generic[Move]):
     def outcome(self) -> int | None:
         return 0 if self._visits[self.position] >= _REPETITIONS else self.position.outcome()
 
+    def is_extra_turn(self) -> bool:
+        return bool(self._moves) and self._positions[-2].turn == self.position.turn
+
     def latest_cells(self) -> tuple[int, ...]:
         """The cells that were picked for the last move."""
         if not self._moves or not (view := self._positions[-2].view()):

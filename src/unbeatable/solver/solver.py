@@ -55,6 +55,7 @@ class Solver:
 
 class WatchedSolver(Solver):
     def __init__(self, memory: float, watcher: Watcher) -> None:
+        super().__init__(memory=memory)
         self._analyst = Analyst(memory, watcher)
 
 
@@ -99,7 +100,9 @@ def result_of(
     if outcome is Outcome.UNKNOWN:
         depth, score, line, _ = analysis.estimate
         score += 0.0  # This turns -0.0 into 0.0.
-    moves = tuple(MoveResult(each.move, *describe(*each.bounds)) for each in options or ())
+    moves = tuple(
+        MoveResult(each.move, *describe(*proof.bounds_of(each))) for each in options or ()
+    )
     return Result(
         position=analysis.position,
         outcome=outcome,

@@ -12,7 +12,7 @@ _KEYWORDS = (*_NUMBERED, "infinite", "ponder", "searchmoves")
 
 _MOVES_TO_COME = 25
 _RESERVED_LAGS = 10
-"""The clock keeps back the lag of this many moves."""
+"""The clock keeps back the lag of this many moves, or most of itself when it is low."""
 _SHORTEST = 0.001
 
 
@@ -44,7 +44,8 @@ def read_limits(words: list[str], mover: Player, lag: float) -> Limits:
     seconds = enough = numbers.get("movetime", inf) / 1000
     side = "w" if mover == Player.MAX else "b"
     if f"{side}time" in numbers:
-        left = numbers[f"{side}time"] / 1000 - _RESERVED_LAGS * lag
+        clock = numbers[f"{side}time"] / 1000
+        left = max(clock - _RESERVED_LAGS * lag, clock / 4 - lag)
         moves = min(_MOVES_TO_COME, max(1, numbers.get("movestogo") or _MOVES_TO_COME))
         share = left / moves + numbers.get(f"{side}inc", 0) / 1000 - lag
         seconds = min(seconds, 2 * share, left / 2)

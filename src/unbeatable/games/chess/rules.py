@@ -72,6 +72,13 @@ class Chess(Tactical[Move]):
         repeated = self._earlier.count(self._placement) >= 2
         return 0 if repeated or self._clock >= _FIFTY_MOVES or self._is_dead() else None
 
+    def drawing_rule(self) -> str:
+        if not self.moves():
+            return "stalemate"
+        if self._is_dead():
+            return "insufficient material"
+        return "the fifty-move rule" if self._clock >= _FIFTY_MOVES else "threefold repetition"
+
     def _is_dead(self) -> bool:
         board = self._board
         return not board.pawns | board.rooks | board.queens and board.is_insufficient_material()

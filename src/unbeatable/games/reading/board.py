@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
 from unbeatable.games.grid import EMPTY, MAX_SIDE, Grid
 from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows
 from unbeatable.games.reading.marks import meaning, plain, read_marks
@@ -27,7 +27,14 @@ def read_board(text: str, grid: Grid) -> tuple[str, str | None]:
         text = quote[2]
 
     if found := side_in_words(text):
-        return _cells(found[0], grid), found[1]
+        cells, side = _cells_and_side(found[0], grid)
+        if side not in (None, found[1]):
+            raise ImpossiblePositionError("the text gives the move to both X and O")
+        return cells, found[1]
+    return _cells_and_side(text, grid)
+
+
+def _cells_and_side(text: str, grid: Grid) -> tuple[str, str | None]:
     try:
         return _cells(text, grid), None
     except InputError as error:

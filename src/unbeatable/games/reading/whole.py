@@ -50,5 +50,6 @@ def _columns(line: str, game: Game[Any], header: Header | None) -> list[str]:
 def is_title(line: str) -> bool:
     """Whether the line is words, with none of the signs of a position that is written wrongly."""
     words = re.findall(r"[^\W\d_]{2,}", line)
-    worded = len(words) > 1 or line.strip('\t ,;"').lower() in _COLUMN_NAMES
+    lettered = bool(re.fullmatch(r"[a-w](?:[\t,;] ?[a-w])+\s*", line, re.IGNORECASE))
+    worded = len(words) > 1 or lettered or line.strip('\t ,;"').lower() in _COLUMN_NAMES
     return worded and not re.search(r"^[\W_]*\d|[={]|/.*/|\d[,+/]\d", line)

@@ -1,0 +1,52 @@
+"""Files of positions for the games that have no board of X and O, or more than a board."""
+
+import pytest
+
+from tests.support import PROJECT, json_lines
+
+FEN = "7k/8/6K1/8/8/8/8/R7 w - - 0 1"
+STICKS = str(PROJECT / "examples/sticks.py")
+
+
+def read(cli, game, text):
+    out = cli("solve", "-g", game, "--file", "-", "--json", "--depth", 1, stdin=text).out
+    return [record.get("position", "error") for record in json_lines(out)]
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "positions"),
+    [
+        ("chess", f'Mates for class 3\n{FEN[:-4]} bm Ra8#; id "a, b";\n', [FEN]),
+        ("chess", f"fen\n{FEN}\n", [FEN]),
+        ("chess", f"id,fen,note\n7,{FEN},easy\n", [FEN]),
+        ("chess", f"first\t{FEN}\n{FEN};x\n", [FEN, FEN]),
+        ("chess", f"kk6/8/8 w - -\n{FEN}\n", ["error", FEN]),
+        ("nim", "3,4,5\n1 2 Second\n3,4,x\n3;4;5\n", ["3,4,5", "1,2 Second", "error", "error"]),
+        ("nim", 'heaps,label\n"3,4",easy\n3,4,5,easy\n', ["3,4", "error"]),
+        ("nim", "7\t3,4,5\twin\t11\n", ["3,4,5"]),
+        ("tictactoe", 'nim:3,4,5\t1,2\nkalah:2x1,"1,0+1/1,1+0"\n', ["1,2", "1,0+1/1,1+0"]),
+        ("vanishing", "XO./.X./... a1b1b2\twin\n", ["XO./.X./... a1b1b2"]),
+        ("achi", "position,to_move\nXO./OXX/OXO,O\n", ["XO./OXX/OXO O"]),
+        (STICKS, "7\nleft=5 turn=MIN\teasy\nseven\n", ["left=7", "left=5 turn=MIN", "error"]),
+    ],
+)
+def test_positions_are_found_or_refused(cli, game, text, positions):
+    assert read(cli, game, text) == positions
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+@pytest.mark.parametrize("game", ["achi", "vanishing", "nim", "kalah:3x2", "chess", STICKS])
+def test_the_output_reads_back(cli, game, form):
+    (position,) = json_lines(cli("solve", "-g", game, "--depth", 1, "--json").out)
+    written = cli("solve", "-g", game, "--depth", 3, *form).out
+    assert read(cli, game, written * 2) == [position["position"]] * 2
+    in_one_line = cli("solve", "-g", game, "--depth", 1, "--file", "-", stdin=written).out
+    assert read(cli, game, in_one_line) == [position["position"]]
+
+
+def test_a_file_of_positions_runs_no_code(cli, tmp_path):
+    game, trace = tmp_path / "game.py", tmp_path / "ran"
+    game.write_text(f"open({str(trace)!r}, 'w').close()")
+    lines = [f"Position 7 in {game}", f"{game}\t7", f'{{"game": "{game}", "position": "7"}}']
+    assert cli("solve", "--file", "-", stdin="\n".join(lines)).code == 2
+    assert not trace.exists()
