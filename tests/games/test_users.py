@@ -21,7 +21,9 @@ def write(tmp_path, monkeypatch):
 
 
 def test_a_file_works_in_every_command(cli, write):
-    game = write(STICKS.replace("return replace", "return print(1) or replace") + "print(2)")
+    game = write(
+        STICKS.replace("return replace", "return print(1) or replace") + "print(2)", "GAME.PY"
+    )
     (record,) = json_lines(cli("solve", "-g", game, "--moves", "3, 3", "--json").out)
     assert (record["game"], record["position"], record["best"]) == ("Sticks", "left=15", "3")
     assert "all 42 positions" in cli("check", game).out

@@ -94,11 +94,6 @@ class Achi(GridGame[Step]):
             raise InputError(f"{self.notation(step)} is not one step along a line")
         return step
 
-    def read_position(self, text: str, /) -> Self:
-        position = self._read_marks(text)
-        position._check_reachable()
-        return position
-
     def _why_unreachable(self) -> str | None:
         for mark in OWNER:
             if (count := self.cells.count(mark)) > self.pieces:

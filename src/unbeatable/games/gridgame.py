@@ -79,6 +79,11 @@ class GridGame(Game[Move]):
             return f"a move was made after the game ended: no one move makes all {last}'s lines"
         return None
 
+    def read_position(self, text: str, /) -> Self:
+        position = self._read_marks(text)
+        position._check_reachable()
+        return position
+
     def _read_marks(self, text: str) -> Self:
         cells, side = read_board(str(text), self.grid)
         return replace(self, cells=cells, turn=OWNER[side] if side else usual_turn(cells))

@@ -81,11 +81,6 @@ class MNK(GridGame[int]):
             raise InputError(f"{self.notation(cell)} is not a legal move")
         return cell
 
-    def read_position(self, text: str, /) -> Self:
-        position = self._read_marks(text)
-        position._check_reachable()
-        return position
-
 
 @dataclass(frozen=True)
 class TicTacToe(MNK):

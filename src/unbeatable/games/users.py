@@ -1,6 +1,5 @@
 """Loads a user's own game from a file or a module."""
 
-import importlib.util
 import inspect
 import re
 import sys
@@ -51,9 +50,8 @@ def _run_file(source: str) -> ModuleType:
     if not path.is_file():
         raise InputError(f"there is no file {quoted(source, 200)}")
     # Its own name might hide another module, as that of a game called chess.py would.
-    spec = importlib.util.spec_from_file_location(f"_game_{path.stem}", path)
-    assert spec
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    module = ModuleType(f"_game_{path.stem}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
     _search_in(path.parent)
     exec(compile(_source_bytes(path), path, "exec"), vars(module))
     return module

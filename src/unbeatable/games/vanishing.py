@@ -73,7 +73,7 @@ class Vanishing(GridGame[int]):
         return f"{self.grid.write(self.cells)} {order}" if order else super().__str__()
 
     def read_position(self, text: str, /) -> Self:
-        ordered = _ORDER.fullmatch(str(text).strip()[:1000])
+        ordered = _ORDER.fullmatch(str(text).strip().strip('"')[:1000])
         position = self._read_marks(ordered[1] if ordered else text)
         cells = position.cells
         taken = [cell for cell, mark in enumerate(cells) if mark != EMPTY]

@@ -7,7 +7,10 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.games.reading.columns import MAX_COLUMNS, Header, split_columns
 
-_COLUMN_NAMES = {"board", "epd", "fen", "heaps", "position", "positions", "state"}
+_SHORT_TITLE = re.compile(
+    r"[A-Z][a-z]{2,}|(?i:board|epd|fen|heaps|positions?|state|sep=|[a-w](?:[\t,;] ?[a-w])+)"
+)
+"""One word, a spreadsheet's note of its separator, or letters that name the columns."""
 
 
 def read_whole(line: str, side: str, game: Game[Any], header: Header | None) -> Game[Any]:
@@ -42,6 +45,8 @@ def _columns(line: str, game: Game[Any], header: Header | None) -> list[str]:
     fits = header is not None and len(split_columns(line, ",")) <= header.width
     commas_divide = fits or '"' in line or "," not in str(game)
     marks = "\t" if "\t" in line else ";|," if commas_divide else ";|"
+    if header and fits and header.separator == ",":
+        marks = ","
     splits = (split_columns(line, mark)[:MAX_COLUMNS] for mark in marks)
     columns = (text.strip() for split in splits for text in split if text != line)
     return [text for text in columns if text]
@@ -49,7 +54,7 @@ def _columns(line: str, game: Game[Any], header: Header | None) -> list[str]:
 
 def is_title(line: str) -> bool:
     """Whether the line is words, with none of the signs of a position that is written wrongly."""
+    if _SHORT_TITLE.fullmatch(line.strip('\t ,;"')):
+        return True
     words = re.findall(r"[^\W\d_]{2,}", line)
-    lettered = bool(re.fullmatch(r"[a-w](?:[\t,;] ?[a-w])+\s*", line, re.IGNORECASE))
-    worded = len(words) > 1 or lettered or line.strip('\t ,;"').lower() in _COLUMN_NAMES
-    return worded and not re.search(r"^[\W_]*\d|[={]|/.*/|\d[,+/]\d", line)
+    return len(words) > 1 and not re.search(r"^[\W_]*\d|[={]|/.*/|\d[,+/]\d", line)
