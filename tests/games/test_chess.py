@@ -100,6 +100,10 @@ def test_a_proved_draw_has_its_line_and_its_moves():
     assert result.position.after(*result.line).outcome() == 0
 
 
+def test_castling_rights_may_be_in_any_order():
+    assert START.read_position(str(START).replace("KQkq", "kKqQ")) == START
+
+
 def test_quiescence_sees_the_recapture():
     position = START.read_position("4k3/8/4p3/3p4/8/8/8/3QK3 w - - 0 1")
     assert position.label(solve(position, depth=1).move) != "Qxd5"

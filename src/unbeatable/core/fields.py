@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -63,7 +64,8 @@ def _read_value(name: str, text: str, usual: object) -> object:
     if isinstance(usual, str) and not text.startswith(("'", '"')):
         return text
     try:
-        value = ast.literal_eval(re.sub(r"^frozenset\((.*)\)$", r"\1", text) or "set()")
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(re.sub(r"^frozenset\((.*)\)$", r"\1", text) or "set()")
         if isinstance(usual, tuple | frozenset) and isinstance(value, list | tuple | set):
             value = frozenset(value) if isinstance(usual, frozenset) else tuple(value)
         hash(value)

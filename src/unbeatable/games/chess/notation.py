@@ -38,6 +38,7 @@ def read_board(text: str) -> chess.Board:
         if not re.fullmatch(pattern, field):
             raise InputError(f"{name} must be {wanted}, not {quoted(field)}")
     side, castling, passant = [*fields, "-", "-"][:3]
+    castling = "".join(sorted(castling))
     board = chess.Board(f"{rows} {side} {castling} {passant} {_counters(''.join(fields[3:]))}")
 
     if cause := next(_faults(board), None):
