@@ -21,6 +21,10 @@ class Prover(Protocol[Move]):
         """Roughly the nodes in a few milliseconds: the unit in which work is rationed."""
 
     @property
+    def quick_share(self) -> float:
+        """The work to spend on looking for a quick win, as a share of that on the outcome."""
+
+    @property
     def max_score(self) -> int:
         """No outcome is further from zero than this."""
 

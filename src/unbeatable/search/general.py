@@ -18,6 +18,7 @@ class GeneralProver(Generic[Move]):
     """
 
     pace = 400
+    quick_share = 1 / 16
 
     def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
         self.max_score = max_score

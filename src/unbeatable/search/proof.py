@@ -27,7 +27,7 @@ _ASIDE = 8
 """A question that only finds a safer move to fall back on gets this many times fewer nodes."""
 
 _EARLY = 8
-"""A quick win shows within this many paces. After that, looking for one gets a smaller share."""
+"""A quick win shows within this many paces. After that, the prover sets the share for it."""
 
 
 class Goal(Enum):
@@ -99,7 +99,8 @@ class Proof(Generic[Move]):
         full, aside = self._ration, self._ration // _ASIDE
         short_sighted = self.prover.is_short_sighted(self.budget)
         if not self.meets(Goal.OUTCOME):
-            near = full if short_sighted else min(full, max(_EARLY * self.prover.pace, full // 16))
+            share = 1 if short_sighted else self.prover.quick_share
+            near = min(full, max(_EARLY * self.prover.pace, int(share * full)))
             with ration(near // 2):
                 self._look_further(1)
             with ration(near // _ASIDE):
@@ -154,7 +155,7 @@ class Proof(Generic[Move]):
     def bounds_of(self, option: "MoveProof[Move]") -> tuple[int, int]:
         """A move's bounds, narrowed by what is known of this position."""
         low, high = option.bounds
-        return max(low, self.low) if option.move == self.move else low, min(high, self.high)
+        return max(low, self.low) if option.move in self._proof else low, min(high, self.high)
 
     def line(self) -> Iterator[Move]:
         """Best play from a position whose score is known, to the end or until it repeats."""

@@ -86,6 +86,8 @@ class CompiledLines:
     """A prover for the positions of one m,n,k game. `wide` forces the search for big boards."""
 
     max_score = 1
+    quick_share = 1.0
+    """A horizon kills lines, so the kernels find most wins far sooner with one."""
 
     def __init__(self, game: Game[Any], memory: int, wide: bool = False) -> None:
         assert isinstance(game, MNK)

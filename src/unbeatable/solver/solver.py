@@ -6,7 +6,7 @@ from functools import partial
 from unbeatable.core.budget import DEFAULT_MEMORY, LimitError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.result import MoveResult, Outcome, Result
-from unbeatable.search.proof import Goal, MoveProof, described
+from unbeatable.search.proof import Goal, MoveProof, Proof, described
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst, Watcher
 
@@ -68,10 +68,13 @@ def _solve(
     proof = analysis.proof
     if on_depth:
         analysis.on_depth = lambda: on_depth(result_of(analysis, weak))
-    legal = analysis.position.moves() if all_moves and not proof.finished else ()
-    options = list(proof.after(legal))
+    legal = list(analysis.position.moves()) if all_moves and not proof.finished else []
+    options: list[MoveProof[Move]] = []
     line: list[Move] = []
     try:
+        for option in proof.after(legal):
+            options.append(option)
+            analysis.budget.check_time()
         if analysis.find_outcome() and not weak:
             analysis.refine([proof])
             for move in proof.line() if proof.meets(Goal.SCORE) else ():
@@ -79,37 +82,40 @@ def _solve(
         analysis.prove_moves(options, weak)
     except LimitError as error:
         analysis.stopped_by = analysis.stopped_by or error.limit
-    return result_of(analysis, weak, line, options if all_moves else None)
+    if not all_moves:
+        return result_of(analysis, weak, line)
+    moves = [MoveResult(o.move, *_value(proof, proof.bounds_of(o), weak)) for o in options]
+    moves += [MoveResult(move, Outcome.UNKNOWN, None) for move in legal[len(options) :]]
+    return result_of(analysis, weak, line, tuple(moves))
+
+
+def _value(
+    proof: Proof[Move], bounds: tuple[int, int], weak: bool
+) -> tuple[Outcome, int | None, int | None]:
+    outcome, plies, margin = described(*bounds, proof.prover.max_score)
+    return outcome, None if weak else plies, margin
 
 
 def result_of(
     analysis: Analysis[Move],
     weak: bool = False,
     line: Sequence[Move] = (),
-    options: Sequence[MoveProof[Move]] | None = None,
+    moves: tuple[MoveResult[Move], ...] | None = None,
 ) -> Result[Move]:
     proof = analysis.proof
-
-    def describe(low: int, high: int) -> tuple[Outcome, int | None, int | None]:
-        outcome, plies, margin = described(low, high, proof.prover.max_score)
-        return outcome, None if weak else plies, margin
-
     score: float | None
     depth = None
-    outcome, plies, score = describe(proof.low, proof.high)
+    outcome, plies, score = _value(proof, (proof.low, proof.high), weak)
     if outcome is Outcome.UNKNOWN:
         depth, score, line, _ = analysis.estimate
         score += 0.0  # This turns -0.0 into 0.0.
-    moves = tuple(
-        MoveResult(each.move, *describe(*proof.bounds_of(each))) for each in options or ()
-    )
     return Result(
         position=analysis.position,
         outcome=outcome,
         plies=plies,
         score=score,
         line=tuple(line or ([] if proof.finished else [proof.move])),
-        moves=None if options is None else moves,
+        moves=moves,
         depth=depth,
         stopped_by=analysis.stopped_by,
         nodes=analysis.budget.nodes,
