@@ -2,16 +2,11 @@
 
 from collections import defaultdict
 
+from benchmarks.rules import lines
 from unbeatable import MNK
 
 SIDE = 15
-LINES = [
-    [(row + n * down) * SIDE + col + n * right for n in range(5)]
-    for row in range(SIDE)
-    for col in range(SIDE)
-    for right, down in ((1, 0), (0, 1), (1, 1), (-1, 1))
-    if 0 <= col + 4 * right < SIDE and row + 4 * down < SIDE
-]
+LINES = lines(SIDE, SIDE, 5)
 THROUGH = [[line for line in LINES if cell in line] for cell in range(SIDE * SIDE)]
 
 
@@ -21,8 +16,8 @@ def gaps(own, rival, missing):
     for cell in own:
         for line in THROUGH[cell]:
             counts[tuple(line)] += 1
-    lines = [line for line, n in counts.items() if n == 5 - missing and rival.isdisjoint(line)]
-    return {cell for line in lines for cell in line} - own
+    open_lines = [line for line, n in counts.items() if n == 5 - missing and rival.isdisjoint(line)]
+    return {cell for line in open_lines for cell in line} - own
 
 
 def wins_by_fours(own, rival, plies):

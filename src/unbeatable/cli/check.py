@@ -11,13 +11,7 @@ from unbeatable.solver.check import DEFAULT_TIME, examine
 @click.command()
 @click.argument("name", metavar="[GAME]", required=False)
 @options.game
-@click.option(
-    "--time",
-    type=float,
-    metavar="SECONDS",
-    default=DEFAULT_TIME,
-    help=f"The most time to spend. [{DEFAULT_TIME:g}]",
-)
+@options.time("The most time to spend.", DEFAULT_TIME)
 def check(name: str | None, game: str | None, time: float) -> None:
     """Look for the usual mistakes in a game's rules.
 

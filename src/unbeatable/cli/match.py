@@ -16,11 +16,9 @@ from unbeatable.cli.progress import Progress
 from unbeatable.cli.report import paragraph
 from unbeatable.cli.terminal import Prompt, is_terminal, say, wrapped
 from unbeatable.core.budget import checked_depth, checked_time
-from unbeatable.core.contract import checked_moves
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.result import Outcome, Result, extent
-from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import manner_of_draw
 from unbeatable.games.registry import rules_of
 from unbeatable.solver.analysis import Analysis
@@ -115,7 +113,7 @@ class Match:
         position = self._position
         name = painted_name(position, position.turn)
         question = f"Your move ({name}):" if len(self._people) == 1 else f"{name} to move:"
-        legal = [position.notation(move) for move in checked_moves(position, WIDEST_MARGIN)]
+        legal = [position.notation(move) for move in position.moves()]
         if not ((view := position.view()) and any(view.picks.values())):
             say(paragraph("Moves: ", legal))
         if self._history.is_extra_turn():

@@ -2,8 +2,9 @@
 
 import re
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -17,6 +18,8 @@ from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.games.registry import load_game
 
 DEFAULT_GAME = "tictactoe"
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 game = click.option(
     "--game",
@@ -38,6 +41,14 @@ memory = click.option(
     help=f"The most memory for the search's table. [{DEFAULT_MEMORY}]",
 )
 
+
+def time(meaning: str, default: float | None = None) -> Callable[[Command], Command]:
+    shown = "" if default is None else f" [{default:g}]"
+    return click.option(
+        "--time", type=float, metavar="SECONDS", default=default, help=meaning + shown
+    )
+
+
 _DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
 
 
@@ -57,8 +68,8 @@ def _doubt_about(start: Game[Any]) -> str | None:
     with suppress(GameError), blaming_the_game(), redirect_stdout(sys.stderr):
         if start.outcome() is not None:
             return "the game is over at its start. Does outcome() give None while play goes on?"
-        later = [each for each in some_positions(start, WIDEST_MARGIN) if each != start]
-        if later and all(each.turn == start.turn for each in later):
+        turns = (each.turn for each in some_positions(start, WIDEST_MARGIN) if each != start)
+        if next(turns, None) == start.turn and all(turn == start.turn for turn in turns):
             return "the turn never seems to change. Should play() set turn=self.turn.other?"
     return None
 

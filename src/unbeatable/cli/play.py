@@ -37,13 +37,7 @@ from unbeatable.solver.engine import DEFAULT_TIME, SIGHT
 @click.option("--position", metavar="POSITION", help="Start from this position.")
 @options.moves
 @click.option("--seed", type=int, metavar="N", help="Make the engine's choices repeatable.")
-@click.option(
-    "--time",
-    type=float,
-    metavar="SECONDS",
-    default=DEFAULT_TIME,
-    help=f"The most time for one engine move. [{DEFAULT_TIME:g}]",
-)
+@options.time("The most time for one engine move.", DEFAULT_TIME)
 @options.depth
 @options.memory
 @options.numpad

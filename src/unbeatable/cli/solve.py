@@ -31,7 +31,7 @@ _GLANCE_SECONDS = 0.5
 @click.option("--file", "-f", metavar="FILE", help="Solve every position in a file (- for input).")
 @click.option("--all", "all_moves", is_flag=True, help="Solve every legal move too.")
 @click.option("--weak", is_flag=True, help="Prove the outcome only, not the distance to the end.")
-@click.option("--time", type=float, metavar="SECONDS", help="The most time for each position.")
+@options.time("The most time for each position.")
 @options.depth
 @options.memory
 @options.numpad

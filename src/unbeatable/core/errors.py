@@ -1,5 +1,7 @@
 """The errors that users see. Each message names its cause."""
 
+MAX_CHARACTERS = 20_000
+
 
 class InputError(ValueError):
     """A game name, position, move, file or limit that cannot be used."""
@@ -22,3 +24,10 @@ def listed(names: list[str], limit: int = 30) -> str:
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     gap = "; " if any("," in name for name in names[:limit]) else ", "
     return gap.join(names[:limit]) + more
+
+
+def check_length(position: str) -> None:
+    if len(position) > MAX_CHARACTERS:
+        raise InputError(
+            f"a position may have {MAX_CHARACTERS:,} characters, not {len(position):,}"
+        )

@@ -6,14 +6,12 @@ import warnings
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError, check_length, quoted
 
 if TYPE_CHECKING:
     from unbeatable.core.game import Game
 
 Position = TypeVar("Position", bound="Game[Any]")
-
-_MAX_CHARACTERS = 20_000
 
 
 def _names(position: "Game[Any]") -> list[str]:
@@ -38,8 +36,7 @@ def _plain(value: object) -> object:
 def read_fields(start: Position, text: str, sides: dict[str, Any]) -> Position:
     """`start` with the fields that the text names. A game with one field needs only its value."""
     names = _names(start)
-    if len(text) > _MAX_CHARACTERS:
-        raise InputError(f"a position may have {_MAX_CHARACTERS:,} characters, not {len(text):,}")
+    check_length(text)
     before, *parts = re.split(r"(?:^|[\s,]+)(\w+) ?= ?", text.strip())
     given = dict(zip(parts[::2], parts[1::2], strict=True))
     if before and len(names) == 1:

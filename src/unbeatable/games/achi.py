@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import ClassVar, Self
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError, listed, quoted
 from unbeatable.core.game import Player
 from unbeatable.core.view import View
 from unbeatable.games.grid import EMPTY
@@ -84,7 +84,7 @@ class Achi(GridGame[Step]):
             return (self._read_empty_cell(text),)
 
         if not (slide := _SLIDE.fullmatch(typed)):
-            options = ", ".join(map(self.notation, legal))
+            options = listed([self.notation(step) for step in legal])
             raise InputError(f"{quoted(text)} is not a slide; try {options}")
         start = self.grid.read_cell(slide[1] or slide[3])
         if self.cells[start] != mark:

@@ -167,6 +167,13 @@ def load_built_in(name: str) -> Game[Any]:
     return FAMILIES[family].load(sizes)
 
 
+def game_named(name: str, usual: Game[Any]) -> Game[Any] | None:
+    """The game that a file of positions names, if it is one. No user's code is run for it."""
+    if name == usual.game_name:
+        return usual
+    return load_built_in(name) if is_built_in(name) else None
+
+
 def rules_of(position: Game[Any]) -> str:
     if is_ours(position):
         return FAMILIES[_split(position.game_name)[0]].rules

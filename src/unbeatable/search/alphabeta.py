@@ -79,12 +79,10 @@ class AlphaBeta(Generic[Move]):
 
     def _review_path(self, target: int) -> None:
         """A search that goes round a cycle goes on down, so only a long line needs a look."""
-        repeats = not has_horizon(target, self._max_score) and len(set(self._path)) < len(
-            self._path
-        )
-        scales = Scales()
-        _, weight = map(scales.weigh, self._path[-2:])
-        if repeats or len(self._path) * (_BYTES_PER_PLY + weight) > self._path_memory:
+        path = self._path
+        repeats = not has_horizon(target, self._max_score) and len(set(path)) < len(path)
+        _, weight = map(Scales().weigh, path[-2:])
+        if repeats or len(path) * (_BYTES_PER_PLY + weight) > self._path_memory:
             raise EndlessError
 
     def _search(self, position: Game[Move], target: int) -> Search[Move]:

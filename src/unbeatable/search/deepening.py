@@ -5,7 +5,7 @@ from math import copysign, inf, nextafter
 from typing import Generic, NamedTuple
 
 from unbeatable.core.budget import Budget
-from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN, Estimate
+from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN, Estimate, plies_to_end
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import score_of
 from unbeatable.core.rules import checked_estimate, final_rank, overrides, stuck
@@ -190,6 +190,12 @@ class Deepening(Generic[Move]):
         value = _shifted(best, ply)
         low, high = value if best > alpha else -inf, value if best < beta else inf
         self._table.put(key, Entry(depth, low, high, move))
+
+
+def is_last(estimate: Estimate[Move]) -> bool:
+    """Whether a deeper look has nothing to add."""
+    end = plies_to_end(estimate.score) or MAX_DEPTH
+    return estimate.complete or estimate.depth >= min(end, MAX_DEPTH)
 
 
 def _shifted(value: float, plies: int) -> float:

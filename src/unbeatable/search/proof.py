@@ -119,7 +119,7 @@ class Proof(Generic[Move]):
 
     def look_within(self, plies: int) -> None:
         """Prove any win or loss by the widest score that comes within so many plies."""
-        for horizon in _doubling_to(plies):
+        for horizon in _horizons_to(plies):
             if not self.meets(Goal.OUTCOME):
                 self.reaches(rank(self._max_score, horizon))
                 self.reaches(rank(-self._max_score, horizon + 1))
@@ -202,7 +202,7 @@ def settle(proofs: Sequence[Proof[Any]], goal: Goal) -> None:
             proof.advance(goal)
 
 
-def _doubling_to(plies: int) -> Iterator[int]:
+def _horizons_to(plies: int) -> Iterator[int]:
     """Every short horizon, so that the shortest win is met first, and then longer strides."""
     horizon = 1
     while horizon < plies:

@@ -11,7 +11,7 @@ from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, score_of
 from unbeatable.core.rules import checked_estimate, overrides
 from unbeatable.games.mnk import MNK
-from unbeatable.search.deepening import MAX_DEPTH
+from unbeatable.search.deepening import is_last
 from unbeatable.search.proof import Goal, MoveProof, Proof, settle
 from unbeatable.solver.searches import Searches, is_rarely_proved
 
@@ -170,9 +170,3 @@ class Analysis(Generic[Move]):
             with self.budget.ration(proof.prover.pace), suppress(OutOfMemoryError):
                 if not guess.reaches(proof.low):
                     self._refuted.append(guess.move)
-
-
-def is_last(estimate: Estimate[Move]) -> bool:
-    """Whether a deeper look has nothing to add."""
-    end = plies_to_end(estimate.score) or MAX_DEPTH
-    return estimate.complete or estimate.depth >= min(end, MAX_DEPTH)

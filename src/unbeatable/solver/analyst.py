@@ -20,7 +20,7 @@ Watcher = Callable[[Budget], None]
 class Analyst:
     def __init__(self, memory: float, watcher: Watcher | None = None) -> None:
         self._searches = Searches(memory)
-        self._watcher = watcher
+        self.watcher = watcher
 
     def work(
         self,
@@ -31,7 +31,7 @@ class Analyst:
     ) -> Answer:
         """Run a job on a fresh analysis of the position, with the clock running."""
         require_a_position(position)
-        budget, searches = Budget(time, self._watcher), self._searches
+        budget, searches = Budget(time, self.watcher), self._searches
         checked_depth(depth)
         try:
             with blaming_the_game(), young_collections_only():

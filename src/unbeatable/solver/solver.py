@@ -56,7 +56,7 @@ class Solver:
 class WatchedSolver(Solver):
     def __init__(self, memory: float, watcher: Watcher) -> None:
         super().__init__(memory=memory)
-        self._analyst = Analyst(memory, watcher)
+        self._analyst.watcher = watcher
 
 
 def _solve(

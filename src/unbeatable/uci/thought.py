@@ -8,8 +8,7 @@ from typing import Generic
 from unbeatable.core.budget import Budget, OutOfNodesError, OutOfTimeError
 from unbeatable.core.estimator import Estimate, plies_to_end
 from unbeatable.core.game import Game, Move
-from unbeatable.search.deepening import Deepening
-from unbeatable.solver.analysis import is_last
+from unbeatable.search.deepening import Deepening, is_last
 from unbeatable.uci.limits import Limits
 
 

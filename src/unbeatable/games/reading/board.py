@@ -3,15 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
+from unbeatable.core.errors import ImpossiblePositionError, InputError, check_length, quoted
 from unbeatable.games.grid import EMPTY, MAX_SIDE, Grid
 from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows
 from unbeatable.games.reading.marks import meaning, plain, read_marks
 from unbeatable.games.reading.rows import split_fields, split_list, split_row
 from unbeatable.games.reading.sides import side_as_last_mark, side_in_words
 from unbeatable.games.reading.spreadsheet import cell_fields
-
-MAX_CHARACTERS = 20_000
 
 _FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 _LIST_START = re.compile(r"\s*(\w+ ?= ?)?[\w.]*[\[(]")
@@ -20,8 +18,7 @@ _INNERMOST_LIST = re.compile(r"[\[(]([^][()]*)[])]")
 
 def read_board(text: str, grid: Grid) -> tuple[str, str | None]:
     """The cells as `X`, `O` and `.`, and the side to move if the text gives one."""
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"a position may have {MAX_CHARACTERS:,} characters, not {len(text):,}")
+    check_length(text)
     text = _FENCE.sub("", plain(text)).strip("\r\n")
     if quote := re.fullmatch(r"""\s*(["'])([^"']*)\1\s*""", text):
         text = quote[2]

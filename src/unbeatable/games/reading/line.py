@@ -13,7 +13,7 @@ from unbeatable.games.gridgame import GridGame
 from unbeatable.games.reading.columns import MAX_COLUMNS, Header, possible_columns
 from unbeatable.games.reading.sides import is_only_a_side, side_in_words
 from unbeatable.games.reading.whole import read_whole
-from unbeatable.games.registry import is_built_in, load_built_in
+from unbeatable.games.registry import game_named
 
 _FIRST_COLUMN = re.compile(
     r"""[\s,;|]*"?((?>\w+:\d+(?:,\d+)+(?![^\s;|"])|[^\s,;|"]+))"?(?:[\t,;|]| +)(.*)"""
@@ -29,10 +29,8 @@ def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
         return _read_result(line, game)
     line, side = header.apply(line) if header else (line, "")
     first = _FIRST_COLUMN.fullmatch(line)
-    if first and first[1] == game.game_name:
-        line = first[2]
-    elif first and is_built_in(first[1]):
-        game, line = load_built_in(first[1]), first[2]
+    if first and (named := game_named(first[1], game)) is not None:
+        game, line = named, first[2]
     if not isinstance(game, GridGame):
         return read_whole(line, side, game, header)
     if side and not is_only_a_side(side):
@@ -75,8 +73,8 @@ def _read_result(line: str, game: Game[Any]) -> Game[Any]:
         name, position = result.get("game"), result["position"]
     except (ValueError, KeyError, RecursionError):
         raise InputError('a JSON line must be one whole object with a "position"') from None
-    if isinstance(name, str) and name != game.game_name and is_built_in(name):
-        game = load_built_in(name)
+    if isinstance(name, str) and (named := game_named(name, game)) is not None:
+        game = named
     return game.read_position(str(position))
 
 

@@ -16,7 +16,7 @@ from unbeatable.games.reading.marks import plain
 from unbeatable.games.reading.records import records
 from unbeatable.games.reading.sides import is_only_a_side
 from unbeatable.games.reading.whole import is_title
-from unbeatable.games.registry import is_built_in, load_built_in
+from unbeatable.games.registry import game_named
 
 _HEADING = re.compile(r"Position (\S.*) in (\S+)\s*")
 _LAST_LINE = re.compile(r"Searched [\d,]+ nodes? in .*")
@@ -54,8 +54,8 @@ class _Reader:
         """The position in the next record, or None if it is a title, a header or a caption."""
         game, self._next_game = self._next_game, self._usual_game
         heading = _HEADING.fullmatch(text)
-        if heading and (heading[2] == game.game_name or is_built_in(heading[2])):
-            return self._begin_report(*heading.groups())
+        if heading and (named := game_named(heading[2], self._usual_game)) is not None:
+            return self._begin_report(heading[1], named)
         if self._in_a_report:
             self._in_a_report = not _LAST_LINE.fullmatch(text)
             return None
@@ -81,10 +81,8 @@ class _Reader:
         self._at_the_top = self._under_a_drawing = False
         return position
 
-    def _begin_report(self, position: str, name: str) -> Game[Any] | None:
+    def _begin_report(self, position: str, game: Game[Any]) -> Game[Any] | None:
         """An m,n,k board is read from its drawing, and any other position from the heading."""
-        usual = self._usual_game
-        game = usual if name == usual.game_name else load_built_in(name)
         self._in_a_report = not isinstance(game, MNK)
         if self._in_a_report:
             return game.read_position(position)

@@ -7,8 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 
-from unbeatable.core.errors import InputError
-from unbeatable.games.reading.board import MAX_CHARACTERS
+from unbeatable.core.errors import MAX_CHARACTERS, InputError
 
 MAX_FILE_BYTES = 100_000_000
 
