@@ -13,6 +13,7 @@ from unbeatable.solver.check import check_game
 from unbeatable.solver.engine import Engine
 from unbeatable.solver.solver import Solver, solve
 from unbeatable.solver.tablebase import solve_all
+from unbeatable.trees.tree import Tree, explain
 
 __version__ = "0.1.0"
 
@@ -29,7 +30,9 @@ __all__ = [
     "Result",
     "Solver",
     "TicTacToe",
+    "Tree",
     "check_game",
+    "explain",
     "load_game",
     "minimax",
     "solve",

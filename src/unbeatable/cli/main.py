@@ -11,6 +11,8 @@ import click
 
 from unbeatable import __version__
 from unbeatable.cli.check import check
+from unbeatable.cli.count import count
+from unbeatable.cli.explain import explain
 from unbeatable.cli.games import games
 from unbeatable.cli.play import play
 from unbeatable.cli.solve import solve
@@ -26,7 +28,8 @@ _HELP, _VERSION = ("-h", "--help"), "--version"
 
 
 @click.group(
-    commands=[play, solve, check, games, uci], context_settings={"help_option_names": _HELP}
+    commands=[play, solve, explain, count, check, games, uci],
+    context_settings={"help_option_names": _HELP},
 )
 @click.version_option(__version__, _VERSION, message="unbeatable %(version)s")
 def program() -> None:
@@ -37,6 +40,7 @@ def program() -> None:
       unbeatable                       play tic-tac-toe; you cannot win
       unbeatable play mnk:5x5x4        four in a row on a 5x5 board
       unbeatable solve XOX/O../XO.     who wins from here, and how
+      unbeatable explain XOX/O../XO.   the game tree that shows why
       unbeatable solve -g my_game.py   solve a game of your own
       unbeatable solve --help          more about one command
     """

@@ -40,12 +40,8 @@ def painted_name(position: Game[Any], player: Player) -> str:
 
 
 def has_room_for_labels(position: Game[Any]) -> bool:
-    """Whether each move has an empty cell of its own."""
     view = position.view()
-    if view is None:
-        return False
-    cells = {pick[0] for pick in view.picks.values() if len(pick) == 1}
-    return sum(not view.cells[cell].mark for cell in cells) == len(view.picks)
+    return view is not None and view.has_room_for_labels()
 
 
 def picture(

@@ -8,14 +8,22 @@ import click
 from unbeatable.cli.picture import faint, has_room_for_labels, painted_name, picture
 from unbeatable.cli.terminal import wrapped
 from unbeatable.core.estimator import plies_to_end
-from unbeatable.core.result import MoveResult, Outcome, Result, extent, in_plies
+from unbeatable.core.result import (
+    MoveResult,
+    Outcome,
+    Result,
+    best_move_of,
+    extent,
+    in_plies,
+    tag_of,
+)
 from unbeatable.solver.record import written_line
 
 _TAGS = {
-    Outcome.WIN: ("W", "green", "W win"),
-    Outcome.DRAW: ("D", "yellow", "D draw"),
-    Outcome.LOSS: ("L", "red", "L loss"),
-    Outcome.UNKNOWN: ("?", None, "? not proved"),
+    Outcome.WIN: ("green", "W win"),
+    Outcome.DRAW: ("yellow", "D draw"),
+    Outcome.LOSS: ("red", "L loss"),
+    Outcome.UNKNOWN: (None, "? not proved"),
 }
 _SHOWN_PLIES = 60
 _SHOWN_ON_THE_WAY = 10
@@ -26,7 +34,7 @@ def one_line_report(result: Result[Any]) -> str:
     position, line = result.position, written_line(result, for_people=True)
     name = "/".join(str(position).splitlines())
     turn = f"{position.player_name(position.turn)} to move. " if line else ""
-    verdict = f"{turn}{result} {_best_move(result, line)} {_estimate(result)}"
+    verdict = f"{turn}{result} {best_move_of(result)} {_estimate(result)}"
     return f"{position.game_name}\t{name}\t{verdict}".rstrip()
 
 
@@ -52,7 +60,7 @@ def full_report(result: Result[Any]) -> str:
         parts += ["", picture(position, labels)]
     if line:
         parts.append(f"    {painted_name(position, position.turn)} to move")
-    parts += ["", f"{click.style(str(result), bold=True)} {_best_move(result, line)}".rstrip()]
+    parts += ["", f"{click.style(str(result), bold=True)} {best_move_of(result)}".rstrip()]
     if len(line) > 1:
         parts.append(paragraph("Line: ", line))
     if not result.exact:
@@ -62,12 +70,6 @@ def full_report(result: Result[Any]) -> str:
     nodes = "1 node" if result.nodes == 1 else f"{result.nodes:,} nodes"
     parts.append(faint(f"Searched {nodes} in {result.seconds:.3f} s."))
     return "\n".join(parts)
-
-
-def _best_move(result: Result[Any], line: list[str]) -> str:
-    if not line:
-        return ""
-    return f"Best move{'' if result.exact else ' so far'}: {line[0]}."
 
 
 def _shortened(line: list[str], plies: int) -> str:
@@ -92,13 +94,12 @@ def _estimate(result: Result[Any]) -> str:
 
 
 def _tag(move: MoveResult[Any]) -> str:
-    letter, colour, _ = _TAGS[move.outcome]
-    return click.style(f"{letter}{move.plies or ''}", fg=colour)
+    return click.style(tag_of(move), fg=_TAGS[move.outcome][0])
 
 
 def _legend(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> str:
     seen = {move.outcome for move in moves}
-    meanings = ", ".join(meaning for outcome, (*_, meaning) in _TAGS.items() if outcome in seen)
+    meanings = ", ".join(meaning for outcome, (_, meaning) in _TAGS.items() if outcome in seen)
     legend = f"Each move for {result.position.player_name(result.position.turn)}: {meanings}."
     if any(move.plies for move in moves):
         legend += " A number counts the plies to the end."

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from unbeatable.cli.terminal import input_lines, is_terminal, note
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import MAX_CHARACTERS, InputError, quoted
 from unbeatable.core.game import Game
 from unbeatable.games.reading.positions import read_positions
 from unbeatable.games.reading.text import read_lines
@@ -48,6 +48,16 @@ def positions_in(name: str, start: Game[Any]) -> Iterator[Entry]:
     return _at_least_one(_lines_of(name), "standard input" if name == "-" else name, start)
 
 
+def text_of(name: str, most: int) -> str:
+    """All of a file, or of standard input if the name is `-`, up to so many characters."""
+    lines, size = [], 0
+    for line in _lines_of(name, most):
+        lines.append(line)
+        if (size := size + len(line) + 1) > most + 1:
+            raise InputError(f"{name} is past the limit of {most:,} characters")
+    return "\n".join(lines)
+
+
 def _only_position(lines: list[str], start: Game[Any]) -> Game[Any]:
     (_, found), *more = _at_least_one(lines, "standard input", start)
     if isinstance(found, InputError):
@@ -68,11 +78,11 @@ def _at_least_one(lines: Iterable[str], where: str, start: Game[Any]) -> Iterato
         raise InputError(f"{where} has no position of {start.game_name}, such as {start}")
 
 
-def _lines_of(name: str) -> Iterator[str]:
+def _lines_of(name: str, longest: int = MAX_CHARACTERS) -> Iterator[str]:
     if name != "-":
         with Path(name).open("rb") as stream:
-            yield from read_lines(stream, name)
+            yield from read_lines(stream, name, longest)
         return
     if is_terminal(sys.stdin):
         note("Type or paste, then end with Ctrl-D (Ctrl-Z and Enter on Windows).")
-    yield from input_lines()
+    yield from input_lines(longest)

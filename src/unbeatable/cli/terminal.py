@@ -13,6 +13,7 @@ from typing import TextIO, cast
 
 import click
 
+from unbeatable.core.errors import MAX_CHARACTERS
 from unbeatable.games.reading.text import read_lines
 
 
@@ -62,9 +63,9 @@ def complain(message: str) -> None:
     note(f"{click.style('Error:', fg='red', bold=True)} {message}")
 
 
-def input_lines() -> Iterator[str]:
+def input_lines(longest: int = MAX_CHARACTERS) -> Iterator[str]:
     if sys.stdin is not None:
-        yield from read_lines(cast(io.BufferedReader, sys.stdin.buffer), "standard input")
+        yield from read_lines(cast(io.BufferedReader, sys.stdin.buffer), "standard input", longest)
 
 
 class Prompt:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Generic, Self, TypeVar
 
+from unbeatable.core.drawing.board import plate
 from unbeatable.core.errors import InputError, listed, quoted
 from unbeatable.core.fields import read_fields, write_fields
 from unbeatable.core.view import View
@@ -99,6 +100,11 @@ class Game(ABC, Generic[Move]):
     def view(self) -> View | None:
         """The picture of this position. A game without one is shown as its `str`."""
         return None
+
+    def _repr_svg_(self) -> str:
+        """The picture in a notebook."""
+        turn = f"{self.player_name(self.turn)} to move"
+        return plate(self.view(), str(self), [turn if self.outcome() is None else "Game over"])
 
     def read_position(self, text: str, /) -> Self:
         """The position of this game that `text` describes; the reverse of `str`."""

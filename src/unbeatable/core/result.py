@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Generic
 
 from unbeatable.core.budget import Limit
+from unbeatable.core.drawing.board import plate
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.tactical import manner_of_draw
 
@@ -85,6 +86,31 @@ class Result(Generic[Move]):
         if over:
             return f"The game is over: {name} has won{extent(self.score, None)}."
         return f"{name} wins{extent(self.score, self.plies)}."
+
+    def _repr_svg_(self) -> str:
+        """The picture in a notebook: the best move is tinted, and each move has its value."""
+        position, view = self.position, self.position.view()
+        captions, tinted, labels = [str(self)], tuple[int, ...](), {}
+        if self.line:
+            turn = f"{position.player_name(position.turn)} to move."
+            captions = [f"{turn} {self} {best_move_of(self)}"]
+        if view and self.line:
+            tinted = view.picks[position.notation(self.line[0])]
+            for each in self.moves or () if view.has_room_for_labels() else ():
+                labels[view.picks[position.notation(each.move)][0]] = tag_of(each)
+        return plate(view, str(position), captions, tinted, labels)
+
+
+def best_move_of(result: Result[Move]) -> str:
+    if not result.line:
+        return ""
+    return f"Best move{'' if result.exact else ' so far'}: {result.position.label(result.line[0])}."
+
+
+def tag_of(move: MoveResult[Move]) -> str:
+    """`W3` wins in 3 plies, `D` draws, `L4` loses in 4, and `?` is not proved."""
+    letter = "?" if move.outcome is Outcome.UNKNOWN else move.outcome.name[0]
+    return f"{letter}{move.plies or ''}"
 
 
 def extent(margin: float | None, plies: int | None) -> str:

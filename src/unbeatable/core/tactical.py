@@ -45,6 +45,11 @@ class Tactical(Game[Move]):
     def is_legal(self, move: Move, /) -> bool: ...
 
 
+def without_history(position: Game[Any]) -> Hashable:
+    """What is equal when a position repeats."""
+    return position.placement() if isinstance(position, Tactical) else position
+
+
 def manner_of_draw(position: Game[Any]) -> str:
     """Words to follow "a draw", where a game has more than one kind."""
     return f" by {position.drawing_rule()}" if isinstance(position, Tactical) else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,8 @@ class Cell:
     """The `Player` whose mark it is, or 0."""
     decisive: bool = False
     """Whether the cell is in a line that ended the game."""
+    figure: str = ""
+    """A character that pictures the mark, for where there is a font to show it."""
 
 
 @dataclass(frozen=True)
@@ -30,3 +33,10 @@ class View:
     """On a board of points and lines, the neighbours that are joined, the lower number first."""
     footer: tuple[str, ...] = ()
     """Column labels under the board, where they differ from those above it."""
+    surface: Literal["lines", "chequered", "pits", "bare"] = "lines"
+    """What a picture draws under the marks."""
+
+    def has_room_for_labels(self) -> bool:
+        """Whether each move has an empty cell of its own."""
+        cells = {pick[0] for pick in self.picks.values() if len(pick) == 1}
+        return sum(not self.cells[cell].mark for cell in cells) == len(self.picks)

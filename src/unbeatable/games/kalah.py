@@ -127,6 +127,7 @@ class Kalah(Game[int]):
                 str(pit): (pits + 1 + (self.turn == Player.MAX) + pit * self.turn,) for pit in legal
             },
             move_help=f"the number of a pit on your side, 1 to {pits}",
+            surface="pits",
         )
 
     def read_move(self, text: str, /) -> int:

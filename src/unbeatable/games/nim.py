@@ -66,13 +66,14 @@ class Nim(Game[Take]):
         if width > MAX_SIDE:
             counts = tuple(Cell(str(heap)) for heap in self.heaps)
             picks = {self.notation(move): (move[0],) for move in self.moves()}
-            return View(("sticks",), rows, counts, picks, _MOVE_HELP)
+            return View(("sticks",), rows, counts, picks, _MOVE_HELP, surface="bare")
         return View(
             columns=tuple(str(take + 1) for take in range(width)),
             rows=rows,
             cells=tuple(Cell("I" * (at < heap)) for heap in self.heaps for at in range(width)),
             picks={self.notation((at, n)): (at * width + n - 1,) for at, n in self.moves()},
             move_help=_MOVE_HELP,
+            surface="bare",
         )
 
     def read_move(self, text: str, /) -> Take:

@@ -54,7 +54,7 @@ def _wideboard(game: MNK) -> "Wideboard":
     return Wideboard(game.lines.all, game.grid.symmetries, game.grid.centre_first[::-1])
 
 
-def _cells_of(position: MNK, side: int) -> list[int]:
+def cells_of(position: MNK, side: int) -> list[int]:
     return [cell for cell, mark in enumerate(position.cells) if mark == MARK[Player(side)]]
 
 
@@ -113,7 +113,7 @@ class CompiledLines:
         all_turns = (position.cells.count(EMPTY) - first_ply) // 2 + 1
         turns = min(all_turns, (plies - first_ply) // 2 + 1)
 
-        attack, defence = _cells_of(position, attacker), _cells_of(position, -attacker)
+        attack, defence = cells_of(position, attacker), cells_of(position, -attacker)
         if (
             self._wide
             and attacking
@@ -156,5 +156,5 @@ class CompiledPlayer:
 
     def look(self, position: Game[int], depth: int, budget: Budget) -> Iterator[Estimate[int]]:
         assert isinstance(position, MNK)
-        own, rival = _cells_of(position, position.turn), _cells_of(position, -position.turn)
+        own, rival = cells_of(position, position.turn), cells_of(position, -position.turn)
         yield Estimate(depth, *self._looker.look(own, rival, depth, budget))

@@ -150,7 +150,8 @@ class Chess(Tactical[Move]):
         for square, piece in self._board.piece_map().items():
             owner = _SIDES[piece.color]
             mated = piece.piece_type == KING and outcome == -owner
-            cells[chess.square_mirror(square)] = Cell(piece.symbol(), owner, mated)
+            figure = piece.unicode_symbol() + "\N{VARIATION SELECTOR-15}"  # Not the emoji pawn.
+            cells[chess.square_mirror(square)] = Cell(piece.symbol(), owner, mated, figure)
         return View(
             columns=tuple(chess.FILE_NAMES),
             rows=tuple(reversed(chess.RANK_NAMES)),
@@ -160,4 +161,5 @@ class Chess(Tactical[Move]):
                 for move in (self.moves() if outcome is None else ())
             },
             move_help=notation.MOVE_HELP,
+            surface="chequered",
         )

@@ -27,7 +27,9 @@ def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("unbeatable.windows", _as_windows_text)
 
 
-def read_lines(stream: io.BufferedReader, name: str) -> Iterator[str]:
+def read_lines(
+    stream: io.BufferedReader, name: str, longest: int = MAX_CHARACTERS
+) -> Iterator[str]:
     """The lines without their ends, one at a time, so that a long file takes no more memory."""
     with suppress(OSError):
         status = os.fstat(stream.fileno())
@@ -44,13 +46,13 @@ def read_lines(stream: io.BufferedReader, name: str) -> Iterator[str]:
 
     text = io.TextIOWrapper(stream, _encoding(start), errors="unbeatable.windows")
     try:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_CHARACTERS + 1), ""), 1):
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
             if "\0" in line:
                 raise InputError(f"{name} is not a text file: line {number} has a zero byte")
             line = line.removesuffix("\n")
-            if len(line) > MAX_CHARACTERS:
+            if len(line) > longest:
                 raise InputError(
-                    f"line {number} of {name} is past the limit of {MAX_CHARACTERS:,} characters"
+                    f"line {number} of {name} is past the limit of {longest:,} characters"
                 )
             yield line.rstrip("\x1a")  # DOS ends a file with Ctrl-Z.
     finally:

@@ -1,0 +1,130 @@
+"""`unbeatable count`"""
+
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from unbeatable.cli import options
+from unbeatable.cli.keys import after_moves
+from unbeatable.cli.picture import faint
+from unbeatable.cli.progress import Progress
+from unbeatable.cli.sources import one_position
+from unbeatable.cli.terminal import json_output, say
+from unbeatable.core.budget import Budget
+from unbeatable.core.census import Census, Tally
+from unbeatable.core.game import Game, Player
+from unbeatable.core.result import in_plies
+from unbeatable.core.rules import overrides
+from unbeatable.solver import count as counter
+
+_NAMES = {
+    "positions": "positions",
+    "up_to_symmetry": "up to symmetry",
+    "terminal": "finished",
+    "games": "games",
+    "tree_nodes": "tree nodes",
+}
+_LONGEST_IN_FULL = 10**24
+
+
+@click.command(cls=options.TakesABoard)
+@click.argument("position", nargs=-1)
+@options.game
+@options.moves
+@click.option("--by-ply", is_flag=True, help="Give the counts for each ply too.")
+@options.depth
+@options.time("Give up after this long.")
+@options.memory
+@options.numpad
+@options.as_json
+def count(
+    position: tuple[str, ...],
+    game: str | None,
+    moves: str,
+    by_ply: bool,
+    depth: int | None,
+    time: float | None,
+    memory: float,
+    numpad: bool,
+    as_json: bool,
+) -> None:
+    """Count the positions, the games and the nodes of the game tree.
+
+    POSITION is written as for `solve`. Without it, the count begins at the start of the game.
+
+    \b
+    Examples:
+      unbeatable count
+      unbeatable count --by-ply
+      unbeatable count -g achi --json
+      unbeatable count -g chess --depth 3
+    """
+    start = options.chosen_game(game)
+    with json_output() if as_json else nullcontext() as write_json:
+        start = one_position(" ".join(position), start) if position else start
+        start = after_moves(start, moves, numpad)
+        with Progress("Counting") as progress:
+            census = counter.count(start, Budget(time, progress), memory, depth, by_ply)
+        if write_json:
+            sys.set_int_max_str_digits(0)  # A long game has more games than Python will write.
+            write_json(_record(start, census, depth, by_ply))
+        else:
+            say(_report(start, census, depth, by_ply))
+
+
+def _counts(start: Game[Any], census: Census, tally: Tally) -> dict[str, int]:
+    """Those that exist for this game."""
+    counts = {"positions": tally.positions}
+    if overrides(start, "key"):
+        counts["up_to_symmetry"] = tally.up_to_symmetry
+    counts["terminal"] = tally.terminal.total()
+    if not census.endless:
+        counts |= {"games": tally.games.total(), "tree_nodes": tally.tree_nodes}
+    return counts
+
+
+def _splits(census: Census) -> dict[str, Counter[int]]:
+    whole = census.whole
+    return {"terminal": whole.terminal} | ({} if census.endless else {"games": whole.games})
+
+
+def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> dict[str, Any]:
+    record: dict[str, Any] = {"game": start.game_name, "position": str(start), "depth": depth}
+    record |= _counts(start, census, census.whole)
+    for name, split in _splits(census).items():
+        wins = {start.player_name(player): split[player] for player in Player}
+        record[f"{name}_by_winner"] = wins | {"draw": split[0]}
+    if by_ply:
+        plies = enumerate(census.plies)
+        record["by_ply"] = [{"ply": ply} | _counts(start, census, tally) for ply, tally in plies]
+    return record
+
+
+def _report(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> str:
+    counts, splits = _counts(start, census, census.whole), _splits(census)
+    within = f", within {in_plies(depth)}" if depth else ""
+    lines = [f"From {'/'.join(str(start).splitlines())} in {start.game_name}{within}", ""]
+    width = max(len(_written(number)) for number in counts.values())
+    for name, number in counts.items():
+        line = f"{_NAMES[name]:<14}  {_written(number):>{width}}"
+        if split := splits.get(name):
+            wins = [f"{start.player_name(side)} wins {_written(split[side])}" for side in Player]
+            line += faint(f"  ({', '.join(wins)}, drawn {_written(split[0])})")
+        lines.append(line)
+    if census.endless:
+        lines += ["", "Positions can repeat, so games and tree nodes are endless without --depth."]
+    if by_ply:
+        rows = [["ply", *map(_NAMES.__getitem__, counts)]]
+        for ply, tally in enumerate(census.plies):
+            rows.append([str(ply), *map(_written, _counts(start, census, tally).values())])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines += ["", *("  ".join(map(str.rjust, row, widths)) for row in rows)]
+    return "\n".join(lines)
+
+
+def _written(number: int) -> str:
+    return f"{number:,}" if number < _LONGEST_IN_FULL else f"about {Decimal(number):.3e}"

@@ -1,0 +1,136 @@
+"""`unbeatable explain`"""
+
+import os
+import shutil
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from unbeatable.cli import options
+from unbeatable.cli.keys import after_moves
+from unbeatable.cli.progress import Progress
+from unbeatable.cli.sources import one_position, text_of
+from unbeatable.cli.terminal import has_unicode, is_terminal, note, say
+from unbeatable.core.errors import InputError
+from unbeatable.core.files import write_whole
+from unbeatable.core.game import Player
+from unbeatable.solver.analyst import Analyst
+from unbeatable.trees.as_text import Emphasis, Screen
+from unbeatable.trees.numbers import EXAMPLE, MAX_TEXT, read_tree
+from unbeatable.trees.sentences import sentences
+from unbeatable.trees.tree import DEFAULT_TIME, FORMATS, format_of, rendered, traced
+
+
+@click.command(cls=options.TakesABoard)
+@click.argument("position", nargs=-1)
+@options.game
+@options.moves
+@click.option("--depth", type=int, metavar="PLIES", help="Levels to draw. [as many as can be read]")
+@click.option("--prune", is_flag=True, help="Search by alpha-beta, and show what it skips.")
+@click.option("--best-first", is_flag=True, help="Put the best move first at every node.")
+@click.option("--tree", metavar="LISTS", help="Nested lists of numbers, or a file that has them.")
+@click.option(
+    "--root",
+    type=click.Choice(["max", "min"], case_sensitive=False),
+    help="Who moves first in --tree. [max]",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="[the suffix of --output, or text]",
+)
+@click.option("--output", "-o", metavar="FILE", help="Write the tree to a file.")
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@options.time("The most time to value the cut-off nodes.", DEFAULT_TIME)
+@options.memory
+@options.numpad
+def explain(
+    depth: int | None,
+    prune: bool,
+    best_first: bool,
+    root: str | None,
+    form: str | None,
+    output: str | None,
+    as_json: bool,
+    time: float,
+    memory: float,
+    **subject: Any,
+) -> None:
+    """Draw the game tree behind an answer, and say why its move is best.
+
+    POSITION is written as for `solve`. Without it, the tree begins at the start of the game.
+
+    \b
+    Examples:
+      unbeatable explain XOX/O../XO.
+      unbeatable explain XOX/O../XO. --output tree.svg
+      unbeatable explain --moves "b2 b1" --depth 2 --prune
+      unbeatable explain -g achi --format dot | dot -Tpng -o achi.png
+      unbeatable explain --tree "[[3,12,8],[2,4,6],[14,5,2]]" --prune
+    """
+    if as_json and form not in (None, "json"):
+        raise InputError(f"give --json or --format {form}, not both")
+    if output == "":
+        raise InputError("--output needs the name of a file")
+    output = None if output == "-" else output
+    form = "json" if as_json else form or format_of(output or "")
+    first = Player[root.upper()] if root else None
+
+    screen = _screen()
+    with redirect_stdout(sys.stderr), Progress("Valuing the cut-off nodes") as progress:
+        start = _subject(**subject)
+        trace = traced(start, depth, prune, best_first, first, time, Analyst(memory, progress))
+        words = sentences(trace)
+        text = rendered(trace, words, form, Screen() if output else screen)
+    if output:
+        write_whole(output, text)
+        note(
+            "\n".join([*map(screen.prose, words), f"Wrote {len(trace.nodes):,} nodes to {output}"])
+        )
+    elif form == "text":
+        say(text, end="")
+    else:
+        click.echo(text.encode(), nl=False)
+
+
+def _subject(
+    position: tuple[str, ...], game: str | None, moves: str, numpad: bool, tree: str | None
+) -> Any:
+    if tree is not None:
+        if position or game or moves:
+            raise InputError(
+                "--tree is the whole game: give no position, --game or --moves with it"
+            )
+        return read_tree(_typed_or_filed(tree))
+    start, text = options.chosen_game(game), " ".join(position)
+    try:
+        start = one_position(text, start) if position else start
+    except InputError as error:
+        if text.startswith("[") and not game:
+            raise InputError(f"{error}. For a tree of numbers, put --tree before it") from None
+        raise
+    return after_moves(start, moves, numpad)
+
+
+def _typed_or_filed(tree: str) -> str:
+    if tree == "-" or os.path.exists(tree):  # noqa: PTH110 (Path raises on a name that is too long)
+        return text_of(tree, MAX_TEXT)
+    if any(c.isalpha() for c in tree) and not any(c in "[({" for c in tree):
+        raise InputError(f"there is no file {tree!r}; give a file, or lists such as {EXAMPLE}")
+    return tree
+
+
+def _screen() -> Screen:
+    width = shutil.get_terminal_size().columns if is_terminal(sys.stdout) else Screen().width
+    return Screen(max(20, width), has_unicode(sys.stdout), _paint)
+
+
+def _paint(text: str, emphasis: Emphasis) -> str:
+    return (
+        click.style(text, fg="green", bold=True)
+        if emphasis == "chosen"
+        else click.style(text, dim=True)
+    )

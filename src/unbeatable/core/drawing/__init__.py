@@ -1,0 +1,1 @@
+"""Pictures of a position, drawn from its `View`."""

@@ -1,0 +1,50 @@
+"""A tree in Graphviz's DOT language."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from unbeatable.core.drawing.lettering import printable
+from unbeatable.trees.captions import Captions
+from unbeatable.trees.node import Node
+from unbeatable.trees.trace import Trace
+
+# Graphviz reads backslash codes and HTML entities even in a quoted label.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+_SKIPPED = 'style=dashed, color="#8c959f", fontcolor="#8c959f"'
+
+
+def as_dot(trace: Trace, sentences: list[str]) -> str:
+    captions = Captions(trace)
+    notes = [captions.title, *sentences, " ".join(captions.legend())]
+    lines = [line for note in notes for line in textwrap.wrap(note, 80, break_on_hyphens=False)]
+    statements = [
+        f'graph [ordering=out, fontname=Helvetica, labeljust=l, label="{_lines(lines, "l")}"]',
+        "node [shape=box, fontname=Courier]",
+        "edge [fontname=Helvetica, dir=none]",
+    ]
+    for node in trace.nodes:
+        statements += _statements(node, node in trace.chosen, captions)
+    return "digraph tree {\n" + "".join(f"  {each};\n" for each in statements) + "}\n"
+
+
+def _statements(node: Node, chosen: bool, captions: Captions) -> Iterator[str]:
+    board = captions.board(node)
+    width = max(map(len, board), default=0)
+    role = node.role.name if node.outcome is None else ""
+    label = [f"{node.id} {role}".strip(), *(line.ljust(width) for line in board)]
+    label += [captions.value(node), *captions.window(node), captions.status(node)]
+    style = [] if node.finding else [_SKIPPED]
+    style += ["penwidth=3"] if chosen else []
+    yield f'"{node.id}" [{", ".join([_label(label), *style])}]'
+    if node.parent:
+        style += ["dir=back"] if node.rises else []
+        attributes = ", ".join([_label([captions.move(node)]), *style])
+        yield f'"{node.parent.id}" -> "{node.id}" [{attributes}]'
+
+
+def _label(lines: Iterable[str]) -> str:
+    return f'label="{_lines(filter(None, lines), "n")}"'
+
+
+def _lines(lines: Iterable[str], alignment: str) -> str:
+    return "".join(f"{printable(line).translate(_ESCAPES)}\\{alignment}" for line in lines)

@@ -1,0 +1,137 @@
+"""A tree for the terminal: from the top down if that fits, and otherwise as an outline."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from unbeatable.core.drawing.lettering import columns
+from unbeatable.trees.captions import Captions
+from unbeatable.trees.layout import centres
+from unbeatable.trees.node import Node
+from unbeatable.trees.trace import Trace
+
+Emphasis = Literal["chosen", "faint"]
+
+_GAP = 2
+_TALLEST_IN_OUTLINE = 6
+_WIDEST_PROSE = 100
+_ASCII = str.maketrans(
+    dict.fromkeys("┌┐┬┴┼├┤└", "+")
+    | {"─": "-", "│": "|", "↑": "^", "→": "->", "α": "alpha", "β": "beta", "∞": "inf"}
+    | {"≈": "~", "≤": "<=", "≥": ">="}
+)
+
+
+class Screen(NamedTuple):
+    width: int = 80
+    unicode: bool = True
+    paint: Callable[[str, Emphasis], str] = lambda text, emphasis: text
+
+    def plain(self, text: str) -> str:
+        return text if self.unicode else text.translate(_ASCII)
+
+    def prose(self, text: str) -> str:
+        width = min(self.width, _WIDEST_PROSE)
+        return textwrap.fill(self.plain(text), width, break_on_hyphens=False)
+
+
+def as_text(trace: Trace, sentences: list[str], screen: Screen) -> str:
+    captions = Captions(trace)
+    writer = _Writer(trace, captions, screen)
+    tree = writer.from_the_top() or list(writer.outline(trace.root, "", ""))
+    signs = "[ ] marks the chosen line, and ↑ the value that rises."
+    legend = screen.prose(" ".join([*captions.legend(), signs]))
+    lines = [captions.title, "", *tree, "", *map(screen.prose, sentences)]
+    if trace.root.children:
+        lines += ["", screen.paint(legend, "faint")]
+    return "\n".join(line.rstrip() for line in lines) + "\n"
+
+
+class _Writer:
+    def __init__(self, trace: Trace, captions: Captions, screen: Screen) -> None:
+        self._trace, self._captions, self._screen = trace, captions, screen
+
+    def _painted(self, text: str, node: Node) -> str:
+        if node in self._trace.chosen:
+            return self._screen.paint(text, "chosen")
+        return text if node.finding else self._screen.paint(text, "faint")
+
+    def _heading(self, node: Node) -> str:
+        return f"{node.id} {self._captions.move(node)}".strip()
+
+    def _value(self, node: Node) -> str:
+        value = self._captions.value(node)
+        return f"[{value}]" if node in self._trace.chosen else value
+
+    def _card(self, node: Node, with_role: bool) -> list[str]:
+        captions = self._captions
+        board = captions.board(node)
+        width = max(map(columns, board), default=0)
+        role = node.role.name if with_role and node.outcome is None else ""
+        notes = [role, self._value(node), *captions.window(node), captions.status(node)]
+        lines = [self._heading(node), *(line + " " * (width - columns(line)) for line in board)]
+        return [self._screen.plain(line) for line in [*lines, *filter(None, notes)]]
+
+    def from_the_top(self) -> list[str] | None:
+        """None if the screen is too narrow."""
+        trace = self._trace
+        if max(map(len, trace.levels)) > self._screen.width // _GAP:
+            return None
+        labels = [self._captions.level(level) for level in trace.levels]
+        cards = {
+            node: self._card(node, with_role=len({n.role for n in level if n.outcome is None}) > 1)
+            for level in trace.levels
+            for node in level
+        }
+        widths = {node: max(map(columns, card)) for node, card in cards.items()}
+        margin = max((columns(word) + _GAP for label in labels for word in label), default=0)
+        middles = {node: margin + int(x) for node, x in centres(trace.root, widths, _GAP).items()}
+        if max(middles[node] + (widths[node] + 1) // 2 for node in cards) > self._screen.width:
+            return None
+
+        lines = []
+        for level, label in zip(trace.levels, labels, strict=True):
+            for row in range(max(len(label), *(len(cards[node]) for node in level))):
+                line = label[row] if row < len(label) else ""
+                column = columns(line)
+                for node in level:
+                    if row < len(cards[node]):
+                        text = cards[node][row]
+                    else:
+                        text = self._screen.plain("│") if node.children else ""
+                    start = middles[node] - columns(text) // 2
+                    line += " " * (start - column) + (text and self._painted(text, node))
+                    column = start + columns(text)
+                lines.append(line)
+            lines += self._branches(level, middles)
+        return lines
+
+    def _branches(self, level: list[Node], middles: dict[Node, int]) -> list[str]:
+        bar: dict[int, str] = {}
+        stubs: dict[int, str] = {}
+        for node in level:
+            if node.children:
+                below, above = [middles[child] for child in node.children], middles[node]
+                bar |= dict.fromkeys(range(below[0], below[-1]), "─") | dict.fromkeys(below, "┬")
+                bar |= {below[0]: "┌", below[-1]: "┐"}
+                joints = {"─": "┴", "┬": "┼", "┌": "├", "┐": "┤"}
+                bar[above] = joints[bar[above]] if len(below) > 1 else "│"
+                stubs |= {middles[child]: "↑" if child.rises else "│" for child in node.children}
+        rows = [
+            "".join(row.get(x, " ") for x in range(max(row) + 1)) for row in (bar, stubs) if row
+        ]
+        return [self._screen.plain(row) for row in rows]
+
+    def outline(self, node: Node, lead: str, indent: str) -> Iterator[str]:
+        captions, plain = self._captions, self._screen.plain
+        role = " ".join(captions.level([node]))
+        notes = [self._heading(node), role, self._value(node), *captions.window(node)]
+        text = plain("  ".join(filter(None, [*notes, captions.status(node)])))
+        yield plain(lead) + self._painted(text, node)
+        board = captions.board(node)
+        for line in board if len(board) <= _TALLEST_IN_OUTLINE or not node.parent else ():
+            yield plain(indent + ("│ " if node.children else "  ")) + self._painted(line, node)
+        for child in node.children:
+            last = child is node.children[-1]
+            branch = ("└" if last else "├") + ("↑ " if child.rises else "─ ")
+            yield from self.outline(child, indent + branch, indent + ("   " if last else "│  "))

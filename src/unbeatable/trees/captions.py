@@ -1,0 +1,146 @@
+"""What is written in and around a tree. Text, SVG and DOT all take their words from here."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from math import isinf
+
+from unbeatable.core.drawing.lettering import block, clipped, columns
+from unbeatable.core.game import Player
+from unbeatable.core.view import View
+from unbeatable.trees.node import Node
+from unbeatable.trees.trace import Trace
+from unbeatable.trees.worth import Worth
+
+_SIGNS = {"upper": "≤", "lower": "≥", None: ""}
+_LONGEST_NAME = 16
+
+
+class Captions:
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._estimated = any(not node.found.exact for node in trace.visited)
+
+    @cached_property
+    def _timed(self) -> bool:
+        """Whether the search had to choose between ends that differ only in how soon they come."""
+        trace = self._trace
+        rivals = [trace.visited] if trace.pruning else [node.children for node in trace.nodes]
+        for nodes in rivals:
+            ends = {(node.found.worth.score, node.found.end) for node in nodes if node.found.end}
+            if len(ends) > len({score for score, _ in ends}):
+                return True
+        return False
+
+    def name(self, role: Player) -> str:
+        """Of the player who has this role."""
+        root = self._trace.root
+        player = Player(root.position.turn * root.role * role)
+        return clipped(root.position.player_name(player), _LONGEST_NAME)
+
+    @property
+    def title(self) -> str:
+        position = self._trace.root.position
+        if self._trace.is_numbers:
+            return f"A tree of numbers, with {self._trace.root.role.name} at the root"
+        text = "" if "\n" in str(position) else f"{clipped(str(position), 100)} "
+        return f"Position {text}in {clipped(position.game_name)}"
+
+    def level(self, nodes: list[Node]) -> list[str]:
+        """The role of those who move on a level, and the player's own name."""
+        roles = {node.role for node in nodes if node.outcome is None}
+        if len(roles) != 1:
+            return ["MAX", "or MIN"] if roles else []
+        role = roles.pop()
+        name = self.name(role)
+        if name == role.name:
+            return [name]
+        return [role.name, f"(player {name})" if name == role.other.name else f"({name})"]
+
+    def move(self, node: Node) -> str:
+        return clipped(node.label)
+
+    def board(self, node: Node) -> list[str]:
+        """The position in a few lines of text."""
+        if self._trace.is_numbers:
+            return []
+        view = node.position.view()
+        return _miniature(view) if view else block(str(node.position))
+
+    def score(self, worth: Worth, exact: bool = True) -> str:
+        if isinf(worth.score):
+            return "+∞" if worth.score > 0 else "-∞"
+        if self._trace.is_numbers:
+            return str(worth.score)
+        about = "" if exact and not worth.estimated else "≈"
+        if worth.tier and self._estimated:  # Beside an estimate of +3, a win of +1 would mislead.
+            return about + ("win" if worth.score > 0 else "loss")
+        digits = f"{worth.score:+.2f}" if worth.score % 1 else f"{worth.score:+.0f}"
+        return about + (digits if worth.score else "0")
+
+    def _dated(self, score: str, end: int | None) -> str:
+        return f"{score}@{end}" if end and self._timed else score
+
+    def value(self, node: Node) -> str:
+        if not (finding := node.finding):
+            return str(node.outcome) if self._trace.is_numbers and not node.children else ""
+        score = _SIGNS[finding.bound] + self.score(finding.worth, finding.exact)
+        return self._dated(score, finding.end)
+
+    def limit(self, worth: Worth) -> str:
+        """An alpha or a beta."""
+        return self._dated(self.score(worth), worth.end if worth in self._proved_ends else None)
+
+    @cached_property
+    def _proved_ends(self) -> set[Worth]:
+        return {node.found.worth for node in self._trace.visited if node.found.end}
+
+    def window(self, node: Node) -> list[str]:
+        """Alpha and beta as the node received them, and what they became in it."""
+        if not (node.finding and node.finding.windows):
+            return []
+        lines = []
+        for letter, *stages in zip("αβ", *node.finding.windows, strict=True):
+            lines.append(f"{letter} {'→'.join(map(self.limit, dict.fromkeys(stages)))}")
+        return lines
+
+    def status(self, node: Node) -> str:
+        """Why the search went no further from here."""
+        if not node.finding:
+            return "skipped"
+        if node.repeats:
+            return f"repeats {node.repeats.id}"
+        if node.children or self._trace.is_numbers:
+            return ""
+        if node.is_cut_off:
+            return "..."
+        score = node.found.worth.score
+        return f"{self.name(Player.MAX if score > 0 else Player.MIN)} wins" if score else "draw"
+
+    def legend(self) -> Iterator[str]:
+        """What the signs in this tree mean, apart from those that a format adds."""
+        trace, visited = self._trace, self._trace.visited
+        if not trace.is_numbers:
+            wins = "" if self._estimated else ": +1 is a win, 0 a draw and -1 a loss"
+            kind = "margins for" if trace.margins else "for"
+            yield f"Values are {kind} {self.name(Player.MAX)}{'' if trace.margins else wins}."
+        if self._timed:
+            end = next(node.found.end for node in visited if node.found.end)
+            yield f"@{end} means an end on ply {end}; a sooner win or a later loss is better."
+        if any(node.is_cut_off for node in visited):
+            yield 'At "..." the tree is cut off, and the solver gives the value.'
+        if any(node.repeats for node in visited):
+            yield "A node that repeats one above it has that position's own value."
+        if self._estimated:
+            looked = f", looking {trace.lookahead} more ahead" if trace.lookahead else ""
+            yield f"≈ marks an estimate{looked}: it is not proved."
+        if trace.pruning:
+            yield "α and β are what MAX and MIN are already sure of; → shows a change in the node."
+        if any(node.found.bound for node in visited):
+            yield "≤ or ≥ marks a bound, since what was skipped could not change the choice."
+
+
+def _miniature(view: View) -> list[str]:
+    empty = "." if view.surface in ("lines", "chequered") else ""
+    width, cols = max(1, *(columns(cell.mark) for cell in view.cells)), len(view.columns)
+    marks = [(cell.mark or empty).rjust(width) for cell in view.cells]
+    return [" ".join(marks[start : start + cols]) for start in range(0, len(marks), cols)]

@@ -1,0 +1,72 @@
+"""Grows the tree of a position, a level at a time."""
+
+from typing import Any
+
+from unbeatable.core.contract import checked_moves, checked_play, is_ours
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, Player
+from unbeatable.core.rules import WIDEST_MARGIN
+from unbeatable.core.tactical import without_history
+from unbeatable.trees.node import Node
+
+MAX_NODES = 20_000
+MAX_DEPTH = 100
+
+# What fits on a slide. The whole tree of a tic-tac-toe board with four empty cells just does.
+_READABLE_LEAVES, _READABLE_NODES, _READABLE_DEPTH = 24, 65, 10
+
+
+def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
+    """With no `depth`, the tree is as deep as can be read, and has at least one move."""
+    root = Node(position, role)
+    level, nodes, leaves = [root], 1, 1
+    while level and (ply := level[0].depth) < (depth or _READABLE_DEPTH):
+        branching = []
+        for node in level:
+            if moves := _moves_of(node):
+                branching.append((node, moves))
+                nodes, leaves = nodes + len(moves), leaves + len(moves) - 1
+                if ply and not depth and (leaves > _READABLE_LEAVES or nodes > _READABLE_NODES):
+                    return root
+                _check_size(nodes, ply)
+        level = [_sprout(node, move) for node, moves in branching for move in moves]
+    return root
+
+
+def _moves_of(node: Node) -> list[Any]:
+    if node.outcome is not None or node.repeats:
+        return []
+    if is_ours(node.position):
+        return list(node.position.moves())
+    return checked_moves(node.position, WIDEST_MARGIN)
+
+
+def _check_size(nodes: int, ply: int) -> None:
+    if nodes > MAX_NODES and not ply:
+        raise InputError(
+            f"a tree may have {MAX_NODES:,} nodes, and this position alone has {nodes - 1:,} moves"
+        )
+    if nodes > MAX_NODES or ply == MAX_DEPTH:
+        limit = (
+            f"{MAX_NODES:,} nodes" if nodes > MAX_NODES else f"{MAX_DEPTH} levels under its root"
+        )
+        raise InputError(
+            f"a tree may have {limit}, and this one has more; set a depth of {ply} or less"
+        )
+
+
+def _sprout(parent: Node, move: Any) -> Node:
+    before = parent.position
+    if is_ours(before):
+        position = before.play(move)
+    else:
+        checked_moves(position := checked_play(before, move), WIDEST_MARGIN)
+    role = parent.role if position.turn == before.turn else parent.role.other
+    child = Node(position, role, parent, move, parent.depth + 1)
+    parent.children.append(child)
+
+    above: Node | None = parent
+    while above and without_history(above.position) != without_history(position):
+        above = above.parent
+    child.repeats = above
+    return child

@@ -1,0 +1,114 @@
+"""A tree of plain numbers, as in a textbook's exercise, read as a game."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any, Self
+
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.game import Game
+from unbeatable.trees.growth import MAX_DEPTH, MAX_NODES
+
+MAX_TEXT = 1_000_000
+EXAMPLE = "[[3,12,8],[2,4,6],[14,5,2]]"
+
+_LARGEST = 10**15
+_CLOSING = {"[": "]", "(": ")", "{": "}"}
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_TOKEN = re.compile(r"[][(){},;]|[^][(){},;\s]+")
+_NAME = re.compile(r"\A\s*[^\W\d]\w*\s*=")
+_TOO_DEEP = f"a tree may have {MAX_DEPTH} levels under its root, and this one is nested deeper"
+_TOO_BIG = f"a tree may have {MAX_NODES:,} nodes, and this one has more; explain a branch at a time"
+
+
+@dataclass(frozen=True)
+class Numbers(Game[int]):
+    """A move is the index of a branch."""
+
+    branches: Any
+    """Nested tuples, or the number at an end."""
+
+    def moves(self) -> range:
+        return range(len(self.branches))
+
+    def play(self, index: int, /) -> Self:
+        return replace(self, branches=self.branches[index], turn=self.turn.other)
+
+    def outcome(self) -> Any:
+        return None if isinstance(self.branches, tuple) else self.branches
+
+    def label(self, index: int, /) -> str:
+        return ""
+
+    def __str__(self) -> str:
+        return json.dumps(self.branches, separators=(",", ":"))
+
+
+def checked_tree(lists: list[Any] | tuple[Any, ...]) -> Any:
+    """The same tree in tuples."""
+    nodes = 0
+
+    def checked(branch: Any, place: tuple[int, ...]) -> Any:
+        nonlocal nodes
+        nodes += 1
+        if nodes > MAX_NODES or len(place) > MAX_DEPTH:
+            raise InputError(_TOO_BIG if nodes > MAX_NODES else _TOO_DEEP)
+        if isinstance(branch, list | tuple) and branch:
+            return tuple([checked(each, (*place, index)) for index, each in enumerate(branch)])
+        is_number = isinstance(branch, Real) and not isinstance(branch, bool)
+        if is_number and -_LARGEST <= branch <= _LARGEST:
+            return int(branch) if isinstance(branch, Integral) else float(branch) + 0
+        where = "the tree" + "".join(f"[{index}]" for index in place).replace("[", " at [", 1)
+        if isinstance(branch, list | tuple):
+            raise _malformed(f"{where} is empty, but every branch must end in a number")
+        raise _malformed(f"{where} must be a list, or a number from -1e15 to 1e15")
+
+    return checked(lists, ())
+
+
+def read_tree(text: str) -> list[Any]:
+    """Nested lists, in any kind of brackets, with commas or spaces between their items."""
+    text = _NAME.sub("", re.sub("#.*", "", text)).strip().strip("'\"")
+    opened: list[tuple[str, list[Any]]] = []
+    whole, previous = None, ""
+    for match in _TOKEN.finditer(re.sub("[−–]", "-", text)):
+        token = match[0]
+        if token in ",;" and not opened:
+            continue
+        if not opened and (whole is not None or token not in _CLOSING):
+            raise _malformed(f"{quoted(text[match.start() :])} is outside the tree's brackets")
+        if token in _CLOSING:
+            if len(opened) == MAX_DEPTH:
+                raise InputError(_TOO_DEEP)
+            opened.append((_CLOSING[token], []))
+        elif token == opened[-1][0]:
+            _, whole = opened.pop()
+            if opened:
+                opened[-1][1].append(whole)
+        elif token not in ",;":
+            opened[-1][1].append(_number(token, opened[-1][0]))
+        elif previous in (",", ";", *_CLOSING):
+            raise _malformed(f"a number is missing before {quoted(text[match.start() :], 20)}")
+        previous = token
+    if opened:
+        raise _malformed(
+            f"the tree lacks {quoted(''.join(end for end, _ in opened[::-1]))} at its end"
+        )
+    if whole is None:
+        raise _malformed("the tree is empty")
+    return whole
+
+
+def _number(token: str, closing: str) -> float:
+    if token in _CLOSING.values():
+        raise _malformed(f"the tree has {token!r} where {closing!r} should be")
+    if not _NUMBER.fullmatch(token):
+        raise _malformed(f"{quoted(token)} in the tree is not a number")
+    number = float(token)
+    return int(number) if math.isfinite(number) and token.lstrip("+-").isdigit() else number
+
+
+def _malformed(cause: str) -> InputError:
+    return InputError(f"{cause}; write nested lists of numbers, such as {EXAMPLE}")

@@ -1,0 +1,182 @@
+"""Says in plain words what a tree shows: the move, why, and what is wrong with the others."""
+
+from collections.abc import Iterator, Sequence
+
+from unbeatable.core.drawing.lettering import clipped
+from unbeatable.core.game import Player
+from unbeatable.core.result import extent
+from unbeatable.core.tactical import manner_of_draw
+from unbeatable.trees import tactics
+from unbeatable.trees.captions import Captions
+from unbeatable.trees.node import Node
+from unbeatable.trees.trace import Trace
+
+_MOST_NAMES, _MOST_GROUPS, _MOST_CUTS = 10, 10, 6
+
+
+def sentences(trace: Trace) -> list[str]:
+    teller = _Teller(trace)
+    return [*(teller.numbers() if trace.is_numbers else teller.game()), *teller.savings()]
+
+
+def _series(names: Sequence[str], last: str = "and") -> str:
+    if len(names) > _MOST_NAMES:
+        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
+    gap = "; " if any("," in name for name in names) else ", "
+    return f" {last} ".join(filter(None, [gap.join(names[:-1]), names[-1]]))
+
+
+def _counted(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
+
+
+class _Teller:
+    def __init__(self, trace: Trace) -> None:
+        self._trace, self._root = trace, trace.root
+        self._captions = Captions(trace)
+        self._mover = self._captions.name(trace.root.role)
+        self._rival = self._captions.name(trace.root.role.other)
+
+    def numbers(self) -> Iterator[str]:
+        line, most = self._trace.chosen, "highest" if self._root.role == Player.MAX else "lowest"
+        values = _series([self._captions.value(child) for child in self._root.children])
+        among = f", the {most} of {values}" if len(self._root.children) > 1 else ""
+        value = self._captions.value(self._root)
+        yield f"{self._mover} chooses {line[1].id}, for a value of {value}{among}."
+        if len(line) > 2:
+            yield f"That value rises from {line[-1].id}."
+
+    def game(self) -> Iterator[str]:
+        root = self._root
+        if not (best := root.found.best):
+            score = root.found.worth.score
+            if score:
+                winner = self._mover if score > 0 else self._rival
+                yield f"The game is over: {winner} has won{self._extent(root)}."
+            else:
+                yield f"The game is over: a draw{manner_of_draw(root.position)}."
+            return
+        yield f"{self._mover} plays {self._captions.move(best)} ({best.id}){self._verdict(best)}."
+        others = [child for child in root.children if child is not best]
+        if best.outcome is None or best.found.worth.score <= 0:
+            yield from self._reasons(best, others)
+        yield from self._alternatives(best, others)
+
+    def _extent(self, node: Node) -> str:
+        """A move's margin and distance, as far as they are proved."""
+        finding = node.found
+        margin = finding.worth.score if self._trace.margins else None
+        return extent(margin, None if finding.bound else finding.end)
+
+    def _verdict(self, best: Node) -> str:
+        finding = best.found
+        score = finding.worth.score
+        if not finding.exact:
+            estimate = self._captions.score(finding.worth, exact=False)
+            return f", which has the best estimate ({estimate}); nothing here proves it best"
+        if not self._root.found.exact:
+            outcome = "wins" if score > 0 else "loses" if score < 0 else "draws"
+            return f", which {outcome}{self._extent(best)}; no other move is proved to do better"
+        if score > 0 and best.outcome is not None:
+            return f", which wins now{extent(score if self._trace.margins else None, None)}"
+        if score > 0:
+            return f", which wins{self._extent(best)}"
+        return f" and loses{self._extent(best)}" if score else ", which draws with best play"
+
+    def _reasons(self, best: Node, others: list[Node]) -> Iterator[str]:
+        worth = best.found.worth
+        if blocks := [clipped(label) for label in tactics.blocked(best)]:
+            yield f"It blocks {self._rival}, who threatened to win with {_series(blocks, 'or')}."
+        threats = [clipped(label) for label in tactics.threatened(best)]
+        if len(threats) > 1 and best.found.exact and worth.score > 0 and worth.end == 3:
+            every = "both" if len(threats) == 2 else "them all"
+            yield (
+                f"It forks: {self._mover} threatens to win with {_series(threats)}, "
+                f"and {self._rival} cannot stop {every}."
+            )
+        elif threats and worth.score >= 0:
+            yield f"It threatens to win with {_series(threats, 'or')}."
+
+        if not others:
+            yield "It is forced: there is no other legal move."
+        elif best.found.low.score >= 0 > max(other.found.high for other in others).score:
+            yield "It is forced: every other move loses."
+        elif best.found.low.score > 0 >= max(other.found.high for other in others).score:
+            yield "It is the only move that wins."
+        elif worth.score < 0 and self._root.found.exact:
+            merit = "loses by less" if self._trace.margins else "holds out longer"
+            proved = self._trace.margins or self._root.found.end
+            yield f"Every move loses{f', and none {merit}' if proved else ''}."
+
+    def _alternatives(self, best: Node, others: list[Node]) -> Iterator[str]:
+        groups: dict[tuple[str, str, str], list[str]] = {}
+        for other in sorted(others, key=lambda node: node.found.worth, reverse=True):
+            group = groups.setdefault(self._judgement(other, best), [])
+            group.append(self._captions.move(other))
+        for (one, many, reply), moves in list(groups.items())[:_MOST_GROUPS]:
+            subject, verb = ("The move", one) if len(moves) == 1 else ("The moves", many)
+            yield f"{subject} {_series(moves)} {verb}{reply}."
+        if rest := sum(map(len, list(groups.values())[_MOST_GROUPS:])):
+            yield f"The tree has {_counted(rest, 'more move', 'more moves')}, none of them better."
+
+    def _judgement(self, node: Node, best: Node) -> tuple[str, str, str]:
+        """What a move does, for one move and for many, and the reply that shows it."""
+        finding, ideal = node.found, best.found
+        score = finding.worth.score
+        if not finding.exact:
+            if ideal.exact and ideal.worth.tier > 0:
+                return "is not proved to win", "are not proved to win", ""
+            how = "no better" if finding.worth == ideal.worth else "worse"
+            return f"seems {how}", f"seem {how}", self._reply(node) if how == "worse" else ""
+        if finding.worth.scores_as(ideal.worth) and ideal.exact:
+            if finding.bound:
+                return "is no better", "are no better", ""
+            if not score or (finding.end and finding.end == ideal.end):
+                return "is just as good", "are just as good", ""
+        one, many = (
+            ("wins", "win") if score > 0 else ("loses", "lose") if score else ("draws", "draw")
+        )
+        rest = self._extent(node)
+        if finding.bound and (score >= 0 or self._trace.margins):
+            rest += " at best"
+        elif not score and ideal.worth.score > 0:
+            one, many = f"only {one}", f"only {many}"
+        return one + rest, many + rest, self._reply(node)
+
+    def _reply(self, node: Node) -> str:
+        if node.outcome is not None:
+            return ": the game ends there"
+        if not node.found.line:
+            return ""
+        reply = clipped(node.position.label(node.found.line[0]))
+        if node.role == self._root.role:
+            return f", even with {self._mover}'s best next move, {reply}"
+        return f": {self._rival} answers {reply}"
+
+    def savings(self) -> Iterator[str]:
+        trace = self._trace
+        if not trace.pruning:
+            return
+        cuts = [node for node in trace.visited if not all(c.finding for c in node.children)]
+        for node in sorted(cuts, key=_path)[:_MOST_CUTS]:
+            alpha, beta = map(self._captions.limit, node.found.windows[-1])
+            skipped = [child.id for child in node.children if not child.finding]
+            verb = "is" if len(skipped) == 1 else "are"
+            yield f"At {node.id}, α = {alpha} and β = {beta}, so {_series(skipped)} {verb} skipped."
+        leaves = [node for node in trace.nodes if not node.children]
+        saved = len(trace.nodes) - len(trace.visited)
+        yield (
+            f"Alpha-beta saves {saved:,} of {_counted(len(trace.nodes), 'node', 'nodes')}"
+            f"{f' in {len(cuts):,} cuts' if len(cuts) > _MOST_CUTS else ''}, and looks at "
+            f"{sum(1 for leaf in leaves if leaf.finding):,} of "
+            f"{_counted(len(leaves), 'leaf', 'leaves')}."
+        )
+
+
+def _path(node: Node) -> list[float]:
+    """Sorts nodes in the order in which a search leaves them."""
+    path = [float("inf")]
+    while node.parent:
+        path.insert(0, node.index)
+        node = node.parent
+    return path

@@ -1,0 +1,126 @@
+"""Runs the textbook search over a tree, and keeps what it reports at each node."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf
+from typing import Self
+
+from unbeatable.core.game import Game, Player
+from unbeatable.search.minimax import minimax
+from unbeatable.search.pruning import Window, alpha_beta
+from unbeatable.trees.node import Bound, Finding, Node, levels_of
+from unbeatable.trees.numbers import Numbers
+from unbeatable.trees.worth import HIGHEST, LOWEST, Leaf, Worth
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A searched tree. Every format is drawn from this."""
+
+    levels: list[list[Node]]
+    pruning: bool
+    margins: bool
+    lookahead: int
+    """How many plies beyond the tree its estimates looked."""
+
+    @property
+    def root(self) -> Node:
+        return self.levels[0][0]
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return [node for level in self.levels for node in level]
+
+    @cached_property
+    def visited(self) -> list[Node]:
+        return [node for node in self.nodes if node.finding]
+
+    @cached_property
+    def chosen(self) -> list[Node]:
+        """The line of best play, from the root."""
+        line = [self.root]
+        while best := line[-1].found.best:
+            line.append(best)
+        return line
+
+    @property
+    def is_numbers(self) -> bool:
+        return isinstance(self.root.position, Numbers)
+
+
+@dataclass(frozen=True)
+class _Branch(Game[Node]):
+    """The tree as a game, in which the score at an end is its place among all the ends."""
+
+    node: Node
+    scores: Mapping[Node, int] = field(compare=False)
+
+    def moves(self) -> list[Node]:
+        return self.node.children
+
+    def play(self, child: Node, /) -> Self:
+        return replace(self, node=child, turn=child.role)
+
+    def outcome(self) -> int | None:
+        return self.scores.get(self.node)
+
+
+def search(
+    root: Node, leaves: Mapping[Node, Leaf], prune: bool, best_first: bool
+) -> list[list[Node]]:
+    """Give each node its finding and its index, and return them level by level."""
+    places = {
+        worth: at for at, worth in enumerate(sorted({each.worth for each in leaves.values()}))
+    }
+    worths: dict[float, Worth] = {-inf: LOWEST, inf: HIGHEST}
+    worths |= {at: worth for worth, at in places.items()}
+    game = _Branch(
+        root, {node: places[leaf.worth] for node, leaf in leaves.items()}, turn=root.role
+    )
+
+    def record(branch: _Branch, score: float, *windows: Window) -> None:
+        node = branch.node
+        finding = _at_the_end(leaves[node]) if node in leaves else _risen(node, worths[score])
+        node.finding = replace(finding, windows=tuple((worths[a], worths[b]) for a, b in windows))
+
+    if best_first:  # The order comes from a search of its own, which is then forgotten.
+        minimax(game, record)
+        for level in levels_of(root):
+            for node in level:
+                node.children.sort(key=lambda c: c.found.worth, reverse=node.role == Player.MAX)
+                node.finding = None
+    (alpha_beta if prune else minimax)(game, record)
+
+    levels = levels_of(root)
+    for level in levels:
+        for index, node in enumerate(level):
+            node.index = index
+    return levels
+
+
+def _at_the_end(leaf: Leaf) -> Finding:
+    return Finding(worth=leaf.worth, low=leaf.low, high=leaf.high, line=leaf.line)
+
+
+def _risen(node: Node, worth: Worth) -> Finding:
+    """Which child the search's value came from, and how much of it is certain."""
+    pick = max if node.role == Player.MAX else min
+    findings = [child.finding for child in node.children]
+    equals = [child for child in node.children if child.finding and child.found.worth == worth]
+    best = pick(equals, key=lambda child: child.found.low if pick is max else child.found.high)
+
+    # A skipped move could only have been better for the mover.
+    own: Bound = "lower" if node.role == Player.MAX else "upper"
+    if any(not finding or finding.bound == own for finding in findings):
+        bound: Bound | None = own
+    else:
+        bound = best.found.bound if all(child.found.bound for child in equals) else None
+    return Finding(
+        worth=best.found.worth,
+        bound=bound,
+        low=pick(finding.low if finding else LOWEST for finding in findings),
+        high=pick(finding.high if finding else HIGHEST for finding in findings),
+        best=best,
+        line=(best.move,),
+    )
