@@ -10,7 +10,7 @@ from unbeatable.core.game import Game
 from unbeatable.core.rules import WIDEST_MARGIN, final_rank, overrides, stuck
 from unbeatable.search.sizes import Scales
 
-_POSITION_BYTES, _MOVE_BYTES = 220, 8
+_POSITION_BYTES, _MOVE_BYTES = 130, 8
 _SAMPLE = 64
 
 
@@ -100,7 +100,7 @@ class Counting:
             tally, onward = plies[ply] if ply < len(plies) else Tally(), Counter[int]()
             for number, count in paths.items():
                 self._follow(number, count, tally, onward)
-            self._spend(4 * _POSITION_BYTES + tally.tree_nodes.bit_length())
+            self._spend(8 * _POSITION_BYTES + tally.tree_nodes.bit_length())
             plies[ply : ply + 1] = [tally]
             paths, ply = onward, ply + 1
 

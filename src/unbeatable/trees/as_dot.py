@@ -28,10 +28,8 @@ def as_dot(trace: Trace, sentences: list[str]) -> str:
 
 
 def _statements(node: Node, chosen: bool, captions: Captions) -> Iterator[str]:
-    board = captions.board(node)
-    width = max(map(len, board), default=0)
     role = node.role.name if node.outcome is None else ""
-    label = [f"{node.id} {role}".strip(), *(line.ljust(width) for line in board)]
+    label = [f"{node.id} {role}".strip(), *captions.board(node)]
     label += [captions.value(node), *captions.window(node), captions.status(node)]
     style = [] if node.finding else [_SKIPPED]
     style += ["penwidth=3"] if chosen else []

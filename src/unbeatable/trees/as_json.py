@@ -18,8 +18,9 @@ class NodeRecord(NamedTuple):
     level: str
     value: float | None
     pruned: bool
-    exact: bool
     bound: str | None
+    estimate: bool
+    exact: bool
     plies: int | None
     best_move: str | None
     chosen: bool
@@ -50,6 +51,7 @@ def _record(node: Node, chosen: bool) -> NodeRecord:
         value=finding.worth.score if finding else None,
         pruned=not finding,
         exact=bool(finding and finding.exact and not finding.bound),
+        estimate=bool(finding and not finding.exact),
         bound=finding.bound if finding else None,
         plies=None if end is None else end - node.depth,
         best_move=position.notation(finding.line[0]) if finding and finding.line else None,

@@ -15,14 +15,15 @@ _GAP, _DROP, _STUB = 10, 52, 13
 _BAND, _BAND_MARGIN = "#f3f5f7", 9
 _LONGEST_ROW = 12
 """A tree of one level with more moves than this is folded into rows."""
-_NARROWEST_PROSE, _WIDEST_PROSE = 560, 1000
+_NARROWEST, _WIDEST_PROSE = 600, 1000
 
 
 def as_svg(trace: Trace, sentences: list[str]) -> str:
     captions = Captions(trace)
     tree = _Picture(trace, captions).drawing()
-    width = max(_NARROWEST_PROSE, min(tree.width, _WIDEST_PROSE))
-    signs = "The thick line is best play, and an arrow shows the value that rises. ▲ is MAX, ▼ MIN."
+    width = min(tree.width, _WIDEST_PROSE)
+    signs = "The thick line is the chosen one, and an arrow shows the value that rises."
+    signs += " MAX moves at ▲, and MIN at ▽."
     legend = " ".join([*captions.legend(), signs]) if trace.root.children else ""
     parts = [
         words(captions.title, 16, bold=True, anchor="start"),
@@ -37,7 +38,7 @@ class _Picture:
     def __init__(self, trace: Trace, captions: Captions) -> None:
         self._trace = trace
         maker = Cards(trace, captions)
-        self._cards = {node: card for level in trace.levels for node, card in maker.level(level)}
+        self._cards = {node: maker.of(node) for node in trace.nodes}
         self._labels = [_label(captions.level(level)) for level in trace.levels]
         self._left = max(label.width for label in self._labels) + 3 * _GAP
         self._folded = len(trace.levels) == 2 and len(trace.levels[1]) > _LONGEST_ROW
@@ -70,6 +71,7 @@ class _Picture:
     def drawing(self) -> Drawing:
         trace, cards, places = self._trace, self._cards, self._places
         width = max(places[node][0] + cards[node].width / 2 for node in cards) + _GAP
+        spare, width = max(0, _NARROWEST - width), max(width, _NARROWEST)
         parts = []
         for level, label in zip(trace.levels, self._labels, strict=True):
             top, foot = places[level[0]][1], max(map(self._foot, level))
@@ -79,8 +81,8 @@ class _Picture:
         # The lines that matter most are drawn last, on top of the others.
         edges = sorted(trace.nodes[1:], key=lambda n: (n in trace.chosen, n.rises, bool(n.finding)))
         boxes = (card.at(places[n][0] - card.width / 2, places[n][1]) for n, card in cards.items())
-        markup = "\n".join(chain(parts, map(self._edge, edges), boxes))
-        return Drawing(width, foot + _BAND_MARGIN, markup)
+        tree = Drawing(width - spare, foot, "\n".join(chain(map(self._edge, edges), boxes)))
+        return Drawing(width, foot + _BAND_MARGIN, "\n".join([*parts, tree.at(spare / 2, 0)]))
 
     def _edge(self, node: Node) -> str:
         assert node.parent

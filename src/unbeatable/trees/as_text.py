@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from unbeatable.core.drawing.lettering import columns
-from unbeatable.trees.captions import Captions
+from unbeatable.trees.captions import CUT_OFF, Captions
 from unbeatable.trees.layout import centres
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
@@ -57,7 +57,8 @@ class _Writer:
         return text if node.finding else self._screen.paint(text, "faint")
 
     def _heading(self, node: Node) -> str:
-        return f"{node.id} {self._captions.move(node)}".strip()
+        move = self._captions.move(node)
+        return f"{node.id}{':' if move[:1].isdigit() else ''} {move}".strip()
 
     def _value(self, node: Node) -> str:
         value = self._captions.value(node)
@@ -65,12 +66,12 @@ class _Writer:
 
     def _card(self, node: Node, with_role: bool) -> list[str]:
         captions = self._captions
-        board = captions.board(node)
-        width = max(map(columns, board), default=0)
+        status = captions.status(node)
         role = node.role.name if with_role and node.outcome is None else ""
-        notes = [role, self._value(node), *captions.window(node), captions.status(node)]
-        lines = [self._heading(node), *(line + " " * (width - columns(line)) for line in board)]
-        return [self._screen.plain(line) for line in [*lines, *filter(None, notes)]]
+        notes = [role, self._value(node), *captions.window(node)]
+        notes.append("..." if status == CUT_OFF else status)
+        lines = [self._heading(node), *captions.board(node), *filter(None, notes)]
+        return [self._screen.plain(line) for line in lines]
 
     def from_the_top(self) -> list[str] | None:
         """None if the screen is too narrow."""

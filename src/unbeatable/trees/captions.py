@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from math import isinf
 
-from unbeatable.core.drawing.lettering import block, clipped, columns
+from unbeatable.core.drawing.lettering import clipped
 from unbeatable.core.game import Player
-from unbeatable.core.view import View
+from unbeatable.core.result import in_plies
+from unbeatable.trees.miniature import miniature
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 from unbeatable.trees.worth import Worth
+
+CUT_OFF = "cut off"
 
 _SIGNS = {"upper": "≤", "lower": "≥", None: ""}
 _LONGEST_NAME = 16
@@ -61,10 +64,7 @@ class Captions:
 
     def board(self, node: Node) -> list[str]:
         """The position in a few lines of text."""
-        if self._trace.is_numbers:
-            return []
-        view = node.position.view()
-        return _miniature(view) if view else block(str(node.position))
+        return [] if self._trace.is_numbers else miniature(node.position)
 
     def score(self, worth: Worth, exact: bool = True) -> str:
         if isinf(worth.score):
@@ -112,7 +112,7 @@ class Captions:
         if node.children or self._trace.is_numbers:
             return ""
         if node.is_cut_off:
-            return "..."
+            return CUT_OFF
         score = node.found.worth.score
         return f"{self.name(Player.MAX if score > 0 else Player.MIN)} wins" if score else "draw"
 
@@ -127,20 +127,13 @@ class Captions:
             end = next(node.found.end for node in visited if node.found.end)
             yield f"@{end} means an end on ply {end}; a sooner win or a later loss is better."
         if any(node.is_cut_off for node in visited):
-            yield 'At "..." the tree is cut off, and the solver gives the value.'
+            yield "Where the tree is cut off, the solver gives the value."
         if any(node.repeats for node in visited):
             yield "A node that repeats one above it has that position's own value."
         if self._estimated:
-            looked = f", looking {trace.lookahead} more ahead" if trace.lookahead else ""
-            yield f"≈ marks an estimate{looked}: it is not proved."
+            looked = f" from {in_plies(trace.lookahead)} further on" if trace.lookahead else ""
+            yield f"≈ marks an estimate{looked}, which is not proved."
         if trace.pruning:
             yield "α and β are what MAX and MIN are already sure of; → shows a change in the node."
         if any(node.found.bound for node in visited):
             yield "≤ or ≥ marks a bound, since what was skipped could not change the choice."
-
-
-def _miniature(view: View) -> list[str]:
-    empty = "." if view.surface in ("lines", "chequered") else ""
-    width, cols = max(1, *(columns(cell.mark) for cell in view.cells)), len(view.columns)
-    marks = [(cell.mark or empty).rjust(width) for cell in view.cells]
-    return [" ".join(marks[start : start + cols]) for start in range(0, len(marks), cols)]

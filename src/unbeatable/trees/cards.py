@@ -1,6 +1,5 @@
 """One node of a tree as SVG: its id and move, a small board, and its value."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 from unbeatable.core.drawing import svg
@@ -23,19 +22,19 @@ class Cards:
         self._trace, self._captions = trace, captions
         self._view = lru_cache(maxsize=64)(_view_of)
 
-    def level(self, nodes: list[Node]) -> Iterator[tuple[Node, Drawing]]:
-        for node in nodes:
-            yield node, self._framed(node, self._content(node))
+    def of(self, node: Node) -> Drawing:
+        return self._framed(node, self._content(node))
 
     def _content(self, node: Node) -> Drawing:
         captions = self._captions
         heading = [words(node.id, 11, GREY), words(captions.move(node), 12, bold=True)]
-        notes = [*captions.window(node), captions.status(node)]
+        value, at, end = _typeset(captions.value(node)).partition("@")
+        notes = [*map(_typeset, captions.window(node)), captions.status(node)]
         parts = [
             row(heading, 5),
             self._board(node),
-            row([_marker(node), words(_typeset(captions.value(node)), 16, bold=True)], 3),
-            stack(words(_typeset(note), 10.5, GREY) for note in notes if note),
+            row([_marker(node), words(value, 16, bold=True), words(at + end, 10.5, GREY)], 2),
+            stack(words(note, 11, GREY) for note in notes if note),
         ]
         return stack([part for part in parts if part.width], 3)
 
@@ -81,4 +80,4 @@ def _marker(node: Node) -> Drawing:
 
 
 def _typeset(text: str) -> str:
-    return text if text.endswith("wins") else text.replace("-", "−")
+    return text.replace("-", "−").replace("→", " → ")

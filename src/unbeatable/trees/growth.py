@@ -7,6 +7,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import without_history
+from unbeatable.trees.miniature import miniature
 from unbeatable.trees.node import Node
 
 MAX_NODES = 20_000
@@ -14,11 +15,13 @@ MAX_DEPTH = 100
 
 # What fits on a slide. The whole tree of a tic-tac-toe board with four empty cells just does.
 _READABLE_LEAVES, _READABLE_NODES, _READABLE_DEPTH = 24, 65, 10
+_READABLE_COLUMNS = 168
 
 
 def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
     """With no `depth`, the tree is as deep as can be read, and has at least one move."""
     root = Node(position, role)
+    most_leaves = MAX_NODES if depth else _leaves_that_fit(position)
     level, nodes, leaves = [root], 1, 1
     while level and (ply := level[0].depth) < (depth or _READABLE_DEPTH):
         branching = []
@@ -26,11 +29,16 @@ def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
             if moves := _moves_of(node):
                 branching.append((node, moves))
                 nodes, leaves = nodes + len(moves), leaves + len(moves) - 1
-                if ply and not depth and (leaves > _READABLE_LEAVES or nodes > _READABLE_NODES):
+                if ply and not depth and (leaves > most_leaves or nodes > _READABLE_NODES):
                     return root
                 _check_size(nodes, ply)
         level = [_sprout(node, move) for node, moves in branching for move in moves]
     return root
+
+
+def _leaves_that_fit(position: Game[Any]) -> int:
+    width = max(map(len, miniature(position)), default=0)
+    return min(_READABLE_LEAVES, _READABLE_COLUMNS // (width + 2))
 
 
 def _moves_of(node: Node) -> list[Any]:

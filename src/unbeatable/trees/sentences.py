@@ -11,7 +11,7 @@ from unbeatable.trees.captions import Captions
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
-_MOST_NAMES, _MOST_GROUPS, _MOST_CUTS = 10, 10, 6
+_MOST_NAMES, _MOST_GROUPS, _MOST_GUESSES, _MOST_CUTS = 10, 12, 3, 6
 
 
 def sentences(trace: Trace) -> list[str]:
@@ -109,15 +109,21 @@ class _Teller:
             yield f"Every move loses{f', and none {merit}' if proved else ''}."
 
     def _alternatives(self, best: Node, others: list[Node]) -> Iterator[str]:
+        others = sorted(others, key=lambda node: node.found.worth, reverse=True)
+        yield from self._grouped([n for n in others if not n.found.exact], best, _MOST_GUESSES)
+        yield from self._grouped([n for n in others if n.found.exact], best, _MOST_GROUPS)
+
+    def _grouped(self, nodes: list[Node], best: Node, most: int) -> Iterator[str]:
+        """A sentence for the moves that share a value and a reply, up to so many sentences."""
         groups: dict[tuple[str, str, str], list[str]] = {}
-        for other in sorted(others, key=lambda node: node.found.worth, reverse=True):
-            group = groups.setdefault(self._judgement(other, best), [])
-            group.append(self._captions.move(other))
-        for (one, many, reply), moves in list(groups.items())[:_MOST_GROUPS]:
+        for node in nodes:
+            groups.setdefault(self._judgement(node, best), []).append(self._captions.move(node))
+        shown = list(groups.items())[: most + (len(groups) == most + 1)]
+        for (one, many, reply), moves in shown:
             subject, verb = ("The move", one) if len(moves) == 1 else ("The moves", many)
             yield f"{subject} {_series(moves)} {verb}{reply}."
-        if rest := sum(map(len, list(groups.values())[_MOST_GROUPS:])):
-            yield f"The tree has {_counted(rest, 'more move', 'more moves')}, none of them better."
+        if rest := len(nodes) - sum(len(moves) for _, moves in shown):
+            yield f"Another {rest:,} moves {'are' if nodes[0].found.exact else 'seem'} no better."
 
     def _judgement(self, node: Node, best: Node) -> tuple[str, str, str]:
         """What a move does, for one move and for many, and the reply that shows it."""
@@ -141,6 +147,8 @@ class _Teller:
             rest += " at best"
         elif not score and ideal.worth.score > 0:
             one, many = f"only {one}", f"only {many}"
+        elif score > 0:
+            one, many, rest = f"also {one}", f"also {many}", rest and f", but{rest}"
         return one + rest, many + rest, self._reply(node)
 
     def _reply(self, node: Node) -> str:

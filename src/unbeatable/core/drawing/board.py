@@ -7,7 +7,7 @@ from unbeatable.core.drawing.lettering import block
 from unbeatable.core.drawing.svg import GREY, INK, PAPER, RULE, Drawing, path, tag, words
 from unbeatable.core.view import Cell, View
 
-_CELL = 20
+_CELL, _BETWEEN_POINTS = 20, 27
 _COLOURS = {1: "#0b5cad", -1: "#b3420c", 0: INK}
 _LATEST, _DARK_SQUARE, _PIT = "#ffe9a3", "#dde2e7", "#f1f3f5"
 
@@ -16,6 +16,8 @@ def small_board(view: View, latest: Collection[int] = ()) -> Drawing:
     """A board for a node of a tree, with a tint on the `latest` cells."""
     side = max(len(view.columns), len(view.rows))
     drawing = _Board(view).drawing(latest, {})
+    if view.edges:
+        return drawing.scaled(0.85)
     is_dense = side > 4 and view.surface != "pits"
     return drawing.scaled(0.8 if side <= 8 else 0.55) if is_dense else drawing
 
@@ -43,16 +45,24 @@ class _Board:
         self._view = view
         self._cols, self._rows = len(view.columns), len(view.rows)
         longest = max(len(cell.mark) for cell in view.cells)
-        self._width = max(_CELL, 7.5 * longest + 7)
+        self._height = _BETWEEN_POINTS if view.edges else _CELL
+        self._width = max(self._height, 7.5 * longest + 7)
 
     def _centre(self, index: int) -> tuple[float, float]:
         row, col = divmod(index, self._cols)
-        return (col + 0.5) * self._width, (row + 0.5) * _CELL
+        return (col + 0.5) * self._width, (row + 0.5) * self._height
 
     def _square(self, index: int, fill: str) -> str:
         x, y = self._centre(index)
         width = self._width
-        return tag("rect", x=x - width / 2, y=y - _CELL / 2, width=width, height=_CELL, fill=fill)
+        return tag(
+            "rect",
+            x=x - width / 2,
+            y=y - self._height / 2,
+            width=width,
+            height=self._height,
+            fill=fill,
+        )
 
     def drawing(self, tinted: Collection[int], labels: Mapping[int, str]) -> Drawing:
         view = self._view
@@ -60,7 +70,7 @@ class _Board:
         parts = [*surface[view.surface](tinted)] if view.surface != "bare" else []
         parts += [self._mark(index, cell) for index, cell in enumerate(view.cells) if cell.mark]
         parts += [words(text, 7, GREY).centred_on(*self._centre(i)) for i, text in labels.items()]
-        return Drawing(self._cols * self._width, self._rows * _CELL, "".join(parts))
+        return Drawing(self._cols * self._width, self._rows * self._height, "".join(parts))
 
     def _lines(self, tinted: Collection[int]) -> Iterator[str]:
         """Lines between the cells, or along the edges of a board of points."""
@@ -70,24 +80,32 @@ class _Board:
         if not self._view.edges:
             yield from (self._square(index, _LATEST) for index in tinted)
             for col in range(1, self._cols):
-                steps += "M", col * self._width, 0, "v", self._rows * _CELL
+                steps += "M", col * self._width, 0, "v", self._rows * self._height
             for row in range(1, self._rows):
-                steps += "M", 0, row * _CELL, "h", self._cols * self._width
-        yield path(*steps, stroke=RULE)
+                steps += "M", 0, row * self._height, "h", self._cols * self._width
+        yield path(*steps, stroke=GREY if self._view.edges else RULE)
         for index, cell in enumerate(self._view.cells if self._view.edges else ()):
             x, y = self._centre(index)
-            fill = _LATEST if index in tinted else PAPER if cell.mark else RULE
-            yield tag("circle", cx=x, cy=y, r=2 if fill == RULE else 9, fill=fill)
+            fill = _LATEST if index in tinted else PAPER if cell.mark else GREY
+            yield tag("circle", cx=x, cy=y, r=2 if fill == GREY else 8.5, fill=fill)
 
     def _chequers(self, tinted: Collection[int]) -> Iterator[str]:
         steps: list[str | float] = []
         for row in range(self._rows):
             for col in range(1 - row % 2, self._cols, 2):
-                steps += "M", col * self._width, row * _CELL, "h", self._width, "v", _CELL
+                steps += (
+                    "M",
+                    col * self._width,
+                    row * self._height,
+                    "h",
+                    self._width,
+                    "v",
+                    self._height,
+                )
                 steps += "h", -self._width, "z"
         yield path(*steps, fill=_DARK_SQUARE)
         yield from (self._square(index, _LATEST) for index in tinted)
-        width, height = self._cols * self._width, self._rows * _CELL
+        width, height = self._cols * self._width, self._rows * self._height
         yield tag("rect", width=width, height=height, fill="none", stroke=RULE)
 
     def _pits(self, tinted: Collection[int]) -> Iterator[str]:
@@ -110,8 +128,8 @@ class _Board:
         x, y = self._centre(index)
         column = self._view.cells[index % self._cols :: self._cols]
         if sum(bool(cell.mark) for cell in column) == 1:
-            return x, self._rows * _CELL / 2, self._rows * _CELL
-        return x, y, _CELL
+            return x, self._rows * self._height / 2, self._rows * self._height
+        return x, y, self._height
 
     def _mark(self, index: int, cell: Cell) -> str:
         x, y = self._pit(index)[:2] if self._view.surface == "pits" else self._centre(index)
@@ -151,6 +169,8 @@ class _Board:
         parts = [*heading(view.columns, margin / 2), board.at(margin, margin)]
         parts += heading(view.footer, board.height + 1.5 * margin)
         for row, label in enumerate(view.rows):
-            parts.append(words(label, 6, GREY).centred_on(margin / 2, margin + (row + 0.5) * _CELL))
+            parts.append(
+                words(label, 6, GREY).centred_on(margin / 2, margin + (row + 0.5) * self._height)
+            )
         height = board.height + margin * (2 if view.footer else 1)
         return Drawing(board.width + margin, height, "".join(parts))

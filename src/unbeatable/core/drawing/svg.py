@@ -3,17 +3,23 @@
 Styles are attributes, not CSS: slide programs read them, and they can't leak into a notebook.
 """
 
-import textwrap
 from collections.abc import Iterable
+from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 from unbeatable.core.drawing.lettering import columns, printable
 
 INK, GREY, RULE, PAPER = "#1f2328", "#57606a", "#afb8c1", "#ffffff"
 
-_SANS = "Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
+_SANS = "Helvetica, Arial, 'Liberation Sans', Roboto, sans-serif"
 _MONO = "Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
+_EMS = (
+    dict.fromkeys(ascii_lowercase + digits + "+−<>=≈≤≥αβ#_*?", 0.61)
+    | dict.fromkeys(" .,:;'|ijlI/", 0.31)
+    | dict.fromkeys("frt()[]-", 0.39)
+    | dict.fromkeys("mwMW@%", 1.0)
+)
 _LINE = 1.3
 _MARGIN = 16
 
@@ -63,12 +69,8 @@ def path(*steps: str | float, **style: str | float | None) -> str:
 
 
 def _ems(text: str) -> float:
-    """No less than the width in any of the fonts, since a picture can't measure its own text."""
-    return sum(
-        0.4 if c in " .,:;'|ijlI" else 1.05 if c in "mwMW@%&" or not c.isascii() else
-        0.68 if c.islower() or c.isdigit() else 0.8
-        for c in text
-    )  # fmt: skip
+    """No less than the width in Helvetica or Arial, since a picture can't measure its own text."""
+    return sum(_EMS.get(c) or (0.8 if c.isascii() else 1.1) for c in text)
 
 
 def words(
@@ -89,7 +91,12 @@ def words(
 
 
 def paragraph(text: str, size: float, width: float, fill: str = INK) -> Drawing:
-    lines = textwrap.wrap(text, max(20, int(width / size / 0.64)), break_on_hyphens=False)
+    lines: list[str] = []
+    for word in text.split():
+        if lines and _ems(f"{lines[-1]} {word}") * size <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
     return stack([words(line, size, fill, anchor="start") for line in lines], centred=False)
 
 
