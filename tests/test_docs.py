@@ -40,6 +40,16 @@ def test_terminal_examples(page, cli):
         assert without_effort(cli(*shlex.split(command)).out) == without_effort(shown)
 
 
+def test_the_pictures_are_what_the_product_draws(cli):
+    commands = re.findall(
+        r"unbeatable (explain.*) --output (.*)", (PROJECT / "Makefile").read_text()
+    )
+    assert {PROJECT / file for _, file in commands} == set(PROJECT.glob("docs/pictures/*.svg"))
+    for command, file in commands:
+        drawn = cli(*shlex.split(command), "--format", "svg").out
+        assert drawn == (PROJECT / file).read_text(), "run: make pictures"
+
+
 def test_the_listed_boards_are_the_same_board():
     table = (PROJECT / "docs/notation.md").read_text("utf-8").split("same board:\n\n")[1]
     boards = re.findall("`(.*?)`", table.split("\n\n")[0])
