@@ -10,7 +10,7 @@ from importlib.metadata import version
 import unbeatable
 
 # Those that measure memory come first, since a child process inherits its parent's peak.
-BENCHMARKS = ["mnk", "limits", "plain", "small_games", "chess_engine", "gomoku"]
+BENCHMARKS = ["mnk", "limits", "counting", "plain", "small_games", "chess_engine", "gomoku"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", choices=BENCHMARKS, help="run just this benchmark")

@@ -30,6 +30,13 @@ def test_a_tree_is_typed_filed_or_piped(cli, tmp_path):
     assert cli("explain", "--tree", "-", "--prune", stdin=TREE) == typed
 
 
+def test_the_drawing_never_replaces_the_exercise(cli, tmp_path):
+    (file := tmp_path / "tree.txt").write_text(TREE)
+    assert cli("explain", "--tree", file, "-o", file).code == 2
+    assert "--tree" in cli("explain", file).err
+    assert file.read_text() == TREE
+
+
 def test_a_long_tree_may_stand_on_one_line(cli):
     run = cli("explain", "--tree", "-", "--json", stdin=str(list(range(9000))))
     assert json.loads(run.out)["value"] == 8999
@@ -59,6 +66,8 @@ def test_a_file_gets_the_tree_and_the_terminal_its_sentences(cli, tmp_path):
         (["--json", "--format", "svg"], "not both"),
         (["-o", "tree.png"], ".png"),
         (["-o", "no/such/tree.svg"], "no/such/tree.svg"),
+        (["-o", "folder/"], "folder"),
+        (["--tree", "[[3,", "12],", "[2]]"], "quotes"),
         (["XXX/.../..."], "impossible"),
     ],
 )
@@ -86,7 +95,7 @@ def test_every_game_is_explained(cli, monkeypatch, game):
     monkeypatch.chdir(PROJECT)
     run = cli("explain", "-g", game, "--time", 0.1, "--prune", "--best-first")
     assert (run.code, run.err) == (0, "")
-    assert "(1.0)" in run.out
+    assert "(node 1.0)" in run.out
 
 
 def test_a_terminal_without_unicode_gets_ascii(monkeypatch):

@@ -15,13 +15,13 @@ def told(game, position, **options):
 @pytest.mark.parametrize(
     ("game", "position", "sentence"),
     [
-        ("tictactoe", "XOX/O../XO.", "X plays b2 (1.0), which wins now."),
+        ("tictactoe", "XOX/O../XO.", "X plays b2 (node 1.0), which wins now."),
         ("tictactoe", "XOX/O../XO.", "The moves c2 and c3 lose in 2 plies: O answers b2."),
         ("tictactoe", "O../XXO/.X.", "It blocks X, who threatened to win with b1."),
-        ("tictactoe", "O../XXO/.X.", "It is forced: every other move loses."),
+        ("tictactoe", "O../XXO/.X.", "The move is forced: every other one loses."),
         ("tictactoe", ".../XOO/.X.", "It is the only move that wins."),
-        ("tictactoe", ".X./.O./OXX", "O plays c1 (1.1), which wins now."),
-        ("tictactoe", "XOX/OXX/O.O", "It is forced: there is no other legal move."),
+        ("tictactoe", ".X./.O./OXX", "O plays c1 (node 1.1), which wins now."),
+        ("tictactoe", "XOX/OXX/O.O", "The move is forced: there is no other legal move."),
         ("tictactoe", "XX./OX./..O", "Every move loses, and none holds out longer."),
         ("tictactoe", "XXX/OO./...", "The game is over: X has won."),
         ("tictactoe", "XOX/XOO/OXX", "The game is over: a draw."),
@@ -35,9 +35,14 @@ def test_what_is_said(game, position, sentence):
 
 @pytest.mark.parametrize(
     ("game", "position"),
-    [("nim", "1,2"), ("nim", "1,1,1"), (f"{PROJECT}/examples/sticks.py", "left=5")],
+    [
+        ("nim", "1,2"),
+        ("nim", "1,1,1"),
+        ("kalah:3x3", "0,1,0+12/1,0,2+2 North"),
+        (f"{PROJECT}/examples/sticks.py", "left=5"),
+    ],
 )
-def test_having_to_move_is_no_fork_and_no_block(game, position):
+def test_having_to_move_or_ending_the_game_is_no_fork_and_no_block(game, position):
     assert not re.search("forks|blocks|threatens", " ".join(told(game, position)))
 
 

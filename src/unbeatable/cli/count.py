@@ -16,10 +16,12 @@ from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import json_output, say
 from unbeatable.core.budget import Budget
 from unbeatable.core.census import Census, Tally
+from unbeatable.core.drawing.lettering import printable
 from unbeatable.core.game import Game, Player
 from unbeatable.core.result import in_plies
 from unbeatable.core.rules import overrides
 from unbeatable.solver import count as counter
+from unbeatable.trees.miniature import where
 
 _NAMES = {
     "positions": "positions",
@@ -107,13 +109,13 @@ def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -
 def _report(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> str:
     counts, splits = _counts(start, census, census.whole), _splits(census)
     within = f", within {in_plies(depth)}" if depth else ""
-    lines = [f"From {'/'.join(str(start).splitlines())} in {start.game_name}{within}", ""]
+    lines = [f"From the position {where(start)}{within}", ""]
     width = max(len(_written(number)) for number in counts.values())
     for name, number in counts.items():
         line = f"{_NAMES[name]:<14}  {_written(number):>{width}}"
         if split := splits.get(name):
             wins = [f"{start.player_name(side)} wins {_written(split[side])}" for side in Player]
-            line += faint(f"  ({', '.join(wins)}, drawn {_written(split[0])})")
+            line += faint(f"  ({printable(', '.join(wins))}, drawn {_written(split[0])})")
         lines.append(line)
     if census.endless:
         lines += ["", "Positions can repeat, so games and tree nodes are endless without --depth."]

@@ -3,7 +3,8 @@
 import os
 import shutil
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +15,7 @@ from unbeatable.cli.progress import Progress
 from unbeatable.cli.sources import one_position, text_of
 from unbeatable.cli.terminal import has_unicode, is_terminal, note, say
 from unbeatable.core.errors import InputError
-from unbeatable.core.files import write_whole
+from unbeatable.core.files import check_folder, write_whole
 from unbeatable.core.game import Player
 from unbeatable.solver.analyst import Analyst
 from unbeatable.trees.as_text import Emphasis, Screen
@@ -27,7 +28,7 @@ from unbeatable.trees.tree import DEFAULT_TIME, FORMATS, format_of, rendered, tr
 @click.argument("position", nargs=-1)
 @options.game
 @options.moves
-@click.option("--depth", type=int, metavar="PLIES", help="Levels to draw. [as many as can be read]")
+@click.option("--depth", type=int, metavar="PLIES", help="Levels to draw. [what fits; at least 1]")
 @click.option("--prune", is_flag=True, help="Search by alpha-beta, and show what it skips.")
 @click.option("--best-first", is_flag=True, help="Put the best move first at every node.")
 @click.option("--tree", metavar="LISTS", help="Nested lists of numbers, or a file that has them.")
@@ -44,7 +45,7 @@ from unbeatable.trees.tree import DEFAULT_TIME, FORMATS, format_of, rendered, tr
 )
 @click.option("--output", "-o", metavar="FILE", help="Write the tree to a file.")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
-@options.time("The most time to value the cut-off nodes.", DEFAULT_TIME)
+@options.time("The most time to value the leaves.", DEFAULT_TIME)
 @options.memory
 @options.numpad
 def explain(
@@ -67,7 +68,7 @@ def explain(
     Examples:
       unbeatable explain XOX/O../XO.
       unbeatable explain XOX/O../XO. --output tree.svg
-      unbeatable explain --moves "b2 b1" --depth 2 --prune
+      unbeatable explain --moves "b2 b1 a1 c3" --depth 2 --prune
       unbeatable explain -g achi --format dot | dot -Tpng -o achi.png
       unbeatable explain --tree "[[3,12,8],[2,4,6],[14,5,2]]" --prune
     """
@@ -77,12 +78,22 @@ def explain(
         raise InputError("--output needs the name of a file")
     output = None if output == "-" else output
     form = "json" if as_json else form or format_of(output or "")
+    if output:
+        _check_output(output, subject["tree"])
     first = Player[root.upper()] if root else None
 
     screen = _screen()
-    with redirect_stdout(sys.stderr), Progress("Valuing the cut-off nodes") as progress:
+    with redirect_stdout(sys.stderr), Progress("Valuing the leaves") as progress:
         start = _subject(**subject)
-        trace = traced(start, depth, prune, best_first, first, time, Analyst(memory, progress))
+        trace = traced(
+            start,
+            Analyst(memory, progress),
+            depth=depth,
+            prune=prune,
+            best_first=best_first,
+            first=first,
+            time=time,
+        )
         words = sentences(trace)
         text = rendered(trace, words, form, Screen() if output else screen)
     if output:
@@ -96,10 +107,19 @@ def explain(
         click.echo(text.encode(), nl=False)
 
 
+def _check_output(output: str, tree: str | None) -> None:
+    check_folder(output)
+    with suppress(OSError):
+        if tree and Path(output).samefile(tree):
+            raise InputError(f"--output would replace the tree in {tree}; choose another name")
+
+
 def _subject(
     position: tuple[str, ...], game: str | None, moves: str, numpad: bool, tree: str | None
 ) -> Any:
     if tree is not None:
+        if position and tree.count("[") > tree.count("]"):
+            raise InputError(f'put the tree in quotes, as in --tree "{EXAMPLE}"')
         if position or game or moves:
             raise InputError(
                 "--tree is the whole game: give no position, --game or --moves with it"
@@ -109,7 +129,7 @@ def _subject(
     try:
         start = one_position(text, start) if position else start
     except InputError as error:
-        if text.startswith("[") and not game:
+        if not game and (text.startswith("[") or os.path.isfile(text)):  # noqa: PTH113
             raise InputError(f"{error}. For a tree of numbers, put --tree before it") from None
         raise
     return after_moves(start, moves, numpad)

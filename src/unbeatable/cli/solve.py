@@ -69,7 +69,8 @@ def solve(
         checked_depth(job.depth)
         if file is not None:
             return 0 if job.solve_file(file, start) else 2
-        job.solve_one(one_position(" ".join(position), start) if position else start)
+        text = " ".join(position)
+        job.solve_one(one_position(text, start, has_file_option=True) if position else start)
     return 0
 
 

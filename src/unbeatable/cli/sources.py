@@ -23,13 +23,16 @@ _FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
 Entry = tuple[int, Game[Any] | InputError]
 
 
-def one_position(text: str, start: Game[Any]) -> Game[Any]:
+def one_position(text: str, start: Game[Any], has_file_option: bool = False) -> Game[Any]:
     """The position in an argument, or on standard input if the argument is `-`."""
+    for_many = (
+        "; for many positions use --file -" if has_file_option else ", and one position is wanted"
+    )
     if text == "-":
         lines = list(islice(_lines_of("-"), _MAX_LINES_FOR_ONE + 1))
         if len(lines) > _MAX_LINES_FOR_ONE:
-            raise InputError(f"there are over {_MAX_LINES_FOR_ONE:,} lines; use --file -")
-        return _only_position(lines, start)
+            raise InputError(f"there are over {_MAX_LINES_FOR_ONE:,} lines{for_many}")
+        return _only_position(lines, start, for_many)
     try:
         return start.read_position(text)
     except InputError:
@@ -40,7 +43,10 @@ def one_position(text: str, start: Game[Any]) -> Game[Any]:
                 f"{quoted(text)} is a game, not a position; put -g before it"
             ) from None
         if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-            raise InputError(f"{quoted(text)} is a file; put --file before it") from None
+            advice = (
+                "put --file before it" if has_file_option else "pipe it in, and give - in its place"
+            )
+            raise InputError(f"{quoted(text)} is a file; {advice}") from None
         raise
 
 
@@ -58,7 +64,7 @@ def text_of(name: str, most: int) -> str:
     return "\n".join(lines)
 
 
-def _only_position(lines: list[str], start: Game[Any]) -> Game[Any]:
+def _only_position(lines: list[str], start: Game[Any], for_many: str) -> Game[Any]:
     (_, found), *more = _at_least_one(lines, "standard input", start)
     if isinstance(found, InputError):
         # A file's empty rows are passed over, but here they may be rows of the board.
@@ -66,7 +72,7 @@ def _only_position(lines: list[str], start: Game[Any]) -> Game[Any]:
             return start.read_position("\n".join(lines))
         raise found
     if more:
-        raise InputError(f"there is more on line {more[0][0]}; for many positions use --file -")
+        raise InputError(f"there is more on line {more[0][0]}{for_many}")
     return found
 
 

@@ -8,6 +8,9 @@ _SPAN = 1 << 32
 
 DRAW = 0
 
+FAR = _SPAN // 8
+"""So many plies, or more, stand for an end at any distance."""
+
 
 def rank(score: int, plies: int) -> int:
     """The rank of ending with `score` after `plies` more moves."""
@@ -41,7 +44,7 @@ def widest(max_score: int) -> tuple[int, int]:
 
 def has_horizon(target: int, max_score: int) -> bool:
     """Whether the target is about the widest win or loss within so many plies, so a search ends."""
-    return abs(score_of(target)) >= max_score and plies_of(target) < _SPAN // 8
+    return abs(score_of(target)) >= max_score and plies_of(target) < FAR
 
 
 def denying(target: int) -> int:

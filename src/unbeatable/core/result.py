@@ -6,6 +6,7 @@ from typing import Generic
 
 from unbeatable.core.budget import Limit
 from unbeatable.core.drawing.board import plate
+from unbeatable.core.errors import listed
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.tactical import manner_of_draw
 
@@ -90,14 +91,18 @@ class Result(Generic[Move]):
     def _repr_svg_(self) -> str:
         """The picture in a notebook: the best move is tinted, and each move has its value."""
         position, view = self.position, self.position.view()
-        captions, tinted, labels = [str(self)], tuple[int, ...](), {}
-        if self.line:
-            turn = f"{position.player_name(position.turn)} to move."
-            captions = [f"{turn} {self} {best_move_of(self)}"]
-        if view and self.line:
-            tinted = view.picks[position.notation(self.line[0])]
-            for each in self.moves or () if view.has_room_for_labels() else ():
-                labels[view.picks[position.notation(each.move)][0]] = tag_of(each)
+        if not self.line:
+            return plate(view, str(position), [str(self)])
+        captions = [f"{position.player_name(position.turn)} to move. {self} {best_move_of(self)}"]
+        proved = [each for each in self.moves or () if each.outcome is not Outcome.UNKNOWN]
+        labels = {}
+        if view and view.has_room_for_labels():
+            labels = {view.picks[position.notation(each.move)][0]: tag_of(each) for each in proved}
+        elif proved:
+            captions.append(listed([f"{position.label(m.move)}: {tag_of(m)}" for m in proved]))
+        if proved:
+            captions.append("W win, D draw, L loss. A number counts the plies to the end.")
+        tinted = view.picks[position.notation(self.line[0])] if view else ()
         return plate(view, str(position), captions, tinted, labels)
 
 

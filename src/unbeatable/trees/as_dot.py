@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from unbeatable.core.drawing.lettering import printable
-from unbeatable.trees.captions import Captions
+from unbeatable.trees.captions import LINES, Captions
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
@@ -15,10 +15,11 @@ _SKIPPED = 'style=dashed, color="#8c959f", fontcolor="#8c959f"'
 
 def as_dot(trace: Trace, sentences: list[str]) -> str:
     captions = Captions(trace)
-    notes = [captions.title, *sentences, " ".join(captions.legend())]
+    notes = [captions.title, *sentences, " ".join([*captions.legend(), LINES])]
     lines = [line for note in notes for line in textwrap.wrap(note, 80, break_on_hyphens=False)]
     statements = [
-        f'graph [ordering=out, fontname=Helvetica, labeljust=l, label="{_lines(lines, "l")}"]',
+        "graph [ordering=out, ranksep=0.6, fontname=Helvetica, labelloc=t, labeljust=l]",
+        f'label="{_lines([*lines, " "], "l")}"',
         "node [shape=box, fontname=Courier]",
         "edge [fontname=Helvetica, dir=none]",
     ]

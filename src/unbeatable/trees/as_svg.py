@@ -5,7 +5,7 @@ from itertools import chain
 
 from unbeatable.core.drawing import svg
 from unbeatable.core.drawing.svg import GREY, INK, RULE, Drawing, path, stack, words
-from unbeatable.trees.captions import Captions
+from unbeatable.trees.captions import LINES, Captions
 from unbeatable.trees.cards import CHOSEN, Cards
 from unbeatable.trees.layout import centres
 from unbeatable.trees.node import Node
@@ -22,9 +22,8 @@ def as_svg(trace: Trace, sentences: list[str]) -> str:
     captions = Captions(trace)
     tree = _Picture(trace, captions).drawing()
     width = min(tree.width, _WIDEST_PROSE)
-    signs = "The thick line is the chosen one, and an arrow shows the value that rises."
-    signs += " MAX moves at ▲, and MIN at ▽."
-    legend = " ".join([*captions.legend(), signs]) if trace.root.children else ""
+    signs = f"{LINES} MAX moves at ▲, and MIN at ▽."
+    legend = " ".join([*captions.legend(), signs if trace.root.children else ""])
     parts = [
         words(captions.title, 16, bold=True, anchor="start"),
         tree,

@@ -40,10 +40,9 @@ def as_text(trace: Trace, sentences: list[str], screen: Screen) -> str:
     writer = _Writer(trace, captions, screen)
     tree = writer.from_the_top() or list(writer.outline(trace.root, "", ""))
     signs = "[ ] marks the chosen line, and ↑ the value that rises."
-    legend = screen.prose(" ".join([*captions.legend(), signs]))
+    legend = screen.prose(" ".join([*captions.legend(), signs if trace.root.children else ""]))
     lines = [captions.title, "", *tree, "", *map(screen.prose, sentences)]
-    if trace.root.children:
-        lines += ["", screen.paint(legend, "faint")]
+    lines += ["", screen.paint(legend, "faint")]
     return "\n".join(line.rstrip() for line in lines) + "\n"
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from math import isinf
 
 from unbeatable.core.drawing.lettering import clipped
 from unbeatable.core.game import Player
 from unbeatable.core.result import in_plies
-from unbeatable.trees.miniature import miniature
+from unbeatable.trees.miniature import miniature, where
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 from unbeatable.trees.worth import Worth
 
-CUT_OFF = "cut off"
+CUT_OFF = "depth limit"
+LINES = "The thick line is the chosen one, and an arrow shows the value that rises."
 
 _SIGNS = {"upper": "≤", "lower": "≥", None: ""}
 _LONGEST_NAME = 16
@@ -21,7 +21,7 @@ _LONGEST_NAME = 16
 class Captions:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
-        self._estimated = any(not node.found.exact for node in trace.visited)
+        self._estimated = any(not node.found.proved for node in trace.visited)
 
     @cached_property
     def _timed(self) -> bool:
@@ -45,14 +45,13 @@ class Captions:
         position = self._trace.root.position
         if self._trace.is_numbers:
             return f"A tree of numbers, with {self._trace.root.role.name} at the root"
-        text = "" if "\n" in str(position) else f"{clipped(str(position), 100)} "
-        return f"Position {text}in {clipped(position.game_name)}"
+        return f"Position {where(position)}"
 
     def level(self, nodes: list[Node]) -> list[str]:
         """The role of those who move on a level, and the player's own name."""
         roles = {node.role for node in nodes if node.outcome is None}
         if len(roles) != 1:
-            return ["MAX", "or MIN"] if roles else []
+            return ["MAX/MIN"] if roles else []
         role = roles.pop()
         name = self.name(role)
         if name == role.name:
@@ -66,15 +65,14 @@ class Captions:
         """The position in a few lines of text."""
         return [] if self._trace.is_numbers else miniature(node.position)
 
-    def score(self, worth: Worth, exact: bool = True) -> str:
-        if isinf(worth.score):
-            return "+∞" if worth.score > 0 else "-∞"
+    def score(self, worth: Worth, proved: bool) -> str:
         if self._trace.is_numbers:
             return str(worth.score)
-        about = "" if exact and not worth.estimated else "≈"
+        about = "" if proved else "≈"
         if worth.tier and self._estimated:  # Beside an estimate of +3, a win of +1 would mislead.
             return about + ("win" if worth.score > 0 else "loss")
-        digits = f"{worth.score:+.2f}" if worth.score % 1 else f"{worth.score:+.0f}"
+        whole = not worth.score % 1 and (proved or self._trace.margins)
+        digits = f"{worth.score:+.{0 if whole else 2}f}"
         return about + (digits if worth.score else "0")
 
     def _dated(self, score: str, end: int | None) -> str:
@@ -83,25 +81,25 @@ class Captions:
     def value(self, node: Node) -> str:
         if not (finding := node.finding):
             return str(node.outcome) if self._trace.is_numbers and not node.children else ""
-        score = _SIGNS[finding.bound] + self.score(finding.worth, finding.exact)
+        score = _SIGNS[finding.bound] + self.score(finding.worth, finding.proved)
         return self._dated(score, finding.end)
 
-    def limit(self, worth: Worth) -> str:
-        """An alpha or a beta."""
-        return self._dated(self.score(worth), worth.end if worth in self._proved_ends else None)
-
-    @cached_property
-    def _proved_ends(self) -> set[Worth]:
-        return {node.found.worth for node in self._trace.visited if node.found.end}
+    def limit(self, node: Node, stage: int, side: int) -> str:
+        """An alpha or a beta, as `Node.source_of` names them."""
+        if source := node.source_of(stage, side):
+            return self._dated(self.score(source.worth, source.proved), source.end)
+        return "+∞" if side else "-∞"
 
     def window(self, node: Node) -> list[str]:
         """Alpha and beta as the node received them, and what they became in it."""
         if not (node.finding and node.finding.windows):
             return []
-        lines = []
-        for letter, *stages in zip("αβ", *node.finding.windows, strict=True):
-            lines.append(f"{letter} {'→'.join(map(self.limit, dict.fromkeys(stages)))}")
-        return lines
+        entered, left = node.finding.windows
+        return [
+            f"{letter} {self.limit(node, 0, side)}"
+            + (f"→{self.limit(node, 1, side)}" if entered[side] != left[side] else "")
+            for side, letter in enumerate("αβ")
+        ]
 
     def status(self, node: Node) -> str:
         """Why the search went no further from here."""
@@ -127,12 +125,14 @@ class Captions:
             end = next(node.found.end for node in visited if node.found.end)
             yield f"@{end} means an end on ply {end}; a sooner win or a later loss is better."
         if any(node.is_cut_off for node in visited):
-            yield "Where the tree is cut off, the solver gives the value."
+            yield "At the depth limit, the solver gives the value."
         if any(node.repeats for node in visited):
             yield "A node that repeats one above it has that position's own value."
         if self._estimated:
             looked = f" from {in_plies(trace.lookahead)} further on" if trace.lookahead else ""
             yield f"≈ marks an estimate{looked}, which is not proved."
+        if trace.best_first:
+            yield "Each node's children are sorted best first, and numbered in that order."
         if trace.pruning:
             yield "α and β are what MAX and MIN are already sure of; → shows a change in the node."
         if any(node.found.bound for node in visited):

@@ -61,7 +61,7 @@ class Cards:
             stroke_dasharray=None if node.finding else "4 3",
         )
         inside = content.at(_PADDING, _PADDING)
-        inside = inside if node.finding else tag("g", inside, opacity=0.55)
+        inside = inside if node.finding else tag("g", inside, opacity=0.7)
         return Drawing(width, height, tag("g", frame + inside, data_node=node.id))
 
 

@@ -2,9 +2,18 @@
 
 from typing import Any
 
-from unbeatable.core.drawing.lettering import block, columns
+from unbeatable.core.drawing.lettering import block, clipped, columns, printable
 from unbeatable.core.game import Game
 from unbeatable.core.rules import overrides
+
+_LONGEST_IN_A_TITLE = 100
+
+
+def where(position: Game[Any]) -> str:
+    """The position, if one short line holds it, and its game."""
+    text = str(position)
+    fits = len(text) <= _LONGEST_IN_A_TITLE and "\n" not in text
+    return f"{printable(text) + ' ' if fits else ''}in {clipped(position.game_name)}"
 
 
 def miniature(position: Game[Any]) -> list[str]:

@@ -31,14 +31,14 @@ class Finding:
         return {"upper": [self.high], "lower": [self.low], None: [self.low, self.high]}[self.bound]
 
     @property
-    def exact(self) -> bool:
+    def proved(self) -> bool:
         """Whether the score, or the bound on it, is proved."""
         return not self.worth.estimated and all(map(self.worth.scores_as, self._grounds))
 
     @property
     def end(self) -> int | None:
         """The ply on which the game ends, if that is proved too."""
-        timed = self.exact and all(self.worth == ground for ground in self._grounds)
+        timed = self.proved and all(self.worth == ground for ground in self._grounds)
         return self.worth.end if timed else None
 
 
@@ -78,6 +78,15 @@ class Node:
     def label(self) -> str:
         """The move that leads here, as people read it."""
         return self.parent.position.label(self.move) if self.parent else ""
+
+    def source_of(self, stage: int, side: int) -> Finding | None:
+        """What set alpha (side 0) or beta (1), as it was on entering (stage 0) or leaving (1)."""
+        limit, node = self.found.windows[stage][side], self
+        while node.found.windows[0][side] == limit:
+            if not node.parent:
+                return None
+            node = node.parent
+        return next(child.found for child in node.children if child.found.worth == limit)
 
     @property
     def found(self) -> Finding:

@@ -5,7 +5,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game
@@ -18,7 +18,8 @@ _LARGEST = 10**15
 _CLOSING = {"[": "]", "(": ")", "{": "}"}
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _TOKEN = re.compile(r"[][(){},;]|[^][(){},;\s]+")
-_NAME = re.compile(r"\A\s*[^\W\d]\w*\s*=")
+_WRAPPING = re.compile(r"""\A(\s*)(?:[^\W\d]\w* *= *)?['"]*""")
+_LOOK_ALIKES = str.maketrans("−–，；（）［］", "--,;()[]")
 _TOO_DEEP = f"a tree may have {MAX_DEPTH} levels under its root, and this one is nested deeper"
 _TOO_BIG = f"a tree may have {MAX_NODES:,} nodes, and this one has more; explain a branch at a time"
 
@@ -70,42 +71,68 @@ def checked_tree(lists: list[Any] | tuple[Any, ...]) -> Any:
 
 def read_tree(text: str) -> list[Any]:
     """Nested lists, in any kind of brackets, with commas or spaces between their items."""
-    text = _NAME.sub("", re.sub("#.*", "", text)).strip().strip("'\"")
-    opened: list[tuple[str, list[Any]]] = []
+    text = _WRAPPING.sub(r"\1", re.sub("#.*", "", text).translate(_LOOK_ALIKES)).rstrip()
+    opened: list[_Bracket] = []
     whole, previous = None, ""
-    for match in _TOKEN.finditer(re.sub("[−–]", "-", text)):
+    for match in _TOKEN.finditer(text.rstrip("'\"")):
         token = match[0]
         if token in ",;" and not opened:
             continue
-        if not opened and (whole is not None or token not in _CLOSING):
-            raise _malformed(f"{quoted(text[match.start() :])} is outside the tree's brackets")
+        if cause := _fault(token, previous, opened, begun=whole is not None):
+            line = text.count("\n", 0, match.start()) + 1
+            raise _malformed(f"line {line}: {cause}" if "\n" in text else cause)
         if token in _CLOSING:
             if len(opened) == MAX_DEPTH:
                 raise InputError(_TOO_DEEP)
-            opened.append((_CLOSING[token], []))
-        elif token == opened[-1][0]:
-            _, whole = opened.pop()
+            opened.append(_Bracket(_CLOSING[token], [[]]))
+        elif token == opened[-1].closing:
+            whole = opened.pop().items()
             if opened:
-                opened[-1][1].append(whole)
-        elif token not in ",;":
-            opened[-1][1].append(_number(token, opened[-1][0]))
-        elif previous in (",", ";", *_CLOSING):
-            raise _malformed(f"a number is missing before {quoted(text[match.start() :], 20)}")
+                opened[-1].rows[-1].append(whole)
+        elif token == ";":
+            opened[-1].rows.append([])
+        elif token != ",":
+            opened[-1].rows[-1].append(_number(token))
         previous = token
     if opened:
-        raise _malformed(
-            f"the tree lacks {quoted(''.join(end for end, _ in opened[::-1]))} at its end"
-        )
+        missing = "".join(bracket.closing for bracket in reversed(opened))
+        raise _malformed(f"the tree opens more brackets than it closes: it lacks {quoted(missing)}")
     if whole is None:
         raise _malformed("the tree is empty")
     return whole
 
 
-def _number(token: str, closing: str) -> float:
+class _Bracket(NamedTuple):
+    closing: str
+    rows: list[list[Any]]
+    """Its items, split at each semicolon."""
+
+    def items(self) -> list[Any]:
+        """`[1 2; 3 4]` has two rows, as in MATLAB, but `[1; 2]` has just two numbers."""
+        rows = [row for row in self.rows if row]
+        if len(rows) > 1 and any(len(row) > 1 for row in rows):
+            return rows
+        return [item for row in rows for item in row]
+
+
+def _fault(token: str, previous: str, opened: list[_Bracket], begun: bool) -> str | None:
+    if not opened:
+        fine = token in _CLOSING and not begun
+        return (
+            None if fine else f"{quoted(token)} is outside the one pair of brackets round the tree"
+        )
     if token in _CLOSING.values():
-        raise _malformed(f"the tree has {token!r} where {closing!r} should be")
-    if not _NUMBER.fullmatch(token):
-        raise _malformed(f"{quoted(token)} in the tree is not a number")
+        closing = opened[-1].closing
+        return None if token == closing else f"the tree has {token!r} where {closing!r} should be"
+    if token in ",;":
+        missing = previous in (",", ";", *_CLOSING)
+        return f"a number is missing between {previous!r} and {token!r}" if missing else None
+    if token in _CLOSING or _NUMBER.fullmatch(token):
+        return None
+    return f"{quoted(token)} in the tree is not a number"
+
+
+def _number(token: str) -> float:
     number = float(token)
     return int(number) if math.isfinite(number) and token.lstrip("+-").isdigit() else number
 

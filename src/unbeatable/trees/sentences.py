@@ -11,7 +11,8 @@ from unbeatable.trees.captions import Captions
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
-_MOST_NAMES, _MOST_GROUPS, _MOST_GUESSES, _MOST_CUTS = 10, 12, 3, 6
+_MOST_NAMES, _MOST_GROUPS, _MOST_GUESSES = 10, 12, 3
+_MOST_CUTS, _MOST_CUTS_IN_AN_EXERCISE = 5, 40
 
 
 def sentences(trace: Trace) -> list[str]:
@@ -42,9 +43,9 @@ class _Teller:
         values = _series([self._captions.value(child) for child in self._root.children])
         among = f", the {most} of {values}" if len(self._root.children) > 1 else ""
         value = self._captions.value(self._root)
-        yield f"{self._mover} chooses {line[1].id}, for a value of {value}{among}."
+        yield f"{self._mover} chooses node {line[1].id}, for a value of {value}{among}."
         if len(line) > 2:
-            yield f"That value rises from {line[-1].id}."
+            yield f"That value rises from node {line[-1].id}."
 
     def game(self) -> Iterator[str]:
         root = self._root
@@ -56,7 +57,8 @@ class _Teller:
             else:
                 yield f"The game is over: a draw{manner_of_draw(root.position)}."
             return
-        yield f"{self._mover} plays {self._captions.move(best)} ({best.id}){self._verdict(best)}."
+        move = self._captions.move(best)
+        yield f"{self._mover} plays {move} (node {best.id}){self._verdict(best)}."
         others = [child for child in root.children if child is not best]
         if best.outcome is None or best.found.worth.score <= 0:
             yield from self._reasons(best, others)
@@ -71,24 +73,26 @@ class _Teller:
     def _verdict(self, best: Node) -> str:
         finding = best.found
         score = finding.worth.score
-        if not finding.exact:
-            estimate = self._captions.score(finding.worth, exact=False)
+        if not finding.proved:
+            estimate = self._captions.score(finding.worth, proved=False)
             return f", which has the best estimate ({estimate}); nothing here proves it best"
-        if not self._root.found.exact:
+        if not self._root.found.proved:
             outcome = "wins" if score > 0 else "loses" if score < 0 else "draws"
             return f", which {outcome}{self._extent(best)}; no other move is proved to do better"
         if score > 0 and best.outcome is not None:
             return f", which wins now{extent(score if self._trace.margins else None, None)}"
         if score > 0:
             return f", which wins{self._extent(best)}"
-        return f" and loses{self._extent(best)}" if score else ", which draws with best play"
+        if score < 0:
+            return f" and loses{self._extent(best)}{self._reply(best)}"
+        return ", which draws with best play"
 
     def _reasons(self, best: Node, others: list[Node]) -> Iterator[str]:
         worth = best.found.worth
         if blocks := [clipped(label) for label in tactics.blocked(best)]:
             yield f"It blocks {self._rival}, who threatened to win with {_series(blocks, 'or')}."
         threats = [clipped(label) for label in tactics.threatened(best)]
-        if len(threats) > 1 and best.found.exact and worth.score > 0 and worth.end == 3:
+        if len(threats) > 1 and best.found.proved and worth.score > 0 and worth.end == 3:
             every = "both" if len(threats) == 2 else "them all"
             yield (
                 f"It forks: {self._mover} threatens to win with {_series(threats)}, "
@@ -98,20 +102,20 @@ class _Teller:
             yield f"It threatens to win with {_series(threats, 'or')}."
 
         if not others:
-            yield "It is forced: there is no other legal move."
+            yield "The move is forced: there is no other legal move."
         elif best.found.low.score >= 0 > max(other.found.high for other in others).score:
-            yield "It is forced: every other move loses."
+            yield "The move is forced: every other one loses."
         elif best.found.low.score > 0 >= max(other.found.high for other in others).score:
             yield "It is the only move that wins."
-        elif worth.score < 0 and self._root.found.exact:
+        elif worth.score < 0 and self._root.found.proved:
             merit = "loses by less" if self._trace.margins else "holds out longer"
             proved = self._trace.margins or self._root.found.end
             yield f"Every move loses{f', and none {merit}' if proved else ''}."
 
     def _alternatives(self, best: Node, others: list[Node]) -> Iterator[str]:
         others = sorted(others, key=lambda node: node.found.worth, reverse=True)
-        yield from self._grouped([n for n in others if not n.found.exact], best, _MOST_GUESSES)
-        yield from self._grouped([n for n in others if n.found.exact], best, _MOST_GROUPS)
+        yield from self._grouped([n for n in others if not n.found.proved], best, _MOST_GUESSES)
+        yield from self._grouped([n for n in others if n.found.proved], best, _MOST_GROUPS)
 
     def _grouped(self, nodes: list[Node], best: Node, most: int) -> Iterator[str]:
         """A sentence for the moves that share a value and a reply, up to so many sentences."""
@@ -123,32 +127,36 @@ class _Teller:
             subject, verb = ("The move", one) if len(moves) == 1 else ("The moves", many)
             yield f"{subject} {_series(moves)} {verb}{reply}."
         if rest := len(nodes) - sum(len(moves) for _, moves in shown):
-            yield f"Another {rest:,} moves {'are' if nodes[0].found.exact else 'seem'} no better."
+            kind = "values" if nodes[0].found.proved else "estimates"
+            yield f"The tree has the {kind} of another {rest:,} moves."
 
     def _judgement(self, node: Node, best: Node) -> tuple[str, str, str]:
         """What a move does, for one move and for many, and the reply that shows it."""
         finding, ideal = node.found, best.found
         score = finding.worth.score
-        if not finding.exact:
-            if ideal.exact and ideal.worth.tier > 0:
+        if not finding.proved:
+            if ideal.proved and ideal.worth.tier > 0:
                 return "is not proved to win", "are not proved to win", ""
             how = "no better" if finding.worth == ideal.worth else "worse"
             return f"seems {how}", f"seem {how}", self._reply(node) if how == "worse" else ""
-        if finding.worth.scores_as(ideal.worth) and ideal.exact:
-            if finding.bound:
-                return "is no better", "are no better", ""
-            if not score or (finding.end and finding.end == ideal.end):
+        if finding.worth.scores_as(ideal.worth) and ideal.proved:
+            equal = not finding.bound and (not score or (finding.end and finding.end == ideal.end))
+            if equal and score >= 0:
                 return "is just as good", "are just as good", ""
+            if equal or finding.bound:
+                how = "no better" if finding.high <= ideal.low else "not proved to be better"
+                return f"is {how}", f"are {how}", ""
         one, many = (
             ("wins", "win") if score > 0 else ("loses", "lose") if score else ("draws", "draw")
         )
         rest = self._extent(node)
         if finding.bound and (score >= 0 or self._trace.margins):
             rest += " at best"
-        elif not score and ideal.worth.score > 0:
+        elif not score and ideal.low.score > 0:
             one, many = f"only {one}", f"only {many}"
-        elif score > 0:
-            one, many, rest = f"also {one}", f"also {many}", rest and f", but{rest}"
+        elif score > 0 and ideal.proved:
+            worse = rest and finding.high < ideal.low
+            one, many, rest = f"also {one}", f"also {many}", f", but{rest}" if worse else rest
         return one + rest, many + rest, self._reply(node)
 
     def _reply(self, node: Node) -> str:
@@ -163,19 +171,21 @@ class _Teller:
 
     def savings(self) -> Iterator[str]:
         trace = self._trace
-        if not trace.pruning:
+        if not (trace.pruning and trace.root.children):
             return
         cuts = [node for node in trace.visited if not all(c.finding for c in node.children)]
-        for node in sorted(cuts, key=_path)[:_MOST_CUTS]:
-            alpha, beta = map(self._captions.limit, node.found.windows[-1])
+        most = _MOST_CUTS_IN_AN_EXERCISE if trace.is_numbers else _MOST_CUTS
+        for node in sorted(cuts, key=_path)[:most]:
+            alpha, beta = (self._captions.limit(node, 1, side) for side in (0, 1))
             skipped = [child.id for child in node.children if not child.finding]
-            verb = "is" if len(skipped) == 1 else "are"
-            yield f"At {node.id}, α = {alpha} and β = {beta}, so {_series(skipped)} {verb} skipped."
+            which = f"{_series(skipped)} {'is' if len(skipped) == 1 else 'are'}"
+            yield f"At node {node.id}, α = {alpha} and β = {beta}, so {which} skipped."
+        if len(cuts) > most:
+            yield f"The tree has {_counted(len(cuts) - most, 'more cut', 'more cuts')}."
         leaves = [node for node in trace.nodes if not node.children]
         saved = len(trace.nodes) - len(trace.visited)
         yield (
-            f"Alpha-beta saves {saved:,} of {_counted(len(trace.nodes), 'node', 'nodes')}"
-            f"{f' in {len(cuts):,} cuts' if len(cuts) > _MOST_CUTS else ''}, and looks at "
+            f"Alpha-beta saves {saved:,} of {len(trace.nodes):,} nodes, and looks at "
             f"{sum(1 for leaf in leaves if leaf.finding):,} of "
             f"{_counted(len(leaves), 'leaf', 'leaves')}."
         )

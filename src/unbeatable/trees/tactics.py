@@ -34,7 +34,8 @@ def blocked(chosen: Node) -> list[str]:
     assert chosen.parent
     before, after = chosen.parent.position, chosen.position
     threats = _threats(before)
-    if not threats or after.turn == before.turn or _winning_moves(after):
+    goes_on = chosen.outcome is None and after.turn != before.turn
+    if not (threats and goes_on) or _winning_moves(after):
         return []
     others = [node.position for node in chosen.parent.children]
     return [

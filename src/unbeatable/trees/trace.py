@@ -20,6 +20,7 @@ class Trace:
 
     levels: list[list[Node]]
     pruning: bool
+    best_first: bool
     margins: bool
     lookahead: int
     """How many plies beyond the tree its estimates looked."""
@@ -108,17 +109,18 @@ def _risen(node: Node, worth: Worth) -> Finding:
     pick = max if node.role == Player.MAX else min
     findings = [child.finding for child in node.children]
     equals = [child for child in node.children if child.finding and child.found.worth == worth]
-    best = pick(equals, key=lambda child: child.found.low if pick is max else child.found.high)
+    own: Bound = "lower" if node.role == Player.MAX else "upper"
+
+    # A bound against the mover only shows that a move is no better, so it never breaks a tie.
+    # Otherwise a proved value goes before an equal estimate.
+    sound = [child for child in equals if child.found.bound in (None, own)] or equals[:1]
+    best = pick(sound, key=lambda child: child.found.low if pick is max else child.found.high)
 
     # A skipped move could only have been better for the mover.
-    own: Bound = "lower" if node.role == Player.MAX else "upper"
-    if any(not finding or finding.bound == own for finding in findings):
-        bound: Bound | None = own
-    else:
-        bound = best.found.bound if all(child.found.bound for child in equals) else None
+    hopeful = any(not finding or finding.bound == own for finding in findings)
     return Finding(
         worth=best.found.worth,
-        bound=bound,
+        bound=own if hopeful else best.found.bound,
         low=pick(finding.low if finding else LOWEST for finding in findings),
         high=pick(finding.high if finding else HIGHEST for finding in findings),
         best=best,

@@ -51,7 +51,7 @@ class Tree(Generic[Move]):
     @property
     def exact(self) -> bool:
         """Whether `value` is proved."""
-        return self._trace.root.found.exact
+        return self._trace.root.found.proved
 
     @property
     def best(self) -> str | None:
@@ -100,8 +100,8 @@ def format_of(path: str | os.PathLike[str]) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in _SUFFIXES:
         raise InputError(
-            f"a tree cannot be written as {quoted(suffix)}; "
-            "end the name with .svg, .dot, .json or .txt, or give the format"
+            f"a tree cannot be written as {quoted(suffix)}; end the name with .svg, .dot, .json "
+            "or .txt. Graphviz makes other pictures from DOT, as in: dot -Tpng tree.dot -O"
         )
     return _SUFFIXES[suffix]
 
@@ -130,17 +130,29 @@ def explain(
     all to value the nodes where it stops. Nested lists of numbers are a tree too, with MAX or
     the given player at its `root`.
     """
-    return Tree(traced(position, depth, prune, best_first, root, time, Analyst(memory)))
+    analyst = Analyst(memory)
+    return Tree(
+        traced(
+            position,
+            analyst,
+            depth=depth,
+            prune=prune,
+            best_first=best_first,
+            first=root,
+            time=time,
+        )
+    )
 
 
 def traced(
     position: Game[Any] | list[Any] | tuple[Any, ...],
+    analyst: Analyst,
+    *,
     depth: int | None,
     prune: bool,
     best_first: bool,
     first: Player | None,
     time: float | None,
-    analyst: Analyst,
 ) -> Trace:
     checked_depth(depth)
     checked_time(time)
@@ -152,7 +164,8 @@ def traced(
         role = Player(first or Player.MAX)
         root = grow(Numbers(checked_tree(position), turn=role), role, MAX_DEPTH)
         numbers = {node: Leaf.of_number(node.outcome or 0) for node in _ends(root)}
-        return Trace(search(root, numbers, prune, best_first), prune, margins=True, lookahead=0)
+        levels = search(root, numbers, prune, best_first)
+        return Trace(levels, prune, best_first, margins=True, lookahead=0)
 
     require_a_position(position)
     if first is not None:
@@ -168,7 +181,7 @@ def traced(
             node: Leaf.of_position(found.of[node.position], node.depth, margins, node.role > 0)
             for node in ends
         }
-    return Trace(search(root, leaves, prune, best_first), prune, margins, found.depth)
+    return Trace(search(root, leaves, prune, best_first), prune, best_first, margins, found.depth)
 
 
 def _ends(root: Node) -> list[Node]:

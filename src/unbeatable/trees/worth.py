@@ -5,7 +5,7 @@ from math import copysign, inf
 from typing import NamedTuple, Self
 
 from unbeatable.core.estimator import plies_to_end
-from unbeatable.core.rank import plies_of, score_of
+from unbeatable.core.rank import FAR, plies_of, score_of
 from unbeatable.solver.appraisal import Appraisal
 
 _PROVED_WIN, _SEEN_WIN = 2, 1
@@ -23,7 +23,7 @@ class Worth:
     @property
     def end(self) -> int | None:
         """The ply of the tree on which a won or lost game ends."""
-        return int(abs(self.haste)) if self.score and 0 <= abs(self.haste) < inf else None
+        return int(abs(self.haste)) if self.score and abs(self.haste) < FAR else None
 
     def negated(self) -> Self:
         return type(self)(-self.tier, -self.score + 0, -self.haste, self.estimated)

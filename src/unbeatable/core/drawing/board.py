@@ -16,8 +16,8 @@ def small_board(view: View, latest: Collection[int] = ()) -> Drawing:
     """A board for a node of a tree, with a tint on the `latest` cells."""
     side = max(len(view.columns), len(view.rows))
     drawing = _Board(view).drawing(latest, {})
-    if view.edges:
-        return drawing.scaled(0.85)
+    if view.edges or view.surface == "bare":
+        return drawing.scaled(0.85 if view.edges else 0.7)
     is_dense = side > 4 and view.surface != "pits"
     return drawing.scaled(0.8 if side <= 8 else 0.55) if is_dense else drawing
 
@@ -69,7 +69,12 @@ class _Board:
         surface = {"chequered": self._chequers, "pits": self._pits, "lines": self._lines}
         parts = [*surface[view.surface](tinted)] if view.surface != "bare" else []
         parts += [self._mark(index, cell) for index, cell in enumerate(view.cells) if cell.mark]
-        parts += [words(text, 7, GREY).centred_on(*self._centre(i)) for i, text in labels.items()]
+        for index, text in labels.items():
+            x, y = self._centre(index)
+            parts.append(
+                tag("circle", cx=x, cy=y, r=8.5, fill=_LATEST if index in tinted else PAPER)
+            )
+            parts.append(words(text, 7).centred_on(x, y))
         return Drawing(self._cols * self._width, self._rows * self._height, "".join(parts))
 
     def _lines(self, tinted: Collection[int]) -> Iterator[str]:
