@@ -95,7 +95,7 @@ def test_every_game_is_explained(cli, monkeypatch, game):
     monkeypatch.chdir(PROJECT)
     run = cli("explain", "-g", game, "--time", 0.1, "--prune", "--best-first")
     assert (run.code, run.err) == (0, "")
-    assert "(node 1.0)" in run.out
+    assert "(node 1." in run.out
 
 
 def test_a_terminal_without_unicode_gets_ascii(monkeypatch):

@@ -47,6 +47,7 @@ def test_nothing_is_claimed_beyond_what_is_proved(fog, way):
             assert_true_to(tree, root, values.get)
             assert not any(node.bound for node in tree.nodes if node.chosen)
             assert not re.search(r"@\d{4}|in \d{4}", str(tree))
+            assert way["prune"] or not way["best_first"] or tree.best == "1.0"
             chosen = move_value(root, tree.move, values)
             assert not tree.exact or chosen[0] == tree.value
             claims = (

@@ -60,7 +60,7 @@ def explain(
     memory: float,
     **subject: Any,
 ) -> None:
-    """Draw the game tree behind an answer, and say why its move is best.
+    """Draw the game tree behind an answer, and say why.
 
     POSITION is written as for `solve`. Without it, the tree begins at the start of the game.
 

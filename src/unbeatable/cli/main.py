@@ -6,31 +6,35 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 
 import click
 
 from unbeatable import __version__
-from unbeatable.cli.check import check
-from unbeatable.cli.count import count
-from unbeatable.cli.explain import explain
-from unbeatable.cli.games import games
-from unbeatable.cli.play import play
-from unbeatable.cli.solve import solve
 from unbeatable.cli.terminal import complain, note
-from unbeatable.cli.uci import uci
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.errors import GameError, InputError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+_COMMANDS = "play", "solve", "explain", "count", "check", "games", "uci"
 _HELP, _VERSION = ("-h", "--help"), "--version"
 
 
-@click.group(
-    commands=[play, solve, explain, count, check, games, uci],
-    context_settings={"help_option_names": _HELP},
-)
+class _Commands(click.Group):
+    """Each command is in a module of its name, which is imported only when it is wanted."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:  # A typo gets a suggestion.
+            self.add_command(getattr(import_module(f"unbeatable.cli.{name}"), name))
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": _HELP})
 @click.version_option(__version__, _VERSION, message="unbeatable %(version)s")
 def program() -> None:
     """Play two-player games against minimax, and solve them exactly.

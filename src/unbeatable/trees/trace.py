@@ -89,7 +89,7 @@ def search(
         minimax(game, record)
         for level in levels_of(root):
             for node in level:
-                node.children.sort(key=lambda c: c.found.worth, reverse=node.role == Player.MAX)
+                node.children.sort(key=_merit, reverse=node.role == Player.MAX)
                 node.finding = None
     (alpha_beta if prune else minimax)(game, record)
 
@@ -98,6 +98,13 @@ def search(
         for index, node in enumerate(level):
             node.index = index
     return levels
+
+
+def _merit(child: Node) -> tuple[Worth, Worth]:
+    """Of two equal values, the mover prefers the one of which more is proved."""
+    assert child.parent
+    found = child.found
+    return found.worth, found.low if child.parent.role == Player.MAX else found.high
 
 
 def _at_the_end(leaf: Leaf) -> Finding:
@@ -112,9 +119,8 @@ def _risen(node: Node, worth: Worth) -> Finding:
     own: Bound = "lower" if node.role == Player.MAX else "upper"
 
     # A bound against the mover only shows that a move is no better, so it never breaks a tie.
-    # Otherwise a proved value goes before an equal estimate.
     sound = [child for child in equals if child.found.bound in (None, own)] or equals[:1]
-    best = pick(sound, key=lambda child: child.found.low if pick is max else child.found.high)
+    best = pick(sound, key=_merit)
 
     # A skipped move could only have been better for the mover.
     hopeful = any(not finding or finding.bound == own for finding in findings)
