@@ -11,6 +11,7 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.keys import after_moves
+from unbeatable.cli.picture import faint
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.sources import one_position, text_of
 from unbeatable.cli.terminal import has_unicode, is_terminal, note, say
@@ -149,8 +150,4 @@ def _screen() -> Screen:
 
 
 def _paint(text: str, emphasis: Emphasis) -> str:
-    return (
-        click.style(text, fg="green", bold=True)
-        if emphasis == "chosen"
-        else click.style(text, dim=True)
-    )
+    return click.style(text, fg="green", bold=True) if emphasis == "chosen" else faint(text)

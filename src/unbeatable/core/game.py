@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Generic, Self, TypeVar
 
-from unbeatable.core.drawing.board import plate
 from unbeatable.core.errors import InputError, listed, quoted
 from unbeatable.core.fields import read_fields, write_fields
 from unbeatable.core.view import View
@@ -103,6 +102,8 @@ class Game(ABC, Generic[Move]):
 
     def _repr_svg_(self) -> str:
         """The picture in a notebook."""
+        from unbeatable.core.drawing.board import plate  # Only a notebook waits for this.
+
         turn = f"{self.player_name(self.turn)} to move"
         return plate(self.view(), str(self), [turn if self.outcome() is None else "Game over"])
 

@@ -5,7 +5,6 @@ from enum import StrEnum
 from typing import Generic
 
 from unbeatable.core.budget import Limit
-from unbeatable.core.drawing.board import plate
 from unbeatable.core.errors import listed
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.tactical import manner_of_draw
@@ -90,6 +89,8 @@ class Result(Generic[Move]):
 
     def _repr_svg_(self) -> str:
         """The picture in a notebook: the best move is tinted, and each move has its value."""
+        from unbeatable.core.drawing.board import plate  # Only a notebook waits for this.
+
         position, view = self.position, self.position.view()
         if not self.line:
             return plate(view, str(position), [str(self)])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from unbeatable.core.drawing.lettering import columns
-from unbeatable.trees.captions import CUT_OFF, Captions
+from unbeatable.trees.captions import CUT_OFF, MIXED, Captions
 from unbeatable.trees.layout import centres
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
@@ -79,8 +79,8 @@ class _Writer:
             return None
         labels = [self._captions.level(level) for level in trace.levels]
         cards = {
-            node: self._card(node, with_role=len({n.role for n in level if n.outcome is None}) > 1)
-            for level in trace.levels
+            node: self._card(node, with_role=label == [MIXED])
+            for level, label in zip(trace.levels, labels, strict=True)
             for node in level
         }
         widths = {node: max(map(columns, card)) for node, card in cards.items()}

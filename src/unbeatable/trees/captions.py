@@ -12,6 +12,7 @@ from unbeatable.trees.trace import Trace
 from unbeatable.trees.worth import Worth
 
 CUT_OFF = "depth limit"
+MIXED = "MAX/MIN"
 LINES = "The thick line is the chosen one, and an arrow shows the value that rises."
 
 _SIGNS = {"upper": "≤", "lower": "≥", None: ""}
@@ -51,7 +52,7 @@ class Captions:
         """The role of those who move on a level, and the player's own name."""
         roles = {node.role for node in nodes if node.outcome is None}
         if len(roles) != 1:
-            return ["MAX/MIN"] if roles else []
+            return [MIXED] if roles else []
         role = roles.pop()
         name = self.name(role)
         if name == role.name:

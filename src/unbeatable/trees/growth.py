@@ -19,7 +19,10 @@ _READABLE_COLUMNS = 168
 
 
 def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
-    """With no `depth`, the tree is as deep as can be read, and has at least one move."""
+    """With no `depth`, the tree is as deep as can be read, and has at least one move.
+
+    The caller has checked `position`; each one under it is checked as it is made.
+    """
     root = Node(position, role)
     most_leaves = MAX_NODES if depth else _leaves_that_fit(position)
     level, nodes, leaves = [root], 1, 1
@@ -42,11 +45,7 @@ def _leaves_that_fit(position: Game[Any]) -> int:
 
 
 def _moves_of(node: Node) -> list[Any]:
-    if node.outcome is not None or node.repeats:
-        return []
-    if is_ours(node.position):
-        return list(node.position.moves())
-    return checked_moves(node.position, WIDEST_MARGIN)
+    return list(node.position.moves()) if node.outcome is None and not node.repeats else []
 
 
 def _check_size(nodes: int, ply: int) -> None:
@@ -73,8 +72,9 @@ def _sprout(parent: Node, move: Any) -> Node:
     child = Node(position, role, parent, move, parent.depth + 1)
     parent.children.append(child)
 
+    same = without_history(position)
     above: Node | None = parent
-    while above and without_history(above.position) != without_history(position):
+    while above and without_history(above.position) != same:
         above = above.parent
     child.repeats = above
     return child

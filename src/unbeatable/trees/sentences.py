@@ -103,9 +103,11 @@ class _Teller:
 
         if not others:
             yield "The move is forced: there is no other legal move."
-        elif best.found.low.score >= 0 > max(other.found.high for other in others).score:
+            return
+        sure, at_most = best.found.low.score, max(other.found.high for other in others).score
+        if sure >= 0 > at_most:
             yield "The move is forced: every other one loses."
-        elif best.found.low.score > 0 >= max(other.found.high for other in others).score:
+        elif sure > 0 >= at_most:
             yield "It is the only move that wins."
         elif worth.score < 0 and self._root.found.proved:
             merit = "loses by less" if self._trace.margins else "holds out longer"

@@ -11,7 +11,7 @@ from unbeatable.search.minimax import minimax
 from unbeatable.search.pruning import Window, alpha_beta
 from unbeatable.trees.node import Bound, Finding, Node, levels_of
 from unbeatable.trees.numbers import Numbers
-from unbeatable.trees.worth import HIGHEST, LOWEST, Leaf, Worth
+from unbeatable.trees.worth import HIGHEST, LOWEST, Worth
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class _Branch(Game[Node]):
 
 
 def search(
-    root: Node, leaves: Mapping[Node, Leaf], prune: bool, best_first: bool
+    root: Node, leaves: Mapping[Node, Finding], prune: bool, best_first: bool
 ) -> list[list[Node]]:
     """Give each node its finding and its index, and return them level by level."""
     places = {
@@ -82,7 +82,7 @@ def search(
 
     def record(branch: _Branch, score: float, *windows: Window) -> None:
         node = branch.node
-        finding = _at_the_end(leaves[node]) if node in leaves else _risen(node, worths[score])
+        finding = leaves[node] if node in leaves else _risen(node, worths[score])
         node.finding = replace(finding, windows=tuple((worths[a], worths[b]) for a, b in windows))
 
     if best_first:  # The order comes from a search of its own, which is then forgotten.
@@ -105,10 +105,6 @@ def _merit(child: Node) -> tuple[Worth, Worth]:
     assert child.parent
     found = child.found
     return found.worth, found.low if child.parent.role == Player.MAX else found.high
-
-
-def _at_the_end(leaf: Leaf) -> Finding:
-    return Finding(worth=leaf.worth, low=leaf.low, high=leaf.high, line=leaf.line)
 
 
 def _risen(node: Node, worth: Worth) -> Finding:

@@ -19,11 +19,11 @@ from unbeatable.trees.as_json import NodeRecord, as_json, records
 from unbeatable.trees.as_svg import as_svg
 from unbeatable.trees.as_text import Screen, as_text
 from unbeatable.trees.growth import MAX_DEPTH, grow
+from unbeatable.trees.leaves import of_number, of_position
 from unbeatable.trees.node import Node, levels_of
 from unbeatable.trees.numbers import Numbers, checked_tree
 from unbeatable.trees.sentences import sentences
 from unbeatable.trees.trace import Trace, search
-from unbeatable.trees.worth import Leaf
 
 DEFAULT_TIME = 3.0
 FORMATS = ("text", "svg", "dot", "json")
@@ -163,7 +163,7 @@ def traced(
             raise InputError(f"the root must be Player.MAX or Player.MIN, not {first!r}")
         role = Player(first or Player.MAX)
         root = grow(Numbers(checked_tree(position), turn=role), role, MAX_DEPTH)
-        numbers = {node: Leaf.of_number(node.outcome or 0) for node in _ends(root)}
+        numbers = {node: of_number(node.outcome or 0) for node in _ends(root)}
         levels = search(root, numbers, prune, best_first)
         return Trace(levels, prune, best_first, margins=True, lookahead=0)
 
@@ -178,7 +178,7 @@ def traced(
         found = appraise(analyst, position, (node.position for node in ends), time)
         margins = found.max_score > 1
         leaves = {
-            node: Leaf.of_position(found.of[node.position], node.depth, margins, node.role > 0)
+            node: of_position(found.of[node.position], node.depth, margins, node.role > 0)
             for node in ends
         }
     return Trace(search(root, leaves, prune, best_first), prune, best_first, margins, found.depth)
