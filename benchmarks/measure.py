@@ -30,7 +30,7 @@ class Run:
         return sum(answer["seconds"] for answer in self.answers)
 
 
-def measure(module: str, *arguments: str, limit: float = 600, stop: int = signal.SIGKILL) -> Run:
+def measure(module: str, *arguments: str, limit: float = 600, stop: int = signal.SIGKILL, codes: Sequence[int] = (0,)) -> Run:
     """Run `python -m module`, and send it the signal `stop` after `limit` seconds."""
     began = perf_counter()
     command = [sys.executable, "-m", module, *arguments]
@@ -43,7 +43,7 @@ def measure(module: str, *arguments: str, limit: float = 600, stop: int = signal
             timer.cancel()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = perf_counter() - began
-    if status and seconds < limit:
+    if os.waitstatus_to_exitcode(status) not in codes and seconds < limit:
         sys.exit(f"{' '.join(command)} failed:\n{err.decode()}")
     answers = [json.loads(line) for line in out.splitlines()]
     return Run(answers, bool(status), seconds, usage.ru_maxrss * _BYTES_PER_UNIT / 1e6)

@@ -6,24 +6,26 @@ The names in `__all__` are the public API. Every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from unbeatable.core.errors import GameError, InputError
-from unbeatable.core.game import Game, Player
-from unbeatable.core.result import MoveResult, Outcome, Result
-from unbeatable.games.mnk import MNK, Misere, TicTacToe
-from unbeatable.games.registry import load_game
-from unbeatable.search.minimax import minimax
-from unbeatable.solver.check import check_game
-from unbeatable.solver.engine import Engine
-from unbeatable.solver.solver import Solver, solve
-from unbeatable.solver.tablebase import solve_all
-
 if TYPE_CHECKING:
+    from unbeatable.audits.api import assert_unbeatable, audit
+    from unbeatable.audits.findings import Audit
+    from unbeatable.core.errors import GameError, InputError
+    from unbeatable.core.game import Game, Player
+    from unbeatable.core.result import MoveResult, Outcome, Result
+    from unbeatable.games.mnk import MNK, Misere, TicTacToe
+    from unbeatable.games.registry import load_game
+    from unbeatable.search.minimax import minimax
+    from unbeatable.solver.check import check_game
+    from unbeatable.solver.engine import Engine
+    from unbeatable.solver.solver import Solver, solve
+    from unbeatable.solver.tablebase import solve_all
     from unbeatable.trees.tree import Tree, explain
 
 __version__ = "0.1.0"
 
 __all__ = [
     "MNK",
+    "Audit",
     "Engine",
     "Game",
     "GameError",
@@ -36,6 +38,8 @@ __all__ = [
     "Solver",
     "TicTacToe",
     "Tree",
+    "assert_unbeatable",
+    "audit",
     "check_game",
     "explain",
     "load_game",
@@ -44,15 +48,31 @@ __all__ = [
     "solve_all",
 ]
 
-_ON_FIRST_USE = {"Tree": "trees.tree", "explain": "trees.tree"}
-"""A program that only solves does not wait for these modules."""
+_MODULES = {
+    "audits.api": ("assert_unbeatable", "audit"),
+    "audits.findings": ("Audit",),
+    "core.errors": ("GameError", "InputError"),
+    "core.game": ("Game", "Player"),
+    "core.result": ("MoveResult", "Outcome", "Result"),
+    "games.mnk": ("MNK", "Misere", "TicTacToe"),
+    "games.registry": ("load_game",),
+    "search.minimax": ("minimax",),
+    "solver.check": ("check_game",),
+    "solver.engine": ("Engine",),
+    "solver.solver": ("Solver", "solve"),
+    "solver.tablebase": ("solve_all",),
+    "trees.tree": ("Tree", "explain"),
+}
+"""Each is imported when one of its names is first used, so a program waits only for those."""
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _ON_FIRST_USE:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.{_ON_FIRST_USE[name]}"), name)
+        for module, names in _MODULES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

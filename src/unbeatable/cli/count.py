@@ -17,11 +17,11 @@ from unbeatable.cli.terminal import json_output, say
 from unbeatable.core.budget import Budget
 from unbeatable.core.census import Census, Tally
 from unbeatable.core.drawing.lettering import printable
+from unbeatable.core.drawing.miniature import where
 from unbeatable.core.game import Game, Player
 from unbeatable.core.result import in_plies
 from unbeatable.core.rules import overrides
 from unbeatable.solver import count as counter
-from unbeatable.trees.miniature import where
 
 _NAMES = {
     "positions": "positions",

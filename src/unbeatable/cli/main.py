@@ -18,7 +18,7 @@ from unbeatable.core.errors import GameError, InputError
 BAD_INPUT = 2
 INTERRUPTED = 130
 
-_COMMANDS = "play", "solve", "explain", "count", "check", "games", "uci"
+_COMMANDS = "play", "solve", "explain", "count", "audit", "check", "games", "bot", "uci"
 _HELP, _VERSION = ("-h", "--help"), "--version"
 
 
@@ -45,6 +45,7 @@ def program() -> None:
       unbeatable play mnk:5x5x4        four in a row on a 5x5 board
       unbeatable solve XOX/O../XO.     who wins from here, and how
       unbeatable explain XOX/O../XO.   the game tree that shows why
+      unbeatable audit tictactoe.py    prove your bot, or see it beaten
       unbeatable solve -g my_game.py   solve a game of your own
       unbeatable solve --help          more about one command
     """

@@ -2,11 +2,11 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from random import Random
 from time import sleep
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -39,6 +39,13 @@ _HINTS = {
 }
 
 
+class Rival(NamedTuple):
+    """Someone's bot, which plays in place of the engine."""
+
+    name: str
+    choose: Callable[[Game[Any]], Any]
+
+
 class Match:
     def __init__(
         self,
@@ -51,7 +58,10 @@ class Match:
         time: float,
         depth: int | None,
         memory: float,
+        rival: Rival | None = None,
     ) -> None:
+        self._rival = rival
+        self._opponent = "bot" if rival else "engine"
         self._people = people
         self._numpad = numpad
         self._level = level
@@ -77,6 +87,8 @@ class Match:
                     self._finish_game()
                 elif self._position.turn in self._people:
                     self._person_moves()
+                elif self._rival:
+                    self._rival_moves(self._rival)
                 else:
                     self._engine_moves()
         say("Thanks for playing.")
@@ -87,7 +99,9 @@ class Match:
             players = "Two players."
         elif self._people:
             (you,) = self._people
-            players = f"You are {painted_name(position, you)}. The engine's level is {self._level}."
+            rival = self._rival and f"The bot is {self._rival.name}."
+            level = f"The engine's level is {self._level}."
+            players = f"You are {painted_name(position, you)}. {rival or level}"
         else:
             players = f"The {self._level} engine plays itself."
         say(f"{click.style('Unbeatable', bold=True)}: {position.game_name}. {players}")
@@ -153,6 +167,11 @@ class Match:
         say(f"{who} plays {click.style(position.label(move), bold=True)}.{remark}")
         self._history.play(move)
 
+    def _rival_moves(self, rival: Rival) -> None:
+        move = rival.choose(self._position)
+        say(f"The bot plays {click.style(self._position.label(move), bold=True)}.")
+        self._history.play(move)
+
     def _think(self, level: Level) -> tuple[Result[Any], list[Any]]:
         def job(analysis: Analysis[Any]) -> tuple[Result[Any], list[Any]]:
             moves = choices(analysis, level)
@@ -199,7 +218,7 @@ class Match:
     def _name(self, player: Player) -> str:
         if len(self._people) != 1:
             return self._position.player_name(player)
-        return "you" if player in self._people else "engine"
+        return "you" if player in self._people else self._opponent
 
     def _verdict(self, winner: Player | None, margin: int) -> str:
         position = self._position
@@ -213,4 +232,4 @@ class Match:
             return f"{name} wins{by}."
         if winner in self._people:
             return f"You win as {name}{by}!"
-        return f"The engine wins as {name}{by}."
+        return f"The {self._opponent} wins as {name}{by}."

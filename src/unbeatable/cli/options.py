@@ -16,6 +16,7 @@ from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.games.registry import load_game
+from unbeatable.solver.engine import SIGHT
 
 DEFAULT_GAME = "tictactoe"
 
@@ -33,6 +34,12 @@ moves = click.option(
 depth = click.option("--depth", type=int, metavar="PLIES", help="Look no further ahead than this.")
 numpad = click.option("--numpad", is_flag=True, help="Number the 3x3 cells with 7 8 9 on top.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
+level = click.option(
+    "--level",
+    type=click.Choice(list(SIGHT), case_sensitive=False),
+    default="unbeatable",
+    help="How well the engine plays. [unbeatable]",
+)
 memory = click.option(
     "--memory",
     type=float,

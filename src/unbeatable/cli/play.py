@@ -5,13 +5,14 @@ from typing import Any
 
 import click
 
-from unbeatable.cli import options
+from unbeatable.cli import bots, options
 from unbeatable.cli.keys import after_moves
 from unbeatable.cli.match import Match
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.rules import checked_turn
-from unbeatable.solver.engine import DEFAULT_TIME, SIGHT
+from unbeatable.games.sides import player_named
+from unbeatable.solver.engine import DEFAULT_TIME
 
 
 @click.command()
@@ -28,12 +29,9 @@ from unbeatable.solver.engine import DEFAULT_TIME, SIGHT
     default=1,
     help="How many people play; with 0 the engine plays itself. [1]",
 )
-@click.option(
-    "--level",
-    type=click.Choice(list(SIGHT), case_sensitive=False),
-    default="unbeatable",
-    help="How well the engine plays. [unbeatable]",
-)
+@options.level
+@click.option("--against", metavar="BOT", help="Play a bot's file, or its command, as in `audit`.")
+@bots.convention
 @click.option("--position", metavar="POSITION", help="Start from this position.")
 @options.moves
 @click.option("--seed", type=int, metavar="N", help="Make the engine's choices repeatable.")
@@ -50,6 +48,7 @@ def play(
     position: str | None,
     moves: str,
     numpad: bool,
+    against: str | None,
     **engine: Any,
 ) -> None:
     """Play in the terminal.
@@ -64,31 +63,33 @@ def play(
       unbeatable play chess --side Black --time 3
       unbeatable play my_game.py --players 2
       unbeatable play misere --players 0 --seed 1
+      unbeatable play --against tictactoe.py
     """
     start = options.chosen_game(name, game)
     checked_turn(start)
-    sides = {start.player_name(player): player for player in Player}
-    you = Player(start.turn) if side is None else _player("--side", side, sides)
+    you = Player(start.turn) if side is None else player_named("--side", side, start)
 
     if first is not None and position is not None:
         raise InputError("a position says who moves, so drop --first")
     if first is not None:
-        start = replace(
-            start, turn=_player("--first", first, sides | {"me": you, "engine": you.other})
-        )
+        start = replace(start, turn=player_named("--first", first, start, me=you, engine=you.other))
     if position is not None:
         start = start.read_position(position)
     start = _unfinished(after_moves(start, moves, numpad))
 
     people = [you, you.other][:players]
-    Match(start, people, numpad=numpad, **engine).run()
+    convention = [engine.pop(option) for option in ("call", "shape", "marks", "numbering")]
+    if against is None:
+        if any(option is not None for option in convention):
+            raise InputError("--call, --board, --marks and --numbering need --against BOT")
+        return Match(start, people, numpad=numpad, **engine).run()
+    if players != 1:
+        raise InputError("--against is for one player, so drop --players")
 
+    from unbeatable.cli.opponent import opponent  # Most games are spared this import.
 
-def _player(option: str, text: str, names: dict[str, Player]) -> Player:
-    for name, player in names.items():
-        if name.lower() == text.lower():
-            return player
-    raise InputError(f"{option} must be {' or '.join(names)}, not {quoted(text)}")
+    with opponent(against, start, name or game, convention) as rival:
+        return Match(start, people, numpad=numpad, rival=rival, **engine).run()
 
 
 def _unfinished(position: Game[Any]) -> Game[Any]:

@@ -41,6 +41,11 @@ class Progress:
         else:
             self._show(f"{self.activity}: {budget.nodes:,} nodes, {budget.seconds:.1f} s")
 
+    def tell(self, news: str) -> None:
+        """Show news of work that is not a search."""
+        if self._shown and perf_counter() >= self._due:
+            self._show(f"{self.activity}: {news}")
+
     def note(self, text: str) -> None:
         """Write a line that stays. The moving one comes back under it."""
         self.__exit__()

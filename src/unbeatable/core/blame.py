@@ -53,7 +53,7 @@ def blaming_the_game() -> Iterator[None]:
 def load_report(error: BaseException) -> str:
     """An error in loading a user's file, with their own lines of its traceback."""
     if isinstance(error, SyntaxError) and error.filename:
-        where = _place(error.filename, error.lineno, "", error.text)
+        where = place(error.filename, error.lineno, "", error.text)
         return f"{type(error).__name__}: {error.msg}{where}"
     return _report(error, list(traceback.walk_tb(error.__traceback__)))
 
@@ -61,12 +61,12 @@ def load_report(error: BaseException) -> str:
 def _report(error: BaseException, frames: Frames) -> str:
     own = {(frame.f_code, line): (frame, line) for frame, line in frames if _is_users(frame)}
     stack = traceback.StackSummary.extract(iter(list(own.values())[-_FRAMES_SHOWN:]))
-    places = "".join(_place(each.filename, each.lineno, each.name, each.line) for each in stack)
+    places = "".join(place(each.filename, each.lineno, each.name, each.line) for each in stack)
     hints = (f"\n  hint: {hint}" for sign, hint in _HINTS.items() if re.search(sign, str(error)))
     return f"{type(error).__name__}: {error}".removesuffix(": ") + places + "".join(hints)
 
 
-def _place(file: str, line: int | None, function: str, code: str | None) -> str:
+def place(file: str, line: int | None, function: str, code: str | None) -> str:
     with suppress(ValueError, OSError):
         file = str(Path(file).relative_to(Path.cwd()))
     inside = f", in {function}" if function not in ("", "<module>") else ""
@@ -85,7 +85,10 @@ def _context(position: Game[Any], *arguments: object) -> str:
 
 
 def _is_users(frame: FrameType) -> bool:
-    file = frame.f_code.co_filename
+    return is_users_file(frame.f_code.co_filename)
+
+
+def is_users_file(file: str) -> bool:
     if file.startswith((_PACKAGE, "<frozen", "<string>")):
         return False
     return "site-packages" in file or not file.startswith(sysconfig.get_path("stdlib"))

@@ -1,11 +1,21 @@
-"""Reads the side to move from the end of a position that is written in numbers."""
+"""Reads a player's name: by itself, or at the end of a position that is written in numbers."""
 
 import re
 from typing import Any
 
+from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Player
 
 _LAST_WORD = re.compile(r"(.*?)\s+([a-z]+)(?: to move)?", re.IGNORECASE)
+
+
+def player_named(option: str, name: str | Player, game: Game[Any], **others: Player) -> Player:
+    """`others` are further names that this option takes."""
+    names = {game.player_name(player): player for player in Player} | others
+    for known, player in names.items():
+        if name == player or str(name).lower() == known.lower():
+            return player
+    raise InputError(f"{option} must be {' or '.join(names)}, not {quoted(str(name))}")
 
 
 def split_side(text: str, game: Game[Any]) -> tuple[str, Player]:

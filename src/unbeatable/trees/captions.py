@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from unbeatable.core.drawing.lettering import clipped
+from unbeatable.core.drawing.miniature import miniature, where
 from unbeatable.core.game import Player
 from unbeatable.core.result import in_plies
-from unbeatable.trees.miniature import miniature, where
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 from unbeatable.trees.worth import Worth

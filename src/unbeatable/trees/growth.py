@@ -3,11 +3,11 @@
 from typing import Any
 
 from unbeatable.core.contract import checked_moves, checked_play, is_ours
+from unbeatable.core.drawing.miniature import miniature
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import without_history
-from unbeatable.trees.miniature import miniature
 from unbeatable.trees.node import Node
 
 MAX_NODES = 20_000

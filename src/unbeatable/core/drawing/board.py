@@ -22,6 +22,13 @@ def small_board(view: View, latest: Collection[int] = ()) -> Drawing:
     return drawing.scaled(0.8 if side <= 8 else 0.55) if is_dense else drawing
 
 
+def labelled_board(
+    view: View, tinted: Collection[int] = (), labels: Mapping[int, str] | None = None
+) -> Drawing:
+    board = _Board(view)
+    return board.with_coordinates(board.drawing(tinted, labels or {}))
+
+
 def plate(
     view: View | None,
     text: str,
@@ -33,8 +40,7 @@ def plate(
     if view is None:
         picture = svg.typewritten(block(text), 14)
     else:
-        board = _Board(view)
-        picture = board.with_coordinates(board.drawing(tinted, labels or {}))
+        picture = labelled_board(view, tinted, labels)
         picture = picture.scaled(max(1.2, min(2.4, 320 / picture.width)))
     lines = [svg.paragraph(caption, 14, max(picture.width, 420)) for caption in captions]
     return svg.document(svg.stack([picture, *lines], 6, centred=False), text, " ".join(captions))

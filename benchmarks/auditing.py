@@ -1,0 +1,58 @@
+"""Auditing bots"""
+
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import measure, print_row
+from tests.audits import samples
+
+FAST = {"CS50 module": samples.FAST_CS50, "function, shape worked out": samples.flat_bot()}
+
+
+def audit(*arguments):
+    return measure("unbeatable", "audit", "--json", *map(str, arguments), codes=(0, 1))
+
+
+def main(limit):
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        one_at_a_time(folder)
+        print()
+        a_class(folder)
+
+
+def one_at_a_time(folder):
+    """The peer is a plain loop, which asks the bot once in each position and checks nothing."""
+    print_row(["bot", "audit", "its thinking", "added", "plain loop", "ratio"], heading=True)
+    plain = samples.CS50_RULES + samples.PLAIN_MINIMAX
+    for title, source in (FAST | {"plain CS50 minimax": plain}).items():
+        file = folder / "tictactoe.py"
+        file.write_text(source)
+        times = 1 if source == plain else 7
+        runs = sorted((audit(file) for _ in range(times)), key=lambda run: run.seconds)
+        run = runs[times // 2]
+        assert run.answers[0]["verdict"] == "unbeatable"
+        thinking = run.answers[0]["thinking_seconds"]
+        added = f"{run.seconds / thinking - 1:.1%}" if source == plain else "-"
+        peer = median(measure("benchmarks.peers.loop", str(file)).seconds for _ in range(times))
+        seconds = [f"{each:.2f} s" for each in (run.seconds, thinking, peer)]
+        print_row([title, *seconds[:2], added, seconds[2], f"{peer / run.seconds:.2f}x"])
+    file.write_text(samples.LINE_BY_LINE)
+    run = audit("--command", f"'{sys.executable}' '{file}'")
+    print_row(["program, asked ten times", f"{run.seconds:.2f} s", *"----"])
+
+
+def a_class(folder):
+    print_row(["90 sound bots and 10 broken ones", "audit", "results"], heading=True)
+    for number, (title, source) in enumerate(FAST.items()):
+        (inside := folder / f"class{number}").mkdir()
+        sources = [source] * 100
+        sources[5::10] = samples.BROKEN.values()
+        for student, text in enumerate(sources):
+            (inside / f"student{student}.py").write_text(text)
+        run = audit(inside)
+        results = [answer["result"] for answer in run.answers]
+        counts = ", ".join(f"{results.count(each)} {each}" for each in dict.fromkeys(results))
+        print_row([title, f"{run.seconds:.0f} s", counts])

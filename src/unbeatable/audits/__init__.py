@@ -1,0 +1,1 @@
+"""Proves a bot unbeatable, or finds the game that beats it."""

@@ -1,0 +1,1 @@
+"""Puts a position to a bot, wherever the bot runs."""

@@ -1,0 +1,103 @@
+"""What the proof needs of a bot."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Any, NamedTuple, Self
+
+from unbeatable.audits.findings import Fault, RuleError
+from unbeatable.core.budget import checked_memory, checked_time
+from unbeatable.core.game import Game
+
+MOVE_SECONDS, OPENING_SECONDS = 10.0, 60.0
+DEFAULT_MEMORY = 2048
+
+Draw = tuple[int, int]
+"""One of a bot's random choices: which outcome it got, and of how many."""
+
+
+class Script(NamedTuple):
+    """How a bot's random choices are to fall in one call."""
+
+    draws: tuple[Draw, ...] = ()
+    seed: int = 0
+    """It settles the draws that come after those."""
+
+
+class Reply(NamedTuple):
+    move: int | None = None
+    """Its place among the position's `moves()`; None if there is a fault."""
+    fault: Fault | None = None
+    seconds: float = 0.0
+    draws: tuple[Draw, ...] = ()
+    hidden_chance: bool = False
+    """Whether it used chance in a way that `draws` does not show."""
+    left_behind: str = ""
+    """The board that it was given, if it changed that as well as returning a move."""
+    lost_process: bool = False
+
+
+class NoBotError(Exception):
+    """A bot can't be asked at all."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(f"{fault.message}\n{fault.traceback}".strip())
+        self.fault = fault
+
+
+@dataclass(frozen=True)
+class Limits:
+    """On a bot in a child process."""
+
+    time: float | None = None
+    memory: float = DEFAULT_MEMORY
+    cancelled: Event = field(default_factory=Event)
+
+    def __post_init__(self) -> None:
+        checked_time(self.time)
+        checked_memory(self.memory)
+
+    def seconds(self, opening: bool = False) -> float:
+        """Loading and the game's first move are slow in many sound bots."""
+        return self.time or (OPENING_SECONDS if opening else MOVE_SECONDS)
+
+
+class Bot(ABC):
+    shows_chance = True
+    """Whether its replies tell of its random choices."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.arguments: tuple[str, ...] = ()
+        """What names it after `play --against`."""
+        self.assumptions: list[str] = []
+        self.notes: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def load(self) -> None:  # noqa: B027 (most bots need no loading)
+        """Get ready, or raise `NoBotError`."""
+
+    @abstractmethod
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        """Ask for a move. Without a script, chance is left alone."""
+
+    def passed(self, position: Game[Any]) -> str:
+        """The position as the bot is given it, where that is not simply the position."""
+        return ""
+
+    def start_afresh(self) -> bool:
+        """Make it forget all earlier calls, and return whether that can be done."""
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        """End its process, if it has one."""
+
+    def check_rules(self, meanwhile: Callable[[], object]) -> tuple[RuleError, ...] | None:
+        """Check its own rule functions, if it has any. `meanwhile` may use the wait."""
+        return None

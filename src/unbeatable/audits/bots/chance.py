@@ -1,0 +1,165 @@
+"""Takes over Python's `random` while a bot thinks, so that each outcome can be tried in turn.
+
+`choice`, `randrange`, `randint`, `shuffle` and `sample` all draw through `Random._randbelow`,
+however they were imported. `uniform` and `choices` draw through `Random.random`.
+"""
+
+import os
+import random
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from threading import RLock, get_ident
+from types import ModuleType
+from typing import Any, ClassVar
+
+from unbeatable.audits.bots.bot import Draw, Script
+from unbeatable.audits.bots.undecided import Undecided
+
+_LONGEST_RECORD = 64
+_OTHER_SOURCES = "numpy", "scipy", "torch", "tensorflow", "jax", "uuid"
+
+_true_random = random.Random.random
+_true_seed = random.Random.seed
+_patching = RLock()
+
+
+def shows_chance(names: Mapping[str, object]) -> bool:
+    """Whether a module's globals are free of libraries whose chance we can't follow."""
+    for value in list(names.values()):
+        home = value.__name__ if isinstance(value, ModuleType) else type(value).__module__
+        if home.partition(".")[0] in _OTHER_SOURCES or value is os.urandom:
+            return False
+    return True
+
+
+class Roll:
+    """The random choices of one call, made inside `with`."""
+
+    current: ClassVar["Roll | None"] = None
+
+    def __init__(self, script: Script) -> None:
+        self.draws: list[Draw] = []
+        self.hidden = False
+        self._script = script
+        self._thread = get_ident()
+        self._seeded: list[random.Random] = []
+        self._spare: random.Random | None = None
+
+    def __enter__(self) -> "Roll":
+        self._state = random.getstate()
+        self._outer, Roll.current = Roll.current, self
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        Roll.current = self._outer
+        # A name that was imported from `random` before the takeover draws for real.
+        self.hidden |= random.getstate() != self._state
+
+    def controls(self, generator: random.Random) -> bool:
+        if get_ident() != self._thread or generator in self._seeded:
+            self.hidden = True
+            return False
+        return True
+
+    def leave_alone(self, generator: random.Random) -> None:
+        """A generator that is given a seed can't fall just any way."""
+        self._seeded.append(generator)
+
+    def choose(self, count: int) -> int:
+        """One of `count` outcomes."""
+        if count == 1:
+            return 0
+        place, planned = len(self.draws), self._script.draws
+        if place < len(planned) and planned[place][1] == count:
+            choice = planned[place][0]
+        else:
+            self.hidden |= place < len(planned) or place == _LONGEST_RECORD
+            choice = min(int(self._fraction() * count), count - 1)
+        if place < _LONGEST_RECORD:
+            self.draws.append((choice, count))
+        return choice
+
+    def guess(self) -> float:
+        """A number from 0 to 1, whose outcomes can't be listed."""
+        self.hidden = True
+        return self._fraction()
+
+    def _fraction(self) -> float:
+        if not self._spare:
+            self._spare = random.Random.__new__(random.Random)
+            _true_seed(self._spare, self._script.seed)
+        return _true_random(self._spare)
+
+
+def _randbelow(true: Callable[..., int]) -> Callable[..., int]:
+    def draw(generator: random.Random, count: int) -> int:
+        roll = Roll.current
+        if roll and 0 < count < 2**53 and roll.controls(generator):
+            return roll.choose(count)
+        return true(generator, count)
+
+    return draw
+
+
+def _random(true: Callable[..., float]) -> Callable[..., Any]:
+    def draw(generator: random.Random) -> float | Undecided:
+        roll = Roll.current
+        if roll and roll.controls(generator):
+            return roll.guess() if roll.hidden else Undecided.between_0_and_1(roll)
+        return true(generator)
+
+    return draw
+
+
+def _getrandbits(true: Callable[..., int]) -> Callable[..., int]:
+    def draw(generator: random.Random, bits: int) -> int:
+        if (roll := Roll.current) and roll.controls(generator):
+            if 0 <= bits <= 8:
+                return roll.choose(1 << bits)
+            roll.hidden = True
+        return true(generator, bits)
+
+    return draw
+
+
+def _seed(true: Callable[..., None]) -> Callable[..., None]:
+    def seed(generator: random.Random, a: object = None, version: int = 2) -> None:
+        if (roll := Roll.current) and a is not None:
+            roll.leave_alone(generator)
+        if a is not None or not roll or generator is not _shared_generator():
+            true(generator, a, version)
+
+    return seed
+
+
+def _shared_generator() -> object:
+    return vars(random)["_inst"]
+
+
+@contextmanager
+def random_taken_over() -> Iterator[None]:
+    """Outside a `Roll`, everything in `random` still works as it did."""
+    wrappers: dict[str, Callable[..., Any]] = {
+        "_randbelow": _randbelow,
+        "random": _random,
+        "getrandbits": _getrandbits,
+        "seed": _seed,
+    }
+    saved: list[tuple[object, str, object]] = []
+
+    def put(owner: object, name: str, value: object) -> None:
+        saved.append((owner, name, vars(owner).get(name)))
+        setattr(owner, name, value)
+
+    with _patching:
+        try:
+            for name, wrap in wrappers.items():
+                if name != "seed":
+                    put(random.SystemRandom, name, wrap(getattr(random.SystemRandom, name)))
+                put(random.Random, name, wrap(getattr(random.Random, name)))
+                if hasattr(random, name):
+                    put(random, name, getattr(_shared_generator(), name))
+            yield
+        finally:
+            for owner, name, value in reversed(saved):
+                delattr(owner, name) if value is None else setattr(owner, name, value)

@@ -1,0 +1,139 @@
+"""A bot that is a program in any language: one position a line in, one move a line out."""
+
+import os
+import re
+import shlex
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from time import perf_counter
+from typing import Any
+
+from unbeatable.audits.bots.bot import Limits, NoBotError, Reply, Script
+from unbeatable.audits.bots.child import Child, ChildLostError
+from unbeatable.audits.bots.convention import Options, read_cell
+from unbeatable.audits.bots.process import ProcessBot
+from unbeatable.audits.bots.tracebacks import shortened
+from unbeatable.audits.findings import Fault
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.game import Game
+from unbeatable.games.mnk import MNK
+
+FILE = "{}"
+"""In a command, this stands for each file in turn."""
+
+_LIKE_A_MOVE = re.compile(r"[(\[]?[a-z]?-?\d+[a-z]?([ ,-]+[a-z]?\d+)?[)\]]?", re.IGNORECASE)
+_ERROR_LINES = 12
+
+
+def words_of(command: str, file: str | None = None) -> list[str]:
+    """Split as a shell would, though none is run, so a file's name stays one word."""
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise InputError(f"the command {quoted(command)} can't be read: {error}") from None
+    if not words:
+        raise InputError('the command is empty; give one such as "node bot.js"')
+    if FILE not in words[0] and not shutil.which(words[0]):
+        raise InputError(f"there is no program {quoted(words[0], 200)} to run")
+    if file is None:
+        return words
+    if file.startswith("-") or (FILE in words[0] and os.sep not in file):
+        file = f"{os.curdir}{os.sep}{file}"
+    return [word.replace(FILE, file) for word in words]
+
+
+class CommandBot(ProcessBot):
+    shows_chance = False
+
+    def __init__(
+        self, name: str, words: list[str], start: Game[Any], options: Options, limits: Limits
+    ) -> None:
+        if options != Options(numbering=options.numbering):
+            raise InputError("--call, --board and --marks are for Python files, not for a command")
+        super().__init__(name, start, limits)
+        self.arguments = shlex.join(words), *options.as_arguments()
+        self._words = words
+        self._numbering = options.numbering or "1"
+        self._answers = 0
+        self._chatter = ""
+
+    def load(self) -> None:
+        self._started()
+
+    def passed(self, position: Game[Any]) -> str:
+        return "/".join(str(position).splitlines())
+
+    def _started(self) -> Child:
+        if not self._child:
+            environment = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+            try:
+                self._child = Child(self._words, environment, self._limits)
+            except OSError as error:
+                message = f"{quoted(self._words[0], 200)} could not be run: {error.strerror}"
+                raise NoBotError(Fault("load", message)) from None
+            self._child.never_block_on_sending()
+            self._answers = 0
+        return self._child
+
+    def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
+        child, began, self._chatter = self._started(), perf_counter(), ""
+        if self._answers:
+            child.drop_waiting_lines()
+        child.send(f"{self.passed(position)}\n".encode(errors="replace"))
+        try:
+            while not (reply := self._read(child.receive(began + seconds), position)):
+                if perf_counter() > began + seconds:
+                    raise ChildLostError("timeout")
+        except ChildLostError as loss:
+            # It may end after each answer, or after a win.
+            if loss.cause == "crash" and (
+                self._answers == 1 or (self._answers and child.is_done())
+            ):
+                self.close()
+                return self._ask(position, script, seconds)
+            raise
+        self._answers += 1
+        return reply._replace(seconds=perf_counter() - began)
+
+    def _read(self, line: bytes, position: Game[Any]) -> Reply | None:
+        """None for a line that is just something that the bot prints."""
+        text = line.decode("utf-8-sig", errors="replace").strip()
+        looks_right = _LIKE_A_MOVE.fullmatch(text)
+        try:
+            name = text
+            if isinstance(position, MNK) and looks_right:
+                name = position.notation(read_cell(text, position.grid, self._numbering))
+            return Reply(list(position.moves()).index(position.read_move(name)))
+        except InputError as error:
+            if not looks_right:
+                self._chatter = text or self._chatter
+                return None
+            message = f"it answered {quoted(text)}, but {error}"
+            if (
+                isinstance(position, MNK)
+                and self._numbering == "1"
+                and _fits_from_0(text, position)
+            ):
+                message += "; if it counts from 0, add --numbering 0"
+            return Reply(fault=Fault("illegal", message))
+
+    def _fault_of(self, loss: ChildLostError, seconds: float) -> Fault:
+        fault = super()._fault_of(loss, seconds)
+        if self._chatter:
+            said = f"its last line, {quoted(self._chatter)}, is not a move"
+            return replace(fault, message=f"{fault.message}; {said}")
+        if loss.cause == "timeout" and not self._slowest:
+            advice = "does it answer each line at once, and flush its output?"
+            return replace(fault, message=f"{fault.message}; {advice}")
+        return fault
+
+    def _last_words(self, child: Child) -> str:
+        lines = [shortened(line) for line in child.errors.splitlines() if line.strip()]
+        return "\n".join(lines[-_ERROR_LINES:])
+
+
+def _fits_from_0(text: str, position: MNK) -> bool:
+    with suppress(InputError):
+        return read_cell(text, position.grid, "0") in position.moves()
+    return False

@@ -1,0 +1,154 @@
+"""A bot that is a Python file, which runs in a child process."""
+
+import json
+import pickle
+import shlex
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from unbeatable.audits.bots.bot import Limits, NoBotError, Reply, Script
+from unbeatable.audits.bots.child import Child, ChildLostError
+from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
+from unbeatable.audits.bots.cs50 import our_rules
+from unbeatable.audits.bots.process import ProcessBot
+from unbeatable.audits.bots.source import Source, is_cs50
+from unbeatable.audits.bots.tracebacks import traceback_in_dump
+from unbeatable.audits.findings import Fault, RuleError
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game
+
+_HOST = [sys.executable, "-P", "-m", "unbeatable.audits.host"]
+_START_SECONDS = 60
+"""For our own part of starting, which no limit on the bot should count."""
+
+
+class _Written(str):
+    """A mark that lives in the child process, as Python writes it."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class FileBot(ProcessBot):
+    def __init__(
+        self,
+        name: str,
+        path: Path,
+        function: str | None,
+        start: Game[Any],
+        game_file: str | None,
+        options: Options,
+        limits: Limits,
+    ) -> None:
+        """`game_file` is the name by which a user's own game was loaded."""
+        super().__init__(name, start, limits)
+        self.arguments = (f"{path}:{function}" if function else str(path), *options.as_arguments())
+        self._path = path.absolute()
+        self._function = function
+        self._game_file = game_file
+        self._options = options
+        self._convention = Convention("")
+        self._is_cs50 = False
+
+    def load(self) -> None:
+        found = self._load()
+        marks = [Own(m) if m in ("number", "digit") else _Written(m) for m in found["marks"]]
+        options = Options(*found["options"])
+        self._convention = Convention(
+            options.call or "",
+            options.board or "",
+            Marks(marks[0], marks[1], marks[2], found["by_side"]),
+            options.numbering or "0",
+        )
+        self._is_cs50 = found["is_cs50"]
+        self.shows_chance = found["shows_chance"]
+        if found["tried"]:
+            self._options = options
+            self._load()
+            reason = f" ({found['reason']})" if found["reason"] else ""
+            called = shlex.join(options.as_arguments())
+            self.assumptions.append(f"It is meant to be called with {called}{reason}.")
+
+    def _started(self) -> Child:
+        if not self._child:
+            self._load()
+        assert self._child
+        return self._child
+
+    def start_afresh(self) -> bool:
+        self._load()
+        return True
+
+    def _load(self) -> dict[str, Any]:
+        seconds = self._limits.seconds(opening=True)
+        try:
+            if not self._child:
+                self._child = Child(_HOST, {"MPLBACKEND": "agg"}, self._limits)
+                if is_cs50(Source.of(self._path).functions):
+                    our_rules()  # While the process starts.
+                self._request(_START_SECONDS, "load_game", self._game_file)
+            patience = self._limits.seconds() / 3
+            found = self._request(seconds, "load", str(self._path), self._start, patience)
+            if "fault" not in found:
+                self.notes = found["skipped"][:5]
+                found = self._request(_START_SECONDS, "prepare", self._function, self._options)
+        except ChildLostError as loss:
+            fault = self._fault_of(loss, seconds)
+            kind = fault.kind if fault.kind == "timeout" else "load"
+            raise NoBotError(
+                replace(fault, kind=kind, message=f"while loading, {fault.message}")
+            ) from None
+        if "fault" in found:
+            self.close()
+            raise NoBotError(Fault(**found["fault"]))
+        return dict(found)
+
+    def _send(self, *request: object) -> Child:
+        assert self._child
+        try:
+            self._child.send(pickle.dumps(request))
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise InputError(f"this game's positions can't be sent to a bot: {error}") from None
+        return self._child
+
+    def _request(self, seconds: float, *request: object) -> Any:
+        return _answer(self._send(*request), seconds)
+
+    def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
+        move, fault, spent, draws, *rest = self._request(seconds, "reply", position, script)
+        return Reply(move, fault and Fault(**fault), spent, tuple(map(tuple, draws)), *rest)
+
+    def _last_words(self, child: Child) -> str:
+        return traceback_in_dump(child.errors)
+
+    def passed(self, position: Game[Any]) -> str:
+        return self._convention.passed(position)
+
+    def check_rules(self, meanwhile: Callable[[], object]) -> tuple[RuleError, ...] | None:
+        if not self._is_cs50:
+            return None
+        self._started()
+        seconds = max(self._limits.seconds(), Limits().seconds())
+        child = self._send("check_rules", our_rules(), seconds)
+        meanwhile()
+        try:
+            return tuple(RuleError(**found) for found in _answer(child, seconds + 2))
+        except ChildLostError as loss:
+            fault = self._fault_of(loss, seconds)
+            self.notes.append(f"Its rule functions could not be checked: {fault.message}.")
+            return None
+
+
+def _answer(child: Child, seconds: float) -> Any:
+    try:
+        return json.loads(child.receive(perf_counter() + seconds))
+    except ValueError:
+        raise ChildLostError("crash") from None
+    except ChildLostError as loss:
+        if loss.cause != "crash":
+            child.ask_for_its_stack()
+        raise

@@ -1,0 +1,174 @@
+"""A bot that is a Python function in this process."""
+
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from reprlib import Repr
+from time import perf_counter
+from typing import Any, NamedTuple, cast
+
+from unbeatable.audits.bots.bot import Bot, Reply, Script
+from unbeatable.audits.bots.chance import Roll
+from unbeatable.audits.bots.convention import Convention, read_cell
+from unbeatable.audits.bots.tracebacks import message_of, traceback_of
+from unbeatable.audits.findings import Fault, FaultKind
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game
+from unbeatable.games.mnk import MNK
+
+_BRIEF = Repr()
+_BRIEF.maxlist = _BRIEF.maxdict = _BRIEF.maxtuple = 10
+_BRIEF.maxother = _BRIEF.maxstring = 60
+
+
+class Leave(BaseException):
+    """Takes a bot's code out of something that would never end. Its text says what that was."""
+
+
+class Call(NamedTuple):
+    """What came of calling a function once."""
+
+    answer: Any
+    error: BaseException | None
+    board: Any
+    """As it was left."""
+
+
+class FunctionBot(Bot):
+    def __init__(
+        self,
+        name: str,
+        convention: Convention,
+        namespace: dict[str, Any],
+        global_board: str | None = None,
+    ) -> None:
+        """The call is made in `namespace`, where the board is also put under `global_board`."""
+        super().__init__(name)
+        self.convention = convention
+        self._namespace = namespace
+        self._global_board = global_board
+        source = f"lambda board, me, you, empties, position: ({convention.call.strip()}\n)"
+        self._function: Callable[..., Any] = eval(compile(source, "<string>", "eval"), namespace)
+
+    def passed(self, position: Game[Any]) -> str:
+        return self.convention.passed(position)
+
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        arguments = self.convention.arguments(position)
+        with nullcontext() if script is None else Roll(script) as roll:
+            began = perf_counter()
+            call = self.call(arguments)
+            seconds = perf_counter() - began
+        reply = self.understood(call, position)._replace(seconds=seconds)
+        if roll:
+            return reply._replace(draws=tuple(roll.draws), hidden_chance=roll.hidden)
+        return reply
+
+    def call(self, arguments: dict[str, Any]) -> Call:
+        board = arguments["board"]
+        if self._global_board:
+            board = self._namespace[self._global_board] = _refilled(
+                self._namespace.get(self._global_board), board
+            )
+        answer = failure = None
+        try:
+            answer = self._function(**arguments | {"board": board})
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            failure = error
+        if self._global_board and answer is None:
+            with suppress(Exception):
+                if board == self.convention.arguments(arguments["position"])["board"]:
+                    board = self._namespace.get(self._global_board)  # It may have made a new one.
+        return Call(answer, failure, board)
+
+    def understood(self, call: Call, position: Game[Any]) -> Reply:
+        error = call.error
+        if error and not isinstance(error, SystemExit | Leave):
+            kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
+            return Reply(fault=Fault(kind, message_of(error), traceback_of(error)))
+        try:
+            return self._move_in(call, position)
+        except Exception as refusal:
+            if error:
+                return _after_leaving(error, position)
+            if call.answer is None and not isinstance(refusal, _BadBoardError):
+                return Reply(fault=Fault("illegal", "it returned None, not a move"))
+            reason = refusal if isinstance(refusal, InputError) else "that is not a move"
+            message = f"it returned {_BRIEF.repr(call.answer)}, but {reason}"
+            return Reply(fault=Fault("illegal", message))
+
+    def _move_in(self, call: Call, position: Game[Any]) -> Reply:
+        moves, convention = list(position.moves()), self.convention
+        if convention.shape == "position" or not isinstance(position, MNK):
+            return Reply(moves.index(_legal(call.answer, position, moves)))
+        given = convention.arguments(position)
+        try:
+            cell = read_cell(call.answer, position.grid, convention.numbering)
+        except InputError:
+            boards = [call.answer, call.board] if self._global_board else [call.answer]
+            written = (self._cell_written(board, given, position) for board in boards)
+            if (found := next((each for each in written if each is not None), None)) is None:
+                raise
+            return Reply(moves.index(found))
+        if cell not in moves:
+            position.read_move(position.notation(cell))  # This says why not.
+        changed = self._changes(call.board, given, position) != {}
+        return Reply(moves.index(cell), left_behind=_BRIEF.repr(call.board) if changed else "")
+
+    def _changes(self, board: Any, given: dict[str, Any], position: MNK) -> dict[int, Any] | None:
+        """What each changed cell now holds; None if this is no board."""
+        before = self.convention.cells_of(given["board"], position.grid)
+        if not before or not (after := self.convention.cells_of(board, position.grid)):
+            return None
+        return {cell: now for cell, now in enumerate(after) if now != before[cell]}
+
+    def _cell_written(self, board: Any, given: dict[str, Any], position: MNK) -> int | None:
+        if not (changes := self._changes(board, given, position)):
+            return None
+        (cell, mark), *others = changes.items()
+        if others or mark != given["me"] or cell not in position.moves():
+            raise _BadBoardError(
+                f"the board became {_BRIEF.repr(board)}, which is not one new {given['me']!r}"
+            )
+        return cell
+
+
+class _BadBoardError(InputError):
+    pass
+
+
+def _refilled(old: object, new: object) -> object:
+    """The same list or dict where that can be, since other names may refer to it."""
+    if isinstance(old, list) and type(old) is type(new) and isinstance(new, list):
+        old[:] = new
+    elif isinstance(old, dict) and type(old) is type(new) and isinstance(new, dict):
+        old.clear()
+        old.update(new)
+    elif getattr(old, "ndim", 0) and isinstance(new, list):  # A NumPy array.
+        try:
+            cast(Any, old)[...] = new
+        except (TypeError, ValueError):
+            return new
+    else:
+        return new
+    return old
+
+
+def _legal(answer: Any, position: Game[Any], moves: list[Any]) -> Any:
+    if answer in moves and (not isinstance(answer, bool) or isinstance(moves[0], bool)):
+        return answer
+    if isinstance(position, MNK):
+        return position.read_move(position.notation(read_cell(answer, position.grid, "0")))
+    if isinstance(answer, str):
+        return position.read_move(answer.strip())
+    raise InputError("that is not a legal move")
+
+
+def _after_leaving(error: BaseException, position: Game[Any]) -> Reply:
+    """A bot that stops the program when it sees a win at once is taken to play that win."""
+    for index, move in enumerate(position.moves()):
+        if (position.play(move).outcome() or 0) * position.turn > 0:
+            return Reply(index)
+    what = error if isinstance(error, Leave) else "calls exit()"
+    return Reply(fault=Fault("crash", f"it {what} before it has moved", traceback_of(error)))

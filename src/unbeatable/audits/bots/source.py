@@ -1,0 +1,138 @@
+"""What can be told from a bot's Python source without running it."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from unbeatable.games.mnk import TicTacToe
+
+CS50_FUNCTIONS = "player", "actions", "result", "winner", "terminal", "utility", "minimax"
+LARGEST_FILE = 20_000_000
+
+_WHO = "comp|computer|cpu|ai|bot|agent|engine|machine"
+_USUAL_NAMES = (
+    rf"(get|make|choose|find)?({_WHO})s?(move|turn|play)",
+    r"(get|make|find|choose|pick|select)?(the)?(best|optimal|next)(move|action)",
+    r"(choose|pick|select|get|find|decide)(move|action)|bot|ai|agent|choose|decide",
+    r"move",
+    r"minimax|minmax|negamax|alphabeta",
+    r"play",
+)
+"""For the function that gives a bot's move, the likeliest first; without case or underscores."""
+
+
+def parsed(path: Path) -> ast.Module:
+    if path.stat().st_size > LARGEST_FILE:
+        raise ValueError(f"a bot's file may have {LARGEST_FILE // 10**6} MB")
+    data = path.read_bytes()
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise ValueError("the file is saved as UTF-16, which Python cannot run; use UTF-8")
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(data, str(path))
+
+
+def is_cs50(functions: Collection[str]) -> bool:
+    """A learner may have renamed one or two of the course's functions."""
+    return "minimax" in functions and sum(name in functions for name in CS50_FUNCTIONS) >= 5
+
+
+def likeliest_functions(names: Collection[str]) -> list[str]:
+    """Those of the names that most suggest a bot's move."""
+    for pattern in _USUAL_NAMES:
+        if found := [n for n in names if re.fullmatch(pattern, n.lower().replace("_", ""))]:
+            return found
+    return []
+
+
+class Source:
+    def __init__(self, *trees: ast.Module) -> None:
+        self.functions = {
+            node.name: node
+            for tree in reversed(trees)
+            for node in tree.body
+            if isinstance(node, ast.FunctionDef)
+        }
+        self.nodes = [node for tree in trees for node in ast.walk(tree)]
+
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        """A file that can't be read counts as empty."""
+        with suppress(OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+            return cls(parsed(path))
+        return cls()
+
+    def defined(self) -> set[str]:
+        """The names of its functions and classes."""
+        return {n.name for n in self.nodes if isinstance(n, ast.FunctionDef | ast.ClassDef)}
+
+    def imports(self) -> set[str]:
+        names = [n.module or "" for n in self.nodes if isinstance(n, ast.ImportFrom)]
+        names += [each.name for n in self.nodes if isinstance(n, ast.Import) for each in n.names]
+        return {name.partition(".")[0] for name in names}
+
+    def needs(self, function: str) -> int:
+        """How many arguments the function must be given."""
+        arguments = self.functions[function].args
+        return len(arguments.posonlyargs + arguments.args) - len(arguments.defaults)
+
+    def reads_a_position(self, function: str | None) -> bool:
+        """Whether it seems to take one of our positions, not a board of its own kind."""
+        node = self.functions.get(function or "")
+        if node is None or not node.args.args:
+            return "unbeatable" in self.imports()
+        first = node.args.args[0].arg
+        used = {
+            each.attr
+            for each in ast.walk(node)
+            if isinstance(each, ast.Attribute) and getattr(each.value, "id", "") == first
+        }
+        if used:
+            return used <= {*dir(TicTacToe)}
+        return "unbeatable" in self.imports() and first in ("position", "game", "pos", "p")
+
+    def constants(self) -> list[object]:
+        return [node.value for node in self.nodes if isinstance(node, ast.Constant)]
+
+    def fillers(self) -> Iterator[object]:
+        """The constants that fill a list, as in `[" "] * 9`: what an empty board may be made of."""
+        for node in self.nodes:
+            match node:
+                case ast.BinOp(ast.List([ast.Constant(value)]), ast.Mult()):
+                    yield value
+                case ast.ListComp(ast.Constant(value)) | ast.DictComp(value=ast.Constant(value)):
+                    yield value
+                case ast.List(items) | ast.Dict(values=items) if len(items) >= 3:
+                    if isinstance(items[0], ast.Constant) and len({*map(ast.dump, items)}) == 1:
+                        yield items[0].value
+
+    def compared(self) -> Iterator[object]:
+        """The constants that an item of a list is compared with."""
+        for node in self.nodes:
+            match node:
+                case ast.Compare(ast.Subscript(), _, [ast.Constant(value)]):
+                    yield value
+
+    def steps(self, name: str) -> set[int]:
+        """1 if the code ever adds to this variable, and -1 if it takes from it."""
+        signs: dict[type, int] = {ast.Add: 1, ast.Sub: -1}
+        return {
+            signs[type(node.op)]
+            for node in self.nodes
+            if isinstance(node, ast.BinOp) and type(node.op) in signs
+            if isinstance(node.left, ast.Name) and node.left.id == name
+        }
+
+    def prints_7_first(self) -> bool:
+        """Whether the first row that it prints is cells 7 to 9, as on a number pad."""
+        corners = [
+            (node.lineno, node.col_offset, node.slice.value)
+            for call in self.nodes
+            if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "print"
+            for node in ast.walk(call)
+            if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant)
+            if node.slice.value in (1, 7)
+        ]
+        return bool(corners) and min(corners, key=lambda corner: corner[:2])[2] == 7

@@ -1,0 +1,74 @@
+"""Likely causes of a bot's mistakes. One is offered only if it explains every move seen."""
+
+from collections.abc import Iterator, Mapping
+from math import log
+from typing import Any
+
+from unbeatable.audits.asking import Answer
+from unbeatable.audits.faulty import Model, Places, models
+from unbeatable.audits.findings import Cause, Side
+from unbeatable.audits.values import Values
+from unbeatable.core.game import Game, Player
+
+_FEWEST_CHOICES = 5
+_MOST_POSITIONS = 5_000
+
+
+def causes(
+    answers: Mapping[Game[Any], Answer], sides: Mapping[Player, Side], values: Values
+) -> Iterator[Cause]:
+    changed = [
+        (position, each.left_behind) for position, each in answers.items() if each.left_behind
+    ]
+    if changed:
+        position, board = changed[0]
+        yield Cause(
+            "changes its input",
+            f"In {len(changed):,} of {len(answers):,} positions it changed the board that it was "
+            f"given, as well as returning a move. It left {position} as {board}.",
+            "Undo each trial move, or make it on a copy. To copy a grid, copy each row.",
+        )
+    seen = {position: set(each.moves) for position, each in answers.items() if each.moves}
+    if any(side.mistake or side.missed_wins for side in sides.values()):
+        yield from _best_fit(seen, values)
+    elif (slow := sum(side.slow_wins for side in sides.values())) and _is_sound(sides):
+        yield Cause(
+            "has no depth in its score",
+            f"Each of its moves in {len(seen):,} positions keeps the outcome, but in {slow:,} it "
+            "passes over a quicker win.",
+            "If all wins score alike, score a win as 10 less the depth, and a loss as the depth "
+            "less 10.",
+        )
+
+
+def _is_sound(sides: Mapping[Player, Side]) -> bool:
+    return not any(side.shortest_loss for side in sides.values())
+
+
+def _best_fit(seen: Mapping[Game[Any], Places], values: Values) -> Iterator[Cause]:
+    """Of the faulty solvers that might make all these moves, the one that allows fewest others."""
+    counts = {position: len(list(position.moves())) for position in seen}
+    # Positions near the end are quick to search, and soon rule most of them out.
+    choices = sorted((each for each in seen if counts[each] > 1), key=counts.__getitem__)
+    if not _FEWEST_CHOICES <= len(choices) <= _MOST_POSITIONS:
+        return
+
+    def looseness(model: Model) -> float | None:
+        total = 0.0
+        for position in choices:
+            allowed = model.moves(position)
+            if not seen[position] <= allowed:
+                return None
+            if model.name == "plays at random" and seen[position] != allowed:
+                return None
+            total += log(len(allowed))
+        return total
+
+    fits = [(fit, m) for m in models(next(iter(seen)), values) if (fit := looseness(m)) is not None]
+    if fits:
+        _, model = min(fits, key=lambda fit: round(fit[0], 6))
+        yield Cause(
+            model.name,
+            f"Its moves in all {len(seen):,} positions are consistent with {model.solver}.",
+            model.advice,
+        )

@@ -1,0 +1,127 @@
+"""What an audit finds. Moves are in the game's notation."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from unbeatable.core.game import Game
+from unbeatable.core.result import Outcome
+
+Verdict = Literal["beatable", "faulty", "unproven", "unbeatable"]
+FaultKind = Literal["crash", "illegal", "timeout", "memory", "load", "unclear"]
+
+_WORST_FIRST: tuple[Verdict, ...] = ("beatable", "faulty", "unproven", "unbeatable")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a bot gave no move."""
+
+    kind: FaultKind
+    message: str
+    traceback: str = ""
+    position: Game[Any] | None = None
+    """None if the bot could not be loaded."""
+    passed: str = ""
+    """The position as the bot was given it."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A move that is worse than the best."""
+
+    position: Game[Any]
+    played: str
+    best: str
+    alternatives: tuple[str, ...]
+    """The other moves that are as good as `best`."""
+    outcome: Outcome
+    """What `best` leads to for the bot."""
+    plies: int | None
+    """To the end after `best`, with that move counted."""
+    passed: str = ""
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A likely reason for a bot's mistakes."""
+
+    name: str
+    evidence: str
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class RuleError:
+    """A function of a CS50 module that disagrees with the rules."""
+
+    function: str
+    positions: int
+    """In how many positions it does."""
+    position: str
+    """The first of them."""
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    """How a bot plays one side."""
+
+    verdict: Verdict
+    positions: int = 0
+    """In how many positions the bot was asked for a move."""
+    shortest_loss: tuple[str, ...] | None = None
+    mistake: Mistake | None = None
+    """The move that threw that game away; None if the side is lost from the start."""
+    missed_wins: int = 0
+    """In how many positions it may let a forced win go."""
+    slow_wins: int = 0
+    """In how many others it may keep the win, but put it off."""
+    missed_win: Mistake | None = None
+    slow_win: Mistake | None = None
+    fault: Fault | None = None
+    """The earliest one."""
+    doubt: str | None = None
+    """Why some lines may not have been checked."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit:
+    """The verdict on one bot, with its evidence. `str` gives the report."""
+
+    bot: str
+    start: Game[Any]
+    sides: Mapping[str, Side]
+    """By the player's name."""
+    assumptions: tuple[str, ...] = ()
+    """What the verdict rests on."""
+    causes: tuple[Cause, ...] = ()
+    notes: tuple[str, ...] = ()
+    rule_errors: tuple[RuleError, ...] | None = None
+    """None unless it is a CS50 module."""
+    seconds: float = 0.0
+    thinking_seconds: float = 0.0
+    """The bot's own time for its first answer in each position."""
+    _arguments: tuple[str, ...] = field(default=(), repr=False)
+    """What names the bot after `play --against`; nothing, if it can't be named."""
+    _game: str | None = field(default=None, repr=False)
+    """What names the game after `--game`, if anything does."""
+
+    @property
+    def verdict(self) -> Verdict:
+        """The worse of the sides' verdicts."""
+        return _worst(side.verdict for side in self.sides.values())
+
+    def _unclear(self) -> Fault | None:
+        """The question to ask, if it is not known how to call the bot."""
+        faults = (side.fault for side in self.sides.values())
+        return next((fault for fault in faults if fault and fault.kind == "unclear"), None)
+
+    def __str__(self) -> str:
+        from unbeatable.audits.reports.as_text import as_text  # It imports this module.
+
+        return as_text(self)
+
+
+def _worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=_WORST_FIRST.index)

@@ -1,0 +1,1 @@
+"""The child process in which a bot from a Python file runs."""

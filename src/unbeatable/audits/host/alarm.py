@@ -1,0 +1,45 @@
+"""Interrupts a bot's code after a while, and ends this process if its parent is gone."""
+
+import os
+import signal
+from _thread import interrupt_main
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import inf
+from threading import Thread
+from time import perf_counter, sleep
+
+from unbeatable.audits.bots.function import Leave
+
+
+class TooLong(Leave):
+    pass
+
+
+class Alarm:
+    def __init__(self) -> None:
+        self._due = inf
+        signal.signal(signal.SIGINT, self._ring)
+        Thread(target=self._watch, args=[os.getppid()], daemon=True).start()
+
+    @contextmanager
+    def after(self, seconds: float) -> Iterator[None]:
+        outer, self._due = self._due, min(self._due, perf_counter() + seconds)
+        try:
+            yield
+        finally:
+            self._due = outer
+
+    def _ring(self, *_: object) -> None:
+        if perf_counter() > self._due:
+            self._due = perf_counter() + 0.5
+            raise TooLong("plays on and on")
+
+    def _watch(self, parent: int) -> None:
+        while os.getppid() == parent:
+            sleep(0.05)
+            if perf_counter() > self._due:
+                interrupt_main()
+        if hasattr(os, "killpg"):
+            os.killpg(0, signal.SIGKILL)
+        os.abort()

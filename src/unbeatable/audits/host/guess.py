@@ -1,0 +1,187 @@
+"""Works out how a function takes a board and gives a move, or says what is unclear.
+
+The shape, the marks and the numbering are those under which the bot moves legally and sees lines.
+Which mark is the bot's is never chosen by how well it then plays, since that would hide a bot
+that searches for the wrong side.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from shlex import quote
+from typing import Any
+
+from unbeatable.audits.bots.convention import Convention, Options
+from unbeatable.audits.bots.function import Leave
+from unbeatable.audits.host.candidates import Way
+from unbeatable.audits.host.names import UnclearError, named_marks
+from unbeatable.audits.host.probes import Probe
+from unbeatable.audits.host.trials import Trials
+from unbeatable.core.game import Player
+
+_SIGNS_OF_A_WRONG_BOARD = TypeError, LookupError, AttributeError, ValueError, AssertionError
+
+
+class Guess:
+    def __init__(self, trials: Trials, probes: list[Probe], names: Mapping[str, Any]) -> None:
+        self.reason = ""
+        """Why the bot is taken to play the mark that it is."""
+        self._trials = trials
+        self._probes = probes
+        self._mine, self._yours = named_marks(names)
+
+    def convention(
+        self, given: Options, ways: Callable[[], Iterator[Way]], patience: float
+    ) -> Convention:
+        """`patience` is the seconds that a slow first call may take."""
+
+        def readings() -> Iterator[Way]:
+            for way in ways():
+                yield from (
+                    [way] if given.call or not self._answers_in_parts(way) else way.in_parts()
+                )
+
+        found = self._readable(readings()) or self._partly_readable(readings())
+        if not found and self._trials.warms_up(patience):
+            found = self._readable(readings()) or self._partly_readable(readings())
+        if not (found := found or next(filter(self._finishes_games, readings()), None)):
+            self.reason = "a guess, since no usual board gave legal moves"
+            return self._likeliest_if_broken(list(ways()), given).whole
+        return found.whole if given.marks else self._facing_rightly(found).whole
+
+    def _answers_in_parts(self, way: Way) -> bool:
+        calls = (self._trials.call(way.convention, probe.position) for probe in self._probes[:3])
+        return any(isinstance(call.answer, tuple | list) for call in calls)
+
+    def _cell(self, way: Way, probe: Probe) -> int | None:
+        return self._trials.cell(way.convention, probe.position, way.part)
+
+    def _answers(self, way: Way) -> list[int | None]:
+        return [self._cell(way, probe) for probe in self._probes]
+
+    def _is_legal(self, way: Way) -> bool:
+        return all(self._cell(way, probe) is not None for probe in self._probes)
+
+    def _readable(self, ways: Iterable[Way]) -> Way | None:
+        """A bot may move legally among marks that it can't read, but it won't see their lines."""
+        legal: list[tuple[int, Way]] = []
+        for way in filter(self._is_legal, ways):
+            alertness = sum(self._cell(way, probe) in probe.sensible for probe in self._probes)
+            if alertness == len(self._probes):
+                return way
+            legal.append((alertness, way))
+        if not legal:
+            return None
+        by_luck = sum(len(p.sensible) / len(p.position.moves()) for p in self._probes)
+        alertness, best = max(legal, key=lambda each: each[0])
+        return best if alertness - by_luck >= (len(self._probes) - by_luck) / 2 else legal[0][1]
+
+    def _partly_readable(self, ways: Iterable[Way]) -> Way | None:
+        """For a bot that fails in some positions, but does well enough in the others."""
+        best, most = None, len(self._probes) / 3
+        for way in ways:
+            if any(self._credit(way, probe) > 0 for probe in self._probes[:6]):
+                credit = sum(self._credit(way, probe) for probe in self._probes)
+                best, most = (way, credit) if credit > most else (best, most)
+        return best
+
+    def _credit(self, way: Way, probe: Probe) -> float:
+        if (cell := self._cell(way, probe)) is not None:
+            return 1 if cell in probe.sensible else 0.5
+        answer, error, _ = self._trials.call(way.convention, probe.position)
+        return 0.3 if _is_its_own(error) else 0 if answer is None else -1
+
+    def _likeliest_if_broken(self, ways: list[Way], given: Options) -> Way:
+        """A bot that fails in a way that no wrong board explains is left to the audit."""
+        position = self._probes[0].position
+        calls = [self._trials.call(way.convention, position) for way in ways]
+        for way, call in zip(ways, calls, strict=True):
+            if _is_its_own(call.error) or isinstance(call.error, Leave):
+                return way
+        if (given.board and given.marks) or len({repr(call[:2]) for call in calls}) == 1:
+            return ways[0]
+        way = next((w for w, call in zip(ways, calls, strict=True) if not call.error), ways[0])
+        tried = [way.convention.passed(position)]
+        if fault := self._trials.reply(way.convention, position).fault:
+            tried += filter(None, [fault.traceback, fault.message])
+        raise UnclearError(
+            "it does not give legal moves on any usual kind of board. Give --board and --marks; "
+            "the audit then shows whether the fault is its own. One try was:",
+            "\n".join(tried),
+        )
+
+    # Which mark is the bot's.
+
+    def _facing_rightly(self, way: Way) -> Way:
+        by_side, pair = way.playing(), way.pair
+        choices = [by_side, *map(way.playing, pair)]
+        failures = [self._answers(each).count(None) for each in choices]
+        if min(failures) and (able := [w for w in choices if self._finishes_games(w)]):
+            possible = able
+        else:
+            possible = [w for w, n in zip(choices, failures, strict=True) if n <= min(failures) + 2]
+        if len(possible) == 1:
+            return possible[0]
+        named = self._named_mark(way)
+        if re.search(r"\b(me|you)\b", way.convention.call):
+            usual = way.playing(named[0] if named else 1 if 1 in pair else None)
+            return usual if usual in possible else possible[0]
+
+        tried, favoured = self._tried_marks(by_side), self._favoured_marks(by_side)
+        if tried == [*pair] or {*favoured} == {*pair}:
+            self.reason = "it sees whose turn it is"
+            return by_side
+        if named:
+            self.reason = f"its code has {named[1]}"
+            return way.playing(named[0])
+        if tried[0] is not None and tried == favoured and tried[0] == tried[1]:
+            self.reason = f"it tries {tried[0]!r} first, and completes lines of that mark"
+            return way.playing(tried[0])
+        if all(self._answers(each) == self._answers(possible[0]) for each in possible):
+            return possible[0]
+        options = [quote(str(each.convention.marks)) for each in choices]
+        raise UnclearError(
+            f"which mark is the bot's? Give --marks {options[1]} if it always plays {pair[0]!r}, "
+            f"--marks {options[2]} if it always plays {pair[1]!r}, or --marks {options[0]} if it "
+            "sees whose turn it is. It can be called like this:",
+            by_side.whole.passed(self._probes[0].position),
+        )
+
+    def _finishes_games(self, way: Way) -> bool:
+        return self._trials.finishes_games(way.convention, way.part)
+
+    def _named_mark(self, way: Way) -> tuple[Any, str] | None:
+        """The bot's mark, if its code names one, and the words that do."""
+        pair = way.pair
+        said = {mark: f"{name} = {mark!r}" for name, mark in self._mine.items() if mark in pair}
+        for name, mark in self._yours.items():
+            if mark in pair:
+                said.setdefault(pair[mark == pair[0]], f"{name} = {mark!r}")
+        return next(iter(said.items())) if len(said) == 1 else None
+
+    def _duels(self, turn: Player) -> list[Probe]:
+        return [probe for probe in self._probes if probe.is_duel and probe.position.turn == turn]
+
+    def _tried_marks(self, way: Way) -> list[object]:
+        """With X to move and with O to move: the mark that it always tries first, or None."""
+        first = self._trials.first_mark_written
+        return [_the_one(first(way.convention, p.position) for p in self._duels(t)) for t in Player]
+
+    def _favoured_marks(self, way: Way) -> list[object]:
+        """Likewise, the mark whose line it always takes where both sides have one."""
+
+        def favoured(turn: Player) -> Iterator[object]:
+            for duel in self._duels(turn):
+                marks = {duel.wins[side]: mark for side, mark in zip(Player, way.pair, strict=True)}
+                if (cell := self._cell(way, duel)) is not None:
+                    yield marks.get(cell)
+
+        return [_the_one(favoured(turn)) for turn in Player]
+
+
+def _is_its_own(error: BaseException | None) -> bool:
+    return isinstance(error, Exception) and not isinstance(error, _SIGNS_OF_A_WRONG_BOARD)
+
+
+def _the_one(marks: Iterable[object]) -> object:
+    found = set(marks)
+    return found.pop() if len(found) == 1 else None

@@ -1,0 +1,64 @@
+"""Positions near the end of a game, in which a bot shows whether it can read the board."""
+
+from collections import Counter
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+from unbeatable.core.game import Player
+from unbeatable.games.mnk import MNK
+from unbeatable.search.minimax import minimax
+
+_EACH = 3
+"""For each side to move: of wins, of blocks, and of positions with both."""
+_MOST_EMPTY = 4
+
+
+class Probe(NamedTuple):
+    position: MNK
+    wins: dict[Player, int]
+    """For each side that has one, a cell that would win at once."""
+    sensible: set[int]
+    """Those cells, and the best moves."""
+
+    @property
+    def is_duel(self) -> bool:
+        """Whether each side has a win, so that a move shows whom the bot plays for."""
+        return len(self.wins) == 2
+
+
+def probes_of(start: MNK) -> list[Probe]:
+    """On a board that random games don't fill, they show only whether its moves are legal."""
+    random = Random(0)
+    found: dict[MNK, Probe] = {}
+    kinds: Counter[object] = Counter()
+    for _ in range(3000 // start.grid.size):
+        game = [start]
+        while game[-1].outcome() is None:
+            game.append(game[-1].play(random.choice(game[-1].moves())))
+        for position in game[-4:-1]:
+            if not 1 < len(position.moves()) <= _MOST_EMPTY or position in found:
+                continue
+            every_win = [(side, cell) for side in Player for cell in _wins(position, side)]
+            wins = dict(every_win)
+            if kinds[kind := (position.turn, *wins)] < _EACH and wins:
+                scores = {m: minimax(position.play(m)) * position.turn for m in position.moves()}
+                best = {move for move, score in scores.items() if score == max(scores.values())}
+                probe = Probe(position, wins, best | {*wins.values()})
+                if len(probe.sensible) == len(every_win) == len(wins) < len(scores):
+                    found[position] = probe
+                    kinds[kind] += 1
+        if len(kinds) == 6 and len(found) >= 5 * _EACH:
+            break
+    if len(found) < 4 * _EACH:
+        for _ in range(4 * _EACH):
+            position = start
+            while (child := position.play(random.choice(position.moves()))).outcome() is None:
+                position = child
+            found.setdefault(position, Probe(position, {}, {*position.moves()}))
+    return list(found.values())
+
+
+def _wins(position: MNK, side: Player) -> list[int]:
+    mover = replace(position, turn=side)
+    return [move for move in mover.moves() if mover.play(move).outcome() == side]

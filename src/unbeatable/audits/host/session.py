@@ -1,0 +1,119 @@
+"""One bot's life in the child process."""
+
+import re
+from dataclasses import astuple
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from unbeatable.audits.bots import cs50
+from unbeatable.audits.bots.bot import Reply, Script
+from unbeatable.audits.bots.chance import shows_chance
+from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
+from unbeatable.audits.bots.function import FunctionBot
+from unbeatable.audits.bots.source import Source, is_cs50
+from unbeatable.audits.bots.tracebacks import message_of, traceback_of
+from unbeatable.audits.findings import Fault, RuleError
+from unbeatable.audits.host import habits, names
+from unbeatable.audits.host.alarm import Alarm
+from unbeatable.audits.host.copying import speed_up_copies
+from unbeatable.audits.host.loader import BotLoader
+from unbeatable.core.game import Game
+from unbeatable.games.mnk import MNK, TicTacToe
+
+_PYTHON_2 = re.compile(r"Missing parentheses in call|name '(raw_input|xrange)' is not defined")
+
+
+class Session:
+    _start: Game[Any]
+    _patience: float
+    _module: ModuleType
+    _source: Source
+    _bot: FunctionBot
+
+    def __init__(self) -> None:
+        self._alarm = Alarm()
+        self._loader: BotLoader | None = None
+
+    def load_game(self, name: str | None) -> None:
+        """Positions of a user's game can't be read until its class is here."""
+        if name:
+            from unbeatable.games.registry import load_game
+
+            load_game(name)
+
+    def load(self, file: str, start: Game[Any], patience: float) -> dict[str, Any]:
+        """Afresh, if it is loaded. `patience` is the seconds to wait for what may never end."""
+        self._start, self._patience = start, patience
+        if not self._loader:
+            self._loader = BotLoader(Path(file), self._alarm, patience)
+            habits.take_over()
+            speed_up_copies()
+        try:
+            self._module, self._source = self._loader.load()
+        except BaseException as error:
+            message = message_of(error)
+            if _PYTHON_2.search(message):
+                message += " (this looks like Python 2; --command can run that)"
+            return {"fault": Fault("load", message, traceback_of(error))}
+        return {"skipped": self._loader.skipped}
+
+    def prepare(self, function: str | None, given: Options) -> dict[str, Any]:
+        """Settle how to call the bot. After trial calls, it should be loaded afresh."""
+        module, reason, tried = vars(self._module), "", False
+        is_course = (
+            type(self._start) is TicTacToe
+            and is_cs50(names.own_functions(module, self._source))
+            and (function or "minimax", given) == ("minimax", Options())
+            and self._source.needs("minimax") == 1
+        )
+        try:
+            if is_course:
+                convention = cs50.convention_of(module)
+            else:
+                convention, reason, tried = self._worked_out(function, given)
+        except names.UnclearError as error:
+            return {"fault": error.fault}
+        is_bound = not is_course and convention.shape != "position"
+        board = names.global_board(module, convention.call) if is_bound else None
+        self._bot = FunctionBot("", convention, module, board)
+        return {
+            "options": astuple(convention.options),
+            "marks": [m.value if isinstance(m, Own) else repr(m) for m in convention.marks[:3]],
+            "by_side": convention.marks.by_side,
+            "is_cs50": is_course,
+            "reason": reason,
+            "tried": tried,
+            "shows_chance": shows_chance(module),
+        }
+
+    def _worked_out(self, function: str | None, given: Options) -> tuple[Convention, str, bool]:
+        module, start = vars(self._module), self._start
+        if not (call := given.call and given.call.strip()):
+            file = Path(self._module.__file__ or "").name
+            function = names.chosen_function(self._module, self._source, function, file)
+            call = names.call_of(function, attrgetter(function)(self._module), self._source)
+        for_cells = given.board or given.marks or given.numbering
+        if given.board == "position" or not isinstance(start, MNK):
+            return Convention(call), "", False
+        if not for_cells and self._source.reads_a_position(function):
+            return Convention(call), "", False
+        if given.board and given.marks and given.numbering:
+            marks = Marks.read(given.marks, module)
+            return Convention(call, given.board, marks, given.numbering), "", False
+
+        from unbeatable.audits.host import candidates, guess, probes, trials  # Few need these.
+
+        ways = partial(candidates.ways, call, given, module, self._source, start.grid)
+        tries = trials.Trials(start, call, module, self._alarm)
+        guessing = guess.Guess(tries, probes.probes_of(start), module)
+        return guessing.convention(given, ways, self._patience), guessing.reason, True
+
+    def reply(self, position: Game[Any], script: Script | None) -> Reply:
+        return self._bot.reply(position, script)
+
+    def check_rules(self, rules: list[cs50.Rule], seconds: float) -> list[RuleError]:
+        with self._alarm.after(seconds):
+            return cs50.RuleCheck(vars(self._module), rules).errors()

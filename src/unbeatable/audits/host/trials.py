@@ -1,0 +1,151 @@
+"""Tries ways of calling a bot on the probes."""
+
+from collections import defaultdict
+from random import Random
+from time import thread_time
+from typing import Any, SupportsIndex
+
+from unbeatable.audits.bots.bot import Reply, Script
+from unbeatable.audits.bots.chance import Roll
+from unbeatable.audits.bots.convention import Convention, Own
+from unbeatable.audits.bots.function import Call, FunctionBot, Leave
+from unbeatable.audits.host.alarm import Alarm, TooLong
+from unbeatable.audits.host.names import global_board
+from unbeatable.core.game import Player
+from unbeatable.games.mnk import MNK
+
+_SECONDS, _SECONDS_ALIKE, _SECONDS_IN_ALL = 0.2, 0.35, 2.0
+"""For a call, for one shape and pair of marks, and for all. A bot may hang on a misread board."""
+_GAMES = 4
+
+Part = slice | int | None
+"""Where in an answer the move is."""
+
+
+class Trials:
+    def __init__(self, start: MNK, call: str, names: dict[str, Any], alarm: Alarm) -> None:
+        self._start = start
+        self._alarm = alarm
+        self._bot = FunctionBot("", Convention(call), names, global_board(names, call))
+        self._calls: dict[object, Call] = {}
+        self._spent: defaultdict[object, float] = defaultdict(float)
+        self.first_hang: tuple[Convention, MNK] | None = None
+
+    def _run(self, convention: Convention, arguments: dict[str, Any], seconds: float) -> Call:
+        self._bot.convention = convention
+        try:
+            with self._alarm.after(seconds), Roll(Script()):
+                return self._bot.call(arguments)
+        except Leave as error:
+            return Call(None, error, None)
+
+    def call(self, convention: Convention, position: MNK) -> Call:
+        """Conventions that pass the same things share one call."""
+        shape, marks = convention.shape, convention.marks
+        shows_numbers = shape in ("flat1", "dict") or isinstance(marks.empty, Own)
+        seen = repr((marks.mine_and_yours(position.turn), marks.empty))
+        key = shape, seen, shows_numbers and convention.numbering, position
+        if key not in self._calls:
+            kind = shape, frozenset(map(repr, marks[:2]))
+            is_late = kind not in self._spent and sum(self._spent.values()) > _SECONDS_IN_ALL
+            if is_late or self._spent[kind] > _SECONDS_ALIKE:
+                return Call(None, TooLong(), None)
+            began = thread_time()
+            call = self._run(convention, convention.arguments(position), _SECONDS)
+            if hung := isinstance(call.error, TooLong):
+                self.first_hang = self.first_hang or (convention, position)
+            self._spent[kind] += _SECONDS if hung else thread_time() - began
+            self._calls[key] = call._replace(board=_snapshot(call.board))
+        return self._calls[key]
+
+    def warms_up(self, seconds: float) -> bool:
+        """Give the first call that hung longer, since a bot may fill a table on its first call."""
+        if not self.first_hang:
+            return False
+        convention, position = self.first_hang
+        if isinstance(
+            self._run(convention, convention.arguments(position), seconds).error, TooLong
+        ):
+            return False
+        self._calls.clear()
+        self._spent.clear()
+        return True
+
+    def reply(self, convention: Convention, position: MNK, part: Part = None) -> Reply:
+        call = self.call(convention, position)
+        if part is not None:
+            call = call._replace(answer=call.answer[part])
+        self._bot.convention = convention
+        return self._bot.understood(call, position)
+
+    def cell(self, convention: Convention, position: MNK, part: Part) -> int | None:
+        """The legal move that the bot gives, if it gives one."""
+        answer, error, _ = self.call(convention, position)
+        if isinstance(error, Exception | TooLong):
+            return None
+        if part is not None and not (isinstance(answer, tuple | list) and len(answer) in (2, 3)):
+            return None
+        move = self.reply(convention, position, part).move
+        return None if move is None else position.moves()[move]
+
+    def finishes_games(self, convention: Convention, part: Part) -> bool:
+        """A bot that looks its moves up knows only the positions of its own games."""
+        random = Random(0)
+        for game in range(_GAMES):
+            position = self._start
+            while position.outcome() is None:
+                move: int | None = random.choice(position.moves())
+                if position.turn == (Player.MIN, Player.MAX)[game % 2]:
+                    move = self.cell(convention, position, part)
+                if move is None:
+                    return False
+                position = position.play(move)
+        return True
+
+    def first_mark_written(self, convention: Convention, position: MNK) -> object:
+        """The mark that the bot first tries on the board, or on a copy of it; else None."""
+        written: list[object] = []
+        arguments = convention.arguments(position)
+        self._run(
+            convention, arguments | {"board": _watched(arguments["board"], written)}, _SECONDS
+        )
+        marks = (mark for mark in written if isinstance(mark, int | str))
+        return next((mark for mark in marks if mark in convention.marks[:2]), None)
+
+
+def _watched(board: Any, written: list[object]) -> Any:
+    """The board, made to tell what is written into it and into its copies."""
+
+    class WatchedList(list[Any]):
+        def __setitem__(self, key: SupportsIndex | slice, value: Any) -> None:
+            written.append(value)
+            super().__setitem__(key, value)
+
+        def __getitem__(self, key: Any) -> Any:
+            item = super().__getitem__(key)
+            return WatchedList(item) if isinstance(key, slice) else item
+
+        def copy(self) -> "WatchedList":
+            return WatchedList(self)
+
+    class WatchedDict(dict[Any, Any]):
+        def __setitem__(self, key: Any, value: Any) -> None:
+            if key in self:
+                written.append(value)
+            super().__setitem__(key, value)
+
+        def copy(self) -> "WatchedDict":
+            return WatchedDict(self)
+
+    if isinstance(board, list):
+        return WatchedList(WatchedList(row) if isinstance(row, list) else row for row in board)
+    return WatchedDict(board) if isinstance(board, dict) else board
+
+
+def _snapshot(board: Any) -> Any:
+    """A global board is filled again for the next call."""
+    if hasattr(board, "tolist"):
+        return board.tolist()
+    if isinstance(board, list):
+        return [row[:] if isinstance(row, list) else row for row in board]
+    return dict(board) if isinstance(board, dict) else board

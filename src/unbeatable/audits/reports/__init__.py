@@ -1,0 +1,1 @@
+"""An audit in words, as text, HTML, CSV and JSON."""

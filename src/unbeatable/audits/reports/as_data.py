@@ -1,0 +1,79 @@
+"""Audits as JSON and as CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass
+
+from unbeatable.audits.findings import Audit, Side
+from unbeatable.audits.reports import summary
+from unbeatable.audits.reports.feedback import standing
+from unbeatable.core.drawing.lettering import printable
+from unbeatable.core.game import Game
+
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+
+def as_json(audit: Audit) -> str:
+    """One line."""
+    record = {
+        "bot": audit.bot,
+        "verdict": audit.verdict,
+        "result": standing(audit),
+        "game": audit.start.game_name,
+        "sides": audit.sides,
+        "causes": audit.causes,
+        "rule_errors": audit.rule_errors,
+        "assumptions": audit.assumptions,
+        "notes": audit.notes,
+        "seconds": round(audit.seconds, 3),
+        "thinking_seconds": round(audit.thinking_seconds, 3),
+    }
+    return json.dumps(record, default=_plain)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Game) or not is_dataclass(value):
+        return str(value)
+    return {each.name: getattr(value, each.name) for each in fields(value)}
+
+
+def as_csv(audits: Sequence[Audit]) -> str:
+    records = [_row(audit) for audit in audits]
+    rows = [list(records[0]), *(record.values() for record in records)]
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([map(_cell, row) for row in rows])
+    return out.getvalue()
+
+
+def _row(audit: Audit) -> dict[str, object]:
+    row: dict[str, object] = {"bot": audit.bot, "verdict": audit.verdict, "result": standing(audit)}
+    for name, side in audit.sides.items():
+        row |= {f"{name}_{column}": value for column, value in _columns(side).items()}
+    faults = (side.fault for side in audit.sides.values() if side.fault)
+    return row | {
+        "mistakes": "; ".join(summary.mistakes(audit)),
+        "error": next((fault.message for fault in faults), ""),
+        "seconds": round(audit.seconds, 2),
+    }
+
+
+def _columns(side: Side) -> dict[str, object]:
+    return {
+        "verdict": side.verdict,
+        "positions": side.positions,
+        "shortest_loss": " ".join(side.shortest_loss or ()),
+        "missed_wins": side.missed_wins,
+        "slow_wins": side.slow_wins,
+    }
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet must not take text for a formula, even if it splits the row at semicolons."""
+    if not isinstance(value, str):
+        return str(value)
+    parts = printable(value).split(";")
+    return ";".join(
+        f"'{part}" if part.lstrip(' "').startswith(_FORMULA_SIGNS) else part for part in parts
+    )

@@ -1,0 +1,113 @@
+"""Audits as text."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+
+from unbeatable.audits.findings import Audit, Fault
+from unbeatable.audits.reports import summary
+from unbeatable.audits.reports.feedback import (
+    Code,
+    Frame,
+    Heading,
+    Part,
+    about_a_fault,
+    feedback,
+    headline,
+)
+from unbeatable.core.drawing.lettering import clipped, columns, printable
+from unbeatable.core.drawing.miniature import miniature
+
+WIDTH = 79
+_INDENT, _GAP = "  ", "   "
+_LONGEST_REMARK = 70
+
+Paint = Callable[[str, str | None], str]
+"""Is given a heading or a result, and the verdict or standing that it tells of."""
+
+
+def _plain(text: str, _: str | None) -> str:
+    return text
+
+
+def as_text(audit: Audit, paint: Paint = _plain, width: int = WIDTH) -> str:
+    lines = [paint(_filled(headline(audit), width, ""), audit.verdict)]
+    for part in feedback(audit):
+        if isinstance(part, Heading):
+            lines += ["", paint(printable(part.text), part.verdict)]
+        else:
+            lines += _lines(part, width)
+    return "\n".join(lines)
+
+
+def fault_as_text(fault: Fault) -> str:
+    return "\n".join(line for part in about_a_fault(fault) for line in _lines(part, WIDTH))
+
+
+def _lines(part: Part, width: int) -> list[str]:
+    if isinstance(part, Code):
+        return [_INDENT * 2 + printable(line) for line in part.text.split("\n")]
+    return _strip(part, width) if isinstance(part, list) else [_filled(str(part), width)]
+
+
+def _filled(text: str, width: int, indent: str = _INDENT) -> str:
+    return textwrap.fill(
+        printable(text),
+        width,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+
+
+def _strip(frames: list[Frame], width: int) -> list[str]:
+    """The boards side by side, in as many rows as the width needs."""
+    boards = [[printable(frame.caption), *_board(frame)] for frame in frames]
+    each = max(columns(line) for board in boards for line in board)
+    across = max(1, (width - 2 * len(_INDENT) + len(_GAP)) // (each + len(_GAP)))
+    lines = [""]
+    for first in range(0, len(boards), across):
+        for row in zip_longest(*boards[first : first + across], fillvalue=""):
+            lines.append((_INDENT * 2 + _GAP.join(_padded(line, each) for line in row)).rstrip())
+        lines.append("")
+    return lines
+
+
+def _board(frame: Frame) -> list[str]:
+    """With its coordinates, and the latest move in brackets."""
+    view = frame.position.view()
+    if not view or view.surface != "lines" or len(view.rows) > 9:
+        return miniature(frame.position)
+    cols = len(view.columns)
+    lines = ["  " + " ".join(view.columns)]
+    for row, label in enumerate(view.rows):
+        line = list(
+            f"{label} " + "".join(f"{c.mark or '.'} " for c in view.cells[row * cols :][:cols])
+        )
+        for cell in frame.latest[-1:]:
+            if cell // cols == row:
+                line[1 + cell % cols * 2], line[3 + cell % cols * 2] = "[", "]"
+        lines.append("".join(line))
+    return lines
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - columns(text))
+
+
+def class_as_text(audits: Sequence[Audit], paint: Paint = _plain) -> str:
+    rows = [
+        [*map(printable, row[:-1]), clipped(row[-1], _LONGEST_REMARK)]
+        for row in summary.table(audits)
+    ]
+    widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for number, row in enumerate(rows):
+        cells = list(map(_padded, row, widths))
+        cells[1] = paint(cells[1], row[1]) if number else cells[1]
+        lines.append("  ".join(cells).rstrip())
+    lines += ["", paint(summary.totals(audits), None)]
+    if kinds := summary.by_mistake(audits):
+        lines += ["", "Bots by mistake:", *(f"{count:>5}  {kind}" for kind, count in kinds)]
+    return "\n".join(lines)

@@ -1,0 +1,212 @@
+"""What the report on one bot says, in parts that text and HTML each lay out."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from unbeatable.audits.findings import Audit, Fault, Mistake, Side, Verdict
+from unbeatable.core.contract import is_ours
+from unbeatable.core.errors import listed
+from unbeatable.core.game import Game, Player
+from unbeatable.core.result import Outcome, extent, in_plies
+from unbeatable.games.registry import is_built_in, load_built_in
+
+DEEDS = {
+    "crash": "crashes",
+    "illegal": "makes an illegal move",
+    "timeout": "runs out of time",
+    "memory": "runs out of memory",
+}
+
+
+class Heading(NamedTuple):
+    text: str
+    verdict: Verdict | None = None
+
+
+class Code(NamedTuple):
+    text: str
+
+
+class Frame(NamedTuple):
+    """One board of a game, just after a move."""
+
+    position: Game[Any]
+    caption: str
+    latest: tuple[int, ...]
+    is_mistake: bool
+
+
+Part = str | Heading | Code | list[Frame]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def standing(audit: Audit) -> str:
+    """The verdict, with the bots that ran out of time or never ran set apart."""
+    kinds = {side.fault.kind for side in audit.sides.values() if side.fault}
+    if audit.verdict == "beatable" or not kinds:
+        return audit.verdict
+    if kinds & {"load", "unclear"}:
+        return "not loaded"
+    return "timed out" if kinds == {"timeout"} else "faulty"
+
+
+def finding(side: Side) -> str:
+    """One side in a few words."""
+    if side.shortest_loss:
+        return f"loses in {in_plies(len(side.shortest_loss))}"
+    if side.fault:
+        return DEEDS[side.fault.kind] if side.fault.position else "not asked"
+    return "no loss found" if side.doubt else "never loses"
+
+
+def loading_fault(audit: Audit) -> Fault | None:
+    faults = (side.fault for side in audit.sides.values())
+    return next((fault for fault in faults if fault and not fault.position), None)
+
+
+def headline(audit: Audit) -> str:
+    sides = audit.sides
+    if fault := loading_fault(audit):
+        verb = "called" if fault.kind == "unclear" else "loaded"
+        return f"{audit.bot} could not be {verb}."
+    if audit.verdict == "unbeatable":
+        wrong = len(audit.rule_errors or ())
+        but = f", but {counted(wrong, 'rule function')} {'is' if wrong == 1 else 'are'} wrong"
+        return f"{audit.bot} is unbeatable as {' and as '.join(sides)}{but if wrong else ''}."
+    if audit.verdict == "unproven":
+        return f"{audit.bot} is unproven: no loss was found, but some lines may be unchecked."
+    worst = {name: side for name, side in sides.items() if side.verdict == audit.verdict}
+    reasons = ", and ".join(f"as {name} it {finding(side)}" for name, side in worst.items())
+    return f"{audit.bot} is {audit.verdict}: {reasons}."
+
+
+def feedback(audit: Audit) -> Iterator[Part]:
+    """All that follows the headline."""
+    if fault := loading_fault(audit):
+        yield from about_a_fault(fault)
+    else:
+        for name, side in audit.sides.items():
+            yield Heading(f"As {name}: {side.verdict}", side.verdict)
+            yield from _side(audit, name, side)
+        yield from _rules(audit)
+        yield from _causes(audit)
+    for title, sentences in ("Assumptions", audit.assumptions), ("Notes", audit.notes):
+        if sentences:
+            yield Heading(title)
+            yield " ".join(sentences)
+
+
+def _side(audit: Audit, name: str, side: Side) -> Iterator[Part]:
+    asked = counted(side.positions, "position")
+    if side.shortest_loss:
+        yield from _loss(audit, name, side)
+    elif side.verdict == "unbeatable":
+        yield f"It never loses: every line was played, through {asked}."
+    elif not side.fault:
+        yield f"No loss was found in {asked}."
+    if side.doubt:
+        yield side.doubt
+    if side.fault:
+        yield from about_a_fault(side.fault)
+    if miss := side.missed_win:
+        yield (
+            f"It lets a forced win go in {counted(side.missed_wins, 'position')}. In "
+            f"{miss.position} it plays {miss.played}, where {_right_move(miss)}."
+        )
+    if slow := side.slow_win:
+        yield (
+            f"It wins more slowly than it could in {counted(side.slow_wins, 'position')}. In "
+            f"{slow.position} it plays {slow.played}, where {_right_move(slow)}."
+        )
+
+
+def _right_move(mistake: Mistake) -> str:
+    *others, last = names = [mistake.best, *mistake.alternatives]
+    moves = f"{listed(others, 8)} or {last}" if others else last
+    if mistake.outcome is Outcome.WIN:
+        return f"{moves} wins{extent(None, mistake.plies)}"
+    return f"{'only ' * (len(names) == 1)}{moves} holds the draw"
+
+
+def frames(start: Game[Any], side: Side) -> list[Frame]:
+    found, position = [], start
+    for number, move in enumerate(side.shortest_loss or (), 1):
+        is_mistake = bool(side.mistake and side.mistake.position == position)
+        caption = f"{number}. {position.player_name(position.turn)} {move}{'?' * is_mistake}"
+        latest = view.picks[move] if (view := position.view()) else ()
+        position = position.after(position.read_move(move))
+        found.append(Frame(position, caption, latest, is_mistake))
+    return found
+
+
+def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
+    line, game = side.shortest_loss or (), frames(audit.start, side)
+    yield f"The shortest game that beats it{' of those found' if side.doubt else ''}:"
+    yield game
+    if not (mistake := side.mistake):
+        yield f"No bot can help it: {name} loses to best play from the start."
+        return
+    ply = next(number for number, frame in enumerate(game) if frame.is_mistake)
+    yield (
+        f"Move {ply + 1}, {mistake.played}, throws the game away. In {mistake.position}, "
+        f"{_right_move(mistake)}."
+    )
+    if mistake.passed and mistake.passed != str(mistake.position):
+        yield "It was asked like this:"
+        yield Code(mistake.passed)
+    if audit._game is None:
+        return
+    named = [] if audit._game == "tictactoe" else ["-g", audit._game]
+    where = [str(mistake.position)] if is_ours(audit.start) else ["--moves", "; ".join(line[:ply])]
+    yield "To see why:"
+    yield Code(shlex.join(["unbeatable", "explain", *named, *where]))
+    if audit._arguments:
+        before = [audit.start, *(frame.position for frame in game)]
+        turns = [position.player_name(position.turn) for position in before[:-1]]
+        yours = [move for move, turn in zip(line, turns, strict=True) if turn != name]
+        you = audit.start.player_name(Player(-mistake.position.turn))
+        if is_built_in(audit._game) and audit.start != load_built_in(audit._game):
+            named += ["--position", str(audit.start)]
+        yield f"To beat it yourself, play {listed(yours, 100)}:"
+        command = ["unbeatable", "play", *named, "--side", you, "--against", *audit._arguments]
+        yield Code(shlex.join(command))
+
+
+def about_a_fault(fault: Fault) -> Iterator[Part]:
+    if not fault.position:
+        message = fault.message[0].upper() + fault.message[1:]
+        yield fault.message if fault.kind == "load" else message
+    else:
+        yield f"In {fault.position} it {DEEDS[fault.kind]}: {fault.message}"
+    if fault.traceback:
+        yield Code(fault.traceback)
+    if fault.passed and fault.passed != str(fault.position):
+        if fault.position:
+            yield "It was asked like this:"
+        yield Code(fault.passed)
+
+
+def _rules(audit: Audit) -> Iterator[Part]:
+    if audit.rule_errors is None:
+        return
+    yield Heading("Rule functions")
+    if not audit.rule_errors:
+        yield "They agree with the rules in every position."
+    for error in audit.rule_errors:
+        yield (
+            f"{error.function} is wrong in {counted(error.positions, 'position')}. In "
+            f"{error.position}, {error.message}."
+        )
+
+
+def _causes(audit: Audit) -> Iterator[Part]:
+    for cause in audit.causes:
+        yield Heading(f"Likely cause: it {cause.name}")
+        yield f"{cause.evidence} {cause.advice}".strip()
+    if not audit.causes and any(side.mistake for side in audit.sides.values()):
+        yield Heading("No known cause")
+        yield "None of the usual faults in a search explains all of its moves."

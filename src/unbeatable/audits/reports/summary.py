@@ -1,0 +1,53 @@
+"""A class of bots at a glance."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports.feedback import DEEDS, counted, finding, loading_fault, standing
+
+STANDINGS = "unbeatable", "beatable", "faulty", "timed out", "not loaded", "unproven"
+
+
+def mistakes(audit: Audit) -> list[str]:
+    """The kinds of mistake that a bot makes, the gravest first."""
+    sides = audit.sides.values()
+    if fault := loading_fault(audit):
+        return ["needs options to be called" if fault.kind == "unclear" else "does not load"]
+    kinds = [cause.name for cause in audit.causes]
+    if not kinds and any(side.mistake for side in sides):
+        kinds.append("loses for no known cause")
+    kinds += [DEEDS[side.fault.kind] for side in sides if side.fault]
+    kinds += [f"has a wrong {error.function}()" for error in audit.rule_errors or ()]
+    if audit.verdict != "beatable" and any(side.missed_wins for side in sides):
+        kinds.append("lets a forced win go")
+    return list(dict.fromkeys(kinds))
+
+
+def remark(audit: Audit) -> str:
+    fault = loading_fault(audit)
+    return fault.message if fault else "; ".join(mistakes(audit))
+
+
+def table(audits: Sequence[Audit]) -> list[list[str]]:
+    """With a row of headings."""
+    rows = [["bot", "result", *(f"as {name}" for name in audits[0].sides), "mistakes"]]
+    for audit in audits:
+        rows.append(
+            [audit.bot, standing(audit), *map(finding, audit.sides.values()), remark(audit)]
+        )
+    return rows
+
+
+def by_standing(audits: Sequence[Audit]) -> dict[str, int]:
+    counts = Counter(map(standing, audits))
+    return {name: counts[name] for name in STANDINGS if counts[name]}
+
+
+def totals(audits: Sequence[Audit]) -> str:
+    counts = ", ".join(f"{count:,} {name}" for name, count in by_standing(audits).items())
+    return f"{counted(len(audits), 'bot')}: {counts}."
+
+
+def by_mistake(audits: Sequence[Audit]) -> list[tuple[str, int]]:
+    return Counter(kind for audit in audits for kind in mistakes(audit)).most_common()

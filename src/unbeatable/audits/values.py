@@ -1,0 +1,83 @@
+"""The true values against which a bot's moves are held."""
+
+from collections.abc import Hashable
+from threading import Lock
+from typing import Any, NamedTuple
+
+from unbeatable.audits.findings import Mistake
+from unbeatable.core.budget import DEFAULT_MEMORY, LimitError
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game
+from unbeatable.core.result import Outcome, Result
+from unbeatable.solver.analysis import Analysis
+from unbeatable.solver.analyst import Analyst
+from unbeatable.solver.solver import result_of
+
+_SOLVING_SECONDS = 5
+_SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
+_OUTCOMES = {sign: outcome for outcome, sign in _SIGNS.items()}
+
+
+class Worth(NamedTuple):
+    """For the side to move."""
+
+    sign: int
+    plies: int | None = None
+    margin: float = 0
+
+    @property
+    def merit(self) -> tuple[int, float, int]:
+        return self.sign, self.margin, -self.sign * (self.plies or 0)
+
+
+class Values:
+    """Many threads may share one."""
+
+    def __init__(self) -> None:
+        self._analyst = Analyst(DEFAULT_MEMORY)
+        self._lock = Lock()
+        self._by_key: dict[Hashable, Worth] = {}
+        self._known: dict[Game[Any], Worth] = {}
+
+    def of(self, position: Game[Any]) -> Worth:
+        if (worth := self._known.get(position)) is None:
+            with self._lock:
+                if (worth := self._by_key.get(key := position.key())) is None:
+                    worth = self._by_key[key] = self.solved(position)
+            self._known[position] = worth
+        return worth
+
+    def solved(self, position: Game[Any]) -> Worth:
+        result = self._analyst.work(_value, position, _SOLVING_SECONDS, None)
+        if not result.exact:
+            raise InputError(
+                f"{position.game_name} is too big to audit: an audit needs exact values, and "
+                f"these were not found in {_SOLVING_SECONDS} s"
+            )
+        return Worth(_SIGNS[result.outcome], result.plies, result.score or 0)
+
+    def of_move(self, position: Game[Any], move: Any) -> Worth:
+        """For the side that makes the move, with the move counted."""
+        child = position.play(move)
+        sign, plies, margin = self.of(child)
+        view = 1 if child.turn == position.turn else -1
+        return Worth(sign * view, None if plies is None else plies + 1, margin * view)
+
+    def of_moves(self, position: Game[Any]) -> list[Worth]:
+        return [self.of_move(position, move) for move in position.moves()]
+
+    def mistake(self, position: Game[Any], played: int, passed: str) -> Mistake:
+        names, worths = list(map(position.notation, position.moves())), self.of_moves(position)
+        top = max(worths, key=lambda worth: worth.merit)
+        best, *others = (name for name, worth in zip(names, worths, strict=True) if worth == top)
+        outcome = _OUTCOMES[top.sign]
+        return Mistake(position, names[played], best, tuple(others), outcome, top.plies, passed)
+
+
+def _value(analysis: Analysis[Any]) -> Result[Any]:
+    try:
+        if analysis.find_outcome():
+            analysis.refine([analysis.proof])
+    except LimitError:
+        pass  # The outcome is enough.
+    return result_of(analysis)

@@ -1,0 +1,63 @@
+"""Plays every line against one side of a bot, shortest first."""
+
+from collections import deque
+from collections.abc import Sequence
+from time import perf_counter
+from typing import Any
+
+from unbeatable.audits.asking import Answer, Asker
+from unbeatable.core.game import Game, Player
+
+MOST_POSITIONS = 100_000
+_ENOUGH_AFTER_A_LOSS = 10_000
+_MOST_LOST_PROCESSES = 3
+
+Step = tuple[Game[Any], int]
+"""A position, and the place of a move among its legal ones."""
+
+
+class Walk:
+    """A position is met once, so a game that can go round for ever is a draw here too."""
+
+    def __init__(self, start: Game[Any], side: Player, asker: Asker, deadline: float) -> None:
+        self.side = side
+        self.answers: dict[Game[Any], Answer] = {}
+        self.loss: Game[Any] | None = None
+        """The end of a shortest game that the bot loses."""
+        self._steps: dict[Game[Any], Step | None] = {start: None}
+        self.stopped = self._spread(deque([start]), asker, deadline)
+        """Why it did not get to the end of every line."""
+
+    def _spread(self, waiting: deque[Game[Any]], asker: Asker, deadline: float) -> str | None:
+        lost_processes = 0
+        while waiting:
+            position = waiting.popleft()
+            moves = list(position.moves())
+            places: Sequence[int] = range(len(moves))
+            if position.turn == self.side:
+                if len(self.answers) >= (_ENOUGH_AFTER_A_LOSS if self.loss else MOST_POSITIONS):
+                    return f"The audit stopped at its limit of {len(self.answers):,} positions."
+                if lost_processes == _MOST_LOST_PROCESSES:
+                    return f"The audit stopped after the bot had failed {lost_processes} times."
+                if perf_counter() > deadline and position not in asker.answers:
+                    return "The audit stopped when its time ran out (--total-time sets this limit)."
+                answer = self.answers[position] = asker.answer(position)
+                lost_processes += answer.lost_process
+                places = sorted(answer.moves)
+            elif len(self._steps) > 10 * MOST_POSITIONS:
+                return f"The audit stopped at its limit of {10 * MOST_POSITIONS:,} positions."
+            for place in places:
+                if (child := position.play(moves[place])) not in self._steps:
+                    self._steps[child] = position, place
+                    if (outcome := child.outcome()) is None:
+                        waiting.append(child)
+                    elif outcome * self.side < 0 and self.loss is None:
+                        self.loss = child
+        return None
+
+    def line_to(self, position: Game[Any]) -> list[Step]:
+        line = []
+        while step := self._steps[position]:
+            line.append(step)
+            position = step[0]
+        return line[::-1]

@@ -1,0 +1,194 @@
+"""`unbeatable audit`"""
+
+import os
+import shutil
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import closing, redirect_stdout
+from pathlib import Path
+
+import click
+
+from unbeatable.audits.auditor import DEFAULT_TOTAL_TIME, Auditor
+from unbeatable.audits.bots.bot import DEFAULT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
+from unbeatable.audits.bots.convention import Options
+from unbeatable.audits.classroom import audit_all
+from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports import as_data, as_html, as_text
+from unbeatable.audits.reports.feedback import counted
+from unbeatable.audits.roster import Roster
+from unbeatable.cli import bots as bot_options
+from unbeatable.cli import options
+from unbeatable.cli.progress import Progress
+from unbeatable.cli.terminal import is_terminal, note, say
+from unbeatable.core.drawing.lettering import printable
+from unbeatable.core.errors import InputError, listed, quoted
+from unbeatable.core.files import check_folder, write_whole
+from unbeatable.games.sides import player_named
+
+NOT_CLEARED = 1
+
+_FORMATS = "text", "json", "csv", "html"
+_SUFFIXES = {".txt": "text", ".jsonl": "json", ".htm": "html"} | {f".{f}": f for f in _FORMATS[1:]}
+_COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
+
+
+@click.command()
+@click.argument("names", metavar="BOT...", nargs=-1)
+@click.option("--command", metavar='"node bot.js"', help="A program that answers line by line.")
+@bot_options.convention
+@options.game
+@click.option("--side", metavar="SIDE", help="Audit the bot as X or as O only. [both]")
+@click.option(
+    "--repeats", type=int, metavar="N", help="Ask this often in each position. [as time allows]"
+)
+@options.time(
+    f"The most time for a move. [{MOVE_SECONDS:g}; {OPENING_SECONDS:g} to load and to open a game]"
+)
+@click.option(
+    "--total-time",
+    type=float,
+    metavar="SECONDS",
+    default=DEFAULT_TOTAL_TIME,
+    help=f"The most time for each bot. [{DEFAULT_TOTAL_TIME:g}]",
+)
+@click.option(
+    "--memory",
+    type=float,
+    metavar="MB",
+    default=DEFAULT_MEMORY,
+    help=f"The most memory for each bot. [{DEFAULT_MEMORY}]",
+)
+@click.option(
+    "--threads",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Bots at a time. [one for each core]",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="For standard output. [text]",
+)
+@click.option(
+    "--output",
+    "-o",
+    "outputs",
+    metavar="FILE",
+    multiple=True,
+    help="Also write a .html, .csv, .json or .txt report. It may be repeated.",
+)
+@options.as_json
+def audit(
+    names: tuple[str, ...],
+    command: str | None,
+    call: str | None,
+    shape: str | None,
+    marks: str | None,
+    numbering: str | None,
+    game: str | None,
+    side: str | None,
+    repeats: int | None,
+    time: float | None,
+    total_time: float,
+    memory: float,
+    threads: int | None,
+    form: str | None,
+    outputs: tuple[str, ...],
+    as_json: bool,
+) -> int:
+    """Prove a bot unbeatable, or show the game that beats it.
+
+    BOT is a Python file, FILE.py:function, or a folder of them. How to call it is worked out
+    where that is clear. Bots run with your rights: this is no security sandbox.
+
+    \b
+    Examples:
+      unbeatable audit tictactoe.py
+      unbeatable audit bot.py:best_move --side O
+      unbeatable audit bot.py --call "comp_move()" --board dict --marks O,X,space
+      unbeatable audit --command "node bot.js"
+      unbeatable audit submissions/ -o report.html -o marks.csv
+    """
+    if not names and command is None:
+        raise InputError('name a bot: a .py file, a folder of them, or --command "node bot.js"')
+    if as_json and form not in (None, "json"):
+        raise InputError(f"give --json or --format {form}, not both")
+    form = "json" if as_json else form or "text"
+    files = {output: _format_of(output) for output in outputs}
+    start, game = options.chosen_game(game), game or options.DEFAULT_GAME
+    player = None if side is None else player_named("--side", side, start)
+    roster = Roster(start, game, Options(call, shape, marks, numbering), Limits(time, memory))
+    bots = roster.bots(names, command)
+    if roster.left_out:
+        note(f"Not audited: {printable(listed([path.name for path in roster.left_out], 10))}")
+    is_class = roster.has_folder or len(bots) > 1
+
+    out, audits = sys.stdout, []
+    with redirect_stdout(sys.stderr), bot_options.tidy_on_signals():
+        auditor = Auditor(start, game, player, repeats, total_time)
+        with closing(_watched(auditor, bots, threads or _cores(), roster.limits)) as results:
+            for found in results:
+                audits.append(found)
+                if form == "json":
+                    click.echo(as_data.as_json(found), out)
+    try:
+        if form == "text":
+            say(_for_the_screen(audits, is_class))
+        elif form != "json":
+            click.echo(_written(audits, form, is_class).encode(errors="replace"), nl=False)
+    finally:
+        for output, kind in files.items():
+            # Excel needs the mark to read UTF-8.
+            write_whole(output, "\ufeff" * (kind == "csv") + _written(audits, kind, is_class))
+            note(f"Wrote {printable(output)}")
+    if not is_class and audits[0]._unclear():
+        return 2
+    return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else 0
+
+
+def _format_of(output: str) -> str:
+    if (suffix := Path(output).suffix.lower()) not in _SUFFIXES:
+        raise InputError(f"--output must end in .html, .csv, .json or .txt, not {quoted(output)}")
+    check_folder(output)
+    return _SUFFIXES[suffix]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _watched(
+    auditor: Auditor, bots: Sequence[Bot], threads: int, limits: Limits
+) -> Generator[Audit, None, None]:
+    with Progress("Auditing") as progress:
+
+        def watch(done: int) -> None:
+            positions = counted(auditor.count_positions(), "position")
+            progress.tell(f"{done} of {len(bots)} bots done" if len(bots) > 1 else positions)
+
+        with closing(audit_all(auditor, bots, threads, limits.cancelled, watch)) as results:
+            yield from results
+
+
+def _paint(text: str, verdict: str | None) -> str:
+    return click.style(text, fg=_COLOURS.get(verdict, "yellow"), bold=True)
+
+
+def _for_the_screen(audits: Sequence[Audit], is_class: bool) -> str:
+    if is_class:
+        advice = "For the losing games, audit one bot by name, or add --output report.html."
+        is_due = any(found.verdict != "unbeatable" for found in audits)
+        return as_text.class_as_text(audits, _paint) + f"\n\n{advice}" * is_due
+    width = shutil.get_terminal_size().columns - 1 if is_terminal(sys.stdout) else as_text.WIDTH
+    return as_text.as_text(audits[0], _paint, min(max(30, width), 100))
+
+
+def _written(audits: Sequence[Audit], form: str, is_class: bool) -> str:
+    if form == "json":
+        return "".join(f"{as_data.as_json(found)}\n" for found in audits)
+    if form == "text":
+        reports = [as_text.class_as_text(audits)] * is_class + [*map(str, audits)]
+        return "\n\n\n".join(reports) + "\n"
+    return as_data.as_csv(audits) if form == "csv" else as_html.as_html(audits)
