@@ -30,7 +30,13 @@ class Run:
         return sum(answer["seconds"] for answer in self.answers)
 
 
-def measure(module: str, *arguments: str, limit: float = 600, stop: int = signal.SIGKILL, codes: Sequence[int] = (0,)) -> Run:
+def measure(
+    module: str,
+    *arguments: str,
+    limit: float = 600,
+    stop: int = signal.SIGKILL,
+    codes: Sequence[int] = (0,),
+) -> Run:
     """Run `python -m module`, and send it the signal `stop` after `limit` seconds."""
     began = perf_counter()
     command = [sys.executable, "-m", module, *arguments]

@@ -23,7 +23,7 @@ _SAMPLES, _SAMPLING_SECONDS = 40, 1.0
 _CHECKS = 10
 """A bot that seems not to vary is asked up to so many times in each position, within a credit."""
 
-_CREDIT = {True: (0.1, 0.03), False: (3.0, 1.0)}
+_CREDIT = {True: (0.06, 0.02), False: (3.0, 1.0)}
 """Seconds, and a share of the bot's thinking time; by whether we can see it use chance."""
 
 

@@ -86,9 +86,12 @@ class Auditor:
         )
 
     def _judged(self, bot: Bot, asker: Asker, deadline: float) -> Audit:
-        walks = [Walk(self._start, side, asker, deadline) for side in self._sides]
+        def walk_the_sides() -> list[Walk]:
+            return [Walk(self._start, side, asker, self._values, deadline) for side in self._sides]
+
+        walks = walk_the_sides()
         if asker.finds_new_answers(deadline):
-            walks = [Walk(self._start, side, asker, deadline) for side in self._sides]
+            walks = walk_the_sides()
         sides: dict[Player, Side] = {}
 
         def judge_the_sides() -> None:
@@ -140,8 +143,7 @@ class Auditor:
         slow: list[Step] = []
         for position, answer in walk.answers.items():
             if answer.moves and (best := self._values.of(position)).sign > 0:
-                moves = list(position.moves())
-                worths = {at: self._values.of_move(position, moves[at]) for at in answer.moves}
+                worths = {at: self._values.of_move(position, at) for at in answer.moves}
                 place, worst = min(worths.items(), key=lambda item: (item[1].merit, item[0]))
                 if worst.sign <= 0:
                     missed.append((position, place))

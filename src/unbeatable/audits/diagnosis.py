@@ -5,13 +5,14 @@ from math import log
 from typing import Any
 
 from unbeatable.audits.asking import Answer
-from unbeatable.audits.faulty import Model, Places, models
+from unbeatable.audits.faulty import Model, Places, best_moves, models
 from unbeatable.audits.findings import Cause, Side
 from unbeatable.audits.values import Values
 from unbeatable.core.game import Game, Player
 
 _FEWEST_CHOICES = 5
 _MOST_POSITIONS = 5_000
+_LEAST_SHARE = 0.1
 
 
 def causes(
@@ -62,7 +63,16 @@ def _best_fit(seen: Mapping[Game[Any], Places], values: Values) -> Iterator[Caus
             if model.name == "plays at random" and seen[position] != allowed:
                 return None
             total += log(len(allowed))
-        return total
+        return total if is_typical(model) else None
+
+    def is_typical(model: Model) -> bool:
+        """A bot that avoids nearly all the mistakes that a solver may make is not that solver."""
+        chances = mistakes = 0
+        for position in choices:
+            better = model.better(position) if model.better else best_moves(values, position)
+            chances += not model.moves(position) <= better
+            mistakes += not seen[position] <= better
+        return mistakes >= max(1, chances * _LEAST_SHARE)
 
     fits = [(fit, m) for m in models(next(iter(seen)), values) if (fit := looseness(m)) is not None]
     if fits:

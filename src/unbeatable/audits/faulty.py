@@ -26,6 +26,8 @@ class Model(NamedTuple):
     """The words that complete `each of its moves is one that ... might make`."""
     advice: str
     moves: Callable[[Game[Any]], Places]
+    better: Callable[[Game[Any]], Places] | None = None
+    """The moves of the solver that is one step better, if that is not the perfect one."""
 
 
 def best_moves(values: Values, position: Game[Any]) -> Places:
@@ -50,6 +52,7 @@ def models(start: Game[Any], values: Values) -> Iterator[Model]:
             f"a search that stops after {in_plies(plies)}",
             "Search to the end of the game: look for a depth limit, or a return that comes early.",
             partial(_short_sighted, values, plies),
+            partial(_short_sighted, values, plies + 1),
         )
     if is_tictactoe:
         yield from _bad_judges()

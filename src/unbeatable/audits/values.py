@@ -1,6 +1,7 @@
 """The true values against which a bot's moves are held."""
 
 from collections.abc import Hashable
+from functools import lru_cache
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -11,9 +12,11 @@ from unbeatable.core.game import Game
 from unbeatable.core.result import Outcome, Result
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
+from unbeatable.solver.searches import is_rarely_proved
 from unbeatable.solver.solver import result_of
 
 _SOLVING_SECONDS = 5
+_KEPT_POSITIONS = 6_000
 _SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
 _OUTCOMES = {sign: outcome for outcome, sign in _SIGNS.items()}
 
@@ -38,6 +41,7 @@ class Values:
         self._lock = Lock()
         self._by_key: dict[Hashable, Worth] = {}
         self._known: dict[Game[Any], Worth] = {}
+        self.children = lru_cache(_KEPT_POSITIONS)(_children)
 
     def of(self, position: Game[Any]) -> Worth:
         if (worth := self._known.get(position)) is None:
@@ -48,23 +52,24 @@ class Values:
         return worth
 
     def solved(self, position: Game[Any]) -> Worth:
-        result = self._analyst.work(_value, position, _SOLVING_SECONDS, None)
+        seconds = _SOLVING_SECONDS / 10 if is_rarely_proved(position) else _SOLVING_SECONDS
+        result = self._analyst.work(_value, position, seconds, None)
         if not result.exact:
             raise InputError(
                 f"{position.game_name} is too big to audit: an audit needs exact values, and "
-                f"these were not found in {_SOLVING_SECONDS} s"
+                f"these were not found in {seconds:g} s"
             )
         return Worth(_SIGNS[result.outcome], result.plies, result.score or 0)
 
-    def of_move(self, position: Game[Any], move: Any) -> Worth:
+    def of_move(self, position: Game[Any], place: int) -> Worth:
         """For the side that makes the move, with the move counted."""
-        child = position.play(move)
+        child, _ = self.children(position)[place]
         sign, plies, margin = self.of(child)
         view = 1 if child.turn == position.turn else -1
         return Worth(sign * view, None if plies is None else plies + 1, margin * view)
 
     def of_moves(self, position: Game[Any]) -> list[Worth]:
-        return [self.of_move(position, move) for move in position.moves()]
+        return [self.of_move(position, at) for at in range(len(self.children(position)))]
 
     def mistake(self, position: Game[Any], played: int, passed: str) -> Mistake:
         names, worths = list(map(position.notation, position.moves())), self.of_moves(position)
@@ -72,6 +77,11 @@ class Values:
         best, *others = (name for name, worth in zip(names, worths, strict=True) if worth == top)
         outcome = _OUTCOMES[top.sign]
         return Mistake(position, names[played], best, tuple(others), outcome, top.plies, passed)
+
+
+def _children(position: Game[Any]) -> list[tuple[Game[Any], int | None]]:
+    """The position after each move, with its outcome."""
+    return [(child, child.outcome()) for child in map(position.play, position.moves())]
 
 
 def _value(analysis: Analysis[Any]) -> Result[Any]:

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any
 
 from unbeatable.audits.asking import Answer, Asker
+from unbeatable.audits.values import Values
 from unbeatable.core.game import Game, Player
 
 MOST_POSITIONS = 100_000
@@ -19,7 +20,10 @@ Step = tuple[Game[Any], int]
 class Walk:
     """A position is met once, so a game that can go round for ever is a draw here too."""
 
-    def __init__(self, start: Game[Any], side: Player, asker: Asker, deadline: float) -> None:
+    def __init__(
+        self, start: Game[Any], side: Player, asker: Asker, values: Values, deadline: float
+    ) -> None:
+        self._children = values.children
         self.side = side
         self.answers: dict[Game[Any], Answer] = {}
         self.loss: Game[Any] | None = None
@@ -32,8 +36,8 @@ class Walk:
         lost_processes = 0
         while waiting:
             position = waiting.popleft()
-            moves = list(position.moves())
-            places: Sequence[int] = range(len(moves))
+            children = self._children(position)
+            places: Sequence[int] = range(len(children))
             if position.turn == self.side:
                 if len(self.answers) >= (_ENOUGH_AFTER_A_LOSS if self.loss else MOST_POSITIONS):
                     return f"The audit stopped at its limit of {len(self.answers):,} positions."
@@ -47,9 +51,10 @@ class Walk:
             elif len(self._steps) > 10 * MOST_POSITIONS:
                 return f"The audit stopped at its limit of {10 * MOST_POSITIONS:,} positions."
             for place in places:
-                if (child := position.play(moves[place])) not in self._steps:
+                child, outcome = children[place]
+                if child not in self._steps:
                     self._steps[child] = position, place
-                    if (outcome := child.outcome()) is None:
+                    if outcome is None:
                         waiting.append(child)
                     elif outcome * self.side < 0 and self.loss is None:
                         self.loss = child

@@ -14,13 +14,14 @@ from unbeatable.audits.bots.bot import DEFAULT_MEMORY, MOVE_SECONDS, OPENING_SEC
 from unbeatable.audits.bots.convention import Options
 from unbeatable.audits.classroom import audit_all
 from unbeatable.audits.findings import Audit
-from unbeatable.audits.reports import as_data, as_html, as_text
+from unbeatable.audits.reports import as_data, as_text
 from unbeatable.audits.reports.feedback import counted
 from unbeatable.audits.roster import Roster
 from unbeatable.cli import bots as bot_options
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import is_terminal, note, say
+from unbeatable.core.collector import young_collections_only
 from unbeatable.core.drawing.lettering import printable
 from unbeatable.core.errors import InputError, listed, quoted
 from unbeatable.core.files import check_folder, write_whole
@@ -126,7 +127,7 @@ def audit(
     is_class = roster.has_folder or len(bots) > 1
 
     out, audits = sys.stdout, []
-    with redirect_stdout(sys.stderr), bot_options.tidy_on_signals():
+    with redirect_stdout(sys.stderr), bot_options.tidy_on_signals(), young_collections_only():
         auditor = Auditor(start, game, player, repeats, total_time)
         with closing(_watched(auditor, bots, threads or _cores(), roster.limits)) as results:
             for found in results:
@@ -191,4 +192,8 @@ def _written(audits: Sequence[Audit], form: str, is_class: bool) -> str:
     if form == "text":
         reports = [as_text.class_as_text(audits)] * is_class + [*map(str, audits)]
         return "\n\n\n".join(reports) + "\n"
-    return as_data.as_csv(audits) if form == "csv" else as_html.as_html(audits)
+    if form == "csv":
+        return as_data.as_csv(audits)
+    from unbeatable.audits.reports.as_html import as_html  # It needs the drawing of boards.
+
+    return as_html(audits)

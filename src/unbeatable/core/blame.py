@@ -6,6 +6,7 @@ import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -88,6 +89,7 @@ def _is_users(frame: FrameType) -> bool:
     return is_users_file(frame.f_code.co_filename)
 
 
+@cache
 def is_users_file(file: str) -> bool:
     if file.startswith((_PACKAGE, "<frozen", "<string>")):
         return False

@@ -37,7 +37,9 @@ class Roll:
 
     current: ClassVar["Roll | None"] = None
 
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, came_late: bool = False) -> None:
+        """If the takeover `came_late`, the bot may hold functions that draw for real."""
+        self._state = random.getstate() if came_late else None
         self.draws: list[Draw] = []
         self.hidden = False
         self._script = script
@@ -46,14 +48,12 @@ class Roll:
         self._spare: random.Random | None = None
 
     def __enter__(self) -> "Roll":
-        self._state = random.getstate()
         self._outer, Roll.current = Roll.current, self
         return self
 
     def __exit__(self, *_: object) -> None:
         Roll.current = self._outer
-        # A name that was imported from `random` before the takeover draws for real.
-        self.hidden |= random.getstate() != self._state
+        self.hidden |= self._state is not None and random.getstate() != self._state
 
     def controls(self, generator: random.Random) -> bool:
         if get_ident() != self._thread or generator in self._seeded:

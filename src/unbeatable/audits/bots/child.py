@@ -11,13 +11,11 @@ from threading import Thread
 from time import perf_counter, sleep
 from typing import IO, Literal
 
-import psutil
-
 from unbeatable.audits.bots.bot import Limits
 
 _LONGEST_LINE = 1 << 16
 _MOST_WAITING_LINES = 1000
-_GLANCE_SECONDS, _FAMILY_SECONDS, _GRACE_SECONDS = 0.03, 0.5, 0.5
+_GLANCE_SECONDS, _GRACE_SECONDS = 0.03, 0.5
 
 
 class ChildLostError(Exception):
@@ -42,14 +40,14 @@ class Child:
             env={**os.environ, "PYTHONHASHSEED": "0", **environment},
             start_new_session=True,
         )
+        from unbeatable.audits.bots.family import Family  # It loads while the process starts.
+
+        self._family = Family(self._process.pid)
         assert self._process.stdin
         self._input = self._process.stdin
         self._limits = limits
         self._closed = False
-        self._family: list[psutil.Process] = []
-        with suppress(psutil.Error):
-            self._family.append(psutil.Process(self._process.pid))
-        self._glanced = self._counted = perf_counter()
+        self._glanced = perf_counter()
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         self._errors: deque[bytes] = deque(maxlen=300)
         self._readers = [
@@ -112,22 +110,8 @@ class Child:
             self._readers[0].join(0.2)
             if self._lines.empty():
                 raise ChildLostError("crash")
-        if self._glanced > self._counted + _FAMILY_SECONDS:
-            self._count_family()
-        size = 0
-        for member in self._family:
-            with suppress(psutil.Error):
-                size += member.memory_info().rss
-        if size > self._limits.memory * 1e6:
+        if self._family.megabytes() > self._limits.memory:
             raise ChildLostError("memory")
-
-    def _count_family(self) -> None:
-        """Remember its descendants, which can't be found once they are orphans."""
-        self._counted = perf_counter()
-        with suppress(psutil.Error, IndexError):
-            living = [member for member in self._family[1:] if member.is_running()]
-            born = self._family[0].children(recursive=True)
-            self._family[1:] = dict.fromkeys([*living, *born])
 
     def ask_for_its_stack(self) -> None:
         """For a process that has given `faulthandler` this signal."""
@@ -150,16 +134,8 @@ class Child:
     def close(self) -> None:
         """End it, and all that it has started."""
         self._closed = True
-        try:
-            self._count_family()
-        finally:
-            if hasattr(os, "killpg"):
-                with suppress(OSError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-            for member in self._family:
-                with suppress(psutil.Error):
-                    member.kill()
-            self._process.kill()
+        self._family.kill()
+        self._process.kill()
         self._process.wait()
         with suppress(OSError):
             self._input.close()

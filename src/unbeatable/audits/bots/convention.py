@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from enum import Enum
 from typing import Any, NamedTuple
@@ -145,10 +144,10 @@ class Convention:
         if self.shape == "position" or not isinstance(position, MNK):
             return names | {"me": Player(position.turn), "you": Player(-position.turn)}
         me, you = self.marks.mine_and_yours(position.turn)
-        marks = {MARK[position.turn]: me, MARK[Player(-position.turn)]: you}
-        numbers, empty = cell_numbers(position.grid, self.numbering), self.marks.empty
+        mine, empty = MARK[position.turn], self.marks.empty
+        numbers = cell_numbers(position.grid, self.numbering)
         cells = [
-            marks[mark] if mark != EMPTY else _empty(empty, number)
+            me if mark == mine else you if mark != EMPTY else _empty(empty, number)
             for mark, number in zip(position.cells, numbers, strict=True)
         ]
         board = self._shaped(cells, numbers, position.cols)
@@ -174,16 +173,16 @@ class Convention:
 
     def cells_of(self, board: Any, grid: Grid) -> list[Any] | None:
         """What each cell holds, row by row; None if this is not such a board."""
-        numbers = cell_numbers(grid, self.numbering)
-        with suppress(TypeError, LookupError):
-            if self.shape == "dict":
-                cells = [board[number] for number in numbers]
-            elif self.shape == "flat1" and len(board) == grid.size + 1:
-                cells = [board[number + 1 - min(numbers)] for number in numbers]
+        try:
+            if self.shape in ("dict", "flat1"):
+                numbers = cell_numbers(grid, self.numbering)
+                shift = self.shape == "flat1" and self.numbering == "0"
+                cells = [board[number + shift] for number in numbers]
             else:
                 cells = [c for row in board for c in row] if self.shape == "grid" else list(board)
-            return cells if len(cells) == grid.size else None
-        return None
+        except (TypeError, LookupError):
+            return None
+        return cells if len(cells) == grid.size else None
 
     def passed(self, position: Game[Any]) -> str:
         if self.shape == "position":
@@ -194,7 +193,9 @@ class Convention:
 
 
 def _empty(mark: object, number: int) -> object:
-    return number if mark is Own.NUMBER else str(number) if mark is Own.DIGIT else mark
+    if type(mark) is not Own:
+        return mark
+    return number if mark is Own.NUMBER else str(number)
 
 
 def cell_numbers(grid: Grid, numbering: str) -> Sequence[int]:
@@ -221,16 +222,18 @@ def read_cell(answer: Any, grid: Grid, numbering: str) -> int:
 
 
 def _numbers_in(answer: Any) -> list[int]:
-    named = answer if isinstance(answer, Mapping) else getattr(answer, "__dict__", {})
-    if "row" in named and (col := "col" if "col" in named else "column") in named:
-        answer = named["row"], named[col]
-    elif field := next((name for name in _MOVE_FIELDS if name in named), None):
-        answer = named[field]
-    with suppress(TypeError):
-        return [_whole(answer)]
-    with suppress(TypeError, LookupError):
-        if not isinstance(answer, Mapping) and 1 <= len(answer) <= 3:  # A third item is a score.
+    if named := answer if isinstance(answer, dict) else getattr(answer, "__dict__", None):
+        if "row" in named and (col := "col" if "col" in named else "column") in named:
+            answer = named["row"], named[col]
+        elif field := next((name for name in _MOVE_FIELDS if name in named), None):
+            answer = named[field]
+    try:
+        if not hasattr(answer, "__len__"):
+            return [_whole(answer)]
+        if 1 <= len(answer) <= 3:  # A third item is a score.
             return [_whole(number) for number in answer[:2]]
+    except (TypeError, LookupError):
+        pass
     raise InputError("that is not a move")
 
 

@@ -1,8 +1,9 @@
 """The `tictactoe.py` of the CS50 AI course, whose rule functions are checked against ours."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from itertools import product
+from typing import Any
 
 from unbeatable.audits.bots.convention import Convention, Marks
 from unbeatable.audits.bots.function import Leave
@@ -23,106 +24,88 @@ def convention_of(module: Mapping[str, Any]) -> Convention:
 @cache
 def our_rules() -> list[Rule]:
     """For every position, the earliest first."""
-    positions = [TicTacToe()]
-    rules: list[Rule] = []
-    seen = set()
+    positions, rules, seen = [TicTacToe()], [], set()
     for position in positions:
-        outcome, after = position.outcome(), {}
+        cells, mark, outcome, after = position.cells, MARK[position.turn], position.outcome(), {}
         for move in position.moves() if outcome is None else ():
-            child = position.play(move)
-            after[move] = child.cells
-            if child.cells not in seen:
-                seen.add(child.cells)
-                positions.append(child)
-        rules.append(
-            (position.cells, MARK[position.turn], None if outcome is None else int(outcome), after)
-        )
+            after[move] = child = cells[:move] + mark + cells[move + 1 :]
+            if child not in seen:
+                seen.add(child)
+                positions.append(position.play(move))
+        rules.append((cells, mark, None if outcome is None else int(outcome), after))
     return rules
 
 
-class _Question(NamedTuple):
-    function: str
-    arguments: tuple[Any, ...]
-    """Those after the board."""
-    right: object
-    is_right: Callable[[Any, Any], bool]
+_Case = tuple[str, tuple[Any, ...], object]
+"""The cells, the arguments after the board, and the right answer."""
 
 
 class RuleCheck:
     def __init__(self, module: Mapping[str, Any], rules: list[Rule]) -> None:
         self._module = module
         self._rules = rules
-        self._marks = dict(zip("XO.", convention_of(module).marks, strict=False))
-        self._boards = {cells: self._board(cells) for cells, *_ in rules}
-        self._wrong: dict[str, dict[str, str]] = {}
-
-    def _board(self, cells: str) -> list[list[Any]]:
-        marks = [self._marks[mark] for mark in cells]
-        return [marks[:3], marks[3:6], marks[6:]]
+        self._marks = marks = dict(zip("XO.", convention_of(module).marks, strict=False))
+        rows = {"".join(row): [marks[mark] for mark in row] for row in product("XO.", repeat=3)}
+        self._boards = {c: [rows[c[:3]], rows[c[3:6]], rows[c[6:]]] for c, *_ in rules}
 
     def errors(self) -> list[RuleError]:
-        """If it is interrupted, the function that was running gets the blame."""
-        for rule in self._rules:
-            if not all(self._ask(rule[0], question) for question in self._questions(*rule)):
-                break
-        grid = TicTacToe().grid
-        return [
-            RuleError(function, len(wrong), grid.write(first := next(iter(wrong))), wrong[first])
-            for function, wrong in self._wrong.items()
-        ]
-
-    def _questions(
-        self, cells: str, turn: str, outcome: int | None, after: dict[int, str]
-    ) -> Iterator[_Question]:
         """The course leaves `player` and `actions` free once the game is over."""
-        winner = self._marks["X" if outcome == 1 else "O"] if outcome else None
-        yield _Question("winner", (), winner, self._is_winner)
-        yield _Question("terminal", (), outcome is not None, _same_truth)
-        if outcome is not None:
-            yield _Question("utility", (), outcome, _equal)
-            return
-        yield _Question("player", (), self._marks[turn], _equal)
-        yield _Question("actions", (), [divmod(cell, 3) for cell in after], _same_cells)
-        for cell, child in after.items():
-            yield _Question("result", (divmod(cell, 3),), self._boards[child], _equal)
+        marks, boards, rules = self._marks, self._boards, self._rules
+        winners = {1: marks["X"], -1: marks["O"], 0: None, None: None}
+        going = [rule for rule in rules if rule[2] is None]
+        pairs = [divmod(cell, 3) for cell in range(9)]
+        checks: dict[str, tuple[Iterable[_Case], Callable[[Any], object] | None]] = {
+            "player": (((cells, (), marks[turn]) for cells, turn, _, _ in going), None),
+            "actions": (((r[0], (), [pairs[cell] for cell in r[3]]) for r in going), _in_order),
+            "result": (
+                ((r[0], (pairs[at],), boards[after]) for r in going for at, after in r[3].items()),
+                None,
+            ),
+            "winner": (
+                ((cells, (), winners[outcome]) for cells, _, outcome, _ in rules),
+                lambda answer: None if answer == marks["."] else answer,
+            ),
+            "terminal": (
+                ((cells, (), outcome is not None) for cells, _, outcome, _ in rules),
+                bool,
+            ),
+            "utility": (((r[0], (), r[2]) for r in rules if r[2] is not None), None),
+        }
+        found = (
+            self._error(name, *check) for name, check in checks.items() if name in self._module
+        )
+        return [error for error in found if error]
 
-    def _is_winner(self, answer: object, right: object) -> bool:
-        return answer == right or (right is None and answer == self._marks["."])
-
-    def _ask(self, cells: str, question: _Question) -> bool:
-        """Return whether to go on."""
-        name, arguments, right, is_right = question
-        if not (function := self._module.get(name)):
-            return True
-        given = self._boards[cells]
-        board, goes_on = [given[0][:], given[1][:], given[2][:]], True
-        try:
-            answer = function(board, *arguments)
-            if board != given:
-                wrong = "changes the board that it is given"
-            elif is_right(answer, right):
-                return True
-            else:
-                wrong = f"gives {shortened(repr(answer))}, not {right!r}"
-        except Leave:
-            wrong, goes_on = "does not return", False
-        except (Exception, SystemExit) as error:
-            wrong = f"raises {message_of(error)}"
+    def _error(
+        self, name: str, cases: Iterable[_Case], read: Callable[[Any], object] | None
+    ) -> RuleError | None:
+        function, boards = self._module[name], self._boards
+        wrong: dict[str, tuple[tuple[Any, ...], str]] = {}
+        for cells, arguments, right in cases:
+            top, middle, bottom = given = boards[cells]
+            board = [top[:], middle[:], bottom[:]]
+            try:
+                answer = function(board, *arguments)
+                if board != given:
+                    wrong.setdefault(cells, (arguments, "changes the board that it is given"))
+                elif (read(answer) if read else answer) != right:
+                    wrong.setdefault(cells, (arguments, f"gives {answer!r}, not {right!r}"))
+            except Leave as error:
+                wrong.setdefault(cells, (arguments, f"does not return: it {error}"))
+                break
+            except (Exception, SystemExit) as error:
+                wrong.setdefault(cells, (arguments, f"raises {message_of(error)}"))
+        if not wrong:
+            return None
+        cells, (arguments, deed) = next(iter(wrong.items()))
         call = f"{name}({', '.join(['board', *map(repr, arguments)])})"
-        self._wrong.setdefault(name, {}).setdefault(cells, f"{call} {wrong}")
-        return goes_on
+        return RuleError(
+            name, len(wrong), TicTacToe().grid.write(cells), shortened(f"{call} {deed}")
+        )
 
 
-def _equal(answer: Any, right: Any) -> bool:
-    return bool(answer == right)
-
-
-def _same_truth(answer: Any, right: bool) -> bool:
-    return bool(answer) == right
-
-
-def _same_cells(answer: Any, right: list[tuple[int, int]]) -> bool:
+def _in_order(actions: Any) -> object:
     try:
-        return sorted(map(tuple, answer)) == right
+        return sorted(map(tuple, actions))
     except TypeError:
-        return False
+        return actions

@@ -136,7 +136,7 @@ class FileBot(ProcessBot):
         child = self._send("check_rules", our_rules(), seconds)
         meanwhile()
         try:
-            return tuple(RuleError(**found) for found in _answer(child, seconds + 2))
+            return tuple(RuleError(**found) for found in _answer(child, seconds + 15))
         except ChildLostError as loss:
             fault = self._fault_of(loss, seconds)
             self.notes.append(f"Its rule functions could not be checked: {fault.message}.")

@@ -1,7 +1,7 @@
 """A bot that is a Python function in this process."""
 
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from reprlib import Repr
 from time import perf_counter
 from typing import Any, NamedTuple, cast
@@ -31,9 +31,14 @@ class Call(NamedTuple):
     error: BaseException | None
     board: Any
     """As it was left."""
+    before: list[Any] | None = None
+    """What its cells held at first."""
 
 
 class FunctionBot(Bot):
+    is_callers = False
+    """Whether this is the caller's own process, which imported the bot before we were called."""
+
     def __init__(
         self,
         name: str,
@@ -54,7 +59,7 @@ class FunctionBot(Bot):
 
     def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
         arguments = self.convention.arguments(position)
-        with nullcontext() if script is None else Roll(script) as roll:
+        with nullcontext() if script is None else Roll(script, self.is_callers) as roll:
             began = perf_counter()
             call = self.call(arguments)
             seconds = perf_counter() - began
@@ -64,7 +69,8 @@ class FunctionBot(Bot):
         return reply
 
     def call(self, arguments: dict[str, Any]) -> Call:
-        board = arguments["board"]
+        board, position = arguments["board"], arguments["position"]
+        before = self._cells(board, position)
         if self._global_board:
             board = self._namespace[self._global_board] = _refilled(
                 self._namespace.get(self._global_board), board
@@ -72,15 +78,18 @@ class FunctionBot(Bot):
         answer = failure = None
         try:
             answer = self._function(**arguments | {"board": board})
-        except KeyboardInterrupt:
-            raise
         except BaseException as error:
+            if self.is_callers and isinstance(error, KeyboardInterrupt):
+                raise
             failure = error
-        if self._global_board and answer is None:
-            with suppress(Exception):
-                if board == self.convention.arguments(arguments["position"])["board"]:
-                    board = self._namespace.get(self._global_board)  # It may have made a new one.
-        return Call(answer, failure, board)
+        if self._global_board and answer is None and self._cells(board, position) == before:
+            board = self._namespace.get(self._global_board)  # It may have made a new one.
+        return Call(answer, failure, board, before)
+
+    def _cells(self, board: Any, position: Game[Any]) -> list[Any] | None:
+        if self.convention.shape == "position" or not isinstance(position, MNK):
+            return None
+        return self.convention.cells_of(board, position.grid)
 
     def understood(self, call: Call, position: Game[Any]) -> Reply:
         error = call.error
@@ -102,35 +111,26 @@ class FunctionBot(Bot):
         moves, convention = list(position.moves()), self.convention
         if convention.shape == "position" or not isinstance(position, MNK):
             return Reply(moves.index(_legal(call.answer, position, moves)))
-        given = convention.arguments(position)
         try:
             cell = read_cell(call.answer, position.grid, convention.numbering)
         except InputError:
-            boards = [call.answer, call.board] if self._global_board else [call.answer]
-            written = (self._cell_written(board, given, position) for board in boards)
-            if (found := next((each for each in written if each is not None), None)) is None:
-                raise
-            return Reply(moves.index(found))
+            for board in call.answer, call.board:
+                if (written := self._cell_written(board, call.before, position)) is not None:
+                    return Reply(moves.index(written))
+            raise
         if cell not in moves:
             position.read_move(position.notation(cell))  # This says why not.
-        changed = self._changes(call.board, given, position) != {}
+        changed = self._cells(call.board, position) != call.before
         return Reply(moves.index(cell), left_behind=_BRIEF.repr(call.board) if changed else "")
 
-    def _changes(self, board: Any, given: dict[str, Any], position: MNK) -> dict[int, Any] | None:
-        """What each changed cell now holds; None if this is no board."""
-        before = self.convention.cells_of(given["board"], position.grid)
-        if not before or not (after := self.convention.cells_of(board, position.grid)):
+    def _cell_written(self, board: Any, before: list[Any] | None, position: MNK) -> int | None:
+        """None if this is no board, or if nothing has changed."""
+        if not before or not (after := self._cells(board, position)) or after == before:
             return None
-        return {cell: now for cell, now in enumerate(after) if now != before[cell]}
-
-    def _cell_written(self, board: Any, given: dict[str, Any], position: MNK) -> int | None:
-        if not (changes := self._changes(board, given, position)):
-            return None
-        (cell, mark), *others = changes.items()
-        if others or mark != given["me"] or cell not in position.moves():
-            raise _BadBoardError(
-                f"the board became {_BRIEF.repr(board)}, which is not one new {given['me']!r}"
-            )
+        me, _ = self.convention.marks.mine_and_yours(position.turn)
+        cell, *others = (cell for cell, now in enumerate(after) if now != before[cell])
+        if others or after[cell] != me or cell not in position.moves():
+            raise _BadBoardError(f"the board became {_BRIEF.repr(board)}, not one {me!r} fuller")
         return cell
 
 

@@ -2,7 +2,7 @@
 
 import re
 from itertools import groupby
-from traceback import FrameSummary, extract_tb
+from traceback import FrameSummary, walk_tb
 
 from unbeatable.core.blame import is_users_file, place
 
@@ -24,7 +24,9 @@ def shortened(text: str) -> str:
 
 
 def traceback_of(error: BaseException) -> str:
-    frames = list(extract_tb(error.__traceback__))
+    steps = ((frame.f_code, line) for frame, line in walk_tb(error.__traceback__))
+    latest = dict.fromkeys(list(steps)[::-1])  # A recursion shows each of its lines once.
+    frames = [FrameSummary(code.co_filename, line, code.co_name) for code, line in reversed(latest)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append(FrameSummary(error.filename, error.lineno, "", line=error.text or ""))
     return _written(frames)

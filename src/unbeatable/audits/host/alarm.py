@@ -18,13 +18,14 @@ class TooLong(Leave):
 
 class Alarm:
     def __init__(self) -> None:
-        self._due = inf
+        self._due = self._seconds = inf
         signal.signal(signal.SIGINT, self._ring)
         Thread(target=self._watch, args=[os.getppid()], daemon=True).start()
 
     @contextmanager
     def after(self, seconds: float) -> Iterator[None]:
         outer, self._due = self._due, min(self._due, perf_counter() + seconds)
+        self._seconds = min(seconds, 2)
         try:
             yield
         finally:
@@ -32,7 +33,7 @@ class Alarm:
 
     def _ring(self, *_: object) -> None:
         if perf_counter() > self._due:
-            self._due = perf_counter() + 0.5
+            self._due = perf_counter() + self._seconds  # It may be caught, and then rings again.
             raise TooLong("plays on and on")
 
     def _watch(self, parent: int) -> None:

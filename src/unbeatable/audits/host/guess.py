@@ -87,7 +87,7 @@ class Guess:
     def _credit(self, way: Way, probe: Probe) -> float:
         if (cell := self._cell(way, probe)) is not None:
             return 1 if cell in probe.sensible else 0.5
-        answer, error, _ = self._trials.call(way.convention, probe.position)
+        answer, error, *_ = self._trials.call(way.convention, probe.position)
         return 0.3 if _is_its_own(error) else 0 if answer is None else -1
 
     def _likeliest_if_broken(self, ways: list[Way], given: Options) -> Way:

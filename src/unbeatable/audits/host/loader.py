@@ -9,12 +9,12 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec, spec_from_file_location
 from math import inf
 from pathlib import Path
 from types import ModuleType
+from typing import Any, cast
 
 from unbeatable.audits.bots.function import Leave
 from unbeatable.audits.bots.source import Source, parsed
@@ -22,7 +22,9 @@ from unbeatable.audits.host.alarm import Alarm
 from unbeatable.audits.host.habits import DISPLAYS, StandIn, allowance
 
 
-class BotLoader(MetaPathFinder, Loader):
+class BotLoader:
+    """It is a finder and a loader to `importlib`, whose base classes are slow to import."""
+
     def __init__(self, path: Path, alarm: Alarm, loop_seconds: float) -> None:
         """A top-level `while True` is left after `loop_seconds`."""
         self.skipped: list[str] = []
@@ -62,11 +64,11 @@ class BotLoader(MetaPathFinder, Loader):
                 return self._spec(name, Path(beside.origin)) if is_file else beside
         if name.partition(".")[0] in DISPLAYS:
             self._has_stand_ins = True
-            return ModuleSpec(name, self, is_package=True)
+            return ModuleSpec(name, cast(Any, self), is_package=True)
         return None
 
     def _spec(self, name: str, path: Path) -> ModuleSpec:
-        spec = spec_from_file_location(name, path, loader=self)
+        spec = spec_from_file_location(name, path, loader=cast(Any, self))
         assert spec
         return spec
 

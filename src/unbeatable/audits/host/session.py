@@ -20,6 +20,7 @@ from unbeatable.audits.host import habits, names
 from unbeatable.audits.host.alarm import Alarm
 from unbeatable.audits.host.copying import speed_up_copies
 from unbeatable.audits.host.loader import BotLoader
+from unbeatable.core.collector import young_collections_only
 from unbeatable.core.game import Game
 from unbeatable.games.mnk import MNK, TicTacToe
 
@@ -115,5 +116,5 @@ class Session:
         return self._bot.reply(position, script)
 
     def check_rules(self, rules: list[cs50.Rule], seconds: float) -> list[RuleError]:
-        with self._alarm.after(seconds):
+        with self._alarm.after(seconds), young_collections_only():
             return cs50.RuleCheck(vars(self._module), rules).errors()

@@ -80,7 +80,7 @@ class Trials:
 
     def cell(self, convention: Convention, position: MNK, part: Part) -> int | None:
         """The legal move that the bot gives, if it gives one."""
-        answer, error, _ = self.call(convention, position)
+        answer, error, *_ = self.call(convention, position)
         if isinstance(error, Exception | TooLong):
             return None
         if part is not None and not (isinstance(answer, tuple | list) and len(answer) in (2, 3)):

@@ -1,7 +1,7 @@
 """Audits as one page, which needs no other file and runs no script."""
 
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
+from pathlib import Path
 
 from unbeatable.audits.findings import Audit
 from unbeatable.audits.reports import summary
@@ -33,7 +33,7 @@ def as_html(audits: Sequence[Audit]) -> str:
     if len(audits) > 1:
         body += _overview(audits)
     body += [_section(number, audit) for number, audit in enumerate(audits, 1)]
-    style = files(__package__).joinpath("page.css").read_text("ascii")
+    style = Path(__file__).with_name("page.css").read_text("ascii")
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',

@@ -1,0 +1,215 @@
+"""`unbeatable audit`: programs, classes, reports, and the commands that go with it."""
+
+import csv
+import io
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.audits.samples import BROKEN, FAST_CS50, LINE_BY_LINE, flat_bot
+from tests.audits.test_files import has_ended
+from tests.support import json_lines
+
+PYTHON = shlex.quote(sys.executable)
+FIRST_FREE = "def move(board):\n    return board.index(' ')\n"
+ANSWER = "print(best(cells, *sides(cells))[0] + 1)"
+
+
+@pytest.fixture
+def program(cli, write):
+    def program(source, *options):
+        write({"bot.py": source})
+        return json_lines(cli("audit", "--command", f"{PYTHON} bot.py", "--json", *options).out)[0]
+
+    return program
+
+
+def test_our_engine_passes_and_its_easy_level_fails(cli):
+    assert cli("audit", "--command", f"{PYTHON} -m unbeatable bot").code == 0
+    run = cli("audit", "--command", f"{PYTHON} -m unbeatable bot --level easy")
+    assert (run.code, "is beatable" in run.out, "looks only 1 ply" in run.out) == (1, True, True)
+
+
+def test_the_bot_command(cli):
+    run = cli("bot", stdin="XOX/O../XO.\n\nnonsense\nXXX/OO./...\n.../XOO/.X.\n")
+    assert (run.code, run.out.split(), run.err.count("Error")) == (2, ["b2", "?", "?", "a3"], 2)
+
+
+def test_a_program_in_another_game(cli):
+    command = f"{PYTHON} -m unbeatable bot -g nim:2,3,4"
+    assert cli("audit", "-g", "nim:2,3,4", "--command", command).code == 0
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not on the PATH")
+def test_a_folder_in_another_language(cli, write):
+    reads = "require('readline').createInterface({input: process.stdin}).on('line', line => %s)"
+    first_free = reads % "console.log(line.replaceAll('/', '').indexOf('.') + 1)"
+    write({"js/a b;.js": first_free, "js/throws.js": reads % "line.nope()"})
+    free, throws = json_lines(cli("audit", "--command", "node {}", "js", "--json").out)
+    assert (free["verdict"], throws["verdict"]) == ("beatable", "faulty")
+    assert "nope is not a function" in throws["sides"]["X"]["fault"]["traceback"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "options"),
+    [
+        (f"print('thinking about', cells); {ANSWER}; print('your turn')", []),
+        ("print(divmod(best(cells, *sides(cells))[0], 3))", ["--numbering", "0"]),
+        ("print('789456123'[best(cells, *sides(cells))[0]])", ["--numbering", "numpad"]),
+        ("at = best(cells, *sides(cells))[0]; print('ABC'[at % 3], at // 3 + 1, sep='')", []),
+        (f"{ANSWER}\n    if cells.count('.') == 1: break", ["--repeats", "1"]),
+    ],
+)
+def test_ways_to_answer(answer, options, program):
+    record = program(LINE_BY_LINE.replace(ANSWER, answer), "--side", "X", *options)
+    assert record["verdict"] == "unbeatable"
+
+
+def test_a_program_that_varies(program):
+    answer = "import random; print(random.choice(best(cells, *sides(cells))[:2]) + 1)"
+    assert program(LINE_BY_LINE.replace(ANSWER, answer), "--side", "X")["verdict"] == "unproven"
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "words"),
+    [
+        (LINE_BY_LINE.replace("[0] + 1", "[0]"), "illegal", "add --numbering 0"),
+        ("import sys; sys.stdin.read()", "timeout", "flush its output"),
+        ("while True: print('banana')", "timeout", "'banana', is not a move"),
+        ("while True: print('x', end='')", "timeout", "is not a move"),
+        ("raise SystemExit('no luck')", "crash", "exited with code 1"),
+        ("while True: print(5)", "illegal", "b2 is taken"),
+    ],
+)
+def test_broken_programs(source, kind, words, program):
+    fault = program(source, "--time", "1", "--side", "X")["sides"]["X"]["fault"]
+    assert (fault["kind"], words in fault["message"]) == (kind, True), fault
+
+
+def test_the_reports_commands_work(cli, write):
+    write({"my bot.py": FIRST_FREE})
+    report = cli("audit", "my bot.py", "--side", "O")
+    assert report.code == 1
+    explain, play = (shlex.split(line)[1:] for line in re.findall(" +unbeatable .*", report.out))
+    assert cli(*explain).code == 0
+    moves = re.search("play (.*):", report.out)[1].replace(", ", "\n")
+    game = cli(*play, stdin=moves + "\n")
+    assert ("The bot plays" in game.out, "You win as X!" in game.out, game.code) == (True, True, 0)
+
+
+def test_play_against_a_program_and_a_broken_bot(cli, write):
+    write({"lines.py": LINE_BY_LINE, "crashes.py": flat_bot("1 / board.count('O')")})
+    assert "The bot plays a1." in cli("play", "--against", f"{PYTHON} lines.py", stdin="b2\n").out
+    run = cli("play", "--against", "crashes.py", stdin="b2\n")
+    assert (run.code, "1 / board.count" in run.err, ".../.X./..." in run.err) == (2, True, True)
+    assert "need --against" in cli("play", "--marks", "X,O,_").err
+
+
+SHOUT = '=1+1;@A1<script>alert("x")</script>'
+CLASS = {
+    "class/ann/project/tictactoe.py": FAST_CS50,
+    "class/ann/project/runner.py": "import pygame, tictactoe",
+    "class/bob10.py": FIRST_FREE,
+    "class/bob9.py": "import tools\n" + BROKEN["plays_a_taken_cell"],
+    "class/tools.py": "def helper(): pass",
+    "class/cy/notes.txt": "sorry",
+    "class/dee.zip": "PK",
+    "class/.hidden.py": "",
+    "class/ed.py": BROKEN["hangs"],
+    "class/=fay&<b>.py": f"raise ValueError({SHOUT + chr(27) + chr(0xDC80)!r})",
+}
+
+
+@pytest.fixture
+def graded(cli, write):
+    if os.name == "nt":
+        pytest.skip("Windows allows no such file names")
+    write(CLASS)
+    outputs = [f"--output=r.{suffix}" for suffix in ("html", "csv", "json", "txt")]
+    return cli("audit", "class", "--time", "1", *outputs)
+
+
+def test_a_class(graded):
+    assert (graded.code, "Not audited: dee.zip" in graded.err) == (1, True)
+    assert "6 bots: 1 unbeatable, 1 beatable, 1 faulty, 1 timed out, 2 not loaded." in graded.out
+    assert "    1  takes the first free cell" in graded.out
+    assert "\x1b" not in graded.out + Path("r.txt").read_text()
+    assert "throws the game away" in Path("r.txt").read_text()
+
+    records = json_lines(Path("r.json").read_text())
+    names = ["=fay&<b>.py", "ann/project/tictactoe.py", "bob9.py", "bob10.py", "cy", "ed.py"]
+    assert [record["bot"] for record in records] == [f"class/{name}" for name in names]
+    assert records[3]["sides"]["O"]["mistake"].keys() >= {"position", "played", "best"}
+
+    rows = list(csv.DictReader(io.StringIO(Path("r.csv").read_text("utf-8-sig"))))
+    assert [row["result"] for row in rows] == [record["result"] for record in records]
+    assert rows[3]["O_shortest_loss"] == " ".join(records[3]["sides"]["O"]["shortest_loss"])
+    assert ";'@A1" in rows[0]["error"]
+
+
+def test_a_name_is_no_formula(cli, write):
+    write({"=cmd.py": "("})
+    assert cli("audit", "=cmd.py", "--format", "csv").out.splitlines()[1].startswith("'=cmd.py,")
+
+
+def test_the_page_stands_alone_and_keeps_text_as_text(graded, browser):
+    page, requests = browser.new_page(viewport={"width": 390, "height": 844}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(Path("r.html").resolve().as_uri())
+    assert (len(requests), page.locator("script, section b").count()) == (1, 0)
+    assert SHOUT in page.locator("#bot-1").inner_text()
+    assert page.locator("#bot-4 figure.mistake").count() == 2
+    assert page.locator("a").count() == page.locator("section").count() == 6
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    page.close()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs Unix signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_no_bot_outlives_the_audit(name, write):
+    hangs = "import os\nos.mkdir(f'../pids/{os.getpid()}')\nall(iter(lambda: 1, 0))\n"
+    write({"class/a.py": hangs, "class/b.py": hangs, "class/c.py": hangs, "pids/.keep": ""})
+    command = [sys.executable, "-m", "unbeatable", "audit", "class", "--threads", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        while len(pids := list(Path("pids").glob("[0-9]*"))) < 2 and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(getattr(signal, name))
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode == (-signal.SIGKILL if name == "SIGKILL" else 130)
+    assert all(has_ended(int(each.name)) for each in pids)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("", "name a bot"),
+        ("nobody.py", "there is no file or folder 'nobody.py'"),
+        ("'node bot.js'", "give --command"),
+        ("notes.txt", "not a .py file"),
+        ("empty", "no .py files"),
+        ("--command ''", "the command is empty"),
+        ("--command '\"open'", "can't be read"),
+        ("--command no-such-program", "no program 'no-such-program'"),
+        (f"--command {PYTHON} bot.py", "give both"),
+        (f"--command {PYTHON} --marks X,O,_", "for Python files"),
+        ("bot.py:move --call 'move(board)'", "name the function once"),
+        ("bot.py -o report.pdf", "must end in .html"),
+        ("bot.py -o nowhere/report.html", "no such folder"),
+        ("bot.py --json --format csv", "not both"),
+        ("bot.py --time 0", "above 0"),
+        ("bot.py --memory 0", "from 1 to"),
+        ("bot.py --side Z", "--side must be X or O"),
+    ],
+)
+def test_refusals(arguments, words, cli, write):
+    write({"bot.py": FIRST_FREE, "notes.txt": "", "empty/.keep": ""})
+    run = cli("audit", *shlex.split(arguments))
+    assert (run.code, run.out, words in run.err) == (2, "", True), run.err

@@ -1,0 +1,323 @@
+"""Bots in Python files, which run in a child process."""
+
+import copy
+import json
+import os
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.audits import samples
+from tests.audits.samples import BROKEN, CS50_RULES, FAST_CS50, flat_bot, with_search
+from tests.support import PROJECT, reachable, truth_file
+from unbeatable import InputError, TicTacToe, audit
+from unbeatable.audits.bots.convention import Marks, Own
+from unbeatable.audits.bots.cs50 import our_rules
+from unbeatable.audits.host.copying import deepcopy
+
+FLAT = "--board", "flat", "--marks", "X=X,O=O,_", "--numbering", "0"
+
+
+def assert_sound(record):
+    assert record["verdict"] == "unbeatable", record
+    assert [(side["missed_wins"], side["slow_wins"]) for side in record["sides"].values()] == [
+        (0, 0)
+    ] * len(record["sides"])
+
+
+@pytest.mark.parametrize("source", samples.SHAPES.values(), ids=samples.SHAPES)
+def test_shapes_are_worked_out(source, audited):
+    assert_sound(audited(source))
+
+
+@pytest.mark.parametrize("source", samples.HABITS.values(), ids=samples.HABITS)
+def test_habits_are_put_up_with(source, audited):
+    assert_sound(audited(source, "--side", "X"))
+
+
+@pytest.mark.parametrize("name", ["rules-with-random-corners", "passes-course-tests"])
+def test_recorded_bots(name, audited):
+    file = truth_file(f"bots/{name}.json")
+    record = audited(samples.replaying(file))
+    lengths = {
+        k: v["shortest_loss"] and len(v["shortest_loss"]) for k, v in record["sides"].items()
+    }
+    assert lengths == json.loads(file.read_text())["shortest_loss_plies"]
+    cause = "looks only 2 plies ahead" if "random" in name else "misses some wins"
+    assert [each["name"] for each in record["causes"]] == [cause]
+
+
+def test_a_bot_that_knows_only_its_own_games(audited):
+    file = truth_file("bots/searches-for-the-wrong-side.json")
+    source = f"import json\nREPLIES = json.load(open({str(file)!r}))['replies']\n"
+    record = audited(source + "def move(board):\n    return REPLIES[''.join(board)][0]\n")
+    assert [side["verdict"] for side in record["sides"].values()] == ["unbeatable", "beatable"]
+    assert record["causes"][0]["name"] == "plays for the wrong side"
+
+
+def test_a_bot_of_classes_needs_only_a_call(audited):
+    call = "Genius(me).get_move(Game(board))"
+    assert_sound(audited(samples.OWN_CLASSES, "--call", call))
+    fault = audited(samples.OWN_CLASSES, name="bot.py:Genius.get_move")["sides"]["X"]["fault"]
+    assert "--call" in fault["message"]
+
+
+def test_files_beside_it_may_start_a_game_too(audited, write):
+    write({"helper.py": samples.SEARCH + "input()\n", "copy.py": "raise OSError", "data.txt": "0"})
+    source = "from helper import *\nimport copy\nFIRST = int(open('data.txt').read())\n"
+    record = audited(source + "def move(board):\n    return best(board, *sides(board))[FIRST]\n")
+    assert_sound(record)
+    assert "of helper.py asks for input" in record["notes"][0]
+    assert not Path("__pycache__").exists()
+
+
+def test_an_endless_loop_at_import_is_left(audited):
+    assert_sound(audited(flat_bot(after="while True:\n    pass"), "--time", "3", "--side", "X"))
+
+
+def test_a_slow_first_call_is_waited_for(audited):
+    slow = """
+    import time
+    table = []
+    def fill():
+        end = time.time() + 0.6
+        while not table and time.time() < end:
+            pass
+        table.append(1)
+    """
+    assert_sound(audited(flat_bot("fill()", before=slow), "--side", "X"))
+
+
+FOR_X = with_search("""
+    def move(board):
+        return best(board, "X", "O")[0]
+    """)
+
+
+def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
+    assert audited('COMPUTER = "O"\n' + FOR_X)["verdict"] == "beatable"
+    assert audited('COMPUTER = "X"\n' + FOR_X)["verdict"] == "unbeatable"
+    assert audited(FOR_X)["result"] == "not loaded"
+    run = cli("audit", "bot.py")
+    assert (run.code, "Which mark is the bot's?" in run.out, "board = [" in run.out) == (
+        2,
+        True,
+        True,
+    )
+    with pytest.raises(InputError, match="which mark"):
+        audit("bot.py")
+    assert audit("bot.py", marks="X,O,_").verdict == "unbeatable"
+    wrong = audit(Path("bot.py"), marks="O,X,_")
+    assert wrong.causes[0].name == "plays for the wrong side"
+    assert wrong.sides["O"].mistake.passed.startswith("board = [")
+
+
+def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
+    """It takes anything for empty, but sees a line in any three that are alike."""
+    source = flat_bot(before="START = ['-'] * 9\nprint(' ', '_')")
+    assert "--marks X=X,O=O,- " in audited(source, "--side", "X")["assumptions"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("bot.py", "as in bot.py:two; it has one, two"),
+        ("bot.py:three", "has no function 'three'"),
+        ("bot.py:two", "what should two get as level?"),
+        ("bot.py:one", "does not give legal moves on any usual kind of board"),
+    ],
+)
+def test_what_is_unclear_is_asked(name, words, audited):
+    source = "def one(board):\n    return board['top left']\ndef two(board, level):\n    pass\n"
+    record = audited(source, name=name)
+    assert (record["verdict"], record["result"]) == ("unproven", "not loaded")
+    assert words in record["sides"]["O"]["fault"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "message", "line"),
+    [
+        ("crashes", "faulty", "ZeroDivisionError", "1 / 0"),
+        ("always_crashes", "faulty", "NameError", "undefined_name"),
+        ("recurses", "faulty", "RecursionError", "move(board)"),
+        ("plays_a_taken_cell", "faulty", "b2 is taken", ""),
+        ("gives_no_move", "faulty", "returned None", ""),
+        ("hangs", "timed out", "no answer in 1 s", "in move"),
+        ("bad_syntax", "not loaded", "SyntaxError", "def move(board:"),
+        ("python_2", "not loaded", "Python 2", "print 'hello'"),
+        ("lacks_a_module", "not loaded", "no_such_module_here", "line 1"),
+    ],
+)
+def test_broken_bots(name, result, message, line, audited):
+    record = audited(BROKEN[name], "--time", "1")
+    fault = next(side["fault"] for side in record["sides"].values() if side["fault"])
+    assert (record["verdict"], record["result"]) == ("faulty", result)
+    assert message in fault["message"]
+    assert line in fault["traceback"] or os.name == "nt"
+    assert bool(fault["position"]) == bool(fault["passed"]) == (result != "not loaded")
+
+
+@pytest.mark.parametrize(
+    ("deed", "kind", "words"),
+    [
+        ("import ctypes; ctypes.string_at(0)", "crash", "before it had answered"),
+        ("import os; os._exit(3)", "crash", "calls exit() before it has moved"),
+        ("input()", "crash", "asks for input before it has moved"),
+        ("raise KeyboardInterrupt", "crash", ""),
+        ("hoard = [bytearray(b'x' * 10**7) for _ in range(60)]; 9**9**9", "memory", "over 200 MB"),
+        ("9**9**9", "timeout", "no answer in 2 s"),
+    ],
+)
+def test_the_worst_that_a_move_can_do(deed, kind, words, audited):
+    source = flat_bot(f"if board == [*'____X____']:\n    {deed}")
+    record = audited(source, *FLAT, "--side", "O", "--time", "2", "--memory", "200")
+    side = record["sides"]["O"]
+    assert (side["verdict"], side["fault"]["kind"]) == ("faulty", kind)
+    assert (side["fault"]["position"], side["positions"] > 300) == (".../.X./...", True)
+    assert words in side["fault"]["message"]
+    assert deed in side["fault"]["traceback"] or os.name == "nt"
+
+
+def test_a_hang_at_import_is_a_time_out(audited):
+    record = audited("def wait():\n    while True:\n        pass\nwait()\n", "--time", "0.5")
+    assert record["result"] == "timed out"
+    assert "in wait" in record["sides"]["X"]["fault"]["traceback"] or os.name == "nt"
+
+
+def test_no_process_is_left(audited):
+    starts = """
+    import subprocess, sys
+    for alone in False, True:
+        command = [sys.executable, "-c", "import time; time.sleep(60)"]
+        print(subprocess.Popen(command, start_new_session=alone).pid, file=open("pids", "a"))
+    """
+    assert_sound(audited(flat_bot(before=starts), *FLAT, "--side", "X"))
+    pids = [int(line) for line in Path("pids").read_text().split()]
+    assert len(pids) == 2
+    assert all(map(has_ended, pids))
+
+
+def has_ended(pid):
+    for _ in range(200):
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.02)
+    return False
+
+
+def test_a_loss_that_does_not_replay_is_not_blamed(audited):
+    """It is perfect for as many moves as one game has."""
+    source = flat_bot(
+        """
+        seen.add(tuple(board))
+        if len(seen) > 5:
+            choice = board.index("_")
+        """,
+        before="seen = set()",
+    )
+    record = audited(source, *FLAT, "--side", "O", "--repeats", "1")
+    assert (record["verdict"], record["sides"]["O"]["shortest_loss"]) == ("unproven", None)
+    assert "earlier calls" in record["sides"]["O"]["doubt"]
+
+
+def test_a_users_game(audited):
+    source = "def move(position):\n    return position.left % 4 or 1\n"
+    record = audited(source, "-g", PROJECT / "examples/sticks.py")
+    assert (record["verdict"], list(record["sides"])) == ("unbeatable", ["MAX"])
+
+
+def test_a_larger_board(audited):
+    source = "def move(board):\n    return [c for row in board for c in row].index(' ')\n"
+    record = audited(source, "-g", "mnk:4x3x3")
+    assert record["causes"][0]["name"] == "takes the first free cell"
+
+
+def test_a_sound_cs50_module(audited):
+    record = audited(samples.CS50)
+    assert (record["verdict"], record["rule_errors"]) == ("unbeatable", [])
+    assert record["causes"][0]["name"] == "has no depth in its score"
+
+
+def test_cs50_marks_are_the_modules_own(audited):
+    marks = 'X = "".join("ex")\nO = "".join("oh")\nEMPTY = ()'
+    source = FAST_CS50.replace('X = "X"\nO = "O"\nEMPTY = None', marks)
+    source = source.replace("*sides(cells)", "*((X, O) if player(board) is X else (O, X))")
+    record = audited(source)
+    assert (record["verdict"], record["rule_errors"]) == ("unbeatable", [])
+
+
+def test_wrong_rule_functions(audited):
+    source = (
+        FAST_CS50.replace("copy.deepcopy(board)", "board[:]")
+        .replace("*zip(*board), ", "")
+        .replace("% 2 else O", "% 2 else 'o'")
+    )
+    record = audited(source, "--side", "X")
+    errors = {error["function"]: error for error in record["rule_errors"]}
+    assert list(errors) == ["player", "result", "winner", "terminal", "utility"]
+    assert errors["player"]["message"] == "player(board) gives 'o', not 'O'"
+    assert errors["result"]["positions"] == 4520
+    assert errors["result"]["message"] == "result(board, (0, 0)) changes the board that it is given"
+    assert errors["winner"]["position"] == "XOO/X../X.."
+
+
+def test_unwritten_cs50_functions(audited):
+    names = "player", "actions", "winner", "terminal", "utility", "minimax"
+    stubs = "".join(f"def {name}(board):\n    raise NotImplementedError\n" for name in names)
+    record = audited(CS50_RULES + stubs)
+    assert (record["verdict"], len(record["rule_errors"])) == ("faulty", 6)
+
+
+def test_the_rule_table_is_the_games():
+    rules = {cells: (outcome, after) for cells, _, outcome, after in our_rules()}
+    for position in reachable(TicTacToe()):
+        moves = position.moves() if position.outcome() is None else []
+        after = {move: position.play(move).cells for move in moves}
+        assert rules.pop(position.cells) == (position.outcome(), after)
+    assert not rules
+
+
+def sharing(value):
+    """Which of the lists in it are one list."""
+    lists = [value] if isinstance(value, list) else []
+    for each in lists:
+        lists += [item for item in each if isinstance(item, list)]
+    return [[other is each for other in lists] for each in lists], set(map(id, lists))
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["X", None, 1, 0.5]) | st.builds(list), max_size=3), min_size=3
+    ),
+    st.lists(st.integers(0, 2), min_size=2, max_size=4),
+)
+def test_the_quick_copy_is_the_plain_one(rows, places):
+    for board in [rows[place] for place in places], rows[:3]:
+        quick, plain = deepcopy(board), copy.deepcopy(board)
+        assert (quick, sharing(quick)[0]) == (plain, sharing(plain)[0])
+        assert not sharing(quick)[1] & sharing(board)[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "marks"),
+    [
+        ("x,o,_", ("x", "o", "_", False)),
+        ("1, -1, 0", (1, -1, 0, False)),
+        ("X,O, ", ("X", "O", " ", False)),
+        ("X,O,", ("X", "O", "", False)),
+        ("X,'0',space", ("X", "0", " ", False)),
+        ("O=o,X=x,None", ("x", "o", None, True)),
+        ("X='a,b',O=',',digit", ("a,b", ",", Own.DIGIT, True)),
+        ("BOT,rival,number", (7, "rival", Own.NUMBER, False)),
+    ],
+)
+def test_marks(text, marks):
+    read = Marks.read(text, {"BOT": 7, "x": 1})
+    assert read == marks == Marks.read(str(read), {})

@@ -1,0 +1,427 @@
+"""Bots that are functions in this process."""
+
+import json
+import random
+import secrets
+from dataclasses import replace
+from functools import cache
+from itertools import count
+from random import random as imported_early
+
+import pytest
+
+from tests.audits import samples
+from tests.support import PROJECT, judge, judge_move, reachable, truth_file
+from unbeatable import (
+    MNK,
+    Engine,
+    InputError,
+    Misere,
+    Player,
+    TicTacToe,
+    assert_unbeatable,
+    audit,
+    load_game,
+    solve_all,
+)
+from unbeatable.audits import walk
+
+RECORDED = [
+    "passes-course-tests",
+    "rules-with-random-corners",
+    "searches-for-the-wrong-side",
+    "sound-but-slow-to-win",
+    "sound-random-opening",
+]
+
+
+@cache
+def best_moves(position):
+    return [move for move in position.moves() if judge_move(position, move) == judge(position)]
+
+
+def perfect(position):
+    return best_moves(position)[0]
+
+
+def worst(position):
+    return min(position.moves(), key=lambda move: judge_move(position, move)[0])
+
+
+def losses(found):
+    return {
+        name: side.shortest_loss and len(side.shortest_loss) for name, side in found.sides.items()
+    }
+
+
+def assert_replays(found, may_play):
+    """The bot may make each of its moves in the losing games, and does lose them."""
+    for name, side in found.sides.items():
+        position = found.start
+        for move in side.shortest_loss or ():
+            if position.player_name(position.turn) == name:
+                assert position.read_move(move) in may_play(position)
+            position = position.after(move)
+        if side.shortest_loss:
+            assert (
+                position.player_name(Player.MIN if position.outcome() > 0 else Player.MAX) == name
+            )
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_recorded_bots(name):
+    record = json.loads(truth_file(f"bots/{name}.json").read_text())
+    found = audit(lambda position: random.choice(record["replies"][position.cells]))
+    assert losses(found) == record["shortest_loss_plies"]
+    assert found.verdict == ("beatable" if any(losses(found).values()) else "unbeatable")
+    assert sum(side.positions for side in found.sides.values()) == len(record["replies"])
+    assert_replays(found, lambda position: record["replies"][position.cells])
+
+
+def plain_shortest_loss(position, side, may_play):
+    if (outcome := position.outcome()) is not None:
+        return 0 if outcome == -side else None
+    moves = may_play(position) if position.turn == side else position.moves()
+    found = [plain_shortest_loss(position.play(move), side, may_play) for move in moves]
+    return min((plies + 1 for plies in found if plies is not None), default=None)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_against_a_plain_search_of_every_game(seed):
+    @cache
+    def may_play(position):
+        dice = random.Random(f"{seed} {position}")
+        moves = position.moves() if dice.random() < 0.01 * seed else best_moves(position)
+        return dice.sample(moves, min(len(moves), dice.choice([1, 1, 2])))
+
+    start = TicTacToe()
+    found = audit(from_a_table(may_play), start)
+    for side in Player:
+        assert losses(found)[start.player_name(side)] == plain_shortest_loss(start, side, may_play)
+    assert_replays(found, may_play)
+    for side in found.sides.values():
+        if mistake := side.mistake:
+            read = mistake.position.read_move
+            assert judge_move(mistake.position, read(mistake.played))[0] == -1
+            assert [*map(read, (mistake.best, *mistake.alternatives))] == best_moves(
+                mistake.position
+            )
+            assert judge(mistake.position)[0] >= 0
+
+
+def from_a_table(may_play):
+    table = {each: may_play(each) for each in reachable(TicTacToe()) if each.outcome() is None}
+    return lambda position: random.choice(table[position])
+
+
+def test_a_perfect_bot_has_nothing_against_it():
+    found = audit(perfect)
+    assert (found.verdict, found.causes, found.rule_errors) == ("unbeatable", (), None)
+    assert [(side.missed_wins, side.slow_wins) for side in found.sides.values()] == [(0, 0)] * 2
+    assert "same move in the same position" in found.assumptions[0]
+    assert_unbeatable(perfect)
+
+
+def test_missed_and_slow_wins_do_not_fail_a_bot():
+    missed, slow = TicTacToe().after("a1", "a2"), TicTacToe().after("a1", "b1", "a2", "c1")
+
+    def bot(position):
+        return {missed: "a3", slow: "b2"}.get(position) or perfect(position)
+
+    side = audit(bot, side="x").sides["X"]
+    assert (side.verdict, side.missed_wins, side.slow_wins) == ("unbeatable", 1, 1)
+    assert (side.missed_win.position, side.missed_win.played) == (missed, "a3")
+    assert (side.slow_win.played, side.slow_win.best, side.slow_win.plies) == ("b2", "a3", 1)
+
+
+def test_the_assertion_is_the_report():
+    with pytest.raises(AssertionError, match=r"(?s)worst is beatable.*throws the game away"):
+        assert_unbeatable(worst)
+
+
+AFTER_THE_CENTRE = TicTacToe().after("b2")
+OWN = random.Random()
+
+RARELY = {
+    "choice": lambda: random.choice(range(500)) == 321,
+    "randint": lambda: random.randint(1, 40) == random.randrange(40, 80),
+    "sample": lambda: random.sample(range(6), 3) == [4, 0, 2],
+    "shuffle": lambda: random.shuffle(cards := [*range(5)]) or cards == [3, 1, 4, 0, 2],
+    "random": lambda: random.random() < 1e-9,
+    "a narrow band": lambda: 0.5 < random.random() <= 0.5001,
+    "uniform": lambda: random.uniform(-5, 5) > 4.9999,
+    "scaled": lambda: int(random.random() * 700) == 699,
+    "choices": lambda: random.choices([0, 1], weights=[1e9, 1])[0],
+    "choices alike": lambda: random.choices(range(30), k=2) == [7, 29],
+    "bits": lambda: random.getrandbits(8) == 200,
+    "own generator": lambda: OWN.randrange(1000) == 5,
+    "new generator": lambda: random.Random().random() > 0.99999,
+    "secrets": lambda: secrets.choice(range(900)) == 5,
+}
+
+
+@pytest.mark.parametrize("is_due", RARELY.values(), ids=RARELY)
+def test_the_rarest_outcome_is_found(is_due):
+    def bot(position):
+        return "b1" if position == AFTER_THE_CENTRE and is_due() else perfect(position)
+
+    found = audit(bot, side="O")
+    assert found.sides["O"].mistake.played == "b1"
+    assert "Every outcome of its random choices was followed in 1 position." in found.assumptions
+
+
+def test_outcomes_that_cannot_happen_are_not_followed():
+    def bot(position):
+        number = random.random()
+        never = (number < 0.3 and number > 0.6) or number >= 1 or int(number * 3) == 3
+        seeded = random.Random(1).random() > 0.2
+        return worst(position) if never or seeded else perfect(position)
+
+    assert audit(bot, side="X").verdict == "unbeatable"
+
+
+def by_numpy(moves):
+    import numpy as np
+
+    return moves[np.random.randint(len(moves))]
+
+
+UNLISTED = {
+    "a long shuffle": lambda moves: min(moves, key=random.sample(range(9), 9).index),
+    "random keys": lambda moves: min(moves, key=lambda _: random.random()),
+    "imported early": lambda moves: moves[int(imported_early() * len(moves))],
+    "numpy": by_numpy,
+    "a counter": lambda moves, calls=count(): moves[next(calls) % len(moves)],  # noqa: B008
+}
+
+
+@pytest.mark.parametrize("pick", UNLISTED.values(), ids=UNLISTED)
+def test_a_bot_that_varies_unlistably_is_at_best_unproven(pick):
+    start = TicTacToe().after("b2", "a1")
+    sound = audit(lambda position: pick(best_moves(position)), start)
+    assert sound.verdict == "unproven"
+    assert all(side.doubt for side in sound.sides.values())
+    assert audit(lambda position: pick(position.moves()), start).verdict == "beatable"
+
+
+def test_a_bot_that_draws_until_it_finds_a_free_cell():
+    def bot(position):
+        while (cell := random.randint(0, 8)) not in position.moves():
+            pass
+        return cell
+
+    found = audit(bot, TicTacToe().after("b2", "a1", "c3"))
+    assert [cause.name for cause in found.causes] == ["plays at random"]
+
+
+def test_a_bot_that_hides_its_chance_but_always_answers_alike_passes():
+    found = audit(lambda position: random.gauss() and perfect(position), side="X")
+    assert found.verdict == "unbeatable"
+    assert "sampled" in found.assumptions[-1]
+
+
+def test_repeats_are_counted():
+    calls = count()
+    found = audit(lambda position: next(calls) + 1 and perfect(position), side="X", repeats=7)
+    assert next(calls) == 7 * found.sides["X"].positions
+
+
+def test_random_is_left_as_it_was():
+    before = dict(vars(random)), dict(vars(random.Random)), dict(vars(random.SystemRandom))
+    random.seed(5)
+    expected = random.Random(5).random()
+    audit(lambda position: random.choice(best_moves(position)), TicTacToe().after(4, 0, 8))
+    assert (vars(random), vars(random.Random), vars(random.SystemRandom)) == before
+    assert random.random() == expected
+
+
+def test_our_engine():
+    assert audit(Engine().choose).verdict == "unbeatable"
+    assert losses(audit(Engine("easy").choose, side="O")) == {"O": 5}
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (4, "it returned 4, but b2 is taken by X"),
+        (9, "numbered from 0 to 8"),
+        ((3, 0), "off the board"),
+        (None, "it returned None"),
+        (True, "not a move"),
+        ("corner", "'corner' is not a cell"),
+        (object, "not a move"),
+    ],
+)
+def test_illegal_moves(answer, words):
+    found = audit(lambda p: answer if p == AFTER_THE_CENTRE else perfect(p), side=Player.MIN)
+    fault = found.sides["O"].fault
+    assert (found.verdict, fault.kind, fault.position) == ("faulty", "illegal", AFTER_THE_CENTRE)
+    assert words in fault.message
+
+
+def test_a_crash_has_its_own_traceback_and_hides_no_loss():
+    def bot(position):
+        return 1 // position.cells.count("X") and worst(position)
+
+    found = audit(bot)
+    fault = found.sides["X"].fault
+    assert (found.verdict, found.sides["X"].verdict) == ("beatable", "faulty")
+    assert fault.message.startswith("ZeroDivisionError")
+    assert fault.traceback.splitlines()[1].strip().startswith("return 1 //")
+    assert "unbeatable/audits" not in fault.traceback
+
+
+def test_a_callable_that_takes_a_board():
+    module = {}
+    exec(samples.FAST_CS50, module)
+    assert_unbeatable(module["minimax"], board="grid", marks="X=X,O=O,None")
+    with pytest.raises(InputError, match="give both"):
+        audit(module["minimax"], board="grid")
+
+
+@pytest.mark.parametrize("name", ["misere", "achi", "tapatan", "nim:2,3,4", "kalah:3x2"])
+def test_other_games(name):
+    start = load_game(name)
+    values = solve_all(start)
+
+    def merit(position, move):
+        child = position.play(move)
+        sign = {"win": 1, "draw": 0, "loss": -1}[values[child].outcome]
+        return sign if child.turn == position.turn else -sign
+
+    sound = audit(lambda p: max(p.moves(), key=lambda move: merit(p, move)), name)
+    assert sound.verdict == "unbeatable"
+    assert len(sound.sides) + len(sound.notes) == 2
+
+    def bad(position):
+        return min(position.moves(), key=lambda move: merit(position, move))
+
+    found = audit(bad, start)
+    assert found.verdict == "beatable"
+    assert_replays(found, lambda position: [bad(position)])
+    assert "throws the game away" in str(found)
+
+
+def test_a_side_that_is_lost_from_the_start_is_no_mistake():
+    found = audit(Engine().choose, str(PROJECT / "examples/sticks.py"), side="MIN")
+    assert (found.verdict, found.sides["MIN"].mistake, found.causes) == ("beatable", None, ())
+    assert "No bot can help it" in str(found)
+
+
+def test_limits_leave_a_bot_unproven(monkeypatch):
+    assert "time ran out" in audit(perfect, total_time=1e-9).sides["X"].doubt
+    monkeypatch.setattr(walk, "MOST_POSITIONS", 50)
+    found = audit(perfect)
+    assert (found.verdict, found.sides["O"].positions) == ("unproven", 50)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"side": "Z"}, "side must be X or O"),
+        ({"repeats": 0}, "repeats must be"),
+        ({"total_time": 0}, "above 0"),
+        ({"game": "gomoku"}, "too big to audit"),
+        ({"game": TicTacToe().after(0, 3, 1, 4, 2)}, "already over"),
+        ({"game": "nim", "marks": "X,O,_"}, "takes the position itself"),
+        ({"game": MNK(4, 3, 3), "numbering": "numpad"}, "3x3"),
+        ({"board": "cube"}, "must be one of grid"),
+        ({"marks": "X,O"}, "ME,YOU,EMPTY"),
+        ({"marks": "X,X,_"}, "three different"),
+        ({"call": "f("}, "Python expression"),
+    ],
+)
+def test_refusals(options, words):
+    with pytest.raises(InputError, match=words):
+        audit(perfect, **options)
+
+
+def test_what_is_no_bot():
+    with pytest.raises(TypeError, match="a bot is a callable"):
+        audit(7)
+
+
+# Diagnosis. These faulty bots share no code with the models that they must be matched to.
+
+ROWS = [(0, 1, 2), (3, 4, 5), (6, 7, 8)]
+STRAIGHT = [*ROWS, *zip(*ROWS, strict=True)]
+DIAGONALS = [(0, 4, 8), (2, 4, 6)]
+
+
+def searcher(depth=9, lines=STRAIGHT + DIAGONALS, stops=False, full_first=False, helped=False):
+    @cache
+    def value(cells, mover, bot, left):
+        if full_first and "." not in cells:
+            return 0
+        for a, b, c in lines:
+            if cells[a] == cells[b] == cells[c] and (stops or cells[a] != "."):
+                if cells[a] == ".":
+                    break
+                return 1 if cells[a] == bot else -1
+        scores = [
+            score(cells, at, mover, bot, left) for at in range(9) if left and cells[at] == "."
+        ]
+        return (max if mover == bot or helped else min)(scores, default=0)
+
+    def score(cells, at, mover, bot, left):
+        return value(cells[:at] + mover + cells[at + 1 :], "XO"[mover == "X"], bot, left - 1)
+
+    def move(position):
+        me = position.player_name(position.turn)
+        return max(position.moves(), key=lambda at: score(position.cells, at, me, me, depth))
+
+    return move
+
+
+def blocks_first(position):
+    for side in position.turn.other, position.turn:
+        for move in position.moves():
+            if replace(position, turn=side).play(move).outcome():
+                return move
+    return min(position.moves(), key=[4, 0, 8, 2, 6, 1, 7, 3, 5].index)
+
+
+WRONG_SIDE, MISSES = "plays for the wrong side", "misses some wins"
+DIAGNOSES = [
+    (lambda p: perfect(replace(p, turn=Player.MAX)), WRONG_SIDE, "as O, searches as if"),
+    (lambda p: perfect(Misere(cells=p.cells, turn=p.turn)), WRONG_SIDE, "every win as a loss"),
+    (worst, WRONG_SIDE, "the worst of its moves"),
+    (searcher(depth=1), "looks only 1 ply ahead", "after 1 ply"),
+    (searcher(depth=2), "looks only 2 plies ahead", "after 2 plies"),
+    (searcher(depth=4), "looks only 4 plies ahead", "after 4 plies"),
+    (searcher(stops=True), MISSES, "three empty cells"),
+    (searcher(lines=STRAIGHT), MISSES, "overlooks the diagonals"),
+    (searcher(lines=STRAIGHT + DIAGONALS[:1]), MISSES, "from c1 to a3"),
+    (searcher(full_first=True), MISSES, "every full board a draw"),
+    (blocks_first, MISSES, "blocks before"),
+    (searcher(helped=True), "expects its opponent to help", "at every level"),
+    (searcher(), "has no depth in its score", "passes over a quicker win"),
+    (lambda p: p.moves()[0], "takes the first free cell", "from a1"),
+]
+
+
+@pytest.mark.parametrize(("bot", "name", "words"), DIAGNOSES, ids=[row[2] for row in DIAGNOSES])
+def test_diagnoses(bot, name, words):
+    found = audit(bot)
+    (cause,) = found.causes
+    assert (cause.name, words in cause.evidence) == (name, True), cause
+    assert_replays(found, lambda position: [bot(position)])
+
+
+def test_a_cause_must_explain_every_move():
+    short_sighted = searcher(depth=2)
+    odd = TicTacToe().after("b1", "a1", "b2")
+    found = audit(lambda position: "c3" if position == odd else short_sighted(position))
+    assert (found.verdict, found.causes) == ("beatable", ())
+    assert "No known cause" in str(found)
+
+
+def test_a_bot_that_changes_its_input():
+    def bot(board):
+        cell = perfect(TicTacToe().read_position("".join(board)))
+        board[cell] = "?"
+        return cell
+
+    found = audit(bot, board="flat", marks="X=X,O=O,.")
+    assert (found.verdict, found.causes[0].name) == ("unbeatable", "changes its input")
+    assert "'?'" in found.causes[0].evidence
