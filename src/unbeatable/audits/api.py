@@ -77,7 +77,7 @@ def _in_this_process(function: Callable[..., Any], options: Options) -> Bot:
     elif options.board not in (None, "position") or options.marks or options.numbering:
         raise InputError('for a callable, give both: board="grid", marks="X=X,O=O,None"')
     name = getattr(function, "__name__", type(function).__name__)
-    bot = FunctionBot(name, convention, {name: function, "bot": function})
+    bot = FunctionBot(name, convention, {**names, name: function, "bot": function})
     bot.shows_chance, bot.is_callers = shows_chance(names), True
     return bot
 

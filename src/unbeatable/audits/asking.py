@@ -4,7 +4,6 @@ Each outcome of its random choices is tried once. Where they can't be listed, it
 and again.
 """
 
-from collections import deque
 from dataclasses import dataclass, field, replace
 from math import inf
 from time import perf_counter
@@ -12,6 +11,7 @@ from typing import Any
 
 from unbeatable.audits.bots.bot import Bot, Draw, Reply, Script
 from unbeatable.audits.findings import Fault
+from unbeatable.audits.outcomes import Outcomes
 from unbeatable.core.game import Game
 
 MOST_OUTCOMES = 2_000
@@ -29,6 +29,8 @@ _CREDIT = {True: (0.06, 0.02), False: (3.0, 1.0)}
 
 @dataclass
 class Answer:
+    follows: int
+    """As in a `Script`."""
     moves: dict[int, Script] = field(default_factory=dict)
     """Each by its place among the legal moves, with a script that led to it."""
     fault: Fault | None = None
@@ -43,41 +45,49 @@ class Answer:
     is_listed: bool = True
     """Whether all the outcomes of the random choices that it showed were tried."""
     is_open: bool = False
-    """Whether it varies, and may have moves that were not seen."""
+    """Whether its random choices were only sampled, and may lead to moves that were not seen."""
+    is_presumed: bool = False
     left_behind: str = ""
     lost_process: bool = False
 
 
 class Asker:
-    def __init__(self, bot: Bot, repeats: int | None) -> None:
+    def __init__(self, bot: Bot, repeats: int | None, deadline: float) -> None:
         self.answers: dict[Game[Any], Answer] = {}
         self.varies_unseen = False
         """Whether its answers have differed with no random choice to account for it."""
         self._bot = bot
         self._repeats = repeats
         self._most_outcomes = MOST_OUTCOMES
-        self._credit_spent = 0.0
+        self._deadline = deadline
+        self._calls = 0
 
     @property
     def thinking_seconds(self) -> float:
         return sum(answer.seconds for answer in self.answers.values())
 
-    def answer(self, position: Game[Any]) -> Answer:
+    @property
+    def is_out_of_time(self) -> bool:
+        return perf_counter() > self._deadline
+
+    def answer(self, position: Game[Any], follows: int) -> Answer:
         if not (answer := self.answers.get(position)):
-            answer = self.answers[position] = Answer()
+            answer = self.answers[position] = Answer(follows)
             self._follow_chance(position, answer)
         while self.varies_unseen and not self._is_sampled(position, answer):
             self._ask(position, answer)
         return answer
 
     def _ask(self, position: Game[Any], answer: Answer, draws: tuple[Draw, ...] = ()) -> Reply:
-        script = Script(draws, seed=answer.asks + 1000 * len(self.answers))
+        self._calls += 1
+        script = Script(draws, self._calls, answer.follows)
         reply = self._bot.reply(position, script)
         answer.seconds = answer.seconds if answer.asks else reply.seconds
         answer.spent += reply.seconds
         answer.asks += 1
         answer.stale += 1
         answer.lost_process |= reply.lost_process
+        answer.is_presumed |= reply.is_presumed
         answer.left_behind = answer.left_behind or reply.left_behind
         if reply.move is not None and reply.move not in answer.moves:
             answer.moves[reply.move], answer.stale = script, 0
@@ -86,47 +96,47 @@ class Asker:
         return reply
 
     def _follow_chance(self, position: Game[Any], answer: Answer) -> None:
-        untried: deque[tuple[Draw, ...]] = deque([()])
-        while not answer.lost_process and (
-            untried if answer.is_listed else not self._is_sampled(position, answer)
-        ):
-            planned = untried.popleft() if untried else ()
-            reply, outcomes = self._ask(position, answer, planned), 1
-            answer.is_random |= bool(reply.draws) or reply.hidden_chance
-            answer.is_listed &= not reply.hidden_chance
-            for place, (choice, count) in enumerate(reply.draws):
-                if (outcomes := outcomes * count) > self._most_outcomes:
-                    answer.is_listed = False
-                    break
-                if place >= len(planned):
-                    others = (other for other in range(count) if other != choice)
-                    untried += [(*reply.draws[:place], (other, count)) for other in others]
-        answer.is_open = not answer.is_listed and 1 < len(answer.moves) < _count_moves(position)
+        outcomes = Outcomes(self._most_outcomes)
+        first = reply = self._ask(position, answer, outcomes.plan())
+        outcomes.record(reply.draws, reply.hidden_chance)
+        answer.is_random = not outcomes.are_all_tried
+        while not outcomes.are_all_tried and not (answer.lost_process or self.is_out_of_time):
+            if not outcomes.can_be_listed and self._is_sampled(position, answer):
+                break
+            reply = self._ask(position, answer, outcomes.plan())
+            outcomes.record(reply.draws, reply.hidden_chance)
+        answer.is_listed = outcomes.are_all_tried
+        if answer.is_random and answer.is_listed and len(answer.moves) < _count_moves(position):
+            # The list is whole only if the same choices lead to the same move.
+            answer.is_listed = self._ask(position, answer, first.draws).move == first.move
+        answer.is_open = not answer.is_listed and len(answer.moves) < _count_moves(position)
         if answer.is_open:  # There can be no proof now, so long lists are not worth their time.
             self._most_outcomes = _SAMPLES
 
     def _is_sampled(self, position: Game[Any], answer: Answer) -> bool:
-        if answer.lost_process or len(answer.moves) == _count_moves(position):
+        if (
+            answer.lost_process
+            or self.is_out_of_time
+            or len(answer.moves) == _count_moves(position)
+        ):
             return True
         if self._repeats:
             return answer.asks >= self._repeats
         return answer.stale >= _SAMPLES or (answer.asks > 1 and answer.spent > _SAMPLING_SECONDS)
 
-    def finds_new_answers(self, deadline: float) -> bool:
+    def finds_new_answers(self) -> bool:
         """Ask again, the quickest positions first, in case it varies in ways that we can't see."""
-        if self.varies_unseen:
-            return False
         seconds, share = _CREDIT[self._bot.shows_chance]
         credit = inf if self._repeats else seconds + share * self.thinking_seconds
-        began = perf_counter() - self._credit_spent
+        end = min(perf_counter() + credit, self._deadline)
         in_order = sorted(self.answers.items(), key=lambda item: item[1].seconds)
         for asks in range(1, self._repeats or _CHECKS):
             for position, answer in in_order:
                 if answer.asks > asks or answer.lost_process or not answer.is_listed:
                     continue
-                if (now := perf_counter()) + answer.seconds > min(began + credit, deadline):
+                if perf_counter() + answer.seconds > end:
                     break
-                known, self._credit_spent = len(answer.moves), now - began
+                known = len(answer.moves)
                 self._ask(position, answer)
                 if len(answer.moves) > known:
                     self.varies_unseen = True

@@ -1,16 +1,17 @@
-"""From a bot's answers to a verdict."""
+"""Takes a bot through the steps of an audit."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
+from unbeatable.audits import judging
 from unbeatable.audits.asking import Asker
-from unbeatable.audits.bots.bot import Bot, NoBotError
+from unbeatable.audits.bots.bot import Bot, NoBotError, Script
 from unbeatable.audits.diagnosis import causes
-from unbeatable.audits.findings import Audit, Fault, Mistake, Side, Verdict
+from unbeatable.audits.findings import Audit, Side, Verdict
+from unbeatable.audits.outcomes import Outcomes
 from unbeatable.audits.values import Values
-from unbeatable.audits.walk import Step, Walk
+from unbeatable.audits.walk import Walk
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import checked_time
 from unbeatable.core.errors import InputError
@@ -18,6 +19,9 @@ from unbeatable.core.game import Game, Player
 from unbeatable.solver.analyst import require_a_position
 
 DEFAULT_TOTAL_TIME = 600.0
+
+_MOST_LOADS, _SAMPLED_LOADS = 24, 3
+"""For a bot that makes random choices as it loads: to list their outcomes, or else to try some."""
 
 
 class Auditor:
@@ -50,27 +54,78 @@ class Auditor:
             for each in both
             if not side and each not in self._sides
         ]
-        self._askers: list[Asker] = []
+        self._askers: dict[Bot, Asker] = {}
 
     def count_positions(self) -> int:
         """So far, in the audits that are going on."""
-        return sum(len(asker.answers) for asker in list(self._askers))
+        return sum(len(asker.answers) for asker in list(self._askers.values()))
 
     def audit(self, bot: Bot) -> Audit:
-        began, asker = perf_counter(), Asker(bot, self._repeats)
-        self._askers.append(asker)
+        began = perf_counter()
         try:
             with bot, blaming_the_game():
                 bot.load()
-                audit = self._judged(bot, asker, began + self._total_time)
+                audit = self._over_all_loads(bot, began + self._total_time)
         except NoBotError as error:
             verdict: Verdict = "unproven" if error.fault.kind == "unclear" else "faulty"
             side = Side(verdict=verdict, fault=error.fault)
             audit = self._audit_of(bot, dict.fromkeys(self._sides, side))
         finally:
-            self._askers.remove(asker)
+            self._askers.pop(bot, None)
+        return replace(audit, seconds=perf_counter() - began)
+
+    def _over_all_loads(self, bot: Bot, deadline: float) -> Audit:
+        """Each outcome of the random choices that a file makes as it loads is a bot of its own."""
+        outcomes, loads, plays = Outcomes(_MOST_LOADS), 0, []
+        while not outcomes.are_all_tried and (outcomes.can_be_listed or loads < _SAMPLED_LOADS):
+            script = Script(outcomes.plan(), loads)
+            if loads:
+                bot.start_afresh(script)
+            outcomes.record(bot.loading.draws, bot.loading.hidden_chance)
+            loads += 1
+            asker = self._askers[bot] = Asker(bot, self._repeats, deadline)
+            audit = self._as_loaded(bot, asker)
+            plays.append({position: {*each.moves} for position, each in asker.answers.items()})
+            if audit.verdict != "unbeatable":
+                break
+        if not (bot.loading.draws or bot.loading.hidden_chance):
+            return audit
+        tried = "Every outcome was" if outcomes.are_all_tried else f"{loads} of the outcomes were"
+        if audit.verdict != "unbeatable":
+            tried = "This is one outcome that was"
+        assumption = f"It makes random choices as it loads. {tried} audited."
+        audit = replace(audit, assumptions=(*audit.assumptions, assumption))
+        if (
+            outcomes.are_all_tried
+            or audit.verdict != "unbeatable"
+            or plays.count(plays[0]) == loads
+        ):
+            return audit
+        doubt = "It plays differently each time that it is loaded, in too many ways to list."
+        sides = {n: replace(s, verdict="unproven", doubt=doubt) for n, s in audit.sides.items()}
+        return replace(audit, sides=sides)
+
+    def _as_loaded(self, bot: Bot, asker: Asker) -> Audit:
+        def walk_the_sides() -> list[Walk]:
+            return [Walk(self._start, side, asker, self._values) for side in self._sides]
+
+        def judge_the_sides() -> None:
+            sides.update({w.side: judging.judged(w, bot, asker, self._values) for w in walks})
+
+        walks = walk_the_sides()
+        if asker.finds_new_answers():
+            walks = walk_the_sides()
+        sides: dict[Player, Side] = {}
+        rule_errors = bot.check_rules(meanwhile=judge_the_sides)
+        if not sides:
+            judge_the_sides()
+        sides = {w.side: judging.confirmed(sides[w.side], w, bot, asker) for w in walks}
         return replace(
-            audit, seconds=perf_counter() - began, thinking_seconds=asker.thinking_seconds
+            self._audit_of(bot, sides),
+            assumptions=(*bot.assumptions, *judging.assumptions(asker)),
+            causes=tuple(causes(asker.answers, sides, self._values)),
+            rule_errors=rule_errors,
+            thinking_seconds=asker.thinking_seconds,
         )
 
     def _audit_of(self, bot: Bot, sides: dict[Player, Side]) -> Audit:
@@ -84,148 +139,3 @@ class Auditor:
             _arguments=bot.arguments,
             _game=self._game,
         )
-
-    def _judged(self, bot: Bot, asker: Asker, deadline: float) -> Audit:
-        def walk_the_sides() -> list[Walk]:
-            return [Walk(self._start, side, asker, self._values, deadline) for side in self._sides]
-
-        walks = walk_the_sides()
-        if asker.finds_new_answers(deadline):
-            walks = walk_the_sides()
-        sides: dict[Player, Side] = {}
-
-        def judge_the_sides() -> None:
-            sides.update({walk.side: self._side(bot, asker, walk) for walk in walks})
-
-        rule_errors = bot.check_rules(meanwhile=judge_the_sides)
-        if not sides:
-            judge_the_sides()
-        for walk in walks:
-            if not asker.varies_unseen and not _repeats_itself(bot, walk, sides[walk.side]):
-                sides[walk.side] = _in_doubt(sides[walk.side])
-        return replace(
-            self._audit_of(bot, sides),
-            assumptions=(*bot.assumptions, *_assumptions(asker)),
-            causes=tuple(causes(asker.answers, sides, self._values)),
-            rule_errors=rule_errors,
-        )
-
-    def _side(self, bot: Bot, asker: Asker, walk: Walk) -> Side:
-        def mistake(step: Step | None) -> Mistake | None:
-            return step and self._values.mistake(*step, bot.passed(step[0]))
-
-        missed, slow = self._wins_let_slip(walk)
-        line = walk.line_to(walk.loss) if walk.loss else []
-        fault = next((answer.fault for answer in walk.answers.values() if answer.fault), None)
-        if fault and fault.position:
-            fault = replace(fault, passed=bot.passed(fault.position))
-        doubt = walk.stopped or _doubt(asker, walk)
-        return Side(
-            verdict=_verdict(bool(line), fault, doubt),
-            positions=len(walk.answers),
-            shortest_loss=tuple(p.notation(list(p.moves())[place]) for p, place in line) or None,
-            mistake=mistake(self._last_blunder(line, walk.side)),
-            missed_wins=len(missed),
-            slow_wins=len(slow),
-            missed_win=mistake(self._plainest(missed)),
-            slow_win=mistake(self._plainest(slow)),
-            fault=fault,
-            doubt=doubt,
-        )
-
-    def _last_blunder(self, line: list[Step], side: Player) -> Step | None:
-        """After the last position that was not lost, there was no way back."""
-        own = [step for step in line if step[0].turn == side]
-        return next((step for step in own[::-1] if self._values.of(step[0]).sign >= 0), None)
-
-    def _wins_let_slip(self, walk: Walk) -> tuple[list[Step], list[Step]]:
-        missed: list[Step] = []
-        slow: list[Step] = []
-        for position, answer in walk.answers.items():
-            if answer.moves and (best := self._values.of(position)).sign > 0:
-                worths = {at: self._values.of_move(position, at) for at in answer.moves}
-                place, worst = min(worths.items(), key=lambda item: (item[1].merit, item[0]))
-                if worst.sign <= 0:
-                    missed.append((position, place))
-                elif best.plies and (worst.plies or 0) > best.plies:
-                    slow.append((position, place))
-        return missed, slow
-
-    def _plainest(self, steps: list[Step]) -> Step | None:
-        return min(steps, key=lambda step: self._values.of(step[0]).plies or 0, default=None)
-
-
-def _verdict(has_lost: bool, fault: Fault | None, doubt: str | None) -> Verdict:
-    return "beatable" if has_lost else "faulty" if fault else "unproven" if doubt else "unbeatable"
-
-
-def _doubt(asker: Asker, walk: Walk) -> str | None:
-    answers = walk.answers.values()
-    if any(not answer.moves and not answer.fault for answer in answers):
-        return "Since it had hung once, it was not given its full time for every move."
-    if asker.varies_unseen:
-        return (
-            "It answers differently when it is asked again, and its choices can't be listed. "
-            "Asking many times may miss a rare move."
-        )
-    if any(answer.is_open for answer in asker.answers.values()) and not all(
-        answer.is_listed for answer in answers
-    ):
-        return (
-            "Its random choices have too many outcomes to list, so they were sampled, which may "
-            "miss a rare move. random.choice among the best moves can be listed."
-        )
-    return None
-
-
-def _repeats_itself(bot: Bot, walk: Walk, side: Side) -> bool:
-    """Play the game that shows the loss or the fault, in order and afresh."""
-    fault = side.fault if side.fault and side.fault.kind in ("crash", "illegal") else None
-    if not (end := walk.loss or (fault and fault.position)):
-        return True
-    own = [(position, place) for position, place in walk.line_to(end) if position.turn == walk.side]
-    asked = [position for position, _ in own] + ([] if walk.loss else [end])
-    if not all(walk.answers[each].is_listed for each in asked) or not bot.start_afresh():
-        return True
-    for position, place in own:
-        if bot.reply(position, walk.answers[position].moves[place]).move != place:
-            return False
-    if walk.loss or walk.answers[end].moves:  # A fault that comes and goes need not come now.
-        return True
-    return bot.reply(end, walk.answers[end].fault_script).move is None
-
-
-def _in_doubt(side: Side) -> Side:
-    what = "lose" if side.shortest_loss else "fail"
-    return Side(
-        verdict="unproven",
-        positions=side.positions,
-        doubt=f"It seemed to {what}, but not when that game was played afresh. So its moves depend "
-        "on chance or on earlier calls, as with a counter or a wrong cache. An audit asks about "
-        "positions out of order, and needs moves that depend on the board alone.",
-    )
-
-
-def _assumptions(asker: Asker) -> Iterator[str]:
-    answers = asker.answers.values()
-    listed = sum(answer.is_random and answer.is_listed for answer in answers)
-    sampled = sum(not answer.is_listed for answer in answers)
-    if asker.varies_unseen:
-        yield "Its move depends only on the position and on chance, not on earlier calls."
-    elif listed or sampled:
-        yield "Its move depends only on the position and on Python's random."
-    elif answers:
-        fewest, most = (pick(answer.asks for answer in answers) for pick in (min, max))
-        times = f"{most}" if fewest == most else f"{fewest} to {most}"
-        yield (
-            "It always gives the same move in the same position. It did so when asked "
-            f"{'once' if most == 1 else f'{times} times'} in each."
-        )
-    if listed:
-        yield f"Every outcome of its random choices was followed in {_positions(listed)}."
-    if sampled:
-        yield f"In {_positions(sampled)} its choices were sampled, since they can't be listed."
-
-
-def _positions(count: int) -> str:
-    return "1 position" if count == 1 else f"{count:,} positions"

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +61,7 @@ class Roster:
     def __post_init__(self) -> None:
         self.options.check(self.start)
         self.left_out: list[Path] = []
-        """The files in the folders that are neither bots nor imported by one."""
+        """The files in the folders that are not taken for bots."""
         self.has_folder = False
 
     def bots(self, names: Sequence[str], command: str | None = None) -> list[Bot]:
@@ -123,11 +124,14 @@ class Roster:
     def _submissions(self, inside: list[Path], function: str | None) -> Iterator[Entry]:
         """Each Python file is a bot, unless it only serves another. Each folder holds one bot."""
         sources = {each: Source.of(each) for each in inside if _is_python(each)}
-        imported = {name for path, each in sources.items() for name in each.imports() - {path.stem}}
+        users = [path for path in sources if not _NOT_A_BOT.fullmatch(path.name)]
+        imported = {name for path in users for name in sources[path].imports() - {path.stem}}
+        imported -= sys.stdlib_module_names
         for path in inside:
-            if path.stem in imported and not self._merit(sources.get(path, Source()), function):
-                continue
-            if path.is_dir():
+            source = sources.get(path) or Source.of(path / "__init__.py")
+            if path.stem in imported and source.is_readable and not self._merit(source, function):
+                self.left_out.append(path)
+            elif path.is_dir():
                 yield self._in_folder(path, function)
             elif path in sources and not _NOT_A_BOT.fullmatch(path.name):
                 yield Entry(path, function)

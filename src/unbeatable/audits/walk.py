@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Sequence
-from time import perf_counter
 from typing import Any
 
 from unbeatable.audits.asking import Answer, Asker
@@ -20,32 +19,30 @@ Step = tuple[Game[Any], int]
 class Walk:
     """A position is met once, so a game that can go round for ever is a draw here too."""
 
-    def __init__(
-        self, start: Game[Any], side: Player, asker: Asker, values: Values, deadline: float
-    ) -> None:
+    def __init__(self, start: Game[Any], side: Player, asker: Asker, values: Values) -> None:
         self._children = values.children
         self.side = side
         self.answers: dict[Game[Any], Answer] = {}
         self.loss: Game[Any] | None = None
         """The end of a shortest game that the bot loses."""
         self._steps: dict[Game[Any], Step | None] = {start: None}
-        self.stopped = self._spread(deque([start]), asker, deadline)
+        self.stopped = self._spread(deque([start]), asker)
         """Why it did not get to the end of every line."""
 
-    def _spread(self, waiting: deque[Game[Any]], asker: Asker, deadline: float) -> str | None:
+    def _spread(self, waiting: deque[Game[Any]], asker: Asker) -> str | None:
         lost_processes = 0
         while waiting:
             position = waiting.popleft()
             children = self._children(position)
             places: Sequence[int] = range(len(children))
             if position.turn == self.side:
-                if len(self.answers) >= (_ENOUGH_AFTER_A_LOSS if self.loss else MOST_POSITIONS):
+                if len(self.answers) >= (_ENOUGH_AFTER_A_LOSS if self.has_lost else MOST_POSITIONS):
                     return f"The audit stopped at its limit of {len(self.answers):,} positions."
                 if lost_processes == _MOST_LOST_PROCESSES:
                     return f"The audit stopped after the bot had failed {lost_processes} times."
-                if perf_counter() > deadline and position not in asker.answers:
+                if asker.is_out_of_time and position not in asker.answers:
                     return "The audit stopped when its time ran out (--total-time sets this limit)."
-                answer = self.answers[position] = asker.answer(position)
+                answer = self.answers[position] = asker.answer(position, self._last_call(position))
                 lost_processes += answer.lost_process
                 places = sorted(answer.moves)
             elif len(self._steps) > 10 * MOST_POSITIONS:
@@ -59,6 +56,17 @@ class Walk:
                     elif outcome * self.side < 0 and self.loss is None:
                         self.loss = child
         return None
+
+    @property
+    def has_lost(self) -> bool:
+        return self.loss is not None
+
+    def _last_call(self, position: Game[Any]) -> int:
+        while step := self._steps[position]:
+            position, place = step
+            if position.turn == self.side:
+                return self.answers[position].moves[place].number
+        return 0
 
     def line_to(self, position: Game[Any]) -> list[Step]:
         line = []

@@ -18,11 +18,14 @@ Draw = tuple[int, int]
 
 
 class Script(NamedTuple):
-    """How a bot's random choices are to fall in one call."""
+    """The circumstances of one call."""
 
     draws: tuple[Draw, ...] = ()
-    seed: int = 0
-    """It settles the draws that come after those."""
+    """How its first random choices are to fall."""
+    number: int = 0
+    """Each call has its own, from 1. It is also the seed for any further choices."""
+    follows: int = 0
+    """The number of the call that gave the bot's last move in this game, if there was one."""
 
 
 class Reply(NamedTuple):
@@ -35,6 +38,8 @@ class Reply(NamedTuple):
     """Whether it used chance in a way that `draws` does not show."""
     left_behind: str = ""
     """The board that it was given, if it changed that as well as returning a move."""
+    is_presumed: bool = False
+    """Whether it only stopped the program, where it had a win at once."""
     lost_process: bool = False
 
 
@@ -73,6 +78,8 @@ class Bot(ABC):
         """What names it after `play --against`."""
         self.assumptions: list[str] = []
         self.notes: list[str] = []
+        self.loading = Reply()
+        """The random choices that it made while it loaded."""
 
     def __enter__(self) -> Self:
         return self
@@ -91,8 +98,11 @@ class Bot(ABC):
         """The position as the bot is given it, where that is not simply the position."""
         return ""
 
-    def start_afresh(self) -> bool:
-        """Make it forget all earlier calls, and return whether that can be done."""
+    def start_afresh(self, script: Script | None = None) -> bool:
+        """Make it forget all earlier calls, and return whether that can be done.
+
+        Its random choices in loading fall as before, unless there is a `script` for them.
+        """
         return False
 
     def close(self) -> None:  # noqa: B027

@@ -9,7 +9,7 @@ import random
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import RLock, get_ident
-from types import ModuleType
+from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any, ClassVar
 
 from unbeatable.audits.bots.bot import Draw, Script
@@ -24,9 +24,10 @@ _patching = RLock()
 
 
 def shows_chance(names: Mapping[str, object]) -> bool:
-    """Whether a module's globals are free of libraries whose chance we can't follow."""
+    """Whether these globals, or modules, are free of libraries whose chance we can't follow."""
     for value in list(names.values()):
-        home = value.__name__ if isinstance(value, ModuleType) else type(value).__module__
+        owner = value.__self__ if isinstance(value, MethodType | BuiltinMethodType) else value
+        home = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
         if home.partition(".")[0] in _OTHER_SOURCES or value is os.urandom:
             return False
     return True
@@ -43,6 +44,8 @@ class Roll:
         self.draws: list[Draw] = []
         self.hidden = False
         self._script = script
+        self.settles_numbers = False
+        """Whether `random()` must give a plain number, since the bot may keep it."""
         self._thread = get_ident()
         self._seeded: list[random.Random] = []
         self._spare: random.Random | None = None
@@ -53,13 +56,13 @@ class Roll:
 
     def __exit__(self, *_: object) -> None:
         Roll.current = self._outer
-        self.hidden |= self._state is not None and random.getstate() != self._state
+        self.hidden |= len(self.draws) < len(self._script.draws)  # It remembers its last choice.
+        if self._state and _shared_generator() not in self._seeded:
+            self.hidden |= random.getstate() != self._state
 
     def controls(self, generator: random.Random) -> bool:
-        if get_ident() != self._thread or generator in self._seeded:
-            self.hidden = True
-            return False
-        return True
+        self.hidden |= get_ident() != self._thread
+        return get_ident() == self._thread and generator not in self._seeded
 
     def leave_alone(self, generator: random.Random) -> None:
         """A generator that is given a seed can't fall just any way."""
@@ -87,7 +90,7 @@ class Roll:
     def _fraction(self) -> float:
         if not self._spare:
             self._spare = random.Random.__new__(random.Random)
-            _true_seed(self._spare, self._script.seed)
+            _true_seed(self._spare, self._script.number)
         return _true_random(self._spare)
 
 
@@ -105,7 +108,11 @@ def _random(true: Callable[..., float]) -> Callable[..., Any]:
     def draw(generator: random.Random) -> float | Undecided:
         roll = Roll.current
         if roll and roll.controls(generator):
-            return roll.guess() if roll.hidden else Undecided.between_0_and_1(roll)
+            return (
+                roll.guess()
+                if roll.hidden or roll.settles_numbers
+                else Undecided.between_0_and_1(roll)
+            )
         return true(generator)
 
     return draw
@@ -120,6 +127,15 @@ def _getrandbits(true: Callable[..., int]) -> Callable[..., int]:
         return true(generator, bits)
 
     return draw
+
+
+def _shuffle(true: Callable[..., None]) -> Callable[..., None]:
+    def shuffle(generator: random.Random, items: Any) -> None:
+        if (roll := Roll.current) and roll.controls(generator) and type(items) is list:
+            items.sort(key=repr)  # A script must give one order, whatever the last call left.
+        true(generator, items)
+
+    return shuffle
 
 
 def _seed(true: Callable[..., None]) -> Callable[..., None]:
@@ -143,6 +159,7 @@ def random_taken_over() -> Iterator[None]:
         "_randbelow": _randbelow,
         "random": _random,
         "getrandbits": _getrandbits,
+        "shuffle": _shuffle,
         "seed": _seed,
     }
     saved: list[tuple[object, str, object]] = []
@@ -154,7 +171,7 @@ def random_taken_over() -> Iterator[None]:
     with _patching:
         try:
             for name, wrap in wrappers.items():
-                if name != "seed":
+                if name in vars(random.SystemRandom):
                     put(random.SystemRandom, name, wrap(getattr(random.SystemRandom, name)))
                 put(random.Random, name, wrap(getattr(random.Random, name)))
                 if hasattr(random, name):

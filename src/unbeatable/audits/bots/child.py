@@ -31,18 +31,18 @@ class Child:
     def __init__(
         self, command: Sequence[str] | str, environment: Mapping[str, str], limits: Limits
     ) -> None:
-        pipe = subprocess.PIPE
+        pipe, badge = subprocess.PIPE, ("UNBEATABLE_BOT", os.urandom(8).hex())
         self._process = subprocess.Popen(
             command,
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
-            env={**os.environ, "PYTHONHASHSEED": "0", **environment},
+            env={**os.environ, "PYTHONHASHSEED": "0", badge[0]: badge[1], **environment},
             start_new_session=True,
         )
         from unbeatable.audits.bots.family import Family  # It loads while the process starts.
 
-        self._family = Family(self._process.pid)
+        self._family = Family(self._process.pid, badge)
         assert self._process.stdin
         self._input = self._process.stdin
         self._limits = limits
@@ -81,10 +81,11 @@ class Child:
             self._input.write(data)
             self._input.flush()
 
-    def drop_waiting_lines(self) -> None:
-        for _ in range(self._lines.qsize()):
-            if not self._lines.get():
-                self._lines.put(b"")
+    def waiting_lines(self) -> list[bytes]:
+        lines = [self._lines.get() for _ in range(self._lines.qsize())]
+        if b"" in lines:
+            self._lines.put(b"")
+        return lines
 
     def receive(self, deadline: float) -> bytes:
         """The next line, or `ChildLostError`."""

@@ -6,7 +6,7 @@ import shlex
 import shutil
 from contextlib import suppress
 from dataclasses import replace
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
 
 from unbeatable.audits.bots.bot import Limits, NoBotError, Reply, Script
@@ -24,6 +24,7 @@ FILE = "{}"
 
 _LIKE_A_MOVE = re.compile(r"[(\[]?[a-z]?-?\d+[a-z]?([ ,-]+[a-z]?\d+)?[)\]]?", re.IGNORECASE)
 _ERROR_LINES = 12
+_LATE_LINE_SECONDS = 0.03
 
 
 def words_of(command: str, file: str | None = None) -> list[str]:
@@ -77,9 +78,10 @@ class CommandBot(ProcessBot):
         return self._child
 
     def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
-        child, began, self._chatter = self._started(), perf_counter(), ""
+        child, self._chatter = self._started(), ""
         if self._answers:
-            child.drop_waiting_lines()
+            self._refuse_second_answers(child)
+        began = perf_counter()
         child.send(f"{self.passed(position)}\n".encode(errors="replace"))
         try:
             while not (reply := self._read(child.receive(began + seconds), position)):
@@ -94,11 +96,27 @@ class CommandBot(ProcessBot):
                 return self._ask(position, script, seconds)
             raise
         self._answers += 1
-        return reply._replace(seconds=perf_counter() - began)
+        reply = reply._replace(seconds=perf_counter() - began)
+        if not self._slowest:
+            sleep(_LATE_LINE_SECONDS)
+            self._refuse_second_answers(child)
+        return reply
+
+    def _refuse_second_answers(self, child: Child) -> None:
+        """One that came late would be taken for the answer to the next position."""
+        for text in map(_text_of, child.waiting_lines()):
+            if _LIKE_A_MOVE.fullmatch(text):
+                raise NoBotError(
+                    Fault(
+                        "unclear",
+                        f"it gave a second answer, {quoted(text)}, for one position. Write only "
+                        "the move to standard output, and other numbers to standard error.",
+                    )
+                )
 
     def _read(self, line: bytes, position: Game[Any]) -> Reply | None:
         """None for a line that is just something that the bot prints."""
-        text = line.decode("utf-8-sig", errors="replace").strip()
+        text = _text_of(line)
         looks_right = _LIKE_A_MOVE.fullmatch(text)
         try:
             name = text
@@ -131,6 +149,10 @@ class CommandBot(ProcessBot):
     def _last_words(self, child: Child) -> str:
         lines = [shortened(line) for line in child.errors.splitlines() if line.strip()]
         return "\n".join(lines[-_ERROR_LINES:])
+
+
+def _text_of(line: bytes) -> str:
+    return line.decode("utf-8-sig", errors="replace").strip()
 
 
 def _fits_from_0(text: str, position: MNK) -> bool:

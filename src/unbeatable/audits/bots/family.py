@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections.abc import Iterator
 from contextlib import suppress
 from time import perf_counter
 
@@ -11,9 +12,11 @@ _RECOUNT_SECONDS = 0.5
 
 
 class Family:
-    def __init__(self, pid: int) -> None:
-        """The process must lead its own group, where there are groups."""
+    def __init__(self, pid: int, badge: tuple[str, str]) -> None:
+        """The process leads its own group, and has the `badge` among its environment variables."""
         self._pid = pid
+        self._badge = badge
+        self._earlier = set(psutil.pids())
         self._members: list[psutil.Process] = []
         with suppress(psutil.Error):
             self._members.append(psutil.Process(pid))
@@ -36,9 +39,20 @@ class Family:
                 size += member.memory_info().rss
         return size / 1e6
 
+    def _strays(self) -> Iterator[psutil.Process]:
+        """Those that left the group and lost their parent before they were counted."""
+        name, value = self._badge
+        for pid in psutil.pids():
+            if pid <= self._pid and pid in self._earlier:
+                continue
+            with suppress(psutil.Error, OSError):
+                if (process := psutil.Process(pid)).environ().get(name) == value:
+                    yield process
+
     def kill(self) -> None:
         try:
             self._recount()
+            self._members += self._strays()
         finally:
             if hasattr(os, "killpg"):
                 with suppress(OSError):

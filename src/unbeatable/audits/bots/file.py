@@ -53,6 +53,7 @@ class FileBot(ProcessBot):
         self._options = options
         self._convention = Convention("")
         self._is_cs50 = False
+        self._loading_script = Script()
 
     def load(self) -> None:
         found = self._load()
@@ -66,9 +67,11 @@ class FileBot(ProcessBot):
         )
         self._is_cs50 = found["is_cs50"]
         self.shows_chance = found["shows_chance"]
+        if found["has_sets"]:
+            self.assumptions.append("Its sets of text keep the order that PYTHONHASHSEED=0 gives.")
         if found["tried"]:
             self._options = options
-            self._load()
+            self.start_afresh()
             reason = f" ({found['reason']})" if found["reason"] else ""
             called = shlex.join(options.as_arguments())
             self.assumptions.append(f"It is meant to be called with {called}{reason}.")
@@ -79,8 +82,12 @@ class FileBot(ProcessBot):
         assert self._child
         return self._child
 
-    def start_afresh(self) -> bool:
-        self._load()
+    def start_afresh(self, script: Script | None = None) -> bool:
+        self._loading_script = script or self._loading_script
+        try:
+            self._load()
+        except NoBotError:  # Some files can be run only once in a process.
+            self._load()
         return True
 
     def _load(self) -> dict[str, Any]:
@@ -92,9 +99,13 @@ class FileBot(ProcessBot):
                     our_rules()  # While the process starts.
                 self._request(_START_SECONDS, "load_game", self._game_file)
             patience = self._limits.seconds() / 3
-            found = self._request(seconds, "load", str(self._path), self._start, patience)
+            found = self._request(
+                seconds, "load", str(self._path), self._start, self._loading_script, patience
+            )
             if "fault" not in found:
                 self.notes = found["skipped"][:5]
+                draws = tuple(map(tuple, found["draws"]))
+                self.loading = Reply(draws=draws, hidden_chance=found["hidden"])
                 found = self._request(_START_SECONDS, "prepare", self._function, self._options)
         except ChildLostError as loss:
             fault = self._fault_of(loss, seconds)

@@ -167,8 +167,9 @@ def _legal(answer: Any, position: Game[Any], moves: list[Any]) -> Any:
 
 def _after_leaving(error: BaseException, position: Game[Any]) -> Reply:
     """A bot that stops the program when it sees a win at once is taken to play that win."""
-    for index, move in enumerate(position.moves()):
+    code = getattr(error, "code", None)
+    for index, move in enumerate(() if code else position.moves()):
         if (position.play(move).outcome() or 0) * position.turn > 0:
-            return Reply(index)
-    what = error if isinstance(error, Leave) else "calls exit()"
+            return Reply(index, is_presumed=True)
+    what = error if isinstance(error, Leave) else f"calls exit({_BRIEF.repr(code) if code else ''})"
     return Reply(fault=Fault("crash", f"it {what} before it has moved", traceback_of(error)))

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.bots.bot import Bot, Limits, Reply, Script
+from unbeatable.audits.bots.bot import Bot, Limits, NoBotError, Reply, Script
 from unbeatable.audits.bots.child import Child, ChildLostError
 from unbeatable.audits.findings import Fault
 from unbeatable.core.game import Game
@@ -47,6 +47,8 @@ class ProcessBot(Bot):
             too_early = loss.cause == "timeout" and seconds < allowed
             spent = perf_counter() - began
             return Reply(fault=None if too_early else fault, seconds=spent, lost_process=True)
+        if reply.fault and reply.fault.kind == "unclear":
+            raise NoBotError(reply.fault)
         self._slowest = max(self._slowest, reply.seconds)
         return reply
 
@@ -63,7 +65,7 @@ class ProcessBot(Bot):
         }
         return Fault(loss.cause, messages[loss.cause], self._last_words(child))
 
-    def start_afresh(self) -> bool:
+    def start_afresh(self, script: Script | None = None) -> bool:
         self.close()
         return True
 

@@ -6,11 +6,15 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 
 from unbeatable.games.mnk import TicTacToe
 
 CS50_FUNCTIONS = "player", "actions", "result", "winner", "terminal", "utility", "minimax"
 LARGEST_FILE = 20_000_000
+
+_parsing = Lock()
+"""Neither the parser nor the warning filters are safe for threads."""
 
 _WHO = "comp|computer|cpu|ai|bot|agent|engine|machine"
 _USUAL_NAMES = (
@@ -30,7 +34,7 @@ def parsed(path: Path) -> ast.Module:
     data = path.read_bytes()
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ValueError("the file is saved as UTF-16, which Python cannot run; use UTF-8")
-    with warnings.catch_warnings(action="ignore"):
+    with _parsing, warnings.catch_warnings(action="ignore"):
         return ast.parse(data, str(path))
 
 
@@ -55,6 +59,8 @@ class Source:
             for node in tree.body
             if isinstance(node, ast.FunctionDef)
         }
+        self._trees = trees
+        self.is_readable = bool(trees)
         self.nodes = [node for tree in trees for node in ast.walk(tree)]
 
     @classmethod
@@ -92,6 +98,28 @@ class Source:
         if used:
             return used <= {*dir(TicTacToe)}
         return "unbeatable" in self.imports() and first in ("position", "game", "pos", "p")
+
+    def declared_global(self) -> set[str]:
+        return {name for node in self.nodes if isinstance(node, ast.Global) for name in node.names}
+
+    def assigned(self) -> set[str]:
+        """The globals that it may set: at the top level, or in a function that declares them."""
+        statements = (each for tree in self._trees for each in tree.body)
+        code = (each for each in statements if not isinstance(each, ast.FunctionDef | ast.ClassDef))
+        names = (node for each in code for node in ast.walk(each) if isinstance(node, ast.Name))
+        return {n.id for n in names if isinstance(n.ctx, ast.Store)} | self.declared_global()
+
+    def has_sets_of_text(self) -> bool:
+        sets = (node for node in self.nodes if isinstance(node, ast.Set))
+        return any(isinstance(getattr(each.elts[0], "value", None), str) for each in sets)
+
+    def numbers_its_cells(self) -> bool:
+        """Whether it makes a list such as 1 to 9."""
+        counting = r"(list\(|\[(\w+|str\(\w+( \+ 1)?\)) for \w+ in )range\((9|1, 10|0, 9)\)[)\]]"
+        written = r"\D*(0\D+)?1\D+2\D+3\D+4\D+5\D+6\D+7\D+8\D+9?\D*"
+        values = (n.value for n in self.nodes if isinstance(n, ast.Assign | ast.Return) and n.value)
+        lists = (v for v in values if isinstance(v, ast.List | ast.ListComp | ast.Call))
+        return any(re.fullmatch(f"{counting}|{written}", ast.unparse(each)) for each in lists)
 
     def constants(self) -> list[object]:
         return [node.value for node in self.nodes if isinstance(node, ast.Constant)]

@@ -37,7 +37,16 @@ class Alarm:
             raise TooLong("plays on and on")
 
     def _watch(self, parent: int) -> None:
-        while os.getppid() == parent:
+        if os.name == "nt":  # There, an orphan keeps its parent's number.
+            import psutil
+
+            is_alive = psutil.Process(parent).is_running
+        else:
+
+            def is_alive() -> bool:
+                return os.getppid() == parent
+
+        while is_alive():
             sleep(0.05)
             if perf_counter() > self._due:
                 interrupt_main()

@@ -33,6 +33,8 @@ class Way(NamedTuple):
     suffix: str
     pair: Pair
     """The two marks, in the order in which they would be X's and O's."""
+    is_evident: bool = False
+    """Whether the source shows that empty cells hold their numbers."""
 
     @property
     def part(self) -> Part:
@@ -55,6 +57,7 @@ class Way(NamedTuple):
 def ways(
     call: str, given: Options, names: Mapping[str, Any], source: Source, grid: Grid
 ) -> Iterator[Way]:
+    is_numbered = source.numbers_its_cells()
     own_board = names.get(global_board(names, call) or "")
     for all_marks in _marks(given, names, source):
         for shape in [given.board] if given.board else _shapes(own_board):
@@ -63,7 +66,7 @@ def ways(
                 if shape == "text" and not given.board and not _fit_in_text(marks):
                     continue
                 for numbering in numberings:
-                    way = Way(Convention(call, shape, marks, numbering), "", marks[:2])
+                    way = Way(Convention(call, shape, marks, numbering), "", marks[:2], is_numbered)
                     yield way
                     yield from () if given.marks else map(way.playing, way.pair)
 
@@ -90,7 +93,7 @@ def _numberings(shape: str, source: Source, grid: Grid) -> list[str]:
 
 
 def _may_be_blank(mark: object) -> bool:
-    return mark is None or mark is Own.DIGIT or (isinstance(mark, str) and len(mark) <= 1)
+    return mark is None or isinstance(mark, Own) or (isinstance(mark, str) and len(mark) <= 1)
 
 
 def _marks(given: Options, names: Mapping[str, Any], source: Source) -> Iterator[list[Marks]]:
@@ -107,7 +110,7 @@ def _marks(given: Options, names: Mapping[str, Any], source: Source) -> Iterator
         pairs.insert(0, next(usual, (named[0], named[1])))
     # A bot may take anything for empty, yet see a line in three alike. Numbers are safe from that.
     evident = [*source.fillers(), *(names[n] for n in names if re.fullmatch(_BLANK_NAME, n))]
-    evident += [Own.DIGIT] * all(digit in texts for digit in "123456789")
+    evident += [*Own] * source.numbers_its_cells()
     blanks = [*filter(_may_be_blank, [*evident, *source.compared()]), *Own, *_BLANKS]
     for first, second in dict.fromkeys(pairs):
         free = [blank for blank in dict.fromkeys(blanks) if str(blank) not in [*"XOxo", second]]

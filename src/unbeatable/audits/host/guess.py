@@ -7,14 +7,15 @@ that searches for the wrong side.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from shlex import quote
 from typing import Any
 
-from unbeatable.audits.bots.convention import Convention, Options
+from unbeatable.audits.bots.convention import Convention, Options, Own
 from unbeatable.audits.bots.function import Leave
 from unbeatable.audits.host.candidates import Way
 from unbeatable.audits.host.names import UnclearError, named_marks
-from unbeatable.audits.host.probes import Probe
+from unbeatable.audits.host.probes import Probe, with_an_empty_line
 from unbeatable.audits.host.trials import Trials
 from unbeatable.core.game import Player
 
@@ -46,7 +47,27 @@ class Guess:
         if not (found := found or next(filter(self._finishes_games, readings()), None)):
             self.reason = "a guess, since no usual board gave legal moves"
             return self._likeliest_if_broken(list(ways()), given).whole
-        return found.whole if given.marks else self._facing_rightly(found).whole
+        if given.marks:
+            return found.whole
+        found = self._facing_rightly(found)
+        self._check_the_blank(found)
+        return found.whole
+
+    def _check_the_blank(self, way: Way) -> None:
+        """Numbers in the empty cells would hide a bot that sees a line in three blanks."""
+        marks = way.convention.marks
+        if way.is_evident or not isinstance(marks.empty, Own):
+            return
+        blank = way._replace(convention=replace(way.convention, marks=marks._replace(empty=" ")))
+        if self._is_legal(blank):
+            for probe in with_an_empty_line(self._probes[0].position):
+                if self._cell(blank, probe) != self._cell(way, probe):
+                    raise UnclearError(
+                        "what does an empty cell hold? It plays differently with blanks and with "
+                        f"numbers. Give --marks {blank.convention.marks} or --marks {marks}. "
+                        "It can be called like this:",
+                        blank.whole.passed(probe.position),
+                    )
 
     def _answers_in_parts(self, way: Way) -> bool:
         calls = (self._trials.call(way.convention, probe.position) for probe in self._probes[:3])
@@ -112,20 +133,11 @@ class Guess:
     # Which mark is the bot's.
 
     def _facing_rightly(self, way: Way) -> Way:
-        by_side, pair = way.playing(), way.pair
-        choices = [by_side, *map(way.playing, pair)]
-        failures = [self._answers(each).count(None) for each in choices]
-        if min(failures) and (able := [w for w in choices if self._finishes_games(w)]):
-            possible = able
-        else:
-            possible = [w for w, n in zip(choices, failures, strict=True) if n <= min(failures) + 2]
-        if len(possible) == 1:
-            return possible[0]
-        named = self._named_mark(way)
+        by_side, pair, named = way.playing(), way.pair, self._named_mark(way)
         if re.search(r"\b(me|you)\b", way.convention.call):
-            usual = way.playing(named[0] if named else 1 if 1 in pair else None)
-            return usual if usual in possible else possible[0]
+            return way.playing(named[0] if named else None)
 
+        choices = [by_side, *map(way.playing, pair)]
         tried, favoured = self._tried_marks(by_side), self._favoured_marks(by_side)
         if tried == [*pair] or {*favoured} == {*pair}:
             self.reason = "it sees whose turn it is"
@@ -136,8 +148,10 @@ class Guess:
         if tried[0] is not None and tried == favoured and tried[0] == tried[1]:
             self.reason = f"it tries {tried[0]!r} first, and completes lines of that mark"
             return way.playing(tried[0])
-        if all(self._answers(each) == self._answers(possible[0]) for each in possible):
-            return possible[0]
+        if all(self._answers(each) == self._answers(by_side) for each in choices):
+            return by_side
+        if not self._is_legal(way) and list(filter(self._finishes_games, choices)) == [by_side]:
+            return by_side
         options = [quote(str(each.convention.marks)) for each in choices]
         raise UnclearError(
             f"which mark is the bot's? Give --marks {options[1]} if it always plays {pair[0]!r}, "

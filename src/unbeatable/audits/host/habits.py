@@ -3,6 +3,7 @@
 import builtins
 import io
 import os
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from unbeatable.audits.bots.function import Leave
 DISPLAYS = "pygame", "tkinter", "turtle", "curses", "colorama", "termcolor", "pyfiglet", "winsound"
 """These modules only show things, so a stand-in takes their place, installed or not."""
 
+_WHICH_MARK = re.compile(r"\b(x\W{0,3}(or|/)\W{0,3}o|o\W{0,3}(or|/)\W{0,3}x)\b", re.IGNORECASE)
 _EVENT_LOOPS = "mainloop", "done", "exitonclick", "event.get", "event.wait", "event.poll", "wrapper"
 
 
@@ -21,6 +23,8 @@ class Allowance:
     """How much more one statement of a file may print and sleep before it counts as a game."""
 
     def __init__(self) -> None:
+        self.has_answered = False
+        """Whether the one question that gets an answer has had it."""
         self.lift()
 
     def lift(self) -> None:
@@ -28,6 +32,14 @@ class Allowance:
 
     def renew(self) -> None:
         self._left = 1.0
+
+    def answer(self, prompt: object = "") -> str:
+        """While a file loads, the person takes X, so that it can set the bot's mark."""
+        found = _WHICH_MARK.search(str(prompt))
+        if not found or self.has_answered or self._left == float("inf"):
+            raise Leave("asks for input")
+        self.has_answered = True
+        return "X" if "X" in found[0] else "x"
 
     def spend(self, share: float) -> None:
         self._left -= share
@@ -44,15 +56,27 @@ class _Nowhere(io.TextIOWrapper):
         return len(text)
 
 
-class _NoKeyboard(io.TextIOBase):
-    def read(self, *_: object) -> NoReturn:
+class _NoKeyboard(io.RawIOBase):
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, _: object, /) -> NoReturn:
         raise Leave("asks for input")
 
-    readline = read
 
-    @property
-    def buffer(self) -> "_NoKeyboard":
-        return self
+_streams: list[io.TextIOWrapper] = []
+"""A bot may wrap a stream's buffer, which would be closed if the stream were collected."""
+
+
+def renew_streams() -> None:
+    keyboard = io.TextIOWrapper(io.BufferedReader(_NoKeyboard()), "utf-8")
+    screens = [_Nowhere(open(os.devnull, "wb"), "utf-8") for _ in range(2)]  # noqa: SIM115, PTH123
+    _streams.extend([keyboard, *screens])
+    sys.stdin, (sys.stdout, sys.stderr) = keyboard, screens
+
+
+def _sleep(seconds: object) -> None:
+    allowance.spend(seconds / 60 if isinstance(seconds, int | float) else 0)
 
 
 def _exit(code: object = None) -> NoReturn:
@@ -60,12 +84,10 @@ def _exit(code: object = None) -> NoReturn:
 
 
 def take_over() -> None:
-    """From here on, printing, sleeping and clearing the screen do nothing, and input leaves."""
+    """From here on, sleeping and clearing the screen do nothing, and input leaves."""
     run = os.system
-    sys.stdin = sys.__stdin__ = keyboard = _NoKeyboard()  # type: ignore[misc, assignment]
-    sys.stdout = _Nowhere(open(os.devnull, "wb"), "utf-8")  # noqa: SIM115, PTH123
-    vars(builtins).update(input=keyboard.read, exit=_exit, quit=_exit)
-    vars(time).update(sleep=lambda seconds: allowance.spend(float(seconds) / 60))
+    vars(builtins).update(input=allowance.answer, exit=_exit, quit=_exit)
+    vars(time).update(sleep=_sleep)
     vars(os).update(
         _exit=_exit_unless_forked(os.getpid(), os._exit),
         system=lambda line: 0 if str(line).strip().lower() in ("clear", "cls") else run(line),

@@ -16,6 +16,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
+from unbeatable.audits.bots.chance import Roll
 from unbeatable.audits.bots.function import Leave
 from unbeatable.audits.bots.source import Source, parsed
 from unbeatable.audits.host.alarm import Alarm
@@ -38,11 +39,12 @@ class BotLoader:
         sys.meta_path.insert(0, self)
         sys.path.append(str(path.parent))
 
-    def load(self) -> tuple[ModuleType, Source]:
-        """Each time, the files are run again."""
+    def load(self, roll: Roll) -> tuple[ModuleType, Source]:
+        """Each time, the files are run again. `roll` is told to forget a game's random choices."""
+        self._roll = roll
         for name in self._loaded:
             sys.modules.pop(name, None)
-        self.skipped, self._trees = [], []
+        self.skipped, self._trees, allowance.has_answered = [], [], False
         os.chdir(self._path.parent)
         sys.argv = [str(self._path)]
         name = self._path.stem
@@ -87,6 +89,8 @@ class BotLoader:
     @contextmanager
     def _guard(self, file: str, line: int, is_loop: bool) -> Iterator[None]:
         allowance.renew()
+        roll = self._roll
+        draws, hidden = len(roll.draws), roll.hidden
         try:
             with self._alarm.after(self._loop_seconds if is_loop else inf):
                 yield
@@ -96,13 +100,17 @@ class BotLoader:
         except (ImportError, SyntaxError, MemoryError):
             raise
         except Exception as error:
-            if not (self.skipped or self._has_stand_ins):
+            if not (self.skipped or self._has_stand_ins or allowance.has_answered):
                 raise
             # The game that was cut short would have set up what this statement needs.
             name = type(error).__name__
             self.skipped.append(f"Line {line} of {Path(file).name} was skipped after a {name}.")
+        else:
+            return
         finally:
             allowance.lift()
+        del roll.draws[draws:]
+        roll.hidden = hidden
 
 
 def _guarded(tree: ast.Module) -> ast.Module:

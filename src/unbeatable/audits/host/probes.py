@@ -1,6 +1,7 @@
 """Positions near the end of a game, in which a bot shows whether it can read the board."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -57,6 +58,16 @@ def probes_of(start: MNK) -> list[Probe]:
                 position = child
             found.setdefault(position, Probe(position, {}, {*position.moves()}))
     return list(found.values())
+
+
+def with_an_empty_line(like: MNK) -> Iterator[Probe]:
+    """On a 3x3 board: an edge line is empty, and both sides have two in a line beside it."""
+    if like.grid.numbered:
+        for order in like.grid.symmetries:
+            position = replace(
+                like, cells="".join("...XX.OO."[at] for at in order), turn=Player.MAX
+            )
+            yield Probe(position, {}, set())
 
 
 def _wins(position: MNK, side: Player) -> list[int]:

@@ -1,6 +1,8 @@
 """One bot's life in the child process."""
 
+import ast
 import re
+import sys
 from dataclasses import astuple
 from functools import partial
 from operator import attrgetter
@@ -10,7 +12,7 @@ from typing import Any
 
 from unbeatable.audits.bots import cs50
 from unbeatable.audits.bots.bot import Reply, Script
-from unbeatable.audits.bots.chance import shows_chance
+from unbeatable.audits.bots.chance import Roll, shows_chance
 from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
 from unbeatable.audits.bots.function import FunctionBot
 from unbeatable.audits.bots.source import Source, is_cs50
@@ -19,6 +21,7 @@ from unbeatable.audits.findings import Fault, RuleError
 from unbeatable.audits.host import habits, names
 from unbeatable.audits.host.alarm import Alarm
 from unbeatable.audits.host.copying import speed_up_copies
+from unbeatable.audits.host.counters import Counters
 from unbeatable.audits.host.loader import BotLoader
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.game import Game
@@ -32,6 +35,7 @@ class Session:
     _patience: float
     _module: ModuleType
     _source: Source
+    _counters: Counters
     _bot: FunctionBot
 
     def __init__(self) -> None:
@@ -45,25 +49,31 @@ class Session:
 
             load_game(name)
 
-    def load(self, file: str, start: Game[Any], patience: float) -> dict[str, Any]:
+    def load(self, file: str, start: Game[Any], script: Script, patience: float) -> dict[str, Any]:
         """Afresh, if it is loaded. `patience` is the seconds to wait for what may never end."""
         self._start, self._patience = start, patience
         if not self._loader:
             self._loader = BotLoader(Path(file), self._alarm, patience)
             habits.take_over()
             speed_up_copies()
+        habits.renew_streams()
         try:
-            self._module, self._source = self._loader.load()
+            with Roll(script) as roll:
+                roll.settles_numbers = True
+                self._module, self._source = self._loader.load(roll)
         except BaseException as error:
             message = message_of(error)
             if _PYTHON_2.search(message):
                 message += " (this looks like Python 2; --command can run that)"
             return {"fault": Fault("load", message, traceback_of(error))}
-        return {"skipped": self._loader.skipped}
+        self._counters = Counters(vars(self._module), self._source.declared_global())
+        return {"skipped": self._loader.skipped, "draws": roll.draws, "hidden": roll.hidden}
 
     def prepare(self, function: str | None, given: Options) -> dict[str, Any]:
         """Settle how to call the bot. After trial calls, it should be loaded afresh."""
         module, reason, tried = vars(self._module), "", False
+        if not any(isinstance(node, ast.stmt) for node in self._source.nodes):
+            return {"fault": Fault("load", "The file has no code.")}
         is_course = (
             type(self._start) is TicTacToe
             and is_cs50(names.own_functions(module, self._source))
@@ -87,7 +97,8 @@ class Session:
             "is_cs50": is_course,
             "reason": reason,
             "tried": tried,
-            "shows_chance": shows_chance(module),
+            "shows_chance": shows_chance(module) and shows_chance(sys.modules),
+            "has_sets": self._source.has_sets_of_text(),
         }
 
     def _worked_out(self, function: str | None, given: Options) -> tuple[Convention, str, bool]:
@@ -113,7 +124,23 @@ class Session:
         return guessing.convention(given, ways, self._patience), guessing.reason, True
 
     def reply(self, position: Game[Any], script: Script | None) -> Reply:
-        return self._bot.reply(position, script)
+        if script:
+            self._counters.restore(script)
+        reply = self._bot.reply(position, script)
+        if script:
+            self._counters.keep(script, reply.seconds)
+        return reply._replace(fault=self._excused(reply.fault)) if reply.fault else reply
+
+    def _excused(self, fault: Fault) -> Fault:
+        """It is not the bot's fault if it misses a name that its game would have set."""
+        assert self._loader
+        missing = re.match(r"NameError: name '(\w+)'", fault.message)
+        if not (missing and self._loader.skipped and missing[1] in self._source.assigned()):
+            return fault
+        advice = (
+            f"it needs {missing[1]}, which only its game sets. Set that at the top of the file."
+        )
+        return Fault("unclear", advice, fault.traceback)
 
     def check_rules(self, rules: list[cs50.Rule], seconds: float) -> list[RuleError]:
         with self._alarm.after(seconds), young_collections_only():

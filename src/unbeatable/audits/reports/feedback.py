@@ -59,13 +59,13 @@ def finding(side: Side) -> str:
     if side.shortest_loss:
         return f"loses in {in_plies(len(side.shortest_loss))}"
     if side.fault:
-        return DEEDS[side.fault.kind] if side.fault.position else "not asked"
+        return DEEDS[side.fault.kind] if side.fault.position is not None else "not asked"
     return "no loss found" if side.doubt else "never loses"
 
 
 def loading_fault(audit: Audit) -> Fault | None:
     faults = (side.fault for side in audit.sides.values())
-    return next((fault for fault in faults if fault and not fault.position), None)
+    return next((fault for fault in faults if fault and fault.position is None), None)
 
 
 def headline(audit: Audit) -> str:
@@ -145,7 +145,7 @@ def frames(start: Game[Any], side: Side) -> list[Frame]:
 
 def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
     line, game = side.shortest_loss or (), frames(audit.start, side)
-    yield f"The shortest game that beats it{' of those found' if side.doubt else ''}:"
+    yield f"The shortest game {'found ' * bool(side.doubt)}that beats it:"
     yield game
     if not (mistake := side.mistake):
         yield f"No bot can help it: {name} loses to best play from the start."
@@ -177,7 +177,7 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
 
 
 def about_a_fault(fault: Fault) -> Iterator[Part]:
-    if not fault.position:
+    if fault.position is None:
         message = fault.message[0].upper() + fault.message[1:]
         yield fault.message if fault.kind == "load" else message
     else:
@@ -185,7 +185,7 @@ def about_a_fault(fault: Fault) -> Iterator[Part]:
     if fault.traceback:
         yield Code(fault.traceback)
     if fault.passed and fault.passed != str(fault.position):
-        if fault.position:
+        if fault.position is not None:
             yield "It was asked like this:"
         yield Code(fault.passed)
 
