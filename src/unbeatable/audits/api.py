@@ -9,7 +9,9 @@ from unbeatable.audits.auditor import DEFAULT_TOTAL_TIME, Auditor
 from unbeatable.audits.bots.bot import DEFAULT_MEMORY, Bot, Limits
 from unbeatable.audits.bots.chance import random_taken_over, shows_chance
 from unbeatable.audits.bots.convention import Convention, Marks, Options
+from unbeatable.audits.bots.cs50 import convention_of
 from unbeatable.audits.bots.function import FunctionBot
+from unbeatable.audits.bots.source import is_cs50
 from unbeatable.audits.findings import Audit
 from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError
@@ -28,7 +30,7 @@ def audit(
     side: Player | str | None = None,
     call: str | None = None,
     board: str | None = None,
-    marks: str | None = None,
+    marks: str | tuple[object, object, object] | None = None,
     numbering: int | str | None = None,
     repeats: int | None = None,
     time: float | None = None,
@@ -44,6 +46,8 @@ def audit(
     start = load_game(game) if isinstance(game, str) else game
     require_a_position(start)
     name = game if isinstance(game, str) else start.game_name if is_ours(start) else None
+    if marks is not None and not isinstance(marks, str):
+        marks = str(Marks(*marks, by_side=False)) if len(marks) == 3 else str(marks)
     options = Options(call, board, marks, None if numbering is None else str(numbering))
     options.check(start)
     player = None if side is None else player_named("side", side, start)
@@ -70,13 +74,15 @@ def _in_this_process(function: Callable[..., Any], options: Options) -> Bot:
         Convention(options.call or "bot(board)"),
         getattr(function, "__globals__", {}),
     )
-    if options.board not in (None, "position") and options.marks:
+    name = getattr(function, "__name__", type(function).__name__)
+    if name == "minimax" and is_cs50(names) and options == Options():
+        convention = convention_of(names)
+    elif options.board not in (None, "position") and options.marks:
         marks = Marks.read(options.marks, names)
         numbering = options.numbering or ("1" if options.board in ("flat1", "dict") else "0")
         convention = Convention(convention.call, options.board, marks, numbering)
     elif options.board not in (None, "position") or options.marks or options.numbering:
         raise InputError('for a callable, give both: board="grid", marks="X=X,O=O,None"')
-    name = getattr(function, "__name__", type(function).__name__)
     bot = FunctionBot(name, convention, {**names, name: function, "bot": function})
     bot.shows_chance, bot.is_callers = shows_chance(names), True
     return bot

@@ -126,6 +126,8 @@ class Auditor:
             causes=tuple(causes(asker.answers, sides, self._values)),
             rule_errors=rule_errors,
             thinking_seconds=asker.thinking_seconds,
+            _is_random=bool(bot.loading.draws)
+            or any(len(a.moves) > 1 for a in asker.answers.values()),
         )
 
     def _audit_of(self, bot: Bot, sides: dict[Player, Side]) -> Audit:
@@ -137,5 +139,6 @@ class Auditor:
             sides={start.player_name(side): sides[side] for side in in_order},
             notes=(*self._notes, *bot.notes),
             _arguments=bot.arguments,
+            _function=bot.function,
             _game=self._game,
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from unbeatable.audits.asking import Answer
 from unbeatable.audits.faulty import Model, Places, best_moves, models
-from unbeatable.audits.findings import Cause, Side
+from unbeatable.audits.findings import NO_DEPTH, Cause, Side
 from unbeatable.audits.values import Values
 from unbeatable.core.game import Game, Player
 
@@ -34,7 +34,7 @@ def causes(
         yield from _best_fit(seen, values)
     elif (slow := sum(side.slow_wins for side in sides.values())) and _is_sound(sides):
         yield Cause(
-            "has no depth in its score",
+            NO_DEPTH,
             f"Each of its moves in {len(seen):,} positions keeps the outcome, but in {slow:,} it "
             "passes over a quicker win.",
             "If all wins score alike, score a win as 10 less the depth, and a loss as the depth "

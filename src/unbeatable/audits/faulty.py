@@ -42,7 +42,14 @@ def _top(scores: Sequence[int]) -> Places:
 
 def models(start: Game[Any], values: Values) -> Iterator[Model]:
     is_tictactoe = type(start) is TicTacToe
-    yield Model("plays at random", "a random player", "", _any_move)
+    advice = "If it is meant to search, a random choice sometimes takes the place of the search."
+    yield Model("plays at random", "a random player", advice, _any_move)
+    yield Model(
+        "plays its first move without a search",
+        "a solver that makes any first move",
+        "Search for the first move too: not every opening is safe.",
+        partial(_any_opening, start, values),
+    )
     if isinstance(start, MNK):
         yield from _blind(start)
     yield from _wrong_sided(start, values, is_tictactoe)
@@ -72,6 +79,11 @@ def models(start: Game[Any], values: Values) -> Iterator[Model]:
 
 def _any_move(position: Game[Any]) -> Places:
     return set(range(len(list(position.moves()))))
+
+
+def _any_opening(start: Game[Any], values: Values, position: Game[Any]) -> Places:
+    replies = (child for child, _ in values.children(start) if child.turn != start.turn)
+    return _any_move(position) if position in (start, *replies) else best_moves(values, position)
 
 
 def _blind(start: MNK) -> Iterator[Model]:
@@ -169,7 +181,7 @@ def _bad_judges() -> list[Model]:
         judges.append((f"overlooks {words}", _first_winner([x for x in _LINES if x not in lines])))
     sound = _first_winner(_LINES)
     judges.append(("calls every full board a draw", lambda c: sound(c) if EMPTY in c else None))
-    advice = "Test the function that finds the winner on the boards of the losing game."
+    advice = "Check how the search tells that someone has won, on the boards of the losing game."
     return [
         Model("misses some wins", f"a solver whose winner test {fault}", advice, _Search(by).moves)
         for fault, by in judges

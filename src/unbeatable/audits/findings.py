@@ -10,6 +10,9 @@ from unbeatable.core.result import Outcome
 Verdict = Literal["beatable", "faulty", "unproven", "unbeatable"]
 FaultKind = Literal["crash", "illegal", "timeout", "memory", "load", "unclear"]
 
+NO_DEPTH = "has no depth in its score"
+"""The cause of slow wins."""
+
 _WORST_FIRST: tuple[Verdict, ...] = ("beatable", "faulty", "unproven", "unbeatable")
 
 
@@ -104,6 +107,8 @@ class Audit:
     """The bot's own time for its first answer in each position."""
     _arguments: tuple[str, ...] = field(default=(), repr=False)
     """What names the bot after `play --against`; nothing, if it can't be named."""
+    _function: str = field(default="", repr=False)
+    _is_random: bool = field(default=False, repr=False)
     _game: str | None = field(default=None, repr=False)
     """What names the game after `--game`, if anything does."""
 

@@ -30,7 +30,7 @@ _NOT_WORK = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|venv|site-packag
 class Entry(NamedTuple):
     path: Path
     function: str | None = None
-    problem: str | None = None
+    problem: Fault | None = None
     """Why a submission has no one bot."""
 
     @property
@@ -39,9 +39,9 @@ class Entry(NamedTuple):
 
 
 class _Missing(Bot):
-    def __init__(self, name: str, problem: str) -> None:
+    def __init__(self, name: str, fault: Fault) -> None:
         super().__init__(name)
-        self._fault = Fault("load", problem)
+        self._fault = fault
 
     def load(self) -> None:
         raise NoBotError(self._fault)
@@ -142,9 +142,11 @@ class Roster:
         try:
             files = [each for each in _python_files(folder) if not _NOT_A_BOT.fullmatch(each.name)]
         except OSError as error:
-            return Entry(folder, problem=f"the folder can't be read: {error.strerror}")
+            return Entry(
+                folder, problem=Fault("load", f"The folder can't be read: {error.strerror}")
+            )
         if not files:
-            return Entry(folder, problem="there is no .py file in this folder")
+            return Entry(folder, problem=Fault("load", "There is no .py file in this folder."))
         merits = [
             (path.name.lower() == "tictactoe.py", self._merit(Source.of(path), function))
             for path in files
@@ -155,7 +157,8 @@ class Roster:
         if len(best) == 1:
             return Entry(best[0], function)
         names = listed([str(path.relative_to(folder)) for path in best], 8)
-        return Entry(folder, problem=f"any of these may be the bot, so audit one by name: {names}")
+        question = f"any of these may be the bot, so audit one by name: {names}"
+        return Entry(folder, problem=Fault("unclear", question))
 
     def _merit(self, source: Source, function: str | None) -> int:
         """How surely a file is a bot."""

@@ -3,16 +3,17 @@
 import os
 import shutil
 import sys
-from collections.abc import Generator, Sequence
-from contextlib import closing, redirect_stdout
+from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import TextIO
 
 import click
 
 from unbeatable.audits.auditor import DEFAULT_TOTAL_TIME, Auditor
 from unbeatable.audits.bots.bot import DEFAULT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
 from unbeatable.audits.bots.convention import Options
-from unbeatable.audits.classroom import audit_all
+from unbeatable.audits.classroom import Classroom
 from unbeatable.audits.findings import Audit
 from unbeatable.audits.reports import as_data, as_text
 from unbeatable.audits.reports.feedback import counted
@@ -22,12 +23,12 @@ from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import is_terminal, note, say
 from unbeatable.core.collector import young_collections_only
-from unbeatable.core.drawing.lettering import printable
+from unbeatable.core.drawing.lettering import clipped, printable
 from unbeatable.core.errors import InputError, listed, quoted
 from unbeatable.core.files import check_folder, write_whole
 from unbeatable.games.sides import player_named
 
-NOT_CLEARED = 1
+NOT_CLEARED, UNCLEAR = 1, 2
 
 _FORMATS = "text", "json", "csv", "html"
 _SUFFIXES = {".txt": "text", ".jsonl": "json", ".htm": "html"} | {f".{f}": f for f in _FORMATS[1:]}
@@ -126,14 +127,46 @@ def audit(
         note(f"Not audited: {printable(listed([path.name for path in roster.left_out], 10))}")
     is_class = roster.has_folder or len(bots) > 1
 
-    out, audits = sys.stdout, []
-    with redirect_stdout(sys.stderr), bot_options.tidy_on_signals(), young_collections_only():
+    with redirect_stdout(sys.stderr):
         auditor = Auditor(start, game, player, repeats, total_time)
-        with closing(_watched(auditor, bots, threads or _cores(), roster.limits)) as results:
-            for found in results:
-                audits.append(found)
-                if form == "json":
-                    click.echo(as_data.as_json(found), out)
+    room = Classroom(auditor, bots, threads or _cores(), roster.limits.cancelled)
+    try:
+        _run(room, auditor, len(bots), sys.stdout if form == "json" else None)
+    except KeyboardInterrupt:
+        if audits := room.finished():  # These are kept, but replace no earlier report.
+            note(f"Only {len(audits)} of {counted(len(bots), 'bot')} were audited.")
+            _report(
+                audits, form, {n: f for n, f in files.items() if not Path(n).exists()}, is_class
+            )
+        raise
+    _report(audits := room.finished(), form, files, is_class)
+    if not is_class and audits[0]._unclear():
+        return UNCLEAR
+    return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else 0
+
+
+def _run(room: Classroom, auditor: Auditor, count: int, json_out: TextIO | None) -> None:
+    progress = Progress("Auditing")
+
+    def watch(bot: Bot) -> None:
+        if count == 1:
+            return progress.tell(counted(auditor.count_positions(), "position"))
+        return progress.tell(f"{len(room.finished())} of {count} done; now {clipped(bot.name)}")
+
+    with (
+        bot_options.tidy_on_signals(),
+        young_collections_only(),
+        redirect_stdout(sys.stderr),
+        progress,
+        room,
+    ):
+        for found in room.in_order(watch):
+            if json_out:
+                progress.clear()
+                click.echo(as_data.as_json(found), json_out)
+
+
+def _report(audits: Sequence[Audit], form: str, files: dict[str, str], is_class: bool) -> None:
     try:
         if form == "text":
             say(_for_the_screen(audits, is_class))
@@ -144,9 +177,6 @@ def audit(
             # Excel needs the mark to read UTF-8.
             write_whole(output, "\ufeff" * (kind == "csv") + _written(audits, kind, is_class))
             note(f"Wrote {printable(output)}")
-    if not is_class and audits[0]._unclear():
-        return 2
-    return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else 0
 
 
 def _format_of(output: str) -> str:
@@ -158,19 +188,6 @@ def _format_of(output: str) -> str:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _watched(
-    auditor: Auditor, bots: Sequence[Bot], threads: int, limits: Limits
-) -> Generator[Audit, None, None]:
-    with Progress("Auditing") as progress:
-
-        def watch(done: int) -> None:
-            positions = counted(auditor.count_positions(), "position")
-            progress.tell(f"{done} of {len(bots)} bots done" if len(bots) > 1 else positions)
-
-        with closing(audit_all(auditor, bots, threads, limits.cancelled, watch)) as results:
-            yield from results
 
 
 def _paint(text: str, verdict: str | None) -> str:

@@ -28,6 +28,10 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        """Take the line away until there is more to show."""
         if self._status:
             self._status.stop()
             self._status = None
@@ -48,15 +52,16 @@ class Progress:
 
     def note(self, text: str) -> None:
         """Write a line that stays. The moving one comes back under it."""
-        self.__exit__()
+        self.clear()
         note(text)
 
     def _show(self, text: str) -> None:
-        if self._status:
-            self._status.update(text)
-            return
-        from rich.console import Console  # Quick work never pays for this import.
+        from rich.console import Console  # Quick work never pays for these imports.
+        from rich.text import Text
 
+        if self._status:
+            self._status.update(Text(text))
+            return
         spinner = "dots" if has_unicode(sys.stderr) else "line"
-        self._status = Console(stderr=True).status(text, spinner=spinner)
+        self._status = Console(stderr=True).status(Text(text), spinner=spinner)
         self._status.start()

@@ -74,6 +74,8 @@ class Bot(ABC):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self.function = ""
+        """The one that is called, in a file that may have several."""
         self.arguments: tuple[str, ...] = ()
         """What names it after `play --against`."""
         self.assumptions: list[str] = []

@@ -55,7 +55,7 @@ class CommandBot(ProcessBot):
         super().__init__(name, start, limits)
         self.arguments = shlex.join(words), *options.as_arguments()
         self._words = words
-        self._numbering = options.numbering or "1"
+        self._numbering = options.numbering
         self._answers = 0
         self._chatter = ""
 
@@ -121,19 +121,16 @@ class CommandBot(ProcessBot):
         try:
             name = text
             if isinstance(position, MNK) and looks_right:
-                name = position.notation(read_cell(text, position.grid, self._numbering))
+                name = position.notation(read_cell(text, position.grid, self._numbering or "1"))
             return Reply(list(position.moves()).index(position.read_move(name)))
         except InputError as error:
             if not looks_right:
                 self._chatter = text or self._chatter
                 return None
             message = f"it answered {quoted(text)}, but {error}"
-            if (
-                isinstance(position, MNK)
-                and self._numbering == "1"
-                and _fits_from_0(text, position)
-            ):
-                message += "; if it counts from 0, add --numbering 0"
+            if not self._numbering and isinstance(position, MNK) and _counts_from_0(text, position):
+                advice = "If it counts from 0, give --numbering 0; if from 1, give --numbering 1."
+                return Reply(fault=Fault("unclear", f"it answered {quoted(text)}. {advice}"))
             return Reply(fault=Fault("illegal", message))
 
     def _fault_of(self, loss: ChildLostError, seconds: float) -> Fault:
@@ -155,7 +152,10 @@ def _text_of(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").strip()
 
 
-def _fits_from_0(text: str, position: MNK) -> bool:
+def _counts_from_0(text: str, position: MNK) -> bool:
     with suppress(InputError):
-        return read_cell(text, position.grid, "0") in position.moves()
+        return (
+            "0" in re.findall(r"\d+", text)
+            and read_cell(text, position.grid, "0") in position.moves()
+        )
     return False

@@ -29,7 +29,9 @@ class Own(Enum):
     DIGIT = "digit"
 
 
-_NAMED_MARKS: dict[str, object] = {"None": None, "space": " "} | {own.value: own for own in Own}
+_NAMED_MARKS: dict[str, object] = {"None": None, "space": " ", "nothing": ""} | {
+    own.value: own for own in Own
+}
 
 
 class Marks(NamedTuple):
@@ -189,7 +191,12 @@ class Convention:
             return ""
         values = self.arguments(position)
         used = [n for n in ("me", "you", "empties") if re.search(rf"\b{n}\b", self.call)]
-        return "\n".join([*(f"{name} = {values[name]!r}" for name in ("board", *used)), self.call])
+        lines = [f"{name} = {values[name]!r}" for name in ("board", *used)]
+        if not self.marks.by_side:
+            lines.insert(
+                0, f"# Its own mark, {MARK[position.turn]} in this game, is {values['me']!r}."
+            )
+        return "\n".join([*lines, self.call])
 
 
 def _empty(mark: object, number: int) -> object:

@@ -67,6 +67,13 @@ class FileBot(ProcessBot):
         )
         self._is_cs50 = found["is_cs50"]
         self.shows_chance = found["shows_chance"]
+        if not self._is_cs50:
+            self.function = (options.call or "").partition("(")[0]
+        for caller in found["callers"]:
+            self.assumptions.append(
+                f"All its moves come from {self.function}, though {caller}, which calls that, "
+                "also uses random."
+            )
         if found["has_sets"]:
             self.assumptions.append("Its sets of text keep the order that PYTHONHASHSEED=0 gives.")
         if found["tried"]:

@@ -95,7 +95,10 @@ class FunctionBot(Bot):
         error = call.error
         if error and not isinstance(error, SystemExit | Leave):
             kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
-            return Reply(fault=Fault(kind, message_of(error), traceback_of(error)))
+            message = message_of(error)
+            if self.convention.shape == "position" and f"'{type(position).__name__}'" in message:
+                message += " (it was given a position; for a list, name its board and marks)"
+            return Reply(fault=Fault(kind, message, traceback_of(error)))
         try:
             return self._move_in(call, position)
         except Exception as refusal:

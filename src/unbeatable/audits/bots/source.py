@@ -18,7 +18,7 @@ _parsing = Lock()
 
 _WHO = "comp|computer|cpu|ai|bot|agent|engine|machine"
 _USUAL_NAMES = (
-    rf"(get|make|choose|find)?({_WHO})s?(move|turn|play)",
+    rf"(get|make|choose|find)?({_WHO})s?(move|turn|play)|(move|play)({_WHO})",
     r"(get|make|find|choose|pick|select)?(the)?(best|optimal|next)(move|action)",
     r"(choose|pick|select|get|find|decide)(move|action)|bot|ai|agent|choose|decide",
     r"move",
@@ -83,6 +83,17 @@ class Source:
         """How many arguments the function must be given."""
         arguments = self.functions[function].args
         return len(arguments.posonlyargs + arguments.args) - len(arguments.defaults)
+
+    def random_callers(self, function: str) -> list[str]:
+        """The functions that call this one, but may choose a move at random instead."""
+        uses = {
+            name: {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+            for name, tree in self.functions.items()
+        }
+        chance = {"random", "choice", "randint", "randrange"}
+        return [
+            n for n, used in uses.items() if n != function and function in used and chance & used
+        ]
 
     def reads_a_position(self, function: str | None) -> bool:
         """Whether it seems to take one of our positions, not a board of its own kind."""

@@ -41,9 +41,9 @@ class Guess:
                     [way] if given.call or not self._answers_in_parts(way) else way.in_parts()
                 )
 
-        found = self._readable(readings()) or self._partly_readable(readings())
+        found = self._likeliest(readings)
         if not found and self._trials.warms_up(patience):
-            found = self._readable(readings()) or self._partly_readable(readings())
+            found = self._likeliest(readings)
         if not (found := found or next(filter(self._finishes_games, readings()), None)):
             self.reason = "a guess, since no usual board gave legal moves"
             return self._likeliest_if_broken(list(ways()), given).whole
@@ -64,8 +64,7 @@ class Guess:
                 if self._cell(blank, probe) != self._cell(way, probe):
                     raise UnclearError(
                         "what does an empty cell hold? It plays differently with blanks and with "
-                        f"numbers. Give --marks {blank.convention.marks} or --marks {marks}. "
-                        "It can be called like this:",
+                        f"numbers. Give --marks {blank.convention.marks} or --marks {marks}.",
                         blank.whole.passed(probe.position),
                     )
 
@@ -82,11 +81,24 @@ class Guess:
     def _is_legal(self, way: Way) -> bool:
         return all(self._cell(way, probe) is not None for probe in self._probes)
 
+    def _likeliest(self, ways: Callable[[], Iterator[Way]]) -> Way | None:
+        legal = self._readable(ways())
+        if legal and self._errs(legal) == 0:
+            return legal
+        partial = self._partly_readable(ways())
+        # To fail in a few positions and be right in all others is a surer sign than to be legal.
+        return partial if partial and not (legal and self._errs(partial)) else legal
+
+    def _errs(self, way: Way) -> int:
+        """In how many probes it gives a legal move that makes no sense."""
+        answers = zip(self._probes, self._answers(way), strict=True)
+        return sum(cell is not None and cell not in probe.sensible for probe, cell in answers)
+
     def _readable(self, ways: Iterable[Way]) -> Way | None:
         """A bot may move legally among marks that it can't read, but it won't see their lines."""
         legal: list[tuple[int, Way]] = []
         for way in filter(self._is_legal, ways):
-            alertness = sum(self._cell(way, probe) in probe.sensible for probe in self._probes)
+            alertness = len(self._probes) - self._errs(way)
             if alertness == len(self._probes):
                 return way
             legal.append((alertness, way))
@@ -118,7 +130,13 @@ class Guess:
         for way, call in zip(ways, calls, strict=True):
             if _is_its_own(call.error) or isinstance(call.error, Leave):
                 return way
-        if (given.board and given.marks) or len({repr(call[:2]) for call in calls}) == 1:
+        is_alike = len({repr(call[:2]) for call in calls}) == 1
+        if is_alike and not re.search(r"\bboard\b", ways[0].convention.call) and not calls[0].error:
+            raise UnclearError(
+                "it takes no board, and pays no heed to the global named board. If its board has "
+                "another name, write a short adapter, which the manual shows."
+            )
+        if is_alike or (given.board and given.marks):
             return ways[0]
         way = next((w for w, call in zip(ways, calls, strict=True) if not call.error), ways[0])
         tried = [way.convention.passed(position)]
@@ -126,7 +144,8 @@ class Guess:
             tried += filter(None, [fault.traceback, fault.message])
         raise UnclearError(
             "it does not give legal moves on any usual kind of board. Give --board and --marks; "
-            "the audit then shows whether the fault is its own. One try was:",
+            "the audit then shows whether the fault is its own. A bot that takes its own "
+            "kind of object needs a short adapter, which the manual shows.",
             "\n".join(tried),
         )
 
@@ -156,7 +175,7 @@ class Guess:
         raise UnclearError(
             f"which mark is the bot's? Give --marks {options[1]} if it always plays {pair[0]!r}, "
             f"--marks {options[2]} if it always plays {pair[1]!r}, or --marks {options[0]} if it "
-            "sees whose turn it is. It can be called like this:",
+            "sees whose turn it is.",
             by_side.whole.passed(self._probes[0].position),
         )
 

@@ -16,7 +16,16 @@ DISPLAYS = "pygame", "tkinter", "turtle", "curses", "colorama", "termcolor", "py
 """These modules only show things, so a stand-in takes their place, installed or not."""
 
 _WHICH_MARK = re.compile(r"\b(x\W{0,3}(or|/)\W{0,3}o|o\W{0,3}(or|/)\W{0,3}x)\b", re.IGNORECASE)
-_EVENT_LOOPS = "mainloop", "done", "exitonclick", "event.get", "event.wait", "event.poll", "wrapper"
+_EVENT_LOOPS: tuple[str, ...] = (
+    "mainloop",
+    "done",
+    "exitonclick",
+    "event.get",
+    "event.wait",
+    "event.poll",
+    "wrapper",
+)
+_EVENT_LOOPS += "showinfo", "showwarning", "showerror", "askyesno", "askquestion"
 
 
 class Allowance:

@@ -33,6 +33,8 @@ def _words(name: str) -> set[str]:
 def _whose_mark(name: str) -> str | None:
     """`me` or `you`; `player` for a name that is a mark's but doesn't say whose."""
     words = _words(name)
+    if words in ({"c", "choice"}, {"h", "choice"}):
+        return "me" if "c" in words else "you"
     if not words or words - _BOT - _RIVAL - _MARK:
         return None
     return "you" if words & _RIVAL else "me" if words & _BOT else "player"
@@ -49,15 +51,16 @@ def chosen_function(module: ModuleType, source: Source, wanted: str | None, file
         with suppress(AttributeError):
             if callable(attrgetter(wanted)(module)):
                 return wanted
-        raise UnclearError(f"{file} has no function {quoted(wanted)}; {has}")
+        raise UnclearError(f"there is no function {quoted(wanted)} in {file}; {has}")
     assigned = [name for name, value in vars(module).items() if inspect.isroutine(value)]
     found = likeliest_functions([*dict.fromkeys(own + assigned)]) or own
     if len(found) == 1:
         return found[0]
     if not found:
         raise UnclearError(
-            f'{file} has no function to call. For a method, give --call "Player().move(board)"; '
-            "for a program that reads positions, give --command"
+            'it has no function to call. For a method, give --call "Player().move(board)", or '
+            "write a short adapter, which the manual shows. For a program that reads positions, "
+            "give --command."
         )
     raise UnclearError(f"say which function gives the move, as in {file}:{found[-1]}; {has}")
 
@@ -120,14 +123,17 @@ def named_marks(names: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any
     return mine, yours
 
 
+def _is_board(value: object) -> bool:
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return bool(value) and all(isinstance(item, str | int | list | None) for item in items)
+    return isinstance(getattr(value, "ndim", None), int)
+
+
 def global_board(names: Mapping[str, Any], call: str) -> str | None:
     """The name under which the bot may look for the board among its globals."""
     if "board" in names:
         is_code = callable(names["board"]) or isinstance(names["board"], ModuleType)
         return None if is_code else "board"
-    boards = [
-        name
-        for name, value in names.items()
-        if _words(name) & _BOARD and (isinstance(value, list | dict) or hasattr(value, "ndim"))
-    ]
+    boards = [name for name, value in names.items() if _words(name) & _BOARD and _is_board(value)]
     return boards[0] if len(boards) == 1 and not re.search(r"\bboard\b", call) else "board"

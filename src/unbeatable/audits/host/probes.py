@@ -61,11 +61,11 @@ def probes_of(start: MNK) -> list[Probe]:
 
 
 def with_an_empty_line(like: MNK) -> Iterator[Probe]:
-    """On a 3x3 board: an edge line is empty, and both sides have two in a line beside it."""
+    """On a 3x3 board: one edge is empty, and O must block on the opposite one."""
     if like.grid.numbered:
         for order in like.grid.symmetries:
             position = replace(
-                like, cells="".join("...XX.OO."[at] for at in order), turn=Player.MAX
+                like, cells="".join("..X.OX..."[at] for at in order), turn=Player.MIN
             )
             yield Probe(position, {}, set())
 

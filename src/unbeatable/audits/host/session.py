@@ -84,7 +84,11 @@ class Session:
             if is_course:
                 convention = cs50.convention_of(module)
             else:
-                convention, reason, tried = self._worked_out(function, given)
+                function = (
+                    re.split(r"\W", given.call)[0] if given.call else self._function(function)
+                )
+                module = self._home(function)
+                convention, reason, tried = self._worked_out(module, function, given)
         except names.UnclearError as error:
             return {"fault": error.fault}
         is_bound = not is_course and convention.shape != "position"
@@ -97,20 +101,31 @@ class Session:
             "is_cs50": is_course,
             "reason": reason,
             "tried": tried,
+            "callers": [] if is_course else self._source.random_callers(function or ""),
             "shows_chance": shows_chance(module) and shows_chance(sys.modules),
             "has_sets": self._source.has_sets_of_text(),
         }
 
-    def _worked_out(self, function: str | None, given: Options) -> tuple[Convention, str, bool]:
-        module, start = vars(self._module), self._start
-        if not (call := given.call and given.call.strip()):
-            file = Path(self._module.__file__ or "").name
-            function = names.chosen_function(self._module, self._source, function, file)
+    def _function(self, wanted: str | None) -> str:
+        file = Path(self._module.__file__ or "").name
+        return names.chosen_function(self._module, self._source, wanted, file)
+
+    def _home(self, function: str | None) -> dict[str, Any]:
+        """The globals of the function, which may come from a file beside the bot's."""
+        found = vars(self._module).get(function or "")
+        home: dict[str, Any] = getattr(found, "__globals__", {})
+        return home if home.get(function or "") is found is not None else vars(self._module)
+
+    def _worked_out(
+        self, module: dict[str, Any], function: str | None, given: Options
+    ) -> tuple[Convention, str, bool]:
+        start, call = self._start, (given.call or "").strip()
+        if function and not call:
             call = names.call_of(function, attrgetter(function)(self._module), self._source)
         for_cells = given.board or given.marks or given.numbering
         if given.board == "position" or not isinstance(start, MNK):
             return Convention(call), "", False
-        if not for_cells and self._source.reads_a_position(function):
+        if not for_cells and self._source.reads_a_position(None if given.call else function):
             return Convention(call), "", False
         if given.board and given.marks and given.numbering:
             marks = Marks.read(given.marks, module)
@@ -132,8 +147,10 @@ class Session:
         return reply._replace(fault=self._excused(reply.fault)) if reply.fault else reply
 
     def _excused(self, fault: Fault) -> Fault:
-        """It is not the bot's fault if it misses a name that its game would have set."""
+        """A wrong call is not the bot's fault, nor is a name that its game would have set."""
         assert self._loader
+        if not fault.traceback and re.match("NameError|TypeError.*argument", fault.message):
+            return Fault("unclear", f"the call {self._bot.convention.call} fails: {fault.message}")
         missing = re.match(r"NameError: name '(\w+)'", fault.message)
         if not (missing and self._loader.skipped and missing[1] in self._source.assigned()):
             return fault

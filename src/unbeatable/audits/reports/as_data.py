@@ -73,7 +73,7 @@ def _cell(value: object) -> str:
     """A spreadsheet must not take text for a formula, even if it splits the row at semicolons."""
     if not isinstance(value, str):
         return str(value)
-    parts = printable(value).split(";")
+    parts = printable(value).strip().split(";")
     return ";".join(
-        f"'{part}" if part.lstrip(' "').startswith(_FORMULA_SIGNS) else part for part in parts
+        f"'{part}" if part.lstrip('"').startswith(_FORMULA_SIGNS) else part for part in parts
     )

@@ -20,7 +20,7 @@ from unbeatable.core.drawing.miniature import miniature
 
 WIDTH = 79
 _INDENT, _GAP = "  ", "   "
-_LONGEST_REMARK = 70
+_LONGEST_REMARK = 60
 
 Paint = Callable[[str, str | None], str]
 """Is given a heading or a result, and the verdict or standing that it tells of."""

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from unbeatable.audits.findings import Audit, Fault, Mistake, Side, Verdict
+from unbeatable.audits.findings import NO_DEPTH, Audit, Fault, Mistake, Side, Verdict
 from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import listed
 from unbeatable.core.game import Game, Player
@@ -50,7 +50,7 @@ def standing(audit: Audit) -> str:
     if audit.verdict == "beatable" or not kinds:
         return audit.verdict
     if kinds & {"load", "unclear"}:
-        return "not loaded"
+        return "not loaded" if "load" in kinds else "needs options"
     return "timed out" if kinds == {"timeout"} else "faulty"
 
 
@@ -60,7 +60,9 @@ def finding(side: Side) -> str:
         return f"loses in {in_plies(len(side.shortest_loss))}"
     if side.fault:
         return DEEDS[side.fault.kind] if side.fault.position is not None else "not asked"
-    return "no loss found" if side.doubt else "never loses"
+    if side.doubt:
+        return "no loss found" if side.positions > 1 else "not finished"
+    return "never loses"
 
 
 def loading_fault(audit: Audit) -> Fault | None:
@@ -70,18 +72,19 @@ def loading_fault(audit: Audit) -> Fault | None:
 
 def headline(audit: Audit) -> str:
     sides = audit.sides
+    bot = audit.bot if audit._function in audit.bot else f"{audit.bot}:{audit._function}"
     if fault := loading_fault(audit):
         verb = "called" if fault.kind == "unclear" else "loaded"
         return f"{audit.bot} could not be {verb}."
     if audit.verdict == "unbeatable":
         wrong = len(audit.rule_errors or ())
         but = f", but {counted(wrong, 'rule function')} {'is' if wrong == 1 else 'are'} wrong"
-        return f"{audit.bot} is unbeatable as {' and as '.join(sides)}{but if wrong else ''}."
+        return f"{bot} is unbeatable as {' and as '.join(sides)}{but if wrong else ''}."
     if audit.verdict == "unproven":
-        return f"{audit.bot} is unproven: no loss was found, but some lines may be unchecked."
+        return f"{bot} is unproven: no loss was found, but some lines may be unchecked."
     worst = {name: side for name, side in sides.items() if side.verdict == audit.verdict}
     reasons = ", and ".join(f"as {name} it {finding(side)}" for name, side in worst.items())
-    return f"{audit.bot} is {audit.verdict}: {reasons}."
+    return f"{bot} is {audit.verdict}: {reasons}."
 
 
 def feedback(audit: Audit) -> Iterator[Part]:
@@ -106,7 +109,7 @@ def _side(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         yield from _loss(audit, name, side)
     elif side.verdict == "unbeatable":
         yield f"It never loses: every line was played, through {asked}."
-    elif not side.fault:
+    elif not side.fault and side.positions > 1:
         yield f"No loss was found in {asked}."
     if side.doubt:
         yield side.doubt
@@ -145,7 +148,7 @@ def frames(start: Game[Any], side: Side) -> list[Frame]:
 
 def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
     line, game = side.shortest_loss or (), frames(audit.start, side)
-    yield f"The shortest game {'found ' * bool(side.doubt)}that beats it:"
+    yield f"The shortest game {'found ' * bool(side.doubt)}that beats it (a ply is one move):"
     yield game
     if not (mistake := side.mistake):
         yield f"No bot can help it: {name} loses to best play from the start."
@@ -171,7 +174,8 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         you = audit.start.player_name(Player(-mistake.position.turn))
         if is_built_in(audit._game) and audit.start != load_built_in(audit._game):
             named += ["--position", str(audit.start)]
-        yield f"To beat it yourself, play {listed(yours, 100)}:"
+        luck = " (it chooses at random, so type new until it follows)" * audit._is_random
+        yield f"To beat it yourself, play {listed(yours, 100)}{luck}:"
         command = ["unbeatable", "play", *named, "--side", you, "--against", *audit._arguments]
         yield Code(shlex.join(command))
 
@@ -185,8 +189,7 @@ def about_a_fault(fault: Fault) -> Iterator[Part]:
     if fault.traceback:
         yield Code(fault.traceback)
     if fault.passed and fault.passed != str(fault.position):
-        if fault.position is not None:
-            yield "It was asked like this:"
+        yield "It was asked like this:"
         yield Code(fault.passed)
 
 
@@ -205,7 +208,9 @@ def _rules(audit: Audit) -> Iterator[Part]:
 
 def _causes(audit: Audit) -> Iterator[Part]:
     for cause in audit.causes:
-        yield Heading(f"Likely cause: it {cause.name}")
+        yield Heading(
+            f"Likely cause{' of the slow wins' * (cause.name == NO_DEPTH)}: it {cause.name}"
+        )
         yield f"{cause.evidence} {cause.advice}".strip()
     if not audit.causes and any(side.mistake for side in audit.sides.values()):
         yield Heading("No known cause")

@@ -6,14 +6,22 @@ from collections.abc import Sequence
 from unbeatable.audits.findings import Audit
 from unbeatable.audits.reports.feedback import DEEDS, counted, finding, loading_fault, standing
 
-STANDINGS = "unbeatable", "beatable", "faulty", "timed out", "not loaded", "unproven"
+STANDINGS = (
+    "unbeatable",
+    "beatable",
+    "faulty",
+    "timed out",
+    "not loaded",
+    "needs options",
+    "unproven",
+)
 
 
 def mistakes(audit: Audit) -> list[str]:
     """The kinds of mistake that a bot makes, the gravest first."""
     sides = audit.sides.values()
     if fault := loading_fault(audit):
-        return ["needs options to be called" if fault.kind == "unclear" else "does not load"]
+        return [] if fault.kind == "unclear" else ["does not load"]
     kinds = [cause.name for cause in audit.causes]
     if not kinds and any(side.mistake for side in sides):
         kinds.append("loses for no known cause")
@@ -26,6 +34,8 @@ def mistakes(audit: Audit) -> list[str]:
 
 def remark(audit: Audit) -> str:
     fault = loading_fault(audit)
+    if fault and fault.kind == "unclear":
+        return "audit it alone to see which"
     return fault.message if fault else "; ".join(mistakes(audit))
 
 
