@@ -271,6 +271,33 @@ HABITS = {
                 pass
         """,
     ),
+    "asks_for_a_mark": with_search("""
+        human = input("Do you want X or O? ").upper()
+        computer = "O" if human == "X" else "X"
+
+        def move(board):
+            return best(board, computer, human)[0]
+        """),
+    "sleeps_at_random": flat_bot("time.sleep(random.uniform(1, 2))", before="import random, time"),
+    "rewraps_its_streams": flat_bot(
+        "print('hello')",
+        before="""
+        import io, multiprocessing, sys
+        sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8")
+        sys.stdin.reconfigure(encoding="utf-8")
+        multiprocessing.set_start_method("spawn")
+        """,
+    ),
+    "shows_a_message_and_resets": with_search("""
+        from tkinter import messagebox
+        cells = [" "] * 9
+
+        def ai_move():
+            cells[best(cells, "O", "X")[0]] = "O"
+            if has_line(cells, "O"):
+                messagebox.showinfo("I win")
+                cells[:] = [" "] * 9
+        """),
     "opens_a_window": flat_bot(
         before="""
         import tkinter as tk

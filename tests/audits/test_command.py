@@ -17,6 +17,7 @@ import pytest
 from tests.audits.samples import BROKEN, FAST_CS50, LINE_BY_LINE, flat_bot
 from tests.audits.test_files import has_ended
 from tests.support import json_lines
+from unbeatable.cli.progress import Progress
 
 PYTHON = shlex.quote(sys.executable)
 FIRST_FREE = "def move(board):\n    return board.index(' ')\n"
@@ -81,12 +82,14 @@ def test_a_program_that_varies(program):
 @pytest.mark.parametrize(
     ("source", "kind", "words"),
     [
-        (LINE_BY_LINE.replace("[0] + 1", "[0]"), "illegal", "add --numbering 0"),
+        (LINE_BY_LINE.replace("[0] + 1", "[0]"), "unclear", "give --numbering 0"),
+        (LINE_BY_LINE.replace(ANSWER, f"{ANSWER}; print(1)"), "unclear", "a second answer"),
         ("import sys; sys.stdin.read()", "timeout", "flush its output"),
         ("while True: print('banana')", "timeout", "'banana', is not a move"),
         ("while True: print('x', end='')", "timeout", "is not a move"),
         ("raise SystemExit('no luck')", "crash", "exited with code 1"),
-        ("while True: print(5)", "illegal", "b2 is taken"),
+        ("while input(): print(5)", "illegal", "b2 is taken"),
+        ("while True: print(5)", "unclear", "a second answer"),
     ],
 )
 def test_broken_programs(source, kind, words, program):
@@ -138,7 +141,7 @@ def graded(cli, write):
 
 
 def test_a_class(graded):
-    assert (graded.code, "Not audited: dee.zip" in graded.err) == (1, True)
+    assert (graded.code, "Not audited: dee.zip, tools.py" in graded.err) == (1, True)
     assert "6 bots: 1 unbeatable, 1 beatable, 1 faulty, 1 timed out, 2 not loaded." in graded.out
     assert "    1  takes the first free cell" in graded.out
     assert "\x1b" not in graded.out + Path("r.txt").read_text()
@@ -153,6 +156,31 @@ def test_a_class(graded):
     assert [row["result"] for row in rows] == [record["result"] for record in records]
     assert rows[3]["O_shortest_loss"] == " ".join(records[3]["sides"]["O"]["shortest_loss"])
     assert ";'@A1" in rows[0]["error"]
+
+
+def test_no_submission_is_taken_for_a_helper(cli, write):
+    write(
+        {
+            "c/al.py": "(",
+            "c/test_al.py": "import al",
+            "c/random/a.py": "(",
+            "c/z.py": "import random",
+        }
+    )
+    records = json_lines(cli("audit", "c", "--json").out)
+    assert [Path(record["bot"]).stem for record in records] == ["al", "a", "z"]
+
+
+def test_an_interrupted_class_keeps_what_is_done(cli, write, monkeypatch):
+    def interrupt(_, news):
+        if news.startswith("1 of"):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Progress, "tell", interrupt)
+    write({"c/a.py": BROKEN["always_hangs"], "c/b.py": "(", "old.csv": "old"})
+    run = cli("audit", "c", "--threads", "2", "-o", "old.csv", "-o", "new.csv")
+    assert (run.code, "Only 1 of 2 bots" in run.err, "b.py" in run.out) == (130, True, True)
+    assert (Path("old.csv").read_text(), "b.py" in Path("new.csv").read_text()) == ("old", True)
 
 
 def test_a_name_is_no_formula(cli, write):

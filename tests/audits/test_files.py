@@ -5,6 +5,7 @@ import json
 import os
 import time
 from pathlib import Path
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -101,7 +102,7 @@ FOR_X = with_search("""
 def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     assert audited('COMPUTER = "O"\n' + FOR_X)["verdict"] == "beatable"
     assert audited('COMPUTER = "X"\n' + FOR_X)["verdict"] == "unbeatable"
-    assert audited(FOR_X)["result"] == "not loaded"
+    assert audited(FOR_X)["result"] == "needs options"
     run = cli("audit", "bot.py")
     assert (run.code, "Which mark is the bot's?" in run.out, "board = [" in run.out) == (
         2,
@@ -113,7 +114,78 @@ def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     assert audit("bot.py", marks="X,O,_").verdict == "unbeatable"
     wrong = audit(Path("bot.py"), marks="O,X,_")
     assert wrong.causes[0].name == "plays for the wrong side"
-    assert wrong.sides["O"].mistake.passed.startswith("board = [")
+    assert wrong.sides["O"].mistake.passed.startswith(
+        "# Its own mark, O in this game, is 'O'.\nboard"
+    )
+
+
+def test_a_bot_that_is_told_its_mark_is_audited_with_both(audited):
+    always_1 = with_search("def move(board, player):\n    return best(board, 1, -1)[0]\n")
+    assert audited(always_1)["causes"][0]["name"] == "plays for the wrong side"
+    only_x = with_search("def move(board, me):\n    return best(board, me, {'X': 'O'}[me])[0]\n")
+    assert [side["verdict"] for side in audited(only_x)["sides"].values()] == [
+        "unbeatable",
+        "faulty",
+    ]
+
+
+def test_an_empty_mark_that_changes_its_play_is_asked_for(audited):
+    source = (PROJECT / "examples/hasty_bot.py").read_text()
+    source = source.replace("] == EMPTY", '] not in ("X", "O")').replace(
+        "!= EMPTY", 'in ("X", "O")'
+    )
+    record = audited(source.replace(", EMPTY =", ", NOBODY =").replace("EMPTY", "NOBODY"))
+    assert "what does an empty cell hold?" in record["sides"]["O"]["fault"]["message"]
+
+
+def test_a_bot_that_is_always_slow_is_still_worked_out(write, cli):
+    slow = "end = time.thread_time() + 0.04\nwhile time.thread_time() < end:\n    pass"
+    write({"bot.py": flat_bot(slow, before="import time\nSTART = [' '] * 9")})
+    assert "The bot plays a1." in cli("play", "--against", "bot.py", stdin="b2\n").out
+
+
+IN_THE_CENTRE = "board == [*'____X____']"
+
+
+def test_a_choice_at_import_is_followed(audited):
+    before = "import random\nREPLY = random.choice([0, 2, 6, 8, 1])"
+    source = flat_bot(f"if {IN_THE_CENTRE}:\n    return REPLY", before=before)
+    assert audited(source, *FLAT, "--side", "O")["sides"]["O"]["mistake"]["played"] == "b1"
+    record = audited(source.replace(", 8, 1])", "])"), *FLAT, "--side", "O")
+    assert (record["verdict"], "Every outcome" in record["assumptions"][-1]) == ("unbeatable", True)
+
+
+@pytest.mark.parametrize(("use", "verdict"), [("", "unbeatable"), ("KEYS[at]", "unproven")])
+def test_choices_at_import_that_cannot_be_listed(use, verdict, audited):
+    before = "import random\nKEYS = [random.random() for _ in range(9)]"
+    body = f"choice = max(best(board, *sides(board)), key=lambda at: {use or 0})"
+    assert audited(flat_bot(body, before=before), *FLAT, "--side", "X")["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("cells", "verdict"), [("4, 0", "unbeatable"), ("4, 1", "beatable")])
+def test_a_counter_runs_as_it_would_in_one_game(cells, verdict, audited):
+    body = f"""
+    global turns
+    turns += 1
+    if turns == 1:
+        return next(cell for cell in ({cells}) if board[cell] == "_")
+    """
+    assert audited(flat_bot(body, before="turns = 0"), *FLAT)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "words"),
+    [
+        (flat_bot("print(name)", before="name = input()"), FLAT, "it needs name"),
+        (flat_bot(), [*FLAT, "--call", "move(board, me)"], "the call move(board, me) fails"),
+    ],
+)
+def test_what_is_not_the_bots_fault(source, options, words, audited):
+    record = audited(source, *options)
+    assert (record["verdict"], words in record["sides"]["X"]["fault"]["message"]) == (
+        "unproven",
+        True,
+    )
 
 
 def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
@@ -126,7 +198,7 @@ def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
     ("name", "words"),
     [
         ("bot.py", "as in bot.py:two; it has one, two"),
-        ("bot.py:three", "has no function 'three'"),
+        ("bot.py:three", "no function 'three' in bot.py"),
         ("bot.py:two", "what should two get as level?"),
         ("bot.py:one", "does not give legal moves on any usual kind of board"),
     ],
@@ -134,7 +206,7 @@ def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
 def test_what_is_unclear_is_asked(name, words, audited):
     source = "def one(board):\n    return board['top left']\ndef two(board, level):\n    pass\n"
     record = audited(source, name=name)
-    assert (record["verdict"], record["result"]) == ("unproven", "not loaded")
+    assert (record["verdict"], record["result"]) == ("unproven", "needs options")
     assert words in record["sides"]["O"]["fault"]["message"]
 
 
@@ -165,7 +237,7 @@ def test_broken_bots(name, result, message, line, audited):
     ("deed", "kind", "words"),
     [
         ("import ctypes; ctypes.string_at(0)", "crash", "before it had answered"),
-        ("import os; os._exit(3)", "crash", "calls exit() before it has moved"),
+        ("import os; os._exit(3)", "crash", "calls exit(3) before it has moved"),
         ("input()", "crash", "asks for input before it has moved"),
         ("raise KeyboardInterrupt", "crash", ""),
         ("hoard = [bytearray(b'x' * 10**7) for _ in range(60)]; 9**9**9", "memory", "over 200 MB"),
@@ -196,8 +268,9 @@ def test_no_process_is_left(audited):
         print(subprocess.Popen(command, start_new_session=alone).pid, file=open("pids", "a"))
     """
     assert_sound(audited(flat_bot(before=starts), *FLAT, "--side", "X"))
+    assert audited(dedent(starts) + "import ctypes; ctypes.string_at(0)")["result"] == "not loaded"
     pids = [int(line) for line in Path("pids").read_text().split()]
-    assert len(pids) == 2
+    assert len(pids) == 4
     assert all(map(has_ended, pids))
 
 

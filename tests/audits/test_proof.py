@@ -3,10 +3,11 @@
 import json
 import random
 import secrets
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 from random import random as imported_early
+from time import sleep
 
 import pytest
 
@@ -214,10 +215,30 @@ def test_a_bot_that_draws_until_it_finds_a_free_cell():
     assert [cause.name for cause in found.causes] == ["plays at random"]
 
 
-def test_a_bot_that_hides_its_chance_but_always_answers_alike_passes():
-    found = audit(lambda position: random.gauss() and perfect(position), side="X")
-    assert found.verdict == "unbeatable"
-    assert "sampled" in found.assumptions[-1]
+def test_choices_that_were_only_sampled_prove_nothing():
+    found = audit(lambda p: worst(p) if random.randrange(10**9) == 7 else perfect(p), side="X")
+    assert (found.verdict, "sampled" in found.assumptions[-1]) == ("unproven", True)
+
+
+def test_a_cached_choice_is_not_taken_for_all_of_them():
+    bot = cache(lambda position: random.choice(best_moves(position)))
+    assert audit(bot, TicTacToe().after("b2", "a1")).verdict == "unproven"
+
+
+def test_a_list_that_is_shuffled_in_place_from_call_to_call():
+    replies = ["a1", "c1", "a3", "b1"]
+
+    def bot(position):
+        random.shuffle(replies)
+        return replies[0] if position == AFTER_THE_CENTRE else perfect(position)
+
+    assert audit(bot, side="O").sides["O"].mistake.played == "b1"
+
+
+def test_a_position_that_is_false():
+    sticks = type(load_game(str(PROJECT / "examples/sticks.py")))
+    sized = dataclass(frozen=True)(type("Sized", (sticks,), {"__len__": lambda self: self.left}))
+    assert audit(lambda position: 1, sized()).verdict == "beatable"
 
 
 def test_repeats_are_counted():
@@ -275,6 +296,9 @@ def test_a_callable_that_takes_a_board():
     module = {}
     exec(samples.FAST_CS50, module)
     assert_unbeatable(module["minimax"], board="grid", marks="X=X,O=O,None")
+    assert_unbeatable(module["minimax"], side="X")
+    assert "name its board and marks" in str(audit(lambda board: board[0]))
+    assert_unbeatable(lambda b: module["best"](b, 1, 2)[0], side="X", board="flat", marks=(1, 2, 0))
     with pytest.raises(InputError, match="give both"):
         audit(module["minimax"], board="grid")
 
@@ -310,6 +334,9 @@ def test_a_side_that_is_lost_from_the_start_is_no_mistake():
 
 def test_limits_leave_a_bot_unproven(monkeypatch):
     assert "time ran out" in audit(perfect, total_time=1e-9).sides["X"].doubt
+    calls = count()
+    audit(lambda p: (next(calls), random.randrange(2000), sleep(0.01))[0], total_time=0.05)
+    assert next(calls) < 20
     monkeypatch.setattr(walk, "MOST_POSITIONS", 50)
     found = audit(perfect)
     assert (found.verdict, found.sides["O"].positions) == ("unproven", 50)
@@ -406,6 +433,12 @@ def test_diagnoses(bot, name, words):
     (cause,) = found.causes
     assert (cause.name, words in cause.evidence) == (name, True), cause
     assert_replays(found, lambda position: [bot(position)])
+
+
+def test_a_random_opening():
+    found = audit(lambda p: random.choice(p.moves()) if len(p.moves()) > 7 else perfect(p))
+    assert [cause.name for cause in found.causes] == ["opens at random"]
+    assert "It always gives" not in str(found)
 
 
 def test_a_cause_must_explain_every_move():

@@ -123,7 +123,7 @@ class Auditor:
         return replace(
             self._audit_of(bot, sides),
             assumptions=(*bot.assumptions, *judging.assumptions(asker)),
-            causes=tuple(causes(asker.answers, sides, self._values)),
+            causes=tuple(causes(self._start, asker.answers, sides, self._values)),
             rule_errors=rule_errors,
             thinking_seconds=asker.thinking_seconds,
             _is_random=bool(bot.loading.draws)

@@ -16,7 +16,10 @@ _LEAST_SHARE = 0.1
 
 
 def causes(
-    answers: Mapping[Game[Any], Answer], sides: Mapping[Player, Side], values: Values
+    start: Game[Any],
+    answers: Mapping[Game[Any], Answer],
+    sides: Mapping[Player, Side],
+    values: Values,
 ) -> Iterator[Cause]:
     changed = [
         (position, each.left_behind) for position, each in answers.items() if each.left_behind
@@ -31,7 +34,7 @@ def causes(
         )
     seen = {position: set(each.moves) for position, each in answers.items() if each.moves}
     if any(side.mistake or side.missed_wins for side in sides.values()):
-        yield from _best_fit(seen, values)
+        yield from _best_fit(start, seen, values)
     elif (slow := sum(side.slow_wins for side in sides.values())) and _is_sound(sides):
         yield Cause(
             NO_DEPTH,
@@ -46,7 +49,9 @@ def _is_sound(sides: Mapping[Player, Side]) -> bool:
     return not any(side.shortest_loss for side in sides.values())
 
 
-def _best_fit(seen: Mapping[Game[Any], Places], values: Values) -> Iterator[Cause]:
+def _best_fit(
+    start: Game[Any], seen: Mapping[Game[Any], Places], values: Values
+) -> Iterator[Cause]:
     """Of the faulty solvers that might make all these moves, the one that allows fewest others."""
     counts = {position: len(list(position.moves())) for position in seen}
     # Positions near the end are quick to search, and soon rule most of them out.
@@ -60,8 +65,6 @@ def _best_fit(seen: Mapping[Game[Any], Places], values: Values) -> Iterator[Caus
             allowed = model.moves(position)
             if not seen[position] <= allowed:
                 return None
-            if model.name == "plays at random" and seen[position] != allowed:
-                return None
             total += log(len(allowed))
         return total if is_typical(model) else None
 
@@ -70,13 +73,16 @@ def _best_fit(seen: Mapping[Game[Any], Places], values: Values) -> Iterator[Caus
         chances = mistakes = 0
         for position in choices:
             better = model.better(position) if model.better else best_moves(values, position)
-            chances += not model.moves(position) <= better
+            if not model.moves(position) <= better:
+                chances += 1
+                if model.is_random and len(seen[position]) == 1:
+                    return False
             mistakes += not seen[position] <= better
         return mistakes >= max(1, chances * _LEAST_SHARE)
 
-    fits = [(fit, m) for m in models(next(iter(seen)), values) if (fit := looseness(m)) is not None]
+    fits = [(fit, m) for m in models(start, values) if (fit := looseness(m)) is not None]
     if fits:
-        _, model = min(fits, key=lambda fit: round(fit[0], 6))
+        _, model = min(fits, key=lambda fit: (not fit[1].is_random, round(fit[0], 6)))
         yield Cause(
             model.name,
             f"Its moves in all {len(seen):,} positions are consistent with {model.solver}.",

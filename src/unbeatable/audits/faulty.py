@@ -28,6 +28,8 @@ class Model(NamedTuple):
     moves: Callable[[Game[Any]], Places]
     better: Callable[[Game[Any]], Places] | None = None
     """The moves of the solver that is one step better, if that is not the perfect one."""
+    is_random: bool = False
+    """If so, the bot must have several moves wherever this solver may err."""
 
 
 def best_moves(values: Values, position: Game[Any]) -> Places:
@@ -43,12 +45,13 @@ def _top(scores: Sequence[int]) -> Places:
 def models(start: Game[Any], values: Values) -> Iterator[Model]:
     is_tictactoe = type(start) is TicTacToe
     advice = "If it is meant to search, a random choice sometimes takes the place of the search."
-    yield Model("plays at random", "a random player", advice, _any_move)
+    yield Model("plays at random", "a random player", advice, _any_move, is_random=True)
     yield Model(
-        "plays its first move without a search",
-        "a solver that makes any first move",
+        "opens at random",
+        "a solver that makes its first move at random",
         "Search for the first move too: not every opening is safe.",
         partial(_any_opening, start, values),
+        is_random=True,
     )
     if isinstance(start, MNK):
         yield from _blind(start)

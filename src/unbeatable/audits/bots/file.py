@@ -14,12 +14,14 @@ from unbeatable.audits.bots.bot import Limits, NoBotError, Reply, Script
 from unbeatable.audits.bots.child import Child, ChildLostError
 from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
 from unbeatable.audits.bots.cs50 import our_rules
+from unbeatable.audits.bots.probes import Probe, probes_of
 from unbeatable.audits.bots.process import ProcessBot
 from unbeatable.audits.bots.source import Source, is_cs50
 from unbeatable.audits.bots.tracebacks import traceback_in_dump
 from unbeatable.audits.findings import Fault, RuleError
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.games.mnk import MNK
 
 _HOST = [sys.executable, "-P", "-m", "unbeatable.audits.host"]
 _START_SECONDS = 60
@@ -99,11 +101,11 @@ class FileBot(ProcessBot):
 
     def _load(self) -> dict[str, Any]:
         seconds = self._limits.seconds(opening=True)
+        probes: list[Probe] = []
         try:
             if not self._child:
                 self._child = Child(_HOST, {"MPLBACKEND": "agg"}, self._limits)
-                if is_cs50(Source.of(self._path).functions):
-                    our_rules()  # While the process starts.
+                probes = self._work_ahead()
                 self._request(_START_SECONDS, "load_game", self._game_file)
             patience = self._limits.seconds() / 3
             found = self._request(
@@ -113,7 +115,9 @@ class FileBot(ProcessBot):
                 self.notes = found["skipped"][:5]
                 draws = tuple(map(tuple, found["draws"]))
                 self.loading = Reply(draws=draws, hidden_chance=found["hidden"])
-                found = self._request(_START_SECONDS, "prepare", self._function, self._options)
+                found = self._request(
+                    _START_SECONDS, "prepare", self._function, self._options, probes
+                )
         except ChildLostError as loss:
             fault = self._fault_of(loss, seconds)
             kind = fault.kind if fault.kind == "timeout" else "load"
@@ -124,6 +128,14 @@ class FileBot(ProcessBot):
             self.close()
             raise NoBotError(Fault(**found["fault"]))
         return dict(found)
+
+    def _work_ahead(self) -> list[Probe]:
+        """While the process starts, make what it will need. A class of bots shares these."""
+        if is_cs50(Source.of(self._path).functions):
+            our_rules()
+        elif isinstance(self._start, MNK):
+            return probes_of(self._start)
+        return []
 
     def _send(self, *request: object) -> Child:
         assert self._child

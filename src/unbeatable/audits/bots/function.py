@@ -51,6 +51,7 @@ class FunctionBot(Bot):
         self.convention = convention
         self._namespace = namespace
         self._global_board = global_board
+        self._own_board = namespace.get(global_board or "")
         source = f"lambda board, me, you, empties, position: ({convention.call.strip()}\n)"
         self._function: Callable[..., Any] = eval(compile(source, "<string>", "eval"), namespace)
 
@@ -72,9 +73,7 @@ class FunctionBot(Bot):
         board, position = arguments["board"], arguments["position"]
         before = self._cells(board, position)
         if self._global_board:
-            board = self._namespace[self._global_board] = _refilled(
-                self._namespace.get(self._global_board), board
-            )
+            board = self._namespace[self._global_board] = _refilled(self._own_board, board)
         answer = failure = None
         try:
             answer = self._function(**arguments | {"board": board})
@@ -102,9 +101,11 @@ class FunctionBot(Bot):
         try:
             return self._move_in(call, position)
         except Exception as refusal:
+            if isinstance(refusal, _BadBoardError):
+                return Reply(fault=Fault("illegal", str(refusal)))
             if error:
                 return _after_leaving(error, position)
-            if call.answer is None and not isinstance(refusal, _BadBoardError):
+            if call.answer is None:
                 return Reply(fault=Fault("illegal", "it returned None, not a move"))
             reason = refusal if isinstance(refusal, InputError) else "that is not a move"
             message = f"it returned {_BRIEF.repr(call.answer)}, but {reason}"
@@ -133,7 +134,7 @@ class FunctionBot(Bot):
         me, _ = self.convention.marks.mine_and_yours(position.turn)
         cell, *others = (cell for cell, now in enumerate(after) if now != before[cell])
         if others or after[cell] != me or cell not in position.moves():
-            raise _BadBoardError(f"the board became {_BRIEF.repr(board)}, not one {me!r} fuller")
+            raise _BadBoardError(f"it should add one {me!r}, but left {_BRIEF.repr(board)}")
         return cell
 
 

@@ -13,9 +13,9 @@ from typing import Any
 
 from unbeatable.audits.bots.convention import Convention, Options, Own
 from unbeatable.audits.bots.function import Leave
+from unbeatable.audits.bots.probes import Probe, with_an_empty_line
 from unbeatable.audits.host.candidates import Way
 from unbeatable.audits.host.names import UnclearError, named_marks
-from unbeatable.audits.host.probes import Probe, with_an_empty_line
 from unbeatable.audits.host.trials import Trials
 from unbeatable.core.game import Player
 
@@ -61,7 +61,7 @@ class Guess:
         blank = way._replace(convention=replace(way.convention, marks=marks._replace(empty=" ")))
         if self._is_legal(blank):
             for probe in with_an_empty_line(self._probes[0].position):
-                if self._cell(blank, probe) != self._cell(way, probe):
+                if len({self._cell(blank, probe), self._cell(way, probe)} - {None}) == 2:
                     raise UnclearError(
                         "what does an empty cell hold? It plays differently with blanks and with "
                         f"numbers. Give --marks {blank.convention.marks} or --marks {marks}.",
@@ -85,9 +85,8 @@ class Guess:
         legal = self._readable(ways())
         if legal and self._errs(legal) == 0:
             return legal
-        partial = self._partly_readable(ways())
         # To fail in a few positions and be right in all others is a surer sign than to be legal.
-        return partial if partial and not (legal and self._errs(partial)) else legal
+        return self._partly_readable(ways(), must_be_right=bool(legal)) or legal
 
     def _errs(self, way: Way) -> int:
         """In how many probes it gives a legal move that makes no sense."""
@@ -108,17 +107,20 @@ class Guess:
         alertness, best = max(legal, key=lambda each: each[0])
         return best if alertness - by_luck >= (len(self._probes) - by_luck) / 2 else legal[0][1]
 
-    def _partly_readable(self, ways: Iterable[Way]) -> Way | None:
+    def _partly_readable(self, ways: Iterable[Way], must_be_right: bool) -> Way | None:
         """For a bot that fails in some positions, but does well enough in the others."""
         best, most = None, len(self._probes) / 3
         for way in ways:
             if any(self._credit(way, probe) > 0 for probe in self._probes[:6]):
                 credit = sum(self._credit(way, probe) for probe in self._probes)
-                best, most = (way, credit) if credit > most else (best, most)
+                if credit > most and not (must_be_right and self._errs(way)):
+                    best, most = way, credit
         return best
 
     def _credit(self, way: Way, probe: Probe) -> float:
         if (cell := self._cell(way, probe)) is not None:
+            if self._trials.reply(way.convention, probe.position).is_presumed:
+                return 0
             return 1 if cell in probe.sensible else 0.5
         answer, error, *_ = self._trials.call(way.convention, probe.position)
         return 0.3 if _is_its_own(error) else 0 if answer is None else -1
@@ -157,6 +159,11 @@ class Guess:
             return way.playing(named[0] if named else None)
 
         choices = [by_side, *map(way.playing, pair)]
+        legal = list(filter(self._is_legal, choices))
+        calls = (self._trials.call(way.convention, probe.position) for probe in self._probes)
+        if len(legal) == 1 and all(isinstance(call.answer, bool | None) for call in calls):
+            self.reason = "it writes that mark into the board"
+            return legal[0]
         tried, favoured = self._tried_marks(by_side), self._favoured_marks(by_side)
         if tried == [*pair] or {*favoured} == {*pair}:
             self.reason = "it sees whose turn it is"
@@ -167,7 +174,7 @@ class Guess:
         if tried[0] is not None and tried == favoured and tried[0] == tried[1]:
             self.reason = f"it tries {tried[0]!r} first, and completes lines of that mark"
             return way.playing(tried[0])
-        if all(self._answers(each) == self._answers(by_side) for each in choices):
+        if all(self._answers(w) == self._answers(by_side) for w in legal or choices):
             return by_side
         if not self._is_legal(way) and list(filter(self._finishes_games, choices)) == [by_side]:
             return by_side
@@ -205,7 +212,8 @@ class Guess:
         def favoured(turn: Player) -> Iterator[object]:
             for duel in self._duels(turn):
                 marks = {duel.wins[side]: mark for side, mark in zip(Player, way.pair, strict=True)}
-                if (cell := self._cell(way, duel)) is not None:
+                is_presumed = self._trials.reply(way.convention, duel.position).is_presumed
+                if (cell := self._cell(way, duel)) is not None and not is_presumed:
                     yield marks.get(cell)
 
         return [_the_one(favoured(turn)) for turn in Player]

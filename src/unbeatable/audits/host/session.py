@@ -15,6 +15,7 @@ from unbeatable.audits.bots.bot import Reply, Script
 from unbeatable.audits.bots.chance import Roll, shows_chance
 from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
 from unbeatable.audits.bots.function import FunctionBot
+from unbeatable.audits.bots.probes import Probe, probes_of
 from unbeatable.audits.bots.source import Source, is_cs50
 from unbeatable.audits.bots.tracebacks import message_of, traceback_of
 from unbeatable.audits.findings import Fault, RuleError
@@ -69,7 +70,7 @@ class Session:
         self._counters = Counters(vars(self._module), self._source.declared_global())
         return {"skipped": self._loader.skipped, "draws": roll.draws, "hidden": roll.hidden}
 
-    def prepare(self, function: str | None, given: Options) -> dict[str, Any]:
+    def prepare(self, function: str | None, given: Options, probes: list[Probe]) -> dict[str, Any]:
         """Settle how to call the bot. After trial calls, it should be loaded afresh."""
         module, reason, tried = vars(self._module), "", False
         if not any(isinstance(node, ast.stmt) for node in self._source.nodes):
@@ -88,7 +89,7 @@ class Session:
                     re.split(r"\W", given.call)[0] if given.call else self._function(function)
                 )
                 module = self._home(function)
-                convention, reason, tried = self._worked_out(module, function, given)
+                convention, reason, tried = self._worked_out(module, function, given, probes)
         except names.UnclearError as error:
             return {"fault": error.fault}
         is_bound = not is_course and convention.shape != "position"
@@ -117,7 +118,7 @@ class Session:
         return home if home.get(function or "") is found is not None else vars(self._module)
 
     def _worked_out(
-        self, module: dict[str, Any], function: str | None, given: Options
+        self, module: dict[str, Any], function: str | None, given: Options, probes: list[Probe]
     ) -> tuple[Convention, str, bool]:
         start, call = self._start, (given.call or "").strip()
         if function and not call:
@@ -131,11 +132,11 @@ class Session:
             marks = Marks.read(given.marks, module)
             return Convention(call, given.board, marks, given.numbering), "", False
 
-        from unbeatable.audits.host import candidates, guess, probes, trials  # Few need these.
+        from unbeatable.audits.host import candidates, guess, trials  # Few need these.
 
-        ways = partial(candidates.ways, call, given, module, self._source, start.grid)
+        ways = partial(candidates.ways, call, given, dict(module), self._source, start.grid)
         tries = trials.Trials(start, call, module, self._alarm)
-        guessing = guess.Guess(tries, probes.probes_of(start), module)
+        guessing = guess.Guess(tries, probes or probes_of(start), module)
         return guessing.convention(given, ways, self._patience), guessing.reason, True
 
     def reply(self, position: Game[Any], script: Script | None) -> Reply:

@@ -1,8 +1,9 @@
 """Tries ways of calling a bot on the probes."""
 
 from collections import defaultdict
+from math import inf
 from random import Random
-from time import thread_time
+from time import perf_counter, thread_time
 from typing import Any, SupportsIndex
 
 from unbeatable.audits.bots.bot import Reply, Script
@@ -16,6 +17,8 @@ from unbeatable.games.mnk import MNK
 
 _SECONDS, _SECONDS_ALIKE, _SECONDS_IN_ALL = 0.2, 0.35, 2.0
 """For a call, for one shape and pair of marks, and for all. A bot may hang on a misread board."""
+_FREE_SECONDS = 20.0
+"""What even the quickest call takes is not counted, up to this much. Some bots are always slow."""
 _GAMES = 4
 
 Part = slice | int | None
@@ -29,6 +32,8 @@ class Trials:
         self._bot = FunctionBot("", Convention(call), names, global_board(names, call))
         self._calls: dict[object, Call] = {}
         self._spent: defaultdict[object, float] = defaultdict(float)
+        self._seconds = _SECONDS
+        self._pace, self._free_seconds = inf, _FREE_SECONDS
         self.first_hang: tuple[Convention, MNK] | None = None
 
     def _run(self, convention: Convention, arguments: dict[str, Any], seconds: float) -> Call:
@@ -51,10 +56,15 @@ class Trials:
             if is_late or self._spent[kind] > _SECONDS_ALIKE:
                 return Call(None, TooLong(), None)
             began = thread_time()
-            call = self._run(convention, convention.arguments(position), _SECONDS)
-            if hung := isinstance(call.error, TooLong):
-                self.first_hang = self.first_hang or (convention, position)
-            self._spent[kind] += _SECONDS if hung else thread_time() - began
+            call = self._run(convention, convention.arguments(position), self._seconds)
+            seconds = thread_time() - began
+            if isinstance(call.error, TooLong):
+                self.first_hang, seconds = self.first_hang or (convention, position), _SECONDS
+            elif not call.error and self._free_seconds > 0:
+                self._pace = min(self._pace, seconds)
+                self._free_seconds -= self._pace
+                seconds = max(0, seconds - 2 * self._pace)
+            self._spent[kind] += seconds
             self._calls[key] = call._replace(board=_snapshot(call.board))
         return self._calls[key]
 
@@ -62,11 +72,12 @@ class Trials:
         """Give the first call that hung longer, since a bot may fill a table on its first call."""
         if not self.first_hang:
             return False
-        convention, position = self.first_hang
+        (convention, position), began = self.first_hang, perf_counter()
         if isinstance(
             self._run(convention, convention.arguments(position), seconds).error, TooLong
         ):
             return False
+        self._seconds = max(_SECONDS, min(2 * (perf_counter() - began), 1.0))
         self._calls.clear()
         self._spent.clear()
         return True

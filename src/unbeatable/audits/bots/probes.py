@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class Probe(NamedTuple):
         return len(self.wins) == 2
 
 
+@cache
 def probes_of(start: MNK) -> list[Probe]:
     """On a board that random games don't fill, they show only whether its moves are legal."""
     random = Random(0)
@@ -42,6 +44,8 @@ def probes_of(start: MNK) -> list[Probe]:
                 continue
             every_win = [(side, cell) for side in Player for cell in _wins(position, side)]
             wins = dict(every_win)
+            if len(wins) == 1 and position.moves()[0] in wins.values():
+                continue  # A bot that sees nothing takes the first free cell.
             if kinds[kind := (position.turn, *wins)] < _EACH and wins:
                 scores = {m: minimax(position.play(m)) * position.turn for m in position.moves()}
                 best = {move for move, score in scores.items() if score == max(scores.values())}
@@ -49,7 +53,7 @@ def probes_of(start: MNK) -> list[Probe]:
                 if len(probe.sensible) == len(every_win) == len(wins) < len(scores):
                     found[position] = probe
                     kinds[kind] += 1
-        if len(kinds) == 6 and len(found) >= 5 * _EACH:
+        if len(kinds) == 6 and min(kinds.values()) >= _EACH - 1:
             break
     if len(found) < 4 * _EACH:
         for _ in range(4 * _EACH):
