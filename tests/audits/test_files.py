@@ -326,13 +326,14 @@ def test_cs50_marks_are_the_modules_own(audited):
     assert (record["verdict"], record["rule_errors"]) == ("unbeatable", [])
 
 
-def test_wrong_rule_functions(audited):
+@pytest.mark.parametrize("threads", [1, 2])
+def test_wrong_rule_functions(threads, audited):
     source = (
         FAST_CS50.replace("copy.deepcopy(board)", "board[:]")
         .replace("*zip(*board), ", "")
         .replace("% 2 else O", "% 2 else 'o'")
     )
-    record = audited(source, "--side", "X")
+    record = audited(source, "--side", "X", "--threads", threads)
     errors = {error["function"]: error for error in record["rule_errors"]}
     assert list(errors) == ["player", "result", "winner", "terminal", "utility"]
     assert errors["player"]["message"] == "player(board) gives 'o', not 'O'"

@@ -61,7 +61,7 @@ class Auditor:
         return sum(len(asker.answers) for asker in list(self._askers.values()))
 
     def audit(self, bot: Bot) -> Audit:
-        began = perf_counter()
+        began, bot.meanwhile = perf_counter(), self._values.of
         try:
             with bot, blaming_the_game():
                 bot.load()
@@ -109,17 +109,14 @@ class Auditor:
         def walk_the_sides() -> list[Walk]:
             return [Walk(self._start, side, asker, self._values) for side in self._sides]
 
-        def judge_the_sides() -> None:
-            sides.update({w.side: judging.judged(w, bot, asker, self._values) for w in walks})
-
         walks = walk_the_sides()
         if asker.finds_new_answers():
             walks = walk_the_sides()
-        sides: dict[Player, Side] = {}
-        rule_errors = bot.check_rules(meanwhile=judge_the_sides)
-        if not sides:
-            judge_the_sides()
-        sides = {w.side: judging.confirmed(sides[w.side], w, bot, asker) for w in walks}
+        sides = {}
+        for walk in walks:
+            side = judging.judged(walk, bot, asker, self._values)
+            sides[walk.side] = judging.confirmed(side, walk, bot, asker)
+        rule_errors = bot.rule_errors()
         return replace(
             self._audit_of(bot, sides),
             assumptions=(*bot.assumptions, *judging.assumptions(asker)),

@@ -20,6 +20,8 @@ class Classroom:
     ) -> None:
         self._auditor, self._bots, self._cancelled = auditor, bots, cancelled
         self._pool = ThreadPoolExecutor(threads)
+        for bot in bots:
+            bot.has_a_spare_core = threads >= 2 * len(bots)
         self._jobs: list[Future[Audit]] = []
 
     def __enter__(self) -> Self:

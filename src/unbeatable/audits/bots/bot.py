@@ -73,6 +73,9 @@ class Bot(ABC):
     """Whether its replies tell of its random choices."""
 
     def __init__(self, name: str) -> None:
+        self.has_a_spare_core = False
+        self.meanwhile: Callable[[Game[Any]], object] = lambda position: None
+        """Work that can be done while another process thinks about a position."""
         self.name = name
         self.function = ""
         """The one that is called, in a file that may have several."""
@@ -110,6 +113,6 @@ class Bot(ABC):
     def close(self) -> None:  # noqa: B027
         """End its process, if it has one."""
 
-    def check_rules(self, meanwhile: Callable[[], object]) -> tuple[RuleError, ...] | None:
-        """Check its own rule functions, if it has any. `meanwhile` may use the wait."""
+    def rule_errors(self) -> tuple[RuleError, ...] | None:
+        """None if it has no rule functions to check."""
         return None

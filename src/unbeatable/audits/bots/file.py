@@ -4,13 +4,14 @@ import json
 import pickle
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.bots.bot import Limits, NoBotError, Reply, Script
+from unbeatable.audits.bots.bot import MOVE_SECONDS, Limits, NoBotError, Reply, Script
 from unbeatable.audits.bots.child import Child, ChildLostError
 from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
 from unbeatable.audits.bots.cs50 import our_rules
@@ -26,6 +27,10 @@ from unbeatable.games.mnk import MNK
 _HOST = [sys.executable, "-P", "-m", "unbeatable.audits.host"]
 _START_SECONDS = 60
 """For our own part of starting, which no limit on the bot should count."""
+
+
+_GRACE_SECONDS = 15
+"""Each rule function that hangs is interrupted in turn."""
 
 
 class _Written(str):
@@ -56,9 +61,32 @@ class FileBot(ProcessBot):
         self._convention = Convention("")
         self._is_cs50 = False
         self._loading_script = Script()
+        self._seconds_for_rules = max(limits.seconds(), MOVE_SECONDS)
+        self._checker: FileBot | None = None
+        """A second process, which checks the rule functions while the first one plays."""
 
     def load(self) -> None:
-        found = self._load()
+        looks_like_cs50 = is_cs50(Source.of(self._path).functions)
+        if looks_like_cs50 and self.has_a_spare_core:
+            self._checker = copy(self)
+            self._checker._spawn()
+        self._spawn()
+        # While the process starts, make what it will need. A class of bots shares these.
+        if looks_like_cs50:
+            our_rules()
+        probes = []
+        if isinstance(self._start, MNK) and not looks_like_cs50:
+            probes = probes_of(self._start)
+        found = self._load(probes)
+        if self._checker and found["is_cs50"]:
+            self._checker._load()
+            self._checker._begin_rule_check()
+        self._take_note(found)
+        if found["tried"]:
+            self._options = Options(*found["options"])
+            self.start_afresh()
+
+    def _take_note(self, found: dict[str, Any]) -> None:
         marks = [Own(m) if m in ("number", "digit") else _Written(m) for m in found["marks"]]
         options = Options(*found["options"])
         self._convention = Convention(
@@ -79,8 +107,6 @@ class FileBot(ProcessBot):
         if found["has_sets"]:
             self.assumptions.append("Its sets of text keep the order that PYTHONHASHSEED=0 gives.")
         if found["tried"]:
-            self._options = options
-            self.start_afresh()
             reason = f" ({found['reason']})" if found["reason"] else ""
             called = shlex.join(options.as_arguments())
             self.assumptions.append(f"It is meant to be called with {called}{reason}.")
@@ -99,14 +125,14 @@ class FileBot(ProcessBot):
             self._load()
         return True
 
-    def _load(self) -> dict[str, Any]:
+    def _spawn(self) -> None:
+        self._child = self._child or Child(_HOST, {"MPLBACKEND": "agg"}, self._limits)
+
+    def _load(self, probes: Sequence[Probe] = ()) -> dict[str, Any]:
         seconds = self._limits.seconds(opening=True)
-        probes: list[Probe] = []
         try:
-            if not self._child:
-                self._child = Child(_HOST, {"MPLBACKEND": "agg"}, self._limits)
-                probes = self._work_ahead()
-                self._request(_START_SECONDS, "load_game", self._game_file)
+            self._spawn()
+            self._request(_START_SECONDS, "load_game", self._game_file)
             patience = self._limits.seconds() / 3
             found = self._request(
                 seconds, "load", str(self._path), self._start, self._loading_script, patience
@@ -129,14 +155,6 @@ class FileBot(ProcessBot):
             raise NoBotError(Fault(**found["fault"]))
         return dict(found)
 
-    def _work_ahead(self) -> list[Probe]:
-        """While the process starts, make what it will need. A class of bots shares these."""
-        if is_cs50(Source.of(self._path).functions):
-            our_rules()
-        elif isinstance(self._start, MNK):
-            return probes_of(self._start)
-        return []
-
     def _send(self, *request: object) -> Child:
         assert self._child
         try:
@@ -149,7 +167,9 @@ class FileBot(ProcessBot):
         return _answer(self._send(*request), seconds)
 
     def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
-        move, fault, spent, draws, *rest = self._request(seconds, "reply", position, script)
+        child = self._send("reply", position, script)
+        self.meanwhile(position)
+        move, fault, spent, draws, *rest = _answer(child, seconds)
         return Reply(move, fault and Fault(**fault), spent, tuple(map(tuple, draws)), *rest)
 
     def _last_words(self, child: Child) -> str:
@@ -158,19 +178,31 @@ class FileBot(ProcessBot):
     def passed(self, position: Game[Any]) -> str:
         return self._convention.passed(position)
 
-    def check_rules(self, meanwhile: Callable[[], object]) -> tuple[RuleError, ...] | None:
+    def _begin_rule_check(self) -> None:
+        self._started()
+        self._send("check_rules", our_rules(), self._seconds_for_rules)
+
+    def rule_errors(self) -> tuple[RuleError, ...] | None:
         if not self._is_cs50:
             return None
-        self._started()
-        seconds = max(self._limits.seconds(), Limits().seconds())
-        child = self._send("check_rules", our_rules(), seconds)
-        meanwhile()
+        checker, self._checker = self._checker or self, None
         try:
-            return tuple(RuleError(**found) for found in _answer(child, seconds + 15))
+            if checker is self:
+                self._begin_rule_check()
+            found = _answer(checker._started(), self._seconds_for_rules + _GRACE_SECONDS)
+            return tuple(RuleError(**each) for each in found)
         except ChildLostError as loss:
-            fault = self._fault_of(loss, seconds)
+            fault = checker._fault_of(loss, self._seconds_for_rules)
             self.notes.append(f"Its rule functions could not be checked: {fault.message}.")
             return None
+        finally:
+            if checker is not self:
+                checker.close()
+
+    def __exit__(self, *_: object) -> None:
+        if self._checker:
+            self._checker.close()
+        self.close()
 
 
 def _answer(child: Child, seconds: float) -> Any:

@@ -45,7 +45,7 @@ class Session:
 
     def load_game(self, name: str | None) -> None:
         """Positions of a user's game can't be read until its class is here."""
-        if name:
+        if name and not self._loader:
             from unbeatable.games.registry import load_game
 
             load_game(name)
