@@ -5,7 +5,6 @@ import pickle
 import shlex
 import sys
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -62,25 +61,19 @@ class FileBot(ProcessBot):
         self._is_cs50 = False
         self._loading_script = Script()
         self._seconds_for_rules = max(limits.seconds(), MOVE_SECONDS)
-        self._checker: FileBot | None = None
+        self._checker: Child | None = None
         """A second process, which checks the rule functions while the first one plays."""
 
     def load(self) -> None:
-        looks_like_cs50 = is_cs50(Source.of(self._path).functions)
-        if looks_like_cs50 and self.has_a_spare_core:
-            self._checker = copy(self)
-            self._checker._spawn()
-        self._spawn()
-        # While the process starts, make what it will need. A class of bots shares these.
-        if looks_like_cs50:
-            our_rules()
+        self._child = _host(self._limits)
         probes = []
-        if isinstance(self._start, MNK) and not looks_like_cs50:
-            probes = probes_of(self._start)
+        if isinstance(self._start, MNK) and not is_cs50(Source.of(self._path).functions):
+            probes = probes_of(self._start)  # While the process starts. A class shares them.
         found = self._load(probes)
-        if self._checker and found["is_cs50"]:
-            self._checker._load()
-            self._checker._begin_rule_check()
+        if found["is_cs50"] and self.has_a_spare_core:
+            self._checker = _host(self._limits)
+            _send(self._checker, *self._load_request())
+            _send(self._checker, "check_rules", None, self._seconds_for_rules)
         self._take_note(found)
         if found["tried"]:
             self._options = Options(*found["options"])
@@ -125,25 +118,22 @@ class FileBot(ProcessBot):
             self._load()
         return True
 
-    def _spawn(self) -> None:
-        self._child = self._child or Child(_HOST, {"MPLBACKEND": "agg"}, self._limits)
+    def _load_request(self) -> tuple[object, ...]:
+        patience = self._limits.seconds() / 3
+        return "load", str(self._path), self._start, self._loading_script, patience
 
     def _load(self, probes: Sequence[Probe] = ()) -> dict[str, Any]:
         seconds = self._limits.seconds(opening=True)
+        child = self._child = self._child or _host(self._limits)
         try:
-            self._spawn()
-            self._request(_START_SECONDS, "load_game", self._game_file)
-            patience = self._limits.seconds() / 3
-            found = self._request(
-                seconds, "load", str(self._path), self._start, self._loading_script, patience
-            )
+            _answer(_send(child, "load_game", self._game_file), _START_SECONDS)
+            found = _answer(_send(child, *self._load_request()), seconds)
             if "fault" not in found:
                 self.notes = found["skipped"][:5]
                 draws = tuple(map(tuple, found["draws"]))
                 self.loading = Reply(draws=draws, hidden_chance=found["hidden"])
-                found = self._request(
-                    _START_SECONDS, "prepare", self._function, self._options, probes
-                )
+                _send(child, "prepare", self._function, self._options, probes)
+                found = _answer(child, _START_SECONDS)
         except ChildLostError as loss:
             fault = self._fault_of(loss, seconds)
             kind = fault.kind if fault.kind == "timeout" else "load"
@@ -155,19 +145,8 @@ class FileBot(ProcessBot):
             raise NoBotError(Fault(**found["fault"]))
         return dict(found)
 
-    def _send(self, *request: object) -> Child:
-        assert self._child
-        try:
-            self._child.send(pickle.dumps(request))
-        except (pickle.PicklingError, AttributeError, TypeError) as error:
-            raise InputError(f"this game's positions can't be sent to a bot: {error}") from None
-        return self._child
-
-    def _request(self, seconds: float, *request: object) -> Any:
-        return _answer(self._send(*request), seconds)
-
     def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
-        child = self._send("reply", position, script)
+        child = _send(self._started(), "reply", position, script)
         self.meanwhile(position)
         move, fault, spent, draws, *rest = _answer(child, seconds)
         return Reply(move, fault and Fault(**fault), spent, tuple(map(tuple, draws)), *rest)
@@ -178,31 +157,40 @@ class FileBot(ProcessBot):
     def passed(self, position: Game[Any]) -> str:
         return self._convention.passed(position)
 
-    def _begin_rule_check(self) -> None:
-        self._started()
-        self._send("check_rules", our_rules(), self._seconds_for_rules)
-
     def rule_errors(self) -> tuple[RuleError, ...] | None:
         if not self._is_cs50:
             return None
-        checker, self._checker = self._checker or self, None
+        seconds = self._seconds_for_rules
         try:
-            if checker is self:
-                self._begin_rule_check()
-            found = _answer(checker._started(), self._seconds_for_rules + _GRACE_SECONDS)
-            return tuple(RuleError(**each) for each in found)
+            if self._checker:
+                self.close()
+                self._child, self._checker = self._checker, None
+                _answer(self._child, self._limits.seconds(opening=True))
+            else:
+                _send(self._started(), "check_rules", our_rules(), seconds)
+            found = _answer(self._started(), seconds + _GRACE_SECONDS)
         except ChildLostError as loss:
-            fault = checker._fault_of(loss, self._seconds_for_rules)
+            fault = self._fault_of(loss, seconds)
             self.notes.append(f"Its rule functions could not be checked: {fault.message}.")
             return None
-        finally:
-            if checker is not self:
-                checker.close()
+        return tuple(RuleError(**each) for each in found)
 
     def __exit__(self, *_: object) -> None:
         if self._checker:
             self._checker.close()
         self.close()
+
+
+def _host(limits: Limits) -> Child:
+    return Child(_HOST, {"MPLBACKEND": "agg"}, limits)
+
+
+def _send(child: Child, *request: object) -> Child:
+    try:
+        child.send(pickle.dumps(request))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(f"this game's positions can't be sent to a bot: {error}") from None
+    return child
 
 
 def _answer(child: Child, seconds: float) -> Any:

@@ -160,6 +160,6 @@ class Session:
         )
         return Fault("unclear", advice, fault.traceback)
 
-    def check_rules(self, rules: list[cs50.Rule], seconds: float) -> list[RuleError]:
+    def check_rules(self, rules: list[cs50.Rule] | None, seconds: float) -> list[RuleError]:
         with self._alarm.after(seconds), young_collections_only():
-            return cs50.RuleCheck(vars(self._module), rules).errors()
+            return cs50.RuleCheck(vars(self._module), rules or cs50.our_rules()).errors()
