@@ -114,9 +114,8 @@ def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     assert audit("bot.py", marks="X,O,_").verdict == "unbeatable"
     wrong = audit(Path("bot.py"), marks="O,X,_")
     assert wrong.causes[0].name == "plays for the wrong side"
-    assert wrong.sides["O"].mistake.passed.startswith(
-        "# Its own mark, O in this game, is 'O'.\nboard"
-    )
+    assert wrong.sides["O"].mistake.passed.startswith("board = [")
+    assert wrong.sides["X"].mistake.passed.startswith("# Its own mark, X in this game, is 'O'.")
 
 
 def test_a_bot_that_is_told_its_mark_is_audited_with_both(audited):

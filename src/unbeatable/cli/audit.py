@@ -195,12 +195,12 @@ def _paint(text: str, verdict: str | None) -> str:
 
 
 def _for_the_screen(audits: Sequence[Audit], is_class: bool) -> str:
+    width = shutil.get_terminal_size().columns - 1 if is_terminal(sys.stdout) else None
     if is_class:
         advice = "For the losing games, audit one bot by name, or add --output report.html."
         is_due = any(found.verdict != "unbeatable" for found in audits)
-        return as_text.class_as_text(audits, _paint) + f"\n\n{advice}" * is_due
-    width = shutil.get_terminal_size().columns - 1 if is_terminal(sys.stdout) else as_text.WIDTH
-    return as_text.as_text(audits[0], _paint, min(max(30, width), 100))
+        return as_text.class_as_text(audits, _paint, width or 140) + f"\n\n{advice}" * is_due
+    return as_text.as_text(audits[0], _paint, min(max(30, width or as_text.WIDTH), 100))
 
 
 def _written(audits: Sequence[Audit], form: str, is_class: bool) -> str:

@@ -192,7 +192,7 @@ class Convention:
         values = self.arguments(position)
         used = [n for n in ("me", "you", "empties") if re.search(rf"\b{n}\b", self.call)]
         lines = [f"{name} = {values[name]!r}" for name in ("board", *used)]
-        if not self.marks.by_side:
+        if not self.marks.by_side and repr(values["me"]) != repr(MARK[position.turn]):
             lines.insert(
                 0, f"# Its own mark, {MARK[position.turn]} in this game, is {values['me']!r}."
             )

@@ -20,7 +20,7 @@ from unbeatable.core.drawing.miniature import miniature
 
 WIDTH = 79
 _INDENT, _GAP = "  ", "   "
-_LONGEST_REMARK = 60
+_SHORTEST_REMARK = 15
 
 Paint = Callable[[str, str | None], str]
 """Is given a heading or a result, and the verdict or standing that it tells of."""
@@ -96,15 +96,14 @@ def _padded(text: str, width: int) -> str:
     return text + " " * (width - columns(text))
 
 
-def class_as_text(audits: Sequence[Audit], paint: Paint = _plain) -> str:
-    rows = [
-        [*map(printable, row[:-1]), clipped(row[-1], _LONGEST_REMARK)]
-        for row in summary.table(audits)
-    ]
-    widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
+def class_as_text(audits: Sequence[Audit], paint: Paint = _plain, width: int = 200) -> str:
+    """The last column is cut to fit the `width`, as far as it can be."""
+    rows = [list(map(printable, row)) for row in summary.table(audits)]
+    *widths, _ = (max(map(columns, column)) for column in zip(*rows, strict=True))
+    room = max(_SHORTEST_REMARK, width - sum(widths) - 2 * len(widths))
     lines = []
     for number, row in enumerate(rows):
-        cells = list(map(_padded, row, widths))
+        cells = [*map(_padded, row, widths), clipped(row[-1], room)]
         cells[1] = paint(cells[1], row[1]) if number else cells[1]
         lines.append("  ".join(cells).rstrip())
     lines += ["", paint(summary.totals(audits), None)]
