@@ -16,7 +16,7 @@ from tests.audits import samples
 from tests.audits.samples import BROKEN, CS50_RULES, FAST_CS50, flat_bot, with_search
 from tests.support import PROJECT, reachable, truth_file
 from unbeatable import InputError, TicTacToe, audit
-from unbeatable.audits.bots.convention import Marks, Own
+from unbeatable.audits.bots.convention import Convention, Marks, Own
 from unbeatable.audits.bots.cs50 import our_rules
 from unbeatable.audits.host.copying import deepcopy
 
@@ -76,6 +76,13 @@ def test_files_beside_it_may_start_a_game_too(audited, write):
     assert not Path("__pycache__").exists()
 
 
+def test_a_function_from_a_file_beside_it_has_that_files_marks(audited, write):
+    write({"ai.py": 'COMPUTER = "X"\n' + FOR_X})
+    assert_sound(audited("from ai import move", "--side", "O"))
+    options = "--call", "move(board) + SHIFT", "--marks", "X,O,_", "--side", "O"
+    assert_sound(audited("from ai import move\nSHIFT = 1", *options))
+
+
 def test_an_endless_loop_at_import_is_left(audited):
     assert_sound(audited(flat_bot(after="while True:\n    pass"), "--time", "3", "--side", "X"))
 
@@ -115,7 +122,11 @@ def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     wrong = audit(Path("bot.py"), marks="O,X,_")
     assert wrong.causes[0].name == "plays for the wrong side"
     assert wrong.sides["O"].mistake.passed.startswith("board = [")
-    assert wrong.sides["X"].mistake.passed.startswith("# Its own mark, X in this game, is 'O'.")
+    swapped = Convention("move(board)", "text", Marks.read("O,X,_", {}))
+    assert swapped.passed(TicTacToe().after("b2", "a1")).splitlines()[:2] == [
+        "# Its own mark, X in this game, is 'O'.",
+        "board = 'X___O____'",
+    ]
 
 
 def test_a_bot_that_is_told_its_mark_is_audited_with_both(audited):

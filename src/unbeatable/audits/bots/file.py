@@ -27,7 +27,6 @@ _HOST = [sys.executable, "-P", "-m", "unbeatable.audits.host"]
 _START_SECONDS = 60
 """For our own part of starting, which no limit on the bot should count."""
 
-
 _GRACE_SECONDS = 15
 """Each rule function that hangs is interrupted in turn."""
 

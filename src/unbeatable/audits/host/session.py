@@ -85,13 +85,14 @@ class Session:
             if is_course:
                 convention = cs50.convention_of(module)
             else:
-                function = (
-                    re.split(r"\W", given.call)[0] if given.call else self._function(function)
-                )
-                module = self._home(function)
+                function = self._function(function, given.call)
+                module = self._home(given.call or function)
                 convention, reason, tried = self._worked_out(module, function, given, probes)
         except names.UnclearError as error:
             return {"fault": error.fault}
+        except Exception as error:  # Its answers and its globals may be objects of any kind.
+            advice = "give --call, --board, --marks and --numbering. Working them out met"
+            return {"fault": Fault("unclear", f"{advice} {message_of(error)}")}
         is_bound = not is_course and convention.shape != "position"
         board = names.global_board(module, convention.call) if is_bound else None
         self._bot = FunctionBot("", convention, module, board)
@@ -107,15 +108,18 @@ class Session:
             "has_sets": self._source.has_sets_of_text(),
         }
 
-    def _function(self, wanted: str | None) -> str:
+    def _function(self, wanted: str | None, call: str | None) -> str:
+        if call:
+            return call.partition("(")[0].strip()
         file = Path(self._module.__file__ or "").name
         return names.chosen_function(self._module, self._source, wanted, file)
 
-    def _home(self, function: str | None) -> dict[str, Any]:
-        """The globals of the function, which may come from a file beside the bot's."""
-        found = vars(self._module).get(function or "")
-        home: dict[str, Any] = getattr(found, "__globals__", {})
-        return home if home.get(function or "") is found is not None else vars(self._module)
+    def _home(self, call: str) -> dict[str, Any]:
+        """The file's globals, or those of a file beside it from which the whole call comes."""
+        own = vars(self._module)
+        used = [word for word in re.findall(r"\w+", call) if word in own and word != "board"]
+        home: dict[str, Any] = getattr(own[used[0]], "__globals__", own) if used else own
+        return home if all(home.get(word) is own[word] for word in used) else own
 
     def _worked_out(
         self, module: dict[str, Any], function: str | None, given: Options, probes: list[Probe]
