@@ -13,6 +13,7 @@ from unbeatable.audits.bots.cs50 import convention_of
 from unbeatable.audits.bots.function import FunctionBot
 from unbeatable.audits.bots.source import is_cs50
 from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports.feedback import loading_fault
 from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
@@ -56,7 +57,7 @@ def audit(
         with random_taken_over():
             return auditor.audit(_in_this_process(bot, options))
     found = auditor.audit(_in_a_file(bot, start, name, options, Limits(time, memory)))
-    if fault := found._unclear():
+    if (fault := loading_fault(found)) and fault.kind == "unclear":
         raise InputError(f"{found.bot}: {fault.message}\n{fault.passed}".strip())
     return found
 

@@ -16,7 +16,6 @@ from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import checked_time
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
-from unbeatable.solver.analyst import require_a_position
 
 DEFAULT_TOTAL_TIME = 600.0
 
@@ -36,7 +35,6 @@ class Auditor:
         total_time: float | None = DEFAULT_TOTAL_TIME,
     ) -> None:
         """`game` is the name that `start` was loaded by, if there is one."""
-        require_a_position(start)
         if repeats is not None and not (isinstance(repeats, int) and 1 <= repeats <= 100_000):
             raise InputError(f"repeats must be from 1 to 100,000, not {repeats}")
         self._start, self._game, self._repeats = start, game, repeats

@@ -70,7 +70,7 @@ def models(start: Game[Any], values: Values) -> Iterator[Model]:
             "expects its opponent to help",
             "a search that takes the best score for the bot at every level",
             "On the opponent's turns, take the worst score for the bot, not the best.",
-            _Search(_first_winner(_LINES), helped=True).moves,
+            _HELPED.moves,
         )
         yield Model(
             "misses some wins",
@@ -115,11 +115,10 @@ def _wrong_sided(start: Game[Any], values: Values, is_tictactoe: bool) -> Iterat
 
     ways: dict[str, Callable[[Game[Any]], Places]] = {"picks the worst of its moves": worst}
     if is_tictactoe:
-        sound, contrary = _Search(_first_winner(_LINES)), _Search(_loser)
         ways |= {
-            "searches as if it were the other side's turn": partial(sound.moves, swap=True),
-            "scores every win as a loss": contrary.moves,
-            "gives itself the turn after its own move too": partial(sound.moves, again=True),
+            "searches as if it were the other side's turn": partial(_SOUND.moves, swap=True),
+            "scores every win as a loss": _CONTRARY.moves,
+            "gives itself the turn after its own move too": partial(_SOUND.moves, again=True),
         }
 
     def only_as(side: Player, moves: Callable[[Game[Any]], Places], position: Game[Any]) -> Places:
@@ -159,8 +158,11 @@ def _first_winner(lines: list[slice], stops_at: str = "") -> Judge:
     return winner
 
 
+_winner = _first_winner(_LINES)
+
+
 def _loser(cells: str) -> str | None:
-    return _OTHER.get(_first_winner(_LINES)(cells) or "")
+    return _OTHER.get(_winner(cells) or "")
 
 
 @cache
@@ -182,8 +184,7 @@ def _bad_judges() -> list[Model]:
         overlooked[f"the line from {first} to {last}"] = [line]
     for words, lines in overlooked.items():
         judges.append((f"overlooks {words}", _first_winner([x for x in _LINES if x not in lines])))
-    sound = _first_winner(_LINES)
-    judges.append(("calls every full board a draw", lambda c: sound(c) if EMPTY in c else None))
+    judges.append(("calls every full board a draw", lambda c: _winner(c) if EMPTY in c else None))
     advice = "Check how the search tells that someone has won, on the boards of the losing game."
     return [
         Model("misses some wins", f"a solver whose winner test {fault}", advice, _Search(by).moves)
@@ -211,15 +212,19 @@ class _Search:
         return _top([self._score(child, mover, bot) for child in _children(position.cells, bot)])
 
 
+_SOUND, _CONTRARY, _HELPED = _Search(_winner), _Search(_loser), _Search(_winner, helped=True)
+"""A class of bots shares what these have searched."""
+
+
 def _children(cells: str, mark: str) -> list[str]:
     return [cells[:at] + mark + cells[at + 1 :] for at, held in enumerate(cells) if held == EMPTY]
 
 
 def _blocks_first(position: Game[Any]) -> Places:
     assert isinstance(position, MNK)
-    mine, winner = MARK[position.turn], _first_winner(_LINES)
+    mine = MARK[position.turn]
     for mark in _OTHER[mine], mine:
         children = _children(position.cells, mark)
-        if places := {place for place, child in enumerate(children) if winner(child)}:
+        if places := {place for place, child in enumerate(children) if _winner(child)}:
             return places
     return _any_move(position)

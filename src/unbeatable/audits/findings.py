@@ -117,11 +117,6 @@ class Audit:
         """The worse of the sides' verdicts."""
         return _worst(side.verdict for side in self.sides.values())
 
-    def _unclear(self) -> Fault | None:
-        """The question to ask, if it is not known how to call the bot."""
-        faults = (side.fault for side in self.sides.values())
-        return next((fault for fault in faults if fault and fault.kind == "unclear"), None)
-
     def __str__(self) -> str:
         from unbeatable.audits.reports.as_text import as_text  # It imports this module.
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from unbeatable.audits.asking import Asker
 from unbeatable.audits.bots.bot import Bot
 from unbeatable.audits.findings import Fault, Mistake, Side, Verdict
-from unbeatable.audits.reports.feedback import counted
 from unbeatable.audits.values import Values
 from unbeatable.audits.walk import Step, Walk
+from unbeatable.core.errors import counted
 
 
 def judged(walk: Walk, bot: Bot, asker: Asker, values: Values) -> Side:

@@ -147,13 +147,13 @@ class Roster:
             )
         if not files:
             return Entry(folder, problem=Fault("load", "There is no .py file in this folder."))
-        merits = [
-            (path.name.lower() == "tictactoe.py", self._merit(Source.of(path), function))
+        signs = [
+            (int(path.name.lower() == "tictactoe.py"), self._merit(Source.of(path), function))
             for path in files
         ]
-        if any(merit for _, merit in merits) and (True, 0) not in merits:
-            merits = [(False, merit * 2 + named) for named, merit in merits]
-        best = [path for path, merit in zip(files, merits, strict=True) if merit == max(merits)]
+        # The contents count before the name, unless a tictactoe.py shows no bot: it may be broken.
+        ranks = signs if (1, 0) in signs else [(merit, named) for named, merit in signs]
+        best = [path for path, rank in zip(files, ranks, strict=True) if rank == max(ranks)]
         if len(best) == 1:
             return Entry(best[0], function)
         names = listed([str(path.relative_to(folder)) for path in best], 8)

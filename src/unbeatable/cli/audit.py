@@ -16,7 +16,7 @@ from unbeatable.audits.bots.convention import Options
 from unbeatable.audits.classroom import Classroom
 from unbeatable.audits.findings import Audit
 from unbeatable.audits.reports import as_data, as_text
-from unbeatable.audits.reports.feedback import counted
+from unbeatable.audits.reports.feedback import standing
 from unbeatable.audits.roster import Roster
 from unbeatable.cli import bots as bot_options
 from unbeatable.cli import options
@@ -24,7 +24,7 @@ from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import is_terminal, note, say
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.drawing.lettering import clipped, printable
-from unbeatable.core.errors import InputError, listed, quoted
+from unbeatable.core.errors import InputError, counted, listed, quoted
 from unbeatable.core.files import check_folder, write_whole
 from unbeatable.games.sides import player_named
 
@@ -115,9 +115,7 @@ def audit(
     """
     if not names and command is None:
         raise InputError('name a bot: a .py file, a folder of them, or --command "node bot.js"')
-    if as_json and form not in (None, "json"):
-        raise InputError(f"give --json or --format {form}, not both")
-    form = "json" if as_json else form or "text"
+    form = options.chosen_format(form, as_json) or "text"
     files = {output: _format_of(output) for output in outputs}
     start, game = options.chosen_game(game), game or options.DEFAULT_GAME
     player = None if side is None else player_named("--side", side, start)
@@ -140,7 +138,7 @@ def audit(
             )
         raise
     _report(audits := room.finished(), form, files, is_class)
-    if not is_class and audits[0]._unclear():
+    if not is_class and standing(audits[0]) == "needs options":
         return UNCLEAR
     return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else 0
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from unbeatable.cli import options
+from unbeatable.cli import bots, options
 from unbeatable.cli.terminal import complain, input_lines
 from unbeatable.core.errors import InputError
 from unbeatable.solver.engine import DEFAULT_TIME, Engine
@@ -15,7 +15,7 @@ from unbeatable.solver.engine import DEFAULT_TIME, Engine
 
 @click.command()
 @options.game
-@options.level
+@bots.level
 @click.option("--seed", type=int, default=0, metavar="N", help="Settles ties between moves. [0]")
 @options.time("The most time for one move.", DEFAULT_TIME)
 @options.depth

@@ -1,4 +1,4 @@
-"""What `audit` and `play --against` share: the options that say how to call a bot."""
+"""What the commands share in which a bot plays, be it our engine or someone's own."""
 
 import signal
 import threading
@@ -8,6 +8,14 @@ from contextlib import contextmanager
 import click
 
 from unbeatable.cli.options import Command
+from unbeatable.solver.engine import SIGHT
+
+level = click.option(
+    "--level",
+    type=click.Choice(list(SIGHT), case_sensitive=False),
+    default="unbeatable",
+    help="How well the engine plays. [unbeatable]",
+)
 
 _OPTIONS = [
     click.option(

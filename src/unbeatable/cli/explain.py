@@ -73,12 +73,11 @@ def explain(
       unbeatable explain -g achi --format dot | dot -Tpng -o achi.png
       unbeatable explain --tree "[[3,12,8],[2,4,6],[14,5,2]]" --prune
     """
-    if as_json and form not in (None, "json"):
-        raise InputError(f"give --json or --format {form}, not both")
+    form = options.chosen_format(form, as_json)
     if output == "":
         raise InputError("--output needs the name of a file")
     output = None if output == "-" else output
-    form = "json" if as_json else form or format_of(output or "")
+    form = form or format_of(output or "")
     if output:
         _check_output(output, subject["tree"])
     first = Player[root.upper()] if root else None

@@ -16,7 +16,6 @@ from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.games.registry import load_game
-from unbeatable.solver.engine import SIGHT
 
 DEFAULT_GAME = "tictactoe"
 
@@ -34,12 +33,6 @@ moves = click.option(
 depth = click.option("--depth", type=int, metavar="PLIES", help="Look no further ahead than this.")
 numpad = click.option("--numpad", is_flag=True, help="Number the 3x3 cells with 7 8 9 on top.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
-level = click.option(
-    "--level",
-    type=click.Choice(list(SIGHT), case_sensitive=False),
-    default="unbeatable",
-    help="How well the engine plays. [unbeatable]",
-)
 memory = click.option(
     "--memory",
     type=float,
@@ -57,6 +50,13 @@ def time(meaning: str, default: float | None = None) -> Callable[[Command], Comm
 
 
 _DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
+
+
+def chosen_format(form: str | None, as_json: bool) -> str | None:
+    """What --format or --json asks for."""
+    if as_json and form not in (None, "json"):
+        raise InputError(f"give --json or --format {form}, not both")
+    return "json" if as_json else form
 
 
 def chosen_game(*names: str | None) -> Game[Any]:

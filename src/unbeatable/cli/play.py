@@ -29,7 +29,7 @@ from unbeatable.solver.engine import DEFAULT_TIME
     default=1,
     help="How many people play; with 0 the engine plays itself. [1]",
 )
-@options.level
+@bots.level
 @click.option("--against", metavar="BOT", help="Play a bot's file, or its command, as in `audit`.")
 @bots.convention
 @click.option("--position", metavar="POSITION", help="Start from this position.")

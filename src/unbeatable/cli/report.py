@@ -7,6 +7,7 @@ import click
 
 from unbeatable.cli.picture import faint, has_room_for_labels, painted_name, picture
 from unbeatable.cli.terminal import wrapped
+from unbeatable.core.errors import counted
 from unbeatable.core.estimator import plies_to_end
 from unbeatable.core.result import (
     MoveResult,
@@ -67,7 +68,7 @@ def full_report(result: Result[Any]) -> str:
         parts.append(_estimate(result))
     if moves:
         parts += [faint(_legend(result, moves))] if on_the_board else _listed(result, moves)
-    nodes = "1 node" if result.nodes == 1 else f"{result.nodes:,} nodes"
+    nodes = counted(result.nodes, "node")
     parts.append(faint(f"Searched {nodes} in {result.seconds:.3f} s."))
     return "\n".join(parts)
 

@@ -26,6 +26,10 @@ def listed(names: list[str], limit: int = 30) -> str:
     return gap.join(names[:limit]) + more
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def check_length(position: str) -> None:
     if len(position) > MAX_CHARACTERS:
         raise InputError(

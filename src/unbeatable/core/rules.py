@@ -64,6 +64,14 @@ def checked_estimate(position: Game[Any]) -> float:
     raise GameError(f"in {position}, estimate() must give a number, not {estimate!r}")
 
 
+def winning_moves(position: Game[Any]) -> list[Any]:
+    """Those that win at once for the side to move."""
+    if position.outcome() is not None:
+        return []
+    ends = ((move, position.play(move).outcome()) for move in position.moves())
+    return [move for move, end in ends if end and end * position.turn > 0]
+
+
 def stuck(position: Game[Any]) -> GameError:
     return GameError(
         f"{position} has no moves and no outcome; end the game there, or give it a pass as a move"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from unbeatable.core.drawing.lettering import clipped
+from unbeatable.core.errors import counted
 from unbeatable.core.game import Player
 from unbeatable.core.result import extent
 from unbeatable.core.tactical import manner_of_draw
@@ -25,10 +26,6 @@ def _series(names: Sequence[str], last: str = "and") -> str:
         names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
     gap = "; " if any("," in name for name in names) else ", "
     return f" {last} ".join(filter(None, [gap.join(names[:-1]), names[-1]]))
-
-
-def _counted(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"
 
 
 class _Teller:
@@ -183,13 +180,13 @@ class _Teller:
             which = f"{_series(skipped)} {'is' if len(skipped) == 1 else 'are'}"
             yield f"At node {node.id}, α = {alpha} and β = {beta}, so {which} skipped."
         if len(cuts) > most:
-            yield f"The tree has {_counted(len(cuts) - most, 'more cut', 'more cuts')}."
+            yield f"The tree has {counted(len(cuts) - most, 'more cut', 'more cuts')}."
         leaves = [node for node in trace.nodes if not node.children]
         saved = len(trace.nodes) - len(trace.visited)
         yield (
             f"Alpha-beta saves {saved:,} of {len(trace.nodes):,} nodes, and looks at "
             f"{sum(1 for leaf in leaves if leaf.finding):,} of "
-            f"{_counted(len(leaves), 'leaf', 'leaves')}."
+            f"{counted(len(leaves), 'leaf', 'leaves')}."
         )
 
 

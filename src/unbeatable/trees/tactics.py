@@ -4,21 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from unbeatable.core.game import Game, Player
+from unbeatable.core.rules import winning_moves
 from unbeatable.trees.node import Node
-
-
-def _winning_moves(position: Game[Any]) -> list[Any]:
-    if position.outcome() is not None:
-        return []
-    ends = ((move, position.play(move).outcome()) for move in position.moves())
-    return [move for move, end in ends if end and end * position.turn > 0]
 
 
 def _threats(position: Game[Any]) -> dict[str, Any]:
     """The moves, by label, with which the side that is not to move would win if it were."""
     try:
         passed = replace(position, turn=Player(-position.turn))
-        return {passed.label(move): move for move in _winning_moves(passed)}
+        return {passed.label(move): move for move in winning_moves(passed)}
     except Exception:  # No game need make sense of a position that play cannot reach.
         return {}
 
@@ -35,7 +29,7 @@ def blocked(chosen: Node) -> list[str]:
     before, after = chosen.parent.position, chosen.position
     threats = _threats(before)
     goes_on = chosen.outcome is None and after.turn != before.turn
-    if not (threats and goes_on) or _winning_moves(after):
+    if not (threats and goes_on) or winning_moves(after):
         return []
     others = [node.position for node in chosen.parent.children]
     return [

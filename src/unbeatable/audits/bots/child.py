@@ -29,7 +29,7 @@ class CancelledError(Exception):
 
 class Child:
     def __init__(
-        self, command: Sequence[str] | str, environment: Mapping[str, str], limits: Limits
+        self, command: Sequence[str], environment: Mapping[str, str], limits: Limits
     ) -> None:
         pipe, badge = subprocess.PIPE, ("UNBEATABLE_BOT", os.urandom(8).hex())
         self._process = subprocess.Popen(

@@ -13,6 +13,7 @@ from unbeatable.audits.bots.tracebacks import message_of, traceback_of
 from unbeatable.audits.findings import Fault, FaultKind
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.rules import winning_moves
 from unbeatable.games.mnk import MNK
 
 _BRIEF = Repr()
@@ -172,8 +173,7 @@ def _legal(answer: Any, position: Game[Any], moves: list[Any]) -> Any:
 def _after_leaving(error: BaseException, position: Game[Any]) -> Reply:
     """A bot that stops the program when it sees a win at once is taken to play that win."""
     code = getattr(error, "code", None)
-    for index, move in enumerate(() if code else position.moves()):
-        if (position.play(move).outcome() or 0) * position.turn > 0:
-            return Reply(index, is_presumed=True)
+    if not code and (wins := winning_moves(position)):
+        return Reply(list(position.moves()).index(wins[0]), is_presumed=True)
     what = error if isinstance(error, Leave) else f"calls exit({_BRIEF.repr(code) if code else ''})"
     return Reply(fault=Fault("crash", f"it {what} before it has moved", traceback_of(error)))

@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from unbeatable.core.game import Player
+from unbeatable.core.rules import winning_moves
 from unbeatable.games.mnk import MNK
 from unbeatable.search.minimax import minimax
 
@@ -75,5 +76,4 @@ def with_an_empty_line(like: MNK) -> Iterator[Probe]:
 
 
 def _wins(position: MNK, side: Player) -> list[int]:
-    mover = replace(position, turn=side)
-    return [move for move in mover.moves() if mover.play(move).outcome() == side]
+    return winning_moves(replace(position, turn=side))

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
@@ -61,7 +62,10 @@ class Source:
         }
         self._trees = trees
         self.is_readable = bool(trees)
-        self.nodes = [node for tree in trees for node in ast.walk(tree)]
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return [node for tree in self._trees for node in ast.walk(tree)]
 
     @classmethod
     def of(cls, path: Path) -> "Source":

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import NO_DEPTH, Audit, Fault, Mistake, Side, Verdict
 from unbeatable.core.contract import is_ours
-from unbeatable.core.errors import listed
+from unbeatable.core.errors import counted, listed
 from unbeatable.core.game import Game, Player
 from unbeatable.core.result import Outcome, extent, in_plies
 from unbeatable.games.registry import is_built_in, load_built_in
@@ -38,10 +38,6 @@ class Frame(NamedTuple):
 
 
 Part = str | Heading | Code | list[Frame]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def standing(audit: Audit) -> str:
@@ -158,9 +154,7 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         f"Move {ply + 1}, {mistake.played}, throws the game away. In {mistake.position}, "
         f"{_right_move(mistake)}."
     )
-    if mistake.passed and mistake.passed != str(mistake.position):
-        yield "It was asked like this:"
-        yield Code(mistake.passed)
+    yield from _how_it_was_asked(mistake)
     if audit._game is None:
         return
     named = [] if audit._game == "tictactoe" else ["-g", audit._game]
@@ -188,9 +182,13 @@ def about_a_fault(fault: Fault) -> Iterator[Part]:
         yield f"In {fault.position} it {DEEDS[fault.kind]}: {fault.message}"
     if fault.traceback:
         yield Code(fault.traceback)
-    if fault.passed and fault.passed != str(fault.position):
+    yield from _how_it_was_asked(fault)
+
+
+def _how_it_was_asked(found: Mistake | Fault) -> Iterator[Part]:
+    if found.passed and found.passed != str(found.position):
         yield "It was asked like this:"
-        yield Code(fault.passed)
+        yield Code(found.passed)
 
 
 def _rules(audit: Audit) -> Iterator[Part]:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from unbeatable.audits.findings import Audit
-from unbeatable.audits.reports.feedback import DEEDS, counted, finding, loading_fault, standing
+from unbeatable.audits.reports.feedback import DEEDS, finding, loading_fault, standing
+from unbeatable.core.errors import counted
 
 STANDINGS = (
     "unbeatable",
