@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from unbeatable.core.errors import GameError, InputError
     from unbeatable.core.game import Game, Player
     from unbeatable.core.result import MoveResult, Outcome, Result
+    from unbeatable.core.view import Cell, View
     from unbeatable.games.mnk import MNK, Misere, TicTacToe
     from unbeatable.games.registry import load_game
     from unbeatable.search.minimax import minimax
@@ -26,6 +27,7 @@ __version__ = "0.1.0"
 __all__ = [
     "MNK",
     "Audit",
+    "Cell",
     "Engine",
     "Game",
     "GameError",
@@ -38,6 +40,7 @@ __all__ = [
     "Solver",
     "TicTacToe",
     "Tree",
+    "View",
     "assert_unbeatable",
     "audit",
     "check_game",
@@ -54,6 +57,7 @@ _MODULES = {
     "core.errors": ("GameError", "InputError"),
     "core.game": ("Game", "Player"),
     "core.result": ("MoveResult", "Outcome", "Result"),
+    "core.view": ("Cell", "View"),
     "games.mnk": ("MNK", "Misere", "TicTacToe"),
     "games.registry": ("load_game",),
     "search.minimax": ("minimax",),

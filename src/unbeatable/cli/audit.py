@@ -26,6 +26,7 @@ from unbeatable.core.collector import young_collections_only
 from unbeatable.core.drawing.lettering import clipped, printable
 from unbeatable.core.errors import InputError, counted, listed, quoted
 from unbeatable.core.files import check_folder, write_whole
+from unbeatable.games.registry import DEFAULT_GAME
 from unbeatable.games.sides import player_named
 
 NOT_CLEARED, UNCLEAR = 1, 2
@@ -117,7 +118,7 @@ def audit(
         raise InputError('name a bot: a .py file, a folder of them, or --command "node bot.js"')
     form = options.chosen_format(form, as_json) or "text"
     files = {output: _format_of(output) for output in outputs}
-    start, game = options.chosen_game(game), game or options.DEFAULT_GAME
+    start, game = options.chosen_game(game), game or DEFAULT_GAME
     player = None if side is None else player_named("--side", side, start)
     roster = Roster(start, game, Options(call, shape, marks, numbering), Limits(time, memory))
     bots = roster.bots(names, command)

@@ -18,7 +18,7 @@ from unbeatable.core.errors import GameError, InputError
 BAD_INPUT = 2
 INTERRUPTED = 130
 
-_COMMANDS = "play", "solve", "explain", "count", "audit", "check", "games", "bot", "uci"
+_COMMANDS = "play", "serve", "solve", "explain", "count", "audit", "check", "games", "bot", "uci"
 _HELP, _VERSION = ("-h", "--help"), "--version"
 
 
@@ -43,6 +43,7 @@ def program() -> None:
     Examples:
       unbeatable                       play tic-tac-toe; you cannot win
       unbeatable play mnk:5x5x4        four in a row on a 5x5 board
+      unbeatable serve                 play in a browser, or on a phone
       unbeatable solve XOX/O../XO.     who wins from here, and how
       unbeatable explain XOX/O../XO.   the game tree that shows why
       unbeatable audit tictactoe.py    prove your bot, or see it beaten

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 from random import Random
 from time import sleep
 from typing import Any, NamedTuple
@@ -18,25 +19,16 @@ from unbeatable.cli.terminal import Prompt, is_terminal, say, wrapped
 from unbeatable.core.budget import checked_depth, checked_time
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
-from unbeatable.core.result import Outcome, Result, extent
-from unbeatable.core.tactical import manner_of_draw
+from unbeatable.core.result import Result, advice
 from unbeatable.games.registry import rules_of
-from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.engine import Level, choices
+from unbeatable.solver.engine import Level, considered
 from unbeatable.solver.history import History
-from unbeatable.solver.solver import result_of
 
 _WATCHING_PAUSE = 0.5
 _QUIT = ("q", "quit", "exit")
 _UNDO = ("u", "undo")
 _NEW = ("new", "restart")
-_HINTS = {
-    Outcome.WIN: "It wins{}.",
-    Outcome.DRAW: "It holds the draw.",
-    Outcome.LOSS: "Against best play you lose{}, whatever you do.",
-    Outcome.UNKNOWN: "It is the best so far, not proved.",
-}
 
 
 class Rival(NamedTuple):
@@ -173,17 +165,13 @@ class Match:
         self._history.play(move)
 
     def _think(self, level: Level) -> tuple[Result[Any], list[Any]]:
-        def job(analysis: Analysis[Any]) -> tuple[Result[Any], list[Any]]:
-            moves = choices(analysis, level)
-            return result_of(analysis), moves
-
+        job = partial(considered, level=level)
         with self._progress:
             return self._analyst.work(job, self._position, self._time, self._depth)
 
     def _hint(self) -> None:
         result, moves = self._think("unbeatable")
-        reason = _HINTS[result.outcome].format(extent(result.score, result.plies))
-        say(f"Hint: {click.style(self._position.label(moves[0]), bold=True)}. {reason}")
+        say(f"Hint: {click.style(self._position.label(moves[0]), bold=True)}. {advice(result)}")
 
     def _help(self) -> None:
         if rules := rules_of(self._position):
@@ -196,10 +184,9 @@ class Match:
 
     def _finish_game(self) -> None:
         self._show()
-        outcome = self._history.outcome() or 0
-        winner = Player.MAX if outcome > 0 else Player.MIN if outcome < 0 else None
+        winner = self._history.winner
         self._wins[winner] += 1
-        say(click.style(self._verdict(winner, abs(outcome)), bold=True))
+        say(click.style(self._verdict(), bold=True))
         scores = [f"{self._name(player)} {self._wins[player]}" for player in Player]
         say(f"Score: {', '.join(scores)}, draws {self._wins[None]}.")
         while True:
@@ -220,16 +207,11 @@ class Match:
             return self._position.player_name(player)
         return "you" if player in self._people else self._opponent
 
-    def _verdict(self, winner: Player | None, margin: int) -> str:
-        position = self._position
-        if winner is None:
-            if position.outcome() is None:
-                return "It's a draw: this position has come up three times."
-            return f"It's a draw{manner_of_draw(position)}."
-        name = position.player_name(winner)
-        by = f" by {margin}" if max(margin, position.max_score) > 1 else ""
-        if len(self._people) != 1:
-            return f"{name} wins{by}."
-        if winner in self._people:
-            return f"You win as {name}{by}!"
-        return f"The {self._opponent} wins as {name}{by}."
+    def _verdict(self) -> str:
+        history = self._history
+        if history.winner is None or len(self._people) != 1:
+            return history.verdict()
+        how = f"as {self._position.player_name(history.winner)}{history.manner()}"
+        if history.winner in self._people:
+            return f"You win {how}!"
+        return f"The {self._opponent} wins {how}."

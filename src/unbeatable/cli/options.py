@@ -15,9 +15,7 @@ from unbeatable.core.contract import is_ours, some_positions
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
 from unbeatable.core.rules import WIDEST_MARGIN
-from unbeatable.games.registry import load_game
-
-DEFAULT_GAME = "tictactoe"
+from unbeatable.games.registry import DEFAULT_GAME, load_game
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

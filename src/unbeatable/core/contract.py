@@ -1,15 +1,16 @@
 """Checks that a game's three methods keep the contract of `Game`, one position at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from inspect import isfunction
 from itertools import chain, islice
 from random import Random
-from typing import Any
+from typing import Any, get_args
 
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rules import WIDEST_MARGIN, checked_turn, final_rank, stuck
+from unbeatable.core.view import Cell, Surface, View
 
 _FEW = 100
 
@@ -55,6 +56,42 @@ def check_members(position: Game[Any]) -> None:
             f"{kind.__name__}.max_score must be a whole number from 1 to {WIDEST_MARGIN:,}, "
             f"not {widest!r}"
         )
+    checked_view(position)
+
+
+def checked_view(position: Game[Any]) -> View | None:
+    view = position.view()
+    if view is not None and not is_ours(position) and (fault := _fault_in(view, position)):
+        raise GameError(f"in {position}, view() {fault}")
+    return view
+
+
+def _fault_in(view: object, position: Game[Any]) -> str | None:
+    def holds(kind: type, *lists: object) -> bool:
+        return all(isinstance(s, Sequence) and all(isinstance(x, kind) for x in s) for s in lists)
+
+    if not isinstance(view, View):
+        return f"must give a View or None, not {view!r}"
+    if not (holds(str, view.columns, view.rows, view.footer) and view.columns and view.rows):
+        return "must label its columns and its rows, each with a tuple of texts"
+    size = len(view.columns) * len(view.rows)
+    if not holds(Cell, view.cells) or len(view.cells) != size:
+        return f"must give a tuple of {size} Cells, row by row"
+    for cell in view.cells:
+        if not holds(str, (cell.mark, cell.figure)) or cell.owner not in (1, 0, -1):
+            return f"has {cell}, but a mark is text and an owner is a Player or 0"
+    if view.surface not in get_args(Surface):
+        return f"has the surface {view.surface!r}; choose {', '.join(get_args(Surface))}"
+    if not isinstance(view.picks, Mapping):
+        return "must give its picks as a dict, from each move's notation to its cells"
+    for cells in (*view.picks.values(), *view.edges):
+        if not holds(int, cells) or not all(0 <= cell < size for cell in cells):
+            return f"has {cells!r} where it needs a tuple of cells' numbers, from 0 to {size - 1}"
+    if any(len(edge) != 2 for edge in view.edges):
+        return "must give each edge as two cells"
+    moves = position.moves() if position.outcome() is None else ()
+    missing = (name for name in map(position.notation, moves) if name not in view.picks)
+    return next((f"has no picks for the move {name!r}" for name in missing), None)
 
 
 def check_hashable(position: Game[Any], with_key: bool = False) -> None:
@@ -98,6 +135,15 @@ def checked_play(position: Game[Move], move: Move) -> Game[Move]:
             f"{call} returns a {type(child).__name__}, which drops the rules of "
             f"{type(position).__name__}; make it with dataclasses.replace(self, ...)"
         )
+    return child
+
+
+def sound_child(position: Game[Move], move: Move) -> Game[Move]:
+    """The position after a move, which is checked unless the rules are our own."""
+    if is_ours(position):
+        return position.play(move)
+    checked_moves(child := checked_play(position, move), WIDEST_MARGIN)
+    checked_view(child)
     return child
 
 

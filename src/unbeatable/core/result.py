@@ -24,6 +24,14 @@ class Outcome(StrEnum):
     UNKNOWN = "unknown"
 
 
+_ADVICE = {
+    Outcome.WIN: "It wins{}.",
+    Outcome.DRAW: "It holds the draw.",
+    Outcome.LOSS: "Against best play you lose{}, whatever you do.",
+    Outcome.UNKNOWN: "It is the best so far, not proved.",
+}
+
+
 @dataclass(frozen=True)
 class MoveResult(Generic[Move]):
     """What one move leads to, for the player who makes it and with that move counted."""
@@ -111,6 +119,11 @@ def best_move_of(result: Result[Move]) -> str:
     if not result.line:
         return ""
     return f"Best move{'' if result.exact else ' so far'}: {result.position.label(result.line[0])}."
+
+
+def advice(result: Result[Move]) -> str:
+    """What a best move leads to, as it is told to the player."""
+    return _ADVICE[result.outcome].format(extent(result.score, result.plies))
 
 
 def tag_of(move: MoveResult[Move]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from unbeatable.core.editable import ERASER, Editable
 from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.view import Cell, View
@@ -17,7 +18,7 @@ OWNER = {mark: player for player, mark in MARK.items()}
 
 
 @dataclass(frozen=True)
-class GridGame(Game[Move]):
+class GridGame(Game[Move], Editable):
     """A game that a line of marks ends. X is MAX."""
 
     cells: str = field(default="", kw_only=True)
@@ -46,6 +47,14 @@ class GridGame(Game[Move]):
             picks=picks if self.outcome() is None else {},
             move_help=move_help or f"a cell: {self.grid.cell_help}",
         )
+
+    def brushes(self) -> dict[str, Cell]:
+        return {mark: Cell(mark, owner) for mark, owner in OWNER.items()} | {ERASER: Cell()}
+
+    def painted(self, row: int, column: int, brush: str) -> Self:
+        at = row * self.grid.cols + column
+        cells = self.cells[:at] + (EMPTY if brush == ERASER else brush) + self.cells[at + 1 :]
+        return replace(self, cells=cells, turn=usual_turn(cells))
 
     def _empty_cells(self) -> list[int]:
         return [cell for cell, mark in enumerate(self.cells) if mark == EMPTY]

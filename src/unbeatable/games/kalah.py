@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Self, final
 
+from unbeatable.core.editable import COUNTING, Editable, recounted
 from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
 from unbeatable.core.game import Game, Player
 from unbeatable.core.view import Cell, View
@@ -13,13 +14,14 @@ from unbeatable.games.sides import split_side, with_side
 
 MAX_PITS = 8
 MAX_SEEDS = 12
+_FULLEST_HOLE = 999
 
 _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 
 
 @final
 @dataclass(frozen=True)
-class Kalah(Game[int]):
+class Kalah(Game[int], Editable):
     """South is MAX. A move is a pit's number, from 1, in the order of sowing."""
 
     holes: tuple[int, ...]
@@ -129,6 +131,15 @@ class Kalah(Game[int]):
             move_help=f"the number of a pit on your side, 1 to {pits}",
             surface="pits",
         )
+
+    def brushes(self) -> dict[str, Cell]:
+        return COUNTING
+
+    def painted(self, row: int, column: int, brush: str) -> Self:
+        """A store fills both rows of its column."""
+        north = column == 0 or (row == 0 and column <= self.pits)
+        hole = len(self.holes) - 1 - column if north else column - 1
+        return replace(self, holes=recounted(self.holes, hole, brush, _FULLEST_HOLE))
 
     def read_move(self, text: str, /) -> int:
         typed = str(text).strip()

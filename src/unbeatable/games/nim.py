@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from string import ascii_lowercase
 from typing import Self
 
+from unbeatable.core.editable import COUNTING, Editable, recounted
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Player
 from unbeatable.core.view import Cell, View
@@ -22,7 +23,7 @@ _MOVE_HELP = "a heap's letter and how many to take, such as a2"
 
 
 @dataclass(frozen=True)
-class Nim(Game[Take]):
+class Nim(Game[Take], Editable):
     heaps: tuple[int, ...] = (3, 4, 5)
 
     @classmethod
@@ -61,7 +62,10 @@ class Nim(Game[Take]):
         return f"{ascii_lowercase[move[0]]}{move[1]}"
 
     def view(self) -> View:
-        """A row for each heap. One that is too long to draw shows its count."""
+        """A row for each heap, or its count if that is too long to draw.
+
+        To pick a stick is to take it and those to its right.
+        """
         rows, width = tuple(ascii_lowercase[: len(self.heaps)]), max(1, *self.heaps)
         if width > MAX_SIDE:
             counts = tuple(Cell(str(heap)) for heap in self.heaps)
@@ -71,10 +75,19 @@ class Nim(Game[Take]):
             columns=tuple(str(take + 1) for take in range(width)),
             rows=rows,
             cells=tuple(Cell("I" * (at < heap)) for heap in self.heaps for at in range(width)),
-            picks={self.notation((at, n)): (at * width + n - 1,) for at, n in self.moves()},
+            picks={
+                self.notation((at, take)): (at * width + self.heaps[at] - take,)
+                for at, take in self.moves()
+            },
             move_help=_MOVE_HELP,
             surface="bare",
         )
+
+    def brushes(self) -> dict[str, Cell]:
+        return COUNTING
+
+    def painted(self, row: int, column: int, brush: str) -> Self:
+        return replace(self, heaps=recounted(self.heaps, row, brush, MAX_STICKS))
 
     def read_move(self, text: str, /) -> Take:
         typed = re.fullmatch(r"([a-z])[ :-]?([0-9]{1,9})", str(text).strip().lower())

@@ -20,10 +20,13 @@ from unbeatable.games.nim import Nim
 from unbeatable.games.users import load_users_game, names_a_file, names_a_module
 from unbeatable.games.vanishing import Vanishing
 
+DEFAULT_GAME = "tictactoe"
+
 
 @dataclass(frozen=True)
 class Family:
     name: str
+    title: str
     start: Callable[..., Game[Any]]
     rules: str
     example: str
@@ -70,6 +73,7 @@ FAMILIES = {
     for family in (
         Family(
             "tictactoe",
+            "Tic-tac-toe",
             TicTacToe,
             "Take turns to mark a cell of a 3x3 board. Three in a row, column or diagonal wins; "
             "a full board with no line is a draw.",
@@ -77,6 +81,7 @@ FAMILIES = {
         ),
         Family(
             "mnk",
+            "K in a row",
             MNK,
             f"Tic-tac-toe on any board up to {MAX_SIDE}x{MAX_SIDE}: K or more in a row wins.",
             example="mnk:5x5x4",
@@ -85,21 +90,24 @@ FAMILIES = {
         ),
         Family(
             "gomoku",
+            "Gomoku",
             partial(MNK, 15, 15, 5),
             "Five or more in a row wins, on a 15x15 board. It is the same as mnk:15x15x5.",
             example="gomoku",
         ),
         Family(
             "misere",
+            "Misère",
             Misere,
             "The reverse: whoever gets K in a row loses. The board is 3x3x3 unless you give one.",
             example="misere:4x4x3",
             sizes="COLSxROWSxK",
         ),
-        Family("achi", Achi, _SLIDING.format("four"), example="achi"),
-        Family("tapatan", Tapatan, _SLIDING.format("three"), example="tapatan"),
+        Family("achi", "Achi", Achi, _SLIDING.format("four"), example="achi"),
+        Family("tapatan", "Tapatan", Tapatan, _SLIDING.format("three"), example="tapatan"),
         Family(
             "vanishing",
+            "Vanishing",
             Vanishing,
             "Tic-tac-toe, but your fourth mark removes your oldest. A line counts only if it "
             "still stands after that.",
@@ -107,6 +115,7 @@ FAMILIES = {
         ),
         Family(
             "nim",
+            "Nim",
             Nim.of,
             "Take any number of sticks from one heap. Whoever takes the last stick wins.",
             example="nim:1,3,5,7",
@@ -114,6 +123,7 @@ FAMILIES = {
         ),
         Family(
             "kalah",
+            "Kalah",
             Kalah.of,
             "Empty one of your pits and sow its seeds anticlockwise, one to a hole, passing over "
             "the other side's store. If the last lands in your store, move again. If it lands in "
@@ -125,6 +135,7 @@ FAMILIES = {
         ),
         Family(
             "chess",
+            "Chess",
             _chess,
             "The usual rules. A threefold repetition or fifty moves with no capture or pawn move "
             "ends the game as a draw. It needs the chess extra.",
@@ -134,13 +145,13 @@ FAMILIES = {
 }
 
 
-def _split(name: str) -> tuple[str, str]:
+def family_and_sizes(name: str) -> tuple[str, str]:
     family, _, sizes = name.lower().partition(":")
     return re.sub(r"[-_\s]", "", family).replace("è", "e"), sizes.strip()
 
 
 def is_built_in(name: str) -> bool:
-    return _split(name)[0] in FAMILIES and not names_a_file(name)
+    return family_and_sizes(name)[0] in FAMILIES and not names_a_file(name)
 
 
 def load_game(name: str) -> Game[Any]:
@@ -154,7 +165,7 @@ def load_game(name: str) -> Game[Any]:
 
 
 def load_built_in(name: str) -> Game[Any]:
-    family, sizes = _split(name)
+    family, sizes = family_and_sizes(name)
     if family not in FAMILIES:
         if re.fullmatch(r"\d+x\d+x\d+", family):
             raise InputError(f"there is no game {quoted(name)}; put mnk: before it")
@@ -176,6 +187,6 @@ def game_named(name: str, usual: Game[Any]) -> Game[Any] | None:
 
 def rules_of(position: Game[Any]) -> str:
     if is_ours(position):
-        return FAMILIES[_split(position.game_name)[0]].rules
+        return FAMILIES[family_and_sizes(position.game_name)[0]].rules
     rules, name = cleandoc(type(position).__doc__ or ""), type(position).__name__
     return "" if rules.startswith(f"{name}(") else rules  # A dataclass makes up such a docstring.

@@ -65,6 +65,18 @@ class Vanishing(GridGame[int]):
             cells[cell] = replace(cells[cell], mark=cells[cell].mark.lower())
         return replace(view, cells=tuple(cells))
 
+    def painted(self, row: int, column: int, brush: str) -> Self:
+        """A mark that is painted becomes its side's newest."""
+        draft, at = super().painted(row, column, brush), row * self.grid.cols + column
+        cells = draft.cells
+        marks = [cell for cell in (*(c for c in self.order if c != at), at) if cells[cell] != EMPTY]
+
+        def youth(cell: int) -> tuple[int, bool]:
+            newer = marks[marks.index(cell) + 1 :]
+            return -sum(cells[c] == cells[cell] for c in newer), OWNER[cells[cell]] != draft.turn
+
+        return replace(draft, order=tuple(sorted(marks, key=youth)))
+
     def read_move(self, text: str, /) -> int:
         return self._read_empty_cell(str(text))
 

@@ -13,6 +13,7 @@ from unbeatable.core.contract import (
     check_members,
     checked_moves,
     checked_play,
+    checked_view,
     random_game,
 )
 from unbeatable.core.errors import GameError, InputError
@@ -113,6 +114,7 @@ class Sample(Generic[Move]):
         if position not in self.positions:
             self.positions[position] = None
             self._budget.nodes += 1
+            checked_view(position)
             if moves:
                 _check_moves(position, moves)
                 _check_notation(position, moves)

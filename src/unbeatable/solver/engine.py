@@ -9,10 +9,12 @@ from unbeatable.core.budget import DEFAULT_MEMORY, LimitError, checked_depth, ch
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, rank
+from unbeatable.core.result import Result
 from unbeatable.core.tactical import Tactical
 from unbeatable.search.proof import MoveProof, Proof
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
+from unbeatable.solver.solver import result_of
 
 Level = Literal["easy", "medium", "unbeatable"]
 
@@ -45,10 +47,8 @@ class Engine:
         depth: int | None = None,
         memory: float = DEFAULT_MEMORY,
     ) -> None:
-        if level not in SIGHT:
-            raise InputError(f"there is no level {quoted(level)}; choose {', '.join(SIGHT)}")
+        self._level = checked_level(level)
         checked_time(time)
-        self._level = level
         self._random = Random(seed)
         self._time = time
         self._depth = checked_depth(depth)
@@ -61,6 +61,19 @@ class Engine:
 
     def choose(self, position: Game[Move]) -> Move:
         return self._random.choice(self.choices(position))
+
+
+def checked_level(level: str) -> Level:
+    for known in SIGHT:
+        if level == known:
+            return known
+    raise InputError(f"there is no level {quoted(level)}; choose {', '.join(SIGHT)}")
+
+
+def considered(analysis: Analysis[Move], level: Level) -> tuple[Result[Move], list[Move]]:
+    """What a level finds out about the position, and the moves that it may make."""
+    moves = choices(analysis, level)
+    return result_of(analysis), moves
 
 
 def choices(analysis: Analysis[Move], level: Level) -> list[Move]:

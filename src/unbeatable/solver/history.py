@@ -1,13 +1,14 @@
 """A game as it has been played so far."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Generic
 
-from unbeatable.core.contract import checked_moves, checked_play
+from unbeatable.core.contract import checked_moves, checked_view, sound_child
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.rules import WIDEST_MARGIN
+from unbeatable.core.tactical import manner_of_draw
 
 _REPETITIONS = 3
 
@@ -25,21 +26,47 @@ class History(Generic[Move]):
     def position(self) -> Game[Move]:
         return self._positions[-1]
 
+    @property
+    def positions(self) -> list[Game[Move]]:
+        return list(self._positions)
+
+    def turns(self) -> Iterator[tuple[Game[Move], Move]]:
+        """Each move, after the position in which it was made."""
+        return zip(self._positions, self._moves, strict=False)
+
     def outcome(self) -> int | None:
         return 0 if self._visits[self.position] >= _REPETITIONS else self.position.outcome()
+
+    @property
+    def winner(self) -> Player | None:
+        outcome = self.outcome()
+        return (Player.MAX if outcome > 0 else Player.MIN) if outcome else None
+
+    def manner(self) -> str:
+        """How the game ended, in words to follow "wins" or "a draw"."""
+        position, margin = self.position, abs(self.outcome() or 0)
+        if margin:
+            return f" by {margin}" if max(margin, position.max_score) > 1 else ""
+        if position.outcome() is None:
+            return ": this position has come up three times"
+        return manner_of_draw(position)
+
+    def verdict(self) -> str:
+        if self.winner is None:
+            return f"It's a draw{self.manner()}."
+        return f"{self.position.player_name(self.winner)} wins{self.manner()}."
 
     def is_extra_turn(self) -> bool:
         return bool(self._moves) and self._positions[-2].turn == self.position.turn
 
     def latest_cells(self) -> tuple[int, ...]:
         """The cells that were picked for the last move."""
-        if not self._moves or not (view := self._positions[-2].view()):
+        if not self._moves or not (view := checked_view(self._positions[-2])):
             return ()
         return view.picks[self._positions[-2].notation(self._moves[-1])]
 
     def play(self, move: Move) -> None:
-        position = checked_play(self.position, move)
-        checked_moves(position, WIDEST_MARGIN)
+        position = sound_child(self.position, move)
         self._positions.append(position)
         self._moves.append(move)
         self._visits[position] += 1

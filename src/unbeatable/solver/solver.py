@@ -49,7 +49,7 @@ class Solver:
         depth: int | None = None,
         on_depth: Callable[[Result[Move]], None] | None = None,
     ) -> Result[Move]:
-        job = partial(_solve, weak=weak, all_moves=all_moves, on_depth=on_depth)
+        job = partial(solved, weak=weak, all_moves=all_moves, on_depth=on_depth)
         return self._analyst.work(job, position, time, depth)
 
 
@@ -59,11 +59,11 @@ class WatchedSolver(Solver):
         self._analyst.watcher = watcher
 
 
-def _solve(
+def solved(
     analysis: Analysis[Move],
     weak: bool,
     all_moves: bool,
-    on_depth: Callable[[Result[Move]], None] | None,
+    on_depth: Callable[[Result[Move]], None] | None = None,
 ) -> Result[Move]:
     proof = analysis.proof
     if on_depth:

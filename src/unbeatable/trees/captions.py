@@ -7,7 +7,7 @@ from unbeatable.core.drawing.lettering import clipped
 from unbeatable.core.drawing.miniature import miniature, where
 from unbeatable.core.game import Player
 from unbeatable.core.result import in_plies
-from unbeatable.trees.node import Node
+from unbeatable.trees.node import Finding, Node
 from unbeatable.trees.trace import Trace
 from unbeatable.trees.worth import Worth
 
@@ -82,13 +82,16 @@ class Captions:
     def value(self, node: Node) -> str:
         if not (finding := node.finding):
             return str(node.outcome) if self._trace.is_numbers and not node.children else ""
-        score = _SIGNS[finding.bound] + self.score(finding.worth, finding.proved)
-        return self._dated(score, finding.end)
+        return _SIGNS[finding.bound] + self.plain(finding)
+
+    def plain(self, finding: Finding) -> str:
+        """A value without the sign of its bound."""
+        return self._dated(self.score(finding.worth, finding.proved), finding.end)
 
     def limit(self, node: Node, stage: int, side: int) -> str:
         """An alpha or a beta, as `Node.source_of` names them."""
         if source := node.source_of(stage, side):
-            return self._dated(self.score(source.worth, source.proved), source.end)
+            return self.plain(source)
         return "+∞" if side else "-∞"
 
     def window(self, node: Node) -> list[str]:

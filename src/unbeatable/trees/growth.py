@@ -1,12 +1,12 @@
 """Grows the tree of a position, a level at a time."""
 
+from collections.abc import Collection
 from typing import Any
 
-from unbeatable.core.contract import checked_moves, checked_play, is_ours
+from unbeatable.core.contract import sound_child
 from unbeatable.core.drawing.miniature import miniature
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
-from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import without_history
 from unbeatable.trees.node import Node
 
@@ -39,6 +39,19 @@ def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
     return root
 
 
+def grow_along(position: Game[Any], paths: Collection[tuple[str, ...]], most: int) -> Node:
+    """The tree in which just the nodes at the ends of these lines of moves are open."""
+    pending, nodes = [root := Node(position, Player.MAX)], 1
+    while pending:
+        if (node := pending.pop()).path in paths:
+            moves = _moves_of(node)
+            if (nodes := nodes + len(moves)) > most:
+                raise InputError(f"this tree may have {most:,} nodes; close some to open more")
+            _check_size(nodes, node.depth)
+            pending += [_sprout(node, move) for move in moves]
+    return root
+
+
 def _leaves_that_fit(position: Game[Any]) -> int:
     width = max(map(len, miniature(position)), default=0)
     return min(_READABLE_LEAVES, _READABLE_COLUMNS // (width + 2))
@@ -64,10 +77,7 @@ def _check_size(nodes: int, ply: int) -> None:
 
 def _sprout(parent: Node, move: Any) -> Node:
     before = parent.position
-    if is_ours(before):
-        position = before.play(move)
-    else:
-        checked_moves(position := checked_play(before, move), WIDEST_MARGIN)
+    position = sound_child(before, move)
     role = parent.role if position.turn == before.turn else parent.role.other
     child = Node(position, role, parent, move, parent.depth + 1)
     parent.children.append(child)

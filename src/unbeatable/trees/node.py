@@ -62,6 +62,12 @@ class Node:
         return f"{self.depth}.{self.index}"
 
     @cached_property
+    def path(self) -> tuple[str, ...]:
+        """The moves from the root, in the game's notation."""
+        parent = self.parent
+        return (*parent.path, parent.position.notation(self.move)) if parent else ()
+
+    @cached_property
     def outcome(self) -> int | None:
         return self.position.outcome()
 

@@ -173,14 +173,20 @@ def traced(
     with blaming_the_game():
         check_members(position)
         checked_moves(position, WIDEST_MARGIN)
-        root = grow(position, Player.MAX, depth)
-        ends = _ends(root)
-        found = appraise(analyst, position, (node.position for node in ends), time)
-        margins = found.max_score > 1
-        leaves = {
-            node: of_position(found.of[node.position], node.depth, margins, node.role > 0)
-            for node in ends
-        }
+        return searched(grow(position, Player.MAX, depth), analyst, time, prune, best_first)
+
+
+def searched(
+    root: Node, analyst: Analyst, time: float | None, prune: bool, best_first: bool = False
+) -> Trace:
+    """Have the solver value the ends of a game's tree, and then search it."""
+    ends = _ends(root)
+    found = appraise(analyst, root.position, (node.position for node in ends), time)
+    margins = found.max_score > 1
+    leaves = {
+        node: of_position(found.of[node.position], node.depth, margins, node.role > 0)
+        for node in ends
+    }
     return Trace(search(root, leaves, prune, best_first), prune, best_first, margins, found.depth)
 
 

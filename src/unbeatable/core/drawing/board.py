@@ -72,8 +72,8 @@ class _Board:
 
     def drawing(self, tinted: Collection[int], labels: Mapping[int, str]) -> Drawing:
         view = self._view
-        surface = {"chequered": self._chequers, "pits": self._pits, "lines": self._lines}
-        parts = [*surface[view.surface](tinted)] if view.surface != "bare" else []
+        surface = {"chequered": self._chequers, "pits": self._pits}.get(view.surface, self._lines)
+        parts = [*surface(tinted)] if view.surface != "bare" else []
         parts += [self._mark(index, cell) for index, cell in enumerate(view.cells) if cell.mark]
         for index, text in labels.items():
             x, y = self._centre(index)

@@ -19,7 +19,7 @@ def where(position: Game[Any]) -> str:
 def miniature(position: Game[Any]) -> list[str]:
     """Lines of one width. They leave out whose turn it is, unless the game's own text says so."""
     if view := position.view():
-        empty = "." if view.surface in ("lines", "chequered") else ""
+        empty = "" if view.surface in ("pits", "bare") else "."
         width, cols = max(1, *(columns(cell.mark) for cell in view.cells)), len(view.columns)
         marks = [(cell.mark or empty).rjust(width) for cell in view.cells]
         return [" ".join(marks[start : start + cols]) for start in range(0, len(marks), cols)]

@@ -7,6 +7,7 @@ from typing import Self
 import chess
 from chess import KING, PAWN, Board, Move
 
+from unbeatable.core.editable import ERASER, Editable
 from unbeatable.core.game import Player
 from unbeatable.core.tactical import Tactical
 from unbeatable.core.view import Cell, View
@@ -15,10 +16,15 @@ from unbeatable.games.chess.evaluation import SQUARES, evaluate, placing
 
 _FIFTY_MOVES = 100
 _SIDES = {chess.WHITE: Player.MAX, chess.BLACK: Player.MIN}
+_PIECES = {
+    f"{chess.COLOR_NAMES[colour]} {chess.piece_name(kind)}": chess.Piece(kind, colour)
+    for colour in _SIDES
+    for kind in reversed(chess.PIECE_TYPES)
+}
 
 
 @dataclass(frozen=True)
-class Chess(Tactical[Move]):
+class Chess(Tactical[Move], Editable):
     """White is MAX. A draw that could be claimed ends the game."""
 
     _board: Board = field(default_factory=Board, compare=False)
@@ -148,10 +154,8 @@ class Chess(Tactical[Move]):
     def view(self) -> View:
         cells, outcome = [Cell()] * 64, self.outcome()
         for square, piece in self._board.piece_map().items():
-            owner = _SIDES[piece.color]
-            mated = piece.piece_type == KING and outcome == -owner
-            figure = piece.unicode_symbol() + "\N{VARIATION SELECTOR-15}"  # Not the emoji pawn.
-            cells[chess.square_mirror(square)] = Cell(piece.symbol(), owner, mated, figure)
+            mated = piece.piece_type == KING and outcome == -_SIDES[piece.color]
+            cells[chess.square_mirror(square)] = _cell(piece, mated)
         return View(
             columns=tuple(chess.FILE_NAMES),
             rows=tuple(reversed(chess.RANK_NAMES)),
@@ -163,3 +167,21 @@ class Chess(Tactical[Move]):
             move_help=notation.MOVE_HELP,
             surface="chequered",
         )
+
+    def brushes(self) -> dict[str, Cell]:
+        return {name: _cell(piece) for name, piece in _PIECES.items()} | {ERASER: Cell()}
+
+    def painted(self, row: int, column: int, brush: str) -> Self:
+        """A king and a rook that are set on their starting squares may castle."""
+        board, square = self._board.copy(stack=False), chess.square(column, 7 - row)
+        board.set_piece_at(square, _PIECES.get(brush))
+        home = chess.BB_RANKS[7 - row] if brush.endswith("king") else chess.BB_SQUARES[square]
+        board.castling_rights |= home & chess.BB_CORNERS
+        board.castling_rights, board.ep_square = board.clean_castling_rights(), None
+        board.halfmove_clock, board.fullmove_number = 0, 1
+        return type(self)(board, turn=self.turn)
+
+
+def _cell(piece: chess.Piece, decisive: bool = False) -> Cell:
+    figure = piece.unicode_symbol() + "\N{VARIATION SELECTOR-15}"  # Not the emoji pawn.
+    return Cell(piece.symbol(), _SIDES[piece.color], decisive, figure)

@@ -1,0 +1,106 @@
+"""`unbeatable serve`"""
+
+import math
+import os
+import socket
+import sys
+import webbrowser
+from functools import partial
+from threading import Thread
+
+import click
+
+from unbeatable.cli import options
+from unbeatable.cli.terminal import has_unicode, note, say
+from unbeatable.core.budget import checked_memory, checked_time
+from unbeatable.core.errors import InputError
+from unbeatable.solver.engine import DEFAULT_TIME
+from unbeatable.web.limits import DEFAULT_SEARCHES, Settings
+
+_LOOPBACK, _EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
+_PORT = 8000
+
+
+@click.command()
+@click.argument("names", metavar="[GAME]...", nargs=-1)
+@click.option("--game", "-g", "more", metavar="GAME", multiple=True, help="The same as GAME.")
+@click.option(
+    "--host",
+    metavar="[ADDRESS]",
+    is_flag=False,
+    flag_value=_EVERY_ADDRESS,
+    help="Let a phone on your network in, and print a QR code for it. [this machine only]",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65_535),
+    metavar="PORT",
+    default=_PORT,
+    help=f"With 0, any that is free. [{_PORT}]",
+)
+@click.option("--no-browser", is_flag=True, help="Don't open the page.")
+@options.time("The most time for one engine move.", DEFAULT_TIME)
+@click.option(
+    "--searches",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    default=DEFAULT_SEARCHES,
+    help=f"How many long searches may run at once. [{DEFAULT_SEARCHES}]",
+)
+@options.memory
+def serve(
+    names: tuple[str, ...],
+    more: tuple[str, ...],
+    host: str | None,
+    port: int,
+    no_browser: bool,
+    time: float,
+    searches: int,
+    memory: float,
+) -> None:
+    """Play, see why and explore in a browser.
+
+    The page has every built-in game, and any that you name. It opens on the first of those.
+
+    \b
+    Examples:
+      unbeatable serve
+      unbeatable serve --host
+      unbeatable serve my_game.py
+      unbeatable serve chess --time 3 --port 9000
+    """
+    from unbeatable.web.addresses import listen
+    from unbeatable.web.server import run
+
+    if checked_time(time) == math.inf:
+        raise InputError("a server's searches need a time limit, so --time can't be inf")
+    checked_memory(memory)
+    for name in (*names, *more):
+        options.chosen_game(name)
+    with listen(host or _LOOPBACK, port) as listener:
+        announce = partial(_announce, listener, shared=bool(host), browser=not no_browser)
+        run(listener, Settings((*names, *more), time, searches, memory), announce)
+
+
+def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:
+    from unbeatable.cli.qr import qr_code
+    from unbeatable.web.addresses import network_addresses, own_address
+
+    address = own_address(listener)
+    say(f"Unbeatable is at {click.style(address, bold=True)}")
+    if others := network_addresses(listener):
+        say(f"On a phone on the same network, scan this or open {' or '.join(others)}")
+        say(qr_code(others[0], has_unicode(sys.stdout)))
+    elif shared:
+        note("No other machine can reach it: this one has no network at that address.")
+    else:
+        note("For a phone, start it with --host.")
+    note("Press Ctrl-C to stop.")
+    if browser and _has_a_screen():
+        Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+
+def _has_a_screen() -> bool:
+    """Without one, Python would start a text browser in this terminal."""
+    signs = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, signs))

@@ -1,0 +1,89 @@
+"""The search of a tree as it happened, a step at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unbeatable.core.game import Player
+from unbeatable.trees.captions import Captions
+from unbeatable.trees.node import Node
+from unbeatable.trees.trace import Trace
+
+
+class Step(NamedTuple):
+    node: str
+    """The id of the node where the search is."""
+    text: str
+    value: str
+    """The node's value so far; empty until it has one."""
+    window: tuple[str, ...]
+    """Alpha and beta so far, if the search has them."""
+    done: bool
+    """Whether the search leaves the node with this step."""
+    skipped: tuple[str, ...] = ()
+
+
+def steps(trace: Trace) -> list[Step]:
+    return list(_Walk(trace).through(trace.root))
+
+
+class _Walk:
+    def __init__(self, trace: Trace) -> None:
+        self._captions = Captions(trace)
+        self._pruning = trace.pruning
+
+    def through(self, node: Node) -> Iterator[Step]:
+        captions = self._captions
+        window = [captions.limit(node, 0, side) for side in (0, 1) if self._pruning]
+        arrival = f"After {captions.move(node)}" if node.parent else "At the root"
+        if not node.children:
+            yield Step(node.id, f"{arrival}, {self._ending(node)}", captions.value(node), (), True)
+            return
+
+        maximising, name = node.role == Player.MAX, captions.name(node.role)
+        aim = f"{name} is to move, and wants the {'highest' if maximising else 'lowest'} value"
+        given = " It starts with α = {} and β = {}.".format(*window) if window else ""
+        yield Step(node.id, f"{arrival}, {aim}.{given}", "", tuple(window), False)
+
+        best: Node | None = None
+        side = 0 if maximising else 1
+        for child in filter(lambda child: child.finding, node.children):
+            yield from self.through(child)
+            worth, value = child.found.worth, captions.value(child)
+            text = f"{captions.move(child)} gives {value}"
+            if best and not _beats(node, child, best):
+                text += f", which is no better for {name} than {captions.move(best)}."
+            else:
+                best, text = child, f"{text}, the best so far for {name}."
+                limit = node.found.windows[0][side] if window else worth
+                if worth > limit if maximising else worth < limit:
+                    window[side] = captions.plain(child.found)
+                    text += f" Now {'αβ'[side]} = {window[side]}."
+            yield Step(node.id, text, captions.plain(best.found), tuple(window), False)
+        yield self._leaving(node, tuple(window))
+
+    def _ending(self, node: Node) -> str:
+        value = self._captions.value(node)
+        if node.outcome is not None:
+            return f"the game is over ({self._captions.status(node)}), so the value is {value}."
+        why = "the position repeats" if node.repeats else "the tree is closed"
+        what = "the value" if node.found.proved else "an estimate"
+        return f"{why}, so the solver gives {what}: {value}."
+
+    def _leaving(self, node: Node, window: tuple[str, ...]) -> Step:
+        captions, best = self._captions, node.found.best
+        assert best
+        value, name = captions.value(node), captions.name(node.role)
+        skipped = tuple(child.id for child in node.children if not child.finding)
+        if skipped:
+            rest = "the last move is" if len(skipped) == 1 else f"{len(skipped)} moves are"
+            rival = captions.name(node.role.other)
+            text = f"α ≥ β: {rival} has as good a choice elsewhere, so {rest} skipped."
+        else:
+            text = f"Every move is tried, and {name} takes {captions.move(best)}."
+        fate = "goes up" if node.parent else "is the answer"
+        return Step(node.id, f"{text} The value {value} {fate}.", value, window, True, skipped)
+
+
+def _beats(parent: Node, child: Node, best: Node) -> bool:
+    new, old = child.found.worth, best.found.worth
+    return new > old if parent.role == Player.MAX else new < old

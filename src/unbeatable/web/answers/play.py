@@ -1,0 +1,154 @@
+"""The games, a position, the engine's move and the value of every move."""
+
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from random import Random
+from typing import Any
+
+from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.contract import checked_view, random_game
+from unbeatable.core.errors import GameError
+from unbeatable.core.game import Game, Player
+from unbeatable.core.result import MoveResult, Outcome, advice, best_move_of, extent, tag_of
+from unbeatable.core.rules import WIDEST_MARGIN
+from unbeatable.core.tactical import Tactical
+from unbeatable.games.registry import FAMILIES, rules_of
+from unbeatable.games.sides import player_named
+from unbeatable.solver.analyst import Analyst
+from unbeatable.solver.engine import SIGHT, considered
+from unbeatable.solver.record import as_record
+from unbeatable.solver.solver import solved
+from unbeatable.web.answers.table import Json, Table, board_record, written
+from unbeatable.web.catalogue import Catalogue
+from unbeatable.web.limits import MAX_CELLS
+from unbeatable.web.query import Query
+
+_BOTH = "both"
+_VERBS = {
+    Outcome.WIN: "wins",
+    Outcome.DRAW: "draws",
+    Outcome.UNKNOWN: "is not proved",
+    Outcome.LOSS: "loses",
+}
+"""From the best to the worst."""
+
+
+def games(catalogue: Catalogue) -> Json:
+    return {
+        "games": [
+            {"name": name, "title": title, "rules": rules_of(start), "sample": _sample(start)}
+            for name, title, start in catalogue.entries()
+        ],
+        "sizes": [
+            {"usage": family.usage, "example": family.example}
+            for family in FAMILIES.values()
+            if family.sizes
+        ],
+        "levels": list(SIGHT),
+    }
+
+
+def _sample(start: Game[Any]) -> Json | None:
+    """A board from a few moves into a game. A fault in its rules is told when it is played."""
+    with suppress(GameError), blaming_the_game():
+        if (view := checked_view(start)) and len(view.cells) <= MAX_CELLS:
+            plies = 0 if all(cell.mark for cell in view.cells[-1:]) else 4 + len(view.cells) // 5
+            *_, position = islice(random_game(start, WIDEST_MARGIN, Random(1)), plies + 1)
+            return board_record(checked_view(position))
+    return None
+
+
+def position(table: Table, query: Query, _: Analyst) -> Json:
+    """The page's links also name a side and a level, which are checked and handed back."""
+    side = query.side
+    if side is not None and side != _BOTH:
+        side = table.position.player_name(player_named("side", side, table.position))
+    return _state(table) | {"side": side, "level": query.level}
+
+
+def _state(table: Table) -> Json:
+    history, now = table.history, table.position
+    view, over, start = table.view(now), history.outcome() is not None, history.positions[0]
+    return {
+        "game": table.entry.name,
+        "title": table.entry.title,
+        "rules": rules_of(now),
+        "players": [now.player_name(player) for player in Player],
+        "start": None if start == table.entry.start else written(start),
+        "played": [turn_record(before, move) for before, move in history.turns()],
+        "position": written(now),
+        "text": str(now),
+        "board": board_record(view),
+        "last": _last_move(table),
+        "to_move": None if over else now.player_name(now.turn),
+        "check": not over and isinstance(now, Tactical) and now.in_check(),
+        "legal": [
+            {"move": (name := now.notation(move)), "label": now.label(move)}
+            | {"cells": view.picks[name] if view else ()}
+            for move in (() if over else now.moves())
+        ],
+        "result": _result(table) if over else None,
+    }
+
+
+def turn_record(before: Game[Any], move: object) -> Json:
+    player = before.player_name(before.turn)
+    return {"move": before.notation(move), "label": before.label(move), "player": player}
+
+
+def _last_move(table: Table) -> Json | None:
+    for before, move in list(table.history.turns())[-1:]:
+        old, new = table.view(before), table.view(table.position)
+        if old and new and (old.columns, old.rows) == (new.columns, new.rows):
+            pairs = enumerate(zip(old.cells, new.cells, strict=True))
+            emptied = [at for at, (was, cell) in pairs if was.mark and not cell.mark]
+            return {"cells": old.picks[before.notation(move)], "emptied": emptied}
+    return None
+
+
+def _result(table: Table) -> Json:
+    history = table.history
+    winner = history.winner and table.position.player_name(history.winner)
+    return {"winner": winner, "margin": abs(int(history.outcome() or 0)), "text": history.verdict()}
+
+
+def move(table: Table, query: Query, analyst: Analyst) -> Json:
+    table.check_unfinished()
+    now, job = table.position, partial(considered, level=query.level)
+    result, moves = analyst.work(job, now, query.time, None)
+    chosen = Random(query.seed).choice(moves)
+    table.history.play(chosen)
+    is_best = query.level == "unbeatable"
+    verdict = {"exact": is_best and result.exact, "advice": advice(result) if is_best else None}
+    return turn_record(now, chosen) | verdict | {"after": _state(table)}
+
+
+def solve(table: Table, query: Query, analyst: Analyst) -> Json:
+    now, job = table.position, partial(solved, weak=False, all_moves=True)
+    if now.outcome() is None:
+        table.check_unfinished()  # A search would know nothing of a draw by repetition.
+    result = analyst.work(job, now, query.time, None)
+    ranked = sorted(result.moves or (), key=lambda each: (_merit(each), each.move != result.move))
+    return as_record(result) | {
+        "moves": [value_record(now, each) for each in ranked],
+        "text": f"{result} {best_move_of(result)}".strip(),
+    }
+
+
+def _merit(move: MoveResult[Any]) -> tuple[int, int, float]:
+    """Lower is better."""
+    plies = move.plies or float("inf")
+    haste = {Outcome.WIN: plies, Outcome.LOSS: -plies}.get(move.outcome, 0)
+    return list(_VERBS).index(move.outcome), -(move.score or 0), haste
+
+
+def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:
+    tag = f"{tag_of(move)[0]}{move.score:+}" if move.score else tag_of(move)
+    return turn_record(position, move.move) | {
+        "outcome": move.outcome.value,
+        "plies": move.plies,
+        "score": move.score,
+        "tag": tag,
+        "text": _VERBS[move.outcome] + extent(move.score, move.plies),
+    }

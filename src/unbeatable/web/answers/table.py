@@ -1,0 +1,107 @@
+"""Sets up the game that a query describes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from unbeatable.core.contract import checked_view
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.fields import write_fields
+from unbeatable.core.game import Game
+from unbeatable.core.rules import overrides
+from unbeatable.core.view import Cell, View
+from unbeatable.solver.history import History
+from unbeatable.web.catalogue import Entry
+from unbeatable.web.limits import MAX_CELLS, MAX_LEGAL_MOVES
+from unbeatable.web.query import Query
+
+Json = dict[str, Any]
+
+
+class Table:
+    """A game as far as it has been played."""
+
+    def __init__(self, entry: Entry, query: Query) -> None:
+        self.entry = entry
+        start = entry.start if query.position is None else entry.start.read_position(query.position)
+        self.history = History(within_limits(start))
+        for number, text in enumerate(query.moves, 1):
+            try:
+                if self.history.outcome() is not None:
+                    raise InputError(f"{quoted(text)} comes after the game ended")
+                self.history.play(self.position.read_move(text))
+            except InputError as error:
+                raise InputError(f"move {number}: {error}") from None
+        within_limits(self.position)
+        views = (checked_view(position) for position in (entry.start, start))
+        self._frames = [view for view in views if view]
+
+    @property
+    def position(self) -> Game[Any]:
+        return self.history.position
+
+    def check_unfinished(self) -> None:
+        if self.history.outcome() is not None:
+            raise InputError(f"the game is over. {self.history.verdict().removesuffix('.')}")
+
+    def view(self, position: Game[Any]) -> View | None:
+        """A board that loses columns in play, as Nim's does, keeps the width that it began with."""
+        view = checked_view(position)
+        if view and len(view.cells) > MAX_CELLS:
+            raise InputError(f"the page draws up to {MAX_CELLS:,} cells, not {len(view.cells):,}")
+        for frame in self._frames:
+            if (
+                view
+                and view.surface == "bare"
+                and view.columns == frame.columns[: len(view.columns)]
+            ):
+                view = _widened(view, frame.columns)
+        return view
+
+
+def within_limits(position: Game[Any]) -> Game[Any]:
+    """The moves are not listed before they are counted: there may be more than memory holds."""
+    moves = position.moves() if position.outcome() is None else ()
+    if (
+        isinstance(moves, Iterable)
+        and len(list(islice(moves, MAX_LEGAL_MOVES + 1))) > MAX_LEGAL_MOVES
+    ):
+        raise InputError(f"the server takes positions with up to {MAX_LEGAL_MOVES:,} legal moves")
+    return position
+
+
+def written(position: Game[Any]) -> str:
+    """The position as `read_position` takes it."""
+    return str(position) if overrides(position, "read_position") else write_fields(position)
+
+
+def _widened(view: View, columns: tuple[str, ...]) -> View:
+    old, new = len(view.columns), len(columns)
+    cells = [Cell()] * (new * len(view.rows))
+    for at, cell in enumerate(view.cells):
+        cells[at // old * new + at % old] = cell
+    picks = {
+        move: tuple(at // old * new + at % old for at in pick) for move, pick in view.picks.items()
+    }
+    return replace(view, columns=columns, cells=tuple(cells), picks=picks)
+
+
+def board_record(view: View | None) -> Json | None:
+    if view is None:
+        return None
+    return {
+        "surface": view.surface,
+        "columns": view.columns,
+        "rows": view.rows,
+        "footer": view.footer,
+        "edges": sorted(view.edges),
+        "cells": [cell_record(cell) for cell in view.cells],
+    }
+
+
+def cell_record(cell: Cell) -> Json | None:
+    if not cell.mark:
+        return None
+    extras = {"decisive": cell.decisive, "figure": cell.figure}
+    return {"mark": cell.mark, "owner": int(cell.owner)} | {k: v for k, v in extras.items() if v}

@@ -1,0 +1,160 @@
+"""Reads a request's body, or a link, into a checked query. It runs no game's rules."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from unbeatable.core.errors import InputError, quoted
+from unbeatable.solver.engine import Level, checked_level
+from unbeatable.web.limits import MAX_CELLS, MAX_PLIES, MAX_POSITION, MAX_TREE_NODES, Settings
+
+_POSITION = ("game", "position", "moves")
+
+ROUTES = {
+    "position": (*_POSITION, "side", "level"),
+    "move": (*_POSITION, "level", "time", "seed"),
+    "solve": (*_POSITION, "time"),
+    "review": (*_POSITION, "time"),
+    "tree": (*_POSITION, "open", "prune", "format", "time"),
+    "edit": (*_POSITION, "edits"),
+}
+"""The fields that each one takes."""
+
+_SHARES_OF_TIME = {"review": 3}
+"""A review has every position of a game to value."""
+
+
+class Edit(NamedTuple):
+    """A brush on one cell, or on all if it has none; or else the side to move."""
+
+    brush: str | None = None
+    row: int | None = None
+    column: int | None = None
+    turn: str | None = None
+
+
+@dataclass(frozen=True)
+class Query:
+    route: str
+    time: float
+    game: str | None = None
+    position: str | None = None
+    moves: tuple[str, ...] = ()
+    side: str | None = None
+    level: Level = "unbeatable"
+    seed: int | None = None
+    open: frozenset[tuple[str, ...]] | None = None
+    prune: bool = False
+    format: str = "json"
+    edits: tuple[Edit, ...] = ()
+
+
+def read_body(route: str, body: bytes, settings: Settings) -> Query:
+    fields = _parsed("the body", body) if body.strip() else {}
+    if not isinstance(fields, dict):
+        raise InputError('the body must be a JSON object, such as {"game": "achi"}')
+    for name in fields:
+        if name not in ROUTES[route]:
+            known = ", ".join(ROUTES[route])
+            raise InputError(f"{route} has no field {quoted(name)}; it takes {known}")
+    return _query(route, fields, settings)
+
+
+def read_link(fields: Mapping[str, str], settings: Settings) -> Query:
+    """Other sites add fields of their own to a link, so those are passed over."""
+    given = {name: fields.get(name) or None for name in ROUTES["position"]}
+    return _query("position", given, settings)
+
+
+def _query(route: str, fields: Mapping[str, object], settings: Settings) -> Query:
+    values = {name: _READERS[name](name, v) for name, v in fields.items() if v is not None}
+    usual = min(settings.time * _SHARES_OF_TIME.get(route, 1), settings.most_time)
+    if not 0 < values.setdefault("time", usual) <= settings.most_time:
+        raise InputError(f"time must be above 0 and at most {settings.most_time:g} seconds")
+    return Query(route, **values)
+
+
+def _parsed(what: str, text: str | bytes) -> object:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise InputError(f"{what} is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{what} is not JSON: {error}") from None
+
+
+def _wrong(name: str, wanted: str, value: object) -> InputError:
+    kinds: dict[type, str] = {list: "a list", dict: "an object"}
+    given = kinds.get(type(value)) or json.dumps(value)[:40]
+    return InputError(f"{name} must be {wanted}, not {given}")
+
+
+def _of_type(wanted: str, *kinds: type) -> Callable[[str, object], Any]:
+    def read(name: str, value: object) -> object:
+        if type(value) not in kinds:
+            raise _wrong(name, wanted, value)
+        return value
+
+    return read
+
+
+_whole = _of_type("a whole number", int)
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise _wrong(name, "text", value)
+    if len(value) > MAX_POSITION:
+        raise InputError(f"{name} may have {MAX_POSITION:,} characters, not {len(value):,}")
+    return value
+
+
+def _list(name: str, value: object, most: int) -> list[object]:
+    if not isinstance(value, list):
+        raise _wrong(name, "a list", value)
+    if len(value) > most:
+        raise InputError(f"{name} may have {most:,} entries, not {len(value):,}")
+    return value
+
+
+def _moves(name: str, value: object) -> tuple[str, ...]:
+    """A link has them as one text: with commas or spaces between them, or as a list in JSON."""
+    if isinstance(value, str):
+        value = _parsed(name, value) if value.startswith("[") else re.findall(r"[^\s,]+", value)
+    moves = (str(move) if type(move) is int else move for move in _list(name, value, MAX_PLIES))
+    return tuple(_text("a move", move) for move in moves)
+
+
+def _paths(name: str, value: object) -> frozenset[tuple[str, ...]]:
+    return frozenset(_moves(f"each of {name}", path) for path in _list(name, value, MAX_TREE_NODES))
+
+
+def _format(name: str, value: object) -> str:
+    if value not in ("json", "svg"):
+        raise _wrong(name, "json or svg", value)
+    return str(value)
+
+
+def _edit(edit: object) -> Edit:
+    forms = {"turn"}, {"brush"}, {"brush", "row", "column"}
+    if not isinstance(edit, dict) or edit.keys() not in forms:
+        raise InputError("an edit has a turn, or a brush, or a brush with a row and a column")
+    readers: dict[str, Callable[[str, object], Any]] = {"row": _whole, "column": _whole}
+    return Edit(**{name: readers.get(name, _text)(name, value) for name, value in edit.items()})
+
+
+_READERS: dict[str, Callable[[str, object], Any]] = {
+    "game": _text,
+    "position": _text,
+    "moves": _moves,
+    "side": _text,
+    "level": lambda name, value: checked_level(_text(name, value).lower()),
+    "time": _of_type("a number of seconds", int, float),
+    "seed": _whole,
+    "open": _paths,
+    "prune": _of_type("true or false", bool),
+    "format": _format,
+    "edits": lambda name, value: tuple(map(_edit, _list(name, value, MAX_CELLS))),
+}

@@ -1,0 +1,195 @@
+// The large board. It knows no rules: it is told the legal moves, and the cells that make each.
+
+import { $, classes, html } from "../dom.js";
+import { cellGrid, describe } from "./cells.js";
+import { animateMove, drag } from "./motion.js";
+import { picture } from "./picture.js";
+
+/** In pixels. A finger on a smaller cell has to tap it twice. */
+const SMALLEST_SURE_TAP = 30;
+
+const root = $("board");
+const offers = html("div", { class: "offers", role: "group", "aria-label": "Moves" });
+
+let shown = {};
+let drawn = null;
+let buttons = [];
+let notes = {};
+/** The cells of a move that have been picked so far. */
+let picked = [];
+let pointer = "mouse";
+let lastDrop = 0;
+/** Whether the keyboard was on the board when its buttons were last taken away. */
+let hadFocus = false;
+
+const startsWith = (cells, start) => start.every((cell, at) => cells[at] === cell);
+const movesFrom = (start) => shown.legal.filter(({ cells }) => startsWith(cells, start));
+const cellOf = (element) => Number(element?.closest(".cell")?.dataset.cell ?? NaN);
+
+/**
+ * Show `board`, or else `text`. `onMove` gets one of the `legal` moves; for an editor, `onCell`
+ * gets a row and a column. `isNew` shows the `last` move being made.
+ */
+export function showBoard(what) {
+  const { board, text, last, flipped, isNew } = (shown = { legal: [], ...what });
+  const focused = document.activeElement;
+  hadFocus = root.contains(focused) || (hadFocus && focused === document.body);
+  const home = cellOf(root.querySelector('.cell[tabindex="0"]'));
+  [picked, notes, buttons] = [[], {}, []];
+  drawn = board && picture(board, { last, flipped, labelled: true });
+  if (!drawn) {
+    root.replaceChildren(
+      html("pre", { tabindex: 0, role: "group", "aria-label": "Position" }, text),
+      offers,
+    );
+    annotate({});
+    if (hadFocus) offers.firstChild?.focus({ preventScroll: true });
+    return;
+  }
+
+  const cells = cellGrid(drawn, home);
+  const frame = html("div", { class: `frame ${drawn.surface.name}` }, drawn.element, cells.grid);
+  frame.style.setProperty("--aspect", drawn.frame.width / drawn.frame.height);
+  frame.style.setProperty("--cells", drawn.frame.width / 100);
+  buttons = cells.buttons;
+  root.replaceChildren(frame, offers);
+  annotate({});
+  if (hadFocus) cells.stop?.focus({ preventScroll: true });
+  if (isNew && last) animateMove(drawn, last);
+}
+
+/** Take no more moves until the next `showBoard`. */
+export function lockBoard() {
+  shown.legal = [];
+  [picked, notes] = [[], {}];
+  annotate({});
+}
+
+/**
+ * Add the `values` of the legal moves, best first; or a move to point to as the `hint`; or values
+ * with cells of their own, which are `marked` where each move ends.
+ */
+export function annotate(more) {
+  notes = { ...notes, ...more };
+  const open = new Map(movesFrom(picked).map((move) => [move.move, move]));
+  const next = new Set([...open.values()].map(({ cells }) => cells[picked.length]));
+  const sources = new Set(shown.legal.flatMap(({ cells }) => (cells.length > 1 ? [cells[0]] : [])));
+  const values = new Map();
+  for (const value of notes.values ?? []) {
+    const cell = open.get(value.move)?.cells[picked.length];
+    if (!values.has(cell)) values.set(cell, value);
+  }
+  for (const value of notes.marked?.toReversed() ?? []) values.set(value.cells.at(-1), value);
+
+  buttons.forEach((button, index) => {
+    if (!button) return;
+    const value = values.get(index);
+    const isProved = value && value.outcome !== "unknown";
+    const states = {
+      picked: picked.includes(index),
+      "last move": shown.last?.cells.includes(index),
+      hint: notes.hint?.cells.includes(index),
+    };
+    const isPlayable = Boolean(shown.onCell) || next.has(aimed(index));
+    button.className = classes(
+      "cell",
+      isPlayable && "playable",
+      sources.has(index) && "source",
+      picked.length && next.has(index) && "target",
+      states.picked && "picked",
+      states.hint && "hinted",
+      shown.board.cells[index] && "taken",
+    );
+    const name = [describe(shown.board, index), ...Object.keys(states).filter((it) => states[it])];
+    if (value) name.push(`${value.label} ${value.text}`);
+    button.setAttribute("aria-label", name.join(", "));
+    button.setAttribute("aria-disabled", !isPlayable && !sources.has(index));
+    button.replaceChildren(...(isProved ? [tag(value)] : []));
+  });
+  offerMoves([...open.values()].filter(({ cells }) => cells.length === picked.length));
+}
+
+export const tag = ({ outcome, tag: text }) =>
+  html("span", { class: `tag ${outcome}`, "aria-hidden": true }, text);
+
+/** A button for each move that needs no more cells: a pass, a promotion, or one with no picture. */
+function offerMoves(moves) {
+  const focused = offers.contains(document.activeElement) && document.activeElement.dataset.move;
+  const values = new Map(notes.values?.map((value) => [value.move, value]));
+  const button = ({ move, label }, at) => {
+    const value = values.get(move);
+    const isHint = notes.hint?.move === move;
+    const attributes = {
+      class: classes("plain", isHint && "hinted"),
+      "data-move": move,
+      "aria-label": [label, value?.text, isHint && "hint"].filter(Boolean).join(", "),
+      onclick: () => shown.onMove(moves[at]),
+    };
+    return html("button", attributes, label, value && tag(value));
+  };
+  offers.replaceChildren(...moves.map(button));
+  offers.classList.toggle("floating", picked.length > 0 && moves.length > 1);
+  [...offers.children].find((it) => it.dataset.move === focused)?.focus({ preventScroll: true });
+}
+
+/** Where marks drop, any cell of a column stands for the one that a mark would land on. */
+function aimed(index) {
+  if (shown.board.surface !== "slots") return index;
+  const columns = shown.board.columns.length;
+  const landings = movesFrom(picked).map(({ cells }) => cells[picked.length]);
+  if (landings.includes(index)) return index;
+  return landings.find((cell) => cell % columns === index % columns) ?? index;
+}
+
+function pick(cell, isSure = true) {
+  const isRepeat = picked.at(-1) === cell;
+  const tries = isRepeat ? [picked] : [[...picked, cell], [cell]];
+  picked = tries.find((cells) => movesFrom(cells).length) ?? [];
+  const moves = picked.length ? movesFrom(picked) : [];
+  const whole = moves.filter(({ cells }) => cells.length === picked.length);
+  const isOnly = whole.length === 1 && (isRepeat || (moves.length === 1 && isSure));
+  if (isOnly) return shown.onMove(whole[0]);
+  if (isRepeat) picked = [];
+  annotate({});
+  if (offers.classList.contains("floating")) offers.firstChild.focus({ preventScroll: true });
+}
+
+root.addEventListener("click", (event) => {
+  const cell = cellOf(event.target);
+  if (Number.isNaN(cell) || event.timeStamp - lastDrop < 50) return;
+  const columns = shown.board.columns.length;
+  if (shown.onCell) return shown.onCell(Math.floor(cell / columns), cell % columns);
+  const isFinger = event.detail > 0 && pointer === "touch";
+  pick(aimed(cell), !isFinger || buttons[cell].offsetWidth >= SMALLEST_SURE_TAP);
+});
+
+root.addEventListener("pointerdown", (event) => {
+  pointer = event.pointerType;
+  const from = cellOf(event.target);
+  if (event.button || !buttons[from]?.matches(".source") || !drawn.marks[from]) return;
+  drag(event, drawn, drawn.marks[from], {
+    onLift() {
+      picked = [from];
+      annotate({});
+    },
+    onDrop(target) {
+      lastDrop = performance.now();
+      if (movesFrom([from, cellOf(target)]).length) pick(cellOf(target));
+    },
+  });
+});
+
+root.addEventListener("pointerover", ({ target }) => {
+  root.querySelector(".aimed")?.classList.remove("aimed");
+  if (target.closest(".playable")) buttons[aimed(cellOf(target))].classList.add("aimed");
+});
+root.addEventListener("pointerleave", () =>
+  root.querySelector(".aimed")?.classList.remove("aimed"),
+);
+
+root.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape" || !picked.length) return;
+  buttons[picked.at(-1)].focus();
+  picked = [];
+  annotate({});
+});

@@ -1,0 +1,97 @@
+// Draws a board as SVG, large or small.
+
+import { svg } from "../dom.js";
+import { CELL, surfaceOf } from "./surfaces.js";
+
+/** Each cell's box, with the row and the column in which it is seen. */
+function layoutOf(board, surface, isFlipped) {
+  const [columns, rows] = [board.columns.length, board.rows.length];
+  const [width, height] = [columns * CELL, rows * surface.cellHeight];
+  const boxes = board.cells.map((_, index) => {
+    const seen = isFlipped ? board.cells.length - 1 - index : index;
+    const [row, column] = [Math.floor(seen / columns), seen % columns];
+    const [x, y] = [column * CELL, row * surface.cellHeight];
+    const middle = { cx: x + CELL / 2, cy: y + surface.cellHeight / 2 };
+    return { row, column, x, y, width: CELL, height: surface.cellHeight, ...middle };
+  });
+  return { columns, rows, width, height, boxes: surface.reshape?.(boxes, board, height) ?? boxes };
+}
+
+function labels(board, surface, { height }, margin, isFlipped) {
+  const seen = (names) => (isFlipped ? [...names].reverse() : names);
+  const size = surface.labelsInside ? 20 : Math.min(margin * 0.58, 48);
+  const label = (text, x, y) =>
+    svg("text", { class: "coordinate", x, y, dy: ".35em", "font-size": size }, text);
+  const across = (names, y, shift = CELL / 2) =>
+    seen(names).map((text, at) => label(text, at * CELL + shift, y));
+  const down = (x, shift = CELL / 2) =>
+    seen(board.rows).map((text, at) => label(text, x, at * surface.cellHeight + shift));
+
+  if (surface.labelsInside) return [across(board.columns, height - 13, 90), down(10, 14)];
+  if (surface.labelsBeside) return down(-margin / 2);
+  const [over, under] = board.footer.length
+    ? seen([board.columns, board.footer])
+    : [board.columns, []];
+  const gap = margin * (surface.labelsOver ? 0.7 : 0.55);
+  return [across(over, -gap), across(under, height + gap), surface.labelsOver ? [] : down(-gap)];
+}
+
+/** A stroke through each straight run of decisive cells. */
+function winningLines({ cells }, { boxes }) {
+  const decisive = boxes.filter((box, index) => box && cells[index]?.decisive);
+  const at = (row, column) => decisive.find((box) => box.row === row && box.column === column);
+  const runs = decisive.flatMap((first) =>
+    [
+      [0, 1],
+      [1, 0],
+      [1, 1],
+      [1, -1],
+    ].map(([down, right]) => {
+      const run = [];
+      if (at(first.row - down, first.column - right)) return run;
+      for (let box = first; box; box = at(box.row + down, box.column + right)) run.push(box);
+      return run;
+    }),
+  );
+  const shortest = Math.max(2, Math.min(3, Math.max(...runs.map((run) => run.length))));
+  return runs
+    .filter((run) => run.length >= shortest)
+    .map((run) => `M${run[0].cx} ${run[0].cy}L${run.at(-1).cx} ${run.at(-1).cy}`)
+    .map((d) => svg("path", { class: "winning-line", d, pathLength: 1 }));
+}
+
+/** The picture, with what it takes to lay buttons over it and to move its marks. */
+export function picture(board, { last, flipped = false, labelled = false } = {}) {
+  const surface = surfaceOf(board);
+  const isFlipped = flipped && surface.turns;
+  const layout = layoutOf(board, surface, isFlipped);
+  const { boxes, width, height } = layout;
+  const margin = surface.labelsInside ? 0 : labelled ? 0.06 * Math.max(width, height, 300) : 12;
+  const sides = surface.labelsOver ? 12 : margin;
+  const frame = { x: -sides, y: -margin, width: width + 2 * sides, height: height + 2 * margin };
+
+  const tinted = (indices, kind) => indices.map((at) => boxes[at] && surface.tint(boxes[at], kind));
+  const decisive = board.cells.flatMap((cell, index) => (cell?.decisive ? [index] : []));
+  const marks = board.cells.map((cell, index) => cell && surface.mark(cell, boxes[index]));
+  const placed = (mark, at) =>
+    mark && svg("g", { transform: `translate(${boxes[at].cx} ${boxes[at].cy})` }, mark);
+  const element = svg(
+    "svg",
+    {
+      class: `picture ${surface.name}`,
+      viewBox: [frame.x, frame.y, frame.width, frame.height].join(" "),
+      "aria-hidden": true,
+    },
+    surface.draw(layout, board),
+    tinted(
+      (last?.cells ?? []).filter((at) => !decisive.includes(at)),
+      "last",
+    ),
+    tinted(decisive, "decisive"),
+    surface.trace && last?.emptied.map((at) => surface.trace(boxes[at])),
+    labelled && labels(board, surface, layout, margin, isFlipped),
+    winningLines(board, layout),
+    marks.map(placed),
+  );
+  return { element, frame, boxes, marks, surface };
+}

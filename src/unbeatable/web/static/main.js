@@ -1,0 +1,70 @@
+// Starts the page on the game in its address.
+
+import "./share.js";
+import "./theme.js";
+import { Refusal, ask, run } from "./api.js";
+import { $ } from "./dom.js";
+import { readLink } from "./link.js";
+import { keep, match } from "./match.js";
+import { load, reveal, views, visit } from "./navigation.js";
+import { notify, sentence } from "./notice.js";
+import { fillPicker } from "./picker.js";
+import { showEditor } from "./views/edit.js";
+import { offerLevels, showPlay } from "./views/play.js";
+import { showReview } from "./views/review.js";
+import { showTree } from "./views/tree.js";
+
+views.set("play", showPlay).set("review", showReview).set("tree", showTree).set("edit", showEditor);
+
+/** The first refusal, if the game or the position had to be left out to get a board. */
+async function loadSomething({ game, position, moves, side, level }, signal) {
+  let refusal;
+  const whole = { game, position, moves };
+  for (const fields of [{ ...whole, side, level }, whole, { game, position }, { game }, {}]) {
+    try {
+      await load(fields, signal);
+      return refusal;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusal ??= error;
+    }
+  }
+  throw refusal;
+}
+
+async function followLink(signal) {
+  const link = readLink();
+  const cause = $("cause").textContent || undefined;
+  const refusal = (await loadSomething(link, signal))?.message ?? cause;
+  match.showsValues = Boolean(link.values);
+  if (refusal) {
+    // The address is left as it is, so that it can be put right.
+    notify(`This link can't be opened. ${sentence(refusal)}`);
+    return reveal("play")(signal);
+  }
+  match.undone = history.state?.undone ?? [];
+  const at = /^\d+$/.test(link.at) ? Math.min(link.at, match.state.played.length) : undefined;
+  const show = views.has(link.view) ? reveal(link.view, at) : reveal("play");
+  keep();
+  return show(signal);
+}
+
+for (const tab of document.querySelectorAll("nav button")) {
+  tab.addEventListener("click", () => {
+    if (match.state) run((signal) => visit(tab.dataset.view, signal));
+  });
+}
+
+addEventListener("popstate", () => {
+  $("cause").textContent = "";
+  run(followLink);
+});
+
+run(followLink);
+ask("games").then(
+  (catalogue) => {
+    fillPicker(catalogue);
+    offerLevels(catalogue.levels);
+  },
+  (error) => notify(sentence(error.message)),
+);

@@ -1,0 +1,40 @@
+// The game that is being played, as the server last described it, and how it is shown.
+
+import { $ } from "./dom.js";
+import { writeLink } from "./link.js";
+
+export const BOTH = "both";
+
+export const match = {
+  /** The reply of /api/position. */
+  state: null,
+  side: null,
+  level: "unbeatable",
+  /** Moves that were undone, the next one first. */
+  undone: [],
+  showsValues: false,
+  view: "play",
+  /** How many moves into the game the review or the tree looks; undefined for its own choice. */
+  at: undefined,
+};
+
+export const isPerson = (player) => match.side === BOTH || player === match.side;
+
+/** Whether the board is seen from the second player's seat. */
+export const isFlipped = () => match.side === match.state.players[1];
+
+/** The fields that tell the server of the game, with these moves played. */
+export function setup(turns = match.state.played) {
+  const { game, start } = match.state;
+  return { game, position: start ?? undefined, moves: turns.map((turn) => turn.move) };
+}
+
+export const setupAt = (plies) => setup(match.state.played.slice(0, plies));
+
+export function keep(isNewPage = false) {
+  const { side, level, view, at, showsValues, undone, state } = match;
+  const fields = { ...setup(), side, level, view: view !== "play" && view, at };
+  writeLink({ ...fields, values: showsValues && "on" }, { undone }, isNewPage);
+  $("title").textContent = state.title;
+  document.title = `${state.title} · Unbeatable`;
+}

@@ -1,0 +1,43 @@
+// Goes from one view, or one game, to another.
+
+import { ask } from "./api.js";
+import { keep, match } from "./match.js";
+
+/** By name, what shows each view. Each takes the signal of the task that runs it. */
+export const views = new Map();
+
+export function reveal(view, at) {
+  Object.assign(match, { view, at });
+  document.body.dataset.view = view;
+  for (const part of document.querySelectorAll("[data-in]")) {
+    part.hidden = !part.dataset.in.split(" ").includes(view);
+  }
+  for (const tab of document.querySelectorAll("nav button")) {
+    tab.setAttribute("aria-current", tab.dataset.view === view ? "page" : "false");
+  }
+  return views.get(view);
+}
+
+export async function visit(view, signal, at) {
+  const show = reveal(view, at);
+  keep();
+  scrollTo(0, 0);
+  if (!document.activeElement.checkVisibility?.()) {
+    document.querySelector("[aria-current=page]").focus();
+  }
+  await show(signal);
+}
+
+/** Take up a game. With no side named, the person has the next move. */
+export async function load(fields, signal) {
+  const state = await ask("position", fields, signal);
+  const side = state.side ?? state.to_move ?? state.players[0];
+  Object.assign(match, { state, side, level: state.level, undone: [] });
+}
+
+/** Start on another game or position. The browser's Back button returns to the old one. */
+export async function begin(fields, signal) {
+  await load({ level: match.level, ...fields }, signal);
+  reveal("play");
+  keep(true);
+}

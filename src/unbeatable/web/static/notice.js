@@ -1,0 +1,21 @@
+// The one place where the page tells of a problem.
+
+import { $, capitalised } from "./dom.js";
+
+let timer;
+
+export const sentence = (cause) => capitalised(cause) + (/[.?!]$|\n/.test(cause) ? "" : ".");
+
+/** An "error" stays until the next action, "waiting" until it is over, and "news" a moment. */
+export function notify(text, kind = "error") {
+  clearTimeout(timer);
+  $("notice").dataset.kind = kind;
+  if ($("cause").textContent !== text) $("cause").textContent = text;
+  if (kind === "news") timer = setTimeout(clearNotice, 2500);
+}
+
+export function clearNotice(kind) {
+  if (!kind || $("notice").dataset.kind === kind) $("cause").textContent = "";
+}
+
+$("dismiss").addEventListener("click", () => clearNotice());

@@ -1,0 +1,111 @@
+// The position editor. The server applies each stroke, and says whether a game can get there.
+
+import { Refusal, ask, pause, run } from "../api.js";
+import { showBoard } from "../board/board.js";
+import { mark } from "../board/marks.js";
+import { $, allow, capitalised, offer, onPress, svg } from "../dom.js";
+import { BOTH, isFlipped, match, setup } from "../match.js";
+import { begin, visit } from "../navigation.js";
+import { sentence } from "../notice.js";
+import { tell } from "../status.js";
+
+const ERASER = "empty";
+const TYPING_PAUSE_MS = 350;
+
+/** The last position that was sound, and the edits since then. */
+let base, edits;
+let draft;
+let brush;
+
+const swatch = (cell) =>
+  svg("svg", { class: "picture", viewBox: "-50 -50 100 100", "aria-hidden": true }, mark(cell));
+
+function showDraft() {
+  const { board, text, brushes, problem } = draft;
+  if (!brushes.some(({ name }) => name === brush)) brush = brushes[0]?.name;
+  const onCell = brush && ((row, column) => paint(row, column));
+  showBoard({ board, text, onCell, flipped: isFlipped() });
+  const options = brushes.map(({ name, cell }) => ({
+    value: name,
+    label: capitalised(name),
+    picture: cell && swatch(cell),
+  }));
+  offer("brushes", options, brush);
+  offer(
+    "turns",
+    match.state.players.map((value) => ({ value, label: value })),
+    draft.to_move,
+  );
+  $("brushes").hidden = !brush;
+  $("clear").hidden = !brushes.some(({ name }) => name === ERASER);
+  const help = brush ? "Choose a brush, and tap the board." : "Change the text of the position.";
+  tell(problem ? "Not yet a position" : "Set up a position", problem ? sentence(problem) : help);
+  allow("adopt", !problem);
+}
+
+async function refresh(signal, isTyping = false) {
+  draft = await ask("edit", { ...base, edits }, signal);
+  if (!draft.problem) [base, edits] = [{ game: base.game, position: draft.position }, []];
+  if (!isTyping) $("written").value = draft.position;
+  showDraft();
+}
+
+function apply(edit) {
+  edits = [...edits, edit];
+  run(refresh);
+}
+
+/** A second tap with the same brush takes the mark off again. */
+function paint(row, column) {
+  const { board, brushes } = draft;
+  const there = board.cells[row * board.columns.length + column]?.mark.toLowerCase();
+  const { cell } = brushes.find(({ name }) => name === brush);
+  const owner = board.cells[row * board.columns.length + column]?.owner;
+  const isSame = cell && there === cell.mark.toLowerCase() && owner === cell.owner;
+  apply({ brush: isSame && !$("clear").hidden ? ERASER : brush, row, column });
+}
+
+function startFrom(fields, signal) {
+  [base, edits] = [fields, []];
+  return refresh(signal);
+}
+
+async function readText(signal) {
+  const typed = { game: base.game, position: $("written").value };
+  try {
+    await ask("edit", typed, signal).then(({ problem }) => {
+      if (problem) throw new Refusal(problem);
+    });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    tell("Not yet a position", sentence(error.message));
+    allow("adopt", false);
+    return false;
+  }
+  [base, edits] = [typed, []];
+  await refresh(signal, true);
+  return true;
+}
+
+export const showEditor = (signal) => startFrom(setup(), signal);
+
+$("brushes").addEventListener("change", ({ target }) => (brush = target.value));
+$("turns").addEventListener("change", ({ target }) => apply({ turn: target.value }));
+$("written").addEventListener("input", () =>
+  run(async (signal) => {
+    allow("adopt", true);
+    await pause(TYPING_PAUSE_MS, signal);
+    await readText(signal);
+  }),
+);
+onPress("clear", () => apply({ brush: ERASER }));
+onPress("reset", () => run((signal) => startFrom({ game: base.game }, signal)));
+onPress("adopt", (event) => {
+  event.preventDefault();
+  run(async (signal) => {
+    if (edits.length) await refresh(signal);
+    if (!(await readText(signal))) return;
+    await begin({ ...base, side: match.side === BOTH ? BOTH : undefined }, signal);
+    await visit("play", signal);
+  });
+});

@@ -1,0 +1,224 @@
+// Playing a game: the moves, the engine's replies, undo and redo, hints and values.
+
+import { ask, pause, run } from "../api.js";
+import { annotate, lockBoard, showBoard, tag } from "../board/board.js";
+import { $, allow, capitalised, html, offer, onPress } from "../dom.js";
+import { BOTH, isFlipped, isPerson, keep, match, setup } from "../match.js";
+import { visit } from "../navigation.js";
+import { countGame, showScore, uncountGame } from "../score.js";
+import { tell } from "../status.js";
+
+/** The engine takes at least this long, so that its move is seen apart from yours. */
+const LEAST_THOUGHT_MS = 350;
+
+let levels = [];
+/** The reply of /api/move that led to the position, if one did. */
+let engineMove = null;
+/** The reply of /api/solve for a position, and which position that is. */
+let solved = {};
+
+const isPersonsTurn = () => !match.state.result && isPerson(match.state.to_move);
+const lastOwnMove = () => match.state.played.findLastIndex(({ player }) => isPerson(player));
+
+export function offerLevels(names = levels) {
+  levels = names;
+  offer(
+    "levels",
+    levels.map((value) => ({ value, label: capitalised(value) })),
+    match.level,
+  );
+}
+
+function headline() {
+  const { result, to_move: mover, played, check } = match.state;
+  if (result) {
+    if (result.winner === null) return "A draw";
+    if (match.side === BOTH) return `${result.winner} wins`;
+    return isPerson(result.winner) ? "You win!" : "The engine wins";
+  }
+  if (!isPerson(mover)) return "The engine is thinking";
+  const again = played.at(-1)?.player === mover ? " again" : "";
+  const turn = match.side === BOTH ? `${mover} to move${again}` : `Your move${again}, ${mover}`;
+  return check ? `${turn}: check` : turn;
+}
+
+function lastMove() {
+  const { played, result, board, legal } = match.state;
+  if (!played.length && !result) {
+    const slides = legal.some(({ cells }) => cells.length > 1);
+    return slides
+      ? "Drag a piece, or tap it and then where it goes."
+      : board
+        ? ""
+        : "Choose a move.";
+  }
+  const { player } = played.at(-1) ?? {};
+  const run = played.slice(played.findLastIndex((turn) => turn.player !== player) + 1);
+  const who = match.side === BOTH ? player : isPerson(player) ? "You" : "The engine";
+  const isGuess = engineMove?.after === match.state && engineMove.advice && !engineMove.exact;
+  const moves = run
+    .slice(-6)
+    .map(({ label }) => label)
+    .join(", then ");
+  const news = moves && `${who} played ${moves}${isGuess && !result ? ", not proved best" : ""}.`;
+  return result ? `${news} ${result.text}`.trim() : news;
+}
+
+function showControls() {
+  const { state } = match;
+  const sides = state.players.map((value) => ({ value, label: value }));
+  offer("sides", [...sides, { value: BOTH, label: "Both sides" }], match.side);
+  offerLevels();
+  $("levels").disabled = match.side === BOTH;
+  $("title").textContent = state.title;
+  $("rules").textContent = state.rules;
+  $("why-switch").checked = match.showsValues;
+  $("key").hidden = !match.showsValues;
+  $("ended").hidden = !state.result;
+  allow("undo", lastOwnMove() >= 0);
+  allow("redo", match.undone.length > 0);
+  allow("hint", isPersonsTurn());
+  showScore();
+}
+
+function showPosition(isNew) {
+  const { board, text, last, legal } = match.state;
+  const moves = isPersonsTurn() ? legal : [];
+  showBoard({ board, text, last, isNew, flipped: isFlipped(), legal: moves, onMove: play });
+  showControls();
+  showKey();
+  tell(headline(), lastMove(), !match.state.result && !isPersonsTurn());
+}
+
+function showKey(verdict = "") {
+  const entries = { win: "W", draw: "D", loss: "L" };
+  const key = Object.entries(entries).flatMap(([outcome, letter]) => [
+    tag({ outcome, tag: letter }),
+    ` ${outcome} `,
+  ]);
+  const numbers = "A number counts the plies to the end, or with a sign, the margin.";
+  $("key").replaceChildren(...(verdict ? [html("b", {}, verdict)] : []), ...key, numbers);
+}
+
+function accept(state, isNew) {
+  match.state = state;
+  if (state.result) countGame();
+  keep();
+  showPosition(isNew);
+}
+
+async function showValues(signal) {
+  if (!match.showsValues || !isPersonsTurn()) return;
+  if (solved.state !== match.state) {
+    showKey("Solving each move…");
+    solved = { answer: await ask("solve", setup(), signal), state: match.state };
+  }
+  const { moves, text } = solved.answer;
+  const open = moves.filter(({ outcome }) => outcome === "unknown").length;
+  const unproved =
+    open && open < moves.length ? ` Not proved: ${open} of ${moves.length} moves.` : "";
+  annotate({ values: moves });
+  showKey(text + unproved);
+}
+
+/** Let the engine move for as long as it is its turn. */
+async function carryOn(signal) {
+  try {
+    while (!match.state.result && !isPersonsTurn()) {
+      const thought = ask("move", { ...setup(), level: match.level }, signal);
+      [engineMove] = await Promise.all([thought, pause(LEAST_THOUGHT_MS, signal)]);
+      match.undone = [];
+      accept(engineMove.after, true);
+    }
+  } catch (error) {
+    if (!signal.aborted) tell("The engine can't move", "Undo, or start a new game.");
+    throw error;
+  }
+  await showValues(signal);
+}
+
+export function showPlay(signal) {
+  showPosition(false);
+  return carryOn(signal);
+}
+
+/** Go to the position after these moves, with those in `undone` left to redo. */
+function goTo(turns, undone, { isNew = false, isUndo = false } = {}) {
+  lockBoard();
+  run(async (signal) => {
+    try {
+      const state = await ask("position", setup(turns), signal);
+      if (isUndo) uncountGame();
+      match.undone = undone;
+      accept(state, isNew);
+    } catch (error) {
+      if (!signal.aborted) showPosition(false);
+      throw error;
+    }
+    await carryOn(signal);
+  });
+}
+
+const play = (move) => goTo([...match.state.played, move], [], { isNew: true });
+
+function undo() {
+  const [{ played }, plies] = [match.state, lastOwnMove()];
+  goTo(played.slice(0, plies), [...played.slice(plies), ...match.undone], { isUndo: true });
+}
+
+function redo() {
+  const { undone, state } = match;
+  const next = undone.findIndex(({ player }, at) => at > 0 && isPerson(player));
+  const plies = next < 0 ? undone.length : next;
+  goTo([...state.played, ...undone.slice(0, plies)], undone.slice(plies), { isNew: true });
+}
+
+/** The browser's Back button leads to the game that was left. */
+function restart() {
+  if (lastOwnMove() >= 0) keep(true);
+  goTo([], []);
+}
+
+async function hint(signal) {
+  showPosition(false);
+  tell(headline(), "Looking for the best move.", true);
+  try {
+    const { move, label, advice } = await ask("move", { ...setup(), seed: 0 }, signal);
+    annotate({ hint: match.state.legal.find((legal) => legal.move === move) });
+    tell(headline(), `Hint: ${label}. ${advice}`);
+  } catch (error) {
+    if (!signal.aborted) tell(headline(), lastMove());
+    throw error;
+  }
+  await showValues(signal);
+}
+
+function change(settings) {
+  Object.assign(match, settings);
+  keep();
+  run(showPlay);
+}
+
+onPress("undo", undo);
+onPress("redo", redo);
+onPress("hint", () => run(hint));
+onPress("new", restart);
+onPress("again", () => {
+  $("new").focus({ preventScroll: true });
+  restart();
+});
+onPress("why", () => run((signal) => visit("review", signal)));
+$("why-switch").addEventListener("change", ({ target }) => change({ showsValues: target.checked }));
+$("levels").addEventListener("change", ({ target }) => change({ level: target.value }));
+$("sides").addEventListener("change", ({ target }) => {
+  if (lastOwnMove() >= 0 && !match.state.result) return change({ side: target.value });
+  if (match.state.result) keep(true);
+  match.side = target.value;
+  goTo([], []);
+});
+
+addEventListener("keydown", (event) => {
+  const isModified = event.ctrlKey || event.metaKey || event.altKey;
+  if (!match.state || match.view !== "play" || $("picker").open || isModified) return;
+  document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toUpperCase())}"]`)?.click();
+});

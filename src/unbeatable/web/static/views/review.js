@@ -1,0 +1,86 @@
+// Going over a game, move by move. It opens on the move that decided it.
+
+import { ask, run } from "../api.js";
+import { annotate, showBoard, tag } from "../board/board.js";
+import { $, allow, classes, html, onPress } from "../dom.js";
+import { isFlipped, keep, match, setup, setupAt } from "../match.js";
+import { begin, visit } from "../navigation.js";
+import { tell } from "../status.js";
+
+const FAULTS = { loses: "??", "misses a win": "?" };
+
+/** The reply of /api/review, and the state that it is of. */
+let review = {};
+
+function entry(move, index) {
+  const { label, player, fault, text } = move;
+  const attributes = {
+    class: classes(fault && "faulty", index === review.key && "key"),
+    "aria-label": [`${index + 1}. ${player}, ${label} ${text}`, fault && "a mistake"]
+      .filter(Boolean)
+      .join(", "),
+    onclick: () => go(index),
+  };
+  const name = html("span", { class: "name" }, label, fault && html("b", {}, FAULTS[fault]));
+  const value = move.outcome !== "unknown" && tag(move);
+  return html("li", {}, html("button", attributes, html("small", {}, index + 1), name, value));
+}
+
+/** The board from which a move was made, with that move tinted and a better one ringed. */
+async function showMove(index, signal) {
+  const state = await ask("position", setupAt(index), signal);
+  const { board, text, legal, result } = state;
+  const move = review.moves[index];
+  const find = (wanted) => legal.find((it) => it.move === wanted?.move);
+  const last = move ? { cells: find(move).cells, emptied: [] } : state.last;
+  showBoard({ board, text, last, flipped: isFlipped() });
+  annotate({
+    hint: find(move?.better),
+    marked: [move, move?.better].filter(Boolean).map((value) => ({ ...value, ...find(value) })),
+  });
+  if (move) tell(`Move ${index + 1}: ${move.player} plays ${move.label}`, move.comment);
+  else tell(result ? "The end" : "The game so far", result?.text);
+  match.at = index;
+  keep();
+
+  [...$("judged").children].forEach((item, at) => {
+    item.firstChild.setAttribute("aria-current", at === index);
+    if (at === index) $("judged").scrollTop = item.offsetTop - $("judged").clientHeight / 2;
+  });
+  allow("earlier", index > 0);
+  allow("later", Boolean(move));
+  allow("retry", !result);
+  allow("branch", !result);
+}
+
+const go = (index) => run((signal) => showMove(index, signal));
+
+export async function showReview(signal) {
+  const { state } = match;
+  for (const id of ["earlier", "later", "retry", "branch"]) allow(id, false);
+  if (review.state !== state) {
+    showBoard({ ...state, legal: [], flipped: isFlipped() });
+    $("finding").textContent = "";
+    $("judged").replaceChildren();
+    tell("Going over the game", "", true);
+    try {
+      review = { ...(await ask("review", setup(), signal)), state };
+    } catch (error) {
+      if (!signal.aborted) tell("There is no review");
+      throw error;
+    }
+    $("finding").textContent = review.text;
+    $("judged").replaceChildren(...review.moves.map(entry));
+  }
+  await showMove(match.at ?? review.key ?? state.played.length, signal);
+}
+
+onPress("earlier", () => go(match.at - 1));
+onPress("later", () => go(match.at + 1));
+onPress("branch", () => run((signal) => visit("tree", signal, match.at)));
+onPress("retry", () =>
+  run(async (signal) => {
+    await begin({ ...setupAt(match.at), side: match.side }, signal);
+    await visit("play", signal);
+  }),
+);

@@ -1,0 +1,146 @@
+// The game tree: which nodes are open, how it is searched, and how far that has been stepped.
+
+import { ask, run } from "../api.js";
+import { $, allow, offer, onPress } from "../dom.js";
+import { keep, match, setupAt } from "../match.js";
+import { bringIntoSight, fit, follow } from "./camera.js";
+import { cardAt, drawNodes, showSteps, showWhole } from "./nodes.js";
+
+const METHODS = [
+  { value: "minimax", label: "Minimax" },
+  { value: "pruning", label: "Alpha-beta" },
+];
+/** A finished game has no tree, so it is shown from this many plies before its end. */
+const ENDING = 3;
+
+/** The reply of /api/tree, with the fields that asked for it. */
+let tree = null;
+/** How many steps of the search are shown; 0 shows its result. */
+let step = 0;
+
+const openPaths = () => tree.nodes.filter((node) => node.open).map((node) => node.path);
+const request = () => ({ ...tree.fields, open: openPaths() });
+
+function showStep(number) {
+  const { steps } = tree;
+  step = number > steps.length ? 0 : number;
+  if (step) showSteps(steps.slice(0, step));
+  else showWhole();
+  Object.assign($("steps"), { max: steps.length, value: step });
+  $("steps").setAttribute("aria-valuetext", step ? `${step} of ${steps.length}` : "the result");
+  const invitation = "Tap a node to open or close it. Drag to pan, and pinch or scroll to zoom.";
+  $("step").textContent = step ? `${step} of ${steps.length}. ${steps[step - 1].text}` : invitation;
+  $("step-next").textContent = !step
+    ? "Step through"
+    : step < steps.length
+      ? "Next step"
+      : "Finish";
+  allow("step-back", step > 0);
+}
+
+function showWords() {
+  const { played } = match.state;
+  const before = played[match.at - 1];
+  $("root").textContent = before ? `After move ${match.at}, ${before.label}` : "From the start";
+  $("sentences").textContent = tree.sentences.join(" ");
+  const signs = "MAX moves at ▲, and MIN at ▽. The thick line is the chosen one.";
+  $("legend").textContent = [...tree.legend, signs].join(" ");
+  allow("root-back", match.at > 0);
+  allow("root-next", match.at < played.length);
+  allow(
+    "deeper",
+    tree.nodes.some((node) => node.can_open),
+  );
+}
+
+/** Ask for a tree and draw it. The node at the end of the `anchor` path stays where it is. */
+async function grow(fields, signal, anchor) {
+  $("growing").textContent = "Searching";
+  try {
+    tree = { ...(await ask("tree", fields, signal)), fields };
+  } finally {
+    if (!signal.aborted) {
+      $("growing").textContent = "";
+      offer("methods", METHODS, tree?.fields.prune ? "pruning" : "minimax");
+    }
+  }
+  const hadFocus = $("world").contains(document.activeElement);
+  const before = anchor && cardAt(anchor)?.offsetLeft;
+  const pitch = drawNodes(tree.nodes, fields.prune, toggle);
+  showWords();
+  showStep(0);
+  const card = cardAt(anchor ?? []);
+  if (before === undefined || !card) return fit(cardAt([]));
+  follow(card.offsetLeft - before);
+  if (hadFocus) card.focus({ preventScroll: true });
+  bringIntoSight(card, card.getAttribute("aria-expanded") === "true" ? pitch : 0);
+}
+
+function toggle({ path, open }) {
+  const isUnder = (other) => path.every((move, at) => other[at] === move);
+  const paths = open ? openPaths().filter((other) => !isUnder(other)) : [...openPaths(), path];
+  run((signal) => grow({ ...tree.fields, open: paths }, signal, path));
+}
+
+function rootAt(plies, signal) {
+  const prune = Boolean(tree?.fields.prune);
+  const fields = setupAt(plies);
+  const isSame =
+    tree && JSON.stringify({ ...tree.fields, ...fields }) === JSON.stringify(tree.fields);
+  match.at = plies;
+  keep();
+  if (!isSame) $("world").replaceChildren();
+  return grow(isSame ? request() : { ...fields, prune }, signal);
+}
+
+export function showTree(signal) {
+  const { played, result } = match.state;
+  return rootAt(match.at ?? Math.max(0, played.length - (result ? ENDING : 0)), signal);
+}
+
+async function download(signal) {
+  $("growing").textContent = "";
+  const href = URL.createObjectURL(await ask("tree", { ...request(), format: "svg" }, signal));
+  const name = `${match.state.game.replace(/\W+/g, "-")}-tree.svg`;
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** These act on the tree that is drawn, so they wait for there to be one. */
+const onceDrawn = (action) => (event) => $("world").firstChild && action(event);
+
+onPress(
+  "step-back",
+  onceDrawn(() => showStep(step - 1)),
+);
+onPress(
+  "step-next",
+  onceDrawn(() => showStep(step + 1)),
+);
+$("steps").addEventListener(
+  "input",
+  onceDrawn(({ target }) => showStep(Number(target.value))),
+);
+onPress("root-back", () => match.at > 0 && run((signal) => rootAt(match.at - 1, signal)));
+onPress(
+  "root-next",
+  () => match.at < match.state.played.length && run((signal) => rootAt(match.at + 1, signal)),
+);
+onPress(
+  "download",
+  onceDrawn(() => run(download)),
+);
+onPress(
+  "deeper",
+  onceDrawn(() => {
+    const open = tree.nodes.filter((node) => node.open || node.can_open).map((node) => node.path);
+    run((signal) => grow({ ...tree.fields, open }, signal));
+  }),
+);
+$("methods").addEventListener(
+  "change",
+  onceDrawn(({ target }) => {
+    const prune = target.value === "pruning";
+    run((signal) => grow({ ...request(), prune }, signal, []));
+  }),
+);

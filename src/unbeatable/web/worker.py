@@ -1,0 +1,77 @@
+"""The server's handle on one child process, and the form of the messages between them."""
+
+import asyncio
+import os
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+from typing import Any, BinaryIO, Self
+
+from unbeatable.web.limits import RefusalError, Settings
+from unbeatable.web.query import Query
+from unbeatable.web.reply import Reply
+
+_COMMAND = sys.executable, "-P", "-m", "unbeatable.web.child"
+_HEAD = 4
+"""Bytes that give a message's length."""
+
+
+def framed(message: object) -> bytes:
+    data = pickle.dumps(message)
+    return len(data).to_bytes(_HEAD) + data
+
+
+def next_message(source: BinaryIO) -> Any:
+    return pickle.loads(source.read(int.from_bytes(source.read(_HEAD))))
+
+
+class Worker:
+    def __init__(self, process: Process) -> None:
+        self._process = process
+        self.game: str | None = None
+        """The one that it searched last, and so has the tables for."""
+
+    @classmethod
+    async def started(cls, settings: Settings) -> Self:
+        """In a session of its own, it doesn't get the terminal's Ctrl-C."""
+        process = await asyncio.create_subprocess_exec(
+            *_COMMAND, stdin=PIPE, stdout=PIPE, start_new_session=os.name == "posix"
+        )
+        worker = cls(process)
+        try:
+            await worker.ask(settings)
+        except BaseException:
+            await worker.end()
+            raise
+        return worker
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.returncode is None
+
+    async def ask(self, message: Query | Settings) -> Reply:
+        self._send(message)
+        assert self._process.stdout
+        read = self._process.stdout.readexactly
+        try:
+            reply: Reply = pickle.loads(await read(int.from_bytes(await read(_HEAD))))
+        except asyncio.IncompleteReadError:
+            await self.end()
+            raise RefusalError(
+                500, "the search's process ended: the game's code crashed it, or memory ran out"
+            ) from None
+        return reply
+
+    def abandon(self) -> None:
+        """Ask it to reply at once."""
+        self._send(None)
+
+    def _send(self, message: object) -> None:
+        if self._process.stdin and not self._process.stdin.is_closing():
+            self._process.stdin.write(framed(message))
+
+    async def end(self) -> None:
+        with suppress(ProcessLookupError):
+            self._process.kill()
+        await self._process.wait()
