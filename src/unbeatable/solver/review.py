@@ -1,11 +1,12 @@
 """Goes over the moves of a game, to find those that changed its outcome."""
 
 from itertools import pairwise
+from math import tanh
+from statistics import median
 from typing import Any, Literal, NamedTuple
 
-from unbeatable.core.estimator import plies_to_end
 from unbeatable.core.game import Game, Player
-from unbeatable.core.rank import DRAW, before_move
+from unbeatable.core.rank import DRAW, before_move, score_of
 from unbeatable.core.result import MoveResult
 from unbeatable.search.proof import described
 from unbeatable.solver.analyst import Analyst
@@ -13,6 +14,9 @@ from unbeatable.solver.appraisal import Appraisal, appraise
 from unbeatable.solver.history import History
 
 Fault = Literal["loses", "misses a win"]
+
+_CLEAR_LEAD = 3
+"""In an estimate's units, such as pawns or seeds, unless the game's usual estimate is larger."""
 
 
 class Judged(NamedTuple):
@@ -24,7 +28,7 @@ class Judged(NamedTuple):
     fault: Fault | None
     """Only what is proved."""
     drop: float
-    """How far the mover's estimate fell. It is 0 unless both positions have one."""
+    """A guess, from 0 to 2, at what the move cost. It is 0 where both positions are solved."""
 
 
 class Review(NamedTuple):
@@ -38,9 +42,11 @@ class Review(NamedTuple):
 def review(history: History[Any], analyst: Analyst, time: float | None) -> Review:
     positions = history.positions
     found = appraise(analyst, positions[0], reversed(positions), time)
+    guesses = [each.estimate for each in found.of.values() if each.estimate is not None]
+    unit = max(_CLEAR_LEAD, median(map(abs, guesses or [0])))
     values = pairwise(found.of[position] for position in positions)
     moves = [
-        _judged(position, move, *pair, after.turn * position.turn, found.max_score)
+        _judged(position, move, *pair, after.turn * position.turn, found.max_score, unit)
         for (position, move), after, pair in zip(
             history.turns(), positions[1:], values, strict=True
         )
@@ -64,7 +70,13 @@ def _is_lost(value: Appraisal, position: Game[Any], player: Player) -> bool:
 
 
 def _judged(
-    position: Game[Any], move: Any, before: Appraisal, after: Appraisal, sign: int, max_score: int
+    position: Game[Any],
+    move: Any,
+    before: Appraisal,
+    after: Appraisal,
+    sign: int,
+    max_score: int,
+    unit: float,
 ) -> Judged:
     low, high = sorted(before_move(sign * bound) for bound in (after.low, after.high))
     fault: Fault | None = None
@@ -75,7 +87,13 @@ def _judged(
     value = described(before.low, before.high, max_score)
     best = MoveResult(before.line[0], *value) if before.line else None
     drop = 0.0
-    guesses = before.estimate, after.estimate
-    if best and best.move != move and all(g is not None and not plies_to_end(g) for g in guesses):
-        drop = (before.estimate or 0) - sign * (after.estimate or 0)
+    if best and best.move != move and (before.estimate is not None or after.estimate is not None):
+        drop = _prospects(before, max_score, unit) - sign * _prospects(after, max_score, unit)
     return Judged(position, MoveResult(move, *described(low, high, max_score)), best, fault, drop)
+
+
+def _prospects(value: Appraisal, max_score: int, unit: float) -> float:
+    """From -1 for a loss to 1 for a win. A side that is far behind has little left to lose."""
+    if value.estimate is None and max_score == 1:
+        return score_of(value.low)
+    return tanh((score_of(value.low) if value.estimate is None else value.estimate) / unit)

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from math import isqrt
 from random import Random
 from typing import Any
 
 from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.contract import checked_view, random_game
+from unbeatable.core.contract import checked_moves, checked_view, sound_child
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.result import MoveResult, Outcome, advice, best_move_of, extent, tag_of
@@ -37,7 +37,7 @@ _VERBS = {
 def games(catalogue: Catalogue) -> Json:
     return {
         "games": [
-            {"name": name, "title": title, "rules": rules_of(start), "sample": _sample(start)}
+            {"name": name, "title": title, "rules": rules_of(start), "sample": _sample(name, start)}
             for name, title, start in catalogue.entries()
         ],
         "sizes": [
@@ -49,13 +49,18 @@ def games(catalogue: Catalogue) -> Json:
     }
 
 
-def _sample(start: Game[Any]) -> Json | None:
-    """A board from a few moves into a game. A fault in its rules is told when it is played."""
+def _sample(name: str, position: Game[Any]) -> Json | None:
+    """A board with something on it. A fault in a game's rules is told when it is played."""
+    random = Random(name)
     with suppress(GameError), blaming_the_game():
-        if (view := checked_view(start)) and len(view.cells) <= MAX_CELLS:
-            plies = 0 if all(cell.mark for cell in view.cells[-1:]) else 4 + len(view.cells) // 5
-            *_, position = islice(random_game(start, WIDEST_MARGIN, Random(1)), plies + 1)
-            return board_record(checked_view(position))
+        if not (view := checked_view(position)) or len(view.cells) > MAX_CELLS:
+            return None
+        is_empty = not any(cell.mark for cell in view.cells)
+        for _ in range(3 + isqrt(len(view.cells)) if is_empty else 0):
+            if checked_moves(position, WIDEST_MARGIN):
+                child = sound_child(position, random.choice(list(position.candidates())[:5]))
+                position = child if child.outcome() is None else position
+        return board_record(checked_view(position))
     return None
 
 

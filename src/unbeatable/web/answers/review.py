@@ -9,6 +9,9 @@ from unbeatable.web.answers.play import value_record
 from unbeatable.web.answers.table import Json, Table
 from unbeatable.web.query import Query
 
+_NOTICEABLE = 0.2
+"""A smaller drop may be only the estimate's own unsteadiness."""
+
 
 def review(table: Table, query: Query, analyst: Analyst) -> Json:
     found = reviewing.review(table.history, analyst, query.time)
@@ -19,11 +22,12 @@ def review(table: Table, query: Query, analyst: Analyst) -> Json:
 def _record(judged: Judged) -> Json:
     played = value_record(judged.position, judged.played)
     best = judged.best and value_record(judged.position, judged.best)
-    comment = f"{played['label']} {played['text']}."
+    is_solved = judged.played.outcome is not Outcome.UNKNOWN
+    comment = f"{played['label']} {played['text']}." if is_solved else "It is not solved."
     if best and judged.fault:
         comment += f" {best['label']} {_held(best)}."
-    elif best and judged.drop > 0:
-        comment += f" The estimate prefers {best['label']}, by {judged.drop:.2f}."
+    elif best and judged.drop > _NOTICEABLE:
+        comment += f" {best['label']} seems better."
     else:
         best = None
     return played | {"fault": judged.fault, "better": best, "comment": comment}
@@ -61,7 +65,7 @@ def _finding(table: Table, found: Review) -> tuple[int | None, bool, str]:
     if not own:
         return None, False, text
     at = max(reversed(own), key=lambda at: moves[at].drop)
-    if moves[at].drop <= 0:
+    if moves[at].drop <= _NOTICEABLE:
         at = own[-1]
     return at, False, f"{_naming(at, moves[at])} seems to be the slip. {text}"
 

@@ -8,6 +8,9 @@ import { picture } from "./picture.js";
 /** In pixels. A finger on a smaller cell has to tap it twice. */
 const SMALLEST_SURE_TAP = 30;
 
+/** Where more moves than this have a value, those that are not proved get no question mark. */
+const MOST_DOUBTS = 9;
+
 const root = $("board");
 const offers = html("div", { class: "offers", role: "group", "aria-label": "Moves" });
 
@@ -79,12 +82,14 @@ export function annotate(more) {
     const cell = open.get(value.move)?.cells[picked.length];
     if (!values.has(cell)) values.set(cell, value);
   }
-  for (const value of notes.marked?.toReversed() ?? []) values.set(value.cells.at(-1), value);
+  for (const value of notes.marked?.toReversed() ?? []) {
+    if (value.outcome !== "unknown") values.set(value.cells.at(-1), value);
+  }
 
   buttons.forEach((button, index) => {
     if (!button) return;
     const value = values.get(index);
-    const isProved = value && value.outcome !== "unknown";
+    const isTagged = value && (value.outcome !== "unknown" || values.size <= MOST_DOUBTS);
     const states = {
       picked: picked.includes(index),
       "last move": shown.last?.cells.includes(index),
@@ -104,7 +109,7 @@ export function annotate(more) {
     if (value) name.push(`${value.label} ${value.text}`);
     button.setAttribute("aria-label", name.join(", "));
     button.setAttribute("aria-disabled", !isPlayable && !sources.has(index));
-    button.replaceChildren(...(isProved ? [tag(value)] : []));
+    button.replaceChildren(...(isTagged ? [tag(value)] : []));
   });
   offerMoves([...open.values()].filter(({ cells }) => cells.length === picked.length));
 }

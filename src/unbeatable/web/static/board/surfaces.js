@@ -35,7 +35,7 @@ const lines = {
 
 const stones = (radius) => ({
   mark: (cell) => mark(cell, radius),
-  tint: (box, kind) => ring(box, `${kind} halo`, radius + 8),
+  tint: (box, kind) => ring(box, `${kind} halo`, radius * 1.25),
 });
 
 const crossings = {

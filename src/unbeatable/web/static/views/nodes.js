@@ -36,7 +36,7 @@ function cardOf(node, onToggle) {
   return html(
     "button",
     attributes,
-    html("span", { class: "move" }, node.parent ? label : "root"),
+    html("span", { class: "move" }, html("small", {}, node.id), label),
     html(
       "span",
       { class: "face" },
@@ -53,12 +53,12 @@ function sizeOf(list, isPruned) {
   const lines = list.flatMap(({ text }) => text);
   const textWidth = 6.8 * Math.max(0, ...lines.map((line) => line.length));
   const face = board
-    ? Math.min(150, Math.max(72, 16 * board.columns.length))
+    ? Math.min(150, Math.max(72, 18 * board.columns.length))
     : Math.max(72, textWidth);
   const [, , across, down] = board ? picture(board).element.getAttribute("viewBox").split(" ") : [];
   const textHeight = 14 * Math.max(1, ...list.map(({ text }) => text.length));
   const faceHeight = board ? Math.min(150, (face * down) / across) : textHeight;
-  return { width: face + (isPruned ? 34 : 18), height: faceHeight + (isPruned ? 92 : 76) };
+  return { width: face + (isPruned ? 34 : 18), height: faceHeight + (isPruned ? 96 : 82) };
 }
 
 export function drawNodes(list, isPruned, onToggle) {

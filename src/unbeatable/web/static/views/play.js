@@ -11,6 +11,12 @@ import { tell } from "../status.js";
 /** The engine takes at least this long, so that its move is seen apart from yours. */
 const LEAST_THOUGHT_MS = 350;
 
+const INSTRUCTIONS = {
+  slots: "Tap a column.",
+  pits: "Tap a pit on your side.",
+  bare: "Tap a stick to take it and those to its right.",
+};
+
 let levels = [];
 /** The reply of /api/move that led to the position, if one did. */
 let engineMove = null;
@@ -42,16 +48,22 @@ function headline() {
   return check ? `${turn}: check` : turn;
 }
 
-function lastMove() {
-  const { played, result, board, legal } = match.state;
-  if (!played.length && !result) {
-    const slides = legal.some(({ cells }) => cells.length > 1);
-    return slides
-      ? "Drag a piece, or tap it and then where it goes."
-      : board
-        ? ""
-        : "Choose a move.";
+/** How to make a move, until one of its kind has been seen. */
+function instruction() {
+  const { played, board, legal, last } = match.state;
+  if (!isPersonsTurn()) return "";
+  if (legal.some(({ cells }) => cells.length > 1)) {
+    const isNew = lastOwnMove() < 0 || last?.cells.length === 1;
+    return isNew ? "Drag a piece, or tap it and then where it goes." : "";
   }
+  if (lastOwnMove() >= 0 || played.length > 1) return "";
+  if (!board) return "Choose a move.";
+  const isCounted = board.surface === "bare" && board.columns.length === 1;
+  return isCounted ? "Tap a row." : (INSTRUCTIONS[board.surface] ?? "Tap a cell.");
+}
+
+function lastMove() {
+  const { played, result } = match.state;
   const { player } = played.at(-1) ?? {};
   const run = played.slice(played.findLastIndex((turn) => turn.player !== player) + 1);
   const who = match.side === BOTH ? player : isPerson(player) ? "You" : "The engine";
@@ -61,7 +73,7 @@ function lastMove() {
     .map(({ label }) => label)
     .join(", then ");
   const news = moves && `${who} played ${moves}${isGuess && !result ? ", not proved best" : ""}.`;
-  return result ? `${news} ${result.text}`.trim() : news;
+  return `${news} ${result?.text ?? instruction()}`.trim();
 }
 
 function showControls() {
@@ -94,9 +106,9 @@ function showKey(verdict = "") {
   const entries = { win: "W", draw: "D", loss: "L" };
   const key = Object.entries(entries).flatMap(([outcome, letter]) => [
     tag({ outcome, tag: letter }),
-    ` ${outcome} `,
+    ` ${outcome}${outcome === "loss" ? "." : ","} `,
   ]);
-  const numbers = "A number counts the plies to the end, or with a sign, the margin.";
+  const numbers = "A number counts the plies to the end; one with a sign is the margin.";
   $("key").replaceChildren(...(verdict ? [html("b", {}, verdict)] : []), ...key, numbers);
 }
 
