@@ -3,10 +3,13 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: play test lint bench pictures clean
+.PHONY: play serve test lint bench pictures clean
 
 play: .venv/.has-package
 	@$(BIN)/unbeatable play $(ARGS)
+
+serve: .venv/.has-package
+	@$(BIN)/unbeatable serve $(ARGS)
 
 test: .venv/.has-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 $(ARGS)
@@ -20,10 +23,11 @@ lint: .venv/.has-lint
 bench: .venv/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-pictures: .venv/.has-package
+pictures: .venv/.has-test
 	$(BIN)/unbeatable explain XOX/O../XO. --output docs/pictures/worked.svg
 	$(BIN)/unbeatable explain --output docs/pictures/start.svg
 	$(BIN)/unbeatable explain --tree "[[5,9,7],[4,8,1],[6,3,9]]" --prune --output docs/pictures/pruned.svg
+	$(BIN)/python -m scripts.page_pictures
 
 clean:
 	rm -rf .venv build dist

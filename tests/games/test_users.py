@@ -1,9 +1,11 @@
 """A user's own file: loading it, and what its faults look like."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support import PROJECT, json_lines
-from unbeatable import GameError, load_game, solve
+from unbeatable import Cell, GameError, TicTacToe, check_game, load_game, solve
 
 STICKS = (PROJECT / "examples/sticks.py").read_text()
 
@@ -102,3 +104,28 @@ def test_a_bad_name_is_explained(cli, write, name, cause):
     write(STICKS + "\nclass Other(Sticks): ...\n")
     code, _, err = cli("solve", "-g", name)
     assert (code, cause in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"cells": ()}, "9 Cells"),
+        ({"columns": (1, 2, 3)}, "must label its columns"),
+        ({"cells": (Cell(7),) * 9}, "a mark is text"),
+        ({"surface": "hex"}, "choose lines, chequered"),
+        ({"picks": {}}, "no picks for the move 'a1'"),
+        ({"picks": {"a1": 0}}, "needs a tuple"),
+        ({"edges": {(0, 9)}}, "from 0 to 8"),
+    ],
+)
+def test_a_faulty_view_is_named(change, cause):
+    class Faulty(TicTacToe):
+        def view(self):
+            return replace(super().view(), **change)
+
+    with pytest.raises(GameError, match=cause):
+        check_game(Faulty())
+
+
+def test_the_example_with_a_picture_is_sound():
+    assert check_game(load_game(str(PROJECT / "examples/drop_three.py")), time=0.5) is None

@@ -27,12 +27,13 @@ _SHARES_OF_TIME = {"review": 3}
 
 
 class Edit(NamedTuple):
-    """A brush on one cell, or on all if it has none; or else the side to move."""
+    """A brush on one cell, or on all if it has none; or the side to move; or a whole position."""
 
     brush: str | None = None
     row: int | None = None
     column: int | None = None
     turn: str | None = None
+    text: str | None = None
 
 
 @dataclass(frozen=True)
@@ -138,9 +139,9 @@ def _format(name: str, value: object) -> str:
 
 
 def _edit(edit: object) -> Edit:
-    forms = {"turn"}, {"brush"}, {"brush", "row", "column"}
+    forms = {"text"}, {"turn"}, {"brush"}, {"brush", "row", "column"}
     if not isinstance(edit, dict) or edit.keys() not in forms:
-        raise InputError("an edit has a turn, or a brush, or a brush with a row and a column")
+        raise InputError("an edit has a text, a turn, a brush, or a brush, a row and a column")
     readers: dict[str, Callable[[str, object], Any]] = {"row": _whole, "column": _whole}
     return Edit(**{name: readers.get(name, _text)(name, value) for name, value in edit.items()})
 

@@ -21,14 +21,14 @@ from unbeatable.web.query import Edit, Query
 
 
 def edit(table: Table, query: Query, _: Analyst) -> Json:
-    draft = table.position
+    draft, problem = table.position, None
     for each in query.edits:
-        draft = _edited(draft, each, table)
-    problem = None
-    try:
-        draft = within_limits(table.entry.start.read_position(written(draft)))
-    except InputError as error:
-        problem = str(error)
+        if each.text is None:
+            draft, problem = _edited(draft, each, table), None
+        else:
+            draft, problem = _read(each.text, draft, table)
+    if not problem:
+        draft, problem = _read(written(draft), draft, table)
     brushes = draft.brushes() if isinstance(draft, Editable) else {}
     return {
         "position": written(draft),
@@ -38,6 +38,14 @@ def edit(table: Table, query: Query, _: Analyst) -> Json:
         "board": board_record(table.view(draft)),
         "brushes": [{"name": name, "cell": cell_record(cell)} for name, cell in brushes.items()],
     }
+
+
+def _read(text: str, draft: Game[Any], table: Table) -> tuple[Game[Any], str | None]:
+    """The position that the text describes; or else the draft as it was, and the problem."""
+    try:
+        return within_limits(table.entry.start.read_position(text)), None
+    except InputError as error:
+        return draft, str(error)
 
 
 def _edited(draft: Game[Any], edit: Edit, table: Table) -> Game[Any]:

@@ -13,6 +13,7 @@ from unbeatable.core.game import Game, Player
 from unbeatable.core.result import MoveResult, Outcome, advice, best_move_of, extent, tag_of
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import Tactical
+from unbeatable.core.view import View
 from unbeatable.games.registry import FAMILIES, rules_of
 from unbeatable.games.sides import player_named
 from unbeatable.solver.analyst import Analyst
@@ -85,7 +86,7 @@ def _state(table: Table) -> Json:
         "position": written(now),
         "text": str(now),
         "board": board_record(view),
-        "last": _last_move(table),
+        "last": _last_move(table, view),
         "to_move": None if over else now.player_name(now.turn),
         "check": not over and isinstance(now, Tactical) and now.in_check(),
         "legal": [
@@ -102,9 +103,9 @@ def turn_record(before: Game[Any], move: object) -> Json:
     return {"move": before.notation(move), "label": before.label(move), "player": player}
 
 
-def _last_move(table: Table) -> Json | None:
+def _last_move(table: Table, new: View | None) -> Json | None:
     for before, move in list(table.history.turns())[-1:]:
-        old, new = table.view(before), table.view(table.position)
+        old = table.view(before)
         if old and new and (old.columns, old.rows) == (new.columns, new.rows):
             pairs = enumerate(zip(old.cells, new.cells, strict=True))
             emptied = [at for at, (was, cell) in pairs if was.mark and not cell.mark]

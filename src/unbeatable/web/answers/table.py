@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -34,8 +35,6 @@ class Table:
             except InputError as error:
                 raise InputError(f"move {number}: {error}") from None
         within_limits(self.position)
-        views = (checked_view(position) for position in (entry.start, start))
-        self._frames = [view for view in views if view]
 
     @property
     def position(self) -> Game[Any]:
@@ -50,14 +49,16 @@ class Table:
         view = checked_view(position)
         if view and len(view.cells) > MAX_CELLS:
             raise InputError(f"the page draws up to {MAX_CELLS:,} cells, not {len(view.cells):,}")
-        for frame in self._frames:
-            if (
-                view
-                and view.surface == "bare"
-                and view.columns == frame.columns[: len(view.columns)]
-            ):
-                view = _widened(view, frame.columns)
+        if view and view.surface == "bare":
+            for columns in self._first_columns:
+                if view.columns == columns[: len(view.columns)]:
+                    view = _widened(view, columns)
         return view
+
+    @cached_property
+    def _first_columns(self) -> list[tuple[str, ...]]:
+        views = map(checked_view, (self.entry.start, self.history.positions[0]))
+        return [view.columns for view in views if view]
 
 
 def within_limits(position: Game[Any]) -> Game[Any]:

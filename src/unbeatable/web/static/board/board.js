@@ -95,7 +95,7 @@ export function annotate(more) {
       "last move": shown.last?.cells.includes(index),
       hint: notes.hint?.cells.includes(index),
     };
-    const isPlayable = Boolean(shown.onCell) || next.has(aimed(index));
+    const isPlayable = Boolean(shown.onCell) || states.picked || next.has(aimed(index));
     button.className = classes(
       "cell",
       isPlayable && "playable",
@@ -120,6 +120,7 @@ export const tag = ({ outcome, tag: text }) =>
 /** A button for each move that needs no more cells: a pass, a promotion, or one with no picture. */
 function offerMoves(moves) {
   const focused = offers.contains(document.activeElement) && document.activeElement.dataset.move;
+  const isConfirming = picked.length > 0 && moves.length === 1;
   const values = new Map(notes.values?.map((value) => [value.move, value]));
   const button = ({ move, label }, at) => {
     const value = values.get(move);
@@ -130,7 +131,7 @@ function offerMoves(moves) {
       "aria-label": [label, value?.text, isHint && "hint"].filter(Boolean).join(", "),
       onclick: () => shown.onMove(moves[at]),
     };
-    return html("button", attributes, label, value && tag(value));
+    return html("button", attributes, isConfirming ? `Play ${label}` : label, value && tag(value));
   };
   offers.replaceChildren(...moves.map(button));
   offers.classList.toggle("floating", picked.length > 0 && moves.length > 1);

@@ -1,6 +1,6 @@
 // The position editor. The server applies each stroke, and says whether a game can get there.
 
-import { Refusal, ask, pause, run } from "../api.js";
+import { ask, pause, run } from "../api.js";
 import { showBoard } from "../board/board.js";
 import { mark } from "../board/marks.js";
 import { $, allow, capitalised, offer, onPress, svg } from "../dom.js";
@@ -58,11 +58,11 @@ function apply(edit) {
 /** A second tap with the same brush takes the mark off again. */
 function paint(row, column) {
   const { board, brushes } = draft;
-  const there = board.cells[row * board.columns.length + column]?.mark.toLowerCase();
+  const there = board.cells[row * board.columns.length + column];
   const { cell } = brushes.find(({ name }) => name === brush);
-  const owner = board.cells[row * board.columns.length + column]?.owner;
-  const isSame = cell && there === cell.mark.toLowerCase() && owner === cell.owner;
-  apply({ brush: isSame && !$("clear").hidden ? ERASER : brush, row, column });
+  const isSame =
+    cell && there?.owner === cell.owner && there.mark.toLowerCase() === cell.mark.toLowerCase();
+  apply({ brush: isSame ? ERASER : brush, row, column });
 }
 
 function startFrom(fields, signal) {
@@ -70,41 +70,27 @@ function startFrom(fields, signal) {
   return refresh(signal);
 }
 
-async function readText(signal) {
-  const typed = { game: base.game, position: $("written").value };
-  try {
-    await ask("edit", typed, signal).then(({ problem }) => {
-      if (problem) throw new Refusal(problem);
-    });
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    tell("Not yet a position", sentence(error.message));
-    allow("adopt", false);
-    return false;
-  }
-  [base, edits] = [typed, []];
-  await refresh(signal, true);
-  return true;
+function type() {
+  edits = [...edits.filter((edit) => !("text" in edit)), { text: $("written").value }];
+  allow("adopt", true);
+  run(async (signal) => {
+    await pause(TYPING_PAUSE_MS, signal);
+    await refresh(signal, true);
+  });
 }
 
 export const showEditor = (signal) => startFrom(setup(), signal);
 
 $("brushes").addEventListener("change", ({ target }) => (brush = target.value));
 $("turns").addEventListener("change", ({ target }) => apply({ turn: target.value }));
-$("written").addEventListener("input", () =>
-  run(async (signal) => {
-    allow("adopt", true);
-    await pause(TYPING_PAUSE_MS, signal);
-    await readText(signal);
-  }),
-);
+$("written").addEventListener("input", type);
 onPress("clear", () => apply({ brush: ERASER }));
 onPress("reset", () => run((signal) => startFrom({ game: base.game }, signal)));
 onPress("adopt", (event) => {
   event.preventDefault();
   run(async (signal) => {
-    if (edits.length) await refresh(signal);
-    if (!(await readText(signal))) return;
+    await refresh(signal, true);
+    if (draft.problem) return;
     await begin({ ...base, side: match.side === BOTH ? BOTH : undefined }, signal);
     await visit("play", signal);
   });
