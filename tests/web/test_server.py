@@ -47,8 +47,7 @@ def test_the_page_and_its_files_name_no_other_site(server):
     icons = server.request("GET", "/static/app.webmanifest").json["icons"]
     paths = re.findall(r'(?:src|href)="([^#].*?)"', page.text)
     for path in paths + [f"/static/{icon['src']}" for icon in icons]:
-        with server.send("GET", path).getresponse() as response:
-            assert response.status == 200
+        assert server.request("HEAD", path).status == 200
 
 
 @pytest.mark.parametrize(
