@@ -112,6 +112,8 @@ def test_a_bad_name_is_explained(cli, write, name, cause):
         ({"cells": ()}, "9 Cells"),
         ({"columns": (1, 2, 3)}, "must label its columns"),
         ({"cells": (Cell(7),) * 9}, "a mark is text"),
+        ({"columns": "abc"}, "must label its columns"),
+        ({"picks": {"a1": range(1)}}, "needs a tuple"),
         ({"surface": "hex"}, "choose lines, chequered"),
         ({"picks": {}}, "no picks for the move 'a1'"),
         ({"picks": {"a1": 0}}, "needs a tuple"),

@@ -31,12 +31,12 @@ def test_the_steps_end_at_what_the_search_recorded(seed):
 def test_the_steps_tell_of_a_cut():
     tree = explain(TicTacToe().read_position("XOX/O../XO."), prune=True)
     assert [step.text for step in steps(tree._trace)][:7] == [
-        "At the root, X is to move, and wants the highest value. It starts with α = -∞ and β = +∞.",
+        "At the root, X is to move, and wants the highest value. It starts with α = -∞ and β = +∞. "
+        "These are the values that X and O are already sure of.",
         "After b2, the game is over (X wins), so the value is +1.",
         "b2 gives +1, the best so far for X. Now α = +1.",
         "After c2, O is to move, and wants the lowest value. It starts with α = +1 and β = +∞.",
-        "After b2, the game is over (O wins), so the value is -1.",
+        "After c2, then b2, the game is over (O wins), so the value is -1.",
         "b2 gives -1, the best so far for O. Now β = -1.",
-        "α ≥ β: X has as good a choice elsewhere, so the last move is skipped. "
-        "The value ≤-1 goes up.",
+        "α ≥ β: X has as good a choice elsewhere, so c3 is skipped. The value ≤-1 goes up.",
     ]

@@ -10,6 +10,9 @@ from tests.support import PROJECT, judge, judge_move, outcome_name
 from tests.web.serving import GAMES
 from unbeatable import TicTacToe, explain, load_game
 from unbeatable.core.errors import InputError
+from unbeatable.core.rank import at_least
+from unbeatable.solver import review as reviewing
+from unbeatable.solver.appraisal import appraise
 from unbeatable.web.answers.desk import Desk
 from unbeatable.web.limits import Settings
 from unbeatable.web.query import Query, read_body
@@ -156,9 +159,47 @@ def test_the_review_blames_the_moves_that_brute_force_does(game, seed):
     assert review["exact"]
 
 
+@pytest.mark.parametrize("known", ["nothing", "a guess"])
+def test_a_better_move_is_the_proved_one_where_the_margin_is_still_open(monkeypatch, known):
+    def cut_short(*arguments):
+        found = appraise(*arguments)
+        for position, value in found.of.items():
+            if value.low > 0 and position.outcome() is None:
+                guess = tuple(position.moves())[:1] if known == "a guess" else ()
+                found.of[position] = value._replace(low=at_least(1), estimate=1.0, line=guess)
+        return found
+
+    monkeypatch.setattr(reviewing, "appraise", cut_short)
+    betters = []
+    for moves in (random_moves("kalah:3x2", seed) for seed in range(8)):
+        for at, each in enumerate(ask("review", game="kalah:3x2", moves=moves)["moves"]):
+            if each["fault"]:
+                position = load_game("kalah:3x2").after(*moves[:at])
+                score, _ = judge_move(position, position.read_move(each["better"]["move"]))
+                betters.append((each["better"]["outcome"], outcome_name(score)))
+    assert ("win", "win") in betters
+    assert all(told == true for told, true in betters)
+
+
+def test_a_move_that_repeats_for_the_third_time_is_valued_as_a_draw():
+    moves = "a3 a2 a1 b2 c1 c3 b3 b1 c1-c2 b2-c1 a1-b2 b1-a1 b2-b1 a1-b2 b1-a1 b2-b1 b3-b2 c3-b3"
+    game = {"game": "achi", "moves": f"{moves} b2-c3 b3-b2 c3-b3"}
+    values, answer = ask("solve", **game), ask("move", **game)
+    assert (values["outcome"], values["moves"][0]["move"]) == ("draw", "b2-c3")
+    assert (answer["advice"], answer["after"]["result"]["winner"]) == ("It holds the draw.", None)
+    review = ask("review", game="achi", moves=f"{game['moves']} b2-c3")
+    assert review["moves"][-1]["comment"] == "b2-c3 draws."
+
+
+def test_the_review_of_an_unfinished_game_finds_a_queen_thrown_away():
+    review = ask("review", game="chess", moves="e4 e5 Qh5 Nc6 Qxe5 Nxe5 d4 Ng6", time=3)
+    assert (review["key"], review["exact"]) == (4, False)
+
+
 def test_the_review_names_the_move_that_lost_and_a_better_one():
     review = ask("review", moves="a1 c3 c1 b1 a3 b2 a2")
     assert review["text"] == "Move 2, O's c3, lost the game. b2 draws."
+    assert "It forks, and threatens both a2 and b2." in review["moves"][4]["comment"]
 
 
 def test_a_side_that_never_had_a_chance_is_not_blamed():

@@ -2,8 +2,6 @@
 
 import json
 import re
-from contextlib import contextmanager
-from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
 import pytest
@@ -11,117 +9,20 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support import PROJECT
+from tests.web.browsing import DEVICES, middle, visiting
 from tests.web.odd_games import MARKUP
 from tests.web.serving import GAMES, serving
 
-DEVICES = {
-    "phone": {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True},
-    "desktop": {"viewport": {"width": 1280, "height": 800}},
-}
 OWN = [PROJECT / "examples/sticks.py", PROJECT / "examples/drop_three.py"]
 OWN += [f"{GAMES}:{name}" for name in ("Markup", "Pictured", "Broken")]
 LOST = "moves=a1,c3,c1,b1,a3,b2,a2&side=O"
 SLIDING = "game=achi&moves=b2,a1,b1,b3,a2,c2,c3,c1"
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture(scope="module")
 def server():
-    with serving("tictactoe", *OWN, "--time", 0.5) as running:
+    with serving("tictactoe", *OWN, "--time", 1.5) as running:
         yield running
-
-
-class User:
-    def __init__(self, page, address, device):
-        self.page, self.address, self.device = page, address, device
-        self.errors = []
-        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
-
-    def __getitem__(self, selector):
-        return self.page.locator(selector)
-
-    def open(self, link=""):
-        self.page.goto(f"{self.address}?{link}")
-        expect(self["[aria-current=page]"]).to_be_visible()
-
-    def press(self, target):
-        target = self[target] if isinstance(target, str) else target
-        (target.tap if self.device == "phone" else target.click)()
-
-    def cell(self, name):
-        return self[f'.cell[aria-label^="{name},"]']
-
-    def pick(self, *names):
-        for name in names:
-            self.press(self.cell(name))
-
-    def drag(self, source, target):
-        source.scroll_into_view_if_needed()
-        (x, y), (to_x, to_y) = (
-            middle(source),
-            target if isinstance(target, tuple) else middle(target),
-        )
-        self.swipe([[(x + (to_x - x) * n / 4, y + (to_y - y) * n / 4)] for n in range(5)])
-
-    def swipe(self, frames):
-        """Each frame has a point for each finger."""
-        if self.device == "desktop":
-            for at, [point] in enumerate(frames):
-                self.page.mouse.move(*point)
-                if not at:
-                    self.page.mouse.down()
-            return self.page.mouse.up()
-        session = self.page.context.new_cdp_session(self.page)
-        for at, points in enumerate([*frames, []]):
-            kind = "touchStart" if not at else "touchMove" if points else "touchEnd"
-            touches = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(points)]
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
-        return None
-
-    @property
-    def moves(self):
-        address = self.page.evaluate("location.href")
-        return [m for m in parse_qs(urlsplit(address).query).get("moves", [""])[0].split(",") if m]
-
-    def sees(self, text, where="#status"):
-        expect(self[where]).to_contain_text(text)
-        self.check_width()
-
-    def waits_for(self, plies):
-        """Until the address has so many moves, or more, and the engine is not thinking."""
-        expect(self.page).to_have_url(re.compile(f"moves=([^,&]+,){{{plies - 1}}}"))
-        expect(self["#status.busy"]).to_have_count(0)
-        self.check_width()
-
-    def check_width(self):
-        width = DEVICES[self.device]["viewport"]["width"]
-        assert self.page.evaluate("document.documentElement.scrollWidth") <= width
-
-    def finish(self, move):
-        while not self["#ended"].is_visible():
-            plies = len(self.moves)
-            move()
-            self.waits_for(plies + 1)
-
-    def forgive(self, *texts):
-        """The browser itself logs a refused or a failed request."""
-        self.errors = [error for error in self.errors if not any(t in error for t in texts)]
-
-
-def middle(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-@contextmanager
-def visiting(browser, address, device, **options):
-    with browser.new_context(**DEVICES[device], **options) as context:
-        context.set_default_timeout(30_000)
-        yield (user := User(context.new_page(), address, device))
-        user.check_width()
-        assert user.errors == []
 
 
 @pytest.fixture(params=DEVICES)
@@ -136,7 +37,9 @@ on_a_desktop = pytest.mark.parametrize("user", ["desktop"], indirect=True)
 
 def test_a_whole_game_of_tic_tac_toe_and_its_score(user):
     user.open()
+    undo = middle(user["#undo"])
     user.finish(lambda: user.press(user[".playable"].first))
+    assert middle(user["#undo"]) == undo
     user.sees("The engine wins")
     expect(user[".winning-line"].first).to_be_attached()
     expect(user["#score dd"]).to_have_text(["0", "0", "1"])
@@ -148,6 +51,10 @@ def test_a_whole_game_of_tic_tac_toe_and_its_score(user):
     user.press("#again")
     expect(user[".playable"]).to_have_count(9)
     expect(user["#score dd"]).to_have_text(["0", "0", "1"])
+    user.page.go_back()
+    user.sees("The engine wins")
+    user.press("#undo")
+    expect(user["#score dd"]).to_have_text(["0", "0", "0"])
 
 
 def test_a_whole_game_of_achi_is_won_by_following_the_hints(user):
@@ -190,7 +97,7 @@ def test_a_finger_confirms_a_move_on_a_fine_board(user):
     user.open("game=gomoku")
     user.pick("h8")
     if user.device == "phone":
-        user.sees("Play h8", ".offers")
+        user.sees("Tap it again to play h8")
         assert user.moves == []
         user.pick("h8")
     user.sees("The engine is thinking", "#status.busy")
@@ -200,6 +107,7 @@ def test_a_finger_confirms_a_move_on_a_fine_board(user):
 def test_a_piece_is_dragged(user):
     user.open(f"{SLIDING}&side=both")
     user.drag(user.cell("a2"), user.cell("c1"))
+    user.sees("not a legal move")
     expect(user.cell("a3")).to_have_class(re.compile("target"))
     user.drag(user.cell("b2"), user.cell("a3"))
     user.waits_for(9)
@@ -224,6 +132,7 @@ def test_a_promotion_is_chosen_and_black_sees_the_board_from_its_side(user):
     user.open("game=chess&position=k7/8/8/8/8/8/7p/K7+b")
     assert middle(user.cell("h1")) < middle(user.cell("a8"))
     user.pick("h2", "h1")
+    expect(user[".offers .chessman.black"]).to_have_count(4)
     user.press('[data-move="h2h1n"]')
     user.sees("insufficient material")
 
@@ -239,7 +148,7 @@ def test_the_switch_gives_each_move_its_value_in_words_too(user):
     user.open("position=.../XOO/.X.")
     user.press("#why-switch")
     expect(user[".cell .tag"]).to_have_text(["D", "L4", "D", "W3", "D"])
-    expect(user.cell("a3")).to_have_accessible_name("a3, empty, a3 wins in 3 plies")
+    expect(user.cell("a3")).to_have_accessible_name("a3, empty, wins in 3 plies")
     user.press("#why-switch")
     expect(user[".cell .tag"]).to_have_count(0)
 
@@ -287,6 +196,7 @@ def test_the_review_opens_on_the_move_that_lost(user):
     user.sees("Move 2, O's c3, lost the game. b2 draws.", "#finding")
     expect(user.cell("c3")).to_have_text("L6")
     expect(user.cell("b2")).to_have_text("D")
+    user.sees("Best play then goes")
     user.press("#later")
     user.sees("Move 3: X plays c1")
     user.page.reload()
@@ -296,6 +206,8 @@ def test_the_review_opens_on_the_move_that_lost(user):
     user.press("#retry")
     user.sees("Your move, O")
     assert user.moves == ["a1"]
+    user.page.go_back()
+    user.sees("Move 2")
 
 
 def test_a_position_is_set_up_and_played(user):
@@ -306,22 +218,48 @@ def test_a_position_is_set_up_and_played(user):
     user.press("[name=brushes][value=O]")
     user.pick("b2", "c3")
     expect(user["#written"]).to_have_value("XX./.O./..O")
+    user.page.reload()
+    expect(user["#written"]).to_have_value("XX./.O./..O")
     user.press("#adopt")
+    user.sees("Your move")
     user.pick("c1")
     user.sees("You win!")
-    user.press("[data-view=edit]")
+    expect(user["#score dd"]).to_have_text(["0", "0", "0"])
+    user.press("#new")
+    expect(user[".playable"]).to_have_count(9)
+    user.press("nav [data-view=edit]")
     user.sees("Set up")
+    user["#written"].fill("X" * 2001)
+    user.sees("2,000 characters", "#notice")
+    user.forgive("status of 400")
     user["#written"].fill("XO")
     user.sees("Not yet a position")
     user["#written"].fill("xox o.. xo.")
-    user.press("#adopt")
-    expect(user.page).to_have_url(re.compile(r"position=XOX/O../XO."))
+    user.press("#explore")
+    user.sees("X plays b2", "#sentences")
+
+
+@on_a_phone
+def test_the_board_takes_no_move_while_another_view_loads(user):
+    user.open("moves=b2")
+    user.press("[value=both]")
+    user.page.route("**/api/edit", lambda route: None)
+    user.press("nav [data-view=edit]")
+    expect(user[".playable"]).to_have_count(0)
+    assert user.moves == ["b2"]
+
+
+@on_a_phone
+def test_a_tree_that_is_wider_than_the_screen_opens_on_the_best_move(user):
+    user.open("moves=a1,c3,c1,b1&view=tree")
+    for node in (user[".node.chosen"].nth(0), user[".node.chosen"].nth(1)):
+        expect(node).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_tree_opens_pans_zooms_and_downloads(user):
     user.open("view=tree")
     expect(user[".node"]).to_have_count(10)
-    centre = user['[data-node="1.4"]']
+    centre = user['[data-node="1.1"]']
     user.press(centre)
     expect(user[".node"]).to_have_count(18)
     with user.page.expect_download() as download:
@@ -356,7 +294,7 @@ def test_both_searches_are_stepped_through(user):
     expect(user[".node.skipped"]).to_have_count(4)
     for _ in range(7):
         user.press("#step-next")
-    user.sees("so the last move is skipped", "#step")
+    user.sees("so c3 is skipped", "#step")
     expect(user[".node.skipped"]).to_have_count(2)
     expect(user[".node.here"]).to_be_in_viewport()
 
@@ -405,6 +343,7 @@ def test_chromium_finds_it_fit_for_a_home_screen(user):
 @on_a_phone
 def test_a_bad_link_or_size_or_game_shows_its_cause(user):
     user.open("game=achi&moves=b2,b2")
+    expect(user[".cell.taken"]).to_have_count(1)
     user.sees("Move 2: b2 is taken by X.", "#notice")
     user.sees("Achi", "#title")
     assert user.moves == ["b2", "b2"]
@@ -442,9 +381,13 @@ def test_the_game_outlasts_the_server(browser):
         first.process.wait()
         user.pick("c3")
         user.sees("The server isn't answering. Your game is kept", "#notice")
+        user.press("#undo")
+        user.press("#redo")
+        user.press("#why-switch")
         assert user.moves == ["b2", "a1"]
         with serving("--port", first.port):
             user.waits_for(4)
+            assert user.moves[:3] == ["b2", "a1", "c3"]
             expect(user["#notice"]).to_be_hidden()
         user.forgive("net::ERR_")
 

@@ -75,8 +75,9 @@ def test_a_bad_request_gets_its_cause_as_json(server):
         server.request("POST", "/api/move", headers={"Content-Length": "100001"}),
         server.request("POST", "/api/move", iter([b" " * 100_001])),
         server.request("POST", "/api/move", headers={"Sec-Fetch-Site": "cross-site"}),
+        server.request("POST", "/api/move", headers={"Origin": "http://elsewhere.invalid"}),
     ]
-    assert [reply.status for reply in replies] == [405, 404, 400, 413, 413, 403]
+    assert [reply.status for reply in replies] == [405, 404, 400, 413, 413, 403, 403]
     assert all(reply.json["error"] for reply in replies)
 
 
@@ -101,6 +102,8 @@ def test_long_searches_take_turns_block_nobody_and_stop_when_their_clients_leave
     worker = worker_at(tmp_path / "first")
     second = server.start("solve", **slow(tmp_path / "second"), time=1)
     assert server.post("move", moves="a1").json["move"] == "b2"
+    assert server.post("position", game="slow").status == 200
+    assert server.request("GET", "/api/games").status == 200
     first.close()  # The second has no place until this frees one.
     assert reply_to(second).json["stopped_by"] == "time"
     assert psutil.pid_exists(worker)
@@ -115,10 +118,10 @@ def test_rules_that_hang_are_ended_when_their_client_leaves(server, tmp_path):
 
 
 def test_rules_that_hang_and_a_full_queue_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(pool, "MAX_WAITING", 1)
+    monkeypatch.setattr(pool, "MAX_WAITING", 2)
 
     async def three_that_hang():
-        workers = pool.Pool(Settings(tuple(OWN), searches=1, overtime=4))
+        workers = pool.Pool(Settings(tuple(OWN), searches=1, overtime=2), spare=1, head_start=0.1)
         await workers.open()
         query = Query("position", 0.1, **slow(tmp_path / "note", hangs=True))
         answers = [asyncio.create_task(workers.answer(query)) for _ in range(3)]
@@ -129,7 +132,7 @@ def test_rules_that_hang_and_a_full_queue_are_refused(tmp_path, monkeypatch):
 
     hung, crowded = asyncio.run(three_that_hang())
     assert isinstance(hung, RefusalError)
-    assert (hung.status, str(hung)) == (500, "the game's rules gave no answer in 4.1 seconds")
+    assert (hung.status, str(hung)) == (500, "the game's rules gave no answer in 2.1 seconds")
     assert crowded.status == 503
 
 

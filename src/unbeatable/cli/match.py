@@ -4,7 +4,6 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import partial
 from random import Random
 from time import sleep
 from typing import Any, NamedTuple
@@ -22,8 +21,9 @@ from unbeatable.core.game import Game, Player
 from unbeatable.core.result import Result, advice
 from unbeatable.games.registry import rules_of
 from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.engine import Level, considered
+from unbeatable.solver.engine import Level
 from unbeatable.solver.history import History
+from unbeatable.solver.in_play import considered
 
 _WATCHING_PAUSE = 0.5
 _QUIT = ("q", "quit", "exit")
@@ -155,7 +155,8 @@ class Match:
         who = "The engine" if self._people else painted_name(position, position.turn)
         remark = ""
         if self._level == "unbeatable" and not result.exact:
-            remark = faint(f" It is the best found at depth {result.depth}, not proved.")
+            reach = "" if result.depth is None else f" at depth {result.depth}"
+            remark = faint(f" It is the best found{reach}, not proved.")
         say(f"{who} plays {click.style(position.label(move), bold=True)}.{remark}")
         self._history.play(move)
 
@@ -165,9 +166,8 @@ class Match:
         self._history.play(move)
 
     def _think(self, level: Level) -> tuple[Result[Any], list[Any]]:
-        job = partial(considered, level=level)
         with self._progress:
-            return self._analyst.work(job, self._position, self._time, self._depth)
+            return considered(self._history, self._analyst, level, self._time, self._depth)
 
     def _hint(self) -> None:
         result, moves = self._think("unbeatable")

@@ -12,6 +12,7 @@ from unbeatable.cli.terminal import note
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import DEFAULT_MEMORY
 from unbeatable.core.contract import is_ours, some_positions
+from unbeatable.core.drawing.lettering import clipped
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
 from unbeatable.core.rules import WIDEST_MARGIN
@@ -64,7 +65,7 @@ def chosen_game(*names: str | None) -> Game[Any]:
         raise InputError("name the game once: as GAME or with --game")
     start = load_game(given[0] if given else DEFAULT_GAME)
     if not is_ours(start) and (doubt := _doubt_about(start)):
-        note(f"Note: {doubt}")
+        note(f"Note: in {clipped(start.game_name)}, {doubt}")
     return start
 
 

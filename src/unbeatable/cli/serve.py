@@ -39,7 +39,7 @@ _PORT = 8000
     help=f"With 0, any that is free. [{_PORT}]",
 )
 @click.option("--no-browser", is_flag=True, help="Don't open the page.")
-@options.time("The most time for one engine move.", DEFAULT_TIME)
+@options.time("The most time for a move, a hint, the values or a tree.", DEFAULT_TIME)
 @click.option(
     "--searches",
     type=click.IntRange(1, 64),

@@ -1,6 +1,6 @@
 """Checks that a game's three methods keep the contract of `Game`, one position at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from inspect import isfunction
 from itertools import chain, islice
@@ -68,7 +68,9 @@ def checked_view(position: Game[Any]) -> View | None:
 
 def _fault_in(view: object, position: Game[Any]) -> str | None:
     def holds(kind: type, *lists: object) -> bool:
-        return all(isinstance(s, Sequence) and all(isinstance(x, kind) for x in s) for s in lists)
+        return all(
+            isinstance(s, tuple | list) and all(isinstance(x, kind) for x in s) for s in lists
+        )
 
     if not isinstance(view, View):
         return f"must give a View or None, not {view!r}"
@@ -91,7 +93,8 @@ def _fault_in(view: object, position: Game[Any]) -> str | None:
         return "must give each edge as two cells"
     moves = position.moves() if position.outcome() is None else ()
     missing = (name for name in map(position.notation, moves) if name not in view.picks)
-    return next((f"has no picks for the move {name!r}" for name in missing), None)
+    advice = "its keys must be the text that notation(move) gives"
+    return next((f"has no picks for the move {name!r}; {advice}" for name in missing), None)
 
 
 def check_hashable(position: Game[Any], with_key: bool = False) -> None:

@@ -117,7 +117,8 @@ FAMILIES = {
             "nim",
             "Nim",
             Nim.of,
-            "Take any number of sticks from one heap. Whoever takes the last stick wins.",
+            "Take any number of sticks from one heap: the move b2 takes two from heap b. Whoever "
+            "takes the last stick wins.",
             example="nim:1,3,5,7",
             sizes="3,4,5",
         ),

@@ -29,6 +29,8 @@ class Appraisal(NamedTuple):
     """None if the final score is proved."""
     line: tuple[Any, ...]
     """The best move, if a search has found one."""
+    sure: tuple[Any, ...]
+    """The move that is proved to get `low`, unless the game is over."""
 
 
 class Appraisals(NamedTuple):
@@ -56,9 +58,9 @@ def _appraise(positions: list[Game[Any]], analysis: Analysis[Any]) -> Appraisals
     found = {}
     for proof in proofs:
         estimate, line = guesses.get(proof.position, (None, ()))
-        if estimate is None and not proof.finished:
-            line = (proof.move,)
-        found[proof.position] = Appraisal(proof.low, proof.high, estimate, line)
+        sure = () if proof.finished else (proof.move,)
+        line = sure if estimate is None else line
+        found[proof.position] = Appraisal(proof.low, proof.high, estimate, line, sure)
     return Appraisals(found, prover.max_score, depth)
 
 

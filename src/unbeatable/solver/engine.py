@@ -9,12 +9,10 @@ from unbeatable.core.budget import DEFAULT_MEMORY, LimitError, checked_depth, ch
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, rank
-from unbeatable.core.result import Result
 from unbeatable.core.tactical import Tactical
 from unbeatable.search.proof import MoveProof, Proof
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.solver import result_of
 
 Level = Literal["easy", "medium", "unbeatable"]
 
@@ -68,12 +66,6 @@ def checked_level(level: str) -> Level:
         if level == known:
             return known
     raise InputError(f"there is no level {quoted(level)}; choose {', '.join(SIGHT)}")
-
-
-def considered(analysis: Analysis[Move], level: Level) -> tuple[Result[Move], list[Move]]:
-    """What a level finds out about the position, and the moves that it may make."""
-    moves = choices(analysis, level)
-    return result_of(analysis), moves
 
 
 def choices(analysis: Analysis[Move], level: Level) -> list[Move]:

@@ -37,6 +37,13 @@ class History(Generic[Move]):
     def outcome(self) -> int | None:
         return 0 if self._visits[self.position] >= _REPETITIONS else self.position.outcome()
 
+    def repeating_moves(self) -> list[Move]:
+        """Those that draw at once, by making a position come up once too often."""
+        position = self.position
+        if self.outcome() is not None or max(self._visits.values()) < _REPETITIONS - 1:
+            return []
+        return [m for m in position.moves() if self._visits[position.play(m)] == _REPETITIONS - 1]
+
     @property
     def winner(self) -> Player | None:
         outcome = self.outcome()

@@ -1,16 +1,15 @@
 """Goes over the moves of a game, to find those that changed its outcome."""
 
-from itertools import pairwise
 from math import tanh
 from statistics import median
 from typing import Any, Literal, NamedTuple
 
 from unbeatable.core.game import Game, Player
 from unbeatable.core.rank import DRAW, before_move, score_of
-from unbeatable.core.result import MoveResult
+from unbeatable.core.result import MoveResult, Outcome
 from unbeatable.search.proof import described
 from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.appraisal import Appraisal, appraise
+from unbeatable.solver.appraisal import Appraisal, Appraisals, appraise
 from unbeatable.solver.history import History
 
 Fault = Literal["loses", "misses a win"]
@@ -18,17 +17,20 @@ Fault = Literal["loses", "misses a win"]
 _CLEAR_LEAD = 3
 """In an estimate's units, such as pawns or seeds, unless the game's usual estimate is larger."""
 
+_NOTICEABLE = 0.2
+"""A smaller drop may be only the estimate's own unsteadiness."""
+
 
 class Judged(NamedTuple):
     position: Game[Any]
     """Where the move was made."""
     played: MoveResult[Any]
-    best: MoveResult[Any] | None
-    """A best move, or the best by the estimate; None if the search found neither."""
     fault: Fault | None
     """Only what is proved."""
+    better: MoveResult[Any] | None
+    """For a fault, a move that is proved to avoid it. Otherwise one that seems clearly better."""
     drop: float
-    """A guess, from 0 to 2, at what the move cost. It is 0 where both positions are solved."""
+    """A guess, up to 2, at what a move with no proved fault cost; 0 if it is not noticeable."""
 
 
 class Review(NamedTuple):
@@ -42,23 +44,22 @@ class Review(NamedTuple):
 def review(history: History[Any], analyst: Analyst, time: float | None) -> Review:
     positions = history.positions
     found = appraise(analyst, positions[0], reversed(positions), time)
-    guesses = [each.estimate for each in found.of.values() if each.estimate is not None]
-    unit = max(_CLEAR_LEAD, median(map(abs, guesses or [0])))
-    values = pairwise(found.of[position] for position in positions)
+    values = [found.of[position] for position in positions]
+    if history.outcome() == 0:  # It may be by repetition, of which a search knows nothing.
+        values[-1] = Appraisal(DRAW, DRAW, None, (), ())
+    judge = _Judge(found)
     moves = [
-        _judged(position, move, *pair, after.turn * position.turn, found.max_score, unit)
-        for (position, move), after, pair in zip(
-            history.turns(), positions[1:], values, strict=True
+        judge.move(
+            position, move, *values[at : at + 2], sign=positions[at + 1].turn * position.turn
         )
+        for at, (position, move) in enumerate(history.turns())
     ]
     if history.winner is None:
         faults = [at for at, move in enumerate(moves) if move.fault]
         return Review(moves, faults[-1] if faults else None, None)
 
     loser, lost_from = history.winner.other, len(moves)
-    while lost_from and _is_lost(
-        found.of[positions[lost_from - 1]], positions[lost_from - 1], loser
-    ):
+    while lost_from and _is_lost(values[lost_from - 1], positions[lost_from - 1], loser):
         lost_from -= 1
     if lost_from and moves[lost_from - 1].fault == "loses":
         return Review(moves, lost_from - 1, None)
@@ -69,31 +70,35 @@ def _is_lost(value: Appraisal, position: Game[Any], player: Player) -> bool:
     return value.high < DRAW if position.turn == player else value.low > DRAW
 
 
-def _judged(
-    position: Game[Any],
-    move: Any,
-    before: Appraisal,
-    after: Appraisal,
-    sign: int,
-    max_score: int,
-    unit: float,
-) -> Judged:
-    low, high = sorted(before_move(sign * bound) for bound in (after.low, after.high))
-    fault: Fault | None = None
-    if before.low >= DRAW > high:
-        fault = "loses"
-    elif before.low > DRAW >= high:
-        fault = "misses a win"
-    value = described(before.low, before.high, max_score)
-    best = MoveResult(before.line[0], *value) if before.line else None
-    drop = 0.0
-    if best and best.move != move and (before.estimate is not None or after.estimate is not None):
-        drop = _prospects(before, max_score, unit) - sign * _prospects(after, max_score, unit)
-    return Judged(position, MoveResult(move, *described(low, high, max_score)), best, fault, drop)
+class _Judge:
+    def __init__(self, found: Appraisals) -> None:
+        guesses = [each.estimate for each in found.of.values() if each.estimate is not None]
+        self._unit = max(_CLEAR_LEAD, median(map(abs, guesses or [0])))
+        self._max_score = found.max_score
 
+    def move(self, position: Game[Any], move: Any, *values: Appraisal, sign: int) -> Judged:
+        """`values` are from before and after it, and `sign` is 1 if its player moves again."""
+        before, after = values
+        low, high = sorted(before_move(sign * bound) for bound in (after.low, after.high))
+        played = MoveResult(move, *described(low, high, self._max_score))
+        if before.low >= DRAW > high or before.low > DRAW >= high:
+            better = MoveResult(
+                before.sure[0], *described(before.low, before.high, self._max_score)
+            )
+            return Judged(position, played, "loses" if high < DRAW else "misses a win", better, 0)
 
-def _prospects(value: Appraisal, max_score: int, unit: float) -> float:
-    """From -1 for a loss to 1 for a win. A side that is far behind has little left to lose."""
-    if value.estimate is None and max_score == 1:
-        return score_of(value.low)
-    return tanh((score_of(value.low) if value.estimate is None else value.estimate) / unit)
+        is_guess = before.estimate is not None or after.estimate is not None
+        if is_guess and before.line and before.line[0] != move:
+            drop = self._prospects(before) - sign * self._prospects(after)
+            if drop > _NOTICEABLE:
+                guess = MoveResult(before.line[0], Outcome.UNKNOWN, None)
+                return Judged(position, played, None, guess, drop)
+        return Judged(position, played, None, None, 0)
+
+    def _prospects(self, value: Appraisal) -> float:
+        """From -1 for a loss to 1 for a win. A side that is far behind has little left to lose."""
+        if value.estimate is None and self._max_score == 1:
+            return score_of(value.low)
+        return tanh(
+            (score_of(value.low) if value.estimate is None else value.estimate) / self._unit
+        )

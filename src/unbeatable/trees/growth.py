@@ -46,7 +46,9 @@ def grow_along(position: Game[Any], paths: Collection[tuple[str, ...]], most: in
         if (node := pending.pop()).path in paths:
             moves = _moves_of(node)
             if (nodes := nodes + len(moves)) > most:
-                raise InputError(f"this tree may have {most:,} nodes; close some to open more")
+                raise InputError(
+                    f"the tree is limited to {most:,} nodes; close some, or open one at a time"
+                )
             _check_size(nodes, node.depth)
             pending += [_sprout(node, move) for move in moves]
     return root

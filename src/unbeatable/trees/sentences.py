@@ -88,7 +88,7 @@ class _Teller:
         worth = best.found.worth
         if blocks := [clipped(label) for label in tactics.blocked(best)]:
             yield f"It blocks {self._rival}, who threatened to win with {_series(blocks, 'or')}."
-        threats = [clipped(label) for label in tactics.threatened(best)]
+        threats = list(map(clipped, tactics.threats_after(self._root.position, best.position)))
         if len(threats) > 1 and best.found.proved and worth.score > 0 and worth.end == 3:
             every = "both" if len(threats) == 2 else "them all"
             yield (

@@ -29,12 +29,12 @@ def steps(trace: Trace) -> list[Step]:
 class _Walk:
     def __init__(self, trace: Trace) -> None:
         self._captions = Captions(trace)
-        self._pruning = trace.pruning
+        self._trace = trace
 
     def through(self, node: Node) -> Iterator[Step]:
         captions = self._captions
-        window = [captions.limit(node, 0, side) for side in (0, 1) if self._pruning]
-        arrival = f"After {captions.move(node)}" if node.parent else "At the root"
+        window = [captions.limit(node, 0, side) for side in (0, 1) if self._trace.pruning]
+        arrival = f"After {self._way_to(node)}" if node.parent else "At the root"
         if not node.children:
             yield Step(node.id, f"{arrival}, {self._ending(node)}", captions.value(node), (), True)
             return
@@ -42,6 +42,9 @@ class _Walk:
         maximising, name = node.role == Player.MAX, captions.name(node.role)
         aim = f"{name} is to move, and wants the {'highest' if maximising else 'lowest'} value"
         given = " It starts with α = {} and β = {}.".format(*window) if window else ""
+        if window and not node.parent:
+            sure = captions.name(Player.MAX), captions.name(Player.MIN)
+            given += " These are the values that {} and {} are already sure of.".format(*sure)
         yield Step(node.id, f"{arrival}, {aim}.{given}", "", tuple(window), False)
 
         best: Node | None = None
@@ -61,6 +64,11 @@ class _Walk:
             yield Step(node.id, text, captions.plain(best.found), tuple(window), False)
         yield self._leaving(node, tuple(window))
 
+    def _way_to(self, node: Node) -> str:
+        above = node.parent
+        way = f"{self._way_to(above)}, then " if above and above.parent else ""
+        return way + self._captions.move(node)
+
     def _ending(self, node: Node) -> str:
         value = self._captions.value(node)
         if node.outcome is not None:
@@ -73,14 +81,16 @@ class _Walk:
         captions, best = self._captions, node.found.best
         assert best
         value, name = captions.value(node), captions.name(node.role)
-        skipped = tuple(child.id for child in node.children if not child.finding)
-        if skipped:
-            rest = "the last move is" if len(skipped) == 1 else f"{len(skipped)} moves are"
+        unseen = [child for child in node.children if not child.finding]
+        skipped = tuple(child.id for child in unseen)
+        if unseen:
+            rest = f"{len(unseen)} moves are" if unseen[1:] else f"{captions.move(unseen[0])} is"
             rival = captions.name(node.role.other)
             text = f"α ≥ β: {rival} has as good a choice elsewhere, so {rest} skipped."
         else:
             text = f"Every move is tried, and {name} takes {captions.move(best)}."
-        fate = "goes up" if node.parent else "is the answer"
+        work = f"{len(self._trace.visited):,} of the {len(self._trace.nodes):,} nodes"
+        fate = "goes up" if node.parent else f"is the answer, from {work}"
         return Step(node.id, f"{text} The value {value} {fate}.", value, window, True, skipped)
 
 

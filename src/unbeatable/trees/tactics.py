@@ -39,11 +39,10 @@ def blocked(chosen: Node) -> list[str]:
     ]
 
 
-def threatened(chosen: Node) -> list[str]:
-    """The wins that the mover has next. Some reply allows each."""
-    assert chosen.parent
-    side, after = chosen.parent.position.turn, chosen.position
-    if after.turn == side or chosen.outcome is not None:
+def threats_after(before: Game[Any], after: Game[Any]) -> list[str]:
+    """The wins that the player who made a move has next. Some reply allows each."""
+    side = before.turn
+    if after.turn == side or after.outcome() is not None:
         return []
     return [
         label

@@ -15,7 +15,7 @@ from starlette.staticfiles import StaticFiles
 
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.web.limits import MAX_BODY, RefusalError, Settings
-from unbeatable.web.pool import Pool
+from unbeatable.web.pool import Pools
 from unbeatable.web.query import ROUTES, Query, read_body, read_link
 from unbeatable.web.reply import Reply
 
@@ -31,7 +31,7 @@ _CAUSE = "<!-- cause -->"
 
 
 class Site:
-    def __init__(self, settings: Settings, pool: Pool) -> None:
+    def __init__(self, settings: Settings, pool: Pools) -> None:
         self._settings, self._pool = settings, pool
         self._page = (_STATIC / "index.html").read_text("utf-8")
         self._pending: set[asyncio.Task[Reply]] = set()
@@ -67,7 +67,7 @@ class Site:
         return _response(await self._answer(request, Query("games", self._settings.time)))
 
     async def _api(self, request: Request) -> Response:
-        if request.headers.get("Sec-Fetch-Site") == "cross-site":
+        if _is_from_another_site(request):
             raise RefusalError(403, "a page of another site may not use this server")
         route = request.scope["path"].rpartition("/")[2]
         query = read_body(route, await _body(request), self._settings)
@@ -82,7 +82,7 @@ class Site:
             self._pending.discard(work)
             watch.cancel()
             work.cancel()
-        return Reply.refusal(503, "the server is stopping") if work.cancelled() else work.result()
+        return Reply.refusal(503, "the search was stopped") if work.cancelled() else work.result()
 
     async def _refused(self, request: Request, error: Exception) -> Response:
         path, status, cause = request.scope["path"], 400, str(error)
@@ -93,13 +93,22 @@ class Site:
             status, headers = error.status_code, error.headers
             cause = f"there is nothing at {quoted(path)}"
             if status == 405:
-                cause = f"{quoted(path)} takes no {request.method} request"
+                allowed = (headers or {}).get("Allow", "GET")
+                cause = f"{quoted(path)} takes {allowed}, not {request.method}"
         if path.startswith("/api") or request.method not in ("GET", "HEAD"):
             response = _response(Reply.refusal(status, cause))
             response.headers.update(headers or {})
             return response
         page = self._page.replace(_CAUSE, html.escape(cause))
         return Response(page.encode(errors="replace"), status, media_type="text/html")
+
+
+def _is_from_another_site(request: Request) -> bool:
+    """Browsers say so themselves, but only over HTTPS and on the loopback address."""
+    if relation := request.headers.get("Sec-Fetch-Site"):
+        return relation == "cross-site"
+    origin = request.headers.get("Origin")
+    return origin is not None and origin.partition("://")[2] != request.headers.get("Host")
 
 
 def _response(reply: Reply) -> Response:

@@ -13,8 +13,8 @@ MAX_PLIES = 1_000
 MAX_LEGAL_MOVES = 1_000
 MAX_CELLS = 1_000
 MAX_TREE_NODES = 1_000
-MAX_WAITING = 100
-"""Requests that wait for their turn to run a long search."""
+MAX_WAITING = 200
+"""The searches of one game that are waiting or running."""
 
 DEFAULT_SEARCHES = 4
 _MOST_TIME = 10.0

@@ -1,44 +1,50 @@
-"""Shares the child processes among the requests, so that a long search never blocks a short one.
+"""Shares child processes among the requests, so that a long query never blocks a short one.
 
 Every query starts as a short one. If it runs past its head start, it needs one of the places for
-long searches, and a new process stands in for the one that it keeps. If no place is free, it is
+long queries, and a new process stands in for the one that it keeps. If no place is free, it is
 stopped, and runs afresh when one is.
 """
 
 import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
+from unbeatable.games.registry import family_and_sizes
 from unbeatable.web.limits import MAX_WAITING, RefusalError, Settings
 from unbeatable.web.query import Query
 from unbeatable.web.reply import Reply
+from unbeatable.web.run import Run
 from unbeatable.web.worker import Worker
 
-_HEAD_START = 0.15
-_SPARE = 2
-"""Processes that no long search may keep."""
-_SECONDS_TO_GIVE_UP = 1.0
-_SEARCHING = ("move", "solve", "review", "tree")
+_LONGEST_HEAD_START = 1.0
+
+
+@dataclass
+class _Crowd:
+    """The requests for one game. They take their head starts in turn, to leave room for others."""
+
+    size: int = 0
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Pool:
-    """To cancel `answer` is to stop its search."""
+    """`spare` processes are kept free of long queries. To cancel `answer` is to stop its work."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, spare: int, head_start: float) -> None:
+        self._settings, self._spare, self._head_start = settings, spare, head_start
         self._workers: set[Worker] = set()
         self._idle: list[Worker] = []
         self._free = asyncio.Semaphore(0)
-        self._size = self._long = self._waiting = 0
+        self._size, self._long = spare, 0
         self._places = asyncio.Semaphore(settings.searches)
-        self._turns: WeakValueDictionary[str | None, asyncio.Lock] = WeakValueDictionary()
+        self._crowds: WeakValueDictionary[str, _Crowd] = WeakValueDictionary()
         self._chores: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
-        self._size = _SPARE
-        await asyncio.gather(*(self._add() for _ in range(_SPARE)))
+        await asyncio.gather(*(self._add() for _ in range(self._spare)))
 
     async def close(self) -> None:
         for chore in self._chores:
@@ -47,29 +53,37 @@ class Pool:
         await asyncio.gather(*(worker.end() for worker in self._workers))
 
     async def answer(self, query: Query) -> Reply:
-        # One game has one head start at a time, so a crowd at one game leaves room for the others.
-        async with self._turns.setdefault(query.game, asyncio.Lock()):
-            run = await self._begin(query)
-            try:
-                if await run.ends_within(_HEAD_START):
+        crowd = self._crowds.setdefault(family_and_sizes(query.game or "")[0], _Crowd())
+        if crowd.size >= MAX_WAITING:
+            raise RefusalError(503, "too many requests for this game are waiting; try again soon")
+        crowd.size += 1
+        try:
+            async with crowd.turn:
+                run = await self._begin(query)
+                if await self._is_short(run):
                     return run.reply
-            except asyncio.CancelledError:
-                run.stop()
-                raise
             if crowded := self._places.locked():
                 run.stop()
-        if crowded and self._waiting >= MAX_WAITING:
-            raise RefusalError(503, "the server has too many searches to do; try again soon")
-        self._waiting += 1
-        try:
-            await self._places.acquire()
+            async with self._places:
+                return await self._as_a_long_query(query, None if crowded else run)
         finally:
-            self._waiting -= 1
-        return await self._as_a_long_search(query, None if crowded else run)
+            crowd.size -= 1
 
-    async def _as_a_long_search(self, query: Query, run: "_Run | None") -> Reply:
+    async def _is_short(self, run: Run) -> bool:
+        """A query is not sent to wait for a place just because the machine is slow to run it."""
+        try:
+            while not await run.ends_within(self._head_start):
+                is_spent = run.cpu_seconds > self._head_start or run.seconds > _LONGEST_HEAD_START
+                if is_spent or not self._places.locked():
+                    return False
+        except asyncio.CancelledError:
+            run.stop()
+            raise
+        return True
+
+    async def _as_a_long_query(self, query: Query, run: Run | None) -> Reply:
         self._long += 1
-        if self._size < self._long + _SPARE:
+        if self._size < self._long + self._spare:
             self._size += 1
             self._in_the_background(self._keep_adding())
         try:
@@ -82,24 +96,23 @@ class Pool:
             if run:
                 run.stop()
             self._long -= 1
-            self._places.release()
 
-    async def _begin(self, query: Query) -> "_Run":
-        while not (worker := await self._idle_worker(query)).is_alive:
+    async def _begin(self, query: Query) -> Run:
+        while not (worker := await self._idle_worker(query.game or "")).is_alive:
             self._in_the_background(self._replace(worker))
-        if query.route in _SEARCHING:
-            worker.game = query.game
-        run = _Run(worker, query)
+        run = Run(worker, query)
         self._in_the_background(self._take_back(worker, run))
         return run
 
-    async def _idle_worker(self, query: Query) -> Worker:
+    async def _idle_worker(self, game: str) -> Worker:
+        """The one that has this game's tables, or else has none, or has been idle the longest."""
         await self._free.acquire()
-        worker = next((each for each in self._idle if each.game == query.game), self._idle[0])
+        worker = min(self._idle, key=lambda each: (each.game != game, each.game is not None))
         self._idle.remove(worker)
+        worker.game = game
         return worker
 
-    async def _take_back(self, worker: Worker, run: "_Run") -> None:
+    async def _take_back(self, worker: Worker, run: Run) -> None:
         if await run.frees_its_worker() and worker.is_alive:
             self._offer(worker)
         else:
@@ -129,34 +142,18 @@ class Pool:
         task.add_done_callback(self._chores.discard)
 
 
-class _Run:
-    """One query in one process."""
+class Pools:
+    """Queries that only look at a game have processes of their own, and so wait for no search."""
 
-    def __init__(self, worker: Worker, query: Query) -> None:
-        self._worker = worker
-        self._answer = asyncio.create_task(self._ask(query))
+    def __init__(self, settings: Settings) -> None:
+        self._searching = Pool(settings, spare=2, head_start=0.15)
+        self._looking = Pool(settings, spare=1, head_start=0.5)
 
-    async def _ask(self, query: Query) -> Reply:
-        try:
-            return await self._worker.ask(query)
-        except RefusalError as error:
-            return Reply.refusal(error.status, str(error))
+    async def open(self) -> None:
+        await asyncio.gather(self._searching.open(), self._looking.open())
 
-    @property
-    def reply(self) -> Reply:
-        return self._answer.result()
+    async def close(self) -> None:
+        await asyncio.gather(self._searching.close(), self._looking.close())
 
-    async def ends_within(self, seconds: float) -> bool:
-        await asyncio.wait([self._answer], timeout=seconds)
-        return self._answer.done()
-
-    def stop(self) -> None:
-        if not self._answer.done():
-            loop = asyncio.get_running_loop()
-            loop.call_soon(self._worker.abandon)  # After the query, if that is still to be sent.
-            loop.call_later(_SECONDS_TO_GIVE_UP, self._answer.cancel)
-
-    async def frees_its_worker(self) -> bool:
-        """Wait for the end. A process that was stopped, and went on, is of no more use."""
-        await asyncio.wait([self._answer])
-        return not self._answer.cancelled()
+    async def answer(self, query: Query) -> Reply:
+        return await (self._searching if query.searches else self._looking).answer(query)

@@ -51,6 +51,10 @@ class Query:
     format: str = "json"
     edits: tuple[Edit, ...] = ()
 
+    @property
+    def searches(self) -> bool:
+        return "time" in ROUTES.get(self.route, ())
+
 
 def read_body(route: str, body: bytes, settings: Settings) -> Query:
     fields = _parsed("the body", body) if body.strip() else {}

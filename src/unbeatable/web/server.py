@@ -9,12 +9,12 @@ import uvicorn
 from unbeatable.core.errors import InputError
 from unbeatable.web.app import HEADERS, Site
 from unbeatable.web.limits import MAX_BODY, RefusalError, Settings
-from unbeatable.web.pool import Pool
+from unbeatable.web.pool import Pools
 
 
 class _Server(uvicorn.Server):
     def __init__(self, settings: Settings, on_ready: Callable[[], None]) -> None:
-        self._pool = Pool(settings)
+        self._pool = Pools(settings)
         self._site = Site(settings, self._pool)
         self._on_ready = on_ready
         config = uvicorn.Config(

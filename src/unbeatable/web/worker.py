@@ -6,7 +6,10 @@ import pickle
 import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, BinaryIO, Self
+
+import psutil
 
 from unbeatable.web.limits import RefusalError, Settings
 from unbeatable.web.query import Query
@@ -30,7 +33,7 @@ class Worker:
     def __init__(self, process: Process) -> None:
         self._process = process
         self.game: str | None = None
-        """The one that it searched last, and so has the tables for."""
+        """The one that it worked on last, and so has the tables for."""
 
     @classmethod
     async def started(cls, settings: Settings) -> Self:
@@ -49,6 +52,17 @@ class Worker:
     @property
     def is_alive(self) -> bool:
         return self._process.returncode is None
+
+    @cached_property
+    def _meter(self) -> psutil.Process:
+        return psutil.Process(self._process.pid)
+
+    @property
+    def cpu_seconds(self) -> float:
+        try:
+            return sum(self._meter.cpu_times()[:2])
+        except psutil.Error:
+            return 0
 
     async def ask(self, message: Query | Settings) -> Reply:
         self._send(message)

@@ -1,5 +1,6 @@
 """Hands each query to the function for its route, and turns a fault into a reply."""
 
+import sys
 from collections.abc import Callable
 
 from unbeatable.core.blame import blaming_the_game
@@ -40,6 +41,7 @@ class Desk:
         except InputError as error:
             return Reply.refusal(400, str(error))
         except GameError as error:
+            sys.stderr.write(f"Error: {error}\n")  # For its author, who started the server.
             return Reply.refusal(500, f"the game has a mistake: {error}")
         except MemoryError:
             return Reply.refusal(

@@ -1,7 +1,7 @@
 """The games, a position, the engine's move and the value of every move."""
 
+from collections import Counter
 from contextlib import suppress
-from functools import partial
 from math import isqrt
 from random import Random
 from typing import Any
@@ -17,10 +17,10 @@ from unbeatable.core.view import View
 from unbeatable.games.registry import FAMILIES, rules_of
 from unbeatable.games.sides import player_named
 from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.engine import SIGHT, considered
+from unbeatable.solver.engine import SIGHT
+from unbeatable.solver.in_play import considered, valued
 from unbeatable.solver.record import as_record
-from unbeatable.solver.solver import solved
-from unbeatable.web.answers.table import Json, Table, board_record, written
+from unbeatable.web.answers.table import Json, Table, board_record, cell_record, written
 from unbeatable.web.catalogue import Catalogue
 from unbeatable.web.limits import MAX_CELLS
 from unbeatable.web.query import Query
@@ -32,7 +32,6 @@ _VERBS = {
     Outcome.UNKNOWN: "is not proved",
     Outcome.LOSS: "loses",
 }
-"""From the best to the worst."""
 
 
 def games(catalogue: Catalogue) -> Json:
@@ -89,11 +88,7 @@ def _state(table: Table) -> Json:
         "last": _last_move(table, view),
         "to_move": None if over else now.player_name(now.turn),
         "check": not over and isinstance(now, Tactical) and now.in_check(),
-        "legal": [
-            {"move": (name := now.notation(move)), "label": now.label(move)}
-            | {"cells": view.picks[name] if view else ()}
-            for move in (() if over else now.moves())
-        ],
+        "legal": [] if over else _legal(table, view),
         "result": _result(table) if over else None,
     }
 
@@ -103,14 +98,31 @@ def turn_record(before: Game[Any], move: object) -> Json:
     return {"move": before.notation(move), "label": before.label(move), "player": player}
 
 
+def _legal(table: Table, view: View | None) -> list[Json]:
+    """Where slides share their cells, as promotions do, each has what the piece `becomes`."""
+    now = table.position
+    records: list[Json] = []
+    moves = {now.notation(move): move for move in now.moves()}
+    picks = {name: tuple(view.picks[name]) if view else () for name in moves}
+    sharing = Counter(picks.values())
+    for name, cells in picks.items():
+        records.append({"move": name, "label": now.label(moves[name]), "cells": cells})
+        if len(cells) > 1 and sharing[cells] > 1:
+            after = table.view(sound_child(now, moves[name]))
+            if view and after and len(after.cells) == len(view.cells):
+                records[-1]["becomes"] = cell_record(after.cells[cells[-1]])
+    return records
+
+
 def _last_move(table: Table, new: View | None) -> Json | None:
-    for before, move in list(table.history.turns())[-1:]:
-        old = table.view(before)
-        if old and new and (old.columns, old.rows) == (new.columns, new.rows):
-            pairs = enumerate(zip(old.cells, new.cells, strict=True))
-            emptied = [at for at, (was, cell) in pairs if was.mark and not cell.mark]
-            return {"cells": old.picks[before.notation(move)], "emptied": emptied}
-    return None
+    if not (new and (turns := list(table.history.turns()))):
+        return None
+    before, move = turns[-1]
+    if not (old := table.view(before)) or (old.columns, old.rows) != (new.columns, new.rows):
+        return None
+    pairs = enumerate(zip(old.cells, new.cells, strict=True))
+    emptied = [at for at, (was, cell) in pairs if was.mark and not cell.mark]
+    return {"cells": old.picks[before.notation(move)], "emptied": emptied}
 
 
 def _result(table: Table) -> Json:
@@ -121,8 +133,8 @@ def _result(table: Table) -> Json:
 
 def move(table: Table, query: Query, analyst: Analyst) -> Json:
     table.check_unfinished()
-    now, job = table.position, partial(considered, level=query.level)
-    result, moves = analyst.work(job, now, query.time, None)
+    now = table.position
+    result, moves = considered(table.history, analyst, query.level, query.time)
     chosen = Random(query.seed).choice(moves)
     table.history.play(chosen)
     is_best = query.level == "unbeatable"
@@ -131,22 +143,14 @@ def move(table: Table, query: Query, analyst: Analyst) -> Json:
 
 
 def solve(table: Table, query: Query, analyst: Analyst) -> Json:
-    now, job = table.position, partial(solved, weak=False, all_moves=True)
+    now = table.position
     if now.outcome() is None:
-        table.check_unfinished()  # A search would know nothing of a draw by repetition.
-    result = analyst.work(job, now, query.time, None)
-    ranked = sorted(result.moves or (), key=lambda each: (_merit(each), each.move != result.move))
+        table.check_unfinished()  # It may have ended by repetition.
+    result = valued(table.history, analyst, query.time)
     return as_record(result) | {
-        "moves": [value_record(now, each) for each in ranked],
+        "moves": [value_record(now, each) for each in result.moves or ()],
         "text": f"{result} {best_move_of(result)}".strip(),
     }
-
-
-def _merit(move: MoveResult[Any]) -> tuple[int, int, float]:
-    """Lower is better."""
-    plies = move.plies or float("inf")
-    haste = {Outcome.WIN: plies, Outcome.LOSS: -plies}.get(move.outcome, 0)
-    return list(_VERBS).index(move.outcome), -(move.score or 0), haste
 
 
 def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:

@@ -1,73 +1,102 @@
 """A game's review, in words."""
 
-from unbeatable.core.errors import counted
+from functools import partial
+from typing import Any, NamedTuple
+
+from unbeatable.core.game import Game
 from unbeatable.core.result import Outcome
 from unbeatable.solver import review as reviewing
 from unbeatable.solver.analyst import Analyst
+from unbeatable.solver.history import History
+from unbeatable.solver.record import written_line
 from unbeatable.solver.review import Judged, Review
+from unbeatable.solver.solver import solved
+from unbeatable.trees.tactics import threats_after
 from unbeatable.web.answers.play import value_record
 from unbeatable.web.answers.table import Json, Table
 from unbeatable.web.query import Query
 
-_NOTICEABLE = 0.2
-"""A smaller drop may be only the estimate's own unsteadiness."""
+_FOR_THE_LINE = 0.1
+"""The share of the time that is kept for showing how the losing move is punished."""
+_LONGEST_LINE = 12
+
+
+class _Finding(NamedTuple):
+    text: str
+    exact: bool
+    key: int | None = None
+    """The index of the move to look at first."""
 
 
 def review(table: Table, query: Query, analyst: Analyst) -> Json:
-    found = reviewing.review(table.history, analyst, query.time)
-    key, exact, text = _finding(table, found)
-    return {"text": text, "key": key, "exact": exact, "moves": list(map(_record, found.moves))}
+    history = table.history
+    found = reviewing.review(history, analyst, (1 - _FOR_THE_LINE) * query.time)
+    finding = _proved(found, history) or _guessed(found, history)
+    moves = list(map(_record, found.moves))
+    if (at := finding.key) is not None and moves[at]["outcome"] == Outcome.LOSS:
+        punishment = _punishment(history.positions[at + 1], analyst, _FOR_THE_LINE * query.time)
+        moves[at] = _record(found.moves[at], punishment)
+    return finding._asdict() | {"moves": moves}
 
 
-def _record(judged: Judged) -> Json:
-    played = value_record(judged.position, judged.played)
-    best = judged.best and value_record(judged.position, judged.best)
-    is_solved = judged.played.outcome is not Outcome.UNKNOWN
-    comment = f"{played['label']} {played['text']}." if is_solved else "It is not solved."
-    if best and judged.fault:
-        comment += f" {best['label']} {_held(best)}."
-    elif best and judged.drop > _NOTICEABLE:
-        comment += f" {best['label']} seems better."
-    else:
-        best = None
-    return played | {"fault": judged.fault, "better": best, "comment": comment}
+def _record(judged: Judged, punishment: str = "") -> Json:
+    position, value = judged.position, judged.played
+    played, remarks = value_record(position, value), []
+    if value.outcome is not Outcome.UNKNOWN:
+        remarks.append(f"{played['label']} {played['text']}.")
+    if value.outcome is Outcome.WIN and value.plies == 3:
+        threats = threats_after(position, position.play(value.move))
+        if len(threats) > 1:
+            remarks.append(f"It forks, and threatens both {threats[0]} and {threats[1]}.")
+    remarks += [punishment] if punishment else []
+    remarks += [_instead(judged)] if judged.better else []
+    return played | {
+        "fault": judged.fault,
+        "better": judged.better and value_record(position, judged.better),
+        "comment": " ".join(remarks) or "The engine sees nothing wrong with it.",
+    }
 
 
-def _held(best: Json) -> str:
-    """Of the move that was there to be played in place of a faulty one."""
-    return "at least draws" if best["outcome"] == Outcome.UNKNOWN else str(best["text"])
+def _instead(judged: Judged) -> str:
+    assert judged.better
+    better = value_record(judged.position, judged.better)
+    unproved = "at least draws" if judged.fault else "seems better"
+    is_proved = judged.better.outcome is not Outcome.UNKNOWN
+    return f"{better['label']} {better['text'] if is_proved else unproved}."
 
 
-def _finding(table: Table, found: Review) -> tuple[int | None, bool, str]:
-    """The index of the move to look at first, whether what is said is proved, and the words."""
-    moves, winner = found.moves, table.history.winner
+def _punishment(position: Game[Any], analyst: Analyst, time: float) -> str:
+    result = analyst.work(partial(solved, weak=False, all_moves=False), position, time, None)
+    line = written_line(result, for_people=True)
+    if not (result.winner and line):
+        return ""
+    shown = ", ".join(line[:_LONGEST_LINE]) + (" and so on" if len(line) > _LONGEST_LINE else "")
+    return f"Best play then goes {shown}."
+
+
+def _proved(found: Review, history: History[Any]) -> _Finding | None:
+    moves, winner = found.moves, history.winner
     if (at := found.turning_point) is not None:
-        deed = (
-            "let a win slip"
-            if moves[at].fault != "loses"
-            else "lost the game"
-            if winner
-            else "loses"
-        )
-        better = _record(moves[at])["better"]
-        return at, True, f"{_naming(at, moves[at])} {deed}. {better['label']} {_held(better)}."
-    if winner is None:
-        if any(move.played.outcome is Outcome.UNKNOWN for move in moves):
-            return None, False, "No move is proved to be a mistake, but some were not solved."
-        return None, True, "No move changed the outcome." if moves else "No move has been made."
+        deeds = {"loses": "lost the game" if winner else "loses", "misses a win": "let a win slip"}
+        deed = deeds[moves[at].fault or ""]
+        return _Finding(f"{_naming(at, moves[at])} {deed}. {_instead(moves[at])}", True, at)
+    if winner and not found.lost_from:
+        loser = history.position.player_name(winner.other)
+        return _Finding(f"{loser} was lost from the start: no move holds against best play.", True)
+    if not winner and all(move.played.outcome is not Outcome.UNKNOWN for move in moves):
+        return _Finding("No move changed the outcome." if moves else "No move has been made.", True)
+    return None
 
-    loser = table.position.player_name(winner.other)
-    if not found.lost_from:
-        return None, True, f"{loser} was lost from the start: no move holds against best play."
-    since = counted(found.lost_from, "move")
-    text = f"{loser} is proved lost after {since}, and may have been sooner."
-    own = [at for at in range(found.lost_from) if moves[at].position.turn != winner]
-    if not own:
-        return None, False, text
-    at = max(reversed(own), key=lambda at: moves[at].drop)
-    if moves[at].drop <= _NOTICEABLE:
-        at = own[-1]
-    return at, False, f"{_naming(at, moves[at])} seems to be the slip. {text}"
+
+def _guessed(found: Review, history: History[Any]) -> _Finding:
+    """The move with the largest drop: among the loser's, if there is one."""
+    moves, winner = found.moves[: found.lost_from], history.winner
+    suspects = [at for at, move in enumerate(moves) if move.position.turn != winner]
+    at = max(reversed(suspects), key=lambda at: moves[at].drop, default=None)
+    caveat = "The engine could not solve every position, so this is its estimate."
+    if at is None or not (winner or moves[at].drop):
+        return _Finding(f"No move seems to be a mistake. {caveat}", False)
+    return _Finding(f"{_naming(at, moves[at])} seems to be the slip. {caveat}", False, at)
 
 
 def _naming(at: int, move: Judged) -> str:

@@ -10,18 +10,23 @@ export class Refusal extends Error {}
 
 let current = new AbortController();
 
-/** Run `task(signal)` in place of whatever is running, and show any refusal that it gets. */
-export async function run(task) {
-  current.abort();
-  const { signal } = (current = new AbortController());
-  clearNotice("error");
+/** Run a task, and show any refusal that it gets. */
+export async function reporting(task, signal) {
   try {
     await task(signal);
   } catch (error) {
-    if (signal.aborted) return;
+    if (signal?.aborted) return;
     if (!(error instanceof Refusal)) throw error;
     notify(sentence(error.message));
   }
+}
+
+/** Run `task(signal)` in place of whatever is running. */
+export function run(task) {
+  current.abort();
+  current = new AbortController();
+  clearNotice("error");
+  return reporting(task, current.signal);
 }
 
 export async function pause(milliseconds, signal) {

@@ -2,7 +2,7 @@
 
 import "./share.js";
 import "./theme.js";
-import { Refusal, ask, run } from "./api.js";
+import { Refusal, ask, reporting, run } from "./api.js";
 import { $ } from "./dom.js";
 import { readLink } from "./link.js";
 import { keep, match } from "./match.js";
@@ -20,7 +20,16 @@ views.set("play", showPlay).set("review", showReview).set("tree", showTree).set(
 async function loadSomething({ game, position, moves, side, level }, signal) {
   let refusal;
   const whole = { game, position, moves };
-  for (const fields of [{ ...whole, side, level }, whole, { game, position }, { game }, {}]) {
+  // A link that was cut short has only part of its last move.
+  const shorter = { ...whole, moves: moves?.replace(/,?[^,]*$/, "") };
+  for (const fields of [
+    { ...whole, side, level },
+    whole,
+    shorter,
+    { game, position },
+    { game },
+    {},
+  ]) {
     try {
       await load(fields, signal);
       return refusal;
@@ -39,10 +48,10 @@ async function followLink(signal) {
   match.showsValues = Boolean(link.values);
   if (refusal) {
     // The address is left as it is, so that it can be put right.
-    notify(`This link can't be opened. ${sentence(refusal)}`);
+    notify(`Part of this link can't be used. ${sentence(refusal)}`);
     return reveal("play")(signal);
   }
-  match.undone = history.state?.undone ?? [];
+  Object.assign(match, history.state);
   const at = /^\d+$/.test(link.at) ? Math.min(link.at, match.state.played.length) : undefined;
   const show = views.has(link.view) ? reveal(link.view, at) : reveal("play");
   keep();
@@ -51,20 +60,22 @@ async function followLink(signal) {
 
 for (const tab of document.querySelectorAll("nav button")) {
   tab.addEventListener("click", () => {
-    if (match.state) run((signal) => visit(tab.dataset.view, signal));
+    // The tree and the editor start from the move that is being reviewed.
+    const { view } = tab.dataset;
+    const at = match.view === "review" && view !== "play" ? match.at : undefined;
+    if (match.state) run((signal) => visit(view, signal, at));
   });
 }
 
 addEventListener("popstate", () => {
   $("cause").textContent = "";
+  $("picker").close();
   run(followLink);
 });
 
 run(followLink);
-ask("games").then(
-  (catalogue) => {
-    fillPicker(catalogue);
-    offerLevels(catalogue.levels);
-  },
-  (error) => notify(sentence(error.message)),
-);
+reporting(async () => {
+  const catalogue = await ask("games");
+  fillPicker(catalogue);
+  offerLevels(catalogue.levels);
+});

@@ -12,6 +12,12 @@ export const match = {
   level: "unbeatable",
   /** Moves that were undone, the next one first. */
   undone: [],
+  /** A change to the moves that the server has yet to answer. */
+  wanted: null,
+  /** Where this game's end stands in the score, and whether it is undone. */
+  counted: null,
+  /** What the editor holds: its last sound position as `base`, and the `edits` since. */
+  draft: null,
   showsValues: false,
   view: "play",
   /** How many moves into the game the review or the tree looks; undefined for its own choice. */
@@ -32,9 +38,9 @@ export function setup(turns = match.state.played) {
 export const setupAt = (plies) => setup(match.state.played.slice(0, plies));
 
 export function keep(isNewPage = false) {
-  const { side, level, view, at, showsValues, undone, state } = match;
+  const { side, level, view, at, showsValues, undone, counted, draft, state } = match;
   const fields = { ...setup(), side, level, view: view !== "play" && view, at };
-  writeLink({ ...fields, values: showsValues && "on" }, { undone }, isNewPage);
+  writeLink({ ...fields, values: showsValues && "on" }, { undone, counted, draft }, isNewPage);
   $("title").textContent = state.title;
   document.title = `${state.title} · Unbeatable`;
 }

@@ -1,13 +1,16 @@
 // Goes from one view, or one game, to another.
 
 import { ask } from "./api.js";
+import { lockBoard } from "./board/board.js";
 import { keep, match } from "./match.js";
+import { settle } from "./moves.js";
 
 /** By name, what shows each view. Each takes the signal of the task that runs it. */
 export const views = new Map();
 
 export function reveal(view, at) {
   Object.assign(match, { view, at });
+  lockBoard();
   document.body.dataset.view = view;
   for (const part of document.querySelectorAll("[data-in]")) {
     part.hidden = !part.dataset.in.split(" ").includes(view);
@@ -18,9 +21,12 @@ export function reveal(view, at) {
   return views.get(view);
 }
 
+/** The browser's Back button returns to the view that is left. */
 export async function visit(view, signal, at) {
+  await settle(signal);
+  const isNewPage = view !== match.view;
   const show = reveal(view, at);
-  keep();
+  keep(isNewPage);
   scrollTo(0, 0);
   if (!document.activeElement.checkVisibility?.()) {
     document.querySelector("[aria-current=page]").focus();
@@ -32,12 +38,14 @@ export async function visit(view, signal, at) {
 export async function load(fields, signal) {
   const state = await ask("position", fields, signal);
   const side = state.side ?? state.to_move ?? state.players[0];
-  Object.assign(match, { state, side, level: state.level, undone: [] });
+  Object.assign(match, { state, side, level: state.level });
+  Object.assign(match, { undone: [], wanted: null, counted: null, draft: null });
 }
 
 /** Start on another game or position. The browser's Back button returns to the old one. */
-export async function begin(fields, signal) {
+export async function begin(fields, signal, view = "play") {
   await load({ level: match.level, ...fields }, signal);
-  reveal("play");
+  reveal(view);
   keep(true);
+  await visit(view, signal);
 }

@@ -10,6 +10,7 @@ export const sentence = (cause) => capitalised(cause) + (/[.?!]$|\n/.test(cause)
 export function notify(text, kind = "error") {
   clearTimeout(timer);
   $("notice").dataset.kind = kind;
+  $("notice").classList.toggle("listing", text.includes("\n"));
   if ($("cause").textContent !== text) $("cause").textContent = text;
   if (kind === "news") timer = setTimeout(clearNotice, 2500);
 }

@@ -4,15 +4,12 @@ import { Refusal, ask, run } from "./api.js";
 import { picture } from "./board/picture.js";
 import { $, html } from "./dom.js";
 import { match } from "./match.js";
-import { begin, visit } from "./navigation.js";
+import { begin } from "./navigation.js";
 import { sentence } from "./notice.js";
 
 function choose(game) {
   $("picker").close();
-  run(async (signal) => {
-    await begin({ game }, signal);
-    await visit("play", signal);
-  });
+  run((signal) => begin({ game }, signal));
 }
 
 function tile({ name, title, rules, sample }) {

@@ -2,6 +2,7 @@
 
 import { $, classes, html } from "../dom.js";
 import { cellGrid, describe } from "./cells.js";
+import { swatch } from "./marks.js";
 import { animateMove, drag } from "./motion.js";
 import { picture } from "./picture.js";
 
@@ -10,6 +11,8 @@ const SMALLEST_SURE_TAP = 30;
 
 /** Where more moves than this have a value, those that are not proved get no question mark. */
 const MOST_DOUBTS = 9;
+
+const NOT_THERE = "That is not a legal move.";
 
 const root = $("board");
 const offers = html("div", { class: "offers", role: "group", "aria-label": "Moves" });
@@ -29,14 +32,19 @@ const startsWith = (cells, start) => start.every((cell, at) => cells[at] === cel
 const movesFrom = (start) => shown.legal.filter(({ cells }) => startsWith(cells, start));
 const cellOf = (element) => Number(element?.closest(".cell")?.dataset.cell ?? NaN);
 
+function noteFocus() {
+  const focused = document.activeElement;
+  hadFocus = root.contains(focused) || (hadFocus && focused === document.body);
+}
+
 /**
  * Show `board`, or else `text`. `onMove` gets one of the `legal` moves; for an editor, `onCell`
- * gets a row and a column. `isNew` shows the `last` move being made.
+ * gets a row and a column. `onNote` gets a word of advice, or null when that is over.
+ * `isNew` shows the `last` move being made.
  */
 export function showBoard(what) {
   const { board, text, last, flipped, isNew } = (shown = { legal: [], ...what });
-  const focused = document.activeElement;
-  hadFocus = root.contains(focused) || (hadFocus && focused === document.body);
+  noteFocus();
   const home = cellOf(root.querySelector('.cell[tabindex="0"]'));
   [picked, notes, buttons] = [[], {}, []];
   drawn = board && picture(board, { last, flipped, labelled: true });
@@ -61,10 +69,11 @@ export function showBoard(what) {
   if (isNew && last) animateMove(drawn, last);
 }
 
-/** Take no more moves until the next `showBoard`. */
-export function lockBoard() {
-  shown.legal = [];
-  [picked, notes] = [[], {}];
+/** Take no more moves until the next `showBoard`. The cells of a move that was `sent` stay lit. */
+export function lockBoard(sent = []) {
+  noteFocus();
+  shown = { ...shown, legal: [], onCell: null };
+  [picked, notes] = [[], { sent }];
   annotate({});
 }
 
@@ -101,17 +110,21 @@ export function annotate(more) {
       isPlayable && "playable",
       sources.has(index) && "source",
       picked.length && next.has(index) && "target",
-      states.picked && "picked",
+      (states.picked || notes.sent?.includes(index)) && "picked",
       states.hint && "hinted",
       shown.board.cells[index] && "taken",
     );
     const name = [describe(shown.board, index), ...Object.keys(states).filter((it) => states[it])];
-    if (value) name.push(`${value.label} ${value.text}`);
+    if (value)
+      name.push(
+        name[0].startsWith(`${value.label},`) ? value.text : `move ${value.label} ${value.text}`,
+      );
     button.setAttribute("aria-label", name.join(", "));
     button.setAttribute("aria-disabled", !isPlayable && !sources.has(index));
     button.replaceChildren(...(isTagged ? [tag(value)] : []));
   });
-  offerMoves([...open.values()].filter(({ cells }) => cells.length === picked.length));
+  const whole = [...open.values()].filter(({ cells }) => cells.length === picked.length);
+  offerMoves(picked.length && whole.length === 1 ? [] : whole);
 }
 
 export const tag = ({ outcome, tag: text }) =>
@@ -120,9 +133,8 @@ export const tag = ({ outcome, tag: text }) =>
 /** A button for each move that needs no more cells: a pass, a promotion, or one with no picture. */
 function offerMoves(moves) {
   const focused = offers.contains(document.activeElement) && document.activeElement.dataset.move;
-  const isConfirming = picked.length > 0 && moves.length === 1;
   const values = new Map(notes.values?.map((value) => [value.move, value]));
-  const button = ({ move, label }, at) => {
+  const button = ({ move, label, becomes }, at) => {
     const value = values.get(move);
     const isHint = notes.hint?.move === move;
     const attributes = {
@@ -131,10 +143,12 @@ function offerMoves(moves) {
       "aria-label": [label, value?.text, isHint && "hint"].filter(Boolean).join(", "),
       onclick: () => shown.onMove(moves[at]),
     };
-    return html("button", attributes, isConfirming ? `Play ${label}` : label, value && tag(value));
+    return html("button", attributes, becomes && swatch(becomes), label, value && tag(value));
   };
-  offers.replaceChildren(...moves.map(button));
-  offers.classList.toggle("floating", picked.length > 0 && moves.length > 1);
+  const isChoice = picked.length > 0 && moves.length > 0;
+  const cancel = html("button", { class: "cancel", onclick: putDown }, "Cancel");
+  offers.replaceChildren(...moves.map(button), ...(isChoice ? [cancel] : []));
+  offers.classList.toggle("floating", isChoice);
   [...offers.children].find((it) => it.dataset.move === focused)?.focus({ preventScroll: true });
 }
 
@@ -148,7 +162,8 @@ function aimed(index) {
 }
 
 function pick(cell, isSure = true) {
-  const isRepeat = picked.at(-1) === cell;
+  if (!shown.legal.length) return;
+  const [isRepeat, wasHolding] = [picked.at(-1) === cell, picked.length > 0];
   const tries = isRepeat ? [picked] : [[...picked, cell], [cell]];
   picked = tries.find((cells) => movesFrom(cells).length) ?? [];
   const moves = picked.length ? movesFrom(picked) : [];
@@ -157,6 +172,9 @@ function pick(cell, isSure = true) {
   if (isOnly) return shown.onMove(whole[0]);
   if (isRepeat) picked = [];
   annotate({});
+  if (!moves.length) shown.onNote(wasHolding ? NOT_THERE : "No legal move starts there.");
+  else if (whole.length === 1) shown.onNote(`Tap it again to play ${whole[0].label}.`);
+  else shown.onNote(whole.length && !isRepeat ? "Choose a move." : null);
   if (offers.classList.contains("floating")) offers.firstChild.focus({ preventScroll: true });
 }
 
@@ -181,6 +199,7 @@ root.addEventListener("pointerdown", (event) => {
     onDrop(target) {
       lastDrop = performance.now();
       if (movesFrom([from, cellOf(target)]).length) pick(cellOf(target));
+      else if (cellOf(target) !== from) shown.onNote(NOT_THERE);
     },
   });
 });
@@ -193,9 +212,11 @@ root.addEventListener("pointerleave", () =>
   root.querySelector(".aimed")?.classList.remove("aimed"),
 );
 
-root.addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape" || !picked.length) return;
-  buttons[picked.at(-1)].focus();
+function putDown() {
+  buttons[picked.at(-1)].focus({ preventScroll: true });
   picked = [];
   annotate({});
-});
+  shown.onNote(null);
+}
+
+root.addEventListener("keydown", ({ key }) => key === "Escape" && picked.length && putDown());

@@ -113,3 +113,11 @@ export function mark(cell, asStone = 0) {
   const kind = classes("mark", ownerClass(cell), isFading(cell) && "fading");
   return svg("g", { class: kind }, shapeOf(cell, asStone));
 }
+
+/** A mark by itself, for a button. */
+export const swatch = (cell) =>
+  svg(
+    "svg",
+    { class: "picture swatch", viewBox: "-50 -50 100 100", "aria-hidden": true },
+    mark(cell),
+  );

@@ -19,9 +19,7 @@ function layoutOf(board, surface, isFlipped) {
 
 function labels(board, surface, { height }, margin, isFlipped) {
   const seen = (names) => (isFlipped ? [...names].reverse() : names);
-  const size = surface.labelsInside ? 20 : Math.min(margin * 0.58, 48);
-  const label = (text, x, y) =>
-    svg("text", { class: "coordinate", x, y, dy: ".35em", "font-size": size }, text);
+  const label = (text, x, y) => svg("text", { class: "coordinate", x, y, dy: ".35em" }, text);
   const across = (names, y, shift = CELL / 2) =>
     seen(names).map((text, at) => label(text, at * CELL + shift, y));
   const down = (x, shift = CELL / 2) =>
@@ -67,6 +65,7 @@ export function picture(board, { last, flipped = false, labelled = false } = {})
   const layout = layoutOf(board, surface, isFlipped);
   const { boxes, width, height } = layout;
   const margin = surface.labelsInside ? 0 : labelled ? 0.06 * Math.max(width, height, 300) : 12;
+  const labelSize = surface.labelsInside ? Math.min(22, width / 32) : Math.min(margin * 0.58, 48);
   const sides = surface.labelsOver ? 12 : margin;
   const frame = { x: -sides, y: -margin, width: width + 2 * sides, height: height + 2 * margin };
 
@@ -89,7 +88,8 @@ export function picture(board, { last, flipped = false, labelled = false } = {})
     ),
     tinted(decisive, "decisive"),
     surface.trace && last?.emptied.map((at) => surface.trace(boxes[at])),
-    labelled && labels(board, surface, layout, margin, isFlipped),
+    labelled &&
+      svg("g", { "font-size": labelSize }, labels(board, surface, layout, margin, isFlipped)),
     winningLines(board, layout),
     marks.map(placed),
   );

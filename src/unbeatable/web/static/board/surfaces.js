@@ -69,6 +69,7 @@ const points = {
 const chequered = {
   turns: true,
   labelsInside: true,
+  mark: (cell) => mark(cell, 36),
   tint: (box, kind) => rectangle(box, { class: kind }),
   draw(layout) {
     const darks = layout.boxes.filter(({ row, column }) => (row + column) % 2);

@@ -10,6 +10,11 @@ const pointers = new Map();
 let [x, y, zoom] = [0, 0, 1];
 let travel = 0;
 
+export const isNarrow = () => stage.clientWidth < 600;
+
+export const isWiderThanTheStage = (width) =>
+  width * READABLE_ZOOM > stage.clientWidth - 2 * MARGIN;
+
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** Some of the tree always stays in sight. */
@@ -40,6 +45,7 @@ export function fit(root) {
   const isWider = world.offsetWidth * zoom > width + 1;
   const middle = isWider && root ? root.offsetLeft + root.offsetWidth / 2 : world.offsetWidth / 2;
   x = stage.clientWidth / 2 - middle * zoom;
+  if (isWider) x = clamp(x, width + MARGIN - world.offsetWidth * zoom, MARGIN);
   y = MARGIN + Math.max(0, (height - world.offsetHeight * zoom) / 3);
   place();
 }

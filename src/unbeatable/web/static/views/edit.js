@@ -1,24 +1,24 @@
 // The position editor. The server applies each stroke, and says whether a game can get there.
 
-import { ask, pause, run } from "../api.js";
+import { Refusal, ask, pause, run } from "../api.js";
 import { showBoard } from "../board/board.js";
-import { mark } from "../board/marks.js";
-import { $, allow, capitalised, offer, onPress, svg } from "../dom.js";
-import { BOTH, isFlipped, match, setup } from "../match.js";
-import { begin, visit } from "../navigation.js";
+import { swatch } from "../board/marks.js";
+import { $, allow, capitalised, offer, onPress } from "../dom.js";
+import { BOTH, isFlipped, keep, match, setupAt } from "../match.js";
+import { begin } from "../navigation.js";
 import { sentence } from "../notice.js";
 import { tell } from "../status.js";
 
 const ERASER = "empty";
 const TYPING_PAUSE_MS = 350;
 
-/** The last position that was sound, and the edits since then. */
-let base, edits;
+/** The reply of /api/edit. */
 let draft;
 let brush;
 
-const swatch = (cell) =>
-  svg("svg", { class: "picture", viewBox: "-50 -50 100 100", "aria-hidden": true }, mark(cell));
+function allowUse(isAllowed) {
+  for (const id of ["adopt", "explore"]) allow(id, isAllowed);
+}
 
 function showDraft() {
   const { board, text, brushes, problem } = draft;
@@ -40,18 +40,26 @@ function showDraft() {
   $("clear").hidden = !brushes.some(({ name }) => name === ERASER);
   const help = brush ? "Choose a brush, and tap the board." : "Change the text of the position.";
   tell(problem ? "Not yet a position" : "Set up a position", problem ? sentence(problem) : help);
-  allow("adopt", !problem);
+  allowUse(!problem);
 }
 
 async function refresh(signal, isTyping = false) {
-  draft = await ask("edit", { ...base, edits }, signal);
-  if (!draft.problem) [base, edits] = [{ game: base.game, position: draft.position }, []];
+  const { base, edits } = match.draft;
+  try {
+    draft = await ask("edit", { ...base, edits }, signal);
+  } catch (error) {
+    if (error instanceof Refusal) edits.pop();
+    throw error;
+  }
+  if (!draft.problem)
+    match.draft = { base: { game: base.game, position: draft.position }, edits: [] };
+  keep();
   if (!isTyping) $("written").value = draft.position;
   showDraft();
 }
 
 function apply(edit) {
-  edits = [...edits, edit];
+  match.draft.edits.push(edit);
   run(refresh);
 }
 
@@ -65,33 +73,36 @@ function paint(row, column) {
   apply({ brush: isSame ? ERASER : brush, row, column });
 }
 
-function startFrom(fields, signal) {
-  [base, edits] = [fields, []];
-  return refresh(signal);
-}
-
 function type() {
-  edits = [...edits.filter((edit) => !("text" in edit)), { text: $("written").value }];
-  allow("adopt", true);
+  match.draft.edits = match.draft.edits.filter((edit) => !("text" in edit));
+  match.draft.edits.push({ text: $("written").value });
+  allowUse(true);
   run(async (signal) => {
     await pause(TYPING_PAUSE_MS, signal);
     await refresh(signal, true);
   });
 }
 
-export const showEditor = (signal) => startFrom(setup(), signal);
+async function use(view, signal) {
+  await refresh(signal, true);
+  const side = match.side === BOTH ? BOTH : undefined;
+  if (!draft.problem) await begin({ ...match.draft.base, side }, signal, view);
+}
+
+/** A draft is kept until the game moves on, or another move of it is chosen to start from. */
+export function showEditor(signal) {
+  if (!match.draft || match.at !== undefined) match.draft = { base: setupAt(match.at), edits: [] };
+  match.at = undefined;
+  return refresh(signal);
+}
 
 $("brushes").addEventListener("change", ({ target }) => (brush = target.value));
 $("turns").addEventListener("change", ({ target }) => apply({ turn: target.value }));
 $("written").addEventListener("input", type);
 onPress("clear", () => apply({ brush: ERASER }));
-onPress("reset", () => run((signal) => startFrom({ game: base.game }, signal)));
-onPress("adopt", (event) => {
-  event.preventDefault();
-  run(async (signal) => {
-    await refresh(signal, true);
-    if (draft.problem) return;
-    await begin({ ...base, side: match.side === BOTH ? BOTH : undefined }, signal);
-    await visit("play", signal);
-  });
+onPress("reset", () => {
+  match.draft = { base: { game: match.state.game }, edits: [] };
+  run(refresh);
 });
+onPress("adopt", () => run((signal) => use("play", signal)));
+onPress("explore", () => run((signal) => use("tree", signal)));

@@ -2,7 +2,8 @@
 
 import { picture } from "../board/picture.js";
 import { $, classes, html, svg } from "../dom.js";
-import { bringIntoSight } from "./camera.js";
+import { isFlipped } from "../match.js";
+import { bringIntoSight, isWiderThanTheStage } from "./camera.js";
 
 const DROP = 46;
 const MARKERS = { MAX: "▲", MIN: "▽" };
@@ -40,7 +41,9 @@ function cardOf(node, onToggle) {
     html(
       "span",
       { class: "face" },
-      board ? picture(board, { last }).element : html("code", {}, text.join("\n")),
+      board
+        ? picture(board, { last, flipped: isFlipped() }).element
+        : html("code", {}, text.join("\n")),
     ),
     html("span", { class: "worth" }, html("i", {}, MARKERS[node.level]), html("b")),
     html("span", { class: "notes" }),
@@ -58,12 +61,17 @@ function sizeOf(list, isPruned) {
   const [, , across, down] = board ? picture(board).element.getAttribute("viewBox").split(" ") : [];
   const textHeight = 14 * Math.max(1, ...list.map(({ text }) => text.length));
   const faceHeight = board ? Math.min(150, (face * down) / across) : textHeight;
-  return { width: face + (isPruned ? 34 : 18), height: faceHeight + (isPruned ? 96 : 82) };
+  return { width: face + (isPruned ? 34 : 18), height: faceHeight + (isPruned ? 100 : 85) };
 }
 
 export function drawNodes(list, isPruned, onToggle) {
   const { width, height } = sizeOf(list, isPruned);
   nodes = new Map(list.map((node) => [node.id, { ...node, key: JSON.stringify(node.path) }]));
+  const span = (Math.max(...list.map((node) => node.x)) + 0.5) * width;
+  if (isWiderThanTheStage(span)) {
+    // The root stands over the best move, so that the two are seen together.
+    nodes.get(list[0].id).x = (list.find((node) => node.parent && node.chosen) ?? list[0]).x;
+  }
   const top = (node) => node.path.length * (height + DROP);
   for (const node of nodes.values()) {
     const parent = nodes.get(node.parent);
@@ -84,7 +92,7 @@ export function drawNodes(list, isPruned, onToggle) {
   all[0].card.tabIndex = 0;
   world.style.setProperty("--card-width", `${width}px`);
   world.style.setProperty("--card-height", `${height}px`);
-  world.style.width = `${(Math.max(...all.map((node) => node.x)) + 0.5) * width}px`;
+  world.style.width = `${span}px`;
   world.style.height = `${top(all.at(-1)) + height + 14}px`;
   return height + DROP;
 }

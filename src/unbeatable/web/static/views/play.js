@@ -4,8 +4,9 @@ import { ask, pause, run } from "../api.js";
 import { annotate, lockBoard, showBoard, tag } from "../board/board.js";
 import { $, allow, capitalised, html, offer, onPress } from "../dom.js";
 import { BOTH, isFlipped, isPerson, keep, match, setup } from "../match.js";
+import { accept, planned, settle, want } from "../moves.js";
 import { visit } from "../navigation.js";
-import { countGame, showScore, uncountGame } from "../score.js";
+import { showScore } from "../score.js";
 import { tell } from "../status.js";
 
 /** The engine takes at least this long, so that its move is seen apart from yours. */
@@ -24,7 +25,7 @@ let engineMove = null;
 let solved = {};
 
 const isPersonsTurn = () => !match.state.result && isPerson(match.state.to_move);
-const lastOwnMove = () => match.state.played.findLastIndex(({ player }) => isPerson(player));
+const lastOwnMove = () => planned().played.findLastIndex(({ player }) => isPerson(player));
 
 export function offerLevels(names = levels) {
   levels = names;
@@ -62,6 +63,9 @@ function instruction() {
   return isCounted ? "Tap a row." : (INSTRUCTIONS[board.surface] ?? "Tap a cell.");
 }
 
+/** The verdict, where it says more than the headline does. */
+const manner = ({ text }) => (/(wins|a draw)\.$/.test(text) ? "" : text);
+
 function lastMove() {
   const { played, result } = match.state;
   const { player } = played.at(-1) ?? {};
@@ -72,8 +76,8 @@ function lastMove() {
     .slice(-6)
     .map(({ label }) => label)
     .join(", then ");
-  const news = moves && `${who} played ${moves}${isGuess && !result ? ", not proved best" : ""}.`;
-  return `${news} ${result?.text ?? instruction()}`.trim();
+  const news = moves && `${who} played ${moves}${isGuess && !result ? ", its best guess" : ""}.`;
+  return `${news} ${result ? manner(result) : instruction()}`.trim();
 }
 
 function showControls() {
@@ -88,15 +92,16 @@ function showControls() {
   $("key").hidden = !match.showsValues;
   $("ended").hidden = !state.result;
   allow("undo", lastOwnMove() >= 0);
-  allow("redo", match.undone.length > 0);
-  allow("hint", isPersonsTurn());
+  allow("redo", planned().undone.length > 0);
+  allow("hint", isPersonsTurn() && !match.wanted);
   showScore();
 }
 
 function showPosition(isNew) {
   const { board, text, last, legal } = match.state;
   const moves = isPersonsTurn() ? legal : [];
-  showBoard({ board, text, last, isNew, flipped: isFlipped(), legal: moves, onMove: play });
+  const onNote = (note) => tell(headline(), note ?? lastMove());
+  showBoard({ board, text, last, isNew, flipped: isFlipped(), legal: moves, onMove: play, onNote });
   showControls();
   showKey();
   tell(headline(), lastMove(), !match.state.result && !isPersonsTurn());
@@ -108,15 +113,9 @@ function showKey(verdict = "") {
     tag({ outcome, tag: letter }),
     ` ${outcome}${outcome === "loss" ? "." : ","} `,
   ]);
-  const numbers = "A number counts the plies to the end; one with a sign is the margin.";
+  const numbers =
+    "A number counts the plies (single moves) to the end, or with a sign, the margin.";
   $("key").replaceChildren(...(verdict ? [html("b", {}, verdict)] : []), ...key, numbers);
-}
-
-function accept(state, isNew) {
-  match.state = state;
-  if (state.result) countGame();
-  keep();
-  showPosition(isNew);
 }
 
 async function showValues(signal) {
@@ -139,8 +138,8 @@ async function carryOn(signal) {
     while (!match.state.result && !isPersonsTurn()) {
       const thought = ask("move", { ...setup(), level: match.level }, signal);
       [engineMove] = await Promise.all([thought, pause(LEAST_THOUGHT_MS, signal)]);
-      match.undone = [];
-      accept(engineMove.after, true);
+      accept("move", engineMove.after);
+      showPosition(true);
     }
   } catch (error) {
     if (!signal.aborted) tell("The engine can't move", "Undo, or start a new game.");
@@ -149,46 +148,43 @@ async function carryOn(signal) {
   await showValues(signal);
 }
 
-export function showPlay(signal) {
-  showPosition(false);
-  return carryOn(signal);
+export async function showPlay(signal) {
+  let cause;
+  showControls();
+  try {
+    cause = await settle(signal);
+  } finally {
+    if (!signal.aborted) showPosition(cause === "move" || cause === "redo");
+  }
+  await carryOn(signal);
 }
 
-/** Go to the position after these moves, with those in `undone` left to redo. */
-function goTo(turns, undone, { isNew = false, isUndo = false } = {}) {
-  lockBoard();
-  run(async (signal) => {
-    try {
-      const state = await ask("position", setup(turns), signal);
-      if (isUndo) uncountGame();
-      match.undone = undone;
-      accept(state, isNew);
-    } catch (error) {
-      if (!signal.aborted) showPosition(false);
-      throw error;
-    }
-    await carryOn(signal);
-  });
+function goTo(cause, played, undone) {
+  want(cause, played, undone);
+  lockBoard(cause === "move" ? played.at(-1).cells : []);
+  run(showPlay);
 }
 
-const play = (move) => goTo([...match.state.played, move], [], { isNew: true });
+const play = (move) =>
+  goTo("move", [...match.state.played, { ...move, player: match.state.to_move }]);
 
 function undo() {
-  const [{ played }, plies] = [match.state, lastOwnMove()];
-  goTo(played.slice(0, plies), [...played.slice(plies), ...match.undone], { isUndo: true });
+  const [{ played, undone }, plies] = [planned(), lastOwnMove()];
+  goTo("undo", played.slice(0, plies), [...played.slice(plies), ...undone]);
 }
 
 function redo() {
-  const { undone, state } = match;
+  const { played, undone } = planned();
   const next = undone.findIndex(({ player }, at) => at > 0 && isPerson(player));
   const plies = next < 0 ? undone.length : next;
-  goTo([...state.played, ...undone.slice(0, plies)], undone.slice(plies), { isNew: true });
+  goTo("redo", [...played, ...undone.slice(0, plies)], undone.slice(plies));
 }
 
 /** The browser's Back button leads to the game that was left. */
-function restart() {
-  if (lastOwnMove() >= 0) keep(true);
-  goTo([], []);
+function restart(cause, side = match.side) {
+  if (match.state.played.length || match.state.start !== null) keep(true);
+  match.side = side;
+  goTo(cause, []);
 }
 
 async function hint(signal) {
@@ -214,19 +210,18 @@ function change(settings) {
 onPress("undo", undo);
 onPress("redo", redo);
 onPress("hint", () => run(hint));
-onPress("new", restart);
+onPress("new", () => restart("new"));
 onPress("again", () => {
   $("new").focus({ preventScroll: true });
-  restart();
+  restart("again");
 });
 onPress("why", () => run((signal) => visit("review", signal)));
 $("why-switch").addEventListener("change", ({ target }) => change({ showsValues: target.checked }));
 $("levels").addEventListener("change", ({ target }) => change({ level: target.value }));
-$("sides").addEventListener("change", ({ target }) => {
-  if (lastOwnMove() >= 0 && !match.state.result) return change({ side: target.value });
-  if (match.state.result) keep(true);
-  match.side = target.value;
-  goTo([], []);
+$("sides").addEventListener("change", ({ target: { value: side } }) => {
+  const isUnderWay = !match.state.result && (lastOwnMove() >= 0 || side === BOTH);
+  if (isUnderWay) change({ side });
+  else restart("again", side);
 });
 
 addEventListener("keydown", (event) => {

@@ -28,11 +28,19 @@ function entry(move, index) {
 
 /** The board from which a move was made, with that move tinted and a better one ringed. */
 async function showMove(index, signal) {
-  const state = await ask("position", setupAt(index), signal);
-  const { board, text, legal, result } = state;
+  match.at = index;
+  keep();
   const move = review.moves[index];
+  allow("earlier", index > 0);
+  allow("later", Boolean(move));
+
+  const state = await ask("position", setupAt(index), signal);
+  const { text, legal, result } = state;
   const find = (wanted) => legal.find((it) => it.move === wanted?.move);
   const last = move ? { cells: find(move).cells, emptied: [] } : state.last;
+  // A mark that is placed is shown too: it hides nothing.
+  const isPlaced = move && last.cells.length === 1 && !state.board.cells[last.cells[0]];
+  const { board } = isPlaced ? await ask("position", setupAt(index + 1), signal) : state;
   showBoard({ board, text, last, flipped: isFlipped() });
   annotate({
     hint: find(move?.better),
@@ -40,15 +48,11 @@ async function showMove(index, signal) {
   });
   if (move) tell(`Move ${index + 1}: ${move.player} plays ${move.label}`, move.comment);
   else tell(result ? "The end" : "The game so far", result?.text);
-  match.at = index;
-  keep();
 
   [...$("judged").children].forEach((item, at) => {
     item.firstChild.setAttribute("aria-current", at === index);
     if (at === index) $("judged").scrollTop = item.offsetTop - $("judged").clientHeight / 2;
   });
-  allow("earlier", index > 0);
-  allow("later", Boolean(move));
   allow("retry", !result);
   allow("branch", !result);
 }
@@ -78,9 +82,10 @@ export async function showReview(signal) {
 onPress("earlier", () => go(match.at - 1));
 onPress("later", () => go(match.at + 1));
 onPress("branch", () => run((signal) => visit("tree", signal, match.at)));
-onPress("retry", () =>
-  run(async (signal) => {
-    await begin({ ...setupAt(match.at), side: match.side }, signal);
-    await visit("play", signal);
-  }),
-);
+onPress("retry", () => run((signal) => begin({ ...setupAt(match.at), side: match.side }, signal)));
+
+addEventListener("keydown", ({ key, target, altKey, metaKey }) => {
+  const button = { ArrowLeft: "earlier", ArrowRight: "later" }[key];
+  const isFree = !altKey && !metaKey && !target.closest("#board, dialog");
+  if (match.view === "review" && button && isFree) $(button).click();
+});

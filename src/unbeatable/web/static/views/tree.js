@@ -1,9 +1,9 @@
 // The game tree: which nodes are open, how it is searched, and how far that has been stepped.
 
-import { ask, run } from "../api.js";
+import { ask, reporting, run } from "../api.js";
 import { $, allow, offer, onPress } from "../dom.js";
 import { keep, match, setupAt } from "../match.js";
-import { bringIntoSight, fit, follow } from "./camera.js";
+import { bringIntoSight, fit, follow, isNarrow } from "./camera.js";
 import { cardAt, drawNodes, showSteps, showWhole } from "./nodes.js";
 
 const METHODS = [
@@ -12,6 +12,8 @@ const METHODS = [
 ];
 /** A finished game has no tree, so it is shown from this many plies before its end. */
 const ENDING = 3;
+/** A tree of more nodes starts with only its root open. */
+const MOST_NODES_ON_A_PHONE = 12;
 
 /** The reply of /api/tree, with the fields that asked for it. */
 let tree = null;
@@ -57,7 +59,12 @@ function showWords() {
 async function grow(fields, signal, anchor) {
   $("growing").textContent = "Searching";
   try {
-    tree = { ...(await ask("tree", fields, signal)), fields };
+    let reply = await ask("tree", fields, signal);
+    if (!fields.open && isNarrow() && reply.nodes.some(({ parent, open }) => parent && open)) {
+      if (reply.nodes.length > MOST_NODES_ON_A_PHONE)
+        reply = await ask("tree", { ...fields, open: [] }, signal);
+    }
+    tree = { ...reply, fields };
   } finally {
     if (!signal.aborted) {
       $("growing").textContent = "";
@@ -89,18 +96,19 @@ function rootAt(plies, signal) {
     tree && JSON.stringify({ ...tree.fields, ...fields }) === JSON.stringify(tree.fields);
   match.at = plies;
   keep();
-  if (!isSame) $("world").replaceChildren();
-  return grow(isSame ? request() : { ...fields, prune }, signal);
+  if (isSame) return grow(request(), signal);
+  for (const id of ["world", "root", "sentences", "legend", "step"]) $(id).replaceChildren();
+  return grow({ ...fields, prune }, signal);
 }
 
 export function showTree(signal) {
   const { played, result } = match.state;
-  return rootAt(match.at ?? Math.max(0, played.length - (result ? ENDING : 0)), signal);
+  const plies = match.at ?? played.length;
+  return rootAt(result && plies === played.length ? Math.max(0, plies - ENDING) : plies, signal);
 }
 
-async function download(signal) {
-  $("growing").textContent = "";
-  const href = URL.createObjectURL(await ask("tree", { ...request(), format: "svg" }, signal));
+async function download() {
+  const href = URL.createObjectURL(await ask("tree", { ...request(), format: "svg" }));
   const name = `${match.state.game.replace(/\W+/g, "-")}-tree.svg`;
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -128,7 +136,7 @@ onPress(
 );
 onPress(
   "download",
-  onceDrawn(() => run(download)),
+  onceDrawn(() => reporting(download)),
 );
 onPress(
   "deeper",
