@@ -198,7 +198,7 @@ def test_the_review_of_an_unfinished_game_finds_a_queen_thrown_away():
 
 def test_the_review_names_the_move_that_lost_and_a_better_one():
     review = ask("review", moves="a1 c3 c1 b1 a3 b2 a2")
-    assert review["text"] == "Move 2, O's c3, lost the game. b2 draws."
+    assert review["text"] == "Move 2, O's c3, lost the game. Instead, b2 draws."
     assert "It forks, and threatens both a2 and b2." in review["moves"][4]["comment"]
 
 

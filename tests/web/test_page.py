@@ -193,7 +193,7 @@ def test_the_link_is_copied_and_back_returns_to_a_game_that_was_left(user):
 def test_the_review_opens_on_the_move_that_lost(user):
     user.open(LOST)
     user.press("#why")
-    user.sees("Move 2, O's c3, lost the game. b2 draws.", "#finding")
+    user.sees("Move 2, O's c3, lost the game. Instead, b2 draws.", "#finding")
     expect(user.cell("c3")).to_have_text("L6")
     expect(user.cell("b2")).to_have_text("D")
     user.sees("Best play then goes")

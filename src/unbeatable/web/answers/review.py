@@ -62,7 +62,7 @@ def _instead(judged: Judged) -> str:
     better = value_record(judged.position, judged.better)
     unproved = "at least draws" if judged.fault else "seems better"
     is_proved = judged.better.outcome is not Outcome.UNKNOWN
-    return f"{better['label']} {better['text'] if is_proved else unproved}."
+    return f"Instead, {better['label']} {better['text'] if is_proved else unproved}."
 
 
 def _punishment(position: Game[Any], analyst: Analyst, time: float) -> str:
