@@ -3,11 +3,14 @@
 import json
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import strategies as st
 
-from unbeatable import MNK
+from unbeatable import MNK, solve
+from unbeatable.games.connect4 import ConnectFour
+from unbeatable.solver.searches import Searches
 
 PROJECT = Path(__file__).resolve().parents[1]
 TRUTH = PROJECT.parent / "shared" / "truth"
@@ -59,6 +62,11 @@ def judge_move(position, move):
     return score if child.turn == position.turn else -score, plies + 1 if score else None
 
 
+def solved_by(prover, position, all_moves=True):
+    with patch.object(Searches, "prover", return_value=prover):
+        return solve(position, all_moves=all_moves)
+
+
 def outcome_name(score):
     return "win" if score > 0 else "loss" if score < 0 else "draw"
 
@@ -90,6 +98,19 @@ def unfinished_positions(draw, game=MNK, sides=(1, 8), empty=(1, 10)):
         if found := _filled(position, wanted, random):
             return found
         k, wanted = min(longest, k + 1), wanted + (k == longest)
+
+
+@st.composite
+def drop_positions(draw, empty=(1, 10), most_bits=64):
+    """An unfinished Connect Four position on a board of a random shape."""
+    random = draw(st.randoms(use_true_random=True))
+    shapes = [(cols, rows) for cols in range(1, 20) for rows in range(1, 20) if max(cols, rows) > 3]
+    shapes = [(cols, rows) for cols, rows in shapes if cols * (rows + 1) <= most_bits]
+    usual = [shape for shape in shapes if min(shape) > 3]
+    while True:
+        start = ConnectFour(*random.choice(shapes + 4 * usual), turn=random.choice([1, -1]))
+        if found := _filled(start, random.randint(*empty), random):
+            return found
 
 
 def _filled(position, wanted, random):

@@ -303,7 +303,9 @@ def test_a_callable_that_takes_a_board():
         audit(module["minimax"], board="grid")
 
 
-@pytest.mark.parametrize("name", ["misere", "achi", "tapatan", "nim:2,3,4", "kalah:3x2"])
+@pytest.mark.parametrize(
+    "name", ["misere", "achi", "tapatan", "nim:2,3,4", "kalah:3x2", "connect4:4x2"]
+)
 def test_other_games(name):
     start = load_game(name)
     values = solve_all(start)

@@ -87,6 +87,7 @@ def test_bad_input_is_refused(cli, tmp_path, monkeypatch, arguments, cause):
         "tapatan",
         "vanishing",
         "kalah",
+        "connect4",
         "chess",
         "examples/sticks.py",
     ],

@@ -141,6 +141,6 @@ def test_chess_is_played_in_san(cli):
 
 
 @pytest.mark.parametrize("level", ["easy", "medium", "unbeatable"])
-@pytest.mark.parametrize("game", ["achi", "vanishing", "nim", "kalah:3x3"])
+@pytest.mark.parametrize("game", ["achi", "vanishing", "nim", "kalah:3x3", "connect4:5x4"])
 def test_every_level_finishes_a_game(cli, game, level):
     assert "Score: " in played(cli, game, "--players", 0, "--level", level, "--seed", 1)

@@ -9,7 +9,7 @@ from tests.support import judge, judge_move, unfinished_positions
 from unbeatable import MNK, Engine, load_game, solve
 from unbeatable.core.budget import Budget
 from unbeatable.core.estimator import plies_to_end
-from unbeatable.solver.compiled import CompiledPlayer
+from unbeatable.solver.compiled.lines import CompiledPlayer
 
 
 def test_runs_of_fours_are_won_as_soon_or_sooner():

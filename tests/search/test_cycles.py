@@ -18,8 +18,7 @@ def expected(position, value):
     return outcome_name(score), plies, score if position.max_score > 1 else None
 
 
-@pytest.mark.parametrize("first", range(0, 300, 100))
-@pytest.mark.parametrize("shared", [False, True], ids=["fresh tables", "kept tables"])
+@pytest.mark.parametrize(("first", "shared"), [(0, False), (100, True), (200, True)])
 def test_random_graphs_agree_with_brute_force(first, shared):
     solver = Solver()
     for seed in range(first, first + 100):

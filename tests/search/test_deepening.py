@@ -66,7 +66,9 @@ def test_the_best_moves_are_all_that_reach_the_value():
         assert Deepening(start, 1, 10**7).best_moves(start, 3, Budget()) == best
 
 
-@pytest.mark.parametrize("name", ["kalah", "chess", "gomoku", "misere:9x9x4", "nim:9,10,11,12"])
+@pytest.mark.parametrize(
+    "name", ["kalah", "chess", "gomoku", "misere:9x9x4", "nim:9,10,11,12", "connect4:9x7"]
+)
 def test_each_depth_is_reported_and_none_is_called_exact(name):
     start, seen = load_game(name), []
     result = solve(start, depth=3, on_depth=seen.append)

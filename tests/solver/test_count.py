@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.graphs import random_graph
-from tests.support import PROJECT, reachable, truth_file, unfinished_positions
+from tests.support import PROJECT, drop_positions, reachable, truth_file, unfinished_positions
 from unbeatable import MNK, Misere
 from unbeatable.core.budget import Budget
 from unbeatable.core.census import Census
@@ -43,7 +43,9 @@ def test_the_other_small_games(counted, truth, game):
     assert ("games" in found) == ("tree_nodes" in found) == (game == "misere")
 
 
-@pytest.mark.parametrize("game", ["mnk:4x3x3", "mnk:4x4x3", "mnk:4x4x4"])
+@pytest.mark.parametrize(
+    "game", ["mnk:4x3x3", "mnk:4x4x3", "mnk:4x4x4", "connect4:4x4", "connect4:4x5", "connect4:5x4"]
+)
 def test_bigger_boards(counted, truth, game):
     assert counted("-g", game)["positions"] == truth["positions"][game]
 
@@ -53,9 +55,10 @@ def test_chess_gives_the_perft_numbers(counted):
     assert [ply["tree_nodes"] for ply in plies] == [1, 20, 400, 8902]
 
 
-@settings(max_examples=60)
+@settings(max_examples=90)
 @given(
-    st.sampled_from([MNK, Misere]).flatmap(lambda game: unfinished_positions(game, (1, 5), (1, 7))),
+    st.sampled_from([MNK, Misere]).flatmap(lambda game: unfinished_positions(game, (1, 5), (1, 7)))
+    | drop_positions((1, 8), 32),
     st.sampled_from([None, 1, 3]),
 )
 def test_arrays_count_as_the_plain_way_does(position, depth):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import truth_rows
 from unbeatable import MNK, Outcome, TicTacToe, load_game, minimax, solve
-from unbeatable.solver.compiled import wants_a_kernel
+from unbeatable.solver.compiled.choice import compiled_prover
 from unbeatable.solver.solver import Solver
 
 TOO_SLOW_FOR_A_TEST = {"mnk:7x7x5", "mnk:8x8x5"}
@@ -91,8 +91,8 @@ class CornerWins(MNK):
 def test_a_subclass_keeps_its_own_rules():
     start = CornerWins(4, 4, 4)
     assert type(start.play(0)) is CornerWins
-    assert wants_a_kernel(MNK(4, 4, 4))
-    assert not wants_a_kernel(start)
+    assert compiled_prover(MNK(4, 4, 4))
+    assert not compiled_prover(start)
     assert (solve(start).move, solve(start).plies) == (15, 1)
 
     threatened = CornerWins().after("a1", "a2", "b1")

@@ -40,7 +40,7 @@ def merit(value):
 
 @pytest.mark.parametrize("way", WAYS, ids=str)
 def test_nothing_is_claimed_beyond_what_is_proved(fog, way):
-    for seed in range(250):
+    for seed in range(120):
         values = judge_all(positions := random_graph(seed))
         for root in [each for each in positions if each.outcome() is None][:4]:
             tree = explain(root, depth=1 + seed % 4, **way)

@@ -93,7 +93,7 @@ def test_in_a_browser_nothing_overlaps_or_is_cut_off(browser):
     for tree in map(tree_of, TREES):
         page.set_content(tree.render("svg"))
         assert page.evaluate(MEASURE) == [len(tree.nodes), []]
-    for name in ("tictactoe", "achi", "kalah", "nim", "chess", "gomoku"):
+    for name in ("tictactoe", "achi", "kalah", "nim", "chess", "gomoku", "connect4"):
         page.set_content(load_game(name)._repr_svg_())
         assert page.evaluate(MEASURE) == [0, []]
     page.close()

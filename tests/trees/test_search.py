@@ -162,7 +162,9 @@ def test_best_first_visits_the_least_that_knuth_and_moore_allow():
     assert tree.best == "1.0"
 
 
-@pytest.mark.parametrize("name", ["tictactoe", "achi", "nim", "kalah", "chess", "vanishing"])
+@pytest.mark.parametrize(
+    "name", ["tictactoe", "achi", "nim", "kalah", "chess", "vanishing", "connect4"]
+)
 def test_the_default_tree_can_be_read(name):
     tree = explain(load_game(name), time=0.05)
     assert 2 <= sum(node.cut_off for node in tree.nodes) <= 24

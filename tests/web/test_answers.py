@@ -21,7 +21,7 @@ OWN = [f"{GAMES}:{name}" for name in ("Markup", "Broken", "Wide", "Centreless")]
 SETTINGS = Settings(("tictactoe", str(PROJECT / "examples/sticks.py"), *OWN), time=10)
 DESK = Desk(SETTINGS)
 BUILT_IN = ["tictactoe", "mnk:4x3x3", "gomoku", "misere", "achi", "tapatan", "vanishing", "nim"]
-BUILT_IN += ["kalah", "chess"]
+BUILT_IN += ["kalah", "chess", "connect4"]
 
 
 def reply(route, **fields):
@@ -248,6 +248,7 @@ def painted(game, *strokes, **fields):
         ("tictactoe", [("X", 0, 2), ("O", 1, 0), ("X", 2, 2), ("empty", 0, 2)], ".../O../..X"),
         ("achi", [("X", 1, 1)], ".../.X./... O"),
         ("vanishing", [("X", 0, 0), ("X", 2, 2), ("O", 1, 1)], "X../.O./..X a1b2c3"),
+        ("connect4:4x2", [("X", 0, 1), ("O", 0, 1), ("X", 0, 3)], ".O../.X.X"),
         ("nim", [("one more", 0, 4), ("one fewer", 2, 0)], "4,4,4"),
         ("kalah:2x1", [("one more", 0, 1), ("one more", 1, 0), ("one fewer", 1, 1)], "0,1+0/1,2+1"),
         ("kalah:2x1", [("one more", 0, 3), ("one more", 0, 2)], "1,1+1/2,1+0"),

@@ -78,6 +78,7 @@ def test_a_whole_game_of_achi_is_won_by_following_the_hints(user):
         ("vanishing", ["c3"], "c3"),
         ("nim", ["c 4"], "c2"),
         ("kalah", ["S 1"], "1"),
+        ("connect4", ["column 4, level 5"], "4"),
         ("chess", ["g1", "e2", "e4"], "e2e4"),
     ],
 )

@@ -57,7 +57,7 @@ class Values:
         if not result.exact:
             raise InputError(
                 f"{position.game_name} is too big to audit: an audit needs exact values, and "
-                f"these were not found in {seconds:g} s"
+                f"these were not found in {seconds:g} s; try a smaller board"
             )
         return Worth(_SIGNS[result.outcome], result.plies, result.score or 0)
 

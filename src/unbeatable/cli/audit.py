@@ -1,6 +1,5 @@
 """`unbeatable audit`"""
 
-import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -22,6 +21,7 @@ from unbeatable.cli import bots as bot_options
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import is_terminal, note, say
+from unbeatable.core.budget import cores
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.drawing.lettering import clipped, printable
 from unbeatable.core.errors import InputError, counted, listed, quoted
@@ -128,7 +128,7 @@ def audit(
 
     with redirect_stdout(sys.stderr):
         auditor = Auditor(start, game, player, repeats, total_time)
-    room = Classroom(auditor, bots, threads or _cores(), roster.limits.cancelled)
+    room = Classroom(auditor, bots, threads or cores(), roster.limits.cancelled)
     try:
         _run(room, auditor, len(bots), sys.stdout if form == "json" else None)
     except KeyboardInterrupt:
@@ -183,10 +183,6 @@ def _format_of(output: str) -> str:
         raise InputError(f"--output must end in .html, .csv, .json or .txt, not {quoted(output)}")
     check_folder(output)
     return _SUFFIXES[suffix]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _paint(text: str, verdict: str | None) -> str:

@@ -20,6 +20,7 @@ from unbeatable.solver.engine import DEFAULT_TIME, Engine
 @options.time("The most time for one move.", DEFAULT_TIME)
 @options.depth
 @options.memory
+@options.threads
 def bot(game: str | None, seed: int, **settings: Any) -> int:
     """Be a bot: one position a line in, one move a line out.
 

@@ -48,6 +48,7 @@ from unbeatable.trees.tree import DEFAULT_TIME, FORMATS, format_of, rendered, tr
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @options.time("The most time to value the leaves.", DEFAULT_TIME)
 @options.memory
+@options.threads
 @options.numpad
 def explain(
     depth: int | None,
@@ -59,6 +60,7 @@ def explain(
     as_json: bool,
     time: float,
     memory: float,
+    threads: int | None,
     **subject: Any,
 ) -> None:
     """Draw the game tree behind an answer, and say why.
@@ -87,7 +89,7 @@ def explain(
         start = _subject(**subject)
         trace = traced(
             start,
-            Analyst(memory, progress),
+            Analyst(memory, threads, progress),
             depth=depth,
             prune=prune,
             best_first=best_first,

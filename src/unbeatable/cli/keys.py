@@ -6,6 +6,7 @@ from typing import Any
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import KEYPAD
 from unbeatable.games.gridgame import GridGame
 
@@ -43,11 +44,17 @@ def after_moves(position: Game[Move], moves: str, numpad: bool) -> Game[Move]:
             position = position.after(spelled_out(text, position, numpad))
         except InputError as error:
             raise InputError(f"move {number} of --moves: {error}") from None
+    if not number and re.search(r"\d", moves):
+        raise InputError("--moves has only move numbers: a number with a dot after it is one")
     return position
 
 
 def _next_move(moves: str, at: int, position: Game[Any]) -> str:
     """A move's own notation may have spaces or commas, so the longest legal one is taken."""
+    if isinstance(position, ConnectFour):
+        return (
+            moves[at] if position.cols < 10 and moves[at].isdigit() else _start_of(moves, at, _WORD)
+        )
     if isinstance(position, GridGame):
         return _start_of(moves, at, _CELL)
     if position.outcome() is None:

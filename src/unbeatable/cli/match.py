@@ -50,6 +50,7 @@ class Match:
         time: float,
         depth: int | None,
         memory: float,
+        threads: int | None,
         rival: Rival | None = None,
     ) -> None:
         self._rival = rival
@@ -61,7 +62,7 @@ class Match:
         self._depth = checked_depth(depth)
         self._random = Random(seed)
         self._progress = Progress("Thinking")
-        self._analyst = Analyst(memory, self._progress)
+        self._analyst = Analyst(memory, threads, self._progress)
         self._prompt = Prompt()
         self._history = History(start)
         self._wins: Counter[Player | None] = Counter()

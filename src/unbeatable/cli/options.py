@@ -39,6 +39,12 @@ memory = click.option(
     default=DEFAULT_MEMORY,
     help=f"The most memory for the search's table. [{DEFAULT_MEMORY}]",
 )
+threads = click.option(
+    "--threads",
+    type=int,
+    metavar="N",
+    help="The threads for a compiled search. [one for each core]",
+)
 
 
 def time(meaning: str, default: float | None = None) -> Callable[[Command], Command]:

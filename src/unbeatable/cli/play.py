@@ -38,6 +38,7 @@ from unbeatable.solver.engine import DEFAULT_TIME
 @options.time("The most time for one engine move.", DEFAULT_TIME)
 @options.depth
 @options.memory
+@options.threads
 @options.numpad
 def play(
     name: str | None,

@@ -24,11 +24,16 @@ class Progress:
         self._due = 0.0
 
     def __enter__(self) -> Self:
-        self._due = perf_counter() + _QUIET_SECONDS
+        self.restart()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.clear()
+
+    def restart(self) -> None:
+        """Begin a new piece of work, quietly."""
+        self.clear()
+        self._due = perf_counter() + _QUIET_SECONDS
 
     def clear(self) -> None:
         """Take the line away until there is more to show."""

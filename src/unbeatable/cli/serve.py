@@ -12,7 +12,7 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.terminal import has_unicode, note, say
-from unbeatable.core.budget import checked_memory, checked_time
+from unbeatable.core.budget import checked_memory, checked_threads, checked_time
 from unbeatable.core.errors import InputError
 from unbeatable.solver.engine import DEFAULT_TIME
 from unbeatable.web.limits import DEFAULT_SEARCHES, Settings
@@ -48,6 +48,7 @@ _PORT = 8000
     help=f"How many long searches may run at once. [{DEFAULT_SEARCHES}]",
 )
 @options.memory
+@options.threads
 def serve(
     names: tuple[str, ...],
     more: tuple[str, ...],
@@ -57,6 +58,7 @@ def serve(
     time: float,
     searches: int,
     memory: float,
+    threads: int | None,
 ) -> None:
     """Play, see why and explore in a browser.
 
@@ -75,11 +77,12 @@ def serve(
     if checked_time(time) == math.inf:
         raise InputError("a server's searches need a time limit, so --time can't be inf")
     checked_memory(memory)
+    checked_threads(threads)
     for name in (*names, *more):
         options.chosen_game(name)
     with listen(host or _LOOPBACK, port) as listener:
         announce = partial(_announce, listener, shared=bool(host), browser=not no_browser)
-        run(listener, Settings((*names, *more), time, searches, memory), announce)
+        run(listener, Settings((*names, *more), time, searches, memory, threads), announce)
 
 
 def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:

@@ -1,7 +1,7 @@
 """`unbeatable solve`"""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,10 +11,11 @@ from unbeatable.cli import options
 from unbeatable.cli.keys import after_moves
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.report import depth_report, full_report, one_line_report
-from unbeatable.cli.sources import one_position, positions_in
+from unbeatable.cli.sources import is_on_disk, one_position, positions_in
 from unbeatable.cli.terminal import complain, json_output, say
-from unbeatable.core.budget import checked_depth, checked_time
-from unbeatable.core.errors import GameError, InputError
+from unbeatable.core.budget import Budget, checked_depth, checked_time
+from unbeatable.core.contract import is_ours
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.core.result import Result
 from unbeatable.solver.record import as_record
@@ -34,6 +35,7 @@ _GLANCE_SECONDS = 0.5
 @options.time("The most time for each position.")
 @options.depth
 @options.memory
+@options.threads
 @options.numpad
 @options.as_json
 def solve(
@@ -41,6 +43,7 @@ def solve(
     game: str | None,
     file: str | None,
     memory: float,
+    threads: int | None,
     as_json: bool,
     **settings: Any,
 ) -> int:
@@ -55,6 +58,7 @@ def solve(
       unbeatable solve XOX/O../XO.
       unbeatable solve --moves "b2 a1" --all --json
       unbeatable solve -g mnk:5x5x4 --weak
+      unbeatable solve -g connect4 4453
       unbeatable solve -g chess --moves "e4 e5" --time 2
       unbeatable solve -g my_game.py --depth 6
       unbeatable solve --file positions.csv --json
@@ -64,7 +68,7 @@ def solve(
     start = options.chosen_game(game)
     progress = Progress("Searching")
     with json_output() if as_json else nullcontext() as write_json:
-        job = _Job(WatchedSolver(memory, progress), progress, write_json, **settings)
+        job = _Job(memory, threads, progress, write_json, **settings)
         checked_time(job.time)
         checked_depth(job.depth)
         if file is not None:
@@ -76,7 +80,8 @@ def solve(
 
 @dataclass
 class _Job:
-    solver: Solver
+    memory: float
+    threads: int | None
     progress: Progress
     write_json: Callable[[object], None] | None
     moves: str
@@ -87,30 +92,33 @@ class _Job:
     depth: int | None
 
     def solve_one(self, position: Game[Any]) -> None:
+        solver = WatchedSolver(self.memory, self.threads, self.progress)
         with self.progress:
-            result = self._solve(position, None if self.write_json else self._report_depth)
+            result = self._solve(solver, position, None if self.write_json else self._report_depth)
             if not self.write_json:
-                result = self._with_a_glance_at_the_moves(result)
+                result = self._with_a_glance_at_the_moves(solver, result)
         self._write(result, in_full=True)
 
     def solve_file(self, name: str, start: Game[Any]) -> bool:
         """Solve the good lines and report the bad ones. Return whether all were good."""
-        all_good = True
-        for number, found in positions_in(name, start):
-            self.progress.activity = f"Line {number}"
-            try:
-                if isinstance(found, InputError):
-                    raise found
-                with self.progress:
-                    result = self._solve(found)
-            except (InputError, GameError) as error:
-                all_good = False
-                if self.write_json:
-                    self.write_json({"line_number": number, "error": str(error)})
+        from unbeatable.solver.batch import Batch  # One position is spared this import.
+
+        def watch(budget: Budget) -> None:
+            self.progress.activity = f"Line {batch.awaited}"
+            self.progress(budget)
+
+        batch, all_good = Batch(self._solve, self.memory, self.threads, watch), True
+        results = batch.results(positions_in(name, start), is_ours(start) and is_on_disk(name))
+        with closing(results), self.progress:
+            for number, result in results:
+                self.progress.restart()
+                if isinstance(result, Result):
+                    self._write(result, self.all_moves, end="\n\n" if self.all_moves else "\n")
+                elif self.write_json:
+                    self.write_json({"line_number": number, "error": str(result)})
                 else:
-                    complain(f"line {number}: {error}")
-            else:
-                self._write(result, in_full=self.all_moves, end="\n\n" if self.all_moves else "\n")
+                    complain(f"line {number}: {result}")
+                all_good &= isinstance(result, Result)
         return all_good
 
     def _write(self, result: Result[Any], in_full: bool, end: str = "\n") -> None:
@@ -120,9 +128,12 @@ class _Job:
             say(full_report(result) if in_full else one_line_report(result), end=end)
 
     def _solve(
-        self, position: Game[Any], on_depth: Callable[[Result[Any]], None] | None = None
+        self,
+        solver: Solver,
+        position: Game[Any],
+        on_depth: Callable[[Result[Any]], None] | None = None,
     ) -> Result[Any]:
-        return self.solver.solve(
+        return solver.solve(
             after_moves(position, self.moves, self.numpad),
             weak=self.weak,
             all_moves=self.all_moves,
@@ -136,11 +147,11 @@ class _Job:
             self.progress.note("A proof may take very long. --time or --depth sets a limit.")
         self.progress.note(depth_report(so_far))
 
-    def _with_a_glance_at_the_moves(self, result: Result[Any]) -> Result[Any]:
+    def _with_a_glance_at_the_moves(self, solver: Solver, result: Result[Any]) -> Result[Any]:
         time = min(_GLANCE_SECONDS, checked_time(self.time) - result.seconds)
         if self.all_moves or time <= 0 or not result.exact:
             return result
-        glance = self.solver.solve(
+        glance = solver.solve(
             result.position, weak=self.weak, all_moves=True, time=time, depth=self.depth
         )
         return replace(result, moves=glance.moves)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 
 from unbeatable.cli.terminal import input_lines, is_terminal, note
@@ -14,11 +15,12 @@ from unbeatable.core.errors import MAX_CHARACTERS, InputError, quoted
 from unbeatable.core.game import Game
 from unbeatable.games.reading.positions import read_positions
 from unbeatable.games.reading.text import read_lines
-from unbeatable.games.registry import is_built_in
+from unbeatable.games.registry import DEFAULT_GAME, is_built_in
 from unbeatable.games.users import names_a_file
 
 _MAX_LINES_FOR_ONE = 1_000
 _FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
+_COLUMNS = re.compile("[12]*[3-7][1-7]*")
 
 Entry = tuple[int, Game[Any] | InputError]
 
@@ -35,12 +37,15 @@ def one_position(text: str, start: Game[Any], has_file_option: bool = False) -> 
         return _only_position(lines, start, for_many)
     try:
         return start.read_position(text)
-    except InputError:
+    except InputError as error:
         if _FEN.match(text) and start.game_name != "chess":
             raise InputError(f"{quoted(text)} looks like a FEN; add -g chess") from None
-        if is_built_in(text) or names_a_file(text):
+        if _COLUMNS.fullmatch(text) and start.game_name == DEFAULT_GAME:
+            raise InputError(f"{error}; for Connect Four's columns, add -g connect4") from None
+        name = next(filter(is_built_in, [text, text.partition(" ")[0]]), text)
+        if is_built_in(name) or names_a_file(name):
             raise InputError(
-                f"{quoted(text)} is a game, not a position; put -g before it"
+                f"{quoted(name)} is a game, not a position; put -g before it"
             ) from None
         if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
             advice = (
@@ -52,6 +57,14 @@ def one_position(text: str, start: Game[Any], has_file_option: bool = False) -> 
 
 def positions_in(name: str, start: Game[Any]) -> Iterator[Entry]:
     return _at_least_one(_lines_of(name), "standard input" if name == "-" else name, start)
+
+
+def is_on_disk(name: str) -> bool:
+    """Whether the input is all there, as a pipe's or a terminal's may not be."""
+    try:
+        return S_ISREG((os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat()).st_mode)
+    except (OSError, ValueError, AttributeError):
+        return False
 
 
 def text_of(name: str, most: int) -> str:

@@ -1,6 +1,7 @@
 """Limits on a search, and the count of the work that it has done."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -10,6 +11,7 @@ from unbeatable.core.errors import InputError
 
 DEFAULT_MEMORY = 512
 MAX_MEMORY = 65_536
+MAX_THREADS = 256
 _UNLIMITED = 1 << 62
 
 _LONGEST_STRIDE = 32
@@ -59,6 +61,19 @@ def checked_memory(megabytes: float) -> int:
     if not 1 <= megabytes <= MAX_MEMORY:
         raise InputError(f"the memory limit must be from 1 to {MAX_MEMORY} MB, not {megabytes}")
     return int(megabytes * 1_000_000)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checked_threads(threads: int | None) -> int:
+    """None stands for one on each core."""
+    if threads is None:
+        return min(cores(), MAX_THREADS)
+    if not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
+        raise InputError(f"the number of threads must be from 1 to {MAX_THREADS}, not {threads}")
+    return threads
 
 
 class Budget:

@@ -1,5 +1,7 @@
 """The one question that every exact search answers."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Generic, NamedTuple, Protocol
 
 from unbeatable.core.budget import Budget
@@ -36,3 +38,21 @@ class Prover(Protocol[Move]):
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
         """Can the side to move in an unfinished position force a rank of `target` or better?"""
+
+
+Narrowed = tuple[int, int, tuple[Move] | tuple[()]]
+"""The lowest and highest rank that a position may have, and a move if the lowest has risen."""
+
+
+class Driver(ABC, Generic[Move]):
+    """A prover that chooses its own questions, since its search is faster than the asking."""
+
+    @abstractmethod
+    def narrow(
+        self, position: Game[Move], low: int, high: int, weak: bool, budget: Budget
+    ) -> Iterator[Narrowed[Move]]:
+        """Ever closer bounds, until they meet or, if `weak` is set, until they give the outcome."""
+
+    @abstractmethod
+    def line(self, position: Game[Move], value: int, budget: Budget) -> Iterator[Move]:
+        """Best play to the end, from a position of this rank."""

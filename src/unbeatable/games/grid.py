@@ -115,6 +115,12 @@ class Grid:
         return tuple(dict.fromkeys(orders + [order[::-1] for order in orders]))
 
     @cached_property
+    def upright_symmetries(self) -> tuple[tuple[int, ...], ...]:
+        """Those that keep each cell in its row, as gravity needs."""
+        rows = [cell // self.cols for cell in range(self.size)]
+        return tuple(order for order in self.symmetries if [rows[cell] for cell in order] == rows)
+
+    @cached_property
     def _readers(self) -> list[Callable[[str], str | tuple[str, ...]]]:
         return [itemgetter(*order) for order in self.symmetries]
 

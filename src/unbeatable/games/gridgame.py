@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from unbeatable.core.editable import ERASER, Editable
-from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.view import Cell, View
 from unbeatable.games.grid import EMPTY, Grid
 from unbeatable.games.lines import Lines
-from unbeatable.games.reading.board import read_board
+from unbeatable.games.reading.board import ShapeError, read_board
 
 MARK = {Player.MAX: "X", Player.MIN: "O"}
 OWNER = {mark: player for player, mark in MARK.items()}
@@ -52,9 +52,17 @@ class GridGame(Game[Move], Editable):
         return {mark: Cell(mark, owner) for mark, owner in OWNER.items()} | {ERASER: Cell()}
 
     def painted(self, row: int, column: int, brush: str) -> Self:
-        at = row * self.grid.cols + column
-        cells = self.cells[:at] + (EMPTY if brush == ERASER else brush) + self.cells[at + 1 :]
+        cells = self._with(row * self.grid.cols + column, EMPTY if brush == ERASER else brush)
         return replace(self, cells=cells, turn=usual_turn(cells))
+
+    def _with(self, cell: int, mark: str) -> str:
+        return self.cells[:cell] + mark + self.cells[cell + 1 :]
+
+    def _holder_or_full(self) -> int | None:
+        """The outcome where a line wins and a full board draws."""
+        if mark := self.lines.holder(self.cells):
+            return OWNER[mark]
+        return None if EMPTY in self.cells else 0
 
     def _empty_cells(self) -> list[int]:
         return [cell for cell, mark in enumerate(self.cells) if mark == EMPTY]
@@ -94,8 +102,16 @@ class GridGame(Game[Move], Editable):
         return position
 
     def _read_marks(self, text: str) -> Self:
-        cells, side = read_board(str(text), self.grid)
+        try:
+            cells, side = read_board(str(text), self.grid)
+        except ShapeError as error:
+            raise InputError(f"{error}; {self._advice_on(error.shape)}") from None
         return replace(self, cells=cells, turn=OWNER[side] if side else usual_turn(cells))
+
+    def _advice_on(self, shape: str) -> str:
+        if shape:
+            return f"for that board, name a game such as mnk:{shape}xK"
+        return f"write it as in {quoted(self.grid.write('X'.ljust(self.grid.size, EMPTY)))}"
 
     def __str__(self) -> str:
         board = self.grid.write(self.cells)

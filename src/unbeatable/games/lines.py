@@ -1,5 +1,6 @@
 """The lines of k cells in a row on a grid, and who holds them."""
 
+from collections.abc import Collection
 from functools import cache
 
 from unbeatable.core.errors import InputError
@@ -36,20 +37,26 @@ class Lines:
             if rival not in (text := cells[where])
         ]
 
-    def promising_cells(self, cells: str, mover: str, rival: str) -> list[int]:
+    def promising_cells(
+        self, cells: str, mover: str, rival: str, among: Collection[int] | None = None
+    ) -> list[int]:
         """The cells worth taking when a line wins, those on the fullest live lines first.
 
-        Nothing beats a win at once. Failing that, every move but a block loses at once.
+        Nothing beats a win at once. Failing that, every move but a block loses at once. `among`
+        is the cells that either side could take now, if not every empty one.
         """
+        free = self.grid.centre_first if among is None else among
         weights = [0] * len(cells)
         for mark, urgency in ((mover, 3), (rival, 2)):
             for line, held in self.live(cells, mark):
                 if held == self.k - 1:
-                    return [cell for cell in line if cells[cell] == EMPTY]
+                    gap = [cell for cell in line if cells[cell] == EMPTY]
+                    if among is None or gap[0] in among:
+                        return gap
                 weight = urgency * 3**held
                 for cell in line:
                     weights[cell] += weight
-        empty = [cell for cell in self.grid.centre_first if cells[cell] == EMPTY]
+        empty = [cell for cell in free if cells[cell] == EMPTY]
         return sorted(empty, key=weights.__getitem__, reverse=True)
 
     def balance(self, cells: str) -> float:

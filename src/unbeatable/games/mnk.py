@@ -8,7 +8,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Player
 from unbeatable.core.view import View
 from unbeatable.games.grid import EMPTY
-from unbeatable.games.gridgame import MARK, OWNER, GridGame
+from unbeatable.games.gridgame import MARK, GridGame
 from unbeatable.games.lines import Lines, lines_of
 
 
@@ -39,13 +39,10 @@ class MNK(GridGame[int]):
         return self._empty_cells()
 
     def play(self, cell: int, /) -> Self:
-        cells = self.cells[:cell] + MARK[self.turn] + self.cells[cell + 1 :]
-        return replace(self, cells=cells, turn=Player(-self.turn))
+        return replace(self, cells=self._with(cell, MARK[self.turn]), turn=Player(-self.turn))
 
     def outcome(self) -> int | None:
-        if mark := self.lines.holder(self.cells):
-            return OWNER[mark]
-        return None if EMPTY in self.cells else 0
+        return self._holder_or_full()
 
     # What follows is true of these exact rules, so a subclass that changes them doesn't get it.
 

@@ -13,6 +13,7 @@ from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game
 from unbeatable.games.achi import Achi, Tapatan
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import MAX_SIDE
 from unbeatable.games.kalah import Kalah
 from unbeatable.games.mnk import MNK, Misere, TicTacToe
@@ -103,6 +104,15 @@ FAMILIES = {
             example="misere:4x4x3",
             sizes="COLSxROWSxK",
         ),
+        Family(
+            "connect4",
+            "Connect Four",
+            ConnectFour,
+            "Take turns to drop a stone into a column. Four in a row, column or diagonal wins; a "
+            "full board with no line is a draw. The board is 7x6 unless you give one.",
+            example="connect4:6x5",
+            sizes="COLSxROWS",
+        ),
         Family("achi", "Achi", Achi, _SLIDING.format("four"), example="achi"),
         Family("tapatan", "Tapatan", Tapatan, _SLIDING.format("three"), example="tapatan"),
         Family(
@@ -148,7 +158,8 @@ FAMILIES = {
 
 def family_and_sizes(name: str) -> tuple[str, str]:
     family, _, sizes = name.lower().partition(":")
-    return re.sub(r"[-_\s]", "", family).replace("è", "e"), sizes.strip()
+    plain = re.sub(r"[-_\s]", "", family).replace("è", "e").replace("four", "4")
+    return plain, sizes.strip()
 
 
 def is_built_in(name: str) -> bool:

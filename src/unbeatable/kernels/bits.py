@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     def first(cells: Cells) -> int: ...
 
+    def last(cells: Cells) -> int: ...
+
 else:
     word = np.uint64
 
@@ -42,8 +44,18 @@ else:
 
         return types.int64(types.uint64), emit
 
+    @intrinsic
+    def last(typing_context: Any, cells: Any) -> Any:
+        """The highest cell of a set that is not empty."""
 
-NO_CELLS = word(0)
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            zeros = builder.ctlz(arguments[0], context.get_constant(types.boolean, True))
+            return builder.sub(context.get_constant(types.int64, 63), zeros)
+
+        return types.int64(types.uint64), emit
+
+
+NO_CELLS, ALL_CELLS = word(0), word((1 << 64) - 1)
 _ONE = word(1)
 
 

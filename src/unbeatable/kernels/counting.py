@@ -26,7 +26,10 @@ class MarkCounting:
         symmetries: Sequence[Sequence[int]],
         memory: int,
         budget: Budget,
+        drop: int = 0,
     ) -> None:
+        """Where marks fall, `drop` leads from a cell to the one under it."""
+        self._drop = drop
         self._lines = [_word(line) for line in lines]
         self._cells = len(symmetries[0])
         self._images = [_byte_tables(order) for order in symmetries[1:]]
@@ -55,7 +58,8 @@ class MarkCounting:
             )
             if ply in (depth, empty):
                 break
-            positions, paths = self._next(positions[~lined], paths[~lined], mover, empty - ply)
+            moves = min(empty - ply, self._drop or empty)
+            positions, paths = self._next(positions[~lined], paths[~lined], mover, moves)
         census.add_up()
 
     def _with_a_line(self, positions: Words, side: int) -> NDArray[np.bool_]:
@@ -88,6 +92,8 @@ class MarkCounting:
         def taking(cell: int) -> tuple[NDArray[np.bool_], Words]:
             self._budget.check_time()
             free = positions & np.uint64(_word([cell, cell + _HALF])) == 0
+            if self._drop and (under := cell + self._drop) < self._cells:
+                free &= positions & np.uint64(_word([under, under + _HALF])) != 0
             return free, positions[free] | np.uint64(1 << cell + mover * _HALF)
 
         everything, filled = np.empty(len(positions) * moves, np.uint64), 0
@@ -95,7 +101,7 @@ class MarkCounting:
             everything[filled : filled + len(children)] = children
             filled += len(children)
         self._budget.nodes += filled
-        below = _distinct(everything)
+        below = _distinct(everything[:filled])
         del everything
         self._require((len(positions) + len(below)) * _BYTES_PER_POSITION)
 

@@ -1,93 +1,86 @@
-"""Runs a compiled search within a budget."""
+"""Runs a compiled search within a budget, in one thread or several."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Protocol
+from collections.abc import Callable
+from contextlib import suppress
+from struct import Struct
+from threading import Thread
+from typing import TypeVar
+
+import numpy as np
 
 from unbeatable.core.budget import Budget
 from unbeatable.core.worker import run_beside
-from unbeatable.kernels.question import (
-    ANY_CELL,
-    ATTACKING,
-    DEFENDING,
-    ROOT,
-    STOPPED,
-    YES,
-    Board,
-)
-from unbeatable.kernels.table import Table, entry_type
+from unbeatable.kernels.crew import Board, control_of_a_run
 
-_QUICK_NODES = 5_000
-"""A few milliseconds. So short a search runs in the caller's thread."""
+Answer = TypeVar("Answer")
 
-
-class Layout(Protocol):
-    """One way to hold a board for a kernel."""
-
-    board: Board
-    key_words: int
-
-    def set_up(self, attack: Sequence[int], defence: Sequence[int]) -> tuple[int, ...]:
-        """Take in each side's cells, and return the kernel's arguments for that position."""
+_CONTROL = Struct("q" * len(control_of_a_run(0)))
+"""Setting a record's fields by name would take longer than an easy search."""
 
 
 class Runner:
-    """One kernel with its board and its table, which lasts from question to question."""
+    """The boards of a search's threads. Set up `board`, and the others get copies of it.
 
-    def __init__(self, search: Callable[..., int], layout: Layout, memory: int) -> None:
-        self._search = search
-        self._layout = layout
-        self._table = Table(entry_type(layout.key_words), memory)
-        # Numba's first call with new types is slow. With no nodes allowed, this is only that.
-        entries = self._table.ready(lambda: None)
-        search(layout.board, entries, *layout.set_up((), ()), ATTACKING, 0, ROOT)
+    A run of up to `quick_nodes` should take a few milliseconds, and stays in the caller's thread.
+    """
 
-    def ask(
-        self,
-        attack: Sequence[int],
-        defence: Sequence[int],
-        attacking: bool,
-        turns: int,
-        budget: Budget,
-        variant: int = 0,
-    ) -> tuple[bool, int | None]:
-        """Whether the attacker wins, and the mover's cell to get that answer, if it needs one.
+    def __init__(self, board: Board, quick_nodes: int, threads: int = 1, memory: int = 0) -> None:
+        # The further boards count against the memory limit, and may take a quarter of it.
+        helpers = min(threads - 1, memory // 4 // board.itemsize)
+        self.memory_left = memory - helpers * board.itemsize
+        self._quick_nodes = quick_nodes
+        self.boards = np.zeros(1 + helpers, board.dtype)
+        self._bytes = self.boards.view(np.uint8).reshape(len(self.boards), -1)
+        self._bytes[0] = np.frombuffer(board, np.uint8)
+        start = board.dtype.fields["nodes"][1]
+        self._control = self._bytes[0, start : start + _CONTROL.size].data.cast("q")
+        self.board: Board = self.boards[0]
 
-        `variant` is any further bits of the mode that this kernel knows.
+    def run(self, search: Callable[[int], Answer], nodes: int, budget: Budget) -> list[Answer]:
+        """The answer of each thread, once one of them has finished or searched so many nodes.
+
+        `search` is given the place of its thread's board in `boards`.
         """
-        mode = (ATTACKING if attacking else DEFENDING) | variant
-        question = (*self._layout.set_up(attack, defence), mode, turns, ROOT)
-        answer = self._run(question, _QUICK_NODES, budget)
-        restarts = 0
-        while answer == STOPPED:
-            # A restart repeats what the table has lost, so the runs must get longer to be sure
-            # of an end.
-            nodes = self._table.nodes_until_review or budget.node_limit
-            answer = self._run(question, nodes + nodes * restarts // 8, budget)
-            restarts += 1
-        chosen = int(self._layout.board["chosen"])
-        return answer == YES, None if chosen == ANY_CELL else chosen
-
-    def _run(self, question: tuple[int, ...], nodes: int, budget: Budget) -> int:
         budget.check()
-        board, entries = self._layout.board, self._table.ready(budget.check_time)
-        return run_within(budget, nodes, board, partial(self._search, board, entries, *question))
+        nodes = min(nodes, budget.node_limit - budget.nodes)
+        _CONTROL.pack_into(self._control, 0, *control_of_a_run(nodes))
+        if nodes > self._quick_nodes:
+            return self._run_beside(search, budget)
+        answer = search(0)
+        budget.nodes += self._control[0]
+        return [answer]
 
+    def _run_beside(self, search: Callable[[int], Answer], budget: Budget) -> list[Answer]:
+        crew, before = self.boards, budget.nodes
+        self._bytes[1:] = self._bytes[0]
+        crew["member"], crew["crew_size"] = range(len(crew)), len(crew)
+        halted, counts = crew["halted"], crew["nodes"]
+        answers: list[Answer] = []
 
-def run_within(budget: Budget, nodes: int, board: Board, search: Callable[[], int]) -> int:
-    """Run a kernel for so many nodes at most, and stop it if the budget's time runs out."""
-    nodes = min(nodes, budget.node_limit - budget.nodes)
-    board["nodes"], board["node_limit"], board["chosen"] = 0, nodes, ANY_CELL
-    before = budget.nodes
+        def halt() -> None:
+            halted[:] = True
 
-    def watch() -> None:
-        budget.nodes = before + int(board["nodes"])
-        budget.check_time()
+        def work(member: int) -> None:
+            try:
+                answers.append(search(member))
+            finally:
+                halt()
 
-    def stop() -> None:
-        board["node_limit"] = 0
+        def lead() -> None:
+            helpers = [Thread(target=work, args=[n], daemon=True) for n in range(1, len(crew))]
+            with suppress(RuntimeError):  # The system may allow no more threads.
+                for helper in helpers:
+                    helper.start()
+            work(0)
+            for helper in filter(Thread.is_alive, helpers):
+                helper.join()
 
-    try:
-        return search() if nodes <= _QUICK_NODES else run_beside(search, watch, stop)
-    finally:
-        budget.nodes = before + int(board["nodes"])
+        def watch() -> None:
+            budget.nodes = before + int(counts.sum())
+            budget.check_time()
+
+        try:
+            run_beside(lead, watch, halt)
+        finally:
+            budget.nodes = before + int(counts.sum())
+        return answers

@@ -8,7 +8,7 @@ from typing import Any, Generic
 
 from unbeatable.core.budget import Budget
 from unbeatable.core.game import Game, Move
-from unbeatable.core.prover import Prover
+from unbeatable.core.prover import Driver, Prover
 from unbeatable.core.rank import (
     DRAW,
     after_move,
@@ -91,9 +91,25 @@ class Proof(Generic[Move]):
     def advance(self, goal: Goal) -> None:
         """Work towards the goal for one round. Each round may take twice the last.
 
-        An unbounded search can lose itself in a deep branch beside a quick win, and a bounded
-        one can never show a draw, so each gets a ration in turn. The table carries the work of
-        one round over to the next.
+        The table carries the work of one round over to the next.
+        """
+        if isinstance(self.prover, Driver):
+            self._follow(self.prover, goal)
+        else:
+            self._ask_in_turn(goal)
+        self._ration *= 2
+
+    def _follow(self, driver: Driver[Move], goal: Goal) -> None:
+        weak = goal is not Goal.RANK
+        with self.budget.ration(self._ration):
+            for low, high, proof in driver.narrow(
+                self.position, self.low, self.high, weak, self.budget
+            ):
+                self.low, self.high, self._proof = low, high, proof or self._proof
+
+    def _ask_in_turn(self, goal: Goal) -> None:
+        """An unbounded search can lose itself in a deep branch beside a quick win, and a bounded
+        one can never show a draw, so each gets a ration in turn.
         """
         ration = self.budget.ration
         full, aside = self._ration, self._ration // _ASIDE
@@ -115,7 +131,6 @@ class Proof(Generic[Move]):
             with ration(full):
                 while not self.meets(goal):
                     self.reaches(self._next_target())
-        self._ration *= 2
 
     def look_within(self, plies: int) -> None:
         """Prove any win or loss by the widest score that comes within so many plies."""
@@ -160,6 +175,9 @@ class Proof(Generic[Move]):
     def line(self) -> Iterator[Move]:
         """Best play from a position whose score is known, to the end or until it repeats."""
         timed = self.meets(Goal.RANK)
+        if timed and not self.finished and isinstance(self.prover, Driver):
+            yield from self.prover.line(self.position, self.low, self.budget)
+            return
         proof, seen = self, set()
         while not proof.finished and proof.position not in seen:
             seen.add(proof.position)

@@ -18,8 +18,10 @@ Watcher = Callable[[Budget], None]
 
 
 class Analyst:
-    def __init__(self, memory: float, watcher: Watcher | None = None) -> None:
-        self._searches = Searches(memory)
+    def __init__(
+        self, memory: float, threads: int | None = None, watcher: Watcher | None = None
+    ) -> None:
+        self._searches = Searches(memory, threads)
         self.watcher = watcher
 
     def work(

@@ -10,11 +10,13 @@ from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.core.rules import widest_score
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY
+from unbeatable.games.gridgame import GridGame
 from unbeatable.games.mnk import MNK, Misere
 from unbeatable.search.counting import Counting
 from unbeatable.solver.analyst import survey
-from unbeatable.solver.compiled import cells_of
+from unbeatable.solver.compiled.lines import cells_of
 from unbeatable.solver.searches import is_rarely_proved
 
 _MOST_CELLS, _FEW_EMPTY_CELLS = 32, 9
@@ -26,7 +28,7 @@ def count(
     """Count from `start`, to the end or to `depth` plies. A count that can't finish is refused."""
     checked_depth(depth)
     size, census = checked_memory(memory), Census()
-    if depth is None and is_rarely_proved(start) and start.outcome() is None:
+    if depth is None and _is_vast(start) and start.outcome() is None:
         raise InputError(
             f"{start.game_name} has far too many positions to count them all; "
             "count the first plies, as with --depth 2"
@@ -49,9 +51,14 @@ def count(
     return census
 
 
+def _is_vast(start: Game[Any]) -> bool:
+    many_drops = type(start) is ConnectFour and start.cells.count(EMPTY) > _MOST_CELLS
+    return many_drops or is_rarely_proved(start)
+
+
 def _suits_arrays(start: Game[Any]) -> bool:
     # The type must match exactly: a subclass may have other rules.
-    if type(start) is not MNK and type(start) is not Misere:
+    if type(start) is not MNK and type(start) is not Misere and type(start) is not ConnectFour:
         return False
     return start.grid.size <= _MOST_CELLS and start.cells.count(EMPTY) > _FEW_EMPTY_CELLS
 
@@ -61,8 +68,10 @@ def count_marks(
 ) -> None:
     from unbeatable.kernels.counting import MarkCounting
 
-    assert isinstance(start, MNK)
+    assert isinstance(start, GridGame)
     marks = [cells_of(start, start.turn), cells_of(start, -start.turn)]
     winner = -start.turn if isinstance(start, Misere) else start.turn
-    counting = MarkCounting(start.lines.all, start.grid.symmetries, memory, budget)
+    grid, falls = start.grid, isinstance(start, ConnectFour)
+    symmetries = grid.upright_symmetries if falls else grid.symmetries
+    counting = MarkCounting(start.lines.all, symmetries, memory, budget, grid.cols * falls)
     counting.count(census, marks, winner, depth)

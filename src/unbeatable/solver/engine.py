@@ -44,13 +44,14 @@ class Engine:
         time: float | None = DEFAULT_TIME,
         depth: int | None = None,
         memory: float = DEFAULT_MEMORY,
+        threads: int | None = None,
     ) -> None:
         self._level = checked_level(level)
         checked_time(time)
         self._random = Random(seed)
         self._time = time
         self._depth = checked_depth(depth)
-        self._analyst = Analyst(memory)
+        self._analyst = Analyst(memory, threads)
 
     def choices(self, position: Game[Move]) -> list[Move]:
         """Every move that the engine may make here."""

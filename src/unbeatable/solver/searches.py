@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from unbeatable.core.budget import Budget, checked_memory
+from unbeatable.core.budget import Budget, checked_memory, checked_threads
 from unbeatable.core.estimator import Estimator
 from unbeatable.core.game import Game, Move
 from unbeatable.core.prover import Prover
@@ -14,13 +14,7 @@ from unbeatable.core.worker import run_beside
 from unbeatable.search.deepening import Deepening
 from unbeatable.search.general import GeneralProver
 from unbeatable.search.selective import Selective
-from unbeatable.solver.compiled import (
-    CompiledLines,
-    CompiledPlayer,
-    is_out_of_reach,
-    wants_a_kernel,
-    wants_a_player,
-)
+from unbeatable.solver.compiled.choice import compiled_player, compiled_prover, is_out_of_reach
 
 Search = TypeVar("Search")
 
@@ -30,7 +24,8 @@ _MOST_FOR_ESTIMATES = 48_000_000
 class Searches:
     """Keeps the last game's searches, so that their tables serve its next position."""
 
-    def __init__(self, memory: float) -> None:
+    def __init__(self, memory: float, threads: int | None) -> None:
+        self._threads = checked_threads(threads)
         self._estimate_memory = min(checked_memory(memory) // 4, _MOST_FOR_ESTIMATES)
         self._memory = checked_memory(memory) - self._estimate_memory
         self._rules: tuple[type, str, int] | None = None
@@ -39,8 +34,9 @@ class Searches:
     def _begin(self, max_score: int) -> None:
         self._max_score = max_score
         self._prover: Prover[Any] | None = None
+        self._is_compiled = False
         self._deepening: Deepening[Any] | None = None
-        self._player: CompiledPlayer | None = None
+        self._player: Estimator[Any] | None = None
 
     def turn_to(self, position: Game[Any]) -> bool:
         """Get ready for a position, and return whether its game is not the last one."""
@@ -59,9 +55,10 @@ class Searches:
         self._rules = None
 
     def prover(self, position: Game[Move], budget: Budget) -> Prover[Move]:
-        if wants_a_kernel(position) and not isinstance(self._prover, CompiledLines):
+        if not self._is_compiled and (make := compiled_prover(position)):
             self._prover = None  # Free the old table before the new one is made.
-            self._prover = _loaded(partial(CompiledLines, position, self._memory), budget)
+            self._prover = _loaded(partial(make, position, self._memory, self._threads), budget)
+            self._is_compiled = True
         prover: Prover[Any] = self._prover or GeneralProver(position, self._max_score, self._memory)
         self._prover = prover
         return prover
@@ -73,11 +70,10 @@ class Searches:
         return self._deepening
 
     def estimator(self, position: Game[Any], budget: Budget) -> Estimator[Any]:
-        if not wants_a_player(position):
+        if not (make := compiled_player(position)):
             return self.deepening(position)
         if not self._player:
-            load = partial(CompiledPlayer, position, self._estimate_memory)
-            self._player = _loaded(load, budget)
+            self._player = _loaded(partial(make, position, self._estimate_memory), budget)
         return self._player
 
 

@@ -19,6 +19,7 @@ def solve(
     time: float | None = None,
     depth: int | None = None,
     memory: float = DEFAULT_MEMORY,
+    threads: int | None = None,
     on_depth: Callable[[Result[Move]], None] | None = None,
 ) -> Result[Move]:
     """Find who wins under best play, how soon, and with which move.
@@ -26,9 +27,9 @@ def solve(
     `weak` proves the outcome only, which is faster. `all_moves` also solves each legal move.
     After `time` seconds, or at `depth` plies, the result holds what was proved by then, or else
     an estimate; `on_depth` is given each estimate as it is made. `memory` limits the tables, in
-    megabytes.
+    megabytes. A compiled search uses so many `threads`, or else one for each core.
     """
-    return Solver(memory=memory).solve(
+    return Solver(memory=memory, threads=threads).solve(
         position, weak=weak, all_moves=all_moves, time=time, depth=depth, on_depth=on_depth
     )
 
@@ -36,8 +37,8 @@ def solve(
 class Solver:
     """Solves one position after another, and keeps what it learns about their game."""
 
-    def __init__(self, *, memory: float = DEFAULT_MEMORY) -> None:
-        self._analyst = Analyst(memory)
+    def __init__(self, *, memory: float = DEFAULT_MEMORY, threads: int | None = None) -> None:
+        self._analyst = Analyst(memory, threads)
 
     def solve(
         self,
@@ -54,8 +55,8 @@ class Solver:
 
 
 class WatchedSolver(Solver):
-    def __init__(self, memory: float, watcher: Watcher) -> None:
-        super().__init__(memory=memory)
+    def __init__(self, memory: float, threads: int | None, watcher: Watcher) -> None:
+        super().__init__(memory=memory, threads=threads)
         self._analyst.watcher = watcher
 
 

@@ -123,6 +123,7 @@ def explain(
     root: Player | None = None,
     time: float | None = DEFAULT_TIME,
     memory: float = DEFAULT_MEMORY,
+    threads: int | None = None,
 ) -> Tree[Move]:
     """Search the tree of a position by minimax, or by alpha-beta if `prune` is set.
 
@@ -130,7 +131,7 @@ def explain(
     all to value the nodes where it stops. Nested lists of numbers are a tree too, with MAX or
     the given player at its `root`.
     """
-    analyst = Analyst(memory)
+    analyst = Analyst(memory, threads)
     return Tree(
         traced(
             position,

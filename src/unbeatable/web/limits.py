@@ -27,6 +27,7 @@ class Settings:
     time: float = DEFAULT_TIME
     searches: int = DEFAULT_SEARCHES
     memory: float = DEFAULT_MEMORY
+    threads: int | None = None
     overtime: float = 30.0
     """Seconds past its time limit after which a search is taken to hang. Compiling counts here."""
 

@@ -11,12 +11,13 @@ from typing import Any
 
 from unbeatable.audits.bots.bot import Limits, NoBotError, Reply, Script
 from unbeatable.audits.bots.child import Child, ChildLostError
-from unbeatable.audits.bots.convention import Options, read_cell
+from unbeatable.audits.bots.convention import Options, read_cell, read_column
 from unbeatable.audits.bots.process import ProcessBot
 from unbeatable.audits.bots.tracebacks import shortened
 from unbeatable.audits.findings import Fault
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.mnk import MNK
 
 FILE = "{}"
@@ -122,6 +123,8 @@ class CommandBot(ProcessBot):
             name = text
             if isinstance(position, MNK) and looks_right:
                 name = position.notation(read_cell(text, position.grid, self._numbering or "1"))
+            if isinstance(position, ConnectFour) and text.isdigit():
+                name = position.notation(read_column(text, position, self._numbering or "1"))
             return Reply(list(position.moves()).index(position.read_move(name)))
         except InputError as error:
             if not looks_right:

@@ -9,12 +9,16 @@ from typing import Any, NamedTuple
 
 from unbeatable.core.errors import InputError, quoted
 from unbeatable.core.game import Game, Player
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY, KEYPAD, Grid
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import MNK
 
 SHAPES = "grid", "flat", "flat1", "dict", "text", "position"
 NUMBERINGS = "0", "1", "numpad"
+
+OnCells = MNK | ConnectFour
+"""The games whose bots may take a plain list of cells."""
 
 _MARK = re.compile(
     r"""\s*(?:([XO])=)?\s*('[^']*'|"[^"]*")\s*(?:,|$)|\s*([XO])=([^,]*),?|([^,]*),?"""
@@ -113,13 +117,18 @@ class Options:
                     f"not {quoted(self.call)}"
                 ) from None
         wants_cells = self.marks or self.numbering or self.board not in (None, "position")
-        if wants_cells and not isinstance(start, MNK):
+        if wants_cells and not isinstance(start, OnCells):
             raise InputError(
                 f"a bot for {start.game_name} takes the position itself; --board, --marks and "
-                "--numbering are for tic-tac-toe and the other m,n,k games"
+                "--numbering are for tic-tac-toe, the other m,n,k games and Connect Four"
             )
-        if self.numbering == "numpad" and isinstance(start, MNK) and not start.grid.numbered:
+        if self.numbering == "numpad" and isinstance(start, OnCells) and not start.grid.numbered:
             raise InputError("--numbering numpad needs a 3x3 board")
+
+    def for_columns(self, call: str, names: Mapping[str, object]) -> "Convention":
+        """In Connect Four nothing is worked out: what is not given is as most bots have it."""
+        marks = Marks.read(self.marks or "X=1,O=2,0", names)
+        return Convention(call, self.board or "grid", marks, self.numbering or "0")
 
     def as_arguments(self) -> tuple[str, ...]:
         given = ((each.name, getattr(self, each.name)) for each in fields(self))
@@ -143,7 +152,7 @@ class Convention:
     def arguments(self, position: Game[Any]) -> dict[str, Any]:
         """The names that `call` may use, with a new board."""
         names: dict[str, Any] = {"board": position, "position": position, "empties": None}
-        if self.shape == "position" or not isinstance(position, MNK):
+        if self.shape == "position" or not isinstance(position, OnCells):
             return names | {"me": Player(position.turn), "you": Player(-position.turn)}
         me, you = self.marks.mine_and_yours(position.turn)
         mine, empty = MARK[position.turn], self.marks.empty
@@ -226,6 +235,19 @@ def read_cell(answer: Any, grid: Grid, numbering: str) -> int:
     if not (0 <= row < grid.rows and 0 <= col < grid.cols):
         raise InputError(f"that is off the board, where rows and columns count from {first}")
     return row * grid.cols + col
+
+
+def read_column(answer: Any, position: ConnectFour, numbering: str) -> int:
+    """The column that a number stands for. The second item of a pair is a score."""
+    if isinstance(answer, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", answer):
+        answer = int(answer)
+    first = int(numbering)
+    (number,) = _numbers_in([answer[0] if isinstance(answer, tuple | list) and answer else answer])
+    if not first <= number < first + position.cols:
+        raise InputError(f"the columns are numbered from {first} to {first + position.cols - 1}")
+    if number - first not in position.moves():
+        raise InputError("that column is full")
+    return number - first
 
 
 def _numbers_in(answer: Any) -> list[int]:

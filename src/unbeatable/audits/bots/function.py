@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, cast
 
 from unbeatable.audits.bots.bot import Bot, Reply, Script
 from unbeatable.audits.bots.chance import Roll
-from unbeatable.audits.bots.convention import Convention, read_cell
+from unbeatable.audits.bots.convention import Convention, OnCells, read_cell, read_column
 from unbeatable.audits.bots.tracebacks import message_of, traceback_of
 from unbeatable.audits.findings import Fault, FaultKind
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.core.rules import winning_moves
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.mnk import MNK
 
 _BRIEF = Repr()
@@ -87,7 +88,7 @@ class FunctionBot(Bot):
         return Call(answer, failure, board, before)
 
     def _cells(self, board: Any, position: Game[Any]) -> list[Any] | None:
-        if self.convention.shape == "position" or not isinstance(position, MNK):
+        if self.convention.shape == "position" or not isinstance(position, OnCells):
             return None
         return self.convention.cells_of(board, position.grid)
 
@@ -114,6 +115,8 @@ class FunctionBot(Bot):
 
     def _move_in(self, call: Call, position: Game[Any]) -> Reply:
         moves, convention = list(position.moves()), self.convention
+        if convention.shape != "position" and isinstance(position, ConnectFour):
+            return Reply(moves.index(read_column(call.answer, position, convention.numbering)))
         if convention.shape == "position" or not isinstance(position, MNK):
             return Reply(moves.index(_legal(call.answer, position, moves)))
         try:
@@ -167,6 +170,8 @@ def _legal(answer: Any, position: Game[Any], moves: list[Any]) -> Any:
         return position.read_move(position.notation(read_cell(answer, position.grid, "0")))
     if isinstance(answer, str):
         return position.read_move(answer.strip())
+    if isinstance(position, ConnectFour):
+        return read_column(answer, position, "0")
     raise InputError("that is not a legal move")
 
 

@@ -26,6 +26,7 @@ from unbeatable.audits.host.counters import Counters
 from unbeatable.audits.host.loader import BotLoader
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.game import Game
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.mnk import MNK, TicTacToe
 
 _PYTHON_2 = re.compile(r"Missing parentheses in call|name '(raw_input|xrange)' is not defined")
@@ -128,6 +129,8 @@ class Session:
         if function and not call:
             call = names.call_of(function, attrgetter(function)(self._module), self._source)
         for_cells = given.board or given.marks or given.numbering
+        if for_cells and given.board != "position" and isinstance(start, ConnectFour):
+            return given.for_columns(call, module), "", False
         if given.board == "position" or not isinstance(start, MNK):
             return Convention(call), "", False
         if not for_cells and self._source.reads_a_position(None if given.call else function):

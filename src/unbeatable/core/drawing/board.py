@@ -92,8 +92,12 @@ class _Board:
             yield from (self._square(index, _LATEST) for index in tinted)
             for col in range(1, self._cols):
                 steps += "M", col * self._width, 0, "v", self._rows * self._height
-            for row in range(1, self._rows):
+            has_slots = self._view.surface == "slots"
+            for row in () if has_slots else range(1, self._rows):
                 steps += "M", 0, row * self._height, "h", self._cols * self._width
+            if has_slots:
+                steps += "M", 0, 0, "v", self._rows * self._height, "h", self._cols * self._width
+                steps += "V", 0
         yield path(*steps, stroke=GREY if self._view.edges else RULE)
         for index, cell in enumerate(self._view.cells if self._view.edges else ()):
             x, y = self._centre(index)

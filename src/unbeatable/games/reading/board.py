@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError, check_length, quoted
-from unbeatable.games.grid import EMPTY, MAX_SIDE, Grid
+from unbeatable.games.grid import MAX_SIDE, Grid
 from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows
 from unbeatable.games.reading.marks import meaning, plain, read_marks
 from unbeatable.games.reading.rows import split_fields, split_list, split_row
@@ -14,6 +14,14 @@ from unbeatable.games.reading.spreadsheet import cell_fields
 _FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 _LIST_START = re.compile(r"\s*(\w+ ?= ?)?[\w.]*[\[(]")
 _INNERMOST_LIST = re.compile(r"[\[(]([^][()]*)[])]")
+
+
+class ShapeError(InputError):
+    """The text is a board of another shape, or of none. Only the game knows what to advise."""
+
+    def __init__(self, cause: str, shape: str) -> None:
+        super().__init__(cause)
+        self.shape = shape
 
 
 def read_board(text: str, grid: Grid) -> tuple[str, str | None]:
@@ -55,8 +63,7 @@ def _cells(text: str, grid: Grid) -> str:
     rows = _rows(text, grid)
     symbols = [symbol for row in rows for symbol in row]
     if 2 * sum(meaning(symbol) is None for symbol in symbols) > len(symbols) + 1:
-        example = grid.write("X".ljust(grid.size, EMPTY))
-        raise InputError(f"{quoted(text)} is not a board; write it as in {quoted(example)}")
+        raise ShapeError(f"{quoted(text)} is not a board", "")
     _check_shape(rows, grid)
     return read_marks(symbols)
 
@@ -130,5 +137,5 @@ def _check_shape(rows: list[list[str]], grid: Grid) -> None:
         raise InputError(f"{wanted}, but this has {found}")
     shape = f"{widths[0]}x{len(rows)}"
     fits = max(widths[0], len(rows)) <= MAX_SIDE
-    advice = f"; for that board, name a game such as mnk:{shape}xK" if fits else ""
-    raise InputError(f"{wanted} in {grid.rows} rows, but this has {found} in {len(rows)}{advice}")
+    cause = f"{wanted} in {grid.rows} rows, but this has {found} in {len(rows)}"
+    raise ShapeError(cause, shape) if fits else InputError(cause)

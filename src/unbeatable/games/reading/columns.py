@@ -9,6 +9,7 @@ MAX_COLUMNS = 32
 
 _SEPARATORS = "\t;,|"
 _NAMES_OF_ROWS = {"", "id", "index", "name", "no", "number", "row", "student"}
+_NAMES_OF_POSITIONS = ("position", "board", "moves", "sequence")
 _NAMES_OF_SIDES = {"tomove", "toplay", "turn", "side", "sidetomove", "mover"}
 
 
@@ -39,6 +40,8 @@ class Header:
     """How many columns at the start name or number the row."""
     side: int | None
     """The column that has the side to move."""
+    position: int | None
+    """The column whose name says that it has the position."""
 
     @classmethod
     def of(cls, line: str) -> "Header | None":
@@ -48,7 +51,13 @@ class Header:
             return None
         labels = len(list(takewhile(_NAMES_OF_ROWS.__contains__, names)))
         side = next((at for at, name in enumerate(names) if name in _NAMES_OF_SIDES), None)
-        return cls(separator, len(names), labels, side)
+        named = (names.index(name) for name in _NAMES_OF_POSITIONS if name in names)
+        return cls(separator, len(names), labels, side, next(named, None))
+
+    def position_in(self, line: str) -> str | None:
+        columns = split_columns(line, self.separator)
+        is_known = self.position is not None and len(columns) == self.width
+        return columns[self.position or 0] if is_known else None
 
     def apply(self, line: str) -> tuple[str, str]:
         """The line without its labels and its side to move, and that side (or empty text)."""

@@ -44,10 +44,15 @@ def drawn_rows(lines: Sequence[str], grid: Grid) -> list[list[str]]:
         for line in lines
         if not is_rule(line) or (("|" in line) == barred and _is_row(line, grid))
     ]
-    if len(texts) == grid.rows + 1 and _counts_up(texts[0].replace("|", " ").split()):
-        del texts[0]
+    # Column numbers may look like a row of numbered cells, but those never stand beside dots.
+    dotted = grid.cols > 3 and any("." in text for text in texts)
+    for end in (0, -1):
+        if texts and (dotted or len(texts) > grid.rows) and is_column_numbers(texts[end]):
+            del texts[end]
     labels = [match[1] if (match := _ROW_LABEL.match(text)) else "" for text in texts]
-    if _counts_up(labels) and not all(_is_row(text, grid) for text in texts):
+    if (_counts_up(labels) or _counts_up(labels[::-1])) and not all(
+        _is_row(text, grid) for text in texts
+    ):
         texts = [_without_label(text) for text in texts]
     return [split_row(text, grid.cols) for text in texts]
 
@@ -64,6 +69,10 @@ def _between_rules(lines: Sequence[str], grid: Grid) -> list[str] | None:
 def _is_row(line: str, grid: Grid) -> bool:
     symbols = split_row(line, grid.cols)
     return len(symbols) == grid.cols and None not in map(meaning, symbols)
+
+
+def is_column_numbers(line: str) -> bool:
+    return _counts_up(line.replace("|", " ").split())
 
 
 def _is_column_letters(line: str) -> bool:

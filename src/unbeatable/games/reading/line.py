@@ -9,8 +9,10 @@ from typing import Any
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
 from unbeatable.core.game import Game
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.gridgame import GridGame
 from unbeatable.games.reading.columns import MAX_COLUMNS, Header, possible_columns
+from unbeatable.games.reading.drops import likely_readings
 from unbeatable.games.reading.sides import is_only_a_side, side_in_words
 from unbeatable.games.reading.whole import read_whole
 from unbeatable.games.registry import game_named
@@ -27,6 +29,7 @@ _SLASHED_WORD = re.compile(r"(?<![^ ])[^\s,;/]+/[^\s,;]+(?: [xo](?!\S))?", re.I)
 def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
     if line.lstrip().startswith("{"):
         return _read_result(line, game)
+    named_column = header.position_in(line) if header else None
     line, side = header.apply(line) if header else (line, "")
     first = _FIRST_COLUMN.fullmatch(line)
     if first and (named := game_named(first[1], game)) is not None:
@@ -38,8 +41,16 @@ def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
     if not side and (words := side_in_words(line)):
         side = words[1]
 
+    readings = list(_readings(line))
+    if isinstance(game, ConnectFour):
+        readings = (
+            [named_column]
+            if named_column is not None
+            else likely_readings(line, readings, game.grid)
+        )
+
     failures: dict[str, InputError] = {}
-    for text in _readings(line):
+    for text in readings:
         if text in failures:
             continue
         try:

@@ -8,15 +8,15 @@ from unbeatable.core.errors import InputError, quoted
 from unbeatable.games.grid import EMPTY, KEYPAD
 
 _LOOK_ALIKES = {
-    "X": "×✕✖✗✘❌❎ХхΧ",
-    "O": "○◯⭕〇ОоΟο",
-    ".": "·•∙□◻◽▫⬜⬛",
+    "X": "×✕✖✗✘❌❎ХхΧ🔴",
+    "O": "○◯⭕〇ОоΟο🟡",
+    ".": "·•∙□◻◽▫⬜⬛⚪⚫",
     "-": "−–—─━═",
     "|": "│┃║¦",
     "+": "┌┬┐├┼┤└┴┘╭╮╰╯┏┳┓┣╋┫┗┻┛╔╦╗╠╬╣╚╩╝",
     '"': "“”„",
     "'": "‘’",
-    "": "\u200b\u200c\u200d\u2060\ufe0e\ufe0f\ufeff",
+    "": "\u200b\u200c\u200d\u2060\ufe0e\ufe0f\ufeff\u20e3",
 }
 _PLAIN = str.maketrans({odd: plain for plain, odds in _LOOK_ALIKES.items() for odd in odds})
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")

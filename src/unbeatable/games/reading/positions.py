@@ -7,10 +7,12 @@ from typing import Any
 from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import Grid
 from unbeatable.games.gridgame import GridGame
 from unbeatable.games.mnk import MNK
 from unbeatable.games.reading.columns import Header, only_numbers_columns
+from unbeatable.games.reading.drops import lists_moves, without_colours
 from unbeatable.games.reading.line import is_prose, read_line
 from unbeatable.games.reading.marks import plain
 from unbeatable.games.reading.records import records
@@ -28,7 +30,11 @@ def read_positions(
 ) -> Iterator[tuple[int, Game[Any] | InputError]]:
     """The line number of each position, with the position or with what is wrong with it."""
     reader = _Reader(game)
-    for number, text in records(map(plain, lines) if is_ours(game) else lines, reader.grid):
+    if is_ours(game):
+        lines = map(plain, lines)
+    if isinstance(game, ConnectFour):
+        lines = map(without_colours, lines)
+    for number, text in records(lines, reader.grid, reader.lists_moves):
         try:
             position = reader.read(text)
         except InputError as error:
@@ -50,6 +56,15 @@ class _Reader:
         game = self._next_game
         return game.grid if isinstance(game, GridGame) and not self._in_a_report else None
 
+    def lists_moves(self, line: str) -> bool:
+        game = self._next_game
+        return isinstance(game, ConnectFour) and lists_moves(line, game.grid)
+
+    def _is_a_game(self, line: str) -> bool:
+        """Whether `1,2,3,...` is too short to number a Connect Four board's cells."""
+        game = self._usual_game
+        return isinstance(game, ConnectFour) and line.count(",") < game.cols
+
     def read(self, text: str) -> Game[Any] | None:
         """The position in the next record, or None if it is a title, a header or a caption."""
         game, self._next_game = self._next_game, self._usual_game
@@ -63,7 +78,12 @@ class _Reader:
             self._at_the_top, self._under_a_drawing = False, True
             return game.read_position(text)
         on_a_grid = isinstance(game, GridGame)
-        if self._at_the_top and on_a_grid and only_numbers_columns(text):
+        if (
+            self._at_the_top
+            and on_a_grid
+            and only_numbers_columns(text)
+            and not self._is_a_game(text)
+        ):
             self._header = Header.of(text)
             return None
 
@@ -73,6 +93,9 @@ class _Reader:
             if on_a_grid and is_only_a_side(text):
                 raise InputError("the side to move belongs right after its board") from None
             worded = is_prose(text) if on_a_grid else is_title(text)
+            in_its_column = self._header and self._header.position_in(text) is not None
+            if in_its_column and isinstance(game, ConnectFour):
+                raise
             if not ((self._at_the_top and worded) or (self._under_a_drawing and is_prose(text))):
                 raise
             if self._at_the_top:

@@ -5,7 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from unbeatable.games.grid import Grid
 from unbeatable.games.reading.board import opens_a_list
-from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows, is_blank_row, is_rule
+from unbeatable.games.reading.drawing import (
+    belongs_in_drawing,
+    drawn_rows,
+    is_blank_row,
+    is_column_numbers,
+    is_rule,
+)
 from unbeatable.games.reading.sides import is_only_a_side
 
 _MAX_LINES = 400
@@ -14,22 +20,28 @@ _IGNORED = re.compile(r"""(^[\s"]*|\s)#.*|^```.*""")
 
 
 def records(
-    lines: Iterable[str], next_grid: Callable[[], Grid | None]
+    lines: Iterable[str], next_grid: Callable[[], Grid | None], stands_alone: Callable[[str], bool]
 ) -> Iterator[tuple[int, str]]:
-    """Each record with the number of its first line. Comments and empty rows are left out."""
+    """Each record with the number of its first line. Comments and empty rows are left out.
+
+    `stands_alone` tells of a line that is a whole position, though it may look like part of one.
+    """
     block: list[str] = []
     first, grid = 0, None
     for number, line in enumerate(lines, 1):
         line = _IGNORED.sub("", line)
         empty = not line.strip(' \t,;"')
-        if block and len(block) < _MAX_LINES and _continues(block, line, grid):
+        is_new = len(block) == 1 and is_column_numbers(block[0]) and stands_alone(line)
+        if block and len(block) < _MAX_LINES and not is_new and _continues(block, line, grid):
             block.append(line)
             continue
         yield from _finish(first, block, grid)
         block, first, grid = [], number, next_grid()
         if empty:
             continue
-        if opens_a_list(line) or (grid and belongs_in_drawing(line, grid)):
+        if opens_a_list(line) or (
+            grid and not stands_alone(line) and belongs_in_drawing(line, grid)
+        ):
             block.append(line)
         else:
             yield number, line
@@ -47,7 +59,13 @@ def _continues(block: list[str], line: str, grid: Grid | None) -> bool:
         return False
     # A drawing that opens with a blank row may be padded, so its rows can't be counted yet.
     closed = is_rule(line) and any("|" in drawn for drawn in block)
-    return closed or is_blank_row(block[0]) or not _is_whole(block, grid)
+    footer = (
+        grid.cols > 3
+        and is_column_numbers(line)
+        and not is_column_numbers(block[0])
+        and "." in "".join(block)
+    )
+    return closed or footer or is_blank_row(block[0]) or not _is_whole(block, grid)
 
 
 def _is_whole(block: list[str], grid: Grid) -> bool:

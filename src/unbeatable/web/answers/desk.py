@@ -29,7 +29,7 @@ _ANSWERS: dict[str, Callable[[Table, Query, Analyst], Json | str]] = {
 class Desk:
     def __init__(self, settings: Settings, watcher: Watcher | None = None) -> None:
         self._sources = settings.games
-        self._analyst = Analyst(settings.memory, watcher)
+        self._analyst = Analyst(settings.memory, settings.threads, watcher)
         self._catalogue: Catalogue | None = None
 
     def answer(self, query: Query) -> Reply:

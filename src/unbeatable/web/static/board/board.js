@@ -12,6 +12,7 @@ const SMALLEST_SURE_TAP = 30;
 /** Where more moves than this have a value, those that are not proved get no question mark. */
 const MOST_DOUBTS = 9;
 
+const FULL = "That column is full.";
 const NOT_THERE = "That is not a legal move.";
 
 const root = $("board");
@@ -172,7 +173,8 @@ function pick(cell, isSure = true) {
   if (isOnly) return shown.onMove(whole[0]);
   if (isRepeat) picked = [];
   annotate({});
-  if (!moves.length) shown.onNote(wasHolding ? NOT_THERE : "No legal move starts there.");
+  const refusal = shown.board.surface === "slots" ? FULL : "No legal move starts there.";
+  if (!moves.length) shown.onNote(wasHolding ? NOT_THERE : refusal);
   else if (whole.length === 1) shown.onNote(`Tap it again to play ${whole[0].label}.`);
   else shown.onNote(whole.length && !isRepeat ? "Choose a move." : null);
   if (offers.classList.contains("floating")) offers.firstChild.focus({ preventScroll: true });

@@ -9,9 +9,9 @@ const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], Arrow
 export function describe({ columns, rows, footer, cells, surface }, index) {
   const [row, column] = [Math.floor(index / columns.length), index % columns.length];
   const heading = (footer.length && row === rows.length - 1 ? footer : columns)[column];
-  const place = ["pits", "bare"].includes(surface)
-    ? `${rows[row]} ${heading}`
-    : heading + rows[row];
+  let place = heading + rows[row];
+  if (["pits", "bare"].includes(surface)) place = `${rows[row]} ${heading}`;
+  if (surface === "slots") place = `column ${heading}, level ${rows.length - row}`;
   const decisive = cells[index]?.decisive ? ", ended the game" : "";
   return `${place}, ${nameOf(cells[index])}${decisive}`;
 }

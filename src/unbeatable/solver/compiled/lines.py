@@ -1,4 +1,4 @@
-"""Puts the compiled m,n,k searches behind the `Prover` and `Estimator` interfaces."""
+"""The compiled searches for k in a row."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -9,19 +9,14 @@ from unbeatable.core.game import Game, Player
 from unbeatable.core.prover import Bound
 from unbeatable.core.rank import DRAW, denying, rank
 from unbeatable.games.grid import EMPTY
-from unbeatable.games.gridgame import MARK
+from unbeatable.games.gridgame import MARK, GridGame
 from unbeatable.games.mnk import MNK, Misere
 
 if TYPE_CHECKING:
-    from unbeatable.kernels.runner import Runner
-    from unbeatable.kernels.wideboard import Wideboard
+    from unbeatable.kernels.lines.asker import Asker
+    from unbeatable.kernels.lines.wideboard import Wideboard
 
-_WORD = 64
-
-# Plain Python finishes a board with this few empty cells before Numba could load. A game of
-# three in a row is so full of forced moves that it may have more.
-_FEW_EMPTY_CELLS = 9
-_FEW_FOR_SHORT_LINES = 16
+WORD = 64
 
 _FOLDED_MARKS = 10
 """Mirror images of a position rarely meet once the board has this many marks."""
@@ -30,70 +25,53 @@ _SHORT_RUN, _LONG_RUN = 5, 15
 """In turns. A short run of threats is always looked for to the end, and a long one briefly."""
 
 
-def wants_a_kernel(position: Game[Any]) -> bool:
-    # The type must match exactly: a subclass may have other rules.
-    if type(position) is MNK or (type(position) is Misere and position.grid.size <= _WORD):
-        short_lines = type(position) is MNK and position.k <= 3
-        few = _FEW_FOR_SHORT_LINES if short_lines else _FEW_EMPTY_CELLS
-        return position.cells.count(EMPTY) > few and position.outcome() is None
-    return False
-
-
-def wants_a_player(position: Game[Any]) -> bool:
-    return type(position) is MNK and wants_a_kernel(position)
-
-
-def is_out_of_reach(position: Game[Any]) -> bool:
-    """Whether only a quick win is likely to be proved."""
-    return type(position) is MNK and position.k >= 5 and position.cells.count(EMPTY) > _WORD
-
-
 def _wideboard(game: MNK) -> "Wideboard":
-    from unbeatable.kernels.wideboard import Wideboard
+    from unbeatable.kernels.lines.wideboard import Wideboard
 
     return Wideboard(game.lines.all, game.grid.symmetries, game.grid.centre_first[::-1])
 
 
-def cells_of(position: MNK, side: int) -> list[int]:
+def cells_of(position: GridGame[Any], side: int) -> list[int]:
     return [cell for cell, mark in enumerate(position.cells) if mark == MARK[Player(side)]]
 
 
-def load_kernel(game: MNK, memory: int, wide: bool) -> "Runner":
+def load_kernel(game: MNK, memory: int, threads: int, wide: bool) -> "Asker":
     """Import Numba, and compile the one search that is needed if the cache doesn't have it."""
-    from unbeatable.kernels.runner import Runner
+    from unbeatable.kernels.lines.asker import Asker
 
     grid, lines = game.grid, game.lines.all
     if wide:
         assert not isinstance(game, Misere)
-        from unbeatable.kernels.wide import attacker_wins
+        from unbeatable.kernels.lines.wide import attacker_wins
 
-        return Runner(attacker_wins, _wideboard(game), memory)
+        return Asker(attacker_wins, _wideboard(game), memory, threads)
 
-    from unbeatable.kernels.bitboard import Bitboard
+    from unbeatable.kernels.lines.bitboard import Bitboard
 
     if isinstance(game, Misere):
-        from unbeatable.kernels import misere
+        from unbeatable.kernels.lines import misere
 
-        return Runner(misere.attacker_wins, Bitboard(lines, grid.symmetries, 0), memory)
+        return Asker(misere.attacker_wins, Bitboard(lines, grid.symmetries, 0), memory, threads)
 
-    from unbeatable.kernels import mnk
+    from unbeatable.kernels.lines import mnk
 
     bitboard = Bitboard(lines, grid.symmetries, grid.size - _FOLDED_MARKS)
-    return Runner(mnk.attacker_wins, bitboard, memory)
+    return Asker(mnk.attacker_wins, bitboard, memory, threads)
 
 
 class CompiledLines:
     """A prover for the positions of one m,n,k game. `wide` forces the search for big boards."""
 
     max_score = 1
-    quick_share = 1.0
-    """A horizon kills lines, so the kernels find most wins far sooner with one."""
+    pace = 4_000
 
-    def __init__(self, game: Game[Any], memory: int, wide: bool = False) -> None:
+    def __init__(self, game: Game[Any], memory: int, threads: int, wide: bool = False) -> None:
         assert isinstance(game, MNK)
-        self._wide = wide = wide or game.grid.size > _WORD
-        self.pace = 4_000 if wide else 20_000
-        self._runner = load_kernel(game, memory, wide)
+        self._wide = wide = wide or game.grid.size > WORD
+        # A horizon kills lines, so most wins are found far sooner with one. Long lines on a small
+        # board seldom give a win to find.
+        self.quick_share = 1.0 if wide or game.k < 5 else 0.125
+        self._asker = load_kernel(game, memory, threads, wide)
 
     def is_short_sighted(self, budget: Budget) -> bool:
         return False
@@ -120,7 +98,7 @@ class CompiledLines:
             and (run := self._run_of_threats(attack, defence, turns, budget))
         ):
             return run
-        wins, cell = self._runner.ask(attack, defence, attacking, turns, budget)
+        wins, cell = self._asker.ask(attack, defence, attacking, turns, budget)
 
         if wins:
             value = rank(1, first_ply + 2 * (turns - 1))
@@ -132,12 +110,12 @@ class CompiledLines:
         self, attack: list[int], defence: list[int], turns: int, budget: Budget
     ) -> Bound[int] | None:
         """A win in which every reply is forced. It takes far fewer nodes to find than any other."""
-        from unbeatable.kernels.wide import ONLY_THREATS
+        from unbeatable.kernels.lines.wide import ONLY_THREATS
 
         for longest, nodes in ((_SHORT_RUN, budget.node_limit), (_LONG_RUN, self.pace)):
             with budget.ration(nodes):
                 length = min(turns, longest)
-                wins, cell = self._runner.ask(attack, defence, True, length, budget, ONLY_THREATS)
+                wins, cell = self._asker.ask(attack, defence, True, length, budget, ONLY_THREATS)
                 if wins and cell is not None:
                     return Bound(rank(1, 2 * length - 1), (cell,))
             if turns <= longest:
@@ -149,7 +127,7 @@ class CompiledPlayer:
     """An estimator for the positions of one m,n,k game."""
 
     def __init__(self, game: Game[Any], memory: int) -> None:
-        from unbeatable.kernels.player import Looker
+        from unbeatable.kernels.lines.player import Looker
 
         assert isinstance(game, MNK)
         self._looker = Looker(_wideboard(game), memory)

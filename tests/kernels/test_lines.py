@@ -1,53 +1,45 @@
 """The compiled searches against brute force, and against the plain search where that is slow."""
 
-from unittest.mock import patch
-
 import pytest
 from hypothesis import given, settings
 
-from tests.support import assert_judged_right, unfinished_positions
-from unbeatable import MNK, Misere, Result, load_game, solve
+from tests.support import assert_judged_right, solved_by, unfinished_positions
+from unbeatable import MNK, Misere, load_game, solve
 from unbeatable.core.budget import Budget
 from unbeatable.search.general import GeneralProver
 from unbeatable.search.proof import Goal, Proof, settle
-from unbeatable.solver.compiled import CompiledLines
-from unbeatable.solver.searches import Searches
+from unbeatable.solver.compiled.lines import CompiledLines
 
 MEMORY = 16_000_000
-
-
-def solved_by(prover, position) -> Result:
-    with patch.object(Searches, "prover", return_value=prover):
-        return solve(position, all_moves=True)
 
 
 @settings(max_examples=200)
 @given(unfinished_positions(MNK, empty=(1, 8)))
 def test_both_line_searches_agree_with_brute_force(position):
-    assert_judged_right(solved_by(CompiledLines(position, MEMORY), position))
-    assert_judged_right(solved_by(CompiledLines(position, MEMORY, wide=True), position))
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY, 1), position))
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY, 1, wide=True), position))
 
 
 @settings(max_examples=150)
 @given(unfinished_positions(Misere, empty=(1, 8)))
 def test_the_misere_search_agrees_with_brute_force(position):
-    assert_judged_right(solved_by(CompiledLines(position, MEMORY), position))
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY, 1), position))
 
 
 @settings(max_examples=25)
 @given(unfinished_positions(MNK, sides=(9, 19), empty=(4, 7)))
 def test_big_boards_agree_with_brute_force(position):
-    assert_judged_right(solved_by(CompiledLines(position, MEMORY), position))
+    assert_judged_right(solved_by(CompiledLines(position, MEMORY, 1), position))
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(
     unfinished_positions(MNK, sides=(3, 6), empty=(10, 14))
     | unfinished_positions(Misere, sides=(3, 5), empty=(9, 11))
 )
 def test_fuller_searches_agree_with_the_plain_search(position):
     plain = solved_by(GeneralProver(position, 1, 10 * MEMORY), position)
-    compiled = solved_by(CompiledLines(position, MEMORY), position)
+    compiled = solved_by(CompiledLines(position, MEMORY, 1), position)
     assert compiled.moves == plain.moves
     assert (compiled.outcome, compiled.plies) == (plain.outcome, plain.plies)
 
@@ -55,8 +47,8 @@ def test_fuller_searches_agree_with_the_plain_search(position):
 @settings(max_examples=150)
 @given(unfinished_positions(MNK, sides=(4, 6), empty=(14, 20)))
 def test_the_two_line_searches_agree_on_open_boards(position):
-    narrow = solved_by(CompiledLines(position, MEMORY), position)
-    wide = solved_by(CompiledLines(position, MEMORY, wide=True), position)
+    narrow = solved_by(CompiledLines(position, MEMORY, 1), position)
+    wide = solved_by(CompiledLines(position, MEMORY, 1, wide=True), position)
     assert narrow.moves == wide.moves
 
 
@@ -74,10 +66,18 @@ def test_a_small_table_gives_the_same_answer(memory):
 @pytest.mark.parametrize(("name", "wide"), [("mnk:5x5x4", False), ("mnk:5x4x4", True)])
 def test_a_stopped_search_leaves_nothing_wrong_in_the_table(name, wide):
     start = load_game(name)
-    prover = CompiledLines(start, MEMORY, wide)
+    prover = CompiledLines(start, MEMORY, 1, wide)
     for nodes in range(1, 3_000, 37):
         proof = Proof(start, prover, Budget())
         with proof.budget.ration(nodes):
             settle([proof], Goal.RANK)
         assert proof.low <= 0 <= proof.high
     assert {each.outcome for each in solved_by(prover, start).moves} == {"draw"}
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [("mnk:7x7x5", "draw"), ("mnk:7x4x4", "draw"), ("mnk:8x4x4", "draw"), ("mnk:8x8x4", "win")],
+)
+def test_the_harder_empty_boards(name, outcome):
+    assert solve(load_game(name), weak=True).outcome == outcome

@@ -8,8 +8,9 @@ import numpy as np
 
 from unbeatable.kernels.bits import only
 from unbeatable.kernels.compiler import helper, kernel
-from unbeatable.kernels.question import ATTACK, CONTROL, DEFENCE, Board
-from unbeatable.kernels.table import entries_type, entry_type
+from unbeatable.kernels.crew import CONTROL, Board
+from unbeatable.kernels.lines.entries import entries_type
+from unbeatable.kernels.lines.question import ATTACK, DEFENCE
 
 _SIDE = 19
 _CELLS = _SIDE * _SIDE
@@ -56,6 +57,10 @@ class Wideboard:
         assert len(outside_in) <= _CELLS
         assert len(lines[0]) <= _SIDE
         self._symmetries = np.array(symmetries)
+        self._lines, self._outside_in = lines, outside_in
+
+    def new_board(self) -> Board:
+        lines, outside_in = self._lines, self._outside_in
         board = np.zeros(1, _BOARD)[0]
         board["size"], board["k"], board["line_count"] = len(outside_in), len(lines[0]), len(lines)
         board["line_cells"][: len(lines), : len(lines[0])] = lines
@@ -64,20 +69,20 @@ class Wideboard:
         for index, line in enumerate(lines):
             cell_lines[line, counts[line]] = index
             counts[line] += 1
-        self.board: Board = board
+        return board
 
-    def set_up(self, attack: Sequence[int], defence: Sequence[int]) -> tuple[()]:
-        owners = np.full(self.board["size"], -1, np.int64)
+    def set_up(self, board: Board, attack: Sequence[int], defence: Sequence[int]) -> tuple[()]:
+        owners = np.full(board["size"], -1, np.int64)
         owners[list(attack)], owners[list(defence)] = ATTACK, DEFENCE
-        _set_up(self.board, owners)
+        _set_up(board, owners)
         keeping = self._symmetries[(owners[self._symmetries] == owners).all(axis=1)]
-        self.board["mirrored"][: len(owners)] = keeping.min(axis=0) < np.arange(len(owners))
+        board["mirrored"][: len(owners)] = keeping.min(axis=0) < np.arange(len(owners))
         return ()
 
 
 QUESTION = numba.int64(
     BOARD_TYPE,
-    entries_type(entry_type(Wideboard.key_words)),
+    entries_type(Wideboard.key_words),
     numba.int64,  # mode
     numba.int64,  # turns
     numba.int64,  # ply

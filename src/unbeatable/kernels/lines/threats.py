@@ -1,7 +1,7 @@
 """Threats, forks and move lists on a `Wideboard`."""
 
 from unbeatable.kernels.compiler import helper
-from unbeatable.kernels.question import ANY_CELL, Board
+from unbeatable.kernels.crew import ANY_CELL, Board
 
 _CELL_BITS = 9
 """A move's priority is its weight, then its centrality, then the cell itself."""

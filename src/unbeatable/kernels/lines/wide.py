@@ -5,26 +5,43 @@ lines or far out of reach. So this search has the bitboard search's cuts for thr
 light lines, for the same reasons, and leaves out those that serve long proofs of a draw.
 """
 
+from unbeatable.kernels.bits import ALL_CELLS, only
 from unbeatable.kernels.compiler import helper, kernel
-from unbeatable.kernels.question import (
+from unbeatable.kernels.crew import (
+    ALONE,
     ANY_CELL,
+    ROOT,
+    Board,
+    claim,
+    claimed,
+    leave,
+    must_stop,
+    resumes,
+    settled,
+    tag_of,
+)
+from unbeatable.kernels.lines.entries import look_up, scrambled, store
+from unbeatable.kernels.lines.question import (
     ATTACK,
     ATTACKING,
     BOTH,
     CERTAIN,
     DEFENCE,
     NO,
-    ROOT,
     STOPPED,
     UNKNOWN,
     YES,
-    Board,
-    settled,
     too_light_to_win,
 )
-from unbeatable.kernels.table import Entries, look_up, store
-from unbeatable.kernels.threats import answers_forks, next_move, priority_of, survey_forks, threats
-from unbeatable.kernels.wideboard import QUESTION, mark
+from unbeatable.kernels.lines.threats import (
+    answers_forks,
+    next_move,
+    priority_of,
+    survey_forks,
+    threats,
+)
+from unbeatable.kernels.lines.wideboard import QUESTION, mark
+from unbeatable.kernels.table import Entries
 
 ONLY_THREATS = 4
 """A mode in which each of the attacker's moves must threaten to win. Then only YES is a proof."""
@@ -63,10 +80,22 @@ def rank_moves(board: Board, ply: int, mode: int, turns: int, forks: int) -> Non
         priority[cell] = priority_of(board, cell, priority[cell]) if wanted else 0
 
 
+@helper
+def next_unclaimed(board: Board, ply: int, tag: int) -> int:
+    """Send a move that another thread is trying to the back of the list. Claims are modulo 64."""
+    taken = claimed(board, ply, tag) if tag else ALONE
+    while True:
+        cell = next_move(board, ply)
+        if cell == ANY_CELL or not taken & only(cell % 64):
+            return cell
+        taken ^= only(cell % 64)
+        board.priority[ply, cell] = priority_of(board, cell, 1)
+
+
 @kernel(QUESTION)
 def attacker_wins(board: Board, table: Entries, mode: int, turns: int, ply: int) -> int:
     """YES, NO or STOPPED. The board is left as it was found."""
-    if board.nodes >= board.node_limit:
+    if must_stop(board, ply):
         return STOPPED
     board.nodes += 1
     nodes_before = board.nodes
@@ -95,19 +124,24 @@ def attacker_wins(board: Board, table: Entries, mode: int, turns: int, ply: int)
             return settled(board, ply, fork, YES)
         if attacking and turns <= 2:
             return NO
-        known = look_up(table, board.key, mode, turns) if ply != ROOT else UNKNOWN
-        if known != UNKNOWN:
+        known, _ = look_up(table, board.key, mode, turns)
+        if known != UNKNOWN and ply != ROOT:
             return known
         rank_moves(board, ply, mode, turns, forks)
 
-    answer = failure
+    tag, answer = ALONE if blocks else tag_of(board, ply, scrambled(board.key, mode)), failure
     cell = block if blocks else next_move(board, ply)
     while cell != ANY_CELL:
+        if tag:
+            claim(board, ply, tag, cell)
         mark(board, mover, cell, 1)
         answer = attacker_wins(board, table, mode ^ BOTH, turns - attacking, ply + 1)
         mark(board, mover, cell, -1)
         settled(board, ply, cell, answer)
-        cell = ANY_CELL if blocks or answer != failure else next_move(board, ply)
+        cell = ANY_CELL if blocks or answer != failure else next_unclaimed(board, ply, tag)
     if answer != STOPPED and not blocks:
-        store(table, board.key, mode, turns, answer, board.nodes - nodes_before)
+        store(table, board.key, mode, turns, answer, ALL_CELLS, board.nodes - nodes_before)
+    leave(board, ply, tag, answer != STOPPED)
+    if answer == STOPPED and resumes(board, ply):
+        return attacker_wins(board, table, mode, turns, ply)
     return answer

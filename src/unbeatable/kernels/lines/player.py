@@ -5,7 +5,6 @@ costs no depth, and a line does not end while a fork hangs over it.
 """
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numba
@@ -15,11 +14,19 @@ from unbeatable.core.budget import Budget
 from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN
 from unbeatable.kernels.bits import word
 from unbeatable.kernels.compiler import helper, kernel
-from unbeatable.kernels.question import ANY_CELL, ATTACK, ROOT, Board
-from unbeatable.kernels.runner import run_within
-from unbeatable.kernels.table import scrambled
-from unbeatable.kernels.threats import answers_forks, next_move, priority_of, survey_forks, threats
-from unbeatable.kernels.wideboard import BOARD_TYPE, Wideboard, mark
+from unbeatable.kernels.crew import ANY_CELL, ROOT, Board, is_spent
+from unbeatable.kernels.lines.asker import QUICK_NODES
+from unbeatable.kernels.lines.entries import scrambled
+from unbeatable.kernels.lines.question import ATTACK
+from unbeatable.kernels.lines.threats import (
+    answers_forks,
+    next_move,
+    priority_of,
+    survey_forks,
+    threats,
+)
+from unbeatable.kernels.lines.wideboard import BOARD_TYPE, Wideboard, mark
+from unbeatable.kernels.runner import Runner
 
 _MAX_PLY = 120
 _THREAT_DEPTH = -4
@@ -45,19 +52,20 @@ _ENTRY = np.dtype(
 class Looker:
     def __init__(self, layout: Wideboard, memory: int) -> None:
         self._layout = layout
+        self._runner = Runner(layout.new_board(), QUICK_NODES)
         self._entries = np.zeros(min(1 << 19, memory // _ENTRY.itemsize), _ENTRY)
         self._lines = np.zeros((_MAX_PLY + 2, _MAX_PLY + 2), np.int16)
-        _value(layout.board, self._entries, self._lines, ATTACK, 0, 0, 0, ROOT)  # See `Runner`.
+        _value(
+            self._runner.board, self._entries, self._lines, ATTACK, 0, 0, 0, ROOT
+        )  # See `Asker`.
 
     def look(
         self, own: Sequence[int], rival: Sequence[int], depth: int, budget: Budget
     ) -> tuple[float, tuple[int, ...]]:
         """The score for the side to move, from -1 to 1 unless it is a win's, and the best line."""
-        budget.check()
-        self._layout.set_up(own, rival)
-        board = self._layout.board
-        search = partial(_value, board, self._entries, self._lines, ATTACK, depth, -WIN, WIN, ROOT)
-        value = run_within(budget, budget.node_limit, board, search)
+        self._layout.set_up(self._runner.board, own, rival)
+        question = self._runner.board, self._entries, self._lines, ATTACK, depth, -WIN, WIN, ROOT
+        (value,) = self._runner.run(lambda _: _value(*question), budget.node_limit, budget)
         cells = self._lines[ROOT].tolist()
         score = value if abs(value) > HIGHEST_ESTIMATE else value / (abs(value) + _HALF_WAY)
         return score, tuple(cells[: cells.index(ANY_CELL)])
@@ -115,7 +123,7 @@ def _value(
 ) -> int:
     """The value for `side`, who is to move. It means nothing once the nodes have run out."""
     lines[ply, 0] = lines[ply + 1, 0] = ANY_CELL
-    if board.nodes >= board.node_limit or not board.empty_count or ply >= _MAX_PLY:
+    if is_spent(board) or not board.empty_count or ply >= _MAX_PLY:
         return 0
     board.nodes += 1
     wins, cell = threats(board, side, 1)
@@ -166,7 +174,7 @@ def _value(
         tried += 1
         cell = next_move(board, ply) if tried < width and best < beta else ANY_CELL
 
-    if board.nodes < board.node_limit and tried:
+    if not is_spent(board) and tried:
         entry.hash, entry.depth, entry.cell = hashed, depth, best_cell
         entry.low = _shifted(best, ply) if best > alpha else -WIN
         entry.high = _shifted(best, ply) if best < beta else WIN

@@ -4,21 +4,23 @@ The attacker wins by forcing the defender to complete a line. Here a mark may hu
 every move that does not lose at once is tried.
 """
 
-from unbeatable.kernels.bitboard import QUESTION, heaviest, key_of
-from unbeatable.kernels.bits import NO_CELLS, Cells, count, first, rest
+from unbeatable.kernels.bits import ALL_CELLS, NO_CELLS, Cells, count, first, rest
 from unbeatable.kernels.compiler import helper, kernel
-from unbeatable.kernels.question import (
-    ATTACKING,
-    BOTH,
-    NO,
+from unbeatable.kernels.crew import (
+    ALONE,
     ROOT,
-    STOPPED,
-    UNKNOWN,
-    YES,
     Board,
+    leave,
+    must_stop,
+    next_move,
+    resumes,
     settled,
+    tag_of,
 )
-from unbeatable.kernels.table import Entries, look_up, store
+from unbeatable.kernels.lines.bitboard import FEW_CELLS, QUESTION, folded, unmirrored
+from unbeatable.kernels.lines.entries import look_up, scrambled, store
+from unbeatable.kernels.lines.question import ATTACKING, BOTH, NO, STOPPED, UNKNOWN, YES
+from unbeatable.kernels.table import Entries
 
 
 @helper
@@ -57,7 +59,7 @@ def attacker_wins(
     board: Board, table: Entries, ours: Cells, theirs: Cells, mode: int, turns: int, ply: int
 ) -> int:
     """YES, NO or STOPPED. The game ends on the defender's move, so `turns` counts those."""
-    if board.nodes >= board.node_limit:
+    if must_stop(board, ply):
         return STOPPED
     board.nodes += 1
     nodes_before = board.nodes
@@ -75,17 +77,19 @@ def attacker_wins(
     if not moves:
         return failure
 
-    key = key_of(board, ours, theirs)
+    key, _ = folded(board, ours, theirs)
     if ply != ROOT:
-        known = look_up(table, key, mode, turns)
+        known, _ = look_up(table, key, mode, turns)
         if known != UNKNOWN:
             return known
 
+    moves = unmirrored(board, ply, ours, theirs, moves)
     reserved = defender_fatal if attacking else attacker_fatal
     weigh_cells(board, ply, ours if attacking else theirs, empty, reserved)
-    answer = failure
+    tag = tag_of(board, ply, scrambled(key, mode)) if count(empty) > FEW_CELLS else ALONE
+    is_first, answer = True, failure
     while moves and answer == failure:
-        move = heaviest(board, ply, moves)
+        move, is_first = next_move(board, ply, tag, moves, is_first), False
         moves ^= move
         if attacking:
             answer = attacker_wins(board, table, ours, theirs ^ move, mode ^ BOTH, turns, ply + 1)
@@ -95,5 +99,8 @@ def attacker_wins(
             )
         settled(board, ply, first(move), answer)
     if answer != STOPPED:
-        store(table, key, mode, turns, answer, board.nodes - nodes_before)
+        store(table, key, mode, turns, answer, ALL_CELLS, board.nodes - nodes_before)
+    leave(board, ply, tag, answer != STOPPED)
+    if answer == STOPPED and resumes(board, ply):
+        return attacker_wins(board, table, ours, theirs, mode, turns, ply)
     return answer

@@ -1,0 +1,47 @@
+"""Which Connect Four move to try first. The order changes the time taken, never the answer."""
+
+from unbeatable.kernels.bits import NO_CELLS, Cells, count, first, rest
+from unbeatable.kernels.compiler import helper
+from unbeatable.kernels.connect4.board import ONE, TWO, playable
+from unbeatable.kernels.crew import Board
+
+LineSet = int
+"""A set of lines, as in `board.lines`."""
+
+
+@helper
+def lines_touching(board: Board, stones: Cells) -> LineSet:
+    lines = NO_CELLS
+    while stones:
+        lines |= board.lines[first(stones)]
+        stones = rest(stones)
+    return lines
+
+
+@helper
+def own_rows(board: Board, empty: int) -> Cells:
+    """The rows that fall to the side to move if the board fills up column by column."""
+    rows: Cells = board.upper if empty & 1 else ~board.upper
+    return rows
+
+
+@helper
+def threat_weight(
+    board: Board, move: Cells, taken: Cells, empty: int, before: Cells, after: Cells
+) -> int:
+    """From the mover's threats before and after a move: the sooner they bite, the better."""
+    following = playable(board, taken | move)
+    weight = 16 * count(after) + 4 * count(after & ~before)
+    weight += 4 * count(after & own_rows(board, empty) & ~following)
+    weight += 18 * count(after & following) + 10 * count(after & following << ONE)
+    # A move right under one's own threat lets the other side block it.
+    return weight + 4 * count(move & before >> TWO) - 24 * count(move & before >> ONE)
+
+
+@helper
+def place_weight(board: Board, cell: int, empty: int, own: LineSet, rival: LineSet) -> int:
+    """From the lines through a cell that a side can still fill, and the rival's just above it."""
+    through, above = board.lines[cell], board.lines[cell + 1]
+    lines = 2 * count(through & ~(own & rival))
+    weight: int = board.worth[empty & 1, cell] + 2 * (lines + count(above & rival & ~own))
+    return weight

@@ -1,0 +1,1 @@
+"""The searches for k in a row."""
