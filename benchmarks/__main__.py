@@ -10,8 +10,8 @@ from importlib.metadata import version
 import unbeatable
 
 # Those that measure memory come first, since a child process inherits its parent's peak.
-BENCHMARKS = ["mnk", "limits", "counting", "plain", "small_games", "chess_engine", "gomoku"]
-BENCHMARKS += ["auditing", "web"]
+BENCHMARKS = ["connect4", "threads", "mnk", "limits", "counting", "plain", "small_games"]
+BENCHMARKS += ["chess_engine", "gomoku", "auditing", "web"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", choices=BENCHMARKS, help="run just this benchmark")
@@ -22,7 +22,7 @@ arguments = parser.parse_args()
 compileall.compile_dir(unbeatable.__path__[0], quiet=1)
 
 packages = ", ".join(
-    f"{name} {version(name)}" for name in ("numba", "easyAI", "open_spiel", "chess")
+    f"{name} {version(name)}" for name in ("numba", "bitbully", "easyAI", "open_spiel", "chess")
 )
 print(
     f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"

@@ -5,6 +5,7 @@ import signal
 from benchmarks.measure import print_row, solve
 
 SEARCHES = {
+    "Connect Four": "connect4:8x7",
     "bitboard": "mnk:8x8x5",
     "wide": "mnk:15x15x5",
     "plain Python": "misere:9x9x4",
@@ -20,6 +21,7 @@ TIMED_GAMES = [
     "kalah:8x12",
     "misere:6x6x4",
     "mnk:19x19x5",
+    "connect4:12x10",
     *SEARCHES.values(),
 ]
 TIMES = (0.02, 0.2, 1, 5)
@@ -32,7 +34,7 @@ def main(limit: float) -> None:
     print_row(heading, heading=True)
     for search, name in SEARCHES.items():
         game = ("-g", name)
-        solve(*game, "--time", "0.01")  # Compile first.
+        solve(*game, "--time", "2")  # Compile first, the estimate too.
         base = solve(*game, "--time", "0.01", "--memory", "1")
         full = solve(*game, "--time", str(limit), "--memory", str(MEGABYTES))
         interrupted = solve(*game, limit=INTERRUPT_AFTER, stop=signal.SIGINT)

@@ -6,7 +6,7 @@ from functools import partial
 
 from benchmarks.measure import Run, measure, print_row, solve
 
-BOARDS = ["3x3x3", "4x3x3", "4x4x3", "4x4x4", "5x5x4", "6x5x4", "6x6x5"]
+BOARDS = ["3x3x3", "4x3x3", "4x4x3", "4x4x4", "5x5x4", "6x5x4", "6x6x5", "7x7x5", "7x4x4", "8x4x4"]
 PEERS = {"easyAI": ("easyai", "bits"), "OpenSpiel": ("openspiel",)}
 REPEATS = 3
 
@@ -38,7 +38,7 @@ def main(limit: float) -> None:
     print_row(["board", "outcome", "Unbeatable", *PEERS, "search", "process"], heading=True)
     solve("-g", "mnk:4x4x4")  # Compile first.
     for board in BOARDS:
-        ours = median_run(partial(solve, "--weak", "-g", f"mnk:{board}"))
+        ours = median_run(partial(solve, "--weak", "--threads", "1", "-g", f"mnk:{board}"))
         peers = [
             median_run(partial(measure, f"benchmarks.peers.{peer}", board, *style, limit=limit))
             for peer, *style in PEERS.values()
