@@ -13,7 +13,7 @@ from typing import Any
 from unbeatable.cli.terminal import input_lines, is_terminal, note
 from unbeatable.core.errors import MAX_CHARACTERS, InputError, quoted
 from unbeatable.core.game import Game
-from unbeatable.games.reading.positions import read_positions
+from unbeatable.games.reading.positions import Entry, read_positions
 from unbeatable.games.reading.text import read_lines
 from unbeatable.games.registry import DEFAULT_GAME, is_built_in
 from unbeatable.games.users import names_a_file
@@ -21,8 +21,6 @@ from unbeatable.games.users import names_a_file
 _MAX_LINES_FOR_ONE = 1_000
 _FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
 _COLUMNS = re.compile("[12]*[3-7][1-7]*")
-
-Entry = tuple[int, Game[Any] | InputError]
 
 
 def one_position(text: str, start: Game[Any], has_file_option: bool = False) -> Game[Any]:

@@ -26,6 +26,11 @@ def plies_to_end(score: float) -> int | None:
     return round(WIN - abs(score)) if abs(score) > HIGHEST_ESTIMATE else None
 
 
+def score_of_lead(lead: int, half_way: int) -> float:
+    """From -1 to 1, with 0.5 for a lead of `half_way`. A win's or a loss's score stays as it is."""
+    return lead if abs(lead) > HIGHEST_ESTIMATE else lead / (abs(lead) + half_way)
+
+
 class Estimator(Protocol[Move]):
     def look(self, position: Game[Move], depth: int, budget: Budget) -> Iterator[Estimate[Move]]:
         """Search to one depth, giving each new best line as it is found; the last is the answer.

@@ -13,12 +13,11 @@ from unbeatable.core.collector import young_collections_only
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
 from unbeatable.core.result import Result
+from unbeatable.games.reading.positions import Entry
 from unbeatable.solver.analyst import Watcher
 from unbeatable.solver.compiled.choice import compiled_prover
 from unbeatable.solver.solver import Solver, WatchedSolver
 
-Entry = tuple[int, Game[Any] | InputError]
-"""A position, or what is wrong with it, under its number."""
 Solved = tuple[int, Result[Any] | InputError | GameError]
 Job = Callable[[Solver, Game[Any]], Result[Any]]
 

@@ -24,11 +24,11 @@ _HEADING = re.compile(r"Position (\S.*) in (\S+)\s*")
 _LAST_LINE = re.compile(r"Searched [\d,]+ nodes? in .*")
 """The first and last lines of what `unbeatable solve` writes."""
 
+Entry = tuple[int, Game[Any] | InputError]
+"""A position's line number, with the position or with what is wrong with it."""
 
-def read_positions(
-    lines: Iterable[str], game: Game[Any]
-) -> Iterator[tuple[int, Game[Any] | InputError]]:
-    """The line number of each position, with the position or with what is wrong with it."""
+
+def read_positions(lines: Iterable[str], game: Game[Any]) -> Iterator[Entry]:
     reader = _Reader(game)
     if is_ours(game):
         lines = map(plain, lines)

@@ -3,7 +3,7 @@
 import numba
 
 from unbeatable.core.budget import Budget
-from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN
+from unbeatable.core.estimator import WIN, score_of_lead
 from unbeatable.kernels.bits import Cells, count, first, lowest, rest
 from unbeatable.kernels.compiler import helper, kernel
 from unbeatable.kernels.connect4.board import (
@@ -44,7 +44,7 @@ class Looker:
         question = runner.board, stones, taken, depth, -WIN, WIN, ROOT
         (value,) = runner.run(lambda _: _value(*question), budget.node_limit, budget)
         cells = runner.board["line"][ROOT].tolist()
-        score = value if abs(value) > HIGHEST_ESTIMATE else value / (abs(value) + _HALF_WAY)
+        score = score_of_lead(value, _HALF_WAY)
         return score, tuple(cell // self._stride for cell in cells[: cells.index(ANY_CELL)])
 
 

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from unbeatable.core.budget import Budget
-from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN
+from unbeatable.core.estimator import HIGHEST_ESTIMATE, WIN, score_of_lead
 from unbeatable.kernels.bits import word
 from unbeatable.kernels.compiler import helper, kernel
 from unbeatable.kernels.crew import ANY_CELL, ROOT, Board, is_spent
@@ -55,9 +55,8 @@ class Looker:
         self._runner = Runner(layout.new_board(), QUICK_NODES)
         self._entries = np.zeros(min(1 << 19, memory // _ENTRY.itemsize), _ENTRY)
         self._lines = np.zeros((_MAX_PLY + 2, _MAX_PLY + 2), np.int16)
-        _value(
-            self._runner.board, self._entries, self._lines, ATTACK, 0, 0, 0, ROOT
-        )  # See `Asker`.
+        # A first call, for the reason given in `Asker`.
+        _value(self._runner.board, self._entries, self._lines, ATTACK, 0, 0, 0, ROOT)
 
     def look(
         self, own: Sequence[int], rival: Sequence[int], depth: int, budget: Budget
@@ -67,7 +66,7 @@ class Looker:
         question = self._runner.board, self._entries, self._lines, ATTACK, depth, -WIN, WIN, ROOT
         (value,) = self._runner.run(lambda _: _value(*question), budget.node_limit, budget)
         cells = self._lines[ROOT].tolist()
-        score = value if abs(value) > HIGHEST_ESTIMATE else value / (abs(value) + _HALF_WAY)
+        score = score_of_lead(value, _HALF_WAY)
         return score, tuple(cells[: cells.index(ANY_CELL)])
 
 
