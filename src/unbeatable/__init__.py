@@ -1,6 +1,7 @@
 """A minimax engine for two-player, zero-sum games of perfect information.
 
-The names in `__all__` are the public API. Every submodule is private.
+The names in `__all__` are the public API. Every submodule is private, and so is every member
+whose name begins with an underscore.
 """
 
 from importlib import import_module
@@ -11,9 +12,10 @@ if TYPE_CHECKING:
     from unbeatable.audits.findings import Audit
     from unbeatable.core.errors import GameError, InputError
     from unbeatable.core.game import Game, Player
-    from unbeatable.core.result import MoveResult, Outcome, Result
+    from unbeatable.core.outcome import Outcome
+    from unbeatable.core.result import MoveResult, Result
     from unbeatable.core.view import Cell, View
-    from unbeatable.games.mnk import MNK, Misere, TicTacToe
+    from unbeatable.games.mnk import MNK, TicTacToe
     from unbeatable.games.registry import load_game
     from unbeatable.search.minimax import minimax
     from unbeatable.solver.check import check_game
@@ -32,7 +34,6 @@ __all__ = [
     "Game",
     "GameError",
     "InputError",
-    "Misere",
     "MoveResult",
     "Outcome",
     "Player",
@@ -56,9 +57,10 @@ _MODULES = {
     "audits.findings": ("Audit",),
     "core.errors": ("GameError", "InputError"),
     "core.game": ("Game", "Player"),
-    "core.result": ("MoveResult", "Outcome", "Result"),
+    "core.outcome": ("Outcome",),
+    "core.result": ("MoveResult", "Result"),
     "core.view": ("Cell", "View"),
-    "games.mnk": ("MNK", "Misere", "TicTacToe"),
+    "games.mnk": ("MNK", "TicTacToe"),
     "games.registry": ("load_game",),
     "search.minimax": ("minimax",),
     "solver.check": ("check_game",),

@@ -141,15 +141,16 @@ def graded(cli, write):
 
 
 def test_a_class(graded):
-    assert (graded.code, "Not audited: dee.zip, tools.py" in graded.err) == (1, True)
-    assert "6 bots: 1 unbeatable, 1 beatable, 1 faulty, 1 timed out, 2 not loaded." in graded.out
+    assert (graded.code, "Not audited: tools.py\n" in graded.err) == (1, True)
+    assert "1 beatable, 1 faulty, 1 timed out, 2 not loaded, 1 needs a look." in graded.out
     assert "    1  takes the first free cell" in graded.out
     assert "\x1b" not in graded.out + Path("r.txt").read_text()
     assert "throws the game away" in Path("r.txt").read_text()
 
     records = json_lines(Path("r.json").read_text())
-    names = ["=fay&<b>.py", "ann/project/tictactoe.py", "bob9.py", "bob10.py", "cy", "ed.py"]
-    assert [record["bot"] for record in records] == [f"class/{name}" for name in names]
+    names = ["=fay&<b>.py", "ann/project/tictactoe.py", "bob9.py", "bob10.py", "cy", "dee.zip"]
+    assert [record["bot"] for record in records] == [f"class/{name}" for name in [*names, "ed.py"]]
+    assert records[1]["submission"] == "ann"
     assert records[3]["sides"]["O"]["mistake"].keys() >= {"position", "played", "best"}
 
     rows = list(csv.DictReader(io.StringIO(Path("r.csv").read_text("utf-8-sig"))))
@@ -169,6 +170,52 @@ def test_no_submission_is_taken_for_a_helper(cli, write):
     )
     records = json_lines(cli("audit", "c", "--json").out)
     assert [Path(record["bot"]).stem for record in records] == ["al", "a", "z"]
+
+
+def test_no_student_is_passed_over_or_failed_for_how_they_handed_in(cli, write):
+    write(
+        {
+            "c/al_1_2_bot.py": "import helpers",
+            "c/al_1_3_helpers.py": "def utility(): pass",
+            "c/al_1_4_runner.py": "",
+            "c/bo.ipynb": "{}",
+            "c/cy.py.txt": "",
+            "c/di/runner.py": FIRST_FREE,
+            "c/ed/tictactoe.py": "(",
+            "c/ed/solution.py": FIRST_FREE,
+            "c/fay/work.zip": "PK",
+            "c/gil/runner.py": "import pygame",
+            "c/README.md": "",
+        }
+    )
+    rows = [" ".join(line.split()) for line in cli("audit", "c").out.splitlines()[1:8]]
+    expected = [
+        ("al_1_2_bot.py needs a look", "seems to be al_1_3_helpers.py"),
+        ("bo.ipynb needs a look", "is a notebook"),
+        ("cy.py.txt needs a look", "rename it"),
+        ("di beatable", "first free cell"),
+        ("ed not loaded", "not audited: solution.py"),
+        ("fay needs a look", "work.zip is an archive"),
+        ("gil not loaded", "only runner.py"),
+    ]
+    for row, (start, remark) in zip(rows, expected, strict=True):
+        assert (row.startswith(start), remark in row) == (True, True), row
+
+
+def test_each_student_gets_a_page_of_their_own(cli, write):
+    write({"a/Zoë.py": "(", "a/x&y.py": ")", "b/zoë.py": "["})
+    assert "Wrote 3 pages to back/" in cli("audit", "a", "b", "-o", "back/").err
+    pages = {path.name: path.read_text() for path in Path("back").iterdir()}
+    assert pages.keys() == {"Zoë.py.html", "x_y.py.html", "zoë.py-2.html"}
+    assert [page.count("<section") for page in pages.values()] == [1, 1, 1]
+
+
+def test_a_pattern_that_no_shell_has_expanded(cli, write):
+    write({"a.py": "(", "b.py": "("})
+    assert [each["bot"] for each in json_lines(cli("audit", "*.py", "--json").out)] == [
+        "a.py",
+        "b.py",
+    ]
 
 
 def test_an_interrupted_class_keeps_what_is_done(cli, write, monkeypatch):
@@ -195,7 +242,7 @@ def test_the_page_stands_alone_and_keeps_text_as_text(graded, browser):
     assert (len(requests), page.locator("script, section b").count()) == (1, 0)
     assert SHOUT in page.locator("#bot-1").inner_text()
     assert page.locator("#bot-4 figure.mistake").count() == 2
-    assert page.locator("a").count() == page.locator("section").count() == 6
+    assert page.locator("a").count() == page.locator("section").count() == 7
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.close()
 
@@ -229,7 +276,7 @@ def test_no_bot_outlives_the_audit(name, write):
         (f"--command {PYTHON} bot.py", "give both"),
         (f"--command {PYTHON} --marks X,O,_", "for Python files"),
         ("bot.py:move --call 'move(board)'", "name the function once"),
-        ("bot.py -o report.pdf", "must end in .html"),
+        ("bot.py -o report.pdf", "must end in .txt"),
         ("bot.py -o nowhere/report.html", "no such folder"),
         ("bot.py --json --format csv", "not both"),
         ("bot.py --time 0", "above 0"),

@@ -109,7 +109,7 @@ FOR_X = with_search("""
 def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     assert audited('COMPUTER = "O"\n' + FOR_X)["verdict"] == "beatable"
     assert audited('COMPUTER = "X"\n' + FOR_X)["verdict"] == "unbeatable"
-    assert audited(FOR_X)["result"] == "needs options"
+    assert audited(FOR_X)["result"] == "needs a look"
     run = cli("audit", "bot.py")
     assert (run.code, "Which mark is the bot's?" in run.out, "board = [" in run.out) == (
         2,
@@ -216,7 +216,7 @@ def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
 def test_what_is_unclear_is_asked(name, words, audited):
     source = "def one(board):\n    return board['top left']\ndef two(board, level):\n    pass\n"
     record = audited(source, name=name)
-    assert (record["verdict"], record["result"]) == ("unproven", "needs options")
+    assert (record["verdict"], record["result"]) == ("unproven", "needs a look")
     assert words in record["sides"]["O"]["fault"]["message"]
 
 

@@ -17,7 +17,6 @@ from unbeatable import (
     MNK,
     Engine,
     InputError,
-    Misere,
     Player,
     TicTacToe,
     assert_unbeatable,
@@ -26,6 +25,7 @@ from unbeatable import (
     solve_all,
 )
 from unbeatable.audits import walk
+from unbeatable.games.mnk import Misere
 
 RECORDED = [
     "passes-course-tests",

@@ -67,7 +67,7 @@ def test_a_closed_pipe_is_quiet():
     os.close(reader)
     done = subprocess.run([*PROGRAM, "solve"], stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
-    assert done.stderr == b""
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 class Terminal:

@@ -153,7 +153,7 @@ def test_moves_on_the_command_line(cli, moves):
 @given(drop_positions(empty=(1, 9), most_bits=90))
 def test_candidates_hold_a_best_move_and_mirror_images_share_a_key(position):
     assert judge(position) in [judge_move(position, move) for move in position.candidates()]
-    rows = position.grid.write(position.cells).split("/")
+    rows = position._grid.write(position.cells).split("/")
     side = position.player_name(1 if position.turn > 0 else -1)
     mirrored = position.read_position("/".join(row[::-1] for row in rows) + f" {side}")
     assert mirrored.key() == position.key()
@@ -161,8 +161,8 @@ def test_candidates_hold_a_best_move_and_mirror_images_share_a_key(position):
 
 
 def test_painted_stones_drop():
-    assert START.painted(0, 3, "X") == START.after(3)
-    assert START.after(3, 3).painted(5, 3, "empty").cells == START.painted(2, 3, "O").cells
+    assert START._painted(0, 3, "X") == START.after(3)
+    assert START.after(3, 3)._painted(5, 3, "empty").cells == START._painted(2, 3, "O").cells
 
 
 @pytest.mark.parametrize("side", ["Yellow to move", "Y to play", "black's turn"])

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 
 from tests.support import judge, reachable, truth_file, unfinished_positions
-from unbeatable import MNK, InputError, Misere, Player, TicTacToe, load_game
+from unbeatable import MNK, InputError, Player, TicTacToe, load_game
+from unbeatable.games.mnk import Misere
 
 
 @pytest.mark.parametrize("name", ["tictactoe", "misere"])
@@ -28,7 +29,7 @@ def test_the_lines_are_all_the_straight_runs(cols, rows):
             for right, down in [(1, 0), (0, 1), (1, 1), (1, -1)]
         )
         expected = {frozenset(r * cols + c for c, r in run) for run in runs if run <= cells}
-        lines = MNK(cols, rows, k).lines.all
+        lines = MNK(cols, rows, k)._lines.all
         assert (len(lines), set(map(frozenset, lines))) == (len(expected), expected)
 
 

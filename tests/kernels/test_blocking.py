@@ -31,24 +31,24 @@ def maker_wins(needs, attacking, turns):
 
 
 def needs_of(game, attack, defence):
-    live = (set(line) - attack for line in game.lines.all if not defence.intersection(line))
+    live = (set(line) - attack for line in game._lines.all if not defence.intersection(line))
     return frozenset(sum(1 << cell for cell in line) for line in live)
 
 
 def random_marks(game, random):
     """A few empty cells, which are often placed symmetrically, and no full line."""
-    order = random.choice(game.grid.symmetries[:1] * 6 + game.grid.symmetries)
-    cells = random.sample(range(game.grid.size), game.grid.size)
+    order = random.choice(game._grid.symmetries[:1] * 6 + game._grid.symmetries)
+    cells = random.sample(range(game._grid.size), game._grid.size)
     empty, attack = set(), set()
     for cell in cells:
         both = {cell, order[cell], order[order[cell]], order[order[order[cell]]]}
         if len(empty) < 11 and not both & attack:
             empty |= both
         elif not both & empty:
-            lacks = min(len(set(line) - attack - both) for line in game.lines.all)
+            lacks = min(len(set(line) - attack - both) for line in game._lines.all)
             roomy = any(
                 len(set(line) - attack - both) == 1 and set(line) <= attack | both | empty
-                for line in game.lines.all
+                for line in game._lines.all
             )
             attack |= (
                 both
@@ -61,7 +61,7 @@ def random_marks(game, random):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_answer_holds_with_only_its_zone(shape):
     game, random, answers = MNK(*shape), Random(1), set()
-    layout = Bitboard(game.lines.all, game.grid.symmetries, 0)
+    layout = Bitboard(game._lines.all, game._grid.symmetries, 0)
     asker = Asker(
         lambda b, t, ours, theirs, *rest: blocked_attacker_wins(b, t, ours, ours & theirs, *rest),
         layout,

@@ -110,7 +110,7 @@ def test_the_starting_values_of_small_boards():
     games = [
         (load_game(row[0]), row[1]) for row in truth_rows("empty-boards.tsv") if "connect" in row[0]
     ]
-    small = [(game, outcome) for game, outcome in games if game.grid.size <= 32]
+    small = [(game, outcome) for game, outcome in games if game._grid.size <= 32]
     assert len(small) == 12
     for game, outcome in small:
         assert solve(game, weak=True).outcome == outcome, game.game_name

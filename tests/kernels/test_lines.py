@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 
 from tests.support import assert_judged_right, solved_by, unfinished_positions
-from unbeatable import MNK, Misere, load_game, solve
+from unbeatable import MNK, load_game, solve
 from unbeatable.core.budget import Budget
+from unbeatable.games.mnk import Misere
 from unbeatable.search.general import GeneralProver
 from unbeatable.search.proof import Goal, Proof, settle
 from unbeatable.solver.compiled.lines import CompiledLines

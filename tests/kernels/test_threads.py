@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given, settings
 
 from tests.support import drop_positions, unfinished_positions
-from unbeatable import MNK, InputError, Misere, Solver, load_game, solve
+from unbeatable import MNK, InputError, Solver, load_game, solve
 from unbeatable.core.budget import Budget
+from unbeatable.games.mnk import Misere
 from unbeatable.kernels.connect4.board import new_board
 from unbeatable.kernels.runner import Runner
-from unbeatable.solver.solver import WatchedSolver
+from unbeatable.solver.analysis import Analysis
+from unbeatable.solver.analyst import Analyst
 
 HARD = {
     "connect4": "3246313",
@@ -70,7 +72,7 @@ def test_no_thread_outlives_the_time_or_an_interruption(name):
     before = threading.active_count()
     assert solve(load_game(name), time=0.2, threads=3).stopped_by == "time"
     with pytest.raises(KeyboardInterrupt):
-        WatchedSolver(64, 3, interrupt).solve(load_game(name))
+        Analyst(64, 3, interrupt).work(Analysis.find_outcome, load_game(name), None, None)
     for thread in threading.enumerate()[before:]:
         thread.join(5)
     assert threading.active_count() == before

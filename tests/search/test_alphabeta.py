@@ -7,7 +7,8 @@ from hypothesis import given, settings
 
 from examples.sticks import Sticks
 from tests.support import assert_judged_right, judge, judge_move, outcome_name, unfinished_positions
-from unbeatable import MNK, Engine, Game, GameError, Misere, Solver, minimax, solve
+from unbeatable import MNK, Engine, Game, GameError, Solver, minimax, solve
+from unbeatable.games.mnk import Misere
 from unbeatable.search.table import Table
 
 

@@ -1,5 +1,5 @@
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from random import Random
 
 import pytest
@@ -38,6 +38,7 @@ def test_solve_all_agrees_with_brute_force():
     for seed in range(200):
         positions = random_graph(seed)
         values, found = judge_all(positions), solve_all(positions[0])
+        found = {each: astuple(value) for each, value in found.items()}
         assert found == {each: expected(each, values[each]) for each in reachable(positions[0])}
 
 

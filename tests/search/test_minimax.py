@@ -2,7 +2,8 @@ import sys
 from functools import cache
 
 from tests.support import assert_judged_right, reachable, truth_rows
-from unbeatable import Misere, TicTacToe, minimax, solve
+from unbeatable import TicTacToe, minimax, solve
+from unbeatable.games.mnk import Misere
 from unbeatable.solver.solver import Solver
 
 SCORES = {"win": 1, "draw": 0, "loss": -1}

@@ -1,9 +1,10 @@
 import threading
+from functools import partial
 
 import pytest
 
 from unbeatable import InputError, load_game
-from unbeatable.solver import batch
+from unbeatable.solver import batch, solver
 from unbeatable.solver.batch import Batch
 
 START = load_game("connect4:5x4")
@@ -15,10 +16,14 @@ def _every_search_is_worth_a_thread(monkeypatch):
     monkeypatch.setattr(batch, "_WORTH_A_THREAD", 0)
 
 
+def solved_by(analyst, position):
+    return analyst.work(partial(solver.solved, weak=False, all_moves=True), position, None, None)
+
+
 def solved(entries, threads, may_spread=True):
-    def job(solver, position):
+    def job(analyst, position):
         used.add(threading.current_thread())
-        return solver.solve(position, all_moves=True)
+        return solved_by(analyst, position)
 
     used = set()
     for number, result in Batch(job, 16, threads, lambda _: None).results(entries, may_spread):

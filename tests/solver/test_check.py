@@ -5,7 +5,8 @@ import pytest
 
 from examples.odd_coin import OddCoin
 from examples.sticks import Sticks
-from unbeatable import MNK, GameError, check_game, load_game
+from tests.support import json_lines
+from unbeatable import MNK, GameError, TicTacToe, check_game, load_game
 from unbeatable.games.registry import FAMILIES
 
 
@@ -139,4 +140,23 @@ def test_the_command_remarks_on_a_side_that_never_moves(cli, tmp_path):
     source = "import examples.sticks as s\nclass Solo(s.Sticks):\n"
     source += "    def play(self, take): return s.replace(self, left=self.left - take)"
     (tmp_path / "solo.py").write_text(source)
-    assert "turn never seems to change" in cli("check", tmp_path / "solo.py").err
+    assert "turn never seems to change" in cli("solve", "-g", tmp_path / "solo.py").err
+    assert "but the turn never seems to change" in cli("check", tmp_path / "solo.py").out
+
+
+def test_the_command_remarks_on_a_side_that_cannot_win(cli, tmp_path):
+    source = "import examples.sticks as s\nclass Rigged(s.Sticks):\n"
+    source += "    def outcome(self): return None if self.left else 1"
+    (tmp_path / "rigged.py").write_text(source)
+    (record,) = json_lines(cli("check", tmp_path / "rigged.py", "--json").out)
+    assert (record["complete"], record["doubt"][:26]) == (True, "MAX wins however it plays.")
+
+
+def test_a_pick_is_not_a_row_and_a_column():
+    class Paired(TicTacToe):
+        def view(self):
+            picks = {self.notation(cell): divmod(cell, 3) for cell in self.moves()}
+            return replace(super().view(), picks=picks)
+
+    with pytest.raises(GameError, match="a cell is one number"):
+        check_game(Paired())

@@ -3,7 +3,8 @@ from functools import cache
 import pytest
 
 from tests.support import judge, judge_move, reachable
-from unbeatable import MNK, Engine, InputError, Misere, Player, TicTacToe
+from unbeatable import MNK, Engine, InputError, Player, TicTacToe
+from unbeatable.games.mnk import Misere
 
 
 def endings(start, side, engine):
@@ -90,5 +91,5 @@ def test_it_moves_where_it_cannot_prove(level):
 def test_bad_requests_are_refused():
     with pytest.raises(InputError, match="no level 'hard'"):
         Engine("hard")
-    with pytest.raises(InputError, match="is over"):
+    with pytest.raises(InputError, match="already over"):
         Engine().choose(TicTacToe().read_position("XXX/OO./..."))

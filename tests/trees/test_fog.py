@@ -30,7 +30,7 @@ def fog(monkeypatch):
         vaguer = {each: loosened(each, value, found.max_score) for each, value in found.of.items()}
         return found._replace(of=vaguer)
 
-    monkeypatch.setattr("unbeatable.trees.tree.appraise", foggy)
+    monkeypatch.setattr("unbeatable.trees.making.appraise", foggy)
 
 
 def merit(value):

@@ -81,16 +81,32 @@ def test_play_goes_on_past_a_draw_that_nobody_claimed(cli):
         ("position fen 8/8 w", "8 ranks"),
         ("position startpos moves e2e5", "not a legal move"),
         ("go depth x", "depth needs a whole number"),
-        ("go searchmoves e7e5", "not a legal move"),
         ("setoption name Hash value 0", "from 1 to 4096"),
         ("setoption name Style value wild", "no option 'style'"),
         ("dance", "no command 'dance'"),
     ],
 )
 def test_a_bad_command_is_explained_and_the_dialogue_goes_on(cli, command, cause):
-    first, *_, last = answers(cli, command, "joho isready")
+    first, *rest = answers(cli, command, "joho isready")
     assert first.startswith("info string error:")
-    assert (cause in first, last) == (True, "readyok")
+    assert (cause in first, "readyok" in rest) == (True, True)
+
+
+def test_an_illegal_move_among_those_to_search_is_passed_over(cli):
+    complaint, answer = answers(cli, "go depth 2 searchmoves e2e5 a2a3")
+    assert ("not a legal move" in complaint, answer) == (True, "bestmove a2a3")
+
+
+def test_a_second_search_waits_its_turn_and_the_gui_is_still_heard(cli):
+    said = answers(cli, "go depth 90", "go depth 90", "isready", "stop", "quit")
+    assert [line.split()[0] for line in said] == ["readyok", "bestmove", "bestmove"]
+
+
+def test_a_null_move_and_a_very_long_game(cli):
+    moves = "g1f3 g8f6 f3g1 f6g8 " * 1001 + "0000"
+    assert answers(cli, f"position startpos moves {moves}", "go depth 1 searchmoves a7a6") == [
+        "bestmove a7a6"
+    ]
 
 
 def test_no_move_is_given_in_a_bad_or_finished_position(cli):

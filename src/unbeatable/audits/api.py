@@ -6,20 +6,21 @@ from types import ModuleType
 from typing import Any
 
 from unbeatable.audits.auditor import DEFAULT_TOTAL_TIME, Auditor
-from unbeatable.audits.bots.bot import DEFAULT_MEMORY, Bot, Limits
+from unbeatable.audits.bots.bot import BOT_MEMORY, Bot, Limits
 from unbeatable.audits.bots.chance import random_taken_over, shows_chance
 from unbeatable.audits.bots.convention import Convention, Marks, Options
 from unbeatable.audits.bots.cs50 import convention_of
 from unbeatable.audits.bots.function import FunctionBot
 from unbeatable.audits.bots.source import is_cs50
 from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports.as_text import fault_as_text
 from unbeatable.audits.reports.feedback import loading_fault
-from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
+from unbeatable.core.rules import is_ours
 from unbeatable.games.registry import load_game
 from unbeatable.games.sides import player_named
-from unbeatable.solver.analyst import require_a_position
+from unbeatable.solver.vetting import require_a_position
 
 AnyBot = Callable[..., Any] | str | os.PathLike[str] | ModuleType
 
@@ -36,7 +37,7 @@ def audit(
     repeats: int | None = None,
     time: float | None = None,
     total_time: float | None = DEFAULT_TOTAL_TIME,
-    memory: float = DEFAULT_MEMORY,
+    memory: float = BOT_MEMORY,
 ) -> Audit:
     """Play every line against a bot, and say whether it can be beaten.
 
@@ -58,7 +59,7 @@ def audit(
             return auditor.audit(_in_this_process(bot, options))
     found = auditor.audit(_in_a_file(bot, start, name, options, Limits(time, memory)))
     if (fault := loading_fault(found)) and fault.kind == "unclear":
-        raise InputError(f"{found.bot}: {fault.message}\n{fault.passed}".strip())
+        raise InputError(f"{found.bot}:\n{fault_as_text(fault)}")
     return found
 
 

@@ -13,9 +13,11 @@ from unbeatable.audits.outcomes import Outcomes
 from unbeatable.audits.values import Values
 from unbeatable.audits.walk import Walk
 from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.budget import checked_time
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
+from unbeatable.core.limits import checked_time
+from unbeatable.core.rules import check_unfinished
+from unbeatable.core.words import listed
 
 DEFAULT_TOTAL_TIME = 600.0
 
@@ -41,8 +43,7 @@ class Auditor:
         self._total_time = checked_time(total_time)
         self._values = Values()
         sign = self._values.solved(start).sign * start.turn
-        if start.outcome() is not None:
-            raise InputError(f"the game {start} is already over")
+        check_unfinished(start)
         # The side that moves second goes first: its positions are smaller, so a hang shows sooner.
         both = [Player(-start.turn), Player(start.turn)]
         self._sides = [side] if side else [each for each in both if sign * each >= 0]
@@ -121,18 +122,24 @@ class Auditor:
             causes=tuple(causes(self._start, asker.answers, sides, self._values)),
             rule_errors=rule_errors,
             thinking_seconds=asker.thinking_seconds,
-            _is_random=bool(bot.loading.draws)
-            or any(len(a.moves) > 1 for a in asker.answers.values()),
+            _loses_by_chance=[
+                self._start.player_name(walk.side)
+                for walk in walks
+                if bot.loading.draws or walk.loses_by_chance
+            ],
         )
 
     def _audit_of(self, bot: Bot, sides: dict[Player, Side]) -> Audit:
         start = self._start
         in_order = sorted(sides, key=lambda side: side != start.turn)
+        others = [f"Its folder also has {listed(bot.other_files, 8, 'and')}, which went unaudited."]
         return Audit(
             bot=bot.name,
+            submission=bot.submission or bot.name,
             start=start,
             sides={start.player_name(side): sides[side] for side in in_order},
-            notes=(*self._notes, *bot.notes),
+            notes=(*self._notes, *(others if bot.other_files else ()), *bot.notes),
+            _other_files=bot.other_files,
             _arguments=bot.arguments,
             _function=bot.function,
             _game=self._game,

@@ -5,7 +5,8 @@ from math import log
 from typing import Any
 
 from unbeatable.audits.asking import Answer
-from unbeatable.audits.faulty import Model, Places, best_moves, models
+from unbeatable.audits.faulty.model import Model, Places
+from unbeatable.audits.faulty.usual import FIRST_FREE, best_moves, models
 from unbeatable.audits.findings import NO_DEPTH, Cause, Side
 from unbeatable.audits.values import Values
 from unbeatable.core.game import Game, Player
@@ -34,14 +35,16 @@ def causes(
         )
     seen = {position: set(each.moves) for position, each in answers.items() if each.moves}
     if any(side.mistake or side.missed_wins for side in sides.values()):
-        yield from _best_fit(start, seen, values)
+        # A search that never undoes its moves fills the board, and then scores them all alike.
+        fits = _best_fit(start, seen, values)
+        yield from (cause for cause in fits if not (changed and cause.name == FIRST_FREE))
     elif (slow := sum(side.slow_wins for side in sides.values())) and _is_sound(sides):
         yield Cause(
             NO_DEPTH,
             f"Each of its moves in {len(seen):,} positions keeps the outcome, but in {slow:,} it "
             "passes over a quicker win.",
             "If all wins score alike, score a win as 10 less the depth, and a loss as the depth "
-            "less 10.",
+            "less 10. Do that in the search itself, not in a function that must give 1, 0 or -1.",
         )
 
 

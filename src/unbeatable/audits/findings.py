@@ -1,14 +1,17 @@
 """What an audit finds. Moves are in the game's notation."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from unbeatable.core.game import Game
-from unbeatable.core.result import Outcome
+from unbeatable.core.outcome import Outcome
 
 Verdict = Literal["beatable", "faulty", "unproven", "unbeatable"]
 FaultKind = Literal["crash", "illegal", "timeout", "memory", "load", "unclear"]
+
+NEEDS_A_LOOK = "needs a look"
+"""The result where it is unclear which file is the bot, or how to call it."""
 
 NO_DEPTH = "has no depth in its score"
 """The cause of slow wins."""
@@ -27,6 +30,8 @@ class Fault:
     """None if the bot could not be loaded."""
     passed: str = ""
     """The position as the bot was given it."""
+    adapter: str = ""
+    """The draft of a file through which a bot that is built on its own classes can be asked."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +98,8 @@ class Audit:
     """The verdict on one bot, with its evidence. `str` gives the report."""
 
     bot: str
+    submission: str
+    """Its file or folder in the class's folder; or else the same as `bot`."""
     start: Game[Any]
     sides: Mapping[str, Side]
     """By the player's name."""
@@ -108,7 +115,10 @@ class Audit:
     _arguments: tuple[str, ...] = field(default=(), repr=False)
     """What names the bot after `play --against`; nothing, if it can't be named."""
     _function: str = field(default="", repr=False)
-    _is_random: bool = field(default=False, repr=False)
+    _loses_by_chance: Collection[str] = field(default=(), repr=False)
+    """The sides on which it may leave the game that it lost."""
+    _other_files: tuple[str, ...] = field(default=(), repr=False)
+    """Those in the same submission that may also be bots."""
     _game: str | None = field(default=None, repr=False)
     """What names the game after `--game`, if anything does."""
 
@@ -116,6 +126,20 @@ class Audit:
     def verdict(self) -> Verdict:
         """The worse of the sides' verdicts."""
         return _worst(side.verdict for side in self.sides.values())
+
+    @property
+    def result(self) -> str:
+        """The verdict, with the bots that ran out of time or never ran set apart."""
+        kinds = {side.fault.kind for side in self.sides.values() if side.fault}
+        if self.verdict == "beatable" or not kinds:
+            return self.verdict
+        if kinds & {"load", "unclear"}:
+            return "not loaded" if "load" in kinds else NEEDS_A_LOOK
+        return "timed out" if kinds == {"timeout"} else "faulty"
+
+    @property
+    def game(self) -> str:
+        return self.start.game_name
 
     def __str__(self) -> str:
         from unbeatable.audits.reports.as_text import as_text  # It imports this module.

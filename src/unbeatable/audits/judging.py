@@ -8,7 +8,7 @@ from unbeatable.audits.bots.bot import Bot
 from unbeatable.audits.findings import Fault, Mistake, Side, Verdict
 from unbeatable.audits.values import Values
 from unbeatable.audits.walk import Step, Walk
-from unbeatable.core.errors import counted
+from unbeatable.core.words import counted
 
 
 def judged(walk: Walk, bot: Bot, asker: Asker, values: Values) -> Side:

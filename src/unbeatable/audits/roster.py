@@ -2,40 +2,24 @@
 
 import os
 import re
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from unbeatable.audits.bots.bot import Bot, Limits, NoBotError, Reply, Script
 from unbeatable.audits.bots.command import FILE, CommandBot, words_of
 from unbeatable.audits.bots.convention import Options
 from unbeatable.audits.bots.file import FileBot
-from unbeatable.audits.bots.source import Source, is_cs50, likeliest_functions
 from unbeatable.audits.findings import Fault
-from unbeatable.core.contract import is_ours
-from unbeatable.core.errors import InputError, listed, quoted
+from unbeatable.audits.submissions import Entry, Folder, is_python_name, why_no_bot
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-
-MOST_BOTS = 5_000
-_MOST_FILES = 200
-"""In one submission."""
+from unbeatable.core.rules import is_ours
+from unbeatable.core.words import quoted
 
 _WITH_FUNCTION = re.compile(r"(.+):((?!\d)\w+(?:\.\w+)*)", re.DOTALL)
-_NOT_A_BOT = re.compile(r"(runner|setup|conftest|__init__|tests?|test_.*|.*_test)\.py", re.I)
-_NOT_WORK = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|venv|site-packages|Thumbs\.db")
-
-
-class Entry(NamedTuple):
-    path: Path
-    function: str | None = None
-    problem: Fault | None = None
-    """Why a submission has no one bot."""
-
-    @property
-    def name(self) -> str:
-        return f"{self.path}:{self.function}" if self.function else str(self.path)
 
 
 class _Missing(Bot):
@@ -71,16 +55,21 @@ class Roster:
             )
         if command is not None and not names:
             return [CommandBot(command, words_of(command), self.start, self.options, self.limits)]
+        # Windows's shells leave a pattern such as *.py to the program.
+        names = [each for name in names for each in _matches(name)]
         found = (entry for name in names for entry in self._entries(name, command is None))
-        entries = list(dict.fromkeys(found))
-        return [self._bot(entry, command) for entry in entries]
+        bots = []
+        for entry in dict.fromkeys(found):
+            bots.append(bot := self._bot(entry, command))
+            bot.submission, bot.other_files = entry.submission, entry.other_files
+        return bots
 
     def one_bot(self, name: str) -> Bot:
         """A Python file, or else a command."""
         path, _ = _split(name)
-        if path.suffix.lower() == ".py" and (_exists(path) or len(name.split()) == 1):
+        if path.suffix.lower() == ".py" and (os.path.exists(path) or len(name.split()) == 1):
             return self.bots([name])[0]
-        if _exists(path) and path.is_dir():
+        if os.path.exists(path) and path.is_dir():
             raise InputError(f"{quoted(name, 200)} is a folder; name one bot")
         return self.bots([], name)[0]
 
@@ -99,106 +88,28 @@ class Roster:
         path, function = _split(name)
         if function and self.options.call:
             raise InputError("name the function once: after the colon or in --call")
-        if not name or not _exists(path):
+        if not name or not os.path.exists(path):
             advice = '; to run a command, give --command "..."' if " " in name else ""
             raise InputError(f"there is no file or folder {quoted(name, 200)}{advice}")
         if not path.is_dir():
-            if is_python and path.suffix.lower() not in (".py", ".pyw"):
-                raise InputError(
-                    f"{quoted(name, 200)} is not a .py file; for another language, give "
-                    '--command, as in --command "node bot.js"'
-                )
+            if is_python and not is_python_name(path):
+                raise InputError(f"{quoted(name, 200)} {why_no_bot(path)}")
             return [Entry(path, function)]
         self.has_folder = True
-        inside = _listing(path)
-        if len(inside) > MOST_BOTS:
-            raise InputError(f"a folder may have {MOST_BOTS:,} entries, not {len(inside):,}")
-        if is_python:
-            entries = list(self._submissions(inside, function))
-        else:
-            entries = [Entry(each) for each in inside]
-        if not entries:
-            raise InputError(f"there are no {'.py files' if is_python else 'files'} in {path}")
+        wanted = function or re.split(r"\W", self.options.call or "")[0]
+        folder = Folder(path, function, wanted)
+        entries = folder.submissions() if is_python else folder.files()
+        self.left_out += folder.left_out
         return entries
 
-    def _submissions(self, inside: list[Path], function: str | None) -> Iterator[Entry]:
-        """Each Python file is a bot, unless it only serves another. Each folder holds one bot."""
-        sources = {each: Source.of(each) for each in inside if _is_python(each)}
-        users = [path for path in sources if not _NOT_A_BOT.fullmatch(path.name)]
-        imported = {name for path in users for name in sources[path].imports() - {path.stem}}
-        imported -= sys.stdlib_module_names
-        for path in inside:
-            source = sources.get(path) or Source.of(path / "__init__.py")
-            if path.stem in imported and source.is_readable and not self._merit(source, function):
-                self.left_out.append(path)
-            elif path.is_dir():
-                yield self._in_folder(path, function)
-            elif path in sources and not _NOT_A_BOT.fullmatch(path.name):
-                yield Entry(path, function)
-            else:
-                self.left_out.append(path)
 
-    def _in_folder(self, folder: Path, function: str | None) -> Entry:
-        try:
-            files = [each for each in _python_files(folder) if not _NOT_A_BOT.fullmatch(each.name)]
-        except OSError as error:
-            return Entry(
-                folder, problem=Fault("load", f"The folder can't be read: {error.strerror}")
-            )
-        if not files:
-            return Entry(folder, problem=Fault("load", "There is no .py file in this folder."))
-        signs = [
-            (int(path.name.lower() == "tictactoe.py"), self._merit(Source.of(path), function))
-            for path in files
-        ]
-        # The contents count before the name, unless a tictactoe.py shows no bot: it may be broken.
-        ranks = signs if (1, 0) in signs else [(merit, named) for named, merit in signs]
-        best = [path for path, rank in zip(files, ranks, strict=True) if rank == max(ranks)]
-        if len(best) == 1:
-            return Entry(best[0], function)
-        names = listed([str(path.relative_to(folder)) for path in best], 8)
-        question = f"any of these may be the bot, so audit one by name: {names}"
-        return Entry(folder, problem=Fault("unclear", question))
-
-    def _merit(self, source: Source, function: str | None) -> int:
-        """How surely a file is a bot."""
-        wanted = function or re.split(r"\W", self.options.call or "")[0]
-        if wanted:
-            return int(wanted.partition(".")[0] in source.defined())
-        return 2 if is_cs50(source.functions) else int(bool(likeliest_functions(source.functions)))
-
-
-def _exists(path: Path) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 (Path raises on a name that is too long)
+def _matches(name: str) -> list[str]:
+    is_pattern = "*" in name and not os.path.exists(_split(name)[0])
+    return (is_pattern and sorted(glob(name))) or [name]  # noqa: PTH207 (it may be absolute)
 
 
 def _split(name: str) -> tuple[Path, str | None]:
     found = _WITH_FUNCTION.fullmatch(name)
-    if found and not _exists(Path(name)):
+    if found and not os.path.exists(Path(name)):
         return Path(found[1]), found[2]
     return Path(name), None
-
-
-def _is_python(path: Path) -> bool:
-    return path.suffix.lower() == ".py" and (path.is_file() or not _exists(path))
-
-
-def _listing(folder: Path) -> list[Path]:
-    def with_numbers_in_order(path: Path) -> tuple[str, str]:
-        return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), path.name.lower()), path.name
-
-    inside = (each for each in folder.iterdir() if not _NOT_WORK.fullmatch(each.name))
-    return sorted(inside, key=with_numbers_in_order)
-
-
-def _python_files(folder: Path) -> list[Path]:
-    """The nearest first. A link to a folder is not followed."""
-    folders = [folder]
-    files: list[Path] = []
-    for each in folders:
-        if len(folders) + len(files) > _MOST_FILES:
-            break
-        inside = _listing(each)
-        files += filter(_is_python, inside)
-        folders += [path for path in inside if path.is_dir() and not path.is_symlink()]
-    return files[:_MOST_FILES]

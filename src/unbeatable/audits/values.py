@@ -6,19 +6,19 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import Mistake
-from unbeatable.core.budget import DEFAULT_MEMORY, LimitError
+from unbeatable.core.budget import LimitError
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-from unbeatable.core.result import Outcome, Result
+from unbeatable.core.limits import DEFAULT_MEMORY
+from unbeatable.core.outcome import SIGNS, merit, outcome_of
+from unbeatable.core.result import Result
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.searches import is_rarely_proved
+from unbeatable.solver.compiled.choice import is_rarely_proved
 from unbeatable.solver.solver import result_of
 
 _SOLVING_SECONDS = 5
 _KEPT_POSITIONS = 6_000
-_SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
-_OUTCOMES = {sign: outcome for outcome, sign in _SIGNS.items()}
 
 
 class Worth(NamedTuple):
@@ -29,8 +29,8 @@ class Worth(NamedTuple):
     margin: float = 0
 
     @property
-    def merit(self) -> tuple[int, float, int]:
-        return self.sign, self.margin, -self.sign * (self.plies or 0)
+    def merit(self) -> int:
+        return merit(outcome_of(self.sign), self.plies, self.margin)
 
 
 class Values:
@@ -59,7 +59,7 @@ class Values:
                 f"{position.game_name} is too big to audit: an audit needs exact values, and "
                 f"these were not found in {seconds:g} s; try a smaller board"
             )
-        return Worth(_SIGNS[result.outcome], result.plies, result.score or 0)
+        return Worth(SIGNS[result.outcome], result.plies, result.score or 0)
 
     def of_move(self, position: Game[Any], place: int) -> Worth:
         """For the side that makes the move, with the move counted."""
@@ -75,7 +75,7 @@ class Values:
         names, worths = list(map(position.notation, position.moves())), self.of_moves(position)
         top = max(worths, key=lambda worth: worth.merit)
         best, *others = (name for name, worth in zip(names, worths, strict=True) if worth == top)
-        outcome = _OUTCOMES[top.sign]
+        outcome = outcome_of(top.sign)
         return Mistake(position, names[played], best, tuple(others), outcome, top.plies, passed)
 
 

@@ -61,6 +61,12 @@ class Walk:
     def has_lost(self) -> bool:
         return self.loss is not None
 
+    @property
+    def loses_by_chance(self) -> bool:
+        """Whether the bot has another move somewhere in the game that it loses."""
+        line = [] if self.loss is None else self.line_to(self.loss)
+        return any(len(self.answers[each].moves) > 1 for each, _ in line if each in self.answers)
+
     def _last_call(self, position: Game[Any]) -> int:
         while step := self._steps[position]:
             position, place = step

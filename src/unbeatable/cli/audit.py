@@ -1,38 +1,34 @@
 """`unbeatable audit`"""
 
-import shutil
-import sys
+import os
 from collections.abc import Sequence
-from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TextIO
 
 import click
 
 from unbeatable.audits.auditor import DEFAULT_TOTAL_TIME, Auditor
-from unbeatable.audits.bots.bot import DEFAULT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
+from unbeatable.audits.bots.bot import BOT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
 from unbeatable.audits.bots.convention import Options
 from unbeatable.audits.classroom import Classroom
-from unbeatable.audits.findings import Audit
+from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
 from unbeatable.audits.reports import as_data, as_text
-from unbeatable.audits.reports.feedback import standing
+from unbeatable.audits.reports.formats import FORMATS, pages, written
 from unbeatable.audits.roster import Roster
 from unbeatable.cli import bots as bot_options
 from unbeatable.cli import options
+from unbeatable.cli.codes import BAD_INPUT, DONE, NOT_CLEARED
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.terminal import is_terminal, note, say
-from unbeatable.core.budget import cores
+from unbeatable.cli.terminal import note, say, say_file, screen_width
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.drawing.lettering import clipped, printable
-from unbeatable.core.errors import InputError, counted, listed, quoted
-from unbeatable.core.files import check_folder, write_whole
+from unbeatable.core.errors import InputError
+from unbeatable.core.files import check_folder, format_of, write_whole
+from unbeatable.core.limits import checked_threads
+from unbeatable.core.words import counted, listed, quoted
 from unbeatable.games.registry import DEFAULT_GAME
 from unbeatable.games.sides import player_named
 
-NOT_CLEARED, UNCLEAR = 1, 2
-
-_FORMATS = "text", "json", "csv", "html"
-_SUFFIXES = {".txt": "text", ".jsonl": "json", ".htm": "html"} | {f".{f}": f for f in _FORMATS[1:]}
+_FOLDER = "folder"
 _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
 
 
@@ -55,23 +51,12 @@ _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
     default=DEFAULT_TOTAL_TIME,
     help=f"The most time for each bot. [{DEFAULT_TOTAL_TIME:g}]",
 )
-@click.option(
-    "--memory",
-    type=float,
-    metavar="MB",
-    default=DEFAULT_MEMORY,
-    help=f"The most memory for each bot. [{DEFAULT_MEMORY}]",
-)
-@click.option(
-    "--threads",
-    type=click.IntRange(1, 256),
-    metavar="N",
-    help="Bots at a time. [one for each core]",
-)
+@options.memory("The most memory for each bot.", BOT_MEMORY)
+@options.threads("Bots at a time.")
 @click.option(
     "--format",
     "form",
-    type=click.Choice(_FORMATS, case_sensitive=False),
+    type=click.Choice(FORMATS, case_sensitive=False),
     help="For standard output. [text]",
 )
 @click.option(
@@ -80,7 +65,8 @@ _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
     "outputs",
     metavar="FILE",
     multiple=True,
-    help="Also write a .html, .csv, .json or .txt report. It may be repeated.",
+    help="Also write a .html, .csv, .json or .txt report, or with FOLDER/ a page for each "
+    "student. It may be repeated.",
 )
 @options.as_json
 def audit(
@@ -106,18 +92,22 @@ def audit(
     BOT is a Python file, FILE.py:function, or a folder of them. How to call it is worked out
     where that is clear. Bots run with your rights: this is no security sandbox.
 
+    A verdict is unbeatable, beatable, faulty (no loss, but it failed) or unproven. A result is
+    the same, but sets apart the bots that timed out, were not loaded or need a look.
+
     \b
     Examples:
       unbeatable audit tictactoe.py
       unbeatable audit bot.py:best_move --side O
       unbeatable audit bot.py --call "comp_move()" --board dict --marks O,X,space
       unbeatable audit --command "node bot.js"
-      unbeatable audit submissions/ -o report.html -o marks.csv
+      unbeatable audit submissions/ -o marks.csv -o feedback/
     """
     if not names and command is None:
         raise InputError('name a bot: a .py file, a folder of them, or --command "node bot.js"')
     form = options.chosen_format(form, as_json) or "text"
     files = {output: _format_of(output) for output in outputs}
+    threads = checked_threads(threads)
     start, game = options.chosen_game(game), game or DEFAULT_GAME
     player = None if side is None else player_named("--side", side, start)
     roster = Roster(start, game, Options(call, shape, marks, numbering), Limits(time, memory))
@@ -126,25 +116,22 @@ def audit(
         note(f"Not audited: {printable(listed([path.name for path in roster.left_out], 10))}")
     is_class = roster.has_folder or len(bots) > 1
 
-    with redirect_stdout(sys.stderr):
-        auditor = Auditor(start, game, player, repeats, total_time)
-    room = Classroom(auditor, bots, threads or cores(), roster.limits.cancelled)
+    auditor = Auditor(start, game, player, repeats, total_time)
+    room = Classroom(auditor, bots, threads, roster.limits.cancelled)
     try:
-        _run(room, auditor, len(bots), sys.stdout if form == "json" else None)
+        _run(room, auditor, len(bots), form == "json")
     except KeyboardInterrupt:
         if audits := room.finished():  # These are kept, but replace no earlier report.
             note(f"Only {len(audits)} of {counted(len(bots), 'bot')} were audited.")
-            _report(
-                audits, form, {n: f for n, f in files.items() if not Path(n).exists()}, is_class
-            )
+            _report(audits, form, files, is_class, replace=False)
         raise
     _report(audits := room.finished(), form, files, is_class)
-    if not is_class and standing(audits[0]) == "needs options":
-        return UNCLEAR
-    return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else 0
+    if not is_class and audits[0].result == NEEDS_A_LOOK:
+        return BAD_INPUT
+    return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else DONE
 
 
-def _run(room: Classroom, auditor: Auditor, count: int, json_out: TextIO | None) -> None:
+def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
     progress = Progress("Auditing")
 
     def watch(bot: Bot) -> None:
@@ -152,37 +139,44 @@ def _run(room: Classroom, auditor: Auditor, count: int, json_out: TextIO | None)
             return progress.tell(counted(auditor.count_positions(), "position"))
         return progress.tell(f"{len(room.finished())} of {count} done; now {clipped(bot.name)}")
 
-    with (
-        bot_options.tidy_on_signals(),
-        young_collections_only(),
-        redirect_stdout(sys.stderr),
-        progress,
-        room,
-    ):
+    with bot_options.tidy_on_signals(), young_collections_only(), progress, room:
         for found in room.in_order(watch):
-            if json_out:
+            if as_json:
                 progress.clear()
-                click.echo(as_data.as_json(found), json_out)
+                say(as_data.as_json(found))
 
 
-def _report(audits: Sequence[Audit], form: str, files: dict[str, str], is_class: bool) -> None:
+def _report(
+    audits: Sequence[Audit], form: str, files: dict[str, str], is_class: bool, replace: bool = True
+) -> None:
     try:
         if form == "text":
             say(_for_the_screen(audits, is_class))
         elif form != "json":
-            click.echo(_written(audits, form, is_class).encode(errors="replace"), nl=False)
+            say_file(written(audits, form, is_class))
     finally:
         for output, kind in files.items():
-            # Excel needs the mark to read UTF-8.
-            write_whole(output, "\ufeff" * (kind == "csv") + _written(audits, kind, is_class))
-            note(f"Wrote {printable(output)}")
+            if kind == _FOLDER:
+                Path(output).mkdir(exist_ok=True)
+                texts = {Path(output, name): page for name, page in pages(audits).items()}
+            else:  # Excel needs the mark to read UTF-8.
+                texts = {Path(output): "\ufeff" * (kind == "csv") + written(audits, kind, is_class)}
+            if paths := [path for path in texts if replace or not path.exists()]:
+                for path in paths:
+                    write_whole(path, texts[path])
+                count = f"{counted(len(paths), 'page')} to " * (kind == _FOLDER)
+                note(f"Wrote {count}{printable(output)}")
 
 
 def _format_of(output: str) -> str:
-    if (suffix := Path(output).suffix.lower()) not in _SUFFIXES:
-        raise InputError(f"--output must end in .html, .csv, .json or .txt, not {quoted(output)}")
-    check_folder(output)
-    return _SUFFIXES[suffix]
+    if not (output.endswith(("/", os.sep)) or os.path.isdir(output)):
+        check_folder(output)
+        return format_of(output, FORMATS)
+    if not os.path.isdir(output):
+        if os.path.exists(Path(output)):
+            raise InputError(f"{quoted(output, 200)} is a file, not a folder")
+        check_folder(Path(output))
+    return _FOLDER
 
 
 def _paint(text: str, verdict: str | None) -> str:
@@ -190,22 +184,9 @@ def _paint(text: str, verdict: str | None) -> str:
 
 
 def _for_the_screen(audits: Sequence[Audit], is_class: bool) -> str:
-    width = shutil.get_terminal_size().columns - 1 if is_terminal(sys.stdout) else None
+    width = (columns := screen_width()) and columns - 1
     if is_class:
         advice = "For the losing games, audit one bot by name, or add --output report.html."
         is_due = any(found.verdict != "unbeatable" for found in audits)
         return as_text.class_as_text(audits, _paint, width or 140) + f"\n\n{advice}" * is_due
     return as_text.as_text(audits[0], _paint, min(max(30, width or as_text.WIDTH), 100))
-
-
-def _written(audits: Sequence[Audit], form: str, is_class: bool) -> str:
-    if form == "json":
-        return "".join(f"{as_data.as_json(found)}\n" for found in audits)
-    if form == "text":
-        reports = [as_text.class_as_text(audits)] * is_class + [*map(str, audits)]
-        return "\n\n\n".join(reports) + "\n"
-    if form == "csv":
-        return as_data.as_csv(audits)
-    from unbeatable.audits.reports.as_html import as_html  # It needs the drawing of boards.
-
-    return as_html(audits)

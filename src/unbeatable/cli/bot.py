@@ -1,16 +1,21 @@
 """`unbeatable bot`"""
 
-import sys
-from contextlib import redirect_stdout
+from functools import lru_cache
 from random import Random
 from typing import Any
 
 import click
 
 from unbeatable.cli import bots, options
-from unbeatable.cli.terminal import complain, input_lines
+from unbeatable.cli.codes import BAD_INPUT, DONE
+from unbeatable.cli.keyboard import input_lines
+from unbeatable.cli.terminal import complain, say
 from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game
 from unbeatable.solver.engine import DEFAULT_TIME, Engine
+
+_REMEMBERED = 100_000
+"""Positions. A search that the clock stops might answer otherwise the next time."""
 
 
 @click.command()
@@ -19,8 +24,8 @@ from unbeatable.solver.engine import DEFAULT_TIME, Engine
 @click.option("--seed", type=int, default=0, metavar="N", help="Settles ties between moves. [0]")
 @options.time("The most time for one move.", DEFAULT_TIME)
 @options.depth
-@options.memory
-@options.threads
+@options.memory()
+@options.threads()
 def bot(game: str | None, seed: int, **settings: Any) -> int:
     """Be a bot: one position a line in, one move a line out.
 
@@ -33,17 +38,18 @@ def bot(game: str | None, seed: int, **settings: Any) -> int:
       unbeatable audit --command "unbeatable bot --level easy"
     """
     start, engine = options.chosen_game(game), Engine(**settings)
-    out, code, answers = sys.stdout, 0, {}
-    with redirect_stdout(sys.stderr):
-        for line in filter(None, map(str.strip, input_lines())):
-            try:
-                position = start.read_position(line)
-                if position not in answers:
-                    moves = sorted(map(position.notation, engine.choices(position)))
-                    answers[position] = Random(f"{seed} {position}").choice(moves)
-                click.echo(answers[position], out)
-            except InputError as error:
-                complain(str(error))
-                click.echo("?", out)
-                code = 2
+
+    @lru_cache(_REMEMBERED)
+    def answer(position: Game[Any]) -> str:
+        moves = sorted(map(position.notation, engine.choices(position)))
+        return Random(f"{seed} {position}").choice(moves)
+
+    code = DONE
+    for line in filter(None, map(str.strip, input_lines())):
+        try:
+            say(answer(start.read_position(line)))
+        except InputError as error:
+            complain(str(error))
+            say("?")
+            code = BAD_INPUT
     return code

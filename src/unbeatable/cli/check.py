@@ -4,7 +4,9 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.terminal import say
+from unbeatable.cli.terminal import say, say_json
+from unbeatable.core.words import counted
+from unbeatable.games.registry import load_game
 from unbeatable.solver.check import DEFAULT_TIME, examine
 
 
@@ -12,19 +14,25 @@ from unbeatable.solver.check import DEFAULT_TIME, examine
 @click.argument("name", metavar="[GAME]", required=False)
 @options.game
 @options.time("The most time to spend.", DEFAULT_TIME)
-def check(name: str | None, game: str | None, time: float) -> None:
+@options.as_json
+def check(name: str | None, game: str | None, time: float, as_json: bool) -> None:
     """Look for the usual mistakes in a game's rules.
+
+    A game is a class with three methods: `python -m pydoc unbeatable.Game` shows one.
 
     \b
     Examples:
       unbeatable check my_game.py
       unbeatable check my_games.py:Hex --time 60
     """
-    start = options.chosen_game(name, game)
+    start = load_game(options.game_name(name, game))
     with Progress("Checking") as progress:
         sample = examine(start, time, progress)
-    count = f"{len(sample.positions):,}"
-    scope = f"all {count} positions" if sample.complete else f"a sample of {count} positions"
-    say(f"No mistake found in {scope} of {start.game_name}.")
-    if sample.seems_endless:
-        say("But no game came to an end. Does outcome() ever give a number?")
+    count, doubt = len(sample.positions), sample.doubt
+    if as_json:
+        record = {"game": start.game_name, "positions": count, "complete": sample.complete}
+        return say_json(record | {"doubt": doubt})
+    scope = f"{'all' if sample.complete else 'a sample of'} {counted(count, 'position')}"
+    if doubt:
+        return say(f"The methods of {start.game_name} work in {scope}, but {doubt}")
+    return say(f"No mistake found in {scope} of {start.game_name}.")

@@ -2,25 +2,23 @@
 
 import sys
 from collections import Counter
-from contextlib import nullcontext
 from decimal import Decimal
 from typing import Any
 
 import click
 
 from unbeatable.cli import options
-from unbeatable.cli.keys import after_moves
-from unbeatable.cli.picture import faint
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.sources import one_position
-from unbeatable.cli.terminal import json_output, say
+from unbeatable.cli.terminal import faint, say, say_json
 from unbeatable.core.budget import Budget
 from unbeatable.core.census import Census, Tally
 from unbeatable.core.drawing.lettering import printable
 from unbeatable.core.drawing.miniature import where
 from unbeatable.core.game import Game, Player
-from unbeatable.core.result import in_plies
 from unbeatable.core.rules import overrides
+from unbeatable.core.words import in_plies
+from unbeatable.games.reading.moves import after_moves
 from unbeatable.solver import count as counter
 
 _NAMES = {
@@ -34,17 +32,17 @@ _LONGEST_IN_FULL = 10**24
 
 
 @click.command(cls=options.TakesABoard)
-@click.argument("position", nargs=-1)
+@options.position
 @options.game
 @options.moves
 @click.option("--by-ply", is_flag=True, help="Give the counts for each ply too.")
 @options.depth
 @options.time("Give up after this long.")
-@options.memory
+@options.memory()
 @options.numpad
 @options.as_json
 def count(
-    position: tuple[str, ...],
+    position: str | None,
     game: str | None,
     moves: str,
     by_ply: bool,
@@ -65,17 +63,14 @@ def count(
       unbeatable count -g achi --json
       unbeatable count -g chess --depth 3
     """
-    start = options.chosen_game(game)
-    with json_output() if as_json else nullcontext() as write_json:
-        start = one_position(" ".join(position), start) if position else start
-        start = after_moves(start, moves, numpad)
-        with Progress("Counting") as progress:
-            census = counter.count(start, Budget(time, progress), memory, depth, by_ply)
-        if write_json:
-            sys.set_int_max_str_digits(0)  # A long game has more games than Python will write.
-            write_json(_record(start, census, depth, by_ply))
-        else:
-            say(_report(start, census, depth, by_ply))
+    start = after_moves(one_position(position, options.chosen_game(game)), moves, numpad)
+    with Progress("Counting") as progress:
+        census = counter.count(start, Budget(time, progress), memory, depth, by_ply)
+    if as_json:
+        sys.set_int_max_str_digits(0)  # A long game has more games than Python will write.
+        say_json(_record(start, census, depth, by_ply))
+    else:
+        say(_report(start, census, depth, by_ply))
 
 
 def _counts(start: Game[Any], census: Census, tally: Tally) -> dict[str, int]:

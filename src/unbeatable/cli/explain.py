@@ -1,32 +1,39 @@
 """`unbeatable explain`"""
 
 import os
-import shutil
-import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
-from unbeatable.cli import options
-from unbeatable.cli.keys import after_moves
-from unbeatable.cli.picture import faint
+from unbeatable.cli import options, terminal
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.sources import one_position, text_of
-from unbeatable.cli.terminal import has_unicode, is_terminal, note, say
+from unbeatable.cli.terminal import (
+    faint,
+    has_unicode,
+    note,
+    say,
+    say_file,
+    screen_width,
+)
 from unbeatable.core.errors import InputError
-from unbeatable.core.files import check_folder, write_whole
+from unbeatable.core.files import check_folder, format_of, write_whole
 from unbeatable.core.game import Player
+from unbeatable.games.reading.moves import after_moves
 from unbeatable.solver.analyst import Analyst
 from unbeatable.trees.as_text import Emphasis, Screen
-from unbeatable.trees.numbers import EXAMPLE, MAX_TEXT, read_tree
+from unbeatable.trees.formats import FORMATS, rendered
+from unbeatable.trees.making import traced
+from unbeatable.trees.numbers import EXAMPLE
+from unbeatable.trees.reading import MAX_TEXT, read_tree
 from unbeatable.trees.sentences import sentences
-from unbeatable.trees.tree import DEFAULT_TIME, FORMATS, format_of, rendered, traced
+from unbeatable.trees.tree import DEFAULT_TIME
 
 
 @click.command(cls=options.TakesABoard)
-@click.argument("position", nargs=-1)
+@options.position
 @options.game
 @options.moves
 @click.option("--depth", type=int, metavar="PLIES", help="Levels to draw. [what fits; at least 1]")
@@ -47,8 +54,8 @@ from unbeatable.trees.tree import DEFAULT_TIME, FORMATS, format_of, rendered, tr
 @click.option("--output", "-o", metavar="FILE", help="Write the tree to a file.")
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 @options.time("The most time to value the leaves.", DEFAULT_TIME)
-@options.memory
-@options.threads
+@options.memory()
+@options.threads()
 @options.numpad
 def explain(
     depth: int | None,
@@ -79,13 +86,13 @@ def explain(
     if output == "":
         raise InputError("--output needs the name of a file")
     output = None if output == "-" else output
-    form = form or format_of(output or "")
+    form = form or format_of(output or "", FORMATS)
     if output:
         _check_output(output, subject["tree"])
     first = Player[root.upper()] if root else None
 
     screen = _screen()
-    with redirect_stdout(sys.stderr), Progress("Valuing the leaves") as progress:
+    with Progress("Valuing the leaves") as progress:
         start = _subject(**subject)
         trace = traced(
             start,
@@ -106,7 +113,7 @@ def explain(
     elif form == "text":
         say(text, end="")
     else:
-        click.echo(text.encode(), nl=False)
+        say_file(text)
 
 
 def _check_output(output: str, tree: str | None) -> None:
@@ -117,7 +124,7 @@ def _check_output(output: str, tree: str | None) -> None:
 
 
 def _subject(
-    position: tuple[str, ...], game: str | None, moves: str, numpad: bool, tree: str | None
+    position: str | None, game: str | None, moves: str, numpad: bool, tree: str | None
 ) -> Any:
     if tree is not None:
         if position and tree.count("[") > tree.count("]"):
@@ -127,18 +134,18 @@ def _subject(
                 "--tree is the whole game: give no position, --game or --moves with it"
             )
         return read_tree(_typed_or_filed(tree))
-    start, text = options.chosen_game(game), " ".join(position)
+    start = options.chosen_game(game)
     try:
-        start = one_position(text, start) if position else start
+        start = one_position(position, start)
     except InputError as error:
-        if not game and (text.startswith("[") or os.path.isfile(text)):  # noqa: PTH113
+        if position and not game and (position.startswith("[") or os.path.isfile(position)):
             raise InputError(f"{error}. For a tree of numbers, put --tree before it") from None
         raise
     return after_moves(start, moves, numpad)
 
 
 def _typed_or_filed(tree: str) -> str:
-    if tree == "-" or os.path.exists(tree):  # noqa: PTH110 (Path raises on a name that is too long)
+    if tree == "-" or os.path.exists(tree):
         return text_of(tree, MAX_TEXT)
     if any(c.isalpha() for c in tree) and not any(c in "[({" for c in tree):
         raise InputError(f"there is no file {tree!r}; give a file, or lists such as {EXAMPLE}")
@@ -146,8 +153,7 @@ def _typed_or_filed(tree: str) -> str:
 
 
 def _screen() -> Screen:
-    width = shutil.get_terminal_size().columns if is_terminal(sys.stdout) else Screen().width
-    return Screen(max(20, width), has_unicode(sys.stdout), _paint)
+    return Screen(max(20, screen_width() or Screen().width), has_unicode(terminal.output()), _paint)
 
 
 def _paint(text: str, emphasis: Emphasis) -> str:

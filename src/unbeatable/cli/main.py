@@ -4,22 +4,29 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 import click
 
 from unbeatable import __version__
-from unbeatable.cli.terminal import complain, note
+from unbeatable.cli.codes import BAD_INPUT, DONE, INTERRUPTED, PIPE_CLOSED
+from unbeatable.cli.terminal import complain, note, prints_kept_apart
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.errors import GameError, InputError
 
-BAD_INPUT = 2
-INTERRUPTED = 130
-
 _COMMANDS = "play", "serve", "solve", "explain", "count", "audit", "check", "games", "bot", "uci"
 _HELP, _VERSION = ("-h", "--help"), "--version"
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    try:
+        with prints_kept_apart():
+            yield
+    except BrokenPipeError:  # Click would exit with 1, which is an audit's verdict.
+        raise click.exceptions.Exit(PIPE_CLOSED) from None
 
 
 class _Commands(click.Group):
@@ -30,7 +37,10 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:  # A typo gets a suggestion.
-            self.add_command(getattr(import_module(f"unbeatable.cli.{name}"), name))
+            if name not in self.commands:
+                command = getattr(import_module(f"unbeatable.cli.{name}"), name)
+                command.callback = _running()(command.callback)
+                self.add_command(command)
         return super().get_command(ctx, cmd_name)
 
 
@@ -58,7 +68,7 @@ def run(arguments: Sequence[str]) -> int:
         arguments = ["play", *arguments]
     try:
         with blaming_the_game():
-            return int(program.main(arguments, "unbeatable", standalone_mode=False) or 0)
+            return int(program.main(arguments, "unbeatable", standalone_mode=False) or DONE)
     except (click.Abort, KeyboardInterrupt):
         note("Interrupted.")
         return INTERRUPTED
@@ -80,7 +90,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     code = run(sys.argv[1:])
-    if code == INTERRUPTED:
+    if code in (INTERRUPTED, PIPE_CLOSED):
         # A compiler may still be at work in another thread, and a full table is slow to free.
         with suppress(OSError):
             sys.stdout.flush()

@@ -1,6 +1,5 @@
 """A series of games in the terminal: the dialogue, the history and the score."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -10,15 +9,18 @@ from typing import Any, NamedTuple
 
 import click
 
-from unbeatable.cli.keys import number_keys, spelled_out
-from unbeatable.cli.picture import faint, has_room_for_labels, painted_name, picture
+from unbeatable.cli.keyboard import Prompt
+from unbeatable.cli.picture import painted_name, picture
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.report import paragraph
-from unbeatable.cli.terminal import Prompt, is_terminal, say, wrapped
-from unbeatable.core.budget import checked_depth, checked_time
+from unbeatable.cli.terminal import faint, is_terminal, output, say, wrapped
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
-from unbeatable.core.result import Result, advice
+from unbeatable.core.limits import checked_depth, checked_time
+from unbeatable.core.result import Result
+from unbeatable.core.verdict import advice
+from unbeatable.core.view import has_room_for_labels
+from unbeatable.games.reading.keys import number_keys, spelled_out
 from unbeatable.games.registry import rules_of
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.engine import Level
@@ -108,7 +110,7 @@ class Match:
     def _show(self) -> None:
         position, labels = self._position, {}
         asking = self._history.outcome() is None and position.turn in self._people
-        if asking and has_room_for_labels(position):
+        if asking and has_room_for_labels(position.view()):
             keys = number_keys(position, self._numpad)
             legal = map(position.notation, position.moves())
             labels = {move: faint(keys[move]) for move in legal if move in keys}
@@ -149,7 +151,7 @@ class Match:
         position = self._position
         if not self._people:
             self._show()
-            if is_terminal(sys.stdout):
+            if is_terminal(output()):
                 sleep(_WATCHING_PAUSE)
         result, moves = self._think(self._level)
         move = self._random.choice(moves)

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from unbeatable.cli import bots, options
-from unbeatable.cli.keys import after_moves
 from unbeatable.cli.match import Match
+from unbeatable.cli.sources import one_position
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player
-from unbeatable.core.rules import checked_turn
+from unbeatable.core.game import Player
+from unbeatable.core.rules import check_unfinished, checked_turn
+from unbeatable.games.reading.moves import after_moves
 from unbeatable.games.sides import player_named
 from unbeatable.solver.engine import DEFAULT_TIME
 
@@ -37,8 +38,8 @@ from unbeatable.solver.engine import DEFAULT_TIME
 @click.option("--seed", type=int, metavar="N", help="Make the engine's choices repeatable.")
 @options.time("The most time for one engine move.", DEFAULT_TIME)
 @options.depth
-@options.memory
-@options.threads
+@options.memory()
+@options.threads()
 @options.numpad
 def play(
     name: str | None,
@@ -74,9 +75,8 @@ def play(
         raise InputError("a position says who moves, so drop --first")
     if first is not None:
         start = replace(start, turn=player_named("--first", first, start, me=you, engine=you.other))
-    if position is not None:
-        start = start.read_position(position)
-    start = _unfinished(after_moves(start, moves, numpad))
+    start = after_moves(one_position(position, start), moves, numpad)
+    check_unfinished(start)
 
     people = [you, you.other][:players]
     convention = [engine.pop(option) for option in ("call", "shape", "marks", "numbering")]
@@ -91,9 +91,3 @@ def play(
 
     with opponent(against, start, name or game, convention) as rival:
         return Match(start, people, numpad=numpad, rival=rival, **engine).run()
-
-
-def _unfinished(position: Game[Any]) -> Game[Any]:
-    if position.outcome() is not None:
-        raise InputError(f"the game {position} is already over")
-    return position

@@ -5,27 +5,17 @@ from typing import Any
 
 import click
 
-from unbeatable.cli.picture import faint, has_room_for_labels, painted_name, picture
-from unbeatable.cli.terminal import wrapped
-from unbeatable.core.errors import counted
+from unbeatable.cli.picture import painted_name, picture
+from unbeatable.cli.terminal import faint, wrapped
 from unbeatable.core.estimator import plies_to_end
-from unbeatable.core.result import (
-    MoveResult,
-    Outcome,
-    Result,
-    best_move_of,
-    extent,
-    in_plies,
-    tag_of,
-)
+from unbeatable.core.outcome import Outcome, merit
+from unbeatable.core.result import MoveResult, Result
+from unbeatable.core.verdict import best_move_of, legend, name_of, tag_of
+from unbeatable.core.view import has_room_for_labels
+from unbeatable.core.words import counted, extent, in_plies
 from unbeatable.solver.record import written_line
 
-_TAGS = {
-    Outcome.WIN: ("green", "W win"),
-    Outcome.DRAW: ("yellow", "D draw"),
-    Outcome.LOSS: ("red", "L loss"),
-    Outcome.UNKNOWN: (None, "? not proved"),
-}
+_COLOURS = {Outcome.WIN: "green", Outcome.DRAW: "yellow", Outcome.LOSS: "red"}
 _SHOWN_PLIES = 60
 _SHOWN_ON_THE_WAY = 10
 _NO_BREAK = "\N{NO-BREAK SPACE}"
@@ -52,7 +42,7 @@ def full_report(result: Result[Any]) -> str:
     moves = result.moves or ()
     if all(each.outcome is Outcome.UNKNOWN for each in moves):
         moves = ()
-    on_the_board = has_room_for_labels(position)
+    on_the_board = has_room_for_labels(position.view())
     labels = {position.notation(each.move): _tag(each) for each in moves if on_the_board}
 
     drawn = "\n" in str(position)
@@ -95,37 +85,23 @@ def _estimate(result: Result[Any]) -> str:
 
 
 def _tag(move: MoveResult[Any]) -> str:
-    return click.style(tag_of(move), fg=_TAGS[move.outcome][0])
+    return click.style(tag_of(move), fg=_COLOURS.get(move.outcome))
 
 
 def _legend(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> str:
-    seen = {move.outcome for move in moves}
-    meanings = ", ".join(meaning for outcome, (_, meaning) in _TAGS.items() if outcome in seen)
-    legend = f"Each move for {result.position.player_name(result.position.turn)}: {meanings}."
-    if any(move.plies for move in moves):
-        legend += " A number counts the plies to the end."
-    if Outcome.UNKNOWN in seen:
-        legend += "\nWith --all and no limit, every move is searched to the end."
-    return legend
+    text = legend(result.position.player_name(result.position.turn), moves)
+    if any(move.outcome is Outcome.UNKNOWN for move in moves):
+        text += "\nWith --all and no limit, every move is searched to the end."
+    return text
 
 
 def _listed(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> list[str]:
     """The moves, best first, with those of one value on one line."""
     position = result.position
     groups: dict[str, list[str]] = {}
-    for move in sorted(moves, key=_merit):
-        groups.setdefault(_in_words(move), []).append(position.label(move.move))
+    for move in sorted(moves, key=lambda each: -merit(each.outcome, each.plies, each.score)):
+        value = name_of(move.outcome) + extent(move.score, move.plies)
+        groups.setdefault(value, []).append(position.label(move.move))
     width = max(map(len, groups))
     lines = [f"Each move for {position.player_name(position.turn)}:"]
     return lines + [paragraph(f"  {value:<{width}}  ", names) for value, names in groups.items()]
-
-
-def _merit(move: MoveResult[Any]) -> tuple[int, int, int]:
-    haste = (move.plies or 0) * (1 if move.outcome is Outcome.WIN else -1)
-    return list(_TAGS).index(move.outcome), -(move.score or 0), haste
-
-
-def _in_words(move: MoveResult[Any]) -> str:
-    if move.outcome is Outcome.UNKNOWN:
-        return "not proved"
-    return f"{move.outcome}{extent(move.score, move.plies)}"

@@ -11,9 +11,9 @@ from threading import Thread
 import click
 
 from unbeatable.cli import options
-from unbeatable.cli.terminal import has_unicode, note, say
-from unbeatable.core.budget import checked_memory, checked_threads, checked_time
+from unbeatable.cli.terminal import has_unicode, note, output, say
 from unbeatable.core.errors import InputError
+from unbeatable.core.limits import checked_memory, checked_threads, checked_time
 from unbeatable.solver.engine import DEFAULT_TIME
 from unbeatable.web.limits import DEFAULT_SEARCHES, Settings
 
@@ -47,8 +47,8 @@ _PORT = 8000
     default=DEFAULT_SEARCHES,
     help=f"How many long searches may run at once. [{DEFAULT_SEARCHES}]",
 )
-@options.memory
-@options.threads
+@options.memory()
+@options.threads()
 def serve(
     names: tuple[str, ...],
     more: tuple[str, ...],
@@ -93,7 +93,7 @@ def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:
     say(f"Unbeatable is at {click.style(address, bold=True)}")
     if others := network_addresses(listener):
         say(f"On a phone on the same network, scan this or open {' or '.join(others)}")
-        say(qr_code(others[0], has_unicode(sys.stdout)))
+        say(qr_code(others[0], has_unicode(output())))
     elif shared:
         note("No other machine can reach it: this one has no network at that address.")
     else:

@@ -10,9 +10,12 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Any
 
-from unbeatable.cli.terminal import input_lines, is_terminal, note
-from unbeatable.core.errors import MAX_CHARACTERS, InputError, quoted
+from unbeatable.cli.keyboard import input_lines
+from unbeatable.cli.terminal import is_terminal, note
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.limits import MAX_CHARACTERS
+from unbeatable.core.words import quoted
 from unbeatable.games.reading.positions import Entry, read_positions
 from unbeatable.games.reading.text import read_lines
 from unbeatable.games.registry import DEFAULT_GAME, is_built_in
@@ -23,8 +26,10 @@ _FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
 _COLUMNS = re.compile("[12]*[3-7][1-7]*")
 
 
-def one_position(text: str, start: Game[Any], has_file_option: bool = False) -> Game[Any]:
-    """The position in an argument, or on standard input if the argument is `-`."""
+def one_position(text: str | None, start: Game[Any], has_file_option: bool = False) -> Game[Any]:
+    """The position in an argument, on standard input if that is `-`, or else the start."""
+    if text is None:
+        return start
     for_many = (
         "; for many positions use --file -" if has_file_option else ", and one position is wanted"
     )
@@ -45,7 +50,7 @@ def one_position(text: str, start: Game[Any], has_file_option: bool = False) -> 
             raise InputError(
                 f"{quoted(name)} is a game, not a position; put -g before it"
             ) from None
-        if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        if os.path.isfile(text):
             advice = (
                 "put --file before it" if has_file_option else "pipe it in, and give - in its place"
             )

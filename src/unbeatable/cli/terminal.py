@@ -1,20 +1,37 @@
-"""Reading from and writing to a terminal, or whatever stands in for one."""
+"""Writes to a terminal, or whatever stands in for one."""
 
-import io
+import errno
 import json
 import locale
 import os
+import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-from importlib import import_module
-from typing import TextIO, cast
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import TextIO
 
 import click
 
-from unbeatable.core.errors import MAX_CHARACTERS
-from unbeatable.games.reading.text import read_lines
+from unbeatable.core.drawing.lettering import with_ascii_signs
+
+_outputs: list[TextIO] = []
+
+
+@contextmanager
+def prints_kept_apart() -> Iterator[None]:
+    """Only `say` reaches standard output. What a user's game prints goes to standard error."""
+    _outputs.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _outputs.pop()
+
+
+def output() -> TextIO:
+    return _outputs[-1] if _outputs else sys.stdout
 
 
 def is_terminal(stream: TextIO | None) -> bool:
@@ -25,15 +42,37 @@ def is_rich_terminal(stream: TextIO | None) -> bool:
     return is_terminal(stream) and os.environ.get("TERM") != "dumb"
 
 
+def screen_width() -> int | None:
+    """None unless results go to a terminal."""
+    return shutil.get_terminal_size().columns if is_terminal(output()) else None
+
+
+def _encoding(stream: TextIO | None) -> str:
+    own = getattr(stream, "encoding", None) or "ascii"
+    # Python writes UTF-8 even in the C locale.
+    is_misled = os.name == "posix" and is_terminal(stream) and not _is_utf(locale.getencoding())
+    return "ascii" if is_misled and _is_utf(own) else own
+
+
+def _is_utf(encoding: str) -> bool:
+    return encoding.lower().startswith("utf")
+
+
 def has_unicode(stream: TextIO | None) -> bool:
-    encodings = [getattr(stream, "encoding", None) or ""]
-    if os.name == "posix" and is_terminal(stream):
-        encodings.append(locale.getencoding())  # Python writes UTF-8 even in the C locale.
-    return all(encoding.lower().startswith("utf") for encoding in encodings)
+    return _is_utf(_encoding(stream))
 
 
-def _has_colour(stream: TextIO | None) -> bool:
-    return is_rich_terminal(stream) and not os.environ.get("NO_COLOR")
+def fitted(text: str, stream: TextIO) -> str:
+    """Without UTF-8, signs are drawn in ASCII, and a letter may lose its accent or become `?`."""
+    if text.isascii() or has_unicode(stream):
+        return text
+    encoding = _encoding(stream)
+
+    def spelt(letter: str) -> str:
+        forms = letter, unicodedata.normalize("NFKD", letter)[0]
+        return next((form for form in forms if form.encode(encoding, "ignore")), "?")
+
+    return "".join(map(spelt, with_ascii_signs(text)))
 
 
 def wrapped(text: str, indent: str = "") -> str:
@@ -42,51 +81,41 @@ def wrapped(text: str, indent: str = "") -> str:
     )
 
 
+def faint(text: str) -> str:
+    return click.style(text, dim=True)
+
+
 def say(text: str = "", *, end: str = "\n") -> None:
-    """Write a result. Styles are removed unless a terminal wants them."""
-    click.echo(text + end, nl=False, color=_has_colour(sys.stdout))
+    """Write a result."""
+    _write(text + end, output())
 
 
-@contextmanager
-def json_output() -> Iterator[Callable[[object], None]]:
-    """Gives a writer of JSON lines, and keeps what a user's game prints out of their way."""
-    out = sys.stdout
-    with redirect_stdout(sys.stderr):
-        yield lambda record: click.echo(json.dumps(record), out)
+def say_json(record: object) -> None:
+    say(json.dumps(record))
+
+
+def say_file(text: str) -> None:
+    """Write a document in UTF-8, whatever the terminal has."""
+    _write(text.encode(errors="replace"), output())
 
 
 def note(text: str) -> None:
-    click.echo(text, err=True, color=_has_colour(sys.stderr))
+    _write(text + "\n", sys.stderr)
 
 
 def complain(message: str) -> None:
     note(f"{click.style('Error:', fg='red', bold=True)} {message}")
 
 
-def input_lines(longest: int = MAX_CHARACTERS) -> Iterator[str]:
-    if sys.stdin is not None:
-        yield from read_lines(cast(io.BufferedReader, sys.stdin.buffer), "standard input", longest)
-
-
-class Prompt:
-    """Asks questions. Piped answers are shown after them, so the output reads as a dialogue."""
-
-    def __init__(self) -> None:
-        self._answers = input_lines()
-        self._editable = is_terminal(sys.stdin) and is_terminal(sys.stdout)
-        if self._editable:
-            with suppress(ImportError):
-                import_module("readline")  # It gives `input` the arrow keys.
-
-    def ask(self, question: str) -> str:
-        """The answer, or EOFError when the input has ended."""
-        try:
-            if self._editable:
-                return input(click.unstyle(question) + " ").strip()
-            say(question, end=" ")
-            answer = next(self._answers)
-        except (EOFError, StopIteration):
-            say()
-            raise EOFError from None
-        say("".join(filter(str.isprintable, answer[:80])))
-        return answer.strip()
+def _write(data: str | bytes, stream: TextIO | None) -> None:
+    """Styles are removed unless a terminal wants them."""
+    if stream is None:
+        return
+    data = fitted(data, stream) if isinstance(data, str) else data
+    has_colour = is_rich_terminal(stream) and not os.environ.get("NO_COLOR")
+    try:
+        click.echo(data, stream, nl=False, color=has_colour)
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # So Windows tells of a closed pipe.
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
+        raise

@@ -3,12 +3,19 @@
 import click
 
 from unbeatable import __version__
-from unbeatable.cli.terminal import input_lines, say
+from unbeatable.cli.keyboard import input_lines
+from unbeatable.cli.terminal import say
 from unbeatable.core.collector import young_collections_only
+from unbeatable.core.errors import InputError
+from unbeatable.games.registry import family_and_sizes
+
+_LONGEST_LINE = 200_000
+"""It holds the longest game that the rules allow."""
 
 
 @click.command()
-def uci() -> None:
+@click.option("--game", "-g", default="chess", hidden=True)
+def uci(game: str) -> None:
     """Be a chess engine for a GUI, by the UCI protocol.
 
     \b
@@ -18,5 +25,7 @@ def uci() -> None:
     """
     from unbeatable.uci.dialogue import Dialogue
 
+    if family_and_sizes(game) != ("chess", ""):
+        raise InputError("UCI is for chess only; `unbeatable bot` answers in any game")
     with young_collections_only():
-        Dialogue(__version__, say).run(input_lines())
+        Dialogue(__version__, say).run(input_lines(_LONGEST_LINE))

@@ -1,24 +1,20 @@
 """Turns an exception in a user's game into a message about their file, line and position."""
 
-import os
 import re
-import sysconfig
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from pathlib import Path
+from contextlib import contextmanager
+from textwrap import indent
 from types import FrameType
 from typing import Any
 
-from unbeatable.core.contract import checked_moves, checked_play, is_ours
+from unbeatable.core.contract import checked_moves, checked_play
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.fields import write_fields
 from unbeatable.core.game import Game
-from unbeatable.core.rules import WIDEST_MARGIN
+from unbeatable.core.rules import WIDEST_MARGIN, is_ours
+from unbeatable.core.tracebacks import is_users_file, message_of, traceback_of
 
-_PACKAGE = str(Path(__file__).parents[1]) + os.sep
-_FRAMES_SHOWN = 3
 _HINTS = {
     "mutable default": "a position must be hashable, so use a tuple or a frozenset",
     "__init__.*unexpected keyword": "a field needs a type, as in left: int = 21",
@@ -44,34 +40,19 @@ def blaming_the_game() -> Iterator[None]:
         else:
             cause = error
         frames = list(traceback.walk_tb(cause.__traceback__))
-        for index, (frame, _) in enumerate(frames):
-            if _is_users(frame) and (arguments := _game_arguments(frame)):
-                raise GameError(_report(cause, frames[index:]) + _context(*arguments)) from cause
+        for frame, _ in frames:
+            if is_users_file(frame.f_code.co_filename) and (arguments := _game_arguments(frame)):
+                raise GameError(report_of(cause) + _context(*arguments)) from cause
         _look_for_a_broken_contract(frames)
         raise
 
 
-def load_report(error: BaseException) -> str:
-    """An error in loading a user's file, with their own lines of its traceback."""
-    if isinstance(error, SyntaxError) and error.filename:
-        where = place(error.filename, error.lineno, "", error.text)
-        return f"{type(error).__name__}: {error.msg}{where}"
-    return _report(error, list(traceback.walk_tb(error.__traceback__)))
-
-
-def _report(error: BaseException, frames: Frames) -> str:
-    own = {(frame.f_code, line): (frame, line) for frame, line in frames if _is_users(frame)}
-    stack = traceback.StackSummary.extract(iter(list(own.values())[-_FRAMES_SHOWN:]))
-    places = "".join(place(each.filename, each.lineno, each.name, each.line) for each in stack)
-    hints = (f"\n  hint: {hint}" for sign, hint in _HINTS.items() if re.search(sign, str(error)))
-    return f"{type(error).__name__}: {error}".removesuffix(": ") + places + "".join(hints)
-
-
-def place(file: str, line: int | None, function: str, code: str | None) -> str:
-    with suppress(ValueError, OSError):
-        file = str(Path(file).relative_to(Path.cwd()))
-    inside = f", in {function}" if function not in ("", "<module>") else ""
-    return f"\n  {file}, line {line}{inside}" + (f"\n    {code.strip()}" if code else "")
+def report_of(error: BaseException) -> str:
+    """An error in a user's game, with their own lines of its traceback, and any hint."""
+    message = message_of(error)
+    hints = [f"hint: {hint}" for sign, hint in _HINTS.items() if re.search(sign, message)]
+    details = "\n".join(filter(None, [traceback_of(error), *hints]))
+    return f"{message}\n{indent(details, '  ')}".rstrip()
 
 
 def _context(position: Game[Any], *arguments: object) -> str:
@@ -83,17 +64,6 @@ def _context(position: Game[Any], *arguments: object) -> str:
     if "\n" in name:
         name = "\n" + name
     return "\n  position: " + name.replace("\n", "\n    ") + given
-
-
-def _is_users(frame: FrameType) -> bool:
-    return is_users_file(frame.f_code.co_filename)
-
-
-@cache
-def is_users_file(file: str) -> bool:
-    if file.startswith((_PACKAGE, "<frozen", "<string>")):
-        return False
-    return "site-packages" in file or not file.startswith(sysconfig.get_path("stdlib"))
 
 
 def _game_arguments(frame: FrameType) -> list[Any]:

@@ -16,11 +16,11 @@ class Editable(ABC):
     """A game whose positions can be set up on their picture."""
 
     @abstractmethod
-    def brushes(self) -> Mapping[str, Cell]:
+    def _brushes(self) -> Mapping[str, Cell]:
         """What can be done to a cell, by name, with a picture of each."""
 
     @abstractmethod
-    def painted(self, row: int, column: int, brush: str) -> Self:
+    def _painted(self, row: int, column: int, brush: str) -> Self:
         """The position with one cell of its view changed. It may be one that no game reaches."""
 
 

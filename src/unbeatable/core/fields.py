@@ -6,7 +6,9 @@ import warnings
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from unbeatable.core.errors import InputError, check_length, quoted
+from unbeatable.core.errors import InputError
+from unbeatable.core.limits import check_length
+from unbeatable.core.words import quoted
 
 if TYPE_CHECKING:
     from unbeatable.core.game import Game

@@ -1,12 +1,34 @@
-"""Writes a file whole, or not at all."""
+"""Reading and writing users' files. One is written whole, or not at all."""
 
+import codecs
 import errno
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from unbeatable.core.errors import InputError
+from unbeatable.core.words import listed, quoted
+
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
+_OTHER_SUFFIXES = {"": "text", "txt": "text", "gv": "dot", "htm": "html", "jsonl": "json"}
+
+
+def python_source(path: Path) -> bytes:
+    data = path.read_bytes()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"{path.name} is saved as UTF-16, which Python cannot run; use UTF-8")
+    return data
+
+
+def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
+    """The one of these formats that a file's suffix names."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if (found := _OTHER_SUFFIXES.get(suffix, suffix)) not in formats:
+        suffixes = listed([".txt" if each == "text" else f".{each}" for each in formats], last="or")
+        raise InputError(f"the name {quoted(os.fspath(path), 200)} must end in {suffixes}")
+    return found
 
 
 def check_folder(path: str | os.PathLike[str]) -> None:

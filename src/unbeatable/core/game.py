@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Generic, Self, TypeVar
 
-from unbeatable.core.errors import InputError, listed, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.fields import read_fields, write_fields
 from unbeatable.core.view import View
+from unbeatable.core.words import listed, quoted
 
 Move = TypeVar("Move")
 
 
 class Player(IntEnum):
-    """The two sides. Each equals the score of their own win."""
+    """The two sides. Each equals the score of their own win, and `other` is the opponent."""
 
     MAX = 1
     MIN = -1
@@ -34,6 +35,22 @@ class Game(ABC, Generic[Move]):
 
     Subclass it as a frozen dataclass and write `moves`, `play` and `outcome`. The other methods
     have defaults. The position says whose turn it is, so players need not alternate.
+
+        from dataclasses import dataclass, replace
+        from unbeatable import Game
+
+        @dataclass(frozen=True)
+        class Sticks(Game):
+            left: int = 21  # The fields hold the position, and their defaults are the start.
+
+            def moves(self):
+                return range(1, min(3, self.left) + 1)
+
+            def play(self, take):
+                return replace(self, left=self.left - take, turn=self.turn.other)
+
+            def outcome(self):  # Whoever took the last stick has won.
+                return None if self.left else self.turn.other
     """
 
     turn: Player = field(default=Player.MAX, kw_only=True)
@@ -101,11 +118,9 @@ class Game(ABC, Generic[Move]):
         return None
 
     def _repr_svg_(self) -> str:
-        """The picture in a notebook."""
-        from unbeatable.core.drawing.board import plate  # Only a notebook waits for this.
+        from unbeatable.core.drawing.notebook import position_picture  # Only a notebook waits.
 
-        turn = f"{self.player_name(self.turn)} to move"
-        return plate(self.view(), str(self), [turn if self.outcome() is None else "Game over"])
+        return position_picture(self)
 
     def read_position(self, text: str, /) -> Self:
         """The position of this game that `text` describes; the reverse of `str`."""

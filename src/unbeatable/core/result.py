@@ -1,35 +1,12 @@
 """What a search found out."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Generic
 
 from unbeatable.core.budget import Limit
-from unbeatable.core.errors import listed
 from unbeatable.core.game import Game, Move, Player
-from unbeatable.core.tactical import manner_of_draw
-
-_REASONS = {
-    "time": ": time ran out before a proof",
-    "depth": ": there is no proof within the depth limit",
-    "memory": ": the game has too many positions for the memory limit",
-    None: " so far",
-}
-
-
-class Outcome(StrEnum):
-    WIN = "win"
-    DRAW = "draw"
-    LOSS = "loss"
-    UNKNOWN = "unknown"
-
-
-_ADVICE = {
-    Outcome.WIN: "It wins{}.",
-    Outcome.DRAW: "It holds the draw.",
-    Outcome.LOSS: "Against best play you lose{}, whatever you do.",
-    Outcome.UNKNOWN: "It is the best so far, not proved.",
-}
+from unbeatable.core.outcome import Outcome
+from unbeatable.core.verdict import verdict
 
 
 @dataclass(frozen=True)
@@ -83,59 +60,9 @@ class Result(Generic[Move]):
 
     def __str__(self) -> str:
         """The verdict as a sentence."""
-        winner, over = self.winner, not self.line
-        if not self.exact:
-            return f"The outcome is unknown{_REASONS[self.stopped_by]}."
-        if winner is None:
-            if over:
-                return f"The game is over: a draw{manner_of_draw(self.position)}."
-            return "A draw with best play."
-        name = self.position.player_name(winner)
-        if over:
-            return f"The game is over: {name} has won{extent(self.score, None)}."
-        return f"{name} wins{extent(self.score, self.plies)}."
+        return verdict(self)
 
     def _repr_svg_(self) -> str:
-        """The picture in a notebook: the best move is tinted, and each move has its value."""
-        from unbeatable.core.drawing.board import plate  # Only a notebook waits for this.
+        from unbeatable.core.drawing.notebook import result_picture  # Only a notebook waits.
 
-        position, view = self.position, self.position.view()
-        if not self.line:
-            return plate(view, str(position), [str(self)])
-        captions = [f"{position.player_name(position.turn)} to move. {self} {best_move_of(self)}"]
-        proved = [each for each in self.moves or () if each.outcome is not Outcome.UNKNOWN]
-        labels = {}
-        if view and view.has_room_for_labels():
-            labels = {view.picks[position.notation(each.move)][0]: tag_of(each) for each in proved}
-        elif proved:
-            captions.append(listed([f"{position.label(m.move)}: {tag_of(m)}" for m in proved]))
-        if proved:
-            captions.append("W win, D draw, L loss. A number counts the plies to the end.")
-        tinted = view.picks[position.notation(self.line[0])] if view else ()
-        return plate(view, str(position), captions, tinted, labels)
-
-
-def best_move_of(result: Result[Move]) -> str:
-    if not result.line:
-        return ""
-    return f"Best move{'' if result.exact else ' so far'}: {result.position.label(result.line[0])}."
-
-
-def advice(result: Result[Move]) -> str:
-    """What a best move leads to, as it is told to the player."""
-    return _ADVICE[result.outcome].format(extent(result.score, result.plies))
-
-
-def tag_of(move: MoveResult[Move]) -> str:
-    """`W3` wins in 3 plies, `D` draws, `L4` loses in 4, and `?` is not proved."""
-    letter = "?" if move.outcome is Outcome.UNKNOWN else move.outcome.name[0]
-    return f"{letter}{move.plies or ''}"
-
-
-def extent(margin: float | None, plies: int | None) -> str:
-    """What is known of a win or a loss, as in ` by 2 in 7 plies`."""
-    return (f" by {abs(margin):g}" if margin else "") + (f" in {in_plies(plies)}" if plies else "")
-
-
-def in_plies(count: int) -> str:
-    return "1 ply" if count == 1 else f"{count} plies"
+        return result_picture(self)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from unbeatable.core.errors import GameError
+from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.estimator import HIGHEST_ESTIMATE
 from unbeatable.core.game import Game
 from unbeatable.core.rank import rank
@@ -72,6 +72,11 @@ def winning_moves(position: Game[Any]) -> list[Any]:
     return [move for move, end in ends if end and end * position.turn > 0]
 
 
+def check_unfinished(position: Game[Any]) -> None:
+    if position.outcome() is not None:
+        raise InputError(f"the game {position} is already over")
+
+
 def stuck(position: Game[Any]) -> GameError:
     return GameError(
         f"{position} has no moves and no outcome; end the game there, or give it a pass as a move"
@@ -83,3 +88,7 @@ def contradicted(position: Game[Any]) -> GameError:
         f"the search found two different values for {position}, so the game's key(), candidates() "
         "or score_range() is wrong, or its rules vary; `unbeatable check` may show where"
     )
+
+
+def is_ours(position: Game[Any]) -> bool:
+    return type(position).__module__.startswith("unbeatable.")

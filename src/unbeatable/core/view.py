@@ -4,45 +4,53 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-Surface = Literal["lines", "chequered", "slots", "pits", "bare"]
+Surface = Literal["lines", "chequered", "slots", "pits", "heaps"]
 
 
 @dataclass(frozen=True)
 class Cell:
-    """One place on a board."""
+    """One place on a board.
+
+    mark: what stands here; empty text for an empty cell.
+    owner: the `Player` whose mark it is, or 0.
+    decisive: whether the cell is in a line that ended the game.
+    figure: a character that pictures the mark, for where there is a font to show it.
+    """
 
     mark: str = ""
-    """What stands here; empty text for an empty cell."""
     owner: int = 0
-    """The `Player` whose mark it is, or 0."""
     decisive: bool = False
-    """Whether the cell is in a line that ended the game."""
     figure: str = ""
-    """A character that pictures the mark, for where there is a font to show it."""
 
 
 @dataclass(frozen=True)
 class View:
-    """The picture of a position: a grid of cells, and the ones to pick for each move."""
+    """The picture of a position: a grid of cells, and the ones to pick for each move.
+
+    columns, rows: their labels, from the left and from the top.
+    cells: row by row. A cell's number is its place here: row * len(columns) + column.
+    picks: for the notation of each legal move, the numbers of the cells to tap: one to place a
+        piece, as in {"b1": (1,)}; two to slide one; none for a pass.
+    move_help: what to type for a move.
+    edges: on a board of points, the pairs of neighbours that are joined, the lower number first.
+    footer: column labels under the board, where they differ from those above it.
+    surface: `lines` between the cells; `chequered`; `slots`, down which a mark drops; `pits`,
+        whose marks count seeds; or `heaps`, a row of sticks for each, as in Nim.
+    """
 
     columns: tuple[str, ...]
-    """Column labels, from the left."""
     rows: tuple[str, ...]
-    """Row labels, from the top."""
     cells: tuple[Cell, ...]
-    """Row by row."""
     picks: Mapping[str, tuple[int, ...]]
-    """For the notation of each legal move, the cells that one picks to make it; a pass has none."""
     move_help: str = "the name of a move"
-    """What to type for a move."""
     edges: frozenset[tuple[int, int]] = frozenset()
-    """On a board of points and lines, the neighbours that are joined, the lower number first."""
     footer: tuple[str, ...] = ()
-    """Column labels under the board, where they differ from those above it."""
     surface: Surface = "lines"
-    """What a picture draws under the marks. In `slots`, a mark drops down its column."""
 
-    def has_room_for_labels(self) -> bool:
-        """Whether each move has an empty cell of its own."""
-        cells = {pick[0] for pick in self.picks.values() if len(pick) == 1}
-        return sum(not self.cells[cell].mark for cell in cells) == len(self.picks)
+
+def has_room_for_labels(view: View | None) -> bool:
+    """Whether each move has an empty cell of its own."""
+    if view is None:
+        return False
+    cells = {pick[0] for pick in view.picks.values() if len(pick) == 1}
+    return sum(not view.cells[cell].mark for cell in cells) == len(view.picks)

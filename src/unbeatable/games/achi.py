@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import ClassVar, Self
 
-from unbeatable.core.errors import InputError, listed, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Player
 from unbeatable.core.view import View
+from unbeatable.core.words import listed, quoted
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
 from unbeatable.games.lines import Lines, lines_of
@@ -29,7 +30,7 @@ class Achi(GridGame[Step]):
     cells: str = field(default=EMPTY * 9, kw_only=True)
 
     @property
-    def lines(self) -> Lines:
+    def _lines(self) -> Lines:
         return _LINES
 
     @property
@@ -55,7 +56,7 @@ class Achi(GridGame[Step]):
 
     def key(self) -> Hashable:
         if type(self) in (Achi, Tapatan):
-            return self.grid.canonical(self.cells) + MARK[self.turn]
+            return self._grid.canonical(self.cells) + MARK[self.turn]
         return self
 
     @property
@@ -63,11 +64,11 @@ class Achi(GridGame[Step]):
         return type(self).__name__.lower()
 
     def notation(self, step: Step, /) -> str:
-        return "-".join(map(self.grid.name, step)) or "pass"
+        return "-".join(map(self._grid.name, step)) or "pass"
 
     def view(self) -> View:
         picks = {self.notation(step): step for step in self.moves()}
-        help_ = f"a cell to place a piece ({self.grid.cell_help}), or a slide such as a1-b2"
+        help_ = f"a cell to place a piece ({self._grid.cell_help}), or a slide such as a1-b2"
         return replace(self._view(picks, help_), edges=_EDGES)
 
     def read_move(self, text: str, /) -> Step:
@@ -86,9 +87,9 @@ class Achi(GridGame[Step]):
         if not (slide := _SLIDE.fullmatch(typed)):
             options = listed([self.notation(step) for step in legal])
             raise InputError(f"{quoted(text)} is not a slide; try {options}")
-        start = self.grid.read_cell(slide[1] or slide[3])
+        start = self._grid.read_cell(slide[1] or slide[3])
         if self.cells[start] != mark:
-            raise InputError(f"{mark} has no piece on {self.grid.name(start)}")
+            raise InputError(f"{mark} has no piece on {self._grid.name(start)}")
         step = start, self._read_empty_cell(slide[2] or slide[4])
         if step not in legal:
             raise InputError(f"{self.notation(step)} is not one step along a line")
@@ -101,7 +102,7 @@ class Achi(GridGame[Step]):
         return super()._why_unreachable()
 
     def __str__(self) -> str:
-        return f"{self.grid.write(self.cells)} {MARK[self.turn]}"
+        return f"{self._grid.write(self.cells)} {MARK[self.turn]}"
 
 
 @dataclass(frozen=True)

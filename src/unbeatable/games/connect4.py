@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from unbeatable.core.editable import ERASER
-from unbeatable.core.errors import ImpossiblePositionError, InputError, check_length, quoted
+from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Player
+from unbeatable.core.limits import check_length
 from unbeatable.core.view import View
+from unbeatable.core.words import quoted
 from unbeatable.games.grid import EMPTY, grid_of
 from unbeatable.games.gridgame import MARK, GridGame, usual_turn
 from unbeatable.games.lines import Lines, lines_of
-from unbeatable.games.reading.drops import columns_played, without_colours
+from unbeatable.games.reading.drops import DropDialect, columns_played
 
 _FOUR = 4
 
@@ -31,7 +33,7 @@ class ConnectFour(GridGame[int]):
             object.__setattr__(self, "cells", EMPTY * grid.size)
 
     @property
-    def lines(self) -> Lines:
+    def _lines(self) -> Lines:
         return lines_of(self.cols, self.rows, _FOUR)
 
     def moves(self) -> list[int]:
@@ -52,7 +54,7 @@ class ConnectFour(GridGame[int]):
         if type(self) is not ConnectFour:  # A subclass may have other rules.
             return self
         upside_down = self.cells[::-1]
-        starts = range(self.grid.size - self.cols, -1, -self.cols)
+        starts = range(self._grid.size - self.cols, -1, -self.cols)
         mirrored = "".join([upside_down[start : start + self.cols] for start in starts])
         return min(self.cells, mirrored) + MARK[self.turn]
 
@@ -62,7 +64,7 @@ class ConnectFour(GridGame[int]):
         landings = [self.landing(column) for column in sorted(self.moves(), key=self._off_centre)]
         marks = MARK[self.turn], MARK[Player(-self.turn)]
         return [
-            cell % self.cols for cell in self.lines.promising_cells(self.cells, *marks, landings)
+            cell % self.cols for cell in self._lines.promising_cells(self.cells, *marks, landings)
         ]
 
     def estimate(self) -> float:
@@ -72,7 +74,7 @@ class ConnectFour(GridGame[int]):
             for column in range(self.cols)
             if (stack := self.cells[column :: self.cols].lstrip(EMPTY))
         )
-        return (self.lines.balance(self.cells) + outward / (abs(outward) + 4 * self.cols)) / 2
+        return (self._lines.balance(self.cells) + outward / (abs(outward) + 4 * self.cols)) / 2
 
     def _off_centre(self, column: int) -> float:
         return abs(column - (self.cols - 1) / 2)
@@ -80,8 +82,12 @@ class ConnectFour(GridGame[int]):
     # Reading and writing.
 
     @property
+    def _dialect(self) -> DropDialect:
+        return DropDialect(self._grid)
+
+    @property
     def game_name(self) -> str:
-        return "connect4" if (self.cols, self.rows) == (7, 6) else f"connect4:{self.grid}"
+        return "connect4" if (self.cols, self.rows) == (7, 6) else f"connect4:{self._grid}"
 
     def notation(self, column: int, /) -> str:
         return str(column + 1)
@@ -94,7 +100,7 @@ class ConnectFour(GridGame[int]):
 
     def read_move(self, text: str, /) -> int:
         name = str(text).strip().lower()
-        for column, letter in enumerate(self.grid.letters):
+        for column, letter in enumerate(self._grid.letters):
             if name in (letter, self.notation(column)):
                 if column not in self.moves():
                     raise InputError(f"column {column + 1} is full, with {self.rows} stones")
@@ -103,11 +109,11 @@ class ConnectFour(GridGame[int]):
 
     def read_position(self, text: str, /) -> Self:
         check_length(text := str(text))
-        columns = columns_played(text, self.grid)
+        columns = columns_played(text, self._grid)
         if columns is None:
-            if len(text) < self.grid.size - self.cols and not set(text) & set("/\n"):
+            if len(text) < self._grid.size - self.cols and not set(text) & set("/\n"):
                 raise InputError(f"{quoted(text)} is not a position; {self._advice_on('')}")
-            return super().read_position(without_colours(text))
+            return super().read_position(self._dialect.in_x_and_o(text))
         position = replace(self, cells="", turn=Player.MAX)
         for number, column in enumerate(columns, 1):
             try:
@@ -135,7 +141,7 @@ class ConnectFour(GridGame[int]):
                 return f"a move was made after the game ended: stones lie on top of {last}'s line"
         return None
 
-    def painted(self, row: int, column: int, brush: str) -> Self:
+    def _painted(self, row: int, column: int, brush: str) -> Self:
         """A new stone drops, and those above an erased one do."""
         stack = list(self.cells[column :: self.cols])
         stack[row] = EMPTY if brush == ERASER else brush

@@ -8,7 +8,8 @@ from math import dist
 from operator import itemgetter
 from string import ascii_lowercase
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
+from unbeatable.core.words import quoted
 
 MAX_SIDE = 19
 EMPTY = "."

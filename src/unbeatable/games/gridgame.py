@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from unbeatable.core.editable import ERASER, Editable
-from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
+from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.view import Cell, View
+from unbeatable.core.words import quoted
 from unbeatable.games.grid import EMPTY, Grid
 from unbeatable.games.lines import Lines
 from unbeatable.games.reading.board import ShapeError, read_board
+from unbeatable.games.reading.dialect import Dialect
 
 MARK = {Player.MAX: "X", Player.MIN: "O"}
 OWNER = {mark: player for player, mark in MARK.items()}
@@ -26,11 +28,15 @@ class GridGame(Game[Move], Editable):
 
     @property
     @abstractmethod
-    def lines(self) -> Lines: ...
+    def _lines(self) -> Lines: ...
 
     @property
-    def grid(self) -> Grid:
-        return self.lines.grid
+    def _grid(self) -> Grid:
+        return self._lines.grid
+
+    @property
+    def _dialect(self) -> Dialect:
+        return Dialect(self._grid)
 
     def player_name(self, player: Player) -> str:
         return MARK[player]
@@ -38,21 +44,21 @@ class GridGame(Game[Move], Editable):
     def _view(self, picks: Mapping[str, tuple[int, ...]], move_help: str = "") -> View:
         decisive = {cell for mark in OWNER for line in self._filled(mark) for cell in line}
         return View(
-            columns=tuple(self.grid.letters),
-            rows=tuple(str(row + 1) for row in range(self.grid.rows)),
+            columns=tuple(self._grid.letters),
+            rows=tuple(str(row + 1) for row in range(self._grid.rows)),
             cells=tuple(
                 Cell() if mark == EMPTY else Cell(mark, OWNER[mark], cell in decisive)
                 for cell, mark in enumerate(self.cells)
             ),
             picks=picks if self.outcome() is None else {},
-            move_help=move_help or f"a cell: {self.grid.cell_help}",
+            move_help=move_help or f"a cell: {self._grid.cell_help}",
         )
 
-    def brushes(self) -> dict[str, Cell]:
+    def _brushes(self) -> dict[str, Cell]:
         return {mark: Cell(mark, owner) for mark, owner in OWNER.items()} | {ERASER: Cell()}
 
-    def painted(self, row: int, column: int, brush: str) -> Self:
-        cells = self._with(row * self.grid.cols + column, EMPTY if brush == ERASER else brush)
+    def _painted(self, row: int, column: int, brush: str) -> Self:
+        cells = self._with(row * self._grid.cols + column, EMPTY if brush == ERASER else brush)
         return replace(self, cells=cells, turn=usual_turn(cells))
 
     def _with(self, cell: int, mark: str) -> str:
@@ -60,7 +66,7 @@ class GridGame(Game[Move], Editable):
 
     def _holder_or_full(self) -> int | None:
         """The outcome where a line wins and a full board draws."""
-        if mark := self.lines.holder(self.cells):
+        if mark := self._lines.holder(self.cells):
             return OWNER[mark]
         return None if EMPTY in self.cells else 0
 
@@ -68,17 +74,17 @@ class GridGame(Game[Move], Editable):
         return [cell for cell, mark in enumerate(self.cells) if mark == EMPTY]
 
     def _read_empty_cell(self, text: str) -> int:
-        cell = self.grid.read_cell(text)
+        cell = self._grid.read_cell(text)
         if self.cells[cell] != EMPTY:
-            raise InputError(f"{self.grid.name(cell)} is taken by {self.cells[cell]}")
+            raise InputError(f"{self._grid.name(cell)} is taken by {self.cells[cell]}")
         return cell
 
     def _filled(self, mark: str) -> list[range]:
-        return self.lines.filled(self.cells, mark)
+        return self._lines.filled(self.cells, mark)
 
     def _check_reachable(self) -> None:
         if cause := self._why_unreachable():
-            raise ImpossiblePositionError(f"{self.grid.write(self.cells)} is impossible: {cause}")
+            raise ImpossiblePositionError(f"{self._grid.write(self.cells)} is impossible: {cause}")
 
     def _why_unreachable(self) -> str | None:
         mover, last = MARK[self.turn], MARK[self.turn.other]
@@ -103,7 +109,7 @@ class GridGame(Game[Move], Editable):
 
     def _read_marks(self, text: str) -> Self:
         try:
-            cells, side = read_board(str(text), self.grid)
+            cells, side = read_board(str(text), self._grid)
         except ShapeError as error:
             raise InputError(f"{error}; {self._advice_on(error.shape)}") from None
         return replace(self, cells=cells, turn=OWNER[side] if side else usual_turn(cells))
@@ -111,10 +117,10 @@ class GridGame(Game[Move], Editable):
     def _advice_on(self, shape: str) -> str:
         if shape:
             return f"for that board, name a game such as mnk:{shape}xK"
-        return f"write it as in {quoted(self.grid.write('X'.ljust(self.grid.size, EMPTY)))}"
+        return f"write it as in {quoted(self._grid.write('X'.ljust(self._grid.size, EMPTY)))}"
 
     def __str__(self) -> str:
-        board = self.grid.write(self.cells)
+        board = self._grid.write(self.cells)
         return board if self.turn == usual_turn(self.cells) else f"{board} {MARK[self.turn]}"
 
 

@@ -7,10 +7,12 @@ from math import inf
 from typing import Self, final
 
 from unbeatable.core.editable import COUNTING, Editable, recounted
-from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
+from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.view import Cell, View
-from unbeatable.games.sides import split_side, with_side
+from unbeatable.core.words import quoted
+from unbeatable.games.reading.sides import split_side
+from unbeatable.games.sides import with_side
 
 MAX_PITS = 8
 MAX_SEEDS = 12
@@ -132,10 +134,10 @@ class Kalah(Game[int], Editable):
             surface="pits",
         )
 
-    def brushes(self) -> dict[str, Cell]:
+    def _brushes(self) -> dict[str, Cell]:
         return COUNTING
 
-    def painted(self, row: int, column: int, brush: str) -> Self:
+    def _painted(self, row: int, column: int, brush: str) -> Self:
         """A store fills both rows of its column."""
         north = column == 0 or (row == 0 and column <= self.pits)
         hole = len(self.holes) - 1 - column if north else column - 1

@@ -25,14 +25,14 @@ class MNK(GridGame[int]):
     k: int = 3
 
     def __post_init__(self) -> None:
-        grid = self.lines.grid  # This refuses a bad shape.
+        grid = self._lines.grid  # This refuses a bad shape.
         if not self.cells:
             object.__setattr__(self, "cells", EMPTY * grid.size)
         elif len(self.cells) != grid.size or self.cells.strip("XO."):
             raise InputError("cells must be X, O or . for each cell; read_position takes any form")
 
     @property
-    def lines(self) -> Lines:
+    def _lines(self) -> Lines:
         return lines_of(self.cols, self.rows, self.k)
 
     def moves(self) -> list[int]:
@@ -48,26 +48,28 @@ class MNK(GridGame[int]):
 
     def key(self) -> Hashable:
         if type(self) in (MNK, TicTacToe, Misere):
-            return self.grid.canonical(self.cells) + MARK[self.turn]
+            return self._grid.canonical(self.cells) + MARK[self.turn]
         return self
 
     def candidates(self) -> list[int]:
         if type(self) in (MNK, TicTacToe):
-            return self.lines.promising_cells(self.cells, MARK[self.turn], MARK[Player(-self.turn)])
+            return self._lines.promising_cells(
+                self.cells, MARK[self.turn], MARK[Player(-self.turn)]
+            )
         return list(self.moves())
 
     def estimate(self) -> float:
-        return self.lines.balance(self.cells)
+        return self._lines.balance(self.cells)
 
     # Reading and writing.
 
     @property
     def game_name(self) -> str:
-        shape = f"{self.grid}x{self.k}"
+        shape = f"{self._grid}x{self.k}"
         return "gomoku" if shape == "15x15x5" else f"mnk:{shape}"
 
     def notation(self, cell: int, /) -> str:
-        return self.grid.name(cell)
+        return self._grid.name(cell)
 
     def view(self) -> View:
         return self._view({self.notation(cell): (cell,) for cell in self.moves()})
@@ -106,4 +108,4 @@ class Misere(MNK):
     @property
     def game_name(self) -> str:
         usual = self.cols == self.rows == self.k == 3
-        return "misere" if usual else f"misere:{self.grid}x{self.k}"
+        return "misere" if usual else f"misere:{self._grid}x{self.k}"

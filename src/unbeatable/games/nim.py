@@ -7,11 +7,13 @@ from string import ascii_lowercase
 from typing import Self
 
 from unbeatable.core.editable import COUNTING, Editable, recounted
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.view import Cell, View
+from unbeatable.core.words import quoted
 from unbeatable.games.grid import MAX_SIDE
-from unbeatable.games.sides import split_side, with_side
+from unbeatable.games.reading.sides import split_side
+from unbeatable.games.sides import with_side
 
 MAX_HEAPS = 26
 MAX_STICKS = 1_000
@@ -70,7 +72,7 @@ class Nim(Game[Take], Editable):
         if width > MAX_SIDE:
             counts = tuple(Cell(str(heap)) for heap in self.heaps)
             picks = {self.notation(move): (move[0],) for move in self.moves()}
-            return View(("sticks",), rows, counts, picks, _MOVE_HELP, surface="bare")
+            return View(("sticks",), rows, counts, picks, _MOVE_HELP, surface="heaps")
         return View(
             columns=tuple(str(take + 1) for take in range(width)),
             rows=rows,
@@ -80,13 +82,13 @@ class Nim(Game[Take], Editable):
                 for at, take in self.moves()
             },
             move_help=_MOVE_HELP,
-            surface="bare",
+            surface="heaps",
         )
 
-    def brushes(self) -> dict[str, Cell]:
+    def _brushes(self) -> dict[str, Cell]:
         return COUNTING
 
-    def painted(self, row: int, column: int, brush: str) -> Self:
+    def _painted(self, row: int, column: int, brush: str) -> Self:
         return replace(self, heaps=recounted(self.heaps, row, brush, MAX_STICKS))
 
     def read_move(self, text: str, /) -> Take:

@@ -9,9 +9,10 @@ from inspect import cleandoc
 from os.path import isfile
 from typing import Any
 
-from unbeatable.core.contract import is_ours
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.rules import is_ours
+from unbeatable.core.words import quoted
 from unbeatable.games.achi import Achi, Tapatan
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import MAX_SIDE
@@ -181,7 +182,7 @@ def load_built_in(name: str) -> Game[Any]:
     if family not in FAMILIES:
         if re.fullmatch(r"\d+x\d+x\d+", family):
             raise InputError(f"there is no game {quoted(name)}; put mnk: before it")
-        if isfile(f"{name}.py"):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        if isfile(f"{name}.py"):
             raise InputError(f"there is no game {quoted(name)}; for your file, add .py")
         known = ", ".join(family.usage for family in FAMILIES.values())
         raise InputError(

@@ -9,10 +9,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from unbeatable.core.blame import load_report
+from unbeatable.core.blame import report_of
 from unbeatable.core.contract import check_class, check_members
-from unbeatable.core.errors import GameError, InputError, quoted
+from unbeatable.core.errors import GameError, InputError
+from unbeatable.core.files import python_source
 from unbeatable.core.game import Game
+from unbeatable.core.words import quoted
 
 _FILE = re.compile(r"(.+\.py)(?::(.*))?", re.IGNORECASE)
 _MODULE = re.compile(r"((?!\d)\w+(?:\.\w+)*):((?!\d)\w+)")
@@ -42,7 +44,7 @@ def load_users_game(name: str) -> Game[Any]:
     except (InputError, GameError):
         raise
     except (Exception, SystemExit) as error:
-        raise GameError(f"{source} could not be loaded: {load_report(error)}") from error
+        raise GameError(f"{source} could not be loaded: {report_of(error)}") from error
 
 
 def _run_file(source: str) -> ModuleType:
@@ -53,15 +55,8 @@ def _run_file(source: str) -> ModuleType:
     module = ModuleType(f"_game_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     _search_in(path.parent)
-    exec(compile(_source_bytes(path), path, "exec"), vars(module))
+    exec(compile(python_source(path), path, "exec"), vars(module))
     return module
-
-
-def _source_bytes(path: Path) -> bytes:
-    data = path.read_bytes()
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise InputError(f"{path.name} is saved as UTF-16, which Python cannot run; use UTF-8")
-    return data
 
 
 def _import(name: str) -> ModuleType:

@@ -26,7 +26,7 @@ class Vanishing(GridGame[int]):
     """The cells of both sides' marks, oldest first."""
 
     @property
-    def lines(self) -> Lines:
+    def _lines(self) -> Lines:
         return _LINES
 
     def moves(self) -> list[int]:
@@ -52,22 +52,22 @@ class Vanishing(GridGame[int]):
         return "vanishing"
 
     def notation(self, cell: int, /) -> str:
-        return self.grid.name(cell)
+        return self._grid.name(cell)
 
     def view(self) -> View:
         """A mark that goes with its owner's next move is in lower case."""
         view = self._view(
             {self.notation(cell): (cell,) for cell in self.moves()},
-            f"a cell: {self.grid.cell_help}. A small x or o vanishes with its side's next move",
+            f"a cell: {self._grid.cell_help}. A small x or o vanishes with its side's next move",
         )
         cells = list(view.cells)
         for cell in self.order[:-4] if self.outcome() is None else ():
             cells[cell] = replace(cells[cell], mark=cells[cell].mark.lower())
         return replace(view, cells=tuple(cells))
 
-    def painted(self, row: int, column: int, brush: str) -> Self:
+    def _painted(self, row: int, column: int, brush: str) -> Self:
         """A mark that is painted becomes its side's newest."""
-        draft, at = super().painted(row, column, brush), row * self.grid.cols + column
+        draft, at = super()._painted(row, column, brush), row * self._grid.cols + column
         cells = draft.cells
         marks = [cell for cell in (*(c for c in self.order if c != at), at) if cells[cell] != EMPTY]
 
@@ -81,8 +81,8 @@ class Vanishing(GridGame[int]):
         return self._read_empty_cell(str(text))
 
     def __str__(self) -> str:
-        order = "".join(map(self.grid.name, self.order))
-        return f"{self.grid.write(self.cells)} {order}" if order else super().__str__()
+        order = "".join(map(self._grid.name, self.order))
+        return f"{self._grid.write(self.cells)} {order}" if order else super().__str__()
 
     def read_position(self, text: str, /) -> Self:
         ordered = _ORDER.fullmatch(str(text).strip().strip('"')[:1000])
@@ -94,7 +94,7 @@ class Vanishing(GridGame[int]):
                 f"each side has three marks at most, not {len(taken)} in all"
             )
         if ordered:
-            order = [self.grid.read_cell(name) for name in re.findall(r"\w\d", ordered[2])]
+            order = [self._grid.read_cell(name) for name in re.findall(r"\w\d", ordered[2])]
         elif len(taken) <= 2:
             order = sorted(taken, key=lambda cell: cells[cell] != MARK[position.turn])
         else:

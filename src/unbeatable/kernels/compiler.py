@@ -2,10 +2,17 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+
+from unbeatable.core.errors import InputError
+
+if numba.config.DISABLE_JIT:
+    raise InputError("this game's search is compiled by Numba, so unset NUMBA_DISABLE_JIT")
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,10 +44,15 @@ def kernel(signature: Any) -> Callable[[Function], Function]:
     def compile_now(function: Function) -> Function:
         # Numba's cache notices a change in the function's own file, but not in its helpers'.
         function.__qualname__ = f"source_{_DIGEST}.{function.__name__}"
-        try:
-            return cast(Function, numba.njit(signature, cache=True, **_OPTIONS)(function))
-        except Exception:
-            # No folder for the cache is writable, or what it holds is damaged.
-            return cast(Function, numba.njit(signature, **_OPTIONS)(function))
+
+        def compiled(cache: bool) -> Function:
+            return cast(Function, numba.njit(signature, cache=cache, **_OPTIONS)(function))
+
+        with suppress(Exception):
+            return compiled(cache=True)
+        with suppress(Exception):  # What the cache holds may be damaged, and Numba leaves it so.
+            FunctionCache(function).flush()
+            return compiled(cache=True)
+        return compiled(cache=False)  # No folder for the cache is writable.
 
     return compile_now

@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from unbeatable.core.budget import DEFAULT_MEMORY, Budget, OutOfMemoryError, checked_memory
+from unbeatable.core.budget import Budget, OutOfMemoryError
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
+from unbeatable.core.limits import DEFAULT_MEMORY, checked_memory
+from unbeatable.core.outcome import Outcome
 from unbeatable.core.rank import score_of
-from unbeatable.core.result import Outcome, extent
 from unbeatable.core.rules import UndeclaredMarginError
+from unbeatable.core.words import extent
 from unbeatable.search.general import GeneralProver
 from unbeatable.search.proof import Goal, Proof, described
 

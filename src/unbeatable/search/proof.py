@@ -8,6 +8,7 @@ from typing import Any, Generic
 
 from unbeatable.core.budget import Budget
 from unbeatable.core.game import Game, Move
+from unbeatable.core.outcome import Outcome
 from unbeatable.core.prover import Driver, Prover
 from unbeatable.core.rank import (
     DRAW,
@@ -20,7 +21,6 @@ from unbeatable.core.rank import (
     score_of,
     widest,
 )
-from unbeatable.core.result import Outcome
 from unbeatable.core.rules import checked_turn, contradicted, final_rank, stuck
 
 _ASIDE = 8

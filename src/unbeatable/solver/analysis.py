@@ -10,10 +10,10 @@ from unbeatable.core.estimator import Estimate, plies_to_end
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import DRAW, score_of
 from unbeatable.core.rules import checked_estimate, overrides
-from unbeatable.games.mnk import MNK
 from unbeatable.search.deepening import is_last
 from unbeatable.search.proof import Goal, MoveProof, Proof, settle
-from unbeatable.solver.searches import Searches, is_rarely_proved
+from unbeatable.solver.compiled.choice import is_rarely_proved, kit_of
+from unbeatable.solver.searches import Searches
 
 _HEAD_START = 0.06
 """Seconds for the proof alone. Small games need no more, and so never pay for an estimate."""
@@ -58,9 +58,7 @@ class Analysis(Generic[Move]):
         proof, estimate = self.proof, self._estimate
         if estimate is None:
             return Estimate(0, checked_estimate(self.position), (proof.move,))
-        # A proved draw may be a stalemate, so a lead is not given up for it. On an m,n,k board it
-        # is only a defence, which leaves the lead as it is.
-        costs_nothing = isinstance(self.position, MNK) and not plies_to_end(estimate.score)
+        costs_nothing = kit_of(self.position).draws_only_defend and not plies_to_end(estimate.score)
         secure = proof.low >= DRAW and (estimate.score <= 0 or costs_nothing)
         if estimate.line[0] in self._refuted or (secure and estimate.line[0] != proof.move):
             score = max(estimate.score, 0) if secure else estimate.score

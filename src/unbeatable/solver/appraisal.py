@@ -13,7 +13,7 @@ from unbeatable.search.deepening import is_last
 from unbeatable.search.proof import Goal, Proof, settle
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.searches import is_rarely_proved
+from unbeatable.solver.compiled.choice import is_rarely_proved
 
 _FOR_PROOFS, _FOR_RARE_PROOFS = 0.85, 0.4
 """The share of the time that may go on proofs."""

@@ -8,18 +8,18 @@ from queue import SimpleQueue
 from threading import Event
 from typing import Any
 
-from unbeatable.core.budget import Budget, checked_threads
+from unbeatable.core.budget import Budget
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
+from unbeatable.core.limits import checked_threads
 from unbeatable.core.result import Result
 from unbeatable.games.reading.positions import Entry
-from unbeatable.solver.analyst import Watcher
-from unbeatable.solver.compiled.choice import compiled_prover
-from unbeatable.solver.solver import Solver, WatchedSolver
+from unbeatable.solver.analyst import Analyst, Watcher
+from unbeatable.solver.compiled.choice import kit_of
 
 Solved = tuple[int, Result[Any] | InputError | GameError]
-Job = Callable[[Solver, Game[Any]], Result[Any]]
+Job = Callable[[Analyst, Game[Any]], Result[Any]]
 
 _WORTH_A_THREAD = 0.002
 """Seconds. A shorter search is mostly Python, which runs in one thread at a time."""
@@ -42,7 +42,7 @@ class Batch:
     def __init__(self, job: Job, memory: float, threads: int | None, watcher: Watcher) -> None:
         self._job, self._memory, self._watcher = job, memory, watcher
         self._threads = checked_threads(threads)
-        self._alone: Solver | None = WatchedSolver(memory, threads, watcher)
+        self._alone: Analyst | None = Analyst(memory, threads, watcher)
         self.awaited = 0
         """The number of the position whose result comes next."""
 
@@ -55,7 +55,7 @@ class Batch:
             assert self._alone
             solved = self._solved(self._alone, entry)
             yield solved
-            if isinstance(result := solved[1], Result) and compiled_prover(result.position):
+            if isinstance(result := solved[1], Result) and _is_compiled(result.position):
                 compiled_seconds += result.seconds
             if (
                 may_spread
@@ -64,10 +64,10 @@ class Batch:
             ):
                 yield from self._rest(remaining, workers)
 
-    def _solved(self, solver: Solver, entry: Entry) -> Solved:
+    def _solved(self, analyst: Analyst, entry: Entry) -> Solved:
         number, found = entry
         try:
-            return number, found if isinstance(found, InputError) else self._job(solver, found)
+            return number, found if isinstance(found, InputError) else self._job(analyst, found)
         except (InputError, GameError) as error:
             return number, error
 
@@ -91,11 +91,11 @@ class Batch:
                 raise _AbandonedError
 
         def work(entry: Entry) -> Solved:
-            solver = idle.get()
+            analyst = idle.get()
             try:
-                return self._solved(solver, entry)
+                return self._solved(analyst, entry)
             finally:
-                idle.put(solver)
+                idle.put(analyst)
 
         def oldest() -> Solved:
             self.awaited, future = pending.popleft()
@@ -105,9 +105,9 @@ class Batch:
             clock.nodes += solved[1].nodes if isinstance(solved[1], Result) else 0
             return solved
 
-        idle: SimpleQueue[Solver] = SimpleQueue()
+        idle: SimpleQueue[Analyst] = SimpleQueue()
         for _ in range(workers):
-            idle.put(WatchedSolver(self._memory / workers, 1, watch))
+            idle.put(Analyst(self._memory / workers, 1, watch))
         pending: deque[tuple[int, Future[Solved]]] = deque()
         with young_collections_only(), ThreadPoolExecutor(workers) as pool:
             try:
@@ -120,6 +120,10 @@ class Batch:
             finally:
                 abandoned.set()
                 pool.shutdown(cancel_futures=True)
+
+
+def _is_compiled(position: Game[Any]) -> bool:
+    return kit_of(position).prover(position) is not None
 
 
 def _until_it_fails(entries: Iterator[Entry], failures: list[InputError]) -> Iterator[Entry]:

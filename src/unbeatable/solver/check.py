@@ -13,14 +13,17 @@ from unbeatable.core.contract import (
     check_members,
     checked_moves,
     checked_play,
-    checked_view,
     random_game,
 )
 from unbeatable.core.errors import GameError, InputError
-from unbeatable.core.game import Game, Move
-from unbeatable.core.rules import checked_estimate, overrides, widest_score
+from unbeatable.core.game import Game, Move, Player
+from unbeatable.core.outcome import SIGNS, Outcome, outcome_of
+from unbeatable.core.rules import checked_estimate, is_ours, overrides, widest_score
+from unbeatable.core.view_contract import checked_view
 from unbeatable.search.hints import check_hints
-from unbeatable.solver.analyst import Watcher, require_a_position
+from unbeatable.solver.analyst import Watcher
+from unbeatable.solver.doubts import first_doubt
+from unbeatable.solver.vetting import require_a_position
 
 DEFAULT_TIME = 10.0
 
@@ -75,8 +78,16 @@ class Sample(Generic[Move]):
         self._budget = budget
 
     @property
-    def seems_endless(self) -> bool:
-        return not self.outcomes and (self.complete or self.longest == _LONGEST_GAME)
+    def doubt(self) -> str | None:
+        start, winners = self._start, {outcome_of(outcome) for outcome in self.outcomes}
+        if doubt := first_doubt(start):
+            return doubt
+        if not winners and (self.complete or self.longest == _LONGEST_GAME):
+            return "no game came to an end. Does outcome() ever give a number?"
+        if self.complete and winners in ({Outcome.WIN}, {Outcome.LOSS}) and not is_ours(start):
+            name = start.player_name(Player(SIGNS[winners.pop()]))
+            return f"{name} wins however it plays. Does outcome() give the score for MAX?"
+        return None
 
     def may_go_on(self, until: float) -> bool:
         self._budget.report()

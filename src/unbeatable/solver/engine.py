@@ -5,11 +5,14 @@ from functools import partial
 from random import Random
 from typing import Literal
 
-from unbeatable.core.budget import DEFAULT_MEMORY, LimitError, checked_depth, checked_time
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.budget import LimitError
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move
+from unbeatable.core.limits import DEFAULT_MEMORY, checked_depth, checked_time
 from unbeatable.core.rank import DRAW, rank
+from unbeatable.core.rules import check_unfinished
 from unbeatable.core.tactical import Tactical
+from unbeatable.core.words import quoted
 from unbeatable.search.proof import MoveProof, Proof
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
@@ -72,8 +75,7 @@ def checked_level(level: str) -> Level:
 def choices(analysis: Analysis[Move], level: Level) -> list[Move]:
     """The moves that a level may make. What it finds on the way is left in `analysis`."""
     position, sight = analysis.position, SIGHT[level]
-    if analysis.proof.finished:
-        raise InputError(f"there is no move to choose: the game {position} is over")
+    check_unfinished(position)
     if sight is None:
         return _perfect_moves(analysis)
     sight = min(sight, analysis.depth or sight)

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Generic
 
-from unbeatable.core.contract import checked_moves, checked_view, sound_child
+from unbeatable.core.contract import checked_moves, sound_child
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import manner_of_draw
+from unbeatable.core.view_contract import checked_view
 
 _REPETITIONS = 3
 

@@ -5,17 +5,15 @@ A search values a position, whatever came before it. Here its first move also he
 
 from dataclasses import replace
 from functools import partial
-from math import inf
 
 from unbeatable.core.game import Move
-from unbeatable.core.result import MoveResult, Outcome, Result
+from unbeatable.core.outcome import Outcome, merit
+from unbeatable.core.result import MoveResult, Result
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.engine import Level, choices
 from unbeatable.solver.history import History
 from unbeatable.solver.solver import result_of, solved
-
-_BEST_FIRST = Outcome.WIN, Outcome.DRAW, Outcome.UNKNOWN, Outcome.LOSS
 
 
 def considered(
@@ -44,7 +42,7 @@ def valued(
         MoveResult(each.move, Outcome.DRAW, None) if each.move in drawing else each
         for each in result.moves or ()
     ]
-    moves.sort(key=lambda each: (_merit(each), each.move != result.move))
+    moves.sort(key=lambda m: (-merit(m.outcome, m.plies, m.score), m.move != result.move))
     result = replace(result, moves=tuple(moves))
     if not drawing or (result.outcome is Outcome.WIN and result.move not in drawing):
         return result
@@ -52,10 +50,3 @@ def valued(
     is_open = best.outcome is not Outcome.WIN and any(m.outcome is Outcome.UNKNOWN for m in moves)
     outcome = Outcome.UNKNOWN if is_open else best.outcome
     return replace(result, outcome=outcome, plies=best.plies, score=best.score, line=(best.move,))
-
-
-def _merit(move: MoveResult[Move]) -> tuple[int, int, float]:
-    """Lower is better."""
-    plies = move.plies or inf
-    haste = {Outcome.WIN: plies, Outcome.LOSS: -plies}.get(move.outcome, 0)
-    return _BEST_FIRST.index(move.outcome), -(move.score or 0), haste

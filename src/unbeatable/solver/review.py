@@ -5,8 +5,9 @@ from statistics import median
 from typing import Any, Literal, NamedTuple
 
 from unbeatable.core.game import Game, Player
+from unbeatable.core.outcome import Outcome
 from unbeatable.core.rank import DRAW, before_move, score_of
-from unbeatable.core.result import MoveResult, Outcome
+from unbeatable.core.result import MoveResult
 from unbeatable.search.proof import described
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.appraisal import Appraisal, Appraisals, appraise

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from unbeatable.core.budget import Budget, checked_memory, checked_threads
+from unbeatable.core.budget import Budget
 from unbeatable.core.estimator import Estimator
 from unbeatable.core.game import Game, Move
+from unbeatable.core.limits import checked_memory, checked_threads
 from unbeatable.core.prover import Prover
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import Tactical
@@ -14,7 +15,7 @@ from unbeatable.core.worker import run_beside
 from unbeatable.search.deepening import Deepening
 from unbeatable.search.general import GeneralProver
 from unbeatable.search.selective import Selective
-from unbeatable.solver.compiled.choice import compiled_player, compiled_prover, is_out_of_reach
+from unbeatable.solver.compiled.choice import kit_of
 
 Search = TypeVar("Search")
 
@@ -55,7 +56,7 @@ class Searches:
         self._rules = None
 
     def prover(self, position: Game[Move], budget: Budget) -> Prover[Move]:
-        if not self._is_compiled and (make := compiled_prover(position)):
+        if not self._is_compiled and (make := kit_of(position).prover(position)):
             self._prover = None  # Free the old table before the new one is made.
             self._prover = _loaded(partial(make, position, self._memory, self._threads), budget)
             self._is_compiled = True
@@ -70,15 +71,11 @@ class Searches:
         return self._deepening
 
     def estimator(self, position: Game[Any], budget: Budget) -> Estimator[Any]:
-        if not (make := compiled_player(position)):
+        if not (make := kit_of(position).player(position)):
             return self.deepening(position)
         if not self._player:
             self._player = _loaded(partial(make, position, self._estimate_memory), budget)
         return self._player
-
-
-def is_rarely_proved(position: Game[Any]) -> bool:
-    return isinstance(position, Tactical) or is_out_of_reach(position)
 
 
 def _loaded(load: Callable[[], Search], budget: Budget) -> Search:

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from unbeatable.core.budget import DEFAULT_MEMORY, LimitError
+from unbeatable.core.budget import LimitError
 from unbeatable.core.game import Game, Move
-from unbeatable.core.result import MoveResult, Outcome, Result
+from unbeatable.core.limits import DEFAULT_MEMORY
+from unbeatable.core.outcome import Outcome
+from unbeatable.core.result import MoveResult, Result
 from unbeatable.search.proof import Goal, MoveProof, Proof, described
 from unbeatable.solver.analysis import Analysis
-from unbeatable.solver.analyst import Analyst, Watcher
+from unbeatable.solver.analyst import Analyst
 
 
 def solve(
@@ -52,12 +54,6 @@ class Solver:
     ) -> Result[Move]:
         job = partial(solved, weak=weak, all_moves=all_moves, on_depth=on_depth)
         return self._analyst.work(job, position, time, depth)
-
-
-class WatchedSolver(Solver):
-    def __init__(self, memory: float, threads: int | None, watcher: Watcher) -> None:
-        super().__init__(memory=memory, threads=threads)
-        self._analyst.watcher = watcher
 
 
 def solved(

@@ -1,23 +1,23 @@
 """Solves every position of a small game in one pass."""
 
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple, cast
+from typing import cast
 
-from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.budget import DEFAULT_MEMORY, Budget, LimitError, checked_memory
-from unbeatable.core.collector import young_collections_only
-from unbeatable.core.contract import is_ours
+from unbeatable.core.budget import Budget, LimitError
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move
+from unbeatable.core.limits import DEFAULT_MEMORY, checked_memory
+from unbeatable.core.outcome import Outcome
 from unbeatable.core.rank import score_of
-from unbeatable.core.result import Outcome
 from unbeatable.core.rules import widest_score
 from unbeatable.search.proof import described
 from unbeatable.search.retrograde import Retrograde
-from unbeatable.solver.analyst import require_a_position, survey
+from unbeatable.solver.vetting import listing, require_a_position
 
 
-class Value(NamedTuple):
+@dataclass(frozen=True)
+class Value:
     """As in a `Result`, for the side to move."""
 
     outcome: Outcome
@@ -35,11 +35,9 @@ def solve_all(
     require_a_position(start)
     budget = Budget(time)
     try:
-        with blaming_the_game(), young_collections_only():
-            if not is_ours(start):
-                survey(start, widest_score(start), budget)
-            listing = Retrograde[Move](widest_score(start), checked_memory(memory), keyed=False)
-            ranks = listing.every_value(start, budget)
+        with listing(start, budget):
+            search = Retrograde[Move](widest_score(start), checked_memory(memory), keyed=False)
+            ranks = search.every_value(start, budget)
     except LimitError as error:
         raise InputError(
             f"{start.game_name} has too many positions to list within the {error.limit} limit"

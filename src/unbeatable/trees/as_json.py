@@ -1,14 +1,15 @@
 """A tree as plain data."""
 
 import json
+from dataclasses import dataclass
 from math import isinf
-from typing import NamedTuple
 
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
 
-class NodeRecord(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class NodeRecord:
     """The manual's table of JSON fields says what each of these means."""
 
     id: str
@@ -50,7 +51,7 @@ def _record(node: Node, chosen: bool) -> NodeRecord:
         level=node.role.name,
         value=finding.worth.score if finding else None,
         pruned=not finding,
-        exact=bool(finding and finding.proved and not finding.bound),
+        exact=bool(finding and finding.is_exact),
         estimate=bool(finding and not finding.proved),
         bound=finding.bound if finding else None,
         plies=None if end is None else end - node.depth,
@@ -79,6 +80,6 @@ def as_json(trace: Trace, sentences: list[str]) -> str:
         "line": [node.id for node in trace.chosen[1:]],
         "saved": len(trace.nodes) - len(trace.visited),
         "sentences": sentences,
-        "nodes": [node._asdict() for node in nodes],
+        "nodes": [vars(node) for node in nodes],
     }
     return json.dumps(tree) + "\n"

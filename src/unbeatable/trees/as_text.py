@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from unbeatable.core.drawing.lettering import columns
+from unbeatable.core.drawing.lettering import columns, with_ascii_signs
 from unbeatable.trees.captions import CUT_OFF, MIXED, Captions
 from unbeatable.trees.layout import centres
 from unbeatable.trees.node import Node
@@ -15,11 +15,6 @@ Emphasis = Literal["chosen", "faint"]
 _GAP = 2
 _TALLEST_IN_OUTLINE = 6
 _WIDEST_PROSE = 100
-_ASCII = str.maketrans(
-    dict.fromkeys("┌┐┬┴┼├┤└", "+")
-    | {"─": "-", "│": "|", "↑": "^", "→": "->", "α": "alpha", "β": "beta", "∞": "inf"}
-    | {"≈": "~", "≤": "<=", "≥": ">="}
-)
 
 
 class Screen(NamedTuple):
@@ -28,7 +23,7 @@ class Screen(NamedTuple):
     paint: Callable[[str, Emphasis], str] = lambda text, emphasis: text
 
     def plain(self, text: str) -> str:
-        return text if self.unicode else text.translate(_ASCII)
+        return text if self.unicode else with_ascii_signs(text)
 
     def prose(self, text: str) -> str:
         width = min(self.width, _WIDEST_PROSE)

@@ -6,7 +6,7 @@ from functools import cached_property
 from unbeatable.core.drawing.lettering import clipped
 from unbeatable.core.drawing.miniature import miniature, where
 from unbeatable.core.game import Player
-from unbeatable.core.result import in_plies
+from unbeatable.core.words import in_plies
 from unbeatable.trees.node import Finding, Node
 from unbeatable.trees.trace import Trace
 from unbeatable.trees.worth import Worth

@@ -36,6 +36,10 @@ class Finding:
         return not self.worth.estimated and all(map(self.worth.scores_as, self._grounds))
 
     @property
+    def is_exact(self) -> bool:
+        return self.proved and not self.bound
+
+    @property
     def end(self) -> int | None:
         """The ply on which the game ends, if that is proved too."""
         timed = self.proved and all(self.worth == ground for ground in self._grounds)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from unbeatable.core.drawing.lettering import clipped
-from unbeatable.core.errors import counted
 from unbeatable.core.game import Player
-from unbeatable.core.result import extent
+from unbeatable.core.outcome import outcome_of
 from unbeatable.core.tactical import manner_of_draw
+from unbeatable.core.verdict import VERBS
+from unbeatable.core.words import counted, extent, game_over, listed
 from unbeatable.trees import tactics
 from unbeatable.trees.captions import Captions
 from unbeatable.trees.node import Node
@@ -22,10 +23,7 @@ def sentences(trace: Trace) -> list[str]:
 
 
 def _series(names: Sequence[str], last: str = "and") -> str:
-    if len(names) > _MOST_NAMES:
-        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
-    gap = "; " if any("," in name for name in names) else ", "
-    return f" {last} ".join(filter(None, [gap.join(names[:-1]), names[-1]]))
+    return listed(names, _MOST_NAMES - (len(names) > _MOST_NAMES), last)
 
 
 class _Teller:
@@ -50,9 +48,9 @@ class _Teller:
             score = root.found.worth.score
             if score:
                 winner = self._mover if score > 0 else self._rival
-                yield f"The game is over: {winner} has won{self._extent(root)}."
+                yield game_over(winner, self._extent(root))
             else:
-                yield f"The game is over: a draw{manner_of_draw(root.position)}."
+                yield game_over(None, manner_of_draw(root.position))
             return
         move = self._captions.move(best)
         yield f"{self._mover} plays {move} (node {best.id}){self._verdict(best)}."
@@ -74,8 +72,8 @@ class _Teller:
             estimate = self._captions.score(finding.worth, proved=False)
             return f", which has the best estimate ({estimate}); nothing here proves it best"
         if not self._root.found.proved:
-            outcome = "wins" if score > 0 else "loses" if score < 0 else "draws"
-            return f", which {outcome}{self._extent(best)}; no other move is proved to do better"
+            deed = VERBS[outcome_of(score)] + self._extent(best)
+            return f", which {deed}; no other move is proved to do better"
         if score > 0 and best.outcome is not None:
             return f", which wins now{extent(score if self._trace.margins else None, None)}"
         if score > 0:
@@ -145,10 +143,8 @@ class _Teller:
             if equal or finding.bound:
                 how = "no better" if finding.high <= ideal.low else "not proved to be better"
                 return f"is {how}", f"are {how}", ""
-        one, many = (
-            ("wins", "win") if score > 0 else ("loses", "lose") if score else ("draws", "draw")
-        )
-        rest = self._extent(node)
+        one = VERBS[outcome_of(score)]
+        many, rest = one.removesuffix("s"), self._extent(node)
         if finding.bound and (score >= 0 or self._trace.margins):
             rest += " at best"
         elif not score and ideal.low.score > 0:

@@ -7,7 +7,8 @@ from ipaddress import ip_address
 
 import psutil
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
+from unbeatable.core.words import quoted
 
 _LIKELIEST = ("192.168.", "10.", "")
 """A home network comes before an office's, and both before those of containers and tunnels."""

@@ -13,7 +13,8 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
+from unbeatable.core.words import quoted
 from unbeatable.web.limits import MAX_BODY, RefusalError, Settings
 from unbeatable.web.pool import Pools
 from unbeatable.web.query import ROUTES, Query, read_body, read_link

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from unbeatable.core.contract import is_ours
 from unbeatable.core.drawing.lettering import clipped
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.rules import is_ours
+from unbeatable.core.words import quoted
 from unbeatable.games.registry import (
     DEFAULT_GAME,
     FAMILIES,

@@ -14,6 +14,7 @@ from threading import Event, Thread
 from typing import BinaryIO
 
 from unbeatable.core.budget import Budget
+from unbeatable.core.pipes import private_pipes
 from unbeatable.web.answers.desk import Desk
 from unbeatable.web.query import Query
 from unbeatable.web.reply import Reply
@@ -36,18 +37,10 @@ def _listen(source: BinaryIO, queries: SimpleQueue[Query], abandoned: Event) -> 
         os._exit(0)
 
 
-def _private_streams() -> tuple[BinaryIO, BinaryIO]:
-    """Keep the pipes to the server from a game that prints or asks for input."""
-    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return source, sink
-
-
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    source, sink = _private_streams()
+    source, sink = private_pipes(keep_prints=True)
+    sys.stdout = sys.stderr
     queries: SimpleQueue[Query] = SimpleQueue()
     abandoned = Event()
 
@@ -57,7 +50,7 @@ def main() -> None:
 
     desk = Desk(next_message(source), watch)
     Thread(target=_listen, args=(source, queries, abandoned), daemon=True).start()
-    reply = Reply.of({"ready": True})
+    reply = Reply.of({"pid": os.getpid()})
     while True:
         sink.write(framed(reply))
         sink.flush()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from unbeatable.core.budget import DEFAULT_MEMORY
+from unbeatable.core.limits import DEFAULT_MEMORY
 from unbeatable.solver.engine import DEFAULT_TIME
 
 MAX_BODY = 100_000

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
+from unbeatable.core.words import quoted
 from unbeatable.solver.engine import Level, checked_level
 from unbeatable.web.limits import MAX_CELLS, MAX_PLIES, MAX_POSITION, MAX_TREE_NODES, Settings
 

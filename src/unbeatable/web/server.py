@@ -7,13 +7,17 @@ from collections.abc import Callable
 import uvicorn
 
 from unbeatable.core.errors import InputError
+from unbeatable.web.addresses import listen
 from unbeatable.web.app import HEADERS, Site
 from unbeatable.web.limits import MAX_BODY, RefusalError, Settings
 from unbeatable.web.pool import Pools
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, settings: Settings, on_ready: Callable[[], None]) -> None:
+    def __init__(
+        self, listener: socket.socket, settings: Settings, on_ready: Callable[[], None]
+    ) -> None:
+        self._listener, self._address = listener, listener.getsockname()[:2]
         self._pool = Pools(settings)
         self._site = Site(settings, self._pool)
         self._on_ready = on_ready
@@ -39,6 +43,13 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         self._on_ready()
 
+    async def on_tick(self, counter: int) -> bool:
+        """On Windows, asyncio closes the listener if a client resets as it is being accepted."""
+        if self._listener.fileno() < 0:
+            self._listener = listen(*self._address)
+            await super().startup([self._listener])
+        return await super().on_tick(counter)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """No search and no slow client is waited for."""
         self._site.stop_searches()
@@ -49,4 +60,4 @@ class _Server(uvicorn.Server):
 
 
 def run(listener: socket.socket, settings: Settings, on_ready: Callable[[], None]) -> None:
-    asyncio.run(_Server(settings, on_ready).serve([listener]))
+    asyncio.run(_Server(listener, settings, on_ready).serve([listener]))

@@ -1,6 +1,7 @@
 """The server's handle on one child process, and the form of the messages between them."""
 
 import asyncio
+import json
 import os
 import pickle
 import sys
@@ -32,6 +33,8 @@ def next_message(source: BinaryIO) -> Any:
 class Worker:
     def __init__(self, process: Process) -> None:
         self._process = process
+        self._pid = process.pid
+        """On Windows, the process that was started may only launch the one that works."""
         self.game: str | None = None
         """The one that it worked on last, and so has the tables for."""
 
@@ -43,7 +46,7 @@ class Worker:
         )
         worker = cls(process)
         try:
-            await worker.ask(settings)
+            worker._pid = json.loads((await worker.ask(settings)).body)["pid"]
         except BaseException:
             await worker.end()
             raise
@@ -55,7 +58,7 @@ class Worker:
 
     @cached_property
     def _meter(self) -> psutil.Process:
-        return psutil.Process(self._process.pid)
+        return psutil.Process(self._pid)
 
     @property
     def cpu_seconds(self) -> float:

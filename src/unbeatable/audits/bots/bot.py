@@ -7,11 +7,11 @@ from threading import Event
 from typing import Any, NamedTuple, Self
 
 from unbeatable.audits.findings import Fault, RuleError
-from unbeatable.core.budget import checked_memory, checked_time
 from unbeatable.core.game import Game
+from unbeatable.core.limits import checked_memory, checked_time
 
 MOVE_SECONDS, OPENING_SECONDS = 10.0, 60.0
-DEFAULT_MEMORY = 2048
+BOT_MEMORY = 2048
 
 Draw = tuple[int, int]
 """One of a bot's random choices: which outcome it got, and of how many."""
@@ -56,7 +56,7 @@ class Limits:
     """On a bot in a child process."""
 
     time: float | None = None
-    memory: float = DEFAULT_MEMORY
+    memory: float = BOT_MEMORY
     cancelled: Event = field(default_factory=Event)
 
     def __post_init__(self) -> None:
@@ -77,6 +77,9 @@ class Bot(ABC):
         self.meanwhile: Callable[[Game[Any]], object] = lambda position: None
         """Work that can be done while another process thinks about a position."""
         self.name = name
+        self.submission = ""
+        self.other_files: tuple[str, ...] = ()
+        """As in an `Audit`."""
         self.function = ""
         """The one that is called, in a file that may have several."""
         self.arguments: tuple[str, ...] = ()

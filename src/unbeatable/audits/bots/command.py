@@ -2,23 +2,22 @@
 
 import os
 import re
-import shlex
 import shutil
 from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter, sleep
 from typing import Any
 
+from unbeatable.audits.bots.answers import named_move, place_of
 from unbeatable.audits.bots.bot import Limits, NoBotError, Reply, Script
 from unbeatable.audits.bots.child import Child, ChildLostError
-from unbeatable.audits.bots.convention import Options, read_cell, read_column
+from unbeatable.audits.bots.convention import OnCells, Options
 from unbeatable.audits.bots.process import ProcessBot
-from unbeatable.audits.bots.tracebacks import shortened
 from unbeatable.audits.findings import Fault
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-from unbeatable.games.connect4 import ConnectFour
-from unbeatable.games.mnk import MNK
+from unbeatable.core.shell import command_line, words_in
+from unbeatable.core.words import quoted, shortened
 
 FILE = "{}"
 """In a command, this stands for each file in turn."""
@@ -31,7 +30,7 @@ _LATE_LINE_SECONDS = 0.03
 def words_of(command: str, file: str | None = None) -> list[str]:
     """Split as a shell would, though none is run, so a file's name stays one word."""
     try:
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+        words = words_in(command)
     except ValueError as error:
         raise InputError(f"the command {quoted(command)} can't be read: {error}") from None
     if not words:
@@ -54,7 +53,7 @@ class CommandBot(ProcessBot):
         if options != Options(numbering=options.numbering):
             raise InputError("--call, --board and --marks are for Python files, not for a command")
         super().__init__(name, start, limits)
-        self.arguments = shlex.join(words), *options.as_arguments()
+        self.arguments = command_line(words), *options.as_arguments()
         self._words = words
         self._numbering = options.numbering
         self._answers = 0
@@ -70,7 +69,9 @@ class CommandBot(ProcessBot):
         if not self._child:
             environment = {"PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
             try:
-                self._child = Child(self._words, environment, self._limits)
+                # Only `which` finds a program such as npx.cmd on Windows.
+                program = shutil.which(self._words[0]) or self._words[0]
+                self._child = Child([program, *self._words[1:]], environment, self._limits)
             except OSError as error:
                 message = f"{quoted(self._words[0], 200)} could not be run: {error.strerror}"
                 raise NoBotError(Fault("load", message)) from None
@@ -120,18 +121,19 @@ class CommandBot(ProcessBot):
         text = _text_of(line)
         looks_right = _LIKE_A_MOVE.fullmatch(text)
         try:
-            name = text
-            if isinstance(position, MNK) and looks_right:
-                name = position.notation(read_cell(text, position.grid, self._numbering or "1"))
-            if isinstance(position, ConnectFour) and text.isdigit():
-                name = position.notation(read_column(text, position, self._numbering or "1"))
-            return Reply(list(position.moves()).index(position.read_move(name)))
+            if isinstance(position, OnCells) and looks_right:
+                return Reply(place_of(named_move(text, position, self._numbering or "1"), position))
+            return Reply(list(position.moves()).index(position.read_move(text)))
         except InputError as error:
             if not looks_right:
                 self._chatter = text or self._chatter
                 return None
             message = f"it answered {quoted(text)}, but {error}"
-            if not self._numbering and isinstance(position, MNK) and _counts_from_0(text, position):
+            if (
+                not self._numbering
+                and isinstance(position, OnCells)
+                and _counts_from_0(text, position)
+            ):
                 advice = "If it counts from 0, give --numbering 0; if from 1, give --numbering 1."
                 return Reply(fault=Fault("unclear", f"it answered {quoted(text)}. {advice}"))
             return Reply(fault=Fault("illegal", message))
@@ -155,10 +157,9 @@ def _text_of(line: bytes) -> str:
     return line.decode("utf-8-sig", errors="replace").strip()
 
 
-def _counts_from_0(text: str, position: MNK) -> bool:
+def _counts_from_0(text: str, position: OnCells) -> bool:
     with suppress(InputError):
         return (
-            "0" in re.findall(r"\d+", text)
-            and read_cell(text, position.grid, "0") in position.moves()
+            "0" in re.findall(r"\d+", text) and named_move(text, position, "0") in position.moves()
         )
     return False

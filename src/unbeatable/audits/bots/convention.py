@@ -1,14 +1,14 @@
 """How a Python function takes a board and gives a move."""
 
-import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import Enum
 from typing import Any, NamedTuple
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
+from unbeatable.core.words import quoted
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY, KEYPAD, Grid
 from unbeatable.games.gridgame import MARK
@@ -23,7 +23,6 @@ OnCells = MNK | ConnectFour
 _MARK = re.compile(
     r"""\s*(?:([XO])=)?\s*('[^']*'|"[^"]*")\s*(?:,|$)|\s*([XO])=([^,]*),?|([^,]*),?"""
 )
-_MOVE_FIELDS = "move", "position", "index", "cell"
 
 
 class Own(Enum):
@@ -122,7 +121,7 @@ class Options:
                 f"a bot for {start.game_name} takes the position itself; --board, --marks and "
                 "--numbering are for tic-tac-toe, the other m,n,k games and Connect Four"
             )
-        if self.numbering == "numpad" and isinstance(start, OnCells) and not start.grid.numbered:
+        if self.numbering == "numpad" and isinstance(start, OnCells) and not start._grid.numbered:
             raise InputError("--numbering numpad needs a 3x3 board")
 
     def for_columns(self, call: str, names: Mapping[str, object]) -> "Convention":
@@ -156,7 +155,7 @@ class Convention:
             return names | {"me": Player(position.turn), "you": Player(-position.turn)}
         me, you = self.marks.mine_and_yours(position.turn)
         mine, empty = MARK[position.turn], self.marks.empty
-        numbers = cell_numbers(position.grid, self.numbering)
+        numbers = cell_numbers(position._grid, self.numbering)
         cells = [
             me if mark == mine else you if mark != EMPTY else _empty(empty, number)
             for mark, number in zip(position.cells, numbers, strict=True)
@@ -218,55 +217,3 @@ def cell_numbers(grid: Grid, numbering: str) -> Sequence[int]:
     if numbering == "numpad":
         return [int(key) for key in KEYPAD]
     return range(int(numbering), int(numbering) + grid.size)
-
-
-def read_cell(answer: Any, grid: Grid, numbering: str) -> int:
-    """The cell that a number, a name, a row and a column, or an object with those, stands for."""
-    if isinstance(answer, str):
-        if not re.fullmatch(r"\W*\d{1,9}(\W+\d{1,9})?\W*", answer, re.ASCII):
-            return grid.read_cell(answer)
-        answer = [int(number) for number in re.findall(r"-?\d+", answer)]
-    numbers, first = _numbers_in(answer), int(numbering != "0")
-    if len(numbers) == 1:
-        if numbers[0] not in (known := cell_numbers(grid, numbering)):
-            raise InputError(f"the cells are numbered from {min(known)} to {max(known)}")
-        return known.index(numbers[0])
-    row, col = (number - first for number in numbers)
-    if not (0 <= row < grid.rows and 0 <= col < grid.cols):
-        raise InputError(f"that is off the board, where rows and columns count from {first}")
-    return row * grid.cols + col
-
-
-def read_column(answer: Any, position: ConnectFour, numbering: str) -> int:
-    """The column that a number stands for. The second item of a pair is a score."""
-    if isinstance(answer, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", answer):
-        answer = int(answer)
-    first = int(numbering)
-    (number,) = _numbers_in([answer[0] if isinstance(answer, tuple | list) and answer else answer])
-    if not first <= number < first + position.cols:
-        raise InputError(f"the columns are numbered from {first} to {first + position.cols - 1}")
-    if number - first not in position.moves():
-        raise InputError("that column is full")
-    return number - first
-
-
-def _numbers_in(answer: Any) -> list[int]:
-    if named := answer if isinstance(answer, dict) else getattr(answer, "__dict__", None):
-        if "row" in named and (col := "col" if "col" in named else "column") in named:
-            answer = named["row"], named[col]
-        elif field := next((name for name in _MOVE_FIELDS if name in named), None):
-            answer = named[field]
-    try:
-        if not hasattr(answer, "__len__"):
-            return [_whole(answer)]
-        if 1 <= len(answer) <= 3:  # A third item is a score.
-            return [_whole(number) for number in answer[:2]]
-    except (TypeError, LookupError):
-        pass
-    raise InputError("that is not a move")
-
-
-def _whole(number: Any) -> int:
-    if isinstance(number, bool):
-        raise TypeError
-    return operator.index(number)

@@ -7,8 +7,9 @@ from typing import Any
 
 from unbeatable.audits.bots.convention import Convention, Marks
 from unbeatable.audits.bots.function import Leave
-from unbeatable.audits.bots.tracebacks import message_of, shortened
 from unbeatable.audits.findings import RuleError
+from unbeatable.core.tracebacks import message_of
+from unbeatable.core.words import shortened
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import TicTacToe
 
@@ -100,7 +101,7 @@ class RuleCheck:
         cells, (arguments, deed) = next(iter(wrong.items()))
         call = f"{name}({', '.join(['board', *map(repr, arguments)])})"
         return RuleError(
-            name, len(wrong), TicTacToe().grid.write(cells), shortened(f"{call} {deed}")
+            name, len(wrong), TicTacToe()._grid.write(cells), shortened(f"{call} {deed}")
         )
 
 

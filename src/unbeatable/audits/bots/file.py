@@ -1,8 +1,8 @@
 """A bot that is a Python file, which runs in a child process."""
 
 import json
+import os
 import pickle
-import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,13 +14,14 @@ from unbeatable.audits.bots.bot import MOVE_SECONDS, Limits, NoBotError, Reply, 
 from unbeatable.audits.bots.child import Child, ChildLostError
 from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
 from unbeatable.audits.bots.cs50 import our_rules
+from unbeatable.audits.bots.dumps import traceback_in_dump
 from unbeatable.audits.bots.probes import Probe, probes_of
 from unbeatable.audits.bots.process import ProcessBot
 from unbeatable.audits.bots.source import Source, is_cs50
-from unbeatable.audits.bots.tracebacks import traceback_in_dump
 from unbeatable.audits.findings import Fault, RuleError
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.shell import command_line
 from unbeatable.games.mnk import MNK
 
 _HOST = [sys.executable, "-P", "-m", "unbeatable.audits.host"]
@@ -100,7 +101,7 @@ class FileBot(ProcessBot):
             self.assumptions.append("Its sets of text keep the order that PYTHONHASHSEED=0 gives.")
         if found["tried"]:
             reason = f" ({found['reason']})" if found["reason"] else ""
-            called = shlex.join(options.as_arguments())
+            called = command_line(options.as_arguments())
             self.assumptions.append(f"It is meant to be called with {called}{reason}.")
 
     def _started(self) -> Child:
@@ -181,7 +182,7 @@ class FileBot(ProcessBot):
 
 
 def _host(limits: Limits) -> Child:
-    return Child(_HOST, {"MPLBACKEND": "agg"}, limits)
+    return Child([*_HOST, str(os.getpid())], {"MPLBACKEND": "agg"}, limits)
 
 
 def _send(child: Child, *request: object) -> Child:

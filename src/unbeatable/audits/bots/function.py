@@ -6,16 +6,15 @@ from reprlib import Repr
 from time import perf_counter
 from typing import Any, NamedTuple, cast
 
+from unbeatable.audits.bots.answers import named_move, place_of
 from unbeatable.audits.bots.bot import Bot, Reply, Script
 from unbeatable.audits.bots.chance import Roll
-from unbeatable.audits.bots.convention import Convention, OnCells, read_cell, read_column
-from unbeatable.audits.bots.tracebacks import message_of, traceback_of
+from unbeatable.audits.bots.convention import Convention, OnCells
 from unbeatable.audits.findings import Fault, FaultKind
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.core.rules import winning_moves
-from unbeatable.games.connect4 import ConnectFour
-from unbeatable.games.mnk import MNK
+from unbeatable.core.tracebacks import message_of, traceback_of
 
 _BRIEF = Repr()
 _BRIEF.maxlist = _BRIEF.maxdict = _BRIEF.maxtuple = 10
@@ -90,7 +89,7 @@ class FunctionBot(Bot):
     def _cells(self, board: Any, position: Game[Any]) -> list[Any] | None:
         if self.convention.shape == "position" or not isinstance(position, OnCells):
             return None
-        return self.convention.cells_of(board, position.grid)
+        return self.convention.cells_of(board, position._grid)
 
     def understood(self, call: Call, position: Game[Any]) -> Reply:
         error = call.error
@@ -114,32 +113,29 @@ class FunctionBot(Bot):
             return Reply(fault=Fault("illegal", message))
 
     def _move_in(self, call: Call, position: Game[Any]) -> Reply:
-        moves, convention = list(position.moves()), self.convention
-        if convention.shape != "position" and isinstance(position, ConnectFour):
-            return Reply(moves.index(read_column(call.answer, position, convention.numbering)))
-        if convention.shape == "position" or not isinstance(position, MNK):
-            return Reply(moves.index(_legal(call.answer, position, moves)))
+        if self.convention.shape == "position" or not isinstance(position, OnCells):
+            return Reply(_place(call.answer, position))
         try:
-            cell = read_cell(call.answer, position.grid, convention.numbering)
+            move = named_move(call.answer, position, self.convention.numbering)
         except InputError:
             for board in call.answer, call.board:
-                if (written := self._cell_written(board, call.before, position)) is not None:
-                    return Reply(moves.index(written))
+                if (written := self._place_written(board, call.before, position)) is not None:
+                    return Reply(written)
             raise
-        if cell not in moves:
-            position.read_move(position.notation(cell))  # This says why not.
-        changed = self._cells(call.board, position) != call.before
-        return Reply(moves.index(cell), left_behind=_BRIEF.repr(call.board) if changed else "")
+        left = _BRIEF.repr(call.board) if self._cells(call.board, position) != call.before else ""
+        return Reply(place_of(move, position), left_behind=left)
 
-    def _cell_written(self, board: Any, before: list[Any] | None, position: MNK) -> int | None:
-        """None if this is no board, or if nothing has changed."""
+    def _place_written(self, board: Any, before: list[Any] | None, position: OnCells) -> int | None:
+        """Of the move that was made on the board; None if this is no board, or is unchanged."""
         if not before or not (after := self._cells(board, position)) or after == before:
             return None
         me, _ = self.convention.marks.mine_and_yours(position.turn)
         cell, *others = (cell for cell, now in enumerate(after) if now != before[cell])
-        if others or after[cell] != me or cell not in position.moves():
-            raise _BadBoardError(f"it should add one {me!r}, but left {_BRIEF.repr(board)}")
-        return cell
+        if not others and after[cell] == me:
+            for place, child in enumerate(map(position.play, position.moves())):
+                if child.cells[cell] != position.cells[cell]:
+                    return place
+        raise _BadBoardError(f"it should add one {me!r}, but left {_BRIEF.repr(board)}")
 
 
 class _BadBoardError(InputError):
@@ -163,15 +159,15 @@ def _refilled(old: object, new: object) -> object:
     return old
 
 
-def _legal(answer: Any, position: Game[Any], moves: list[Any]) -> Any:
+def _place(answer: Any, position: Game[Any]) -> int:
+    """For a bot that takes our position, and gives one of its moves or a name for one."""
+    moves = list(position.moves())
     if answer in moves and (not isinstance(answer, bool) or isinstance(moves[0], bool)):
-        return answer
-    if isinstance(position, MNK):
-        return position.read_move(position.notation(read_cell(answer, position.grid, "0")))
+        return moves.index(answer)
     if isinstance(answer, str):
-        return position.read_move(answer.strip())
-    if isinstance(position, ConnectFour):
-        return read_column(answer, position, "0")
+        return moves.index(position.read_move(answer.strip()))
+    if isinstance(position, OnCells):
+        return place_of(named_move(answer, position, "0"), position)
     raise InputError("that is not a legal move")
 
 

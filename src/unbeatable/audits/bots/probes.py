@@ -36,7 +36,7 @@ def probes_of(start: MNK) -> list[Probe]:
     random = Random(0)
     found: dict[MNK, Probe] = {}
     kinds: Counter[object] = Counter()
-    for _ in range(3000 // start.grid.size):
+    for _ in range(3000 // start._grid.size):
         game = [start]
         while game[-1].outcome() is None:
             game.append(game[-1].play(random.choice(game[-1].moves())))
@@ -67,8 +67,8 @@ def probes_of(start: MNK) -> list[Probe]:
 
 def with_an_empty_line(like: MNK) -> Iterator[Probe]:
     """On a 3x3 board: one edge is empty, and O must block on the opposite one."""
-    if like.grid.numbered:
-        for order in like.grid.symmetries:
+    if like._grid.numbered:
+        for order in like._grid.symmetries:
             position = replace(
                 like, cells="".join("..X.OX..."[at] for at in order), turn=Player.MIN
             )

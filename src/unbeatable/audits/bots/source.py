@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
+from unbeatable.core.errors import InputError
+from unbeatable.core.files import python_source
 from unbeatable.games.mnk import TicTacToe
 
 CS50_FUNCTIONS = "player", "actions", "result", "winner", "terminal", "utility", "minimax"
@@ -31,10 +33,8 @@ _USUAL_NAMES = (
 
 def parsed(path: Path) -> ast.Module:
     if path.stat().st_size > LARGEST_FILE:
-        raise ValueError(f"a bot's file may have {LARGEST_FILE // 10**6} MB")
-    data = path.read_bytes()
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise ValueError("the file is saved as UTF-16, which Python cannot run; use UTF-8")
+        raise InputError(f"a bot's file may have {LARGEST_FILE // 10**6} MB")
+    data = python_source(path)
     with _parsing, warnings.catch_warnings(action="ignore"):
         return ast.parse(data, str(path))
 

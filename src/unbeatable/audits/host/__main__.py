@@ -8,19 +8,12 @@ import signal
 import sys
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass
-from typing import Any, BinaryIO
+from typing import Any
 
 from unbeatable.audits.bots.chance import random_taken_over
+from unbeatable.audits.host.alarm import Alarm
 from unbeatable.audits.host.session import Session
-
-
-def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Move the pipes out of the way of whatever the bot reads and prints."""
-    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    return pipes
+from unbeatable.core.pipes import private_pipes
 
 
 def _plain(value: Any) -> object:
@@ -30,13 +23,13 @@ def _plain(value: Any) -> object:
 
 
 def main() -> None:
-    requests, answers = _private_pipes()
+    requests, answers = private_pipes(keep_prints=False)
     dump = os.dup(2)
     faulthandler.enable(dump, all_threads=False)
     if hasattr(signal, "SIGUSR1"):
         faulthandler.register(signal.SIGUSR1, dump, all_threads=True)
     sys.dont_write_bytecode = True
-    session, encode = Session(), json.JSONEncoder(default=_plain).encode
+    session, encode = Session(Alarm(int(sys.argv[1]))), json.JSONEncoder(default=_plain).encode
     with random_taken_over(), suppress(EOFError):
         while True:
             method, *arguments = pickle.load(requests)

@@ -17,10 +17,12 @@ class TooLong(Leave):
 
 
 class Alarm:
-    def __init__(self) -> None:
+    def __init__(self, auditor: int) -> None:
+        """`auditor` is the number of the process that asks."""
         self._due = self._seconds = inf
         signal.signal(signal.SIGINT, self._ring)
-        Thread(target=self._watch, args=[os.getppid()], daemon=True).start()
+        parent = auditor if os.name == "nt" else os.getppid()
+        Thread(target=self._watch, args=[parent], daemon=True).start()
 
     @contextmanager
     def after(self, seconds: float) -> Iterator[None]:
@@ -37,7 +39,7 @@ class Alarm:
             raise TooLong("plays on and on")
 
     def _watch(self, parent: int) -> None:
-        if os.name == "nt":  # There, an orphan keeps its parent's number.
+        if os.name == "nt":  # There, an orphan keeps its parent, which may be only a launcher.
             import psutil
 
             is_alive = psutil.Process(parent).is_running

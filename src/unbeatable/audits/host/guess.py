@@ -8,16 +8,16 @@ that searches for the wrong side.
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from shlex import quote
 from typing import Any
 
 from unbeatable.audits.bots.convention import Convention, Options, Own
 from unbeatable.audits.bots.function import Leave
 from unbeatable.audits.bots.probes import Probe, with_an_empty_line
 from unbeatable.audits.host.candidates import Way
-from unbeatable.audits.host.names import UnclearError, named_marks
+from unbeatable.audits.host.names import NeedsAdapterError, UnclearError, named_marks
 from unbeatable.audits.host.trials import Trials
 from unbeatable.core.game import Player
+from unbeatable.core.shell import command_line
 
 _SIGNS_OF_A_WRONG_BOARD = TypeError, LookupError, AttributeError, ValueError, AssertionError
 
@@ -45,7 +45,8 @@ class Guess:
         if not found and self._trials.warms_up(patience):
             found = self._likeliest(readings)
         if not (found := found or next(filter(self._finishes_games, readings()), None)):
-            self.reason = "a guess, since no usual board gave legal moves"
+            if not (given.board and given.marks):
+                self.reason = "a guess, since no usual board gave legal moves"
             return self._likeliest_if_broken(list(ways()), given).whole
         if given.marks:
             return found.whole
@@ -136,7 +137,7 @@ class Guess:
         if is_alike and not re.search(r"\bboard\b", ways[0].convention.call) and not calls[0].error:
             raise UnclearError(
                 "it takes no board, and pays no heed to the global named board. If its board has "
-                "another name, write a short adapter, which the manual shows."
+                "another name, add a function move(board) that sets it and then calls the bot."
             )
         if is_alike or (given.board and given.marks):
             return ways[0]
@@ -144,10 +145,9 @@ class Guess:
         tried = [way.convention.passed(position)]
         if fault := self._trials.reply(way.convention, position).fault:
             tried += filter(None, [fault.traceback, fault.message])
-        raise UnclearError(
+        raise NeedsAdapterError(
             "it does not give legal moves on any usual kind of board. Give --board and --marks; "
-            "the audit then shows whether the fault is its own. A bot that takes its own "
-            "kind of object needs a short adapter, which the manual shows.",
+            "the audit then shows whether the fault is its own.",
             "\n".join(tried),
         )
 
@@ -178,7 +178,7 @@ class Guess:
             return by_side
         if not self._is_legal(way) and list(filter(self._finishes_games, choices)) == [by_side]:
             return by_side
-        options = [quote(str(each.convention.marks)) for each in choices]
+        options = [command_line([str(each.convention.marks)]) for each in choices]
         raise UnclearError(
             f"which mark is the bot's? Give --marks {options[1]} if it always plays {pair[0]!r}, "
             f"--marks {options[2]} if it always plays {pair[1]!r}, or --marks {options[0]} if it "

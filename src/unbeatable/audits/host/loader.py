@@ -96,7 +96,9 @@ class BotLoader:
                 yield
         except (Leave, SystemExit) as error:
             what = str(error) if isinstance(error, Leave) else "calls exit()"
-            self.skipped.append(f"Line {line} of {Path(file).name} {what}, so it was cut short.")
+            self.skipped.append(
+                f"Line {line} of {Path(file).name} {what}, so loading went past it."
+            )
         except (ImportError, SyntaxError, MemoryError):
             raise
         except Exception as error:

@@ -10,7 +10,7 @@ from typing import Any
 
 from unbeatable.audits.bots.source import Source, likeliest_functions
 from unbeatable.audits.findings import Fault
-from unbeatable.core.errors import listed, quoted
+from unbeatable.core.words import listed, quoted
 
 _BOT = {"me", "my", "bot", "comp", "computer", "cpu", "ai", "agent", "engine", "machine"}
 _RIVAL = {"you", "human", "hu", "user", "opponent", "opp", "other", "enemy", "rival", "person"}
@@ -24,6 +24,10 @@ class UnclearError(Exception):
 
     def __init__(self, question: str, passed: str = "") -> None:
         self.fault = Fault("unclear", question, passed=passed)
+
+
+class NeedsAdapterError(UnclearError):
+    """It may be built on its own classes."""
 
 
 def _words(name: str) -> set[str]:
@@ -57,12 +61,11 @@ def chosen_function(module: ModuleType, source: Source, wanted: str | None, file
     if len(found) == 1:
         return found[0]
     if not found:
-        raise UnclearError(
-            'it has no function to call. For a method, give --call "Player().move(board)", or '
-            "write a short adapter, which the manual shows. For a program that reads positions, "
-            "give --command."
+        raise NeedsAdapterError(
+            "it has no function to call. For a method that takes a plain board, give a call such "
+            'as --call "Player().move(board)". For a program that reads positions, give --command.'
         )
-    raise UnclearError(f"say which function gives the move, as in {file}:{found[-1]}; {has}")
+    raise NeedsAdapterError(f"say which function gives the move, as in {file}:{found[-1]}; {has}")
 
 
 def call_of(name: str, function: Any, source: Source) -> str:

@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -17,18 +17,22 @@ from unbeatable.audits.bots.convention import Convention, Marks, Options, Own
 from unbeatable.audits.bots.function import FunctionBot
 from unbeatable.audits.bots.probes import Probe, probes_of
 from unbeatable.audits.bots.source import Source, is_cs50
-from unbeatable.audits.bots.tracebacks import message_of, traceback_of
 from unbeatable.audits.findings import Fault, RuleError
 from unbeatable.audits.host import habits, names
+from unbeatable.audits.host.adapter import draft_adapter, has_member
 from unbeatable.audits.host.alarm import Alarm
 from unbeatable.audits.host.copying import speed_up_copies
 from unbeatable.audits.host.counters import Counters
 from unbeatable.audits.host.loader import BotLoader
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.game import Game
+from unbeatable.core.tracebacks import message_of, traceback_of
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.mnk import MNK, TicTacToe
 
+_PLAIN_BOARD_LACKS = re.compile(
+    r"AttributeError: '(?:list|dict|str)' object has no attribute '(\w+)'"
+)
 _PYTHON_2 = re.compile(r"Missing parentheses in call|name '(raw_input|xrange)' is not defined")
 
 
@@ -40,8 +44,8 @@ class Session:
     _counters: Counters
     _bot: FunctionBot
 
-    def __init__(self) -> None:
-        self._alarm = Alarm()
+    def __init__(self, alarm: Alarm) -> None:
+        self._alarm = alarm
         self._loader: BotLoader | None = None
 
     def load_game(self, name: str | None) -> None:
@@ -89,6 +93,8 @@ class Session:
                 function = self._function(function, given.call)
                 module = self._home(given.call or function)
                 convention, reason, tried = self._worked_out(module, function, given, probes)
+        except names.NeedsAdapterError as error:
+            return {"fault": self._with_an_adapter(error.fault)}
         except names.UnclearError as error:
             return {"fault": error.fault}
         except Exception as error:  # Its answers and its globals may be objects of any kind.
@@ -108,6 +114,15 @@ class Session:
             "shows_chance": shows_chance(module) and shows_chance(sys.modules),
             "has_sets": self._source.has_sets_of_text(),
         }
+
+    def _with_an_adapter(self, fault: Fault) -> Fault:
+        has_classes = any(isinstance(node, ast.ClassDef) for node in self._source.nodes)
+        if not (has_classes and type(self._start) is TicTacToe):
+            return fault
+        module = Path(self._module.__file__ or "").stem
+        advice = "A bot that takes its own kind of object needs an adapter."
+        message = f"{fault.message.removesuffix('.')}. {advice}"
+        return replace(fault, message=message, adapter=draft_adapter(module, self._source))
 
     def _function(self, wanted: str | None, call: str | None) -> str:
         if call:
@@ -141,7 +156,7 @@ class Session:
 
         from unbeatable.audits.host import candidates, guess, trials  # Few need these.
 
-        ways = partial(candidates.ways, call, given, dict(module), self._source, start.grid)
+        ways = partial(candidates.ways, call, given, dict(module), self._source, start._grid)
         tries = trials.Trials(start, call, module, self._alarm)
         guessing = guess.Guess(tries, probes or probes_of(start), module)
         return guessing.convention(given, ways, self._patience), guessing.reason, True
@@ -159,6 +174,10 @@ class Session:
         assert self._loader
         if not fault.traceback and re.match("NameError|TypeError.*argument", fault.message):
             return Fault("unclear", f"the call {self._bot.convention.call} fails: {fault.message}")
+        lacking = _PLAIN_BOARD_LACKS.match(fault.message)
+        if lacking and has_member(self._source, lacking[1]):
+            question = f"it wants {lacking[1]} of its board, but was given a plain one."
+            return self._with_an_adapter(Fault("unclear", question, fault.traceback))
         missing = re.match(r"NameError: name '(\w+)'", fault.message)
         if not (missing and self._loader.skipped and missing[1] in self._source.assigned()):
             return fault

@@ -8,7 +8,6 @@ from dataclasses import fields, is_dataclass
 
 from unbeatable.audits.findings import Audit, Side
 from unbeatable.audits.reports import summary
-from unbeatable.audits.reports.feedback import standing
 from unbeatable.core.drawing.lettering import printable
 from unbeatable.core.game import Game
 
@@ -19,9 +18,10 @@ def as_json(audit: Audit) -> str:
     """One line."""
     record = {
         "bot": audit.bot,
+        "submission": audit.submission,
         "verdict": audit.verdict,
-        "result": standing(audit),
-        "game": audit.start.game_name,
+        "result": audit.result,
+        "game": audit.game,
         "sides": audit.sides,
         "causes": audit.causes,
         "rule_errors": audit.rule_errors,
@@ -48,13 +48,15 @@ def as_csv(audits: Sequence[Audit]) -> str:
 
 
 def _row(audit: Audit) -> dict[str, object]:
-    row: dict[str, object] = {"bot": audit.bot, "verdict": audit.verdict, "result": standing(audit)}
+    row: dict[str, object] = {"bot": audit.bot, "submission": audit.submission}
+    row |= {"verdict": audit.verdict, "result": audit.result}
     for name, side in audit.sides.items():
         row |= {f"{name}_{column}": value for column, value in _columns(side).items()}
     faults = (side.fault for side in audit.sides.values() if side.fault)
     return row | {
         "mistakes": "; ".join(summary.mistakes(audit)),
         "error": next((fault.message for fault in faults), ""),
+        "notes": " ".join(audit.notes),
         "seconds": round(audit.seconds, 2),
     }
 

@@ -12,7 +12,6 @@ from unbeatable.audits.reports.feedback import (
     Part,
     feedback,
     headline,
-    standing,
 )
 from unbeatable.core.drawing import svg
 from unbeatable.core.drawing.board import labelled_board
@@ -23,8 +22,7 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 def _element(name: str, *content: str, **attributes: str) -> str:
-    written = "".join(f' {key.rstrip("_")}="{escaped(value)}"' for key, value in attributes.items())
-    return f"<{name}{written}>{''.join(content)}</{name}>"
+    return svg.tag(name, "".join(content), **attributes)
 
 
 def as_html(audits: Sequence[Audit]) -> str:
@@ -59,7 +57,7 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 def _overview(audits: Sequence[Audit]) -> list[str]:
-    counts = summary.by_standing(audits).items()
+    counts = summary.by_result(audits).items()
     tiles = (_element("li", _element("b", f"{count:,}"), _badge(name)) for name, count in counts)
     parts = [_element("ul", *tiles, class_="totals")]
     if kinds := summary.by_mistake(audits):
@@ -74,7 +72,7 @@ def _overview(audits: Sequence[Audit]) -> list[str]:
 
 
 def _section(number: int, audit: Audit) -> str:
-    title = _element("h2", escaped(audit.bot), " ", _badge(standing(audit)))
+    title = _element("h2", escaped(audit.bot), " ", _badge(audit.result))
     parts = [title, _element("p", escaped(headline(audit))), *map(_part, feedback(audit))]
     return _element("section", "\n".join(parts), id=f"bot-{number}")
 

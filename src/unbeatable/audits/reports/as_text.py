@@ -15,7 +15,7 @@ from unbeatable.audits.reports.feedback import (
     feedback,
     headline,
 )
-from unbeatable.core.drawing.lettering import clipped, columns, printable
+from unbeatable.core.drawing.lettering import clipped, columns, padded, printable
 from unbeatable.core.drawing.miniature import miniature
 
 WIDTH = 79
@@ -23,7 +23,7 @@ _INDENT, _GAP = "  ", "   "
 _SHORTEST_REMARK = 15
 
 Paint = Callable[[str, str | None], str]
-"""Is given a heading or a result, and the verdict or standing that it tells of."""
+"""Is given a heading or a result, and the verdict or result that it tells of."""
 
 
 def _plain(text: str, _: str | None) -> str:
@@ -63,37 +63,18 @@ def _filled(text: str, width: int, indent: str = _INDENT) -> str:
 
 def _strip(frames: list[Frame], width: int) -> list[str]:
     """The boards side by side, in as many rows as the width needs."""
-    boards = [[printable(frame.caption), *_board(frame)] for frame in frames]
+    boards = [
+        [*map(printable, [frame.caption, *miniature(frame.position, True, frame.latest[-1:])])]
+        for frame in frames
+    ]
     each = max(columns(line) for board in boards for line in board)
     across = max(1, (width - 2 * len(_INDENT) + len(_GAP)) // (each + len(_GAP)))
     lines = [""]
     for first in range(0, len(boards), across):
         for row in zip_longest(*boards[first : first + across], fillvalue=""):
-            lines.append((_INDENT * 2 + _GAP.join(_padded(line, each) for line in row)).rstrip())
+            lines.append((_INDENT * 2 + _GAP.join(padded(line, each) for line in row)).rstrip())
         lines.append("")
     return lines
-
-
-def _board(frame: Frame) -> list[str]:
-    """With its coordinates, and the latest move in brackets."""
-    view = frame.position.view()
-    if not view or view.surface != "lines" or len(view.rows) > 9:
-        return miniature(frame.position)
-    cols = len(view.columns)
-    lines = ["  " + " ".join(view.columns)]
-    for row, label in enumerate(view.rows):
-        line = list(
-            f"{label} " + "".join(f"{c.mark or '.'} " for c in view.cells[row * cols :][:cols])
-        )
-        for cell in frame.latest[-1:]:
-            if cell // cols == row:
-                line[1 + cell % cols * 2], line[3 + cell % cols * 2] = "[", "]"
-        lines.append("".join(line))
-    return lines
-
-
-def _padded(text: str, width: int) -> str:
-    return text + " " * (width - columns(text))
 
 
 def class_as_text(audits: Sequence[Audit], paint: Paint = _plain, width: int = 200) -> str:
@@ -103,7 +84,7 @@ def class_as_text(audits: Sequence[Audit], paint: Paint = _plain, width: int = 2
     room = max(_SHORTEST_REMARK, width - sum(widths) - 2 * len(widths))
     lines = []
     for number, row in enumerate(rows):
-        cells = [*map(_padded, row, widths), clipped(row[-1], room)]
+        cells = [*map(padded, row, widths), clipped(row[-1], room)]
         cells[1] = paint(cells[1], row[1]) if number else cells[1]
         lines.append("  ".join(cells).rstrip())
     lines += ["", paint(summary.totals(audits), None)]

@@ -1,14 +1,14 @@
 """What the report on one bot says, in parts that text and HTML each lay out."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import NO_DEPTH, Audit, Fault, Mistake, Side, Verdict
-from unbeatable.core.contract import is_ours
-from unbeatable.core.errors import counted, listed
 from unbeatable.core.game import Game, Player
-from unbeatable.core.result import Outcome, extent, in_plies
+from unbeatable.core.outcome import Outcome
+from unbeatable.core.rules import is_ours
+from unbeatable.core.shell import command_line
+from unbeatable.core.words import counted, extent, in_plies, listed
 from unbeatable.games.registry import is_built_in, load_built_in
 
 DEEDS = {
@@ -40,16 +40,6 @@ class Frame(NamedTuple):
 Part = str | Heading | Code | list[Frame]
 
 
-def standing(audit: Audit) -> str:
-    """The verdict, with the bots that ran out of time or never ran set apart."""
-    kinds = {side.fault.kind for side in audit.sides.values() if side.fault}
-    if audit.verdict == "beatable" or not kinds:
-        return audit.verdict
-    if kinds & {"load", "unclear"}:
-        return "not loaded" if "load" in kinds else "needs options"
-    return "timed out" if kinds == {"timeout"} else "faulty"
-
-
 def finding(side: Side) -> str:
     """One side in a few words."""
     if side.shortest_loss:
@@ -70,7 +60,7 @@ def headline(audit: Audit) -> str:
     sides = audit.sides
     bot = audit.bot if audit._function in audit.bot else f"{audit.bot}:{audit._function}"
     if fault := loading_fault(audit):
-        verb = "called" if fault.kind == "unclear" else "loaded"
+        verb = "audited" if fault.kind == "unclear" else "loaded"
         return f"{audit.bot} could not be {verb}."
     if audit.verdict == "unbeatable":
         wrong = len(audit.rule_errors or ())
@@ -124,11 +114,10 @@ def _side(audit: Audit, name: str, side: Side) -> Iterator[Part]:
 
 
 def _right_move(mistake: Mistake) -> str:
-    *others, last = names = [mistake.best, *mistake.alternatives]
-    moves = f"{listed(others, 8)} or {last}" if others else last
+    moves = listed([mistake.best, *mistake.alternatives], 9, "or")
     if mistake.outcome is Outcome.WIN:
         return f"{moves} wins{extent(None, mistake.plies)}"
-    return f"{'only ' * (len(names) == 1)}{moves} holds the draw"
+    return f"{'' if mistake.alternatives else 'only '}{moves} holds the draw"
 
 
 def frames(start: Game[Any], side: Side) -> list[Frame]:
@@ -159,8 +148,8 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         return
     named = [] if audit._game == "tictactoe" else ["-g", audit._game]
     where = [str(mistake.position)] if is_ours(audit.start) else ["--moves", "; ".join(line[:ply])]
-    yield "To see why:"
-    yield Code(shlex.join(["unbeatable", "explain", *named, *where]))
+    yield "To see the true value of each move there:"
+    yield Code(command_line(["unbeatable", "explain", *named, *where]))
     if audit._arguments:
         before = [audit.start, *(frame.position for frame in game)]
         turns = [position.player_name(position.turn) for position in before[:-1]]
@@ -168,10 +157,12 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         you = audit.start.player_name(Player(-mistake.position.turn))
         if is_built_in(audit._game) and audit.start != load_built_in(audit._game):
             named += ["--position", str(audit.start)]
-        luck = " (it chooses at random, so type new until it follows)" * audit._is_random
+        luck = " (it chooses at random, so type new until it follows)" * (
+            name in audit._loses_by_chance
+        )
         yield f"To beat it yourself, play {listed(yours, 100)}{luck}:"
         command = ["unbeatable", "play", *named, "--side", you, "--against", *audit._arguments]
-        yield Code(shlex.join(command))
+        yield Code(command_line(command))
 
 
 def about_a_fault(fault: Fault) -> Iterator[Part]:
@@ -182,6 +173,9 @@ def about_a_fault(fault: Fault) -> Iterator[Part]:
         yield f"In {fault.position} it {DEEDS[fault.kind]}: {fault.message}"
     if fault.traceback:
         yield Code(fault.traceback)
+    if fault.adapter:
+        yield "Save this beside it as adapter.py, mend the guesses, and audit that file:"
+        yield Code(fault.adapter)
     yield from _how_it_was_asked(fault)
 
 
@@ -212,4 +206,9 @@ def _causes(audit: Audit) -> Iterator[Part]:
         yield f"{cause.evidence} {cause.advice}".strip()
     if not audit.causes and any(side.mistake for side in audit.sides.values()):
         yield Heading("No known cause")
-        yield "None of the usual faults in a search explains all of its moves."
+        yield (
+            "None of the faults that the audit can simulate explains all of its moves. Take out "
+            "any pruning or cache, and audit it again. Check that undoing a move restores "
+            "everything, a stored winner too. Then print its score for each move in the position "
+            "above, compare with the true values, and follow the first that differs."
+        )

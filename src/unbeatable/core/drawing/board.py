@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from unbeatable.core.drawing import svg
-from unbeatable.core.drawing.lettering import block
 from unbeatable.core.drawing.svg import GREY, INK, PAPER, RULE, Drawing, path, tag, words
 from unbeatable.core.view import Cell, View
 
@@ -16,7 +14,7 @@ def small_board(view: View, latest: Collection[int] = ()) -> Drawing:
     """A board for a node of a tree, with a tint on the `latest` cells."""
     side = max(len(view.columns), len(view.rows))
     drawing = _Board(view).drawing(latest, {})
-    if view.edges or view.surface == "bare":
+    if view.edges or view.surface == "heaps":
         return drawing.scaled(0.85 if view.edges else 0.7)
     is_dense = side > 4 and view.surface != "pits"
     return drawing.scaled(0.8 if side <= 8 else 0.55) if is_dense else drawing
@@ -27,23 +25,6 @@ def labelled_board(
 ) -> Drawing:
     board = _Board(view)
     return board.with_coordinates(board.drawing(tinted, labels or {}))
-
-
-def plate(
-    view: View | None,
-    text: str,
-    captions: Sequence[str],
-    tinted: Collection[int] = (),
-    labels: Mapping[int, str] | None = None,
-) -> str:
-    """A whole document: the board with its coordinates, or else the text, over a few captions."""
-    if view is None:
-        picture = svg.typewritten(block(text), 14)
-    else:
-        picture = labelled_board(view, tinted, labels)
-        picture = picture.scaled(max(1.2, min(2.4, 320 / picture.width)))
-    lines = [svg.paragraph(caption, 14, max(picture.width, 420)) for caption in captions]
-    return svg.document(svg.stack([picture, *lines], 6, centred=False), text, " ".join(captions))
 
 
 class _Board:
@@ -73,7 +54,7 @@ class _Board:
     def drawing(self, tinted: Collection[int], labels: Mapping[int, str]) -> Drawing:
         view = self._view
         surface = {"chequered": self._chequers, "pits": self._pits}.get(view.surface, self._lines)
-        parts = [*surface(tinted)] if view.surface != "bare" else []
+        parts = [*surface(tinted)] if view.surface != "heaps" else []
         parts += [self._mark(index, cell) for index, cell in enumerate(view.cells) if cell.mark]
         for index, text in labels.items():
             x, y = self._centre(index)

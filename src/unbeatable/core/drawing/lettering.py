@@ -3,8 +3,15 @@
 import textwrap
 import unicodedata
 
+from unbeatable.core.words import shortened
+
 _MOST_COLUMNS, _MOST_LINES = 40, 20
 _WRAP_AT = 28
+_ASCII = str.maketrans(
+    dict.fromkeys("┌┐┬┴┼├┤└┘", "+")
+    | {"─": "-", "│": "|", "↑": "^", "→": "->", "α": "alpha", "β": "beta", "∞": "inf"}
+    | {"≈": "~", "≤": "<=", "≥": ">=", "╲": "\\", "╱": "/", "·": ".", "×": "x", "−": "-"}
+)
 
 
 def printable(text: str) -> str:
@@ -22,8 +29,16 @@ def columns(text: str) -> int:
     return len(text) + wide - sum(unicodedata.category(c) in ("Mn", "Me") for c in text)
 
 
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - columns(text))
+
+
+def with_ascii_signs(text: str) -> str:
+    return text.translate(_ASCII)
+
+
 def clipped(text: str, most: int = _MOST_COLUMNS) -> str:
-    return printable(text if len(text) <= most else text[: most - 3] + "...")
+    return printable(shortened(text, most))
 
 
 def block(text: str) -> list[str]:

@@ -53,14 +53,17 @@ def escaped(text: str) -> str:
     return printable(text).translate(_ENTITIES).encode("ascii", "xmlcharrefreplace").decode()
 
 
-def tag(name: str, markup: str = "", /, **attributes: str | float | None) -> str:
-    """An element. `stroke_width` is written `stroke-width`, and None is left out."""
+def tag(name: str, markup: str | None = None, /, **attributes: str | float | None) -> str:
+    """An element. `stroke_width` is written `stroke-width`, `class_` is `class`, and None is left
+    out. Only one with no `markup` at all closes itself, which HTML does not allow.
+    """
     written = "".join(
-        f' {key.replace("_", "-")}="{escaped(value) if isinstance(value, str) else number(value)}"'
+        f" {key.rstrip('_').replace('_', '-')}="
+        f'"{escaped(value) if isinstance(value, str) else number(value)}"'
         for key, value in attributes.items()
         if value is not None
     )
-    return f"<{name}{written}>{markup}</{name}>" if markup else f"<{name}{written}/>"
+    return f"<{name}{written}/>" if markup is None else f"<{name}{written}>{markup}</{name}>"
 
 
 def path(*steps: str | float, **style: str | float | None) -> str:

@@ -118,7 +118,9 @@ class Chess(Tactical[Move], Editable):
         return self._board.is_check()
 
     def is_legal(self, move: Move, /) -> bool:
-        return self._board.is_legal(move)
+        """python-chess also takes a king's move onto its own rook, for castling."""
+        board = self._board
+        return board.color_at(move.to_square) != board.turn and board.is_legal(move)
 
     def passed(self) -> Self | None:
         board = self._board
@@ -168,10 +170,10 @@ class Chess(Tactical[Move], Editable):
             surface="chequered",
         )
 
-    def brushes(self) -> dict[str, Cell]:
+    def _brushes(self) -> dict[str, Cell]:
         return {name: _cell(piece) for name, piece in _PIECES.items()} | {ERASER: Cell()}
 
-    def painted(self, row: int, column: int, brush: str) -> Self:
+    def _painted(self, row: int, column: int, brush: str) -> Self:
         """A king and a rook that are set on their starting squares may castle."""
         board, square = self._board.copy(stack=False), chess.square(column, 7 - row)
         board.set_piece_at(square, _PIECES.get(brush))

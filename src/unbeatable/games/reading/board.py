@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError, check_length, quoted
+from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.core.limits import check_length
+from unbeatable.core.words import quoted
 from unbeatable.games.grid import MAX_SIDE, Grid
 from unbeatable.games.reading.drawing import belongs_in_drawing, drawn_rows
 from unbeatable.games.reading.marks import meaning, plain, read_marks

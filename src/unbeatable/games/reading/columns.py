@@ -56,8 +56,9 @@ class Header:
 
     def position_in(self, line: str) -> str | None:
         columns = split_columns(line, self.separator)
-        is_known = self.position is not None and len(columns) == self.width
-        return columns[self.position or 0] if is_known else None
+        if self.position is None or len(columns) != self.width:
+            return None
+        return columns[self.position]
 
     def apply(self, line: str) -> tuple[str, str]:
         """The line without its labels and its side to move, and that side (or empty text)."""

@@ -7,12 +7,11 @@ from contextlib import suppress
 from itertools import chain, pairwise
 from typing import Any
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError, quoted
+from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Game
-from unbeatable.games.connect4 import ConnectFour
+from unbeatable.core.words import quoted
 from unbeatable.games.gridgame import GridGame
 from unbeatable.games.reading.columns import MAX_COLUMNS, Header, possible_columns
-from unbeatable.games.reading.drops import likely_readings
 from unbeatable.games.reading.sides import is_only_a_side, side_in_words
 from unbeatable.games.reading.whole import read_whole
 from unbeatable.games.registry import game_named
@@ -29,7 +28,7 @@ _SLASHED_WORD = re.compile(r"(?<![^ ])[^\s,;/]+/[^\s,;]+(?: [xo](?!\S))?", re.I)
 def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
     if line.lstrip().startswith("{"):
         return _read_result(line, game)
-    named_column = header.position_in(line) if header else None
+    whole_line = line
     line, side = header.apply(line) if header else (line, "")
     first = _FIRST_COLUMN.fullmatch(line)
     if first and (named := game_named(first[1], game)) is not None:
@@ -41,13 +40,8 @@ def read_line(line: str, game: Game[Any], header: Header | None) -> Game[Any]:
     if not side and (words := side_in_words(line)):
         side = words[1]
 
-    readings = list(_readings(line))
-    if isinstance(game, ConnectFour):
-        readings = (
-            [named_column]
-            if named_column is not None
-            else likely_readings(line, readings, game.grid)
-        )
+    column = game._dialect.named_position(whole_line, header)
+    readings = game._dialect.likeliest(line, list(_readings(line))) if column is None else [column]
 
     failures: dict[str, InputError] = {}
     for text in readings:

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
+from unbeatable.core.words import quoted
 from unbeatable.games.grid import EMPTY, KEYPAD
 
 _LOOK_ALIKES = {

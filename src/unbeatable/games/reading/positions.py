@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from unbeatable.core.contract import is_ours
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-from unbeatable.games.connect4 import ConnectFour
+from unbeatable.core.rules import is_ours
 from unbeatable.games.grid import Grid
 from unbeatable.games.gridgame import GridGame
 from unbeatable.games.mnk import MNK
-from unbeatable.games.reading.columns import Header, only_numbers_columns
-from unbeatable.games.reading.drops import lists_moves, without_colours
+from unbeatable.games.reading.columns import Header
 from unbeatable.games.reading.line import is_prose, read_line
 from unbeatable.games.reading.marks import plain
 from unbeatable.games.reading.records import records
@@ -32,8 +30,8 @@ def read_positions(lines: Iterable[str], game: Game[Any]) -> Iterator[Entry]:
     reader = _Reader(game)
     if is_ours(game):
         lines = map(plain, lines)
-    if isinstance(game, ConnectFour):
-        lines = map(without_colours, lines)
+    if isinstance(game, GridGame):
+        lines = map(game._dialect.in_x_and_o, lines)
     for number, text in records(lines, reader.grid, reader.lists_moves):
         try:
             position = reader.read(text)
@@ -54,16 +52,11 @@ class _Reader:
 
     def grid(self) -> Grid | None:
         game = self._next_game
-        return game.grid if isinstance(game, GridGame) and not self._in_a_report else None
+        return game._grid if isinstance(game, GridGame) and not self._in_a_report else None
 
     def lists_moves(self, line: str) -> bool:
         game = self._next_game
-        return isinstance(game, ConnectFour) and lists_moves(line, game.grid)
-
-    def _is_a_game(self, line: str) -> bool:
-        """Whether `1,2,3,...` is too short to number a Connect Four board's cells."""
-        game = self._usual_game
-        return isinstance(game, ConnectFour) and line.count(",") < game.cols
+        return isinstance(game, GridGame) and game._dialect.lists_moves(line)
 
     def read(self, text: str) -> Game[Any] | None:
         """The position in the next record, or None if it is a title, a header or a caption."""
@@ -77,24 +70,18 @@ class _Reader:
         if "\n" in text:
             self._at_the_top, self._under_a_drawing = False, True
             return game.read_position(text)
-        on_a_grid = isinstance(game, GridGame)
-        if (
-            self._at_the_top
-            and on_a_grid
-            and only_numbers_columns(text)
-            and not self._is_a_game(text)
-        ):
+        dialect = game._dialect if isinstance(game, GridGame) else None
+        if self._at_the_top and dialect and dialect.numbers_columns(text):
             self._header = Header.of(text)
             return None
 
         try:
             position = read_line(text, game, self._header)
         except InputError:
-            if on_a_grid and is_only_a_side(text):
+            if dialect and is_only_a_side(text):
                 raise InputError("the side to move belongs right after its board") from None
-            worded = is_prose(text) if on_a_grid else is_title(text)
-            in_its_column = self._header and self._header.position_in(text) is not None
-            if in_its_column and isinstance(game, ConnectFour):
+            worded = is_prose(text) if dialect else is_title(text)
+            if dialect and dialect.named_position(text, self._header) is not None:
                 raise
             if not ((self._at_the_top and worded) or (self._under_a_drawing and is_prose(text))):
                 raise

@@ -7,7 +7,8 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 
-from unbeatable.core.errors import MAX_CHARACTERS, InputError
+from unbeatable.core.errors import InputError
+from unbeatable.core.limits import MAX_CHARACTERS
 
 MAX_FILE_BYTES = 100_000_000
 

@@ -48,10 +48,9 @@ class CompiledDrops(Driver[int]):
     pace = 8_000
     quick_share = 0.0
 
-    def __init__(self, game: Game[Any], memory: int, threads: int) -> None:
+    def __init__(self, game: ConnectFour, memory: int, threads: int) -> None:
         from unbeatable.kernels.connect4.solver import Solver
 
-        assert isinstance(game, ConnectFour)
         self._solver = Solver(game.cols, game.rows, memory, threads)
 
     def is_short_sighted(self, budget: Budget) -> bool:
@@ -88,10 +87,9 @@ class CompiledDrops(Driver[int]):
 class DropPlayer:
     """An estimator for the positions of one Connect Four board. It needs no table."""
 
-    def __init__(self, game: Game[Any], memory: int) -> None:
+    def __init__(self, game: ConnectFour, memory: int) -> None:
         from unbeatable.kernels.connect4.player import Looker
 
-        assert isinstance(game, ConnectFour)
         self._looker = Looker(game.cols, game.rows)
 
     def look(self, position: Game[int], depth: int, budget: Budget) -> Iterator[Estimate[int]]:

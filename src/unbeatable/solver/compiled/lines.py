@@ -28,7 +28,7 @@ _SHORT_RUN, _LONG_RUN = 5, 15
 def _wideboard(game: MNK) -> "Wideboard":
     from unbeatable.kernels.lines.wideboard import Wideboard
 
-    return Wideboard(game.lines.all, game.grid.symmetries, game.grid.centre_first[::-1])
+    return Wideboard(game._lines.all, game._grid.symmetries, game._grid.centre_first[::-1])
 
 
 def cells_of(position: GridGame[Any], side: int) -> list[int]:
@@ -39,7 +39,7 @@ def load_kernel(game: MNK, memory: int, threads: int, wide: bool) -> "Asker":
     """Import Numba, and compile the one search that is needed if the cache doesn't have it."""
     from unbeatable.kernels.lines.asker import Asker
 
-    grid, lines = game.grid, game.lines.all
+    grid, lines = game._grid, game._lines.all
     if wide:
         assert not isinstance(game, Misere)
         from unbeatable.kernels.lines.wide import attacker_wins
@@ -65,9 +65,8 @@ class CompiledLines:
     max_score = 1
     pace = 4_000
 
-    def __init__(self, game: Game[Any], memory: int, threads: int, wide: bool = False) -> None:
-        assert isinstance(game, MNK)
-        self._wide = wide = wide or game.grid.size > WORD
+    def __init__(self, game: MNK, memory: int, threads: int, wide: bool = False) -> None:
+        self._wide = wide = wide or game._grid.size > WORD
         # A horizon kills lines, so most wins are found far sooner with one. Long lines on a small
         # board seldom give a win to find.
         self.quick_share = 1.0 if wide or game.k < 5 else 0.125
@@ -126,10 +125,9 @@ class CompiledLines:
 class CompiledPlayer:
     """An estimator for the positions of one m,n,k game."""
 
-    def __init__(self, game: Game[Any], memory: int) -> None:
+    def __init__(self, game: MNK, memory: int) -> None:
         from unbeatable.kernels.lines.player import Looker
 
-        assert isinstance(game, MNK)
         self._looker = Looker(_wideboard(game), memory)
 
     def look(self, position: Game[int], depth: int, budget: Budget) -> Iterator[Estimate[int]]:

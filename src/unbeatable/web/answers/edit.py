@@ -5,8 +5,9 @@ from itertools import product
 from typing import Any
 
 from unbeatable.core.editable import Editable
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.words import quoted
 from unbeatable.games.sides import player_named
 from unbeatable.solver.analyst import Analyst
 from unbeatable.web.answers.table import (
@@ -29,7 +30,7 @@ def edit(table: Table, query: Query, _: Analyst) -> Json:
             draft, problem = _read(each.text, draft, table)
     if not problem:
         draft, problem = _read(written(draft), draft, table)
-    brushes = draft.brushes() if isinstance(draft, Editable) else {}
+    brushes = draft._brushes() if isinstance(draft, Editable) else {}
     return {
         "position": written(draft),
         "problem": problem,
@@ -53,15 +54,15 @@ def _edited(draft: Game[Any], edit: Edit, table: Table) -> Game[Any]:
         return replace(draft, turn=player_named("turn", edit.turn, draft))
     if not (isinstance(draft, Editable) and (view := table.view(draft))):
         raise InputError(f"{table.entry.title} has no brushes; give its position as text")
-    if edit.brush is None or edit.brush not in draft.brushes():
+    if edit.brush is None or edit.brush not in draft._brushes():
         raise InputError(
-            f"there is no brush {quoted(str(edit.brush))}; choose {', '.join(draft.brushes())}"
+            f"there is no brush {quoted(str(edit.brush))}; choose {', '.join(draft._brushes())}"
         )
     rows, columns = range(len(view.rows)), range(len(view.columns))
     if edit.row is None or edit.column is None:
         for row, column in product(rows, columns):
-            draft = draft.painted(row, column, edit.brush)
+            draft = draft._painted(row, column, edit.brush)
         return draft
     if edit.row not in rows or edit.column not in columns:
         raise InputError(f"row and column count from 0, up to {rows[-1]} and {columns[-1]}")
-    return draft.painted(edit.row, edit.column, edit.brush)
+    return draft._painted(edit.row, edit.column, edit.brush)

@@ -7,13 +7,16 @@ from random import Random
 from typing import Any
 
 from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.contract import checked_moves, checked_view, sound_child
+from unbeatable.core.contract import checked_moves, sound_child
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Player
-from unbeatable.core.result import MoveResult, Outcome, advice, best_move_of, extent, tag_of
+from unbeatable.core.result import MoveResult
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import Tactical
+from unbeatable.core.verdict import VERBS, advice, best_move_of, tag_of
 from unbeatable.core.view import View
+from unbeatable.core.view_contract import checked_view
+from unbeatable.core.words import extent
 from unbeatable.games.registry import FAMILIES, rules_of
 from unbeatable.games.sides import player_named
 from unbeatable.solver.analyst import Analyst
@@ -26,12 +29,6 @@ from unbeatable.web.limits import MAX_CELLS
 from unbeatable.web.query import Query
 
 _BOTH = "both"
-_VERBS = {
-    Outcome.WIN: "wins",
-    Outcome.DRAW: "draws",
-    Outcome.UNKNOWN: "is not proved",
-    Outcome.LOSS: "loses",
-}
 
 
 def games(catalogue: Catalogue) -> Json:
@@ -154,11 +151,10 @@ def solve(table: Table, query: Query, analyst: Analyst) -> Json:
 
 
 def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:
-    tag = f"{tag_of(move)[0]}{move.score:+}" if move.score else tag_of(move)
     return turn_record(position, move.move) | {
         "outcome": move.outcome.value,
         "plies": move.plies,
         "score": move.score,
-        "tag": tag,
-        "text": _VERBS[move.outcome] + extent(move.score, move.plies),
+        "tag": tag_of(move),
+        "text": VERBS[move.outcome] + extent(move.score, move.plies),
     }

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from unbeatable.core.game import Game
-from unbeatable.core.result import Outcome
+from unbeatable.core.outcome import Outcome
 from unbeatable.solver import review as reviewing
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.history import History

@@ -6,12 +6,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from unbeatable.core.contract import checked_view
-from unbeatable.core.errors import InputError, quoted
+from unbeatable.core.errors import InputError
 from unbeatable.core.fields import write_fields
 from unbeatable.core.game import Game
 from unbeatable.core.rules import overrides
 from unbeatable.core.view import Cell, View
+from unbeatable.core.view_contract import checked_view
+from unbeatable.core.words import quoted
 from unbeatable.solver.history import History
 from unbeatable.web.catalogue import Entry
 from unbeatable.web.limits import MAX_CELLS, MAX_LEGAL_MOVES
@@ -49,7 +50,7 @@ class Table:
         view = checked_view(position)
         if view and len(view.cells) > MAX_CELLS:
             raise InputError(f"the page draws up to {MAX_CELLS:,} cells, not {len(view.cells):,}")
-        if view and view.surface == "bare":
+        if view and view.surface == "heaps":
             for columns in self._first_columns:
                 if view.columns == columns[: len(view.columns)]:
                     view = _widened(view, columns)

@@ -1,16 +1,17 @@
 """A tree whose nodes the client opens."""
 
 from unbeatable.core.game import Player
+from unbeatable.core.outcome import outcome_of
 from unbeatable.solver.analyst import Analyst
 from unbeatable.trees.as_svg import as_svg
 from unbeatable.trees.captions import Captions
 from unbeatable.trees.growth import grow, grow_along
 from unbeatable.trees.layout import centres
+from unbeatable.trees.making import searched
 from unbeatable.trees.node import Node
 from unbeatable.trees.sentences import sentences
 from unbeatable.trees.steps import steps
 from unbeatable.trees.trace import Trace
-from unbeatable.trees.tree import searched
 from unbeatable.web.answers.table import Json, Table, board_record
 from unbeatable.web.limits import MAX_TREE_NODES
 from unbeatable.web.query import Query
@@ -40,10 +41,7 @@ def tree(table: Table, query: Query, analyst: Analyst) -> Json | str:
 
 def _record(node: Node, trace: Trace, captions: Captions, table: Table) -> Json:
     finding, view, position = node.finding, table.view(node.position), node.position
-    outcome = None
-    if finding and finding.proved and not finding.bound:
-        score = finding.worth.score
-        outcome = "win" if score > 0 else "loss" if score < 0 else "draw"
+    outcome = outcome_of(finding.worth.score) if finding and finding.is_exact else None
     return {
         "id": node.id,
         "parent": node.parent.id if node.parent else None,

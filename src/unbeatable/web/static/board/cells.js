@@ -10,7 +10,7 @@ export function describe({ columns, rows, footer, cells, surface }, index) {
   const [row, column] = [Math.floor(index / columns.length), index % columns.length];
   const heading = (footer.length && row === rows.length - 1 ? footer : columns)[column];
   let place = heading + rows[row];
-  if (["pits", "bare"].includes(surface)) place = `${rows[row]} ${heading}`;
+  if (["pits", "heaps"].includes(surface)) place = `${rows[row]} ${heading}`;
   if (surface === "slots") place = `column ${heading}, level ${rows.length - row}`;
   const decisive = cells[index]?.decisive ? ", ended the game" : "";
   return `${place}, ${nameOf(cells[index])}${decisive}`;

@@ -20,7 +20,7 @@ export function animateMove({ element, boxes, marks, surface }, { cells }) {
   if (from !== to) come(shifted(from.cx - to.cx, from.cy - to.cy), 200, "ease-out");
   else if (surface.name === "slots") come(shifted(0, -to.cy), 120 + 40 * to.row, "ease-in");
   else if (surface.name === "lines") mark.classList.add("written");
-  else if (surface.name !== "bare") come("scale(.6)", 160, "ease-out");
+  else if (surface.name !== "heaps") come("scale(.6)", 160, "ease-out");
 }
 
 /** Have a mark follow the pointer that was pressed on it. A press that doesn't move is a click. */

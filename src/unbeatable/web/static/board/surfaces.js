@@ -128,7 +128,7 @@ const pits = {
   ],
 };
 
-const bare = {
+const heaps = {
   labelsBeside: true,
   tint: () => null,
   trace: (box) => svg("g", { class: "gone", transform: `translate(${box.cx} ${box.cy})` }, stick()),
@@ -138,7 +138,7 @@ const bare = {
     ),
 };
 
-const SURFACES = { lines, crossings, points, chequered, slots, pits, bare };
+const SURFACES = { lines, crossings, points, chequered, slots, pits, heaps };
 const LONGEST_RULED = 8;
 
 export function surfaceOf({ surface, edges, columns, rows }) {

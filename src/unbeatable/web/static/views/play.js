@@ -15,7 +15,7 @@ const LEAST_THOUGHT_MS = 350;
 const INSTRUCTIONS = {
   slots: "Tap a column.",
   pits: "Tap a pit on your side.",
-  bare: "Tap a stick to take it and those to its right.",
+  heaps: "Tap a stick to take it and those to its right.",
 };
 
 let levels = [];
@@ -59,7 +59,7 @@ function instruction() {
   }
   if (lastOwnMove() >= 0 || played.length > 1) return "";
   if (!board) return "Choose a move.";
-  const isCounted = board.surface === "bare" && board.columns.length === 1;
+  const isCounted = board.surface === "heaps" && board.columns.length === 1;
   return isCounted ? "Tap a row." : (INSTRUCTIONS[board.surface] ?? "Tap a cell.");
 }
 

@@ -1,4 +1,4 @@
-"""Moves as they are typed: one at a prompt, or a list in `--moves`."""
+"""Reads a list of moves, as `--moves` has it."""
 
 import re
 from contextlib import suppress
@@ -6,33 +6,13 @@ from typing import Any
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move
-from unbeatable.games.connect4 import ConnectFour
-from unbeatable.games.grid import KEYPAD
 from unbeatable.games.gridgame import GridGame
+from unbeatable.games.reading.keys import spelled_out
 
 _BETWEEN_MOVES = re.compile(r"(?:[\s,;]|\d+\.+(?![\d.]))*")
 """Separators, and the numbers in a list such as `1. e4 e5 2. Nf3`."""
 _WORD = re.compile(r"[^\s,;]+")
 _JOINED_WORDS = re.compile(r"\([^()]*\)|[^\s,;]+(?:,[^\s,;]+)*")
-_CELL = re.compile(r"\(\d+, ?\d+\)|(?<![\d,])\d+,\d+(?![\d,]*\w)|[^\s,;]+")
-"""A row and a column such as `2,2`, or else one word."""
-
-
-def number_keys(position: Game[Any], numpad: bool) -> dict[str, str]:
-    """For each cell's name, the digit that also names it. Only a 3x3 board has them."""
-    if not (isinstance(position, GridGame) and position.grid.numbered):
-        return {}
-    keys = KEYPAD if numpad else sorted(KEYPAD)
-    return {position.grid.name(cell): key for cell, key in enumerate(keys)}
-
-
-def spelled_out(text: str, position: Game[Any], numpad: bool) -> str:
-    """The move with cells' names for its number keys: one for a cell, or two for a slide."""
-    names = {key: name for name, key in number_keys(position, numpad).items()}
-    slide = names and re.fullmatch(r"([1-9])[^\w]{0,4}([1-9])", text)
-    if slide and any("-" in position.notation(move) for move in position.moves()):
-        return f"{names[slide[1]]}-{names[slide[2]]}"
-    return names.get(text, text)
 
 
 def after_moves(position: Game[Move], moves: str, numpad: bool) -> Game[Move]:
@@ -51,12 +31,8 @@ def after_moves(position: Game[Move], moves: str, numpad: bool) -> Game[Move]:
 
 def _next_move(moves: str, at: int, position: Game[Any]) -> str:
     """A move's own notation may have spaces or commas, so the longest legal one is taken."""
-    if isinstance(position, ConnectFour):
-        return (
-            moves[at] if position.cols < 10 and moves[at].isdigit() else _start_of(moves, at, _WORD)
-        )
     if isinstance(position, GridGame):
-        return _start_of(moves, at, _CELL)
+        return _start_of(moves, at, position._dialect.one_move)
     if position.outcome() is None:
         names = filter(None, map(position.notation, position.moves()))
         for name in sorted(names, key=len, reverse=True):

@@ -1,0 +1,1 @@
+"""Solvers with the usual faults, whose moves a bot's can be compared with."""

@@ -1,0 +1,35 @@
+"""The formats in which audits are written."""
+
+import re
+from collections.abc import Sequence
+
+from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports import as_data, as_text
+
+FORMATS = "text", "json", "csv", "html"
+
+
+def written(audits: Sequence[Audit], form: str, is_class: bool) -> str:
+    if form == "json":
+        return "".join(f"{as_data.as_json(found)}\n" for found in audits)
+    if form == "text":
+        reports = [as_text.class_as_text(audits)] * is_class + [*map(str, audits)]
+        return "\n\n\n".join(reports) + "\n"
+    if form == "csv":
+        return as_data.as_csv(audits)
+    from unbeatable.audits.reports.as_html import as_html  # It needs the drawing of boards.
+
+    return as_html(audits)
+
+
+def pages(audits: Sequence[Audit]) -> dict[str, str]:
+    """A page for each student, by the name of its file."""
+    found: dict[str, str] = {}
+    taken: set[str] = set()
+    for audit in audits:
+        stem = name = re.sub(r"[^\w ,.()-]+", "_", audit.submission).strip(" .")[:60] or "bot"
+        while name.lower() in taken:
+            name = f"{stem}-{len(taken)}" if name == stem else f"{name}_"
+        taken.add(name.lower())
+        found[f"{name}.html"] = written([audit], "html", is_class=False)
+    return found

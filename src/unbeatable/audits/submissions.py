@@ -1,0 +1,177 @@
+"""Finds each student's bot in a class's folder. What may be someone's work gets an entry."""
+
+import os
+import re
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from unbeatable.audits.bots.source import Source, is_cs50, likeliest_functions
+from unbeatable.audits.findings import Fault
+from unbeatable.core.errors import InputError
+from unbeatable.core.words import listed
+
+MOST_BOTS = 5_000
+_MOST_FILES = 200
+"""In one submission."""
+
+_NOT_A_BOT = re.compile(r"((.*_)?runner|setup|conftest|__init__|tests?|test_.*|.*_test)\.py", re.I)
+_LITTER = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|venv|site-packages|Thumbs\.db")
+_NOT_WORK = re.compile(
+    r"(?!.*\.py\.txt$).*\.(md|txt|html?|csv|jsonl?|toml|ini|cfg|ttf|otf|png|jpg|svg|pyc|pkl|npy)"
+    r"|license|makefile|readme",
+    re.I,
+)
+_ARCHIVES = ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"
+
+
+class Entry(NamedTuple):
+    path: Path
+    function: str | None = None
+    problem: Fault | None = None
+    """Why a submission has no one bot."""
+    submission: str = ""
+    other_files: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}:{self.function}" if self.function else str(self.path)
+
+
+def is_python_name(path: Path) -> bool:
+    return path.suffix.lower() in (".py", ".pyw")
+
+
+def why_no_bot(path: Path) -> str:
+    """Words to follow the name of a file that is not Python's."""
+    if path.suffix.lower() in _ARCHIVES:
+        return "is an archive; unpack it first"
+    if path.suffix.lower() == ".ipynb":
+        return "is a notebook; export it first, as with: jupyter nbconvert --to script"
+    if ".py" in path.suffixes:
+        return "does not end in .py; rename it first"
+    return 'is not a .py file; for another language, give --command, as in --command "node bot.js"'
+
+
+class Folder:
+    def __init__(self, path: Path, function: str | None, wanted: str) -> None:
+        """`wanted` is a name that every bot defines, if one is known."""
+        self._path, self._function, self._wanted = path, function, wanted
+        self._inside = _listing(path)
+        if len(self._inside) > MOST_BOTS:
+            raise InputError(f"a folder may have {MOST_BOTS:,} entries, not {len(self._inside):,}")
+        self.left_out: list[Path] = []
+
+    def files(self) -> list[Entry]:
+        if not self._inside:
+            raise InputError(f"there are no files in {self._path}")
+        return [Entry(each, submission=each.name) for each in self._inside]
+
+    def submissions(self) -> list[Entry]:
+        """Each Python file is a bot, unless it only serves another. Each folder holds one bot."""
+        sources = {each: Source.of(each) for each in self._inside if _is_python(each)}
+        imports = {
+            path: source.imports() - {path.stem} - sys.stdlib_module_names
+            for path, source in sources.items()
+            if not _NOT_A_BOT.fullmatch(path.name)
+        }
+        renamed = _renamed_helpers(imports)
+        helpers = set().union(*imports.values(), (helper.stem for helper in renamed.values()))
+        entries = []
+        for path in self._inside:
+            source = sources.get(path) or Source.of(path / "__init__.py")
+            if path.stem in helpers and source.is_readable and not self._merit(source):
+                self.left_out.append(path)
+            elif path.is_dir():
+                entries.append(self._in_folder(path))
+            elif path in renamed:
+                advice = "put the two in a folder, under the names that they had"
+                cause = f"it imports a file that seems to be {renamed[path].name} now; {advice}"
+                entries.append(Entry(path, problem=Fault("unclear", cause)))
+            elif path in imports:
+                entries.append(Entry(path, self._function))
+            elif path in sources or _NOT_WORK.fullmatch(path.name):
+                self.left_out.append(path)
+            else:
+                entries.append(Entry(path, problem=Fault("unclear", f"it {why_no_bot(path)}")))
+        if not entries:
+            raise InputError(f"there are no .py files in {self._path}")
+        return [e._replace(submission=e.path.relative_to(self._path).parts[0]) for e in entries]
+
+    def _in_folder(self, folder: Path) -> Entry:
+        try:
+            inside = _files_under(folder)
+        except OSError as error:
+            cause = f"The folder can't be read: {error.strerror}"
+            return Entry(folder, problem=Fault("load", cause))
+        merits = {path: self._merit(Source.of(path)) for path in inside if _is_python(path)}
+        files = [path for path in merits if not _NOT_A_BOT.fullmatch(path.name)]
+        if not (files := files or [path for path in merits if merits[path]]):
+            return Entry(folder, problem=_why_none_of(inside))
+
+        signs = [(int(path.name.lower() == "tictactoe.py"), merits[path]) for path in files]
+        # The contents count before the name, unless a tictactoe.py shows no bot: it may be broken.
+        ranks = signs if (1, 0) in signs else [(merit, named) for named, merit in signs]
+        best = [path for path, rank in zip(files, ranks, strict=True) if rank == max(ranks)]
+        if len(best) == 1:
+            others = (path for path in files if path not in best and merits[path])
+            names = tuple(str(path.relative_to(folder)) for path in others)
+            return Entry(best[0], self._function, other_files=names)
+        choices = listed([str(path.relative_to(folder)) for path in best], 8)
+        question = f"any of these may be the bot, so audit one by name: {choices}"
+        return Entry(folder, problem=Fault("unclear", question))
+
+    def _merit(self, source: Source) -> int:
+        """How surely a file is a bot."""
+        if self._wanted:
+            return int(self._wanted.partition(".")[0] in source.defined())
+        return 2 if is_cs50(source.functions) else int(bool(likeliest_functions(source.functions)))
+
+
+def _why_none_of(files: list[Path]) -> Fault:
+    for path in files:
+        if not _is_python(path) and not _NOT_WORK.fullmatch(path.name):
+            return Fault("unclear", f"its {path.name} {why_no_bot(path)}")
+    only = listed([path.name for path in files], 8, "and")
+    return Fault("load", f"There is no bot here, only {only}." if files else "The folder is empty.")
+
+
+def _renamed_helpers(imports: dict[Path, set[str]]) -> dict[Path, Path]:
+    """A course platform may put a student's name and some numbers before each file's name."""
+    stems = {path.stem for path in imports}
+    by_student = {
+        (found[1], found[2]): path
+        for path in imports
+        if (found := re.fullmatch(r"([^_]+)_(?:late_)?(?:\d+_)+(\w+)", path.stem, re.I))
+    }
+    return {
+        path: helper
+        for path, names in imports.items()
+        for name in sorted(names - stems)
+        if (helper := by_student.get((path.stem.partition("_")[0], name), path)) != path
+    }
+
+
+def _is_python(path: Path) -> bool:
+    return is_python_name(path) and (path.is_file() or not os.path.exists(path))
+
+
+def _listing(folder: Path) -> list[Path]:
+    def with_numbers_in_order(path: Path) -> tuple[str, str]:
+        return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), path.name.lower()), path.name
+
+    inside = (each for each in folder.iterdir() if not _LITTER.fullmatch(each.name))
+    return sorted(inside, key=with_numbers_in_order)
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """The nearest first, and Python's before the others. A link to a folder is not followed."""
+    folders = [folder]
+    files: list[Path] = []
+    for each in folders:
+        if len(folders) + sum(map(is_python_name, files)) > _MOST_FILES:
+            break
+        inside = _listing(each)
+        files += [path for path in inside if not path.is_dir()]
+        folders += [path for path in inside if path.is_dir() and not path.is_symlink()]
+    return sorted(files, key=lambda path: not is_python_name(path))[:_MOST_FILES]
