@@ -178,6 +178,7 @@ def test_no_student_is_passed_over_or_failed_for_how_they_handed_in(cli, write):
             "c/al_1_2_bot.py": "import helpers",
             "c/al_1_3_helpers.py": "def utility(): pass",
             "c/al_1_4_runner.py": "",
+            "c/bea_5_6_runner.py": "",
             "c/bo.ipynb": "{}",
             "c/cy.py.txt": "",
             "c/di/runner.py": FIRST_FREE,
@@ -188,9 +189,10 @@ def test_no_student_is_passed_over_or_failed_for_how_they_handed_in(cli, write):
             "c/README.md": "",
         }
     )
-    rows = [" ".join(line.split()) for line in cli("audit", "c").out.splitlines()[1:8]]
+    rows = [" ".join(line.split()) for line in cli("audit", "c").out.splitlines()[1:9]]
     expected = [
         ("al_1_2_bot.py needs a look", "seems to be al_1_3_helpers.py"),
+        ("bea_5_6_runner.py not loaded", "no code"),
         ("bo.ipynb needs a look", "is a notebook"),
         ("cy.py.txt needs a look", "rename it"),
         ("di beatable", "first free cell"),

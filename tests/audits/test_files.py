@@ -67,6 +67,16 @@ def test_a_bot_of_classes_needs_only_a_call(audited):
     assert "--call" in fault["message"]
 
 
+@pytest.mark.parametrize(
+    "options", [[], ["--call", "Genius(me).get_move(board)", "--board", "flat", "--marks", "X,O,_"]]
+)
+def test_a_bot_on_its_own_classes_gets_an_adapter_that_works(options, audited, cli, write):
+    record = audited(samples.OWN_CLASSES.replace("self, cells)", "self, cells=None)"), *options)
+    assert record["result"] == "needs a look"
+    write({"adapter.py": record["sides"]["X"]["fault"]["adapter"]})
+    assert cli("audit", "adapter.py").code == 0
+
+
 def test_files_beside_it_may_start_a_game_too(audited, write):
     write({"helper.py": samples.SEARCH + "input()\n", "copy.py": "raise OSError", "data.txt": "0"})
     source = "from helper import *\nimport copy\nFIRST = int(open('data.txt').read())\n"
@@ -116,7 +126,7 @@ def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
         True,
         True,
     )
-    with pytest.raises(InputError, match="which mark"):
+    with pytest.raises(InputError, match="Which mark"):
         audit("bot.py")
     assert audit("bot.py", marks="X,O,_").verdict == "unbeatable"
     wrong = audit(Path("bot.py"), marks="O,X,_")

@@ -460,3 +460,26 @@ def test_a_bot_that_changes_its_input():
     found = audit(bot, board="flat", marks="X=X,O=O,.")
     assert (found.verdict, found.causes[0].name) == ("unbeatable", "changes its input")
     assert "'?'" in found.causes[0].evidence
+
+
+def test_a_game_that_is_slow_to_solve_still_shows_the_loss_and_says_what_was_left(monkeypatch):
+    monkeypatch.setattr("unbeatable.audits.values._DEAR_SECONDS", -1)
+    monkeypatch.setattr("unbeatable.audits.judging._SECONDS_FOR_DEAR_VALUES", -1)
+    found = audit(lambda position: position.moves()[0], side="O")
+    assert (found.sides["O"].mistake.best, found.causes) == ("b2", ())
+    assert ("slow to solve" in found.notes[0], "No known cause" in str(found)) == (True, False)
+
+
+def test_a_bot_that_does_not_search_is_not_said_to_search_too_little():
+    found = audit(lambda position: position.moves()[-1], "nim")
+    assert [cause.name for cause in found.causes] == ["pays no heed to the position"]
+
+
+def test_a_connect_four_bot_may_answer_by_changing_the_board():
+    def drop(board):
+        column = board[0].index(0)
+        row = max(at for at, cells in enumerate(board) if not cells[column])
+        board[row][column] = 1
+
+    found = audit(drop, "connect4:4x4", side="X", board="grid", marks="1,2,0")
+    assert (found.verdict, found.sides["X"].shortest_loss[0]) == ("beatable", "1")

@@ -3,6 +3,8 @@ import sys
 import pytest
 
 from tests.support import json_lines, truth_file, truth_rows
+from unbeatable import TicTacToe, solve
+from unbeatable.cli.report import full_report
 
 BOARD = "XOX/O../XO."
 
@@ -178,3 +180,14 @@ def test_depths_are_reported_on_standard_error(cli):
 )
 def test_a_list_of_moves_is_split_as_the_game_writes_them(cli, game, moves, position):
     assert solved(cli, "-g", game, "--moves", moves, "--depth", 1)["position"].startswith(position)
+
+
+def test_a_board_shows_margins_where_a_game_has_them():
+    class Scored(TicTacToe):
+        max_score = 2
+
+        def outcome(self):
+            return super().outcome() and 2 * super().outcome()
+
+    report = full_report(solve(Scored().read_position("XOX/O../XO."), all_moves=True))
+    assert all(words in report for words in ("W+2", "L-2", "A number is the margin."))

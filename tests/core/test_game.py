@@ -63,7 +63,7 @@ def test_a_game_of_one_field_needs_only_its_value():
         ("right=7", "no field 'right'"),
         ("left=seven", "left must be a value such as 21"),
         ("left=print(1)", "left must be"),
-        ("row=([],)", "row must be"),
+        ("row=({},)", "row must be"),
         ("turn=X", "MAX or MIN"),
     ],
 )

@@ -142,3 +142,9 @@ def test_a_missing_python_chess_is_explained(cli, monkeypatch, command):
     monkeypatch.setattr("unbeatable.games.registry.find_spec", lambda name: None)
     code, _, err = cli(*command.split())
     assert (code, "pip install chess" in err) == (2, True)
+
+
+def test_a_kings_move_onto_its_rook_is_not_taken_for_castling():
+    position = load_game("chess").read_position("r3k2r/8/8/8/8/8/8/R3K2R w KQkq -")
+    moves = map(chess.Move.from_uci, ["e1g1", "e1h1"])
+    assert list(map(position.is_legal, moves)) == [True, False]

@@ -53,3 +53,22 @@ def test_a_file_of_positions_runs_no_code(cli, tmp_path):
     lines = [f"Position 7 in {game}", f"{game}\t7", f'{{"game": "{game}", "position": "7"}}']
     assert cli("solve", "--file", "-", stdin="\n".join(lines)).code == 2
     assert not trace.exists()
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "class,a1,a2,a3,b1,b2,b3,c1,c2,c3",
+        "class,TL,ML,BL,TM,MM,BM,TR,MR,BR",
+        "class,top-left,middle-left,bottom-left,top-middle,middle-middle,bottom-middle,top-right,"
+        "middle-right,bottom-right-square",
+    ],
+)
+def test_columns_that_are_named_after_cells_may_stand_in_any_order(cli, header):
+    assert read(cli, "tictactoe", f"{header}\nx,x,o,x,o,b,o,x,b,b\n") == ["XOX/O../XO."]
+
+
+@pytest.mark.parametrize("number", ["2.25258E+36", "4453.0"])
+def test_columns_played_that_a_spreadsheet_has_spoilt_are_refused(cli, number):
+    run = cli("solve", "-g", "connect4", "--file", "-", stdin=f"moves,score\n{number},1\n")
+    assert (run.code, "was saved as a number" in run.err) == (2, True)

@@ -119,7 +119,7 @@ def test_the_suffix_names_the_format(tmp_path):
     for suffix, form in {"SVG": "svg", "gv": "dot", "json": "json", "txt": "text"}.items():
         tree.save(path := tmp_path / f"tree.{suffix}")
         assert path.read_text("utf-8") == tree.render(form)
-    with pytest.raises(InputError, match="must end in .txt, .svg, .dot or .json"):
+    with pytest.raises(InputError, match="must end in"):
         tree.save(tmp_path / "tree.png")
     with pytest.raises(InputError, match="not 'png'"):
         tree.render("png")

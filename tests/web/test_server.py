@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from types import SimpleNamespace
 
 import click
@@ -147,6 +148,29 @@ def test_it_stops_quietly_in_the_middle_of_a_search_and_leaves_no_process(tmp_pa
         assert server.process.wait() == code
         assert "Traceback" not in errors
         client.close()
+
+
+def test_a_listener_that_is_closed_under_the_server_is_opened_again():
+    closing = """if True:
+        import sys, uvicorn
+        from unbeatable.cli.main import main
+        tick, closed = uvicorn.Server.on_tick, []
+        async def on_tick(server, counter):
+            if not closed:
+                closed.append(server.servers[0].close())
+                print("closed", file=sys.__stdout__, flush=True)
+            return await tick(server, counter)
+        uvicorn.Server.on_tick = on_tick
+        main()
+    """
+
+    def status():
+        with suppress(ConnectionError):
+            return server.post("position").status
+
+    with serving(program=["-c", closing]) as server:
+        assert "closed\n" in server.process.stdout
+        assert eventually(status) == 200
 
 
 def test_a_port_in_use_is_named(cli):

@@ -17,7 +17,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.limits import checked_time
 from unbeatable.core.rules import check_unfinished
-from unbeatable.core.words import listed
+from unbeatable.core.words import counted, listed
 
 DEFAULT_TOTAL_TIME = 600.0
 
@@ -60,7 +60,7 @@ class Auditor:
         return sum(len(asker.answers) for asker in list(self._askers.values()))
 
     def audit(self, bot: Bot) -> Audit:
-        began, bot.meanwhile = perf_counter(), self._values.of
+        began, bot.meanwhile = perf_counter(), self._values.prepare
         try:
             with bot, blaming_the_game():
                 bot.load()
@@ -111,15 +111,26 @@ class Auditor:
         walks = walk_the_sides()
         if asker.finds_new_answers():
             walks = walk_the_sides()
-        sides = {}
+        sides, unvalued = {}, 0
         for walk in walks:
-            side = judging.judged(walk, bot, asker, self._values)
+            valued = judging.valued(walk, self._values)
+            unvalued += len(walk.answers) - len(valued)
+            side = judging.judged(walk, valued, bot, asker, self._values)
             sides[walk.side] = judging.confirmed(side, walk, bot, asker)
         rule_errors = bot.rule_errors()
+        audit = self._audit_of(bot, sides)
+        gap = (
+            f"This game is slow to solve, so its moves in {counted(unvalued, 'position')} were not "
+            "searched for missed or slow wins, and no cause was sought."
+        )
         return replace(
-            self._audit_of(bot, sides),
+            audit,
+            notes=(*audit.notes, gap) if unvalued else audit.notes,
             assumptions=(*bot.assumptions, *judging.assumptions(asker)),
-            causes=tuple(causes(self._start, asker.answers, sides, self._values)),
+            causes=()
+            if unvalued
+            else tuple(causes(self._start, asker.answers, sides, self._values)),
+            _is_diagnosed=not unvalued,
             rule_errors=rule_errors,
             thinking_seconds=asker.thinking_seconds,
             _loses_by_chance=[

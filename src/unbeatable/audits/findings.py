@@ -117,6 +117,7 @@ class Audit:
     _function: str = field(default="", repr=False)
     _loses_by_chance: Collection[str] = field(default=(), repr=False)
     """The sides on which it may leave the game that it lost."""
+    _is_diagnosed: bool = field(default=True, repr=False)
     _other_files: tuple[str, ...] = field(default=(), repr=False)
     """Those in the same submission that may also be bots."""
     _game: str | None = field(default=None, repr=False)

@@ -2,23 +2,40 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from time import perf_counter
+from typing import Any
 
 from unbeatable.audits.asking import Asker
 from unbeatable.audits.bots.bot import Bot
 from unbeatable.audits.findings import Fault, Mistake, Side, Verdict
 from unbeatable.audits.values import Values
 from unbeatable.audits.walk import Step, Walk
+from unbeatable.core.game import Game
 from unbeatable.core.words import counted
 
+_SECONDS_FOR_DEAR_VALUES = 3
 
-def judged(walk: Walk, bot: Bot, asker: Asker, values: Values) -> Side:
+
+def valued(walk: Walk, values: Values) -> list[Game[Any]]:
+    """The positions in which the bot's moves are judged: all, or the latest if values are dear."""
+    positions, end = list(walk.answers), perf_counter() + _SECONDS_FOR_DEAR_VALUES
+    for done, position in enumerate(reversed(positions)):
+        if values.are_dear and perf_counter() > end:
+            return positions[len(positions) - done :]
+        values.of(position)
+        for place in walk.answers[position].moves if values.are_dear else ():
+            values.of_move(position, place)
+    return positions
+
+
+def judged(walk: Walk, positions: list[Game[Any]], bot: Bot, asker: Asker, values: Values) -> Side:
     def mistake(step: Step | None) -> Mistake | None:
         return step and values.mistake(*step, bot.passed(step[0]))
 
     def plainest(steps: list[Step]) -> Step | None:
         return min(steps, key=lambda step: values.of(step[0]).plies or 0, default=None)
 
-    missed, slow = _wins_let_slip(walk, values)
+    missed, slow = _wins_let_slip(walk, positions, values)
     line = [] if walk.loss is None else walk.line_to(walk.loss)
     # After the last position that was not lost, there was no way back.
     not_lost = (s for s in line[::-1] if s[0].turn == walk.side and values.of(s[0]).sign >= 0)
@@ -40,11 +57,13 @@ def judged(walk: Walk, bot: Bot, asker: Asker, values: Values) -> Side:
     )
 
 
-def _wins_let_slip(walk: Walk, values: Values) -> tuple[list[Step], list[Step]]:
+def _wins_let_slip(
+    walk: Walk, positions: list[Game[Any]], values: Values
+) -> tuple[list[Step], list[Step]]:
     missed: list[Step] = []
     slow: list[Step] = []
-    for position, answer in walk.answers.items():
-        if answer.moves and (best := values.of(position)).sign > 0:
+    for position in positions:
+        if (answer := walk.answers[position]).moves and (best := values.of(position)).sign > 0:
             worths = {place: values.of_move(position, place) for place in answer.moves}
             place, worst = min(worths.items(), key=lambda item: (item[1].merit, item[0]))
             if worst.sign <= 0:

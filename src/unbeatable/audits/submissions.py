@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +16,14 @@ MOST_BOTS = 5_000
 _MOST_FILES = 200
 """In one submission."""
 
-_NOT_A_BOT = re.compile(r"((.*_)?runner|setup|conftest|__init__|tests?|test_.*|.*_test)\.py", re.I)
+_NOT_A_BOT = re.compile(r"(runner|setup|conftest|__init__|tests?|test_.*|.*_test)\.py", re.I)
 _LITTER = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|venv|site-packages|Thumbs\.db")
 _NOT_WORK = re.compile(
     r"(?!.*\.py\.txt$).*\.(md|txt|html?|csv|jsonl?|toml|ini|cfg|ttf|otf|png|jpg|svg|pyc|pkl|npy)"
     r"|license|makefile|readme",
     re.I,
 )
+_RENAMED = re.compile(r"([^_]+)_(?:late_)?(?:\d+_)+(.+)", re.I)
 _ARCHIVES = ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"
 
 
@@ -70,10 +72,11 @@ class Folder:
     def submissions(self) -> list[Entry]:
         """Each Python file is a bot, unless it only serves another. Each folder holds one bot."""
         sources = {each: Source.of(each) for each in self._inside if _is_python(each)}
+        runners = _renamed_runners(sources)
         imports = {
             path: source.imports() - {path.stem} - sys.stdlib_module_names
             for path, source in sources.items()
-            if not _NOT_A_BOT.fullmatch(path.name)
+            if not _NOT_A_BOT.fullmatch(path.name) and path not in runners
         }
         renamed = _renamed_helpers(imports)
         helpers = set().union(*imports.values(), (helper.stem for helper in renamed.values()))
@@ -136,14 +139,22 @@ def _why_none_of(files: list[Path]) -> Fault:
     return Fault("load", f"There is no bot here, only {only}." if files else "The folder is empty.")
 
 
+def _by_student(paths: Iterable[Path]) -> dict[tuple[str, str], Path]:
+    """A course platform may put a student's name and some numbers before each file's own name."""
+    named = ((_RENAMED.fullmatch(path.stem), path) for path in paths)
+    return {(found[1], found[2]): path for found, path in named if found}
+
+
+def _renamed_runners(paths: Iterable[Path]) -> set[Path]:
+    """Those of students who have handed in something else too."""
+    files = _by_student(paths)
+    others = {student for student, name in files if name != "runner"}
+    return {files[student, "runner"] for student in others if (student, "runner") in files}
+
+
 def _renamed_helpers(imports: dict[Path, set[str]]) -> dict[Path, Path]:
-    """A course platform may put a student's name and some numbers before each file's name."""
-    stems = {path.stem for path in imports}
-    by_student = {
-        (found[1], found[2]): path
-        for path in imports
-        if (found := re.fullmatch(r"([^_]+)_(?:late_)?(?:\d+_)+(\w+)", path.stem, re.I))
-    }
+    """For a file that imports one by the name that it used to have, that file."""
+    stems, by_student = {path.stem for path in imports}, _by_student(imports)
     return {
         path: helper
         for path, names in imports.items()

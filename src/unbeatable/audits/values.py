@@ -17,7 +17,7 @@ from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.compiled.choice import is_rarely_proved
 from unbeatable.solver.solver import result_of
 
-_SOLVING_SECONDS = 5
+_SOLVING_SECONDS, _DEAR_SECONDS = 5, 0.5
 _KEPT_POSITIONS = 6_000
 
 
@@ -40,6 +40,8 @@ class Values:
         self._analyst = Analyst(DEFAULT_MEMORY)
         self._lock = Lock()
         self._by_key: dict[Hashable, Worth] = {}
+        self.are_dear = False
+        """Whether a value has taken so long that an audit must do without most of them."""
         self._known: dict[Game[Any], Worth] = {}
         self.children = lru_cache(_KEPT_POSITIONS)(_children)
 
@@ -51,6 +53,10 @@ class Values:
             self._known[position] = worth
         return worth
 
+    def prepare(self, position: Game[Any]) -> None:
+        if not self.are_dear:
+            self.of(position)
+
     def solved(self, position: Game[Any]) -> Worth:
         seconds = _SOLVING_SECONDS / 10 if is_rarely_proved(position) else _SOLVING_SECONDS
         result = self._analyst.work(_value, position, seconds, None)
@@ -59,6 +65,7 @@ class Values:
                 f"{position.game_name} is too big to audit: an audit needs exact values, and "
                 f"these were not found in {seconds:g} s; try a smaller board"
             )
+        self.are_dear |= result.seconds > _DEAR_SECONDS
         return Worth(SIGNS[result.outcome], result.plies, result.score or 0)
 
     def of_move(self, position: Game[Any], place: int) -> Worth:

@@ -1,6 +1,7 @@
 """`unbeatable audit`"""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -188,5 +189,7 @@ def _for_the_screen(audits: Sequence[Audit], is_class: bool) -> str:
     if is_class:
         advice = "For the losing games, audit one bot by name, or add --output report.html."
         is_due = any(found.verdict != "unbeatable" for found in audits)
-        return as_text.class_as_text(audits, _paint, width or 140) + f"\n\n{advice}" * is_due
+        return (
+            as_text.class_as_text(audits, _paint, width or sys.maxsize) + f"\n\n{advice}" * is_due
+        )
     return as_text.as_text(audits[0], _paint, min(max(30, width or as_text.WIDTH), 100))

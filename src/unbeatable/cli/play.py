@@ -20,7 +20,7 @@ from unbeatable.solver.engine import DEFAULT_TIME
 @click.argument("name", metavar="[GAME]", required=False)
 @options.game
 @click.option(
-    "--side", metavar="SIDE", help="The side that you play, such as O or Black. [the first]"
+    "--side", metavar="SIDE", help="The side that you play, such as O. [the first to move]"
 )
 @click.option("--first", metavar="SIDE|me|engine", help="Who starts. [as the rules say]")
 @click.option(
@@ -69,13 +69,14 @@ def play(
     """
     start = options.chosen_game(name, game)
     checked_turn(start)
+    start = one_position(position, start)
     you = Player(start.turn) if side is None else player_named("--side", side, start)
 
     if first is not None and position is not None:
         raise InputError("a position says who moves, so drop --first")
     if first is not None:
         start = replace(start, turn=player_named("--first", first, start, me=you, engine=you.other))
-    start = after_moves(one_position(position, start), moves, numpad)
+    start = after_moves(start, moves, numpad)
     check_unfinished(start)
 
     people = [you, you.other][:players]

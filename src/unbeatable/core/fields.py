@@ -1,17 +1,23 @@
 """The notation that a position has until its game writes one: `left=7 turn=MIN`."""
 
-import ast
 import re
-import warnings
+import sys
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.limits import check_length
+from unbeatable.core.literals import read_value, write_value
 from unbeatable.core.words import quoted
 
 if TYPE_CHECKING:
     from unbeatable.core.game import Game
+
+_PIECES = re.compile(
+    r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|[][(){}]|(?:^|(?<=[\s,]))(\w+) ?= ?"""
+)
+"""Quoted text, a bracket, or a name that is given a value."""
 
 Position = TypeVar("Position", bound="Game[Any]")
 
@@ -21,25 +27,17 @@ def _names(position: "Game[Any]") -> list[str]:
 
 
 def write_fields(position: "Game[Any]") -> str:
-    values = {name: _plain(getattr(position, name)) for name in _names(position)}
-    parts = [f"{name}={value!r}" for name, value in values.items()]
+    parts = [f"{name}={write_value(getattr(position, name))}" for name in _names(position)]
     if position.turn == -1 or not parts:
         parts.append("turn=MIN" if position.turn == -1 else "turn=MAX")
     return " ".join(parts)
-
-
-def _plain(value: object) -> object:
-    """The value with 1 and -1 for the players, as it can be read back."""
-    if type(value) is tuple:
-        return tuple(map(_plain, value))
-    return int(value) if isinstance(value, int) and not isinstance(value, bool) else value
 
 
 def read_fields(start: Position, text: str, sides: dict[str, Any]) -> Position:
     """`start` with the fields that the text names. A game with one field needs only its value."""
     names = _names(start)
     check_length(text)
-    before, *parts = re.split(r"(?:^|[\s,]+)(\w+) ?= ?", text.strip())
+    before, *parts = _split(text.strip())
     given = dict(zip(parts[::2], parts[1::2], strict=True))
     if before and len(names) == 1:
         given = {names[0]: before} | given
@@ -53,23 +51,37 @@ def read_fields(start: Position, text: str, sides: dict[str, Any]) -> Position:
                 raise InputError(f"turn must be MAX or MIN, not {quoted(value)}")
             changes[name] = sides[value.lower()]
         elif name in names:
-            changes[name] = _read_value(name, value, getattr(start, name))
+            changes[name] = _read_value(name, value, start)
         else:
             raise InputError(f"there is no field {quoted(name)}; write {write_fields(start)}")
     return replace(start, **changes)
 
 
-def _read_value(name: str, text: str, usual: object) -> object:
-    if isinstance(usual, str) and not text.startswith(("'", '"')):
+def _split(text: str) -> list[str]:
+    """What comes before the first name, and then each name and its value."""
+    parts, depth, start = [], 0, 0
+    for piece in _PIECES.finditer(text):
+        depth += (piece[0] in "([{") - (piece[0] in ")]}")
+        if piece[1] and depth <= 0:
+            parts += [text[start : piece.start()].rstrip(", \t\r\n"), piece[1]]
+            start = piece.end()
+    return [*parts, text[start:]]
+
+
+def _read_value(name: str, text: str, start: "Game[Any]") -> object:
+    usual = getattr(start, name)
+    if type(usual) is str and not text.startswith(("'", '"')):
         return text
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval(re.sub(r"^frozenset\((.*)\)$", r"\1", text) or "set()")
-        if isinstance(usual, tuple | frozenset) and isinstance(value, list | tuple | set):
-            value = frozenset(value) if isinstance(usual, frozenset) else tuple(value)
+    # The rules may be those of a parent class, and so use the names of its module.
+    modules = (sys.modules.get(kind.__module__) for kind in reversed(type(start).__mro__))
+    homes = (vars(each) for each in modules if each and not each.__name__.startswith("unbeatable."))
+    names = {key: value for home in homes for key, value in home.items()}
+    with suppress(Exception):
+        value = read_value(text, names)
+        if isinstance(value, tuple | frozenset) and type(usual) in (tuple, frozenset):
+            value = value if isinstance(value, type(usual)) else type(usual)(value)
         hash(value)
-        if usual is None or value is None or type(value) is type(_plain(usual)):
+        is_whole = isinstance(usual, int) and not isinstance(usual, bool)
+        if usual is None or value is None or type(value) is (int if is_whole else type(usual)):
             return value
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-        pass
-    raise InputError(f"{name} must be a value such as {_plain(usual)!r}, not {quoted(text)}")
+    raise InputError(f"{name} must be a value such as {write_value(usual)}, not {quoted(text)}")

@@ -13,7 +13,7 @@ from unbeatable.core.words import quoted
 from unbeatable.games.grid import EMPTY, grid_of
 from unbeatable.games.gridgame import MARK, GridGame, usual_turn
 from unbeatable.games.lines import Lines, lines_of
-from unbeatable.games.reading.drops import DropDialect, columns_played
+from unbeatable.games.reading.drops import DropDialect, columns_played, is_spoilt
 
 _FOUR = 4
 
@@ -109,6 +109,8 @@ class ConnectFour(GridGame[int]):
 
     def read_position(self, text: str, /) -> Self:
         check_length(text := str(text))
+        if is_spoilt(text):
+            raise InputError(f"{quoted(text)} was saved as a number; make its column text")
         columns = columns_played(text, self._grid)
         if columns is None:
             if len(text) < self._grid.size - self.cols and not set(text) & set("/\n"):

@@ -1,6 +1,7 @@
 """Loads a user's own game from a file or a module."""
 
 import inspect
+import os
 import re
 import sys
 from contextlib import redirect_stdout
@@ -48,8 +49,8 @@ def load_users_game(name: str) -> Game[Any]:
 
 
 def _run_file(source: str) -> ModuleType:
-    path = Path(source).expanduser().resolve()
-    if not path.is_file():
+    path = Path(os.path.realpath(os.path.expanduser(source)))  # noqa: PTH111 (Path raises on ~nobody)
+    if not os.path.isfile(path):
         raise InputError(f"there is no file {quoted(source, 200)}")
     # Its own name might hide another module, as that of a game called chess.py would.
     module = ModuleType(f"_game_{path.stem}")

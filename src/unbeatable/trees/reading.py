@@ -12,7 +12,7 @@ from unbeatable.trees.numbers import TOO_DEEP, malformed
 MAX_TEXT = 1_000_000
 
 _CLOSING = {"[": "]", "(": ")", "{": "}"}
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _TOKEN = re.compile(r"[][(){},;]|[^][(){},;\s]+")
 _WRAPPING = re.compile(r"""\A(\s*)(?:[^\W\d]\w* *= *)?['"]*""")
 _LOOK_ALIKES = str.maketrans("−–，；（）［］", "--,;()[]")

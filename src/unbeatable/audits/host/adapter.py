@@ -6,6 +6,7 @@ import re
 from unbeatable.audits.bots.source import Source, likeliest_functions
 
 _CLEVER = re.compile(r"(?i)smart|genius|minimax|negamax|perfect|unbeatable|hard|(?-i:AI|Ai)")
+_BOARD = re.compile(r"(?i)board|cells|grid|squares")
 _NOT_CLEVER = re.compile(r"(?i)human|user|random|easy")
 
 _DRAFT = """\
@@ -20,7 +21,9 @@ def move(board, me):  # board is a list of nine: "X", "O" or " "
 
 def draft_adapter(module: str, source: Source) -> str:
     classes = [node for node in source.nodes if isinstance(node, ast.ClassDef)]
-    boards = [(each.name, field) for each in classes for field in _fields(each) if "board" in field]
+    boards = [
+        (each.name, field) for each in classes for field in _fields(each) if _BOARD.search(field)
+    ]
     game, field = next(iter(boards), ("Game", "board"))
     movers = [
         (each, _methods(each)[name])

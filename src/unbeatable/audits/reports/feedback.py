@@ -140,7 +140,7 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         return
     ply = next(number for number, frame in enumerate(game) if frame.is_mistake)
     yield (
-        f"Move {ply + 1}, {mistake.played}, throws the game away. In {mistake.position}, "
+        f"On move {ply + 1}, playing {mistake.played} throws the game away. In {mistake.position}, "
         f"{_right_move(mistake)}."
     )
     yield from _how_it_was_asked(mistake)
@@ -204,7 +204,11 @@ def _causes(audit: Audit) -> Iterator[Part]:
             f"Likely cause{' of the slow wins' * (cause.name == NO_DEPTH)}: it {cause.name}"
         )
         yield f"{cause.evidence} {cause.advice}".strip()
-    if not audit.causes and any(side.mistake for side in audit.sides.values()):
+    if (
+        audit._is_diagnosed
+        and not audit.causes
+        and any(side.mistake for side in audit.sides.values())
+    ):
         yield Heading("No known cause")
         yield (
             "None of the faults that the audit can simulate explains all of its moves. Take out "

@@ -11,6 +11,9 @@ _SEPARATORS = "\t;,|"
 _NAMES_OF_ROWS = {"", "id", "index", "name", "no", "number", "row", "student"}
 _NAMES_OF_POSITIONS = ("position", "board", "moves", "sequence")
 _NAMES_OF_SIDES = {"tomove", "toplay", "turn", "side", "sidetomove", "mover"}
+_PLACE_IN_WORDS = re.compile(
+    r"(t|m|b)(?:op|iddle|id|ottom)?(l|m|c|r)(?:eft|iddle|id|entre|enter|ight)?(?:square|cell)?"
+)
 
 
 def split_columns(line: str, separator: str) -> list[str]:
@@ -27,7 +30,7 @@ def possible_columns(line: str) -> list[list[str]]:
 
 def only_numbers_columns(line: str) -> bool:
     """Whether the line is `0,1,2,...` or `1,2,3,...`, as a table with unnamed columns begins."""
-    names = re.split(r"\s*[\t;,]\s*", line.strip(" \t;,"))
+    names = [name.strip() for name in re.split(r"[\t;,]", line.strip(" \t;,"))]
     runs = (list(map(str, range(first, first + len(names)))) for first in (0, 1))
     return len(names) > 3 and names in runs
 
@@ -42,6 +45,8 @@ class Header:
     """The column that has the side to move."""
     position: int | None
     """The column whose name says that it has the position."""
+    cells: tuple[int, ...]
+    """The columns that are named after cells, in reading order."""
 
     @classmethod
     def of(cls, line: str) -> "Header | None":
@@ -52,7 +57,7 @@ class Header:
         labels = len(list(takewhile(_NAMES_OF_ROWS.__contains__, names)))
         side = next((at for at, name in enumerate(names) if name in _NAMES_OF_SIDES), None)
         named = (names.index(name) for name in _NAMES_OF_POSITIONS if name in names)
-        return cls(separator, len(names), labels, side, next(named, None))
+        return cls(separator, len(names), labels, side, next(named, None), _cell_columns(names))
 
     def position_in(self, line: str) -> str | None:
         columns = split_columns(line, self.separator)
@@ -63,9 +68,26 @@ class Header:
     def apply(self, line: str) -> tuple[str, str]:
         """The line without its labels and its side to move, and that side (or empty text)."""
         columns = split_columns(line, self.separator)
-        if len(columns) != self.width or (not self.labels and self.side is None):
+        if len(columns) != self.width or not (self.labels or self.cells or self.side is not None):
             return line, ""
         side = "" if self.side is None else columns[self.side].strip()
         kept = (text for at, text in enumerate(columns) if at >= self.labels and at != self.side)
+        kept = (columns[at] for at in self.cells) if self.cells else kept
         quoted = (f'"{text}"' if self.separator in text else text for text in kept)
         return self.separator.join(quoted), side
+
+
+def _cell_columns(names: list[str]) -> tuple[int, ...]:
+    """None are given unless their names, such as `a1` or `top-left`, fill a rectangle."""
+    places = [(place, at) for at, name in enumerate(names) if (place := _place(name))]
+    rows, columns = ({place[axis] for place, _ in places} for axis in (0, 1))
+    is_whole = min(len(rows), len(columns)) > 1 and len(rows) * len(columns) == len(dict(places))
+    return tuple(at for _, at in sorted(places)) if is_whole else ()
+
+
+def _place(name: str) -> tuple[int, int] | None:
+    if found := re.fullmatch("([a-s])([0-9]{1,2})", name):
+        return int(found[2]), ord(found[1])
+    if found := _PLACE_IN_WORDS.fullmatch(name):
+        return "tmb".index(found[1]), "lmr".index(found[2].replace("c", "m"))
+    return None

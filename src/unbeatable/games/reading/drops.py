@@ -11,9 +11,15 @@ from unbeatable.games.reading.marks import plain
 from unbeatable.games.reading.sides import side_in_words
 
 _NUMBERS = re.compile(r"[0-9]+(?:(?: *[,;>] *|-| +)[0-9]+)*")
+_AS_A_NUMBER = re.compile(r"[1-9][.,][0-9]+[eE]\+?[0-9]+|[1-9]{2,}\.0+")
 _GAME = re.compile("[1-9]+")
 _RUN_WITH_COMMAS = re.compile(r"[1-9](?:, ?[1-9](?![0-9]))+")
 _SIDE = re.compile(r"(?i)\b(?:(r|red)|y|yellow|b|black)(?= to (?:move|play)|'s (?:turn|move))")
+
+
+def is_spoilt(text: str) -> bool:
+    """Whether a spreadsheet has taken the columns played for a number, and may have rounded it."""
+    return bool(_AS_A_NUMBER.fullmatch(text.strip()))
 
 
 def columns_played(text: str, grid: Grid) -> list[str] | None:

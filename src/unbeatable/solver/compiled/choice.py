@@ -30,9 +30,14 @@ def _suits_arrays(position: GridGame[Any]) -> bool:
     return len(position.cells) <= MOST_CELLS and _is_worth_loading(position)
 
 
-class _Lines(Kit[MNK]):
+class _Marks(Kit[MNK]):
     draws_only_defend = True
 
+    def is_past_counting(self, position: MNK) -> bool:
+        return position.k > 1 and position.cells.count(EMPTY) > MOST_CELLS
+
+
+class _Lines(_Marks):
     def prover(self, position: MNK) -> MakeProver[MNK] | None:
         few = _FEW_FOR_SHORT_LINES if position.k <= 3 else _FEW_EMPTY_CELLS
         return CompiledLines if _is_worth_loading(position, few) else None
@@ -47,9 +52,7 @@ class _Lines(Kit[MNK]):
         return position.k >= 5 and position.cells.count(EMPTY) > WORD
 
 
-class _Misere(Kit[MNK]):
-    draws_only_defend = True
-
+class _Misere(_Marks):
     def prover(self, position: MNK) -> MakeProver[MNK] | None:
         fits = len(position.cells) <= WORD
         return CompiledLines if fits and _is_worth_loading(position) else None

@@ -1,0 +1,85 @@
+"""Every command in every game: it works, or says why it can't."""
+
+import click
+import pytest
+
+from tests.support import PROJECT, json_lines
+from unbeatable import load_game
+from unbeatable.audits import values
+from unbeatable.cli.main import program
+from unbeatable.games.registry import FAMILIES
+
+BUILT_IN = [family.example if family.needs_sizes else name for name, family in FAMILIES.items()]
+OWN = [str(PROJECT / f"examples/{name}.py") for name in ("sticks", "drop_three", "odd_coin")]
+
+every_game = pytest.mark.parametrize("game", BUILT_IN + OWN, ids=lambda name: name.split("/")[-1])
+
+
+@every_game
+def test_the_commands_agree_on_a_position(cli, game):
+    def record(command, *options):
+        run = cli(command, "-g", game, *options, "--json")
+        assert (run.code, run.err) == (0, "")
+        return json_lines(run.out)[0]
+
+    start = load_game(game)
+    move = next(iter(start.moves()))
+    position, moves = start.play(move), ["--moves", start.notation(move)]
+    legal = list(map(position.notation, position.moves()))
+    for where in moves, [str(position)]:
+        solved, tree, count = (
+            record(c, *where, "--depth", 1, "--time", 0.2) for c in ("solve", "explain", "count")
+        )
+        assert solved["position"] == tree["position"] == count["position"] == str(position)
+        assert solved["best"] in legal
+        assert count["tree_nodes"] == len(tree["nodes"]) == 1 + len(legal)
+
+    assert cli("bot", "-g", game, "--depth", 1, stdin=str(position)).out.strip() in legal
+    played = cli("play", game, "--position", position, "--depth", 1, stdin=f"hint\n{legal[0]}\n")
+    assert (played.code, "Hint: " in played.out, "Try again" in played.out) == (0, True, False)
+    assert record("check", "--time", 0.1)["positions"] > 0
+    assert record("games")["rules"]
+    uci = cli("uci", "-g", game, stdin="isready")
+    assert (uci.out == "readyok\n") == (game == "chess") != ("for chess only" in uci.err)
+
+
+@every_game
+def test_an_audit_ends_in_a_verdict_or_says_that_the_game_is_too_big(
+    cli, game, tmp_path, monkeypatch
+):
+    if game in ("mnk:5x5x4", "connect4", "kalah"):
+        monkeypatch.setattr(values, "_SOLVING_SECONDS", 0.0005)
+    (bot := tmp_path / "bot.py").write_text("def move(position): return [*position.moves()][0]")
+    run = cli("audit", bot, "-g", game, "--total-time", 0.5, "--json")
+    if run.code == 2:
+        assert "too big to audit" in run.err
+    else:
+        assert json_lines(run.out)[0]["verdict"] != "faulty"
+
+
+def test_an_option_takes_the_same_kind_of_value_in_every_command():
+    context, kinds = click.Context(program), {}
+    for name in program.list_commands(context):
+        for option in program.get_command(context, name).params:
+            for flag in option.opts if isinstance(option, click.Option) else ():
+                kinds.setdefault(flag, set()).add((option.type.name, option.is_flag))
+    assert [flag for flag, found in kinds.items() if len(found) > 1] == []
+
+
+@pytest.mark.parametrize("option", ["--time", "--depth", "--memory", "--threads"])
+def test_a_bad_limit_is_refused_in_the_same_words_everywhere(cli, option):
+    context, errors = click.Context(program), set()
+    for name in program.list_commands(context):
+        if any(option in each.opts for each in program.get_command(context, name).params):
+            run = cli(name, *[OWN[0]] * (name == "audit"), option, 0)
+            assert run.code == 2
+            errors.add(run.err)
+    assert len(errors) == 1
+
+
+@pytest.mark.parametrize("command", ["solve", "explain", "count", "check", "games"])
+def test_what_a_game_prints_stays_out_of_the_results(cli, command, tmp_path):
+    source = "import examples.sticks as s\nprint('loud')\nclass Loud(s.Sticks):\n"
+    (tmp_path / "loud.py").write_text(source + "    def moves(self): return print('loud') or [1]")
+    run = cli(command, "-g", tmp_path / "loud.py", "--json")
+    assert (len(json_lines(run.out)), "loud" in run.err) == (1, True)

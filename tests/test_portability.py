@@ -1,0 +1,96 @@
+"""What must hold on Windows, on a bare terminal, and where a library is missing or set oddly."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import PROJECT
+from unbeatable.cli.main import _COMMANDS
+from unbeatable.core import shell
+
+WITHOUT = """
+import os, signal, sys
+import asyncio, click, psutil, subprocess, uvicorn  # These see for themselves where they are.
+for module in sys.argv[1].split():
+    sys.modules[module] = None
+for name in "fork killpg setsid getuid sched_getaffinity sysconf openpty".split():
+    vars(os).pop(name, None)
+for name in "SIGHUP SIGUSR1 SIGPIPE SIGALRM alarm".split():
+    vars(signal).pop(name, None)
+from unbeatable.cli.main import run
+import unbeatable.web.server, unbeatable.web.child, unbeatable.audits.host.__main__
+print([run(line.split()) for line in sys.argv[2:]])
+"""
+
+
+def python(*arguments, stdin="", **variables):
+    return subprocess.run(
+        [sys.executable, *arguments],
+        input=stdin.encode(),
+        env=os.environ | variables,
+        cwd=PROJECT,
+        capture_output=True,
+        check=False,
+    )
+
+
+def test_nothing_needs_what_only_unix_has():
+    lines = ["play", "solve -g connect4:5x4", "explain", "audit examples/hasty_bot.py"]
+    done = python("-c", WITHOUT, "fcntl termios resource pwd grp readline", *lines, stdin="5\n")
+    assert done.stdout.splitlines()[-1] == b"[0, 0, 0, 1]", done.stderr
+
+
+def test_the_small_games_need_neither_numba_nor_chess():
+    lines = ["solve", "explain -g achi", "count -g nim", "solve -g chess"]
+    done = python("-c", WITHOUT, "numba numpy chess", *lines)
+    assert done.stdout.splitlines()[-1] == b"[0, 0, 0, 2]", done.stderr
+    assert b"pip install chess" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp437", "cp1252"])
+def test_output_that_is_not_utf8_is_drawn_in_ascii(encoding):
+    lines = [
+        "solve -g achi",
+        "solve -g mnk:11x1x2",
+        "explain --prune XO./.X./... --depth 2",
+        "games",
+    ]
+    lines += ["explain -g kalah --time 0.01", *(f"{command} --help" for command in _COMMANDS)]
+    done = python("-c", WITHOUT, "", *lines, PYTHONIOENCODING=encoding)
+    assert (done.stdout.isascii(), b"?" in done.stdout, done.stderr) == (True, False, b"")
+    assert b"|  \\  |  /  |" in done.stdout
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("ascii", b"Zoe?"), ("cp1252", b"Zo\xeb?")])
+def test_a_name_keeps_what_the_encoding_has(encoding, shown):
+    assert (
+        shown
+        in python("-m", "unbeatable", "solve", "-g", "Zoë李", PYTHONIOENCODING=encoding).stderr
+    )
+
+
+def test_numba_without_its_compiler_is_refused():
+    done = python("-m", "unbeatable", "solve", "-g", "mnk:4x4x4", NUMBA_DISABLE_JIT="1")
+    assert (done.returncode, done.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")) == (2, True)
+
+
+def test_a_damaged_cache_heals(tmp_path):
+    source = "from unbeatable.kernels.compiler import kernel\n"
+    (tmp_path / "one.py").write_text(
+        source + "@kernel('int64()')\ndef one(): return 1\nprint(one())"
+    )
+    assert python(tmp_path / "one.py", NUMBA_CACHE_DIR=str(tmp_path)).stdout.strip() == b"1"
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"")
+    assert python(tmp_path / "one.py", NUMBA_CACHE_DIR=str(tmp_path)).stdout.strip() == b"1"
+    assert index.read_bytes()
+
+
+def test_command_lines_on_windows(monkeypatch):
+    monkeypatch.setattr(shell, "_ON_WINDOWS", True)
+    words = ["node", r"C:\Users\O'Neil\b.js", r"my bots\a.py", "a&b", "f(x)"]
+    line = r'''node "C:\Users\O'Neil\b.js" "my bots\a.py" "a&b" "f(x)"'''
+    assert (shell.command_line(words), shell.words_in(line)) == (line, words)
+    assert shell.words_in(r"node C:\Users\O'Neil\b.js") == words[:2]
