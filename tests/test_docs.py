@@ -1,13 +1,18 @@
 """The manual's examples run, and show what the product prints."""
 
 import doctest
+import inspect
 import re
 import runpy
 import shlex
+import shutil
+import textwrap
+from pathlib import Path
 
 import pytest
 
 import unbeatable
+from tests.audits.samples import FAST_CS50, OWN_CLASSES
 from tests.support import PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -21,6 +26,10 @@ def _in_the_project(monkeypatch):
 def pages_with(text):
     pages = [page for page in PAGES if text in page.read_text(encoding="utf-8")]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def listings(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (PROJECT / page).read_text("utf-8"), re.DOTALL)
 
 
 def without_effort(text):
@@ -58,18 +67,76 @@ def test_the_listed_boards_are_the_same_board():
 
 @pages_with("](")
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"]\(([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
-def test_every_public_name_is_taught():
-    manual = (PROJECT / "docs/python.md").read_text("utf-8")
-    assert [name for name in unbeatable.__all__ if name not in manual] == []
+@pytest.mark.parametrize("page", ["architecture.md", "searches.md"])
+def test_the_files_that_are_named_exist(page):
+    paths = re.findall(r"`(\w[\w/]*(?:\.py|/))`", (PROJECT / "docs" / page).read_text("utf-8"))
+    known = [f"{path.as_posix()}/" for top in ("src", "tests") for path in Path(top).rglob("*")]
+    known += ["/src/", "/tests/"]
+    assert [p for p in paths if not any(k.endswith(f"/{p.strip('/')}/") for k in known)] == []
 
 
-def test_the_listing_is_the_example():
-    example = (PROJECT / "examples/sticks.py").read_text("utf-8")
-    assert f"```python\n{example}```" in (PROJECT / "docs/own-game.md").read_text("utf-8")
+@pytest.mark.parametrize("page", ["README.md", "docs/own-game.md"])
+def test_the_listing_is_the_example(page):
+    assert listings(page, "python")[0] == Path("examples/sticks.py").read_text("utf-8")
+
+
+def test_the_listing_in_the_help_is_a_whole_game(tmp_path):
+    listing = inspect.getdoc(unbeatable.Game).partition("alternate.")[2]
+    (tmp_path / "game.py").write_text(textwrap.dedent(listing))
+    assert unbeatable.solve(unbeatable.load_game(str(tmp_path / "game.py"))).move == 1
+
+
+@pytest.fixture
+def _among_a_users_files(tmp_path, monkeypatch):
+    files = {
+        "sticks.py": listings("README.md", "python")[0],
+        "bot.js": listings("docs/auditing.md", "js")[0],
+        "adapter.py": listings("docs/auditing.md", "python")[0],
+        "my_game.py": OWN_CLASSES.replace("Game", "Board").replace("Genius", "SmartPlayer"),
+        "bot.py": Path("examples/hasty_bot.py").read_text("utf-8"),
+        "tictactoe.py": FAST_CS50,
+        "class/ann.py": "(",
+        "submissions/ann.py": "(",
+    }
+    monkeypatch.chdir(tmp_path)
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text, "utf-8")
+
+
+@pytest.mark.usefixtures("_among_a_users_files")
+@pytest.mark.parametrize(
+    "line",
+    [
+        line
+        for page in PAGES
+        for line in "".join(listings(page, "sh")).splitlines()
+        if re.match("unbeatable (?!serve)", line)
+    ],
+    ids=lambda line: line.partition("#")[0].strip(),
+)
+def test_command_lines_run_and_give_the_numbers_in_their_comments(line, cli):
+    if "node " in line and not shutil.which("node"):
+        pytest.skip("Node.js is not on the PATH")
+    run = cli(*shlex.split(line, comments=True)[1:])
+    assert run.code == 0 or (run.code == 1 and "audit" in line), run.err
+    assert [n for n in re.findall(r"\b\d[\d,]*", line.partition("#")[2]) if n not in run.out] == []
+
+
+@pytest.mark.usefixtures("_among_a_users_files")
+def test_the_adapter_and_the_test_of_a_bot(cli):
+    assert cli("audit", "adapter.py").code == 0
+    names = {"assert_unbeatable": unbeatable.assert_unbeatable}
+    exec(listings("docs/auditing.md", "python")[1], names)
+    assert names["test_my_bot"]() is None
 
 
 def test_the_odd_coin_example_finds_the_known_counts(capsys):

@@ -151,7 +151,7 @@ def test_the_truth_files_are_read_as_they_are(cli):
         (["--time", "-1"], "above 0 seconds"),
         (["--time", "soon"], "not a valid float"),
         (["--time"], "requires an argument"),
-        (["--memory", "1e9"], "from 1 to 65536 MB"),
+        (["--memory", "1e9"], "from 1 to 65,536 MB"),
         (["--jsno"], "--json"),
     ],
 )

@@ -60,7 +60,7 @@ def test_an_interruption_stops_every_search():
         if runs.awaited:
             raise KeyboardInterrupt
 
-    before, runs = threading.active_count(), Batch(lambda s, p: s.solve(p), 16, 2, interrupt)
+    before, runs = threading.active_count(), Batch(solved_by, 16, 2, interrupt)
     with pytest.raises(KeyboardInterrupt):
         list(runs.results(enumerate([START, *[load_game("connect4:8x7")] * 9]), True))
     for thread in threading.enumerate()[before:]:

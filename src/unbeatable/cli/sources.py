@@ -14,7 +14,7 @@ from unbeatable.cli.keyboard import input_lines
 from unbeatable.cli.terminal import is_terminal, note
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-from unbeatable.core.limits import MAX_CHARACTERS
+from unbeatable.core.limits import MAX_CHARACTERS, check_length
 from unbeatable.core.words import quoted
 from unbeatable.games.reading.positions import Entry, read_positions
 from unbeatable.games.reading.text import read_lines
@@ -38,6 +38,7 @@ def one_position(text: str | None, start: Game[Any], has_file_option: bool = Fal
         if len(lines) > _MAX_LINES_FOR_ONE:
             raise InputError(f"there are over {_MAX_LINES_FOR_ONE:,} lines{for_many}")
         return _only_position(lines, start, for_many)
+    check_length(text)
     try:
         return start.read_position(text)
     except InputError as error:

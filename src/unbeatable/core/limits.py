@@ -27,7 +27,7 @@ def checked_depth(plies: int | None) -> int | None:
 def checked_memory(megabytes: float) -> int:
     """The limit in bytes."""
     if not 1 <= megabytes <= MAX_MEMORY:
-        raise InputError(f"the memory limit must be from 1 to {MAX_MEMORY} MB, not {megabytes}")
+        raise InputError(f"the memory limit must be from 1 to {MAX_MEMORY:,} MB, not {megabytes:g}")
     return int(megabytes * 1_000_000)
 
 

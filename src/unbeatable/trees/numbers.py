@@ -13,7 +13,7 @@ EXAMPLE = "[[3,12,8],[2,4,6],[14,5,2]]"
 
 _LARGEST = 10**15
 TOO_DEEP = f"a tree may have {MAX_DEPTH} levels under its root, and this one is nested deeper"
-_TOO_BIG = f"a tree may have {MAX_NODES:,} nodes, and this one has more; explain a branch at a time"
+TOO_BIG = f"a tree may have {MAX_NODES:,} nodes, and this one has more; explain a branch at a time"
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def checked_tree(lists: list[Any] | tuple[Any, ...]) -> Any:
         nonlocal nodes
         nodes += 1
         if nodes > MAX_NODES or len(place) > MAX_DEPTH:
-            raise InputError(_TOO_BIG if nodes > MAX_NODES else TOO_DEEP)
+            raise InputError(TOO_BIG if nodes > MAX_NODES else TOO_DEEP)
         if isinstance(branch, list | tuple) and branch:
             return tuple([checked(each, (*place, index)) for index, each in enumerate(branch)])
         is_number = isinstance(branch, Real) and not isinstance(branch, bool)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.words import quoted
-from unbeatable.trees.growth import MAX_DEPTH
-from unbeatable.trees.numbers import TOO_DEEP, malformed
+from unbeatable.trees.growth import MAX_DEPTH, MAX_NODES
+from unbeatable.trees.numbers import TOO_BIG, TOO_DEEP, malformed
 
 MAX_TEXT = 1_000_000
 
@@ -22,7 +22,7 @@ def read_tree(text: str) -> list[Any]:
     """Nested lists, in any kind of brackets, with commas or spaces between their items."""
     text = _WRAPPING.sub(r"\1", re.sub("#.*", "", text).translate(_LOOK_ALIKES)).rstrip()
     opened: list[_Bracket] = []
-    whole, previous = None, ""
+    whole, previous, nodes = None, "", 0
     for match in _TOKEN.finditer(text.rstrip("'\"")):
         token = match[0]
         if token in ",;" and not opened:
@@ -30,6 +30,8 @@ def read_tree(text: str) -> list[Any]:
         if cause := _fault(token, previous, opened, begun=whole is not None):
             line = text.count("\n", 0, match.start()) + 1
             raise malformed(f"line {line}: {cause}" if "\n" in text else cause)
+        if (nodes := nodes + (token not in ",;)]}")) > MAX_NODES:
+            raise InputError(TOO_BIG)
         if token in _CLOSING:
             if len(opened) == MAX_DEPTH:
                 raise InputError(TOO_DEEP)

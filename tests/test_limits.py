@@ -1,0 +1,77 @@
+"""Input past a stated limit is refused before it can fill the memory."""
+
+import json
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+
+from unbeatable.cli.main import run
+
+CAPPED = """
+import json, resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (300_000_000, 300_000_000))
+from unbeatable.cli.main import run
+sys.exit(any(run(line.split()) != 2 for line in json.load(sys.stdin)))
+"""
+
+REFUSALS = {
+    "solve -g mnk:999999999x999999999x5": "1 to 19 columns",
+    "solve -g mnk:3x3x999999": "1 to 3 cells",
+    "solve -g connect4:99999x9": "1 to 19 columns",
+    "solve -g nim 999999999": "1,000 sticks",
+    "solve -g kalah:999999999x4": "8 pits",
+    "solve --threads 257": "1 to 256",
+    "solve --memory 65537": "65,536 MB",
+    "solve --depth 1000001": "1,000,000 plies",
+    f"solve -g chess {'1' * 20_001}": "20,000 characters",
+    "solve --file huge": "100,000,000",
+    "solve --file long": "20,000 characters",
+    "explain --tree long": "1,000,000 characters",
+    "explain --tree wide": "20,000 nodes",
+    f"explain --tree {'[' * 200}": "100 levels",
+    "explain -g gomoku --depth 9": "20,000 nodes",
+    "explain -g achi --depth 1000": "20,000 nodes",
+    "count -g misere:9x9x4": "too many positions",
+    "count -g kalah --memory 5": "memory limit",
+    "audit class": "5,000 entries",
+    "audit class/0.py -g chess": "too big to audit",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
+def test_each_limit_is_named_under_a_cap_on_memory(tmp_path):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(10**10)
+    (tmp_path / "long").write_text("[" * 2_000_000)
+    (tmp_path / "wide").write_text(f"[{'1,' * 400_000}]")
+    (tmp_path / "class").mkdir()
+    for number in range(5_001):
+        (tmp_path / f"class/{number}.py").touch()
+    done = subprocess.run(
+        [sys.executable, "-c", CAPPED],
+        input=json.dumps(list(REFUSALS)),
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    for limit, error in zip(REFUSALS.values(), done.stderr.splitlines(), strict=True):
+        assert limit in error
+
+
+def test_a_longer_file_takes_no_more_memory(tmp_path, monkeypatch):
+    def peak(lines):
+        (file := tmp_path / "positions.txt").write_text("XOX/O../XO.\n" * lines)
+        tracemalloc.start()
+        try:
+            assert run(["solve", "--file", str(file), "--json"]) == 0
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    with (tmp_path / "results").open("w") as results:
+        monkeypatch.setattr(sys, "stdout", results)
+        _, short, long = map(peak, (200, 200, 2000))
+    assert long < short + 200_000
