@@ -60,6 +60,7 @@ def test_the_page_and_its_files_name_no_other_site(server):
         ("/?game=%ED%A0%80%00", 404, "no game"),
         ("/nowhere", 404, "there is nothing at"),
         ("/static/../app.py", 404, "there is nothing at"),
+        ("/static/%00", 404, "there is nothing at"),
     ],
 )
 def test_a_bad_link_gets_the_page_with_its_cause(server, path, status, cause):
