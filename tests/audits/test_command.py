@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.audits.samples import BROKEN, FAST_CS50, LINE_BY_LINE, flat_bot
+from tests.audits.samples import BROKEN, FAST_CS50, LINE_BY_LINE, SEARCH, flat_bot
 from tests.audits.test_files import has_ended
-from tests.support import json_lines
+from tests.support import PROJECT, json_lines
 from unbeatable.cli.progress import Progress
 
 PYTHON = shlex.quote(sys.executable)
@@ -36,7 +36,8 @@ def program(cli, write):
 def test_our_engine_passes_and_its_easy_level_fails(cli):
     assert cli("audit", "--command", f"{PYTHON} -m unbeatable bot").code == 0
     run = cli("audit", "--command", f"{PYTHON} -m unbeatable bot --level easy")
-    assert (run.code, "is beatable" in run.out, "looks only 1 ply" in run.out) == (1, True, True)
+    said = " ".join(run.out.split())  # Where lines break depends on the path of Python.
+    assert (run.code, "is beatable" in said, "looks only 1 ply" in said) == (1, True, True)
 
 
 def test_the_bot_command(cli):
@@ -290,3 +291,59 @@ def test_refusals(arguments, words, cli, write):
     write({"bot.py": FIRST_FREE, "notes.txt": "", "empty/.keep": ""})
     run = cli("audit", *shlex.split(arguments))
     assert (run.code, run.out, words in run.err) == (2, "", True), run.err
+
+
+def results(run):
+    return {record["submission"]: record["result"] for record in json_lines(run.out)}
+
+
+def test_students_with_files_of_one_name_are_told_apart(cli, write):
+    write({"c/ann/tictactoe.py": FAST_CS50, "c/bob/tictactoe.py": ""})
+    run = cli("audit", "c/ann", "c/bob", "--side", "X", "--json", "-o", "pages/")
+    assert [Path(name).parent.name for name in results(run)] == ["ann", "bob"]
+    pages = sorted(page.name for page in Path("pages").iterdir())
+    assert pages == ["c_ann_tictactoe.py.html", "c_bob_tictactoe.py.html"]
+
+
+def test_the_folder_of_pages_is_no_student(cli, write):
+    write({"ann.py": ""})
+    for _ in range(2):
+        assert results(cli("audit", ".", "--json", "-o", "pages/")) == {"ann.py": "not loaded"}
+
+
+@pytest.mark.parametrize(("folder", "name"), [("c", "main.py"), ("c/ann", "ann")])
+def test_a_file_with_only_the_search_is_a_helper(folder, name, cli, write):
+    main = "from engine import *\ndef best_move(board):\n    return minimax(board)\n"
+    engine = SEARCH + "def minimax(board):\n    return best(board, *sides(board))[0]\n"
+    write({f"{folder}/main.py": main, f"{folder}/engine.py": engine})
+    assert results(cli("audit", "c", "--side", "X", "--json")) == {name: "unbeatable"}
+
+
+@pytest.mark.parametrize("command", [("audit", "bot.py"), ("explain",)])
+def test_an_output_with_no_suffix_is_refused(command, cli, write):
+    write({"bot.py": FAST_CS50, "NOTES": "kept"})
+    run = cli(*command, "-o", "NOTES")
+    assert (run.code, "must end in" in run.err, Path("NOTES").read_text()) == (2, True, "kept")
+
+
+def test_the_manual_names_each_column(cli, write):
+    write({"bot.py": ""})
+    header = cli("audit", "bot.py", "--side", "X", "--format", "csv").out.split("\n")[0]
+    table = (PROJECT / "docs/auditing.md").read_text("utf-8").split("| column |")[1]
+    named = (row.split("|")[1] for row in table.split("\n\n")[0].splitlines()[2:])
+    assert set(re.findall(r"\w+", " ".join(named))) == set(header.split(","))
+
+
+def test_a_game_that_only_writes_its_own_text_is_given_to_programs_as_fields(cli, write):
+    sticks = (PROJECT / "examples/sticks.py").read_text().replace("21", "5")
+    write({"g.py": sticks + "    def __str__(self):\n        return 'I' * self.left\n"})
+    for command in "solve", "count", "explain":
+        assert json_lines(cli(command, "-g", "g.py", "--json").out)[0]["position"] == "left=5"
+    assert cli("audit", "-g", "g.py", "--command", f"{PYTHON} -m unbeatable bot -g g.py").code == 0
+
+
+def test_a_rival_gets_the_limits_that_are_given(cli, write):
+    write({"slow.pyw": "def move(position):\n    while True:\n        pass\n"})
+    play = "play", "--side", "O", "--against", "slow.pyw", "--board", "position"
+    assert "1.5 s" in cli(*play, "--time", "1.5").err
+    assert "drop --level" in cli(*play, "--level", "easy").err

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import time
 from pathlib import Path
 from textwrap import dedent
@@ -75,6 +76,48 @@ def test_a_bot_on_its_own_classes_gets_an_adapter_that_works(options, audited, c
     assert record["result"] == "needs a look"
     write({"adapter.py": record["sides"]["X"]["fault"]["adapter"]})
     assert cli("audit", "adapter.py").code == 0
+
+
+@pytest.mark.parametrize("file", ["tic-tac-toe.py", "tictactoe.py"])
+def test_the_drafted_adapter_stands_for_its_student(file, cli, write):
+    write({f"c/ann/{file}": samples.OWN_CLASSES.replace("self, cells)", "self, cells=None)")})
+    draft = audit_of(cli, "c")["sides"]["X"]["fault"]["adapter"]
+    write({f"c/ann/{draft.split()[1]}": draft})
+    record = audit_of(cli, "c")
+    assert (record["submission"], record["result"]) == ("ann", "unbeatable")
+
+
+def audit_of(cli, *arguments):
+    return json.loads(cli("audit", *arguments, "--json").out)
+
+
+def test_the_suggested_call_can_be_pasted(audited):
+    source = "def minimax(board, level_of, is_max, alpha, beta):\n    return 0\n"
+    message = audited(source)["sides"]["X"]["fault"]["message"]
+    assert re.search('--call "(.*?)"', message)[1].endswith("float('inf'))")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "causes"),
+    [
+        ("", "", []),
+        ("(2, 4, 6)", "(2, 4, 8)", []),
+        ("0, False", "0, True", ["has the turn wrong"]),
+        ("not is_max", "is_max", ["has the turn wrong"]),
+        ("else depth - 10", "else 0", ["does not fear a loss"]),
+        ("else depth - 10", "else 10 - depth", ["does not fear a loss"]),
+        ("score > best", "score >= best", ["takes a pruned score for a true one"]),
+    ],
+)
+def test_faults_are_named_where_the_score_counts_the_depth(right, wrong, causes, audited):
+    record = audited(samples.ALPHA_BETA.replace(right, wrong), "--side", "O")
+    assert [cause["name"] for cause in record["causes"]] == causes
+
+
+def test_a_bot_for_a_list_is_not_given_a_dict_on_which_it_plays_better(audited):
+    source = samples.ALPHA_BETA.replace("10 - depth", "1").replace("depth - 10", "-1")
+    record = audited(source.replace("score > best", "score >= best"), "--side", "O")
+    assert "--board flat " in record["assumptions"][0]
 
 
 def test_files_beside_it_may_start_a_game_too(audited, write):

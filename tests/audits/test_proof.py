@@ -483,3 +483,13 @@ def test_a_connect_four_bot_may_answer_by_changing_the_board():
 
     found = audit(drop, "connect4:4x4", side="X", board="grid", marks="1,2,0")
     assert (found.verdict, found.sides["X"].shortest_loss[0]) == ("beatable", "1")
+
+
+def test_limits_that_would_not_hold_are_refused():
+    with pytest.raises(InputError, match="can't limit a callable"):
+        audit(perfect, time=1)
+
+
+@pytest.mark.parametrize("side", ["O", "o", "MIN", Player.MIN])
+def test_a_side_has_several_names(side):
+    assert list(audit(perfect, side=side).sides) == ["O"]

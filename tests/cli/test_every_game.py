@@ -83,3 +83,9 @@ def test_what_a_game_prints_stays_out_of_the_results(cli, command, tmp_path):
     (tmp_path / "loud.py").write_text(source + "    def moves(self): return print('loud') or [1]")
     run = cli(command, "-g", tmp_path / "loud.py", "--json")
     assert (len(json_lines(run.out)), "loud" in run.err) == (1, True)
+
+
+@pytest.mark.parametrize("name", ["mnk", "Kalah"])
+def test_a_family_of_games_has_its_rules(cli, name):
+    run = cli("games", name)
+    assert (run.code, run.out.lower().startswith(name.lower())) == (0, True)

@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, Flag, IntEnum
 from typing import NamedTuple
 
 import pytest
@@ -17,6 +17,15 @@ class Colour(Enum):
     RED = "red"
 
 
+class Phase(IntEnum):
+    EARLY = 1
+
+
+class Rights(Flag):
+    SHORT = 1
+    LONG = 2
+
+
 @dataclass(frozen=True)
 class Piece:
     colour: Colour
@@ -27,6 +36,10 @@ class Piece:
 class Anything(Sticks):
     word: str = ""
     held: object = None
+    phase: Phase = Phase.EARLY
+
+    class Mode(Enum):
+        CALM = 0
 
 
 @pytest.mark.parametrize(
@@ -34,6 +47,7 @@ class Anything(Sticks):
     [
         Spot(1, -2),
         Colour.RED,
+        (Phase.EARLY, Rights(0), Rights.LONG, Rights.SHORT | Rights.LONG, Anything.Mode.CALM),
         (Piece(Colour.RED, Spot(0, 0)),),
         frozenset({"a=b", "it's (", Spot(1, 1)}),
         (frozenset(), (), Player.MIN, True, 0.5),
@@ -43,6 +57,17 @@ def test_fields_of_any_plain_kind_read_back(held):
     position = Anything(3, "x y=z]", held, turn=Player.MIN)
     found = Anything().read_position(str(position))
     assert (found, type(found.held)) == (position, type(held))
+    if isinstance(held, tuple):
+        assert list(map(type, found.held)) == list(map(type, held))
+
+
+def test_a_number_stands_for_its_member_of_an_enum():
+    assert Anything().read_position("phase=1").phase is Phase.EARLY
+
+
+def test_an_open_bracket_swallows_no_field():
+    with pytest.raises(InputError, match="a bracket is left open"):
+        Anything().read_position("word=[x left=2")
 
 
 @pytest.mark.parametrize(

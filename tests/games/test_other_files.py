@@ -72,3 +72,14 @@ def test_columns_that_are_named_after_cells_may_stand_in_any_order(cli, header):
 def test_columns_played_that_a_spreadsheet_has_spoilt_are_refused(cli, number):
     run = cli("solve", "-g", "connect4", "--file", "-", stdin=f"moves,score\n{number},1\n")
     assert (run.code, "was saved as a number" in run.err) == (2, True)
+
+
+def test_a_spoilt_number_is_not_split_at_its_decimal_comma(cli):
+    run = cli("solve", "-g", "connect4", "-f", "-", "--depth", "1", stdin="2,25E+36;1\n")
+    assert (run.code, "was saved as a number" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("header", ["position,a1,a2,b1,b2", "game state,p1,p2,q1,q2"])
+def test_other_columns_are_not_taken_for_cells(cli, header):
+    run = cli("solve", "-f", "-", "--json", stdin=f"{header}\nXOX/O../XO.,1,2,3,4\n")
+    assert [record["position"] for record in json_lines(run.out)] == ["XOX/O../XO."]

@@ -199,7 +199,7 @@ def test_the_review_of_an_unfinished_game_finds_a_queen_thrown_away():
 def test_the_review_names_the_move_that_lost_and_a_better_one():
     review = ask("review", moves="a1 c3 c1 b1 a3 b2 a2")
     assert review["text"] == "Move 2, O's c3, lost the game. Instead, b2 draws."
-    assert "It forks, and threatens both a2 and b2." in review["moves"][4]["comment"]
+    assert "It forks: X threatens to win with a2 and b2" in review["moves"][4]["comment"]
 
 
 def test_a_side_that_never_had_a_chance_is_not_blamed():
@@ -304,7 +304,7 @@ def test_a_game_with_no_picture_is_edited_as_text():
             "position",
             {"moves": "a1 a2 b1 b2 c1 c3"},
             400,
-            "move 6: 'c3' comes after the game ended",
+            "move 6: the move 'c3' comes after the game ended",
         ),
         ("position", {"side": "Z"}, 400, "side must be X or O"),
         ("move", {"moves": "a1 a2 b1 b2 c1"}, 400, "the game is over"),

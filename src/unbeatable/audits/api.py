@@ -54,10 +54,13 @@ def audit(
     options.check(start)
     player = None if side is None else player_named("side", side, start)
     auditor = Auditor(start, name, player, repeats, total_time)
+    limits = Limits(time, memory)
     if callable(bot):
+        if time is not None or memory != BOT_MEMORY:
+            raise InputError("time and memory can't limit a callable; name its file instead")
         with random_taken_over():
             return auditor.audit(_in_this_process(bot, options))
-    found = auditor.audit(_in_a_file(bot, start, name, options, Limits(time, memory)))
+    found = auditor.audit(_in_a_file(bot, start, name, options, limits))
     if (fault := loading_fault(found)) and fault.kind == "unclear":
         raise InputError(f"{found.bot}:\n{fault_as_text(fault)}")
     return found

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from glob import glob
 from pathlib import Path
@@ -48,7 +48,10 @@ class Roster:
         """The files in the folders that are not taken for bots."""
         self.has_folder = False
 
-    def bots(self, names: Sequence[str], command: str | None = None) -> list[Bot]:
+    def bots(
+        self, names: Sequence[str], command: str | None = None, reports: Iterable[str] = ()
+    ) -> list[Bot]:
+        """`reports` are where the audit writes, which may be among the submissions."""
         if command is not None and (FILE in command) != bool(names):
             raise InputError(
                 f'to run files with --command, give both: --command "node {FILE}" bots/'
@@ -58,16 +61,23 @@ class Roster:
         # Windows's shells leave a pattern such as *.py to the program.
         names = [each for name in names for each in _matches(name)]
         found = (entry for name in names for entry in self._entries(name, command is None))
+        reports = set(map(os.path.realpath, reports))
+        entries = [e for e in dict.fromkeys(found) if os.path.realpath(e.path) not in reports]
+        if not entries:
+            raise InputError("there is no bot here, only the reports")
+        named = [entry.submission for entry in entries if entry.submission]
+        are_distinct = len(set(named)) == len(named)  # If not, their paths tell them apart.
         bots = []
-        for entry in dict.fromkeys(found):
+        for entry in entries:
             bots.append(bot := self._bot(entry, command))
-            bot.submission, bot.other_files = entry.submission, entry.other_files
+            bot.submission = entry.submission if are_distinct else ""
+            bot.other_files = entry.other_files
         return bots
 
     def one_bot(self, name: str) -> Bot:
         """A Python file, or else a command."""
         path, _ = _split(name)
-        if path.suffix.lower() == ".py" and (os.path.exists(path) or len(name.split()) == 1):
+        if is_python_name(path) and (os.path.exists(path) or len(name.split()) == 1):
             return self.bots([name])[0]
         if os.path.exists(path) and path.is_dir():
             raise InputError(f"{quoted(name, 200)} is a folder; name one bot")

@@ -7,7 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from unbeatable.audits.bots.source import Source, is_cs50, likeliest_functions
+from unbeatable.audits.bots.source import (
+    ADAPTER,
+    Source,
+    is_cs50,
+    likeliest_functions,
+    only_searches,
+)
 from unbeatable.audits.findings import Fault
 from unbeatable.core.errors import InputError
 from unbeatable.core.words import listed
@@ -80,10 +86,12 @@ class Folder:
         }
         renamed = _renamed_helpers(imports)
         helpers = set().union(*imports.values(), (helper.stem for helper in renamed.values()))
+        servants = self._servants({path: sources[path] for path in imports})
         entries = []
         for path in self._inside:
             source = sources.get(path) or Source.of(path / "__init__.py")
-            if path.stem in helpers and source.is_readable and not self._merit(source):
+            is_helper = path.stem in helpers and source.is_readable and not self._merit(source)
+            if is_helper or path in servants:
                 self.left_out.append(path)
             elif path.is_dir():
                 entries.append(self._in_folder(path))
@@ -107,8 +115,11 @@ class Folder:
         except OSError as error:
             cause = f"The folder can't be read: {error.strerror}"
             return Entry(folder, problem=Fault("load", cause))
-        merits = {path: self._merit(Source.of(path)) for path in inside if _is_python(path)}
+        sources = {path: Source.of(path) for path in inside if _is_python(path)}
+        merits = {path: self._merit(source) for path, source in sources.items()}
         files = [path for path in merits if not _NOT_A_BOT.fullmatch(path.name)]
+        servants = self._servants({path: sources[path] for path in files})
+        files = [path for path in files if path not in servants]
         if not (files := files or [path for path in merits if merits[path]]):
             return Entry(folder, problem=_why_none_of(inside))
 
@@ -123,6 +134,19 @@ class Folder:
         choices = listed([str(path.relative_to(folder)) for path in best], 8)
         question = f"any of these may be the bot, so audit one by name: {choices}"
         return Entry(folder, problem=Fault("unclear", question))
+
+    def _servants(self, sources: dict[Path, Source]) -> set[Path]:
+        """The files that a bot imports, if it is their adapter or they have only its search."""
+        found = set()
+        for path, source in sources.items():
+            if self._merit(source) and not only_searches(source.functions):
+                for helper in (path.parent / f"{name}.py" for name in source.imports()):
+                    if helper != path and helper in sources:
+                        functions = sources[helper].functions
+                        is_search = only_searches(functions) and not is_cs50(functions)
+                        if path.name.endswith(ADAPTER) or (is_search and not self._wanted):
+                            found.add(helper)
+        return found
 
     def _merit(self, source: Source) -> int:
         """How surely a file is a bot."""

@@ -15,7 +15,7 @@ from unbeatable.core.result import Result
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.compiled.choice import is_rarely_proved
-from unbeatable.solver.solver import result_of
+from unbeatable.solver.results import result_of
 
 _SOLVING_SECONDS, _DEAR_SECONDS = 5, 0.5
 _KEPT_POSITIONS = 6_000

@@ -1,36 +1,29 @@
 """`unbeatable audit`"""
 
-import os
-import sys
-from collections.abc import Sequence
-from pathlib import Path
-
 import click
 
 from unbeatable.audits.auditor import DEFAULT_TOTAL_TIME, Auditor
 from unbeatable.audits.bots.bot import BOT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
 from unbeatable.audits.bots.convention import Options
 from unbeatable.audits.classroom import Classroom
-from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
-from unbeatable.audits.reports import as_data, as_text
-from unbeatable.audits.reports.formats import FORMATS, pages, written
+from unbeatable.audits.findings import NEEDS_A_LOOK
+from unbeatable.audits.reports import as_data
+from unbeatable.audits.reports.formats import FORMATS
 from unbeatable.audits.roster import Roster
 from unbeatable.cli import bots as bot_options
 from unbeatable.cli import options
+from unbeatable.cli.audit_report import kind_of, report
 from unbeatable.cli.codes import BAD_INPUT, DONE, NOT_CLEARED
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.terminal import note, say, say_file, screen_width
+from unbeatable.cli.signals import tidy_on_signals
+from unbeatable.cli.terminal import note, say
 from unbeatable.core.collector import young_collections_only
 from unbeatable.core.drawing.lettering import clipped, printable
 from unbeatable.core.errors import InputError
-from unbeatable.core.files import check_folder, format_of, write_whole
 from unbeatable.core.limits import checked_threads
-from unbeatable.core.words import counted, listed, quoted
+from unbeatable.core.words import counted, listed
 from unbeatable.games.registry import DEFAULT_GAME
 from unbeatable.games.sides import player_named
-
-_FOLDER = "folder"
-_COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
 
 
 @click.command()
@@ -93,8 +86,8 @@ def audit(
     BOT is a Python file, FILE.py:function, or a folder of them. How to call it is worked out
     where that is clear. Bots run with your rights: this is no security sandbox.
 
-    A verdict is unbeatable, beatable, faulty (no loss, but it failed) or unproven. A result is
-    the same, but sets apart the bots that timed out, were not loaded or need a look.
+    A bot is unbeatable, beatable, faulty (no loss, but it failed) or unproven. In a class, those
+    that timed out, were not loaded or need a look are counted apart.
 
     \b
     Examples:
@@ -107,12 +100,12 @@ def audit(
     if not names and command is None:
         raise InputError('name a bot: a .py file, a folder of them, or --command "node bot.js"')
     form = options.chosen_format(form, as_json) or "text"
-    files = {output: _format_of(output) for output in outputs}
+    files = {output: kind_of(output) for output in outputs}
     threads = checked_threads(threads)
     start, game = options.chosen_game(game), game or DEFAULT_GAME
     player = None if side is None else player_named("--side", side, start)
     roster = Roster(start, game, Options(call, shape, marks, numbering), Limits(time, memory))
-    bots = roster.bots(names, command)
+    bots = roster.bots(names, command, outputs)
     if roster.left_out:
         note(f"Not audited: {printable(listed([path.name for path in roster.left_out], 10))}")
     is_class = roster.has_folder or len(bots) > 1
@@ -124,9 +117,9 @@ def audit(
     except KeyboardInterrupt:
         if audits := room.finished():  # These are kept, but replace no earlier report.
             note(f"Only {len(audits)} of {counted(len(bots), 'bot')} were audited.")
-            _report(audits, form, files, is_class, replace=False)
+            report(audits, form, files, is_class, replace=False)
         raise
-    _report(audits := room.finished(), form, files, is_class)
+    report(audits := room.finished(), form, files, is_class)
     if not is_class and audits[0].result == NEEDS_A_LOOK:
         return BAD_INPUT
     return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else DONE
@@ -140,56 +133,8 @@ def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
             return progress.tell(counted(auditor.count_positions(), "position"))
         return progress.tell(f"{len(room.finished())} of {count} done; now {clipped(bot.name)}")
 
-    with bot_options.tidy_on_signals(), young_collections_only(), progress, room:
+    with tidy_on_signals(), young_collections_only(), progress, room:
         for found in room.in_order(watch):
             if as_json:
                 progress.clear()
                 say(as_data.as_json(found))
-
-
-def _report(
-    audits: Sequence[Audit], form: str, files: dict[str, str], is_class: bool, replace: bool = True
-) -> None:
-    try:
-        if form == "text":
-            say(_for_the_screen(audits, is_class))
-        elif form != "json":
-            say_file(written(audits, form, is_class))
-    finally:
-        for output, kind in files.items():
-            if kind == _FOLDER:
-                Path(output).mkdir(exist_ok=True)
-                texts = {Path(output, name): page for name, page in pages(audits).items()}
-            else:  # Excel needs the mark to read UTF-8.
-                texts = {Path(output): "\ufeff" * (kind == "csv") + written(audits, kind, is_class)}
-            if paths := [path for path in texts if replace or not path.exists()]:
-                for path in paths:
-                    write_whole(path, texts[path])
-                count = f"{counted(len(paths), 'page')} to " * (kind == _FOLDER)
-                note(f"Wrote {count}{printable(output)}")
-
-
-def _format_of(output: str) -> str:
-    if not (output.endswith(("/", os.sep)) or os.path.isdir(output)):
-        check_folder(output)
-        return format_of(output, FORMATS)
-    if not os.path.isdir(output):
-        if os.path.exists(Path(output)):
-            raise InputError(f"{quoted(output, 200)} is a file, not a folder")
-        check_folder(Path(output))
-    return _FOLDER
-
-
-def _paint(text: str, verdict: str | None) -> str:
-    return click.style(text, fg=_COLOURS.get(verdict, "yellow"), bold=True)
-
-
-def _for_the_screen(audits: Sequence[Audit], is_class: bool) -> str:
-    width = (columns := screen_width()) and columns - 1
-    if is_class:
-        advice = "For the losing games, audit one bot by name, or add --output report.html."
-        is_due = any(found.verdict != "unbeatable" for found in audits)
-        return (
-            as_text.class_as_text(audits, _paint, width or sys.maxsize) + f"\n\n{advice}" * is_due
-        )
-    return as_text.as_text(audits[0], _paint, min(max(30, width or as_text.WIDTH), 100))

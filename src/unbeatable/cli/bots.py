@@ -1,10 +1,5 @@
 """What the commands share in which a bot plays, be it our engine or someone's own."""
 
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import click
 
 from unbeatable.cli.options import Command
@@ -40,18 +35,3 @@ def convention(command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
-
-
-@contextmanager
-def tidy_on_signals() -> Iterator[None]:
-    """Treat a kill or a closed terminal as Ctrl-C, so that the bots' processes are ended too."""
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    heeded = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in heeded:
-        signal.signal(number, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for number in heeded:
-            signal.signal(number, signal.SIG_DFL)

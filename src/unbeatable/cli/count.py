@@ -16,7 +16,7 @@ from unbeatable.core.census import Census, Tally
 from unbeatable.core.drawing.lettering import printable
 from unbeatable.core.drawing.miniature import where
 from unbeatable.core.game import Game, Player
-from unbeatable.core.rules import overrides
+from unbeatable.core.rules import overrides, written
 from unbeatable.core.words import in_plies
 from unbeatable.games.reading.moves import after_moves
 from unbeatable.solver import count as counter
@@ -90,7 +90,7 @@ def _splits(census: Census) -> dict[str, Counter[int]]:
 
 
 def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> dict[str, Any]:
-    record: dict[str, Any] = {"game": start.game_name, "position": str(start), "depth": depth}
+    record: dict[str, Any] = {"game": start.game_name, "position": written(start), "depth": depth}
     record |= _counts(start, census, census.whole)
     for name, split in _splits(census).items():
         wins = {start.player_name(player): split[player] for player in Player}

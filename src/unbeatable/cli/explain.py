@@ -86,9 +86,9 @@ def explain(
     if output == "":
         raise InputError("--output needs the name of a file")
     output = None if output == "-" else output
-    form = form or format_of(output or "", FORMATS)
     if output:
         _check_output(output, subject["tree"])
+    form = form or (format_of(output, FORMATS) if output else "text")
     first = Player[root.upper()] if root else None
 
     screen = _screen()

@@ -23,6 +23,8 @@ def games(name: str | None, game: str | None, as_json: bool) -> None:
     """
     if name is not None or game is not None:
         given = options.game_name(name, game)
+        if family := FAMILIES.get(given.lower()):
+            return _describe(family.name, family.usage, family.example, family.rules, as_json)
         start = options.chosen_game(given)
         return _describe(start.game_name, given, given, rules_of(start), as_json)
     for family in FAMILIES.values():

@@ -9,8 +9,8 @@ from unbeatable.audits.bots.bot import Limits, NoBotError
 from unbeatable.audits.bots.convention import Options
 from unbeatable.audits.reports.as_text import fault_as_text
 from unbeatable.audits.roster import Roster
-from unbeatable.cli.bots import tidy_on_signals
 from unbeatable.cli.match import Rival
+from unbeatable.cli.signals import tidy_on_signals
 from unbeatable.core.drawing.lettering import printable
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
@@ -18,9 +18,13 @@ from unbeatable.core.game import Game
 
 @contextmanager
 def opponent(
-    name: str, start: Game[Any], game: str | None, convention: Sequence[str | None]
+    name: str,
+    start: Game[Any],
+    game: str | None,
+    convention: Sequence[str | None],
+    limits: dict[str, Any],
 ) -> Iterator[Rival]:
-    bot = Roster(start, game, Options(*convention), Limits()).one_bot(name)
+    bot = Roster(start, game, Options(*convention), Limits(**limits)).one_bot(name)
 
     def choose(position: Game[Any]) -> Any:
         move, fault, *_ = bot.reply(position)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from unbeatable.cli import bots, options
 from unbeatable.cli.match import Match
@@ -88,7 +89,15 @@ def play(
     if players != 1:
         raise InputError("--against is for one player, so drop --players")
 
+    source = click.get_current_context().get_parameter_source
+    given = {
+        name: value for name, value in engine.items() if source(name) != ParameterSource.DEFAULT
+    }
+    if "level" in given:
+        raise InputError("--against takes the place of the engine, so drop --level")
+    limits = {name: value for name, value in given.items() if name in ("time", "memory")}
+
     from unbeatable.cli.opponent import opponent  # Most games are spared this import.
 
-    with opponent(against, start, name or game, convention) as rival:
+    with opponent(against, start, name or game, convention, limits) as rival:
         return Match(start, people, numpad=numpad, rival=rival, **engine).run()

@@ -23,7 +23,7 @@ from unbeatable.core.rules import is_ours
 from unbeatable.games.reading.moves import after_moves
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.record import as_record
-from unbeatable.solver.solver import solved
+from unbeatable.solver.results import solved
 
 _GLANCE_SECONDS = 0.5
 """Without --all, the board shows the moves' values that are proved in this much more time."""

@@ -4,6 +4,7 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import fields, replace
+from enum import IntEnum
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from unbeatable.core.errors import InputError
@@ -51,7 +52,7 @@ def read_fields(start: Position, text: str, sides: dict[str, Any]) -> Position:
                 raise InputError(f"turn must be MAX or MIN, not {quoted(value)}")
             changes[name] = sides[value.lower()]
         elif name in names:
-            changes[name] = _read_value(name, value, start)
+            changes[name] = _read_value(name, value, start, sides)
         else:
             raise InputError(f"there is no field {quoted(name)}; write {write_fields(start)}")
     return replace(start, **changes)
@@ -65,23 +66,29 @@ def _split(text: str) -> list[str]:
         if piece[1] and depth <= 0:
             parts += [text[start : piece.start()].rstrip(", \t\r\n"), piece[1]]
             start = piece.end()
+    if depth > 0 and re.search(r"\s\w+ ?=", text[start:]):
+        raise InputError(f"a bracket is left open in {quoted(text)}; if it is text, quote it")
     return [*parts, text[start:]]
 
 
-def _read_value(name: str, text: str, start: "Game[Any]") -> object:
+def _read_value(name: str, text: str, start: "Game[Any]", sides: dict[str, Any]) -> object:
     usual = getattr(start, name)
     if type(usual) is str and not text.startswith(("'", '"')):
         return text
     # The rules may be those of a parent class, and so use the names of its module.
     modules = (sys.modules.get(kind.__module__) for kind in reversed(type(start).__mro__))
     homes = (vars(each) for each in modules if each and not each.__name__.startswith("unbeatable."))
-    names = {key: value for home in homes for key, value in home.items()}
+    classes = map(vars, reversed(type(start).__mro__))
+    names = {key: value for home in (*homes, *classes) for key, value in home.items()}
+    names |= {player.name: player for player in sides.values()}
     with suppress(Exception):
         value = read_value(text, names)
         if isinstance(value, tuple | frozenset) and type(usual) in (tuple, frozenset):
             value = value if isinstance(value, type(usual)) else type(usual)(value)
+        if isinstance(usual, IntEnum) and type(value) is int and value in list(type(usual)):
+            value = type(usual)(value)
         hash(value)
-        is_whole = isinstance(usual, int) and not isinstance(usual, bool)
-        if usual is None or value is None or type(value) is (int if is_whole else type(usual)):
+        are_whole = all(isinstance(v, int) and not isinstance(v, bool) for v in (usual, value))
+        if usual is None or value is None or are_whole or type(value) is type(usual):
             return value
     raise InputError(f"{name} must be a value such as {write_value(usual)}, not {quoted(text)}")

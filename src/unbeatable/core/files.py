@@ -12,7 +12,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.words import listed, quoted
 
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
-_OTHER_SUFFIXES = {"": "text", "txt": "text", "gv": "dot", "htm": "html", "jsonl": "json"}
+_OTHER_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html", "jsonl": "json"}
 
 
 def python_source(path: Path) -> bytes:
@@ -24,11 +24,19 @@ def python_source(path: Path) -> bytes:
 
 def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
     """The one of these formats that a file's suffix names."""
-    suffix = Path(path).suffix.lower().removeprefix(".")
+    suffix = Path(path).suffix.lower().removeprefix(".") or (
+        "txt" if _is_stream(Path(path)) else ""
+    )
     if (found := _OTHER_SUFFIXES.get(suffix, suffix)) not in formats:
         suffixes = listed([".txt" if each == "text" else f".{each}" for each in formats], last="or")
         raise InputError(f"the name {quoted(os.fspath(path), 200)} must end in {suffixes}")
     return found
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, which can't be replaced."""
+    is_special = os.path.exists(path) and not (path.is_file() or path.is_dir())
+    return is_special or str(path).startswith(_STREAMS)
 
 
 def check_folder(path: str | os.PathLike[str]) -> None:
@@ -44,8 +52,8 @@ def write_whole(path: str | os.PathLike[str], text: str) -> None:
     """Write beside the file and then rename, so that a failure leaves what was there before."""
     check_folder(path)
     data, named = text.encode("utf-8", "replace"), Path(path)
-    if str(named).startswith(_STREAMS) or (named.exists() and not named.is_file()):
-        with named.open("ab") as stream:  # A pipe or a device can't be replaced.
+    if _is_stream(named):
+        with named.open("ab") as stream:
             stream.write(data)
         return
     target = Path(os.path.realpath(named))

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.fields import read_fields, write_fields
@@ -128,11 +128,7 @@ class Game(ABC, Generic[Move]):
             raise InputError(
                 f"{self.game_name} has no read_position, so give its fields: {write_fields(self)}"
             )
-        names = {
-            player: (player.name, self.player_name(player), f"{player:d}") for player in Player
-        }
-        sides = {name.lower(): player for player in Player for name in names[player]}
-        return read_fields(self, text, sides)
+        return read_fields(self, text, players_by_name(self))
 
     def read_move(self, text: str, /) -> Move:
         """The legal move that `text` names; the reverse of `notation`."""
@@ -149,7 +145,7 @@ class Game(ABC, Generic[Move]):
         position = self
         for move in moves:
             if position.outcome() is not None:
-                raise InputError(f"the move {quoted(str(move))} comes after the game ended")
+                raise too_late(move)
             position = position.play(position._legal(move))
         return position
 
@@ -160,6 +156,16 @@ class Game(ABC, Generic[Move]):
         if isinstance(move, str):
             return self.read_move(move)
         raise InputError(f"{move!r} is not a legal move in {self}")
+
+
+def players_by_name(game: Game[Any]) -> dict[str, Player]:
+    """In lower case: 1 and -1, MAX and MIN, and above all the game's own names."""
+    usual = {name: player for player in Player for name in (f"{player:d}", player.name.lower())}
+    return usual | {game.player_name(player).lower(): player for player in Player}
+
+
+def too_late(move: object) -> InputError:
+    return InputError(f"the move {quoted(str(move))} comes after the game ended")
 
 
 def _loosely(notation: str) -> list[str]:

@@ -4,17 +4,21 @@ import ast
 import warnings
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from enum import Enum
+from enum import Enum, EnumType
 from typing import Any
 
 
 def write_value(value: Any) -> str:
-    """The players are 1 and -1."""
+    """The players are MAX and MIN."""
     kind = type(value)
+    if isinstance(value, Enum):
+        if kind.__module__.startswith("unbeatable."):
+            return value.name
+        if value.name in kind.__members__:
+            return f"{kind.__name__}.{value.name}"
+        return f"{kind.__name__}({write_value(value.value)})"  # Several flags, or none.
     if isinstance(value, int) and kind is not bool:
         return str(int(value))
-    if isinstance(value, Enum):
-        return f"{kind.__name__}.{value.name}"
     if kind is tuple:
         return f"({', '.join(map(write_value, value))}{',' * (len(value) == 1)})"
     if kind is frozenset and value:
@@ -45,6 +49,10 @@ def read_value(text: str, names: Mapping[str, Any]) -> object:
                 return frozenset(map(read, items))
             case ast.Call(ast.Name("frozenset" | "set"), arguments, []):
                 return frozenset(*map(read, arguments))
+            case ast.Name(name) if isinstance(names[name], Enum):
+                return names[name]
+            case ast.Call(ast.Name(name), [value], []) if isinstance(names[name], EnumType):
+                return names[name](read(value))
             case ast.Call(ast.Name(name), arguments, keywords) if _fields_of(names.get(name)):
                 by_name = {str(each.arg): read(each.value) for each in keywords}
                 return names[name](*map(read, arguments), **by_name)

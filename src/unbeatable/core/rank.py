@@ -57,6 +57,12 @@ def before_move(value: int) -> int:
     return value - 1 if value > 0 else value + 1 if value < 0 else DRAW
 
 
+def bounds_before(low: int, high: int, sign: int) -> tuple[int, int]:
+    """Those of a move, from those of the position after it. `sign` is 1 if its player goes on."""
+    low, high = sorted((sign * low, sign * high))
+    return before_move(low), before_move(high)
+
+
 def after_move(value: int) -> int:
     """The same ending, seen from one ply later."""
     return value + 1 if value > 0 else value - 1 if value < 0 else DRAW

@@ -4,6 +4,7 @@ from typing import Any
 
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.estimator import HIGHEST_ESTIMATE
+from unbeatable.core.fields import write_fields
 from unbeatable.core.game import Game
 from unbeatable.core.rank import rank
 
@@ -16,6 +17,12 @@ class UndeclaredMarginError(GameError):
 
 def overrides(position: Game[Any], name: str) -> bool:
     return getattr(type(position), name) is not getattr(Game, name)
+
+
+def written(position: Game[Any]) -> str:
+    """The position as `read_position` takes it, which is how programs get it."""
+    is_own = overrides(position, "read_position") or is_ours(position)
+    return str(position) if is_own else write_fields(position)
 
 
 def widest_score(position: Game[Any]) -> int:

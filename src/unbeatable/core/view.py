@@ -1,7 +1,7 @@
 """A position as plain data, from which every picture of it is drawn."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 Surface = Literal["lines", "chequered", "slots", "pits", "heaps"]
@@ -19,6 +19,7 @@ class Cell:
 
     mark: str = ""
     owner: int = 0
+    _: KW_ONLY
     decisive: bool = False
     figure: str = ""
 
@@ -42,6 +43,7 @@ class View:
     rows: tuple[str, ...]
     cells: tuple[Cell, ...]
     picks: Mapping[str, tuple[int, ...]]
+    _: KW_ONLY
     move_help: str = "the name of a move"
     edges: frozenset[tuple[int, int]] = frozenset()
     footer: tuple[str, ...] = ()

@@ -47,7 +47,7 @@ class GridGame(Game[Move], Editable):
             columns=tuple(self._grid.letters),
             rows=tuple(str(row + 1) for row in range(self._grid.rows)),
             cells=tuple(
-                Cell() if mark == EMPTY else Cell(mark, OWNER[mark], cell in decisive)
+                Cell() if mark == EMPTY else Cell(mark, OWNER[mark], decisive=cell in decisive)
                 for cell, mark in enumerate(self.cells)
             ),
             picks=picks if self.outcome() is None else {},

@@ -72,7 +72,7 @@ class Nim(Game[Take], Editable):
         if width > MAX_SIDE:
             counts = tuple(Cell(str(heap)) for heap in self.heaps)
             picks = {self.notation(move): (move[0],) for move in self.moves()}
-            return View(("sticks",), rows, counts, picks, _MOVE_HELP, surface="heaps")
+            return View(("sticks",), rows, counts, picks, move_help=_MOVE_HELP, surface="heaps")
         return View(
             columns=tuple(str(take + 1) for take in range(width)),
             rows=rows,

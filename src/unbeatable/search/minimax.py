@@ -7,7 +7,7 @@ from unbeatable.core.game import Game, Move, Player
 
 
 def minimax(position: Game[Move], on_score: Callable[[Any, int], object] | None = None) -> int:
-    """The final score under best play: +1 if MAX wins, -1 if MIN wins, 0 for a draw.
+    """The final score under best play: above 0 if MAX wins, below if MIN does, 0 for a draw.
 
     It plays out every possible game, so keep it to games about the size of tic-tac-toe.
     `on_score` is told of each position and its score, as soon as that is known.

@@ -14,7 +14,7 @@ from unbeatable.core.rank import (
     DRAW,
     after_move,
     at_least,
-    before_move,
+    bounds_before,
     denying,
     plies_of,
     rank,
@@ -203,8 +203,7 @@ class MoveProof(Generic[Move]):
 
     @property
     def bounds(self) -> tuple[int, int]:
-        low, high = sorted((self.sign * self.reply.low, self.sign * self.reply.high))
-        return before_move(low), before_move(high)
+        return bounds_before(self.reply.low, self.reply.high, self.sign)
 
     def reaches(self, target: int) -> bool:
         wanted = after_move(target)

@@ -67,7 +67,7 @@ class Engine:
 
 def checked_level(level: str) -> Level:
     for known in SIGHT:
-        if level == known:
+        if str(level).lower() == known:
             return known
     raise InputError(f"there is no level {quoted(level)}; choose {', '.join(SIGHT)}")
 

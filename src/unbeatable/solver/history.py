@@ -10,6 +10,7 @@ from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.rules import WIDEST_MARGIN
 from unbeatable.core.tactical import manner_of_draw
 from unbeatable.core.view_contract import checked_view
+from unbeatable.core.words import extent
 
 _REPETITIONS = 3
 
@@ -54,7 +55,7 @@ class History(Generic[Move]):
         """How the game ended, in words to follow "wins" or "a draw"."""
         position, margin = self.position, abs(self.outcome() or 0)
         if margin:
-            return f" by {margin}" if max(margin, position.max_score) > 1 else ""
+            return extent(margin, None) if max(margin, position.max_score) > 1 else ""
         if position.outcome() is None:
             return ": this position has come up three times"
         return manner_of_draw(position)

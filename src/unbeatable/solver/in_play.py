@@ -13,7 +13,7 @@ from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.engine import Level, choices
 from unbeatable.solver.history import History
-from unbeatable.solver.solver import result_of, solved
+from unbeatable.solver.results import result_of, solved
 
 
 def considered(

@@ -4,14 +4,15 @@ from typing import Any
 
 from unbeatable.core.game import Move
 from unbeatable.core.result import Result
+from unbeatable.core.rules import written
 
 
 def written_line(result: Result[Move], for_people: bool = False) -> list[str]:
-    position, written = result.position, []
+    position, names = result.position, []
     for move in result.line:
-        written.append(position.label(move) if for_people else position.notation(move))
+        names.append(position.label(move) if for_people else position.notation(move))
         position = position.play(move)
-    return written
+    return names
 
 
 def as_record(result: Result[Move]) -> dict[str, Any]:
@@ -19,7 +20,7 @@ def as_record(result: Result[Move]) -> dict[str, Any]:
     position, line = result.position, written_line(result)
     record: dict[str, Any] = {
         "game": position.game_name,
-        "position": str(position),
+        "position": written(position),
         "to_move": position.player_name(position.turn),
         "outcome": result.outcome.value,
         "winner": result.winner and position.player_name(result.winner),

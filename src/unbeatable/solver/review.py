@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from unbeatable.core.game import Game, Player
 from unbeatable.core.outcome import Outcome
-from unbeatable.core.rank import DRAW, before_move, score_of
+from unbeatable.core.rank import DRAW, bounds_before, score_of
 from unbeatable.core.result import MoveResult
 from unbeatable.search.proof import described
 from unbeatable.solver.analyst import Analyst
@@ -80,7 +80,7 @@ class _Judge:
     def move(self, position: Game[Any], move: Any, *values: Appraisal, sign: int) -> Judged:
         """`values` are from before and after it, and `sign` is 1 if its player moves again."""
         before, after = values
-        low, high = sorted(before_move(sign * bound) for bound in (after.low, after.high))
+        low, high = bounds_before(after.low, after.high, sign)
         played = MoveResult(move, *described(low, high, self._max_score))
         if before.low >= DRAW > high or before.low > DRAW >= high:
             better = MoveResult(

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from math import isinf
 
+from unbeatable.core.rules import written
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
@@ -47,7 +48,7 @@ def _record(node: Node, chosen: bool) -> NodeRecord:
         id=node.id,
         parent=parent.id if parent else None,
         move=parent.position.notation(node.move) if parent else None,
-        position=str(position),
+        position=written(position),
         level=node.role.name,
         value=finding.worth.score if finding else None,
         pruned=not finding,
@@ -68,15 +69,15 @@ def _record(node: Node, chosen: bool) -> NodeRecord:
 
 
 def as_json(trace: Trace, sentences: list[str]) -> str:
-    root, position = trace.root.found, trace.root.position
+    position = trace.root.position
     nodes = records(trace)
     tree = {
         "game": None if trace.is_numbers else position.game_name,
-        "position": str(position),
+        "position": written(position),
         "to_move": position.player_name(position.turn),
-        "value": root.worth.score,
-        "exact": root.proved,
-        "best": root.best.id if root.best else None,
+        "value": trace.value,
+        "exact": trace.exact,
+        "best": trace.best and trace.best.id,
         "line": [node.id for node in trace.chosen[1:]],
         "saved": len(trace.nodes) - len(trace.visited),
         "sentences": sentences,

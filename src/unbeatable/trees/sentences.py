@@ -1,9 +1,10 @@
 """Says in plain words what a tree shows: the move, why, and what is wrong with the others."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from unbeatable.core.drawing.lettering import clipped
-from unbeatable.core.game import Player
+from unbeatable.core.game import Game, Player
 from unbeatable.core.outcome import outcome_of
 from unbeatable.core.tactical import manner_of_draw
 from unbeatable.core.verdict import VERBS
@@ -20,6 +21,16 @@ _MOST_CUTS, _MOST_CUTS_IN_AN_EXERCISE = 5, 40
 def sentences(trace: Trace) -> list[str]:
     teller = _Teller(trace)
     return [*(teller.numbers() if trace.is_numbers else teller.game()), *teller.savings()]
+
+
+def forking(before: Game[Any], threats: Sequence[str]) -> str:
+    """What to say of a move that is proved to win in three plies, if it makes several threats."""
+    if len(threats) < 2:
+        return ""
+    mover, rival = (clipped(before.player_name(Player(s * before.turn))) for s in (1, -1))
+    every = "both" if len(threats) == 2 else "them all"
+    wins = _series(threats)
+    return f"It forks: {mover} threatens to win with {wins}, and {rival} cannot stop {every}."
 
 
 def _series(names: Sequence[str], last: str = "and") -> str:
@@ -87,12 +98,9 @@ class _Teller:
         if blocks := [clipped(label) for label in tactics.blocked(best)]:
             yield f"It blocks {self._rival}, who threatened to win with {_series(blocks, 'or')}."
         threats = list(map(clipped, tactics.threats_after(self._root.position, best.position)))
-        if len(threats) > 1 and best.found.proved and worth.score > 0 and worth.end == 3:
-            every = "both" if len(threats) == 2 else "them all"
-            yield (
-                f"It forks: {self._mover} threatens to win with {_series(threats)}, "
-                f"and {self._rival} cannot stop {every}."
-            )
+        wins_in_three = best.found.proved and worth.score > 0 and worth.end == 3
+        if wins_in_three and (fork := forking(self._root.position, threats)):
+            yield fork
         elif threats and worth.score >= 0:
             yield f"It threatens to win with {_series(threats, 'or')}."
 

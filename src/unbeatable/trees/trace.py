@@ -29,6 +29,18 @@ class Trace:
     def root(self) -> Node:
         return self.levels[0][0]
 
+    @property
+    def value(self) -> float:
+        return self.root.found.worth.score
+
+    @property
+    def exact(self) -> bool:
+        return self.root.found.proved
+
+    @property
+    def best(self) -> Node | None:
+        return self.root.found.best
+
     @cached_property
     def nodes(self) -> list[Node]:
         return [node for level in self.levels for node in level]

@@ -27,23 +27,23 @@ class Tree(Generic[Move]):
 
     @property
     def value(self) -> float:
-        return self._trace.root.found.worth.score
+        return self._trace.value
 
     @property
     def exact(self) -> bool:
         """Whether `value` is proved."""
-        return self._trace.root.found.proved
+        return self._trace.exact
 
     @property
     def best(self) -> str | None:
         """The id of the chosen child, or None once the game is over."""
-        best = self._trace.root.found.best
+        best = self._trace.best
         return best.id if best else None
 
     @property
     def move(self) -> Move | None:
         """The move that leads to `best`."""
-        best = self._trace.root.found.best
+        best = self._trace.best
         return cast("Move", best.move) if best else None
 
     @cached_property

@@ -156,7 +156,7 @@ _READERS: dict[str, Callable[[str, object], Any]] = {
     "position": _text,
     "moves": _moves,
     "side": _text,
-    "level": lambda name, value: checked_level(_text(name, value).lower()),
+    "level": lambda name, value: checked_level(_text(name, value)),
     "time": _of_type("a number of seconds", int, float),
     "seed": _whole,
     "open": _paths,

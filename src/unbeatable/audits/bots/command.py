@@ -16,6 +16,7 @@ from unbeatable.audits.bots.process import ProcessBot
 from unbeatable.audits.findings import Fault
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.rules import written
 from unbeatable.core.shell import command_line, words_in
 from unbeatable.core.words import quoted, shortened
 
@@ -63,7 +64,7 @@ class CommandBot(ProcessBot):
         self._started()
 
     def passed(self, position: Game[Any]) -> str:
-        return "/".join(str(position).splitlines())
+        return "/".join(written(position).splitlines())
 
     def _started(self) -> Child:
         if not self._child:

@@ -19,13 +19,17 @@ LARGEST_FILE = 20_000_000
 _parsing = Lock()
 """Neither the parser nor the warning filters are safe for threads."""
 
+ADAPTER = "adapter.py"
+"""How the name of an adapter ends."""
+
+_SEARCHES = "minimax|minmax|negamax|alphabeta"
 _WHO = "comp|computer|cpu|ai|bot|agent|engine|machine"
 _USUAL_NAMES = (
     rf"(get|make|choose|find)?({_WHO})s?(move|turn|play)|(move|play)({_WHO})",
     r"(get|make|find|choose|pick|select)?(the)?(best|optimal|next)(move|action)",
     r"(choose|pick|select|get|find|decide)(move|action)|bot|ai|agent|choose|decide",
     r"move",
-    r"minimax|minmax|negamax|alphabeta",
+    _SEARCHES,
     r"play",
 )
 """For the function that gives a bot's move, the likeliest first; without case or underscores."""
@@ -44,10 +48,19 @@ def is_cs50(functions: Collection[str]) -> bool:
     return "minimax" in functions and sum(name in functions for name in CS50_FUNCTIONS) >= 5
 
 
+def only_searches(names: Collection[str]) -> bool:
+    """Whether the likeliest function may be one that gives a score, and not a move."""
+    return any(re.fullmatch(_SEARCHES, _bare(name)) for name in likeliest_functions(names))
+
+
+def _bare(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
 def likeliest_functions(names: Collection[str]) -> list[str]:
     """Those of the names that most suggest a bot's move."""
     for pattern in _USUAL_NAMES:
-        if found := [n for n in names if re.fullmatch(pattern, n.lower().replace("_", ""))]:
+        if found := [name for name in names if re.fullmatch(pattern, _bare(name))]:
             return found
     return []
 
@@ -81,6 +94,9 @@ class Source:
     def imports(self) -> set[str]:
         names = [n.module or "" for n in self.nodes if isinstance(n, ast.ImportFrom)]
         names += [each.name for n in self.nodes if isinstance(n, ast.Import) for each in n.names]
+        calls = (n for n in self.nodes if isinstance(n, ast.Call) and n.args)
+        named = (n.args[0] for n in calls if getattr(n.func, "id", "") == "import_module")
+        names += [str(each.value) for each in named if isinstance(each, ast.Constant)]
         return {name.partition(".")[0] for name in names}
 
     def needs(self, function: str) -> int:

@@ -8,14 +8,18 @@ from unbeatable.core.game import Game
 Places = set[int]
 """Moves, by their places among the legal ones."""
 
+Moves = Callable[[Game[Any]], Places]
+
+WRONG_SIDE = "plays for the wrong side"
+
 
 class Model(NamedTuple):
     name: str
     solver: str
     """The words that complete `each of its moves is one that ... might make`."""
     advice: str
-    moves: Callable[[Game[Any]], Places]
-    better: Callable[[Game[Any]], Places] | None = None
+    moves: Moves
+    better: Moves | None = None
     """The moves of the solver that is one step better, if that is not the perfect one."""
     is_random: bool = False
     """If so, the bot must have several moves wherever this solver may err."""

@@ -1,10 +1,11 @@
 """Faulty solvers for tic-tac-toe, whose boards are nine characters here."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from unbeatable.audits.faulty.model import Model, Places, any_move, top
+from unbeatable.audits.faulty.model import WRONG_SIDE, Model, Moves, Places, any_move, top
 from unbeatable.core.game import Game
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK
@@ -14,6 +15,11 @@ _OTHER = {"X": "O", "O": "X"}
 
 Judge = Callable[[str], str | None]
 """Says which mark has won."""
+
+Scale = Callable[[int], int]
+_SCALES: tuple[Scale, ...] = (lambda score: (score > 0) - (score < 0), lambda score: score)
+_BEYOND = 99
+"""More than any score."""
 
 _ROWS = [slice(start, start + 3) for start in (0, 3, 6)]
 _COLUMNS = [slice(start, 9, 3) for start in range(3)]
@@ -60,33 +66,76 @@ def _bad_judges() -> list[Model]:
     judges.append(("calls every full board a draw", lambda c: _winner(c) if EMPTY in c else None))
     advice = "Check how the search tells that someone has won, on the boards of the losing game."
     return [
-        Model("misses some wins", f"a solver whose winner test {fault}", advice, _Search(by).moves)
-        for fault, by in judges
+        Model("misses some wins", f"a solver whose winner test {fault}", advice, moves)
+        for fault, judge in judges
+        for moves in _Search(judge).players()
     ]
 
 
+@dataclass
 class _Search:
-    """Minimax with its own idea of who has won."""
+    """Minimax, which may be wrong about who has won or who moves, or about what each wants."""
 
-    def __init__(self, judge: Judge, helped: bool = False) -> None:
-        self._judge, self._helped = judge, helped
+    judge: Judge = _winner
+    helped: bool = False
+    alternates: bool = True
+    loss: int = 1
+    """What the score of a loss is multiplied by."""
+
+    def __post_init__(self) -> None:
         self._score = cache(self._search)
 
     def _search(self, cells: str, mover: str, bot: str) -> int:
-        if winner := self._judge(cells):
-            return 1 if winner == bot else -1
-        scores = [self._score(child, _OTHER[mover], bot) for child in _children(cells, mover)]
-        return (max if mover == bot or self._helped else min)(scores, default=0)
+        if winner := self.judge(cells):
+            return _score_of(winner, cells, bot) * (1 if winner == bot else self.loss)
+        after = _OTHER[mover] if self.alternates else mover
+        scores = [self._score(child, after, bot) for child in _children(cells, mover)]
+        return (max if mover == bot or self.helped else min)(scores, default=0)
 
-    def moves(self, position: Game[Any], swap: bool = False, again: bool = False) -> Places:
-        assert isinstance(position, MNK)
-        bot = _OTHER[MARK[position.turn]] if swap else MARK[position.turn]
-        mover = bot if again else _OTHER[bot]
-        return top([self._score(child, mover, bot) for child in _children(position.cells, bot)])
+    def players(self, swap: bool = False, again: bool = False) -> list[Moves]:
+        """One to whom all wins are alike, and one whose scores count the depth."""
+
+        def moves(scale: Scale, position: Game[Any]) -> Places:
+            assert isinstance(position, MNK)
+            bot = _OTHER[MARK[position.turn]] if swap else MARK[position.turn]
+            mover, children = bot if again else _OTHER[bot], _children(position.cells, bot)
+            return top([scale(self._score(child, mover, bot)) for child in children])
+
+        return [partial(moves, scale) for scale in _SCALES]
 
 
-_SOUND, _CONTRARY, _HELPED = _Search(_winner), _Search(_loser), _Search(_winner, helped=True)
+_SOUND, _CONTRARY = _Search(), _Search(_loser)
+_FEARLESS = {"a draw": _Search(loss=0), "a win": _Search(loss=-1)}
+_HELPED, _STUCK = _Search(helped=True), _Search(alternates=False)
 """A class of bots shares what these have searched."""
+
+
+def _score_of(winner: str, cells: str, bot: str) -> int:
+    """A sooner win counts for more."""
+    return (1 + cells.count(EMPTY)) * (1 if winner == bot else -1)
+
+
+@cache
+def _pruned(cells: str, mover: str, bot: str, scale: Scale, alpha: int, beta: int) -> int:
+    """Sound alpha-beta, whose result outside the window is only a bound."""
+    if winner := _winner(cells):
+        return scale(_score_of(winner, cells, bot))
+    scores = []
+    for child in _children(cells, mover):
+        scores.append(score := _pruned(child, _OTHER[mover], bot, scale, alpha, beta))
+        alpha, beta = (max(alpha, score), beta) if mover == bot else (alpha, min(beta, score))
+        if alpha >= beta:
+            break
+    return (max if mover == bot else min)(scores, default=0)
+
+
+def _trusts_bounds(scale: Scale, position: Game[Any]) -> Places:
+    assert isinstance(position, MNK)
+    bot, best, chosen = MARK[position.turn], -_BEYOND, 0
+    for place, child in enumerate(_children(position.cells, bot)):
+        if (score := _pruned(child, _OTHER[bot], bot, scale, best, _BEYOND)) >= best:
+            best, chosen = score, place
+    return {chosen}
 
 
 def _children(cells: str, mark: str) -> list[str]:
@@ -103,22 +152,46 @@ def _blocks_first(position: Game[Any]) -> Places:
     return any_move(position)
 
 
-MOVES_TWICE = "gives itself the turn after its own move too"
-WRONG_SIDED: dict[str, Callable[[Game[Any]], Places]] = {
-    "searches as if it were the other side's turn": partial(_SOUND.moves, swap=True),
-    "scores every win as a loss": _CONTRARY.moves,
-    MOVES_TWICE: partial(_SOUND.moves, again=True),
-}
+def wrong_sided() -> Iterator[tuple[str, str, Moves]]:
+    """The name of each fault, what the solver does, and its moves."""
+    wrong_turn = "has the turn wrong"
+    # With no depth in its score, a search that is stuck on one turn might make almost any move.
+    (_, only_mine), (_, only_theirs) = _STUCK.players(again=True), _STUCK.players()
+    for name, fault, players in [
+        (WRONG_SIDE, "searches as if it were the other side's turn", _SOUND.players(swap=True)),
+        (WRONG_SIDE, "scores every win as a loss", _CONTRARY.players()),
+        (wrong_turn, "gives itself the turn after its own move too", _SOUND.players(again=True)),
+        (wrong_turn, "gives itself every turn", [only_mine]),
+        (wrong_turn, "gives its opponent every turn after its own move", [only_theirs]),
+    ]:
+        yield from ((name, fault, moves) for moves in players)
 
 
 def models() -> Iterator[Model]:
     yield from _bad_judges()
-    yield Model(
-        "expects its opponent to help",
-        "a search that takes the best score for the bot at every level",
-        "On the opponent's turns, take the worst score for the bot, not the best.",
-        _HELPED.moves,
-    )
+    for moves in _HELPED.players():
+        yield Model(
+            "expects its opponent to help",
+            "a search that takes the best score for the bot at every level",
+            "On the opponent's turns, take the worst score for the bot, not the best.",
+            moves,
+        )
+    for words, search in _FEARLESS.items():
+        _, moves = search.players()
+        yield Model(
+            "does not fear a loss",
+            f"a search that scores a loss as {words}",
+            "A loss must score less than a draw. Check the score for the opponent's win.",
+            moves,
+        )
+    for scale in _SCALES:
+        yield Model(
+            "takes a pruned score for a true one",
+            "an alpha-beta search that takes the last of the moves whose scores seem equal",
+            "After a cut, a move may be worse than its score says. Take a later move only if its "
+            "score is higher: use > where it has >=.",
+            partial(_trusts_bounds, scale),
+        )
     yield Model(
         "misses some wins",
         "a player who blocks before looking for a win",

@@ -1,11 +1,11 @@
 """The faults that a solver may have in any game."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from unbeatable.audits.faulty import tictactoe
-from unbeatable.audits.faulty.model import Model, Places, any_move, top
+from unbeatable.audits.faulty.model import WRONG_SIDE, Model, Moves, Places, any_move, top
 from unbeatable.audits.values import Values, Worth
 from unbeatable.core.game import Game, Player
 from unbeatable.core.words import in_plies
@@ -39,7 +39,8 @@ def models(start: Game[Any], values: Values) -> Iterator[Model]:
         yield Model(
             f"looks only {in_plies(plies)} ahead",
             f"a search that stops after {in_plies(plies)}",
-            "Search to the end of the game: look for a depth limit, or a return that comes early.",
+            "Look for a depth limit, a return that comes early, or a best score that starts at 0. "
+            "If there is none, take any pruning out, and print the scores at each level.",
             partial(_short_sighted, values, plies),
             partial(_short_sighted, values, plies + 1),
         )
@@ -83,18 +84,18 @@ def _wrong_sided(start: Game[Any], values: Values, is_tictactoe: bool) -> Iterat
     def worst(position: Game[Any]) -> Places:
         return top([-worth.sign for worth in values.of_moves(position)])
 
-    ways: dict[str, Callable[[Game[Any]], Places]] = {"picks the worst of its moves": worst}
+    ways: list[tuple[str, str, Moves]] = [(WRONG_SIDE, "picks the worst of its moves", worst)]
     if is_tictactoe:
-        ways |= tictactoe.WRONG_SIDED
+        ways += tictactoe.wrong_sided()
 
-    def only_as(side: Player, moves: Callable[[Game[Any]], Places], position: Game[Any]) -> Places:
+    def only_as(side: Player, moves: Moves, position: Game[Any]) -> Places:
         return moves(position) if position.turn == side else best_moves(values, position)
 
-    advice = "Check whose turn the search starts with, and which side takes the highest score."
-    for fault, moves in ways.items():
-        name = (
-            "has the turn wrong" if fault == tictactoe.MOVES_TWICE else "plays for the wrong side"
-        )
+    advice = (
+        "Check whose turn the search starts with, that the turn changes at each level, and which "
+        "side takes the highest score."
+    )
+    for name, fault, moves in ways:
         yield Model(name, f"a solver that {fault}", advice, moves)
         for side in Player:
             solver = f"a solver that, as {start.player_name(side)}, {fault}"

@@ -2,18 +2,20 @@
 
 import ast
 import re
+from keyword import iskeyword
 
-from unbeatable.audits.bots.source import Source, likeliest_functions
+from unbeatable.audits.bots.source import ADAPTER, Source, likeliest_functions
 
 _CLEVER = re.compile(r"(?i)smart|genius|minimax|negamax|perfect|unbeatable|hard|(?-i:AI|Ai)")
 _BOARD = re.compile(r"(?i)board|cells|grid|squares")
 _NOT_CLEVER = re.compile(r"(?i)human|user|random|easy")
 
 _DRAFT = """\
-from {module} import {names}
+# {file}
+{imports}
 
 
-def move(board, me):  # board is a list of nine: "X", "O" or " "
+def move(board{me}):  # The audit finds out which shape and marks the board needs.
     game = {game}()
     game.{field} = board
     return {player}.{method}({given})"""
@@ -36,16 +38,24 @@ def draft_adapter(module: str, source: Source) -> str:
         player, method = f"{kind.name}(me)", found.name
         if kind.name == game:
             player, given = "game", "me" if len(found.args.args) > 1 else ""
-    names = ", ".join(dict.fromkeys([game, game if player == "game" else player[:-4]]))
+    names = list(dict.fromkeys([game, game if player == "game" else player[:-4]]))
     return _DRAFT.format(
-        module=module,
-        names=names,
+        file=re.sub(r"\W", "_", module) + f"_{ADAPTER}",
+        imports=_imports(module, names),
+        me=", me" if player != "game" or given else "",
         game=game,
         field=field,
         player=player,
         method=method,
         given=given,
     )
+
+
+def _imports(module: str, names: list[str]) -> str:
+    if module.isidentifier() and not iskeyword(module):
+        return f"from {module} import {', '.join(names)}"
+    lines = (f"{name} = import_module({module!r}).{name}" for name in names)
+    return "\n".join(["from importlib import import_module\n", *lines])
 
 
 def has_member(source: Source, name: str) -> bool:

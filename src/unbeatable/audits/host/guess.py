@@ -36,10 +36,13 @@ class Guess:
         """`patience` is the seconds that a slow first call may take."""
 
         def readings() -> Iterator[Way]:
+            earlier = set()
             for way in ways():
-                yield from (
-                    [way] if given.call or not self._answers_in_parts(way) else way.in_parts()
-                )
+                earlier.add(way.convention.shape)
+                is_whole = given.call or not self._answers_in_parts(way)
+                for each in [way] if is_whole else way.in_parts():
+                    if not self._takes_a_list(each, earlier):
+                        yield each
 
         found = self._likeliest(readings)
         if not found and self._trials.warms_up(patience):
@@ -53,6 +56,13 @@ class Guess:
         found = self._facing_rightly(found)
         self._check_the_blank(found)
         return found.whole
+
+    def _takes_a_list(self, way: Way, shapes: set[str]) -> bool:
+        """A faulty bot that is written for a list may happen to play better on a dict."""
+        shape = "flat" if way.convention.numbering == "0" else "flat1"
+        if way.convention.shape != "dict" or shape not in shapes:
+            return False
+        return self._is_legal(way._replace(convention=replace(way.convention, shape=shape)))
 
     def _check_the_blank(self, way: Way) -> None:
         """Numbers in the empty cells would hide a bot that sees a line in three blanks."""

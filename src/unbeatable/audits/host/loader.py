@@ -97,7 +97,7 @@ class BotLoader:
         except (Leave, SystemExit) as error:
             what = str(error) if isinstance(error, Leave) else "calls exit()"
             self.skipped.append(
-                f"Line {line} of {Path(file).name} {what}, so loading went past it."
+                f"Line {line} of {Path(file).name} {what}, so that statement was skipped."
             )
         except (ImportError, SyntaxError, MemoryError):
             raise

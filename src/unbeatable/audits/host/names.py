@@ -89,7 +89,7 @@ def call_of(name: str, function: Any, source: Source) -> str:
             example = ", ".join(meanings[p.name] or "..." for p in named)
             raise UnclearError(
                 f"what should {name} get as {parameter.name}? Give the whole call, as in "
-                f'--call "{name}({example})", where me and you are the marks'
+                f'--call "{name}({example})". It may use board, and me and you for the marks.'
             )
         else:
             arguments.append(f"{parameter.name}={meaning}" if by_name else meaning)
@@ -106,7 +106,7 @@ def _argument(name: str, source: Source) -> str | None:
         return "you" if whose == "you" else "me"
     if words == {"depth"}:
         return {-1: "empties", 1: "0"}.get(sum(source.steps(name)))
-    return {"alpha": '-float("inf")', "beta": 'float("inf")'}.get(name)
+    return {"alpha": "-float('inf')", "beta": "float('inf')"}.get(name)
 
 
 def named_marks(names: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -10,6 +10,7 @@ from unbeatable.audits.findings import Audit, Side
 from unbeatable.audits.reports import summary
 from unbeatable.core.drawing.lettering import printable
 from unbeatable.core.game import Game
+from unbeatable.core.rules import written
 
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
@@ -34,7 +35,9 @@ def as_json(audit: Audit) -> str:
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, Game) or not is_dataclass(value):
+    if isinstance(value, Game):
+        return written(value)
+    if not is_dataclass(value):
         return str(value)
     return {each.name: getattr(value, each.name) for each in fields(value)}
 

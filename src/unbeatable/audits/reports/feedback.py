@@ -9,7 +9,7 @@ from unbeatable.core.outcome import Outcome
 from unbeatable.core.rules import is_ours
 from unbeatable.core.shell import command_line
 from unbeatable.core.words import counted, extent, in_plies, listed
-from unbeatable.games.registry import is_built_in, load_built_in
+from unbeatable.games.registry import DEFAULT_GAME, is_built_in, load_built_in
 
 DEEDS = {
     "crash": "crashes",
@@ -146,7 +146,7 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
     yield from _how_it_was_asked(mistake)
     if audit._game is None:
         return
-    named = [] if audit._game == "tictactoe" else ["-g", audit._game]
+    named = [] if audit._game == DEFAULT_GAME else ["-g", audit._game]
     where = [str(mistake.position)] if is_ours(audit.start) else ["--moves", "; ".join(line[:ply])]
     yield "To see the true value of each move there:"
     yield Code(command_line(["unbeatable", "explain", *named, *where]))
@@ -174,7 +174,7 @@ def about_a_fault(fault: Fault) -> Iterator[Part]:
     if fault.traceback:
         yield Code(fault.traceback)
     if fault.adapter:
-        yield "Save this beside it as adapter.py, mend the guesses, and audit that file:"
+        yield "Save this beside it under the name at its top, mend the guesses, and audit that:"
         yield Code(fault.adapter)
     yield from _how_it_was_asked(fault)
 

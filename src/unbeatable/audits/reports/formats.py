@@ -27,7 +27,7 @@ def pages(audits: Sequence[Audit]) -> dict[str, str]:
     found: dict[str, str] = {}
     taken: set[str] = set()
     for audit in audits:
-        stem = name = re.sub(r"[^\w ,.()-]+", "_", audit.submission).strip(" .")[:60] or "bot"
+        stem = name = re.sub(r"[^\w ,.()-]+", "_", audit.submission)[-60:].strip(" .") or "bot"
         while name.lower() in taken:
             name = f"{stem}-{len(taken)}" if name == stem else f"{name}_"
         taken.add(name.lower())

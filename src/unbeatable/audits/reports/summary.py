@@ -55,7 +55,10 @@ def by_result(audits: Sequence[Audit]) -> dict[str, int]:
 
 
 def totals(audits: Sequence[Audit]) -> str:
-    counts = ", ".join(f"{count:,} {name}" for name, count in by_result(audits).items())
+    counts = ", ".join(
+        f"{count:,} {'need a look' if name == NEEDS_A_LOOK and count > 1 else name}"
+        for name, count in by_result(audits).items()
+    )
     return f"{counted(len(audits), 'bot')}: {counts}."
 
 

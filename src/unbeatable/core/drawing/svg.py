@@ -4,6 +4,7 @@ Styles are attributes, not CSS: slide programs read them, and they can't leak in
 """
 
 from collections.abc import Iterable
+from math import fsum
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
@@ -73,7 +74,8 @@ def path(*steps: str | float, **style: str | float | None) -> str:
 
 def _ems(text: str) -> float:
     """No less than the width in Helvetica or Arial, since a picture can't measure its own text."""
-    return sum(_EMS.get(c) or (0.8 if c.isascii() else 1.1) for c in text)
+    # What `sum` makes of floats differs between versions of Python.
+    return fsum(_EMS.get(c) or (0.8 if c.isascii() else 1.1) for c in text)
 
 
 def words(

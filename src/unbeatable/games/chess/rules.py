@@ -186,4 +186,4 @@ class Chess(Tactical[Move], Editable):
 
 def _cell(piece: chess.Piece, decisive: bool = False) -> Cell:
     figure = piece.unicode_symbol() + "\N{VARIATION SELECTOR-15}"  # Not the emoji pawn.
-    return Cell(piece.symbol(), _SIDES[piece.color], decisive, figure)
+    return Cell(piece.symbol(), _SIDES[piece.color], decisive=decisive, figure=figure)

@@ -57,7 +57,9 @@ class Header:
         labels = len(list(takewhile(_NAMES_OF_ROWS.__contains__, names)))
         side = next((at for at, name in enumerate(names) if name in _NAMES_OF_SIDES), None)
         named = (names.index(name) for name in _NAMES_OF_POSITIONS if name in names)
-        return cls(separator, len(names), labels, side, next(named, None), _cell_columns(names))
+        position = next(named, None)
+        cells = _cell_columns(names) if position is None else ()
+        return cls(separator, len(names), labels, side, position, cells)
 
     def position_in(self, line: str) -> str | None:
         columns = split_columns(line, self.separator)
@@ -78,16 +80,17 @@ class Header:
 
 
 def _cell_columns(names: list[str]) -> tuple[int, ...]:
-    """None are given unless their names, such as `a1` or `top-left`, fill a rectangle."""
+    """None are given unless their names, such as `a1` or `top-left`, fill a board."""
     places = [(place, at) for at, name in enumerate(names) if (place := _place(name))]
     rows, columns = ({place[axis] for place, _ in places} for axis in (0, 1))
     is_whole = min(len(rows), len(columns)) > 1 and len(rows) * len(columns) == len(dict(places))
-    return tuple(at for _, at in sorted(places)) if is_whole else ()
+    has_corner = is_whole and min(rows) <= 1 and min(columns) == 0
+    return tuple(at for _, at in sorted(places)) if has_corner else ()
 
 
 def _place(name: str) -> tuple[int, int] | None:
     if found := re.fullmatch("([a-s])([0-9]{1,2})", name):
-        return int(found[2]), ord(found[1])
+        return int(found[2]), ord(found[1]) - ord("a")
     if found := _PLACE_IN_WORDS.fullmatch(name):
         return "tmb".index(found[1]), "lmr".index(found[2].replace("c", "m"))
     return None

@@ -64,6 +64,8 @@ class DropDialect(Dialect):
         A grid comes before a list of moves. The list is the whole line, its first column, or else a
         number too long to be a score.
         """
+        if spoilt := _AS_A_NUMBER.match(line.strip(' "')):  # Its comma divides no columns.
+            return [spoilt[0]]
         grids = [text for text in parts if columns_played(text, self.grid) is None]
         games = [text.strip() for text in parts if text not in grids]
         if any(text != line and "/" in text for text in grids):

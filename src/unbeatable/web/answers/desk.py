@@ -8,8 +8,9 @@ from unbeatable.core.errors import GameError, InputError
 from unbeatable.solver.analyst import Analyst, Watcher
 from unbeatable.web.answers import play
 from unbeatable.web.answers.edit import edit
+from unbeatable.web.answers.records import Json
 from unbeatable.web.answers.review import review
-from unbeatable.web.answers.table import Json, Table
+from unbeatable.web.answers.table import Table
 from unbeatable.web.answers.tree import tree
 from unbeatable.web.catalogue import Catalogue
 from unbeatable.web.limits import RefusalError, Settings

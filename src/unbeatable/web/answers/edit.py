@@ -7,17 +7,12 @@ from typing import Any
 from unbeatable.core.editable import Editable
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.rules import written
 from unbeatable.core.words import quoted
 from unbeatable.games.sides import player_named
 from unbeatable.solver.analyst import Analyst
-from unbeatable.web.answers.table import (
-    Json,
-    Table,
-    board_record,
-    cell_record,
-    within_limits,
-    written,
-)
+from unbeatable.web.answers.records import Json, board_record, cell_record
+from unbeatable.web.answers.table import Table, within_limits
 from unbeatable.web.query import Edit, Query
 
 

@@ -10,20 +10,25 @@ from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.contract import checked_moves, sound_child
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Player
-from unbeatable.core.result import MoveResult
-from unbeatable.core.rules import WIDEST_MARGIN
+from unbeatable.core.rules import WIDEST_MARGIN, written
 from unbeatable.core.tactical import Tactical
-from unbeatable.core.verdict import VERBS, advice, best_move_of, tag_of
+from unbeatable.core.verdict import advice, best_move_of
 from unbeatable.core.view import View
 from unbeatable.core.view_contract import checked_view
-from unbeatable.core.words import extent
 from unbeatable.games.registry import FAMILIES, rules_of
 from unbeatable.games.sides import player_named
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.engine import SIGHT
 from unbeatable.solver.in_play import considered, valued
 from unbeatable.solver.record import as_record
-from unbeatable.web.answers.table import Json, Table, board_record, cell_record, written
+from unbeatable.web.answers.records import (
+    Json,
+    board_record,
+    cell_record,
+    turn_record,
+    value_record,
+)
+from unbeatable.web.answers.table import Table
 from unbeatable.web.catalogue import Catalogue
 from unbeatable.web.limits import MAX_CELLS
 from unbeatable.web.query import Query
@@ -90,11 +95,6 @@ def _state(table: Table) -> Json:
     }
 
 
-def turn_record(before: Game[Any], move: object) -> Json:
-    player = before.player_name(before.turn)
-    return {"move": before.notation(move), "label": before.label(move), "player": player}
-
-
 def _legal(table: Table, view: View | None) -> list[Json]:
     """Where slides share their cells, as promotions do, each has what the piece `becomes`."""
     now = table.position
@@ -145,16 +145,7 @@ def solve(table: Table, query: Query, analyst: Analyst) -> Json:
         table.check_unfinished()  # It may have ended by repetition.
     result = valued(table.history, analyst, query.time)
     return as_record(result) | {
+        "game": table.entry.name,
         "moves": [value_record(now, each) for each in result.moves or ()],
         "text": f"{result} {best_move_of(result)}".strip(),
-    }
-
-
-def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:
-    return turn_record(position, move.move) | {
-        "outcome": move.outcome.value,
-        "plies": move.plies,
-        "score": move.score,
-        "tag": tag_of(move),
-        "text": VERBS[move.outcome] + extent(move.score, move.plies),
     }

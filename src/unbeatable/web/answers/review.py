@@ -9,11 +9,12 @@ from unbeatable.solver import review as reviewing
 from unbeatable.solver.analyst import Analyst
 from unbeatable.solver.history import History
 from unbeatable.solver.record import written_line
+from unbeatable.solver.results import solved
 from unbeatable.solver.review import Judged, Review
-from unbeatable.solver.solver import solved
+from unbeatable.trees.sentences import forking
 from unbeatable.trees.tactics import threats_after
-from unbeatable.web.answers.play import value_record
-from unbeatable.web.answers.table import Json, Table
+from unbeatable.web.answers.records import Json, value_record
+from unbeatable.web.answers.table import Table
 from unbeatable.web.query import Query
 
 _FOR_THE_LINE = 0.1
@@ -46,8 +47,7 @@ def _record(judged: Judged, punishment: str = "") -> Json:
         remarks.append(f"{played['label']} {played['text']}.")
     if value.outcome is Outcome.WIN and value.plies == 3:
         threats = threats_after(position, position.play(value.move))
-        if len(threats) > 1:
-            remarks.append(f"It forks, and threatens both {threats[0]} and {threats[1]}.")
+        remarks += filter(None, [forking(position, threats)])
     remarks += [punishment] if punishment else []
     remarks += [_instead(judged)] if judged.better else []
     return played | {

@@ -7,18 +7,13 @@ from itertools import islice
 from typing import Any
 
 from unbeatable.core.errors import InputError
-from unbeatable.core.fields import write_fields
-from unbeatable.core.game import Game
-from unbeatable.core.rules import overrides
+from unbeatable.core.game import Game, too_late
 from unbeatable.core.view import Cell, View
 from unbeatable.core.view_contract import checked_view
-from unbeatable.core.words import quoted
 from unbeatable.solver.history import History
 from unbeatable.web.catalogue import Entry
 from unbeatable.web.limits import MAX_CELLS, MAX_LEGAL_MOVES
 from unbeatable.web.query import Query
-
-Json = dict[str, Any]
 
 
 class Table:
@@ -31,7 +26,7 @@ class Table:
         for number, text in enumerate(query.moves, 1):
             try:
                 if self.history.outcome() is not None:
-                    raise InputError(f"{quoted(text)} comes after the game ended")
+                    raise too_late(text)
                 self.history.play(self.position.read_move(text))
             except InputError as error:
                 raise InputError(f"move {number}: {error}") from None
@@ -73,11 +68,6 @@ def within_limits(position: Game[Any]) -> Game[Any]:
     return position
 
 
-def written(position: Game[Any]) -> str:
-    """The position as `read_position` takes it."""
-    return str(position) if overrides(position, "read_position") else write_fields(position)
-
-
 def _widened(view: View, columns: tuple[str, ...]) -> View:
     old, new = len(view.columns), len(columns)
     cells = [Cell()] * (new * len(view.rows))
@@ -87,23 +77,3 @@ def _widened(view: View, columns: tuple[str, ...]) -> View:
         move: tuple(at // old * new + at % old for at in pick) for move, pick in view.picks.items()
     }
     return replace(view, columns=columns, cells=tuple(cells), picks=picks)
-
-
-def board_record(view: View | None) -> Json | None:
-    if view is None:
-        return None
-    return {
-        "surface": view.surface,
-        "columns": view.columns,
-        "rows": view.rows,
-        "footer": view.footer,
-        "edges": sorted(view.edges),
-        "cells": [cell_record(cell) for cell in view.cells],
-    }
-
-
-def cell_record(cell: Cell) -> Json | None:
-    if not cell.mark:
-        return None
-    extras = {"decisive": cell.decisive, "figure": cell.figure}
-    return {"mark": cell.mark, "owner": int(cell.owner)} | {k: v for k, v in extras.items() if v}

@@ -12,7 +12,8 @@ from unbeatable.trees.node import Node
 from unbeatable.trees.sentences import sentences
 from unbeatable.trees.steps import steps
 from unbeatable.trees.trace import Trace
-from unbeatable.web.answers.table import Json, Table, board_record
+from unbeatable.web.answers.records import Json, board_record
+from unbeatable.web.answers.table import Table
 from unbeatable.web.limits import MAX_TREE_NODES
 from unbeatable.web.query import Query
 

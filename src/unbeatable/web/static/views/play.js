@@ -88,6 +88,7 @@ function showControls() {
   $("levels").disabled = match.side === BOTH;
   $("title").textContent = state.title;
   $("rules").textContent = state.rules;
+  $("board-keys").hidden = !state.board;
   $("why-switch").checked = match.showsValues;
   $("key").hidden = !match.showsValues;
   $("ended").hidden = !state.result;
