@@ -70,17 +70,19 @@ def test_a_whole_game_of_achi_is_won_by_following_the_hints(user):
 
 
 @pytest.mark.parametrize(
-    ("game", "cells", "move"),
+    ("user", "game", "cells", "move"),
     [
-        ("mnk:5x5x4", ["c3"], "c3"),
-        ("misere", ["b2"], "b2"),
-        ("tapatan", ["a1"], "a1"),
-        ("vanishing", ["c3"], "c3"),
-        ("nim", ["c 4"], "c2"),
-        ("kalah", ["S 1"], "1"),
-        ("connect4", ["column 4, level 5"], "4"),
-        ("chess", ["g1", "e2", "e4"], "e2e4"),
+        ("desktop", "mnk:5x5x4", ["c3"], "c3"),
+        ("phone", "misere", ["b2"], "b2"),
+        ("desktop", "tapatan", ["a1"], "a1"),
+        ("desktop", "vanishing", ["c3"], "c3"),
+        ("phone", "nim", ["c 4"], "c2"),
+        ("phone", "kalah", ["S 1"], "1"),
+        ("phone", "connect4", ["column 4, level 5"], "4"),
+        ("phone", "chess", ["g1", "e2", "e4"], "e2e4"),
+        ("desktop", "chess", ["g1", "e2", "e4"], "e2e4"),
     ],
+    indirect=["user"],
 )
 def test_a_move_in_each_game_gets_a_reply(user, game, cells, move):
     user.open()
