@@ -311,12 +311,20 @@ def test_the_folder_of_pages_is_no_student(cli, write):
         assert results(cli("audit", ".", "--json", "-o", "pages/")) == {"ann.py": "not loaded"}
 
 
-@pytest.mark.parametrize(("folder", "name"), [("c", "main.py"), ("c/ann", "ann")])
-def test_a_file_with_only_the_search_is_a_helper(folder, name, cli, write):
+def test_a_file_that_another_imports_is_never_lost(cli, write):
     main = "from engine import *\ndef best_move(board):\n    return minimax(board)\n"
+    asks = "from tictactoe import *\ndef get_move(board):\n    return int(input())\n"
     engine = SEARCH + "def minimax(board):\n    return best(board, *sides(board))[0]\n"
-    write({f"{folder}/main.py": main, f"{folder}/engine.py": engine})
-    assert results(cli("audit", "c", "--side", "X", "--json")) == {name: "unbeatable"}
+    write({"c/main.py": main, "c/ann/main.py": main, "c/bob/main.py": asks})
+    write(dict.fromkeys(["c/engine.py", "c/ann/engine.py", "c/bob/tictactoe.py"], engine))
+    found = results(cli("audit", "c", "--side", "X", "--json"))
+    assert found == dict.fromkeys(["ann", "bob", "engine.py", "main.py"], "unbeatable")
+
+
+def test_a_long_name_keeps_its_student_on_the_page(cli, write):
+    write({f"c/adams_{'é' * 100}.py": ""})
+    cli("audit", "c", "-o", "pages/")
+    assert [page.name[:7] for page in Path("pages").iterdir()] == ["adams_é"]
 
 
 @pytest.mark.parametrize("command", [("audit", "bot.py"), ("explain",)])

@@ -1,3 +1,4 @@
+import signal
 from dataclasses import dataclass
 from enum import Enum, Flag, IntEnum
 from typing import NamedTuple
@@ -46,6 +47,7 @@ class Anything(Sticks):
     "held",
     [
         Spot(1, -2),
+        signal.Signals.SIGINT,
         Colour.RED,
         (Phase.EARLY, Rights(0), Rights.LONG, Rights.SHORT | Rights.LONG, Anything.Mode.CALM),
         (Piece(Colour.RED, Spot(0, 0)),),
@@ -63,6 +65,16 @@ def test_fields_of_any_plain_kind_read_back(held):
 
 def test_a_number_stands_for_its_member_of_an_enum():
     assert Anything().read_position("phase=1").phase is Phase.EARLY
+
+
+def test_the_turn_reads_back_whatever_the_players_are_called():
+    class Named(Sticks):
+        def player_name(self, player):
+            return "Min" if player == Player.MAX else "Jun"
+
+    position = Named(turn=Player.MIN)
+    assert Named().read_position(str(position)) == position
+    assert position.read_position("turn=Min") == Named()
 
 
 def test_an_open_bracket_swallows_no_field():

@@ -79,7 +79,13 @@ def test_a_spoilt_number_is_not_split_at_its_decimal_comma(cli):
     assert (run.code, "was saved as a number" in run.err) == (2, True)
 
 
-@pytest.mark.parametrize("header", ["position,a1,a2,b1,b2", "game state,p1,p2,q1,q2"])
+def test_named_cells_count_beside_a_column_called_board(cli):
+    text = "board,a1,a2,a3,b1,b2,b3,c1,c2,c3\n1,x,b,b,o,x,b,b,b,b\n"
+    run = cli("solve", "-f", "-", "--json", stdin=text)
+    assert [record["position"] for record in json_lines(run.out)] == ["XO./.X./..."]
+
+
+@pytest.mark.parametrize("header", ["position,p1,p2,q1,q2", "game state,p1,p2,q1,q2"])
 def test_other_columns_are_not_taken_for_cells(cli, header):
     run = cli("solve", "-f", "-", "--json", stdin=f"{header}\nXOX/O../XO.,1,2,3,4\n")
     assert [record["position"] for record in json_lines(run.out)] == ["XOX/O../XO."]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from unbeatable.audits.bots.source import (
     ADAPTER,
     Source,
+    adapter_for,
     is_cs50,
     likeliest_functions,
-    only_searches,
 )
 from unbeatable.audits.findings import Fault
 from unbeatable.core.errors import InputError
@@ -86,12 +86,12 @@ class Folder:
         }
         renamed = _renamed_helpers(imports)
         helpers = set().union(*imports.values(), (helper.stem for helper in renamed.values()))
-        servants = self._servants({path: sources[path] for path in imports})
+        adapted = {path for path in imports if path.with_name(adapter_for(path.stem)) in imports}
         entries = []
         for path in self._inside:
             source = sources.get(path) or Source.of(path / "__init__.py")
             is_helper = path.stem in helpers and source.is_readable and not self._merit(source)
-            if is_helper or path in servants:
+            if is_helper or path in adapted:
                 self.left_out.append(path)
             elif path.is_dir():
                 entries.append(self._in_folder(path))
@@ -118,8 +118,6 @@ class Folder:
         sources = {path: Source.of(path) for path in inside if _is_python(path)}
         merits = {path: self._merit(source) for path, source in sources.items()}
         files = [path for path in merits if not _NOT_A_BOT.fullmatch(path.name)]
-        servants = self._servants({path: sources[path] for path in files})
-        files = [path for path in files if path not in servants]
         if not (files := files or [path for path in merits if merits[path]]):
             return Entry(folder, problem=_why_none_of(inside))
 
@@ -127,6 +125,8 @@ class Folder:
         # The contents count before the name, unless a tictactoe.py shows no bot: it may be broken.
         ranks = signs if (1, 0) in signs else [(merit, named) for named, merit in signs]
         best = [path for path, rank in zip(files, ranks, strict=True) if rank == max(ranks)]
+        adapters = [path for path in files if path.name.endswith(ADAPTER) and merits[path]]
+        best = adapters or [p for p in best if not _serves(p, best, sources)] or best
         if len(best) == 1:
             others = (path for path in files if path not in best and merits[path])
             names = tuple(str(path.relative_to(folder)) for path in others)
@@ -135,24 +135,19 @@ class Folder:
         question = f"any of these may be the bot, so audit one by name: {choices}"
         return Entry(folder, problem=Fault("unclear", question))
 
-    def _servants(self, sources: dict[Path, Source]) -> set[Path]:
-        """The files that a bot imports, if it is their adapter or they have only its search."""
-        found = set()
-        for path, source in sources.items():
-            if self._merit(source) and not only_searches(source.functions):
-                for helper in (path.parent / f"{name}.py" for name in source.imports()):
-                    if helper != path and helper in sources:
-                        functions = sources[helper].functions
-                        is_search = only_searches(functions) and not is_cs50(functions)
-                        if path.name.endswith(ADAPTER) or (is_search and not self._wanted):
-                            found.add(helper)
-        return found
-
     def _merit(self, source: Source) -> int:
         """How surely a file is a bot."""
         if self._wanted:
             return int(self._wanted.partition(".")[0] in source.defined())
         return 2 if is_cs50(source.functions) else int(bool(likeliest_functions(source.functions)))
+
+
+def _serves(helper: Path, files: list[Path], sources: dict[Path, Source]) -> bool:
+    """Whether it has only a search, with which one of the files chooses its move."""
+    return any(
+        helper.stem in sources[path].imports() and sources[path].moves_by(sources[helper])
+        for path in files
+    )
 
 
 def _why_none_of(files: list[Path]) -> Fault:

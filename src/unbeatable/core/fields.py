@@ -4,7 +4,8 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import fields, replace
-from enum import IntEnum
+from enum import EnumType, IntEnum
+from inspect import ismodule
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from unbeatable.core.errors import InputError
@@ -50,7 +51,9 @@ def read_fields(start: Position, text: str, sides: dict[str, Any]) -> Position:
         if name == "turn":
             if value.lower() not in sides:
                 raise InputError(f"turn must be MAX or MIN, not {quoted(value)}")
-            changes[name] = sides[value.lower()]
+            # What we write means the same even where a game has given these names to its players.
+            written = {player.name: player for player in sides.values()}
+            changes[name] = written.get(value) or sides[value.lower()]
         elif name in names:
             changes[name] = _read_value(name, value, start, sides)
         else:
@@ -71,16 +74,21 @@ def _split(text: str) -> list[str]:
     return [*parts, text[start:]]
 
 
+def _known_names(start: "Game[Any]") -> dict[str, Any]:
+    """Those of the game's classes and their modules, and the enums of what these import."""
+    kinds = type(start).__mro__[::-1]
+    modules = (sys.modules.get(kind.__module__) for kind in kinds)
+    homes = [vars(each) for each in modules if each and not each.__name__.startswith("unbeatable.")]
+    imported = [vars(each) for home in homes for each in home.values() if ismodule(each)]
+    enums = {k: v for home in imported for k, v in home.items() if isinstance(v, EnumType)}
+    return enums | {k: v for home in (*homes, *map(vars, kinds)) for k, v in home.items()}
+
+
 def _read_value(name: str, text: str, start: "Game[Any]", sides: dict[str, Any]) -> object:
     usual = getattr(start, name)
     if type(usual) is str and not text.startswith(("'", '"')):
         return text
-    # The rules may be those of a parent class, and so use the names of its module.
-    modules = (sys.modules.get(kind.__module__) for kind in reversed(type(start).__mro__))
-    homes = (vars(each) for each in modules if each and not each.__name__.startswith("unbeatable."))
-    classes = map(vars, reversed(type(start).__mro__))
-    names = {key: value for home in (*homes, *classes) for key, value in home.items()}
-    names |= {player.name: player for player in sides.values()}
+    names = _known_names(start) | {player.name: player for player in sides.values()}
     with suppress(Exception):
         value = read_value(text, names)
         if isinstance(value, tuple | frozenset) and type(usual) in (tuple, frozenset):

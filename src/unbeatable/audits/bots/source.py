@@ -48,9 +48,8 @@ def is_cs50(functions: Collection[str]) -> bool:
     return "minimax" in functions and sum(name in functions for name in CS50_FUNCTIONS) >= 5
 
 
-def only_searches(names: Collection[str]) -> bool:
-    """Whether the likeliest function may be one that gives a score, and not a move."""
-    return any(re.fullmatch(_SEARCHES, _bare(name)) for name in likeliest_functions(names))
+def adapter_for(module: str) -> str:
+    return re.sub(r"\W", "_", module) + f"_{ADAPTER}"
 
 
 def _bare(name: str) -> str:
@@ -98,6 +97,15 @@ class Source:
         named = (n.args[0] for n in calls if getattr(n.func, "id", "") == "import_module")
         names += [str(each.value) for each in named if isinstance(each, ast.Constant)]
         return {name.partition(".")[0] for name in names}
+
+    def moves_by(self, other: "Source") -> bool:
+        """Whether its bot calls the search that is all the other has, and asks for no input."""
+        theirs = likeliest_functions(other.functions)
+        searches = {name for name in theirs if re.fullmatch(_SEARCHES, _bare(name))}
+        bots = (self.functions[name] for name in likeliest_functions(self.functions))
+        nodes = (node for bot in bots for node in ast.walk(bot))
+        used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
+        return bool(searches & used) and "input" not in used
 
     def needs(self, function: str) -> int:
         """How many arguments the function must be given."""

@@ -4,7 +4,7 @@ import ast
 import re
 from keyword import iskeyword
 
-from unbeatable.audits.bots.source import ADAPTER, Source, likeliest_functions
+from unbeatable.audits.bots.source import Source, adapter_for, likeliest_functions
 
 _CLEVER = re.compile(r"(?i)smart|genius|minimax|negamax|perfect|unbeatable|hard|(?-i:AI|Ai)")
 _BOARD = re.compile(r"(?i)board|cells|grid|squares")
@@ -40,7 +40,7 @@ def draft_adapter(module: str, source: Source) -> str:
             player, given = "game", "me" if len(found.args.args) > 1 else ""
     names = list(dict.fromkeys([game, game if player == "game" else player[:-4]]))
     return _DRAFT.format(
-        file=re.sub(r"\W", "_", module) + f"_{ADAPTER}",
+        file=adapter_for(module),
         imports=_imports(module, names),
         me=", me" if player != "game" or given else "",
         game=game,

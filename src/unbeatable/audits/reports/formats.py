@@ -8,6 +8,9 @@ from unbeatable.audits.reports import as_data, as_text
 
 FORMATS = "text", "json", "csv", "html"
 
+_LONGEST_NAME = 160
+"""In bytes, which is what file systems count."""
+
 
 def written(audits: Sequence[Audit], form: str, is_class: bool) -> str:
     if form == "json":
@@ -27,7 +30,8 @@ def pages(audits: Sequence[Audit]) -> dict[str, str]:
     found: dict[str, str] = {}
     taken: set[str] = set()
     for audit in audits:
-        stem = name = re.sub(r"[^\w ,.()-]+", "_", audit.submission)[-60:].strip(" .") or "bot"
+        plain = re.sub(r"[^\w ,.()-]+", "_", audit.submission)
+        stem = name = plain.encode()[:_LONGEST_NAME].decode(errors="ignore").strip(" .") or "bot"
         while name.lower() in taken:
             name = f"{stem}-{len(taken)}" if name == stem else f"{name}_"
         taken.add(name.lower())

@@ -57,9 +57,7 @@ class Header:
         labels = len(list(takewhile(_NAMES_OF_ROWS.__contains__, names)))
         side = next((at for at, name in enumerate(names) if name in _NAMES_OF_SIDES), None)
         named = (names.index(name) for name in _NAMES_OF_POSITIONS if name in names)
-        position = next(named, None)
-        cells = _cell_columns(names) if position is None else ()
-        return cls(separator, len(names), labels, side, position, cells)
+        return cls(separator, len(names), labels, side, next(named, None), _cell_columns(names))
 
     def position_in(self, line: str) -> str | None:
         columns = split_columns(line, self.separator)
