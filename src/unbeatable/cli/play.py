@@ -90,12 +90,10 @@ def play(
         raise InputError("--against is for one player, so drop --players")
 
     source = click.get_current_context().get_parameter_source
-    given = {
-        name: value for name, value in engine.items() if source(name) != ParameterSource.DEFAULT
-    }
+    given = {option for option in engine if source(option) != ParameterSource.DEFAULT}
     if "level" in given:
         raise InputError("--against takes the place of the engine, so drop --level")
-    limits = {name: value for name, value in given.items() if name in ("time", "memory")}
+    limits = {option: engine[option] for option in given & {"time", "memory"}}
 
     from unbeatable.cli.opponent import opponent  # Most games are spared this import.
 

@@ -46,16 +46,16 @@ def read_fields(start: Position, text: str, sides: dict[str, Any]) -> Position:
     elif before or not given:
         raise InputError(f"{quoted(text)} is not a position; write it as in {write_fields(start)}")
 
-    changes = {}
+    # What we write means the same even where a game has given these names to its players.
+    players = {player.name: player for player in sides.values()}
+    changes, known = {}, _known_names(start) | players
     for name, value in given.items():
         if name == "turn":
             if value.lower() not in sides:
                 raise InputError(f"turn must be MAX or MIN, not {quoted(value)}")
-            # What we write means the same even where a game has given these names to its players.
-            written = {player.name: player for player in sides.values()}
-            changes[name] = written.get(value) or sides[value.lower()]
+            changes[name] = players.get(value) or sides[value.lower()]
         elif name in names:
-            changes[name] = _read_value(name, value, start, sides)
+            changes[name] = _read_value(name, value, getattr(start, name), known)
         else:
             raise InputError(f"there is no field {quoted(name)}; write {write_fields(start)}")
     return replace(start, **changes)
@@ -84,11 +84,9 @@ def _known_names(start: "Game[Any]") -> dict[str, Any]:
     return enums | {k: v for home in (*homes, *map(vars, kinds)) for k, v in home.items()}
 
 
-def _read_value(name: str, text: str, start: "Game[Any]", sides: dict[str, Any]) -> object:
-    usual = getattr(start, name)
+def _read_value(name: str, text: str, usual: Any, names: dict[str, Any]) -> object:
     if type(usual) is str and not text.startswith(("'", '"')):
         return text
-    names = _known_names(start) | {player.name: player for player in sides.values()}
     with suppress(Exception):
         value = read_value(text, names)
         if isinstance(value, tuple | frozenset) and type(usual) in (tuple, frozenset):

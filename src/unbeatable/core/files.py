@@ -24,9 +24,9 @@ def python_source(path: Path) -> bytes:
 
 def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
     """The one of these formats that a file's suffix names."""
-    suffix = Path(path).suffix.lower().removeprefix(".") or (
-        "txt" if _is_stream(Path(path)) else ""
-    )
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if not suffix and _is_stream(Path(path)):
+        suffix = "txt"
     if (found := _OTHER_SUFFIXES.get(suffix, suffix)) not in formats:
         suffixes = listed([".txt" if each == "text" else f".{each}" for each in formats], last="or")
         raise InputError(f"the name {quoted(os.fspath(path), 200)} must end in {suffixes}")

@@ -52,6 +52,10 @@ def denying(target: int) -> int:
     return 1 - target
 
 
+def sign_of(score: int) -> int:
+    return (score > 0) - (score < 0)
+
+
 def before_move(value: int) -> int:
     """The same ending, seen from one ply earlier."""
     return value - 1 if value > 0 else value + 1 if value < 0 else DRAW

@@ -7,6 +7,7 @@ from typing import Any
 from unbeatable.core.budget import Budget, OutOfMemoryError
 from unbeatable.core.census import Census, Tally
 from unbeatable.core.game import Game
+from unbeatable.core.rank import sign_of
 from unbeatable.core.rules import WIDEST_MARGIN, final_rank, overrides, stuck
 from unbeatable.search.sizes import Scales
 
@@ -50,7 +51,7 @@ class Counting:
                     tally.up_to_symmetry += 1
                 if (outcome := position.outcome()) is not None:
                     final_rank(position, outcome, WIDEST_MARGIN)
-                    winner = self._winners[len(self._children)] = (outcome > 0) - (outcome < 0)
+                    winner = self._winners[len(self._children)] = sign_of(outcome)
                     tally.terminal[winner] += 1
                 children = []
                 if outcome is None and len(plies) != depth:

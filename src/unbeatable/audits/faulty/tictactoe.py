@@ -7,6 +7,7 @@ from typing import Any
 
 from unbeatable.audits.faulty.model import WRONG_SIDE, Model, Moves, Places, any_move, top
 from unbeatable.core.game import Game
+from unbeatable.core.rank import sign_of
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import MNK, TicTacToe
@@ -17,7 +18,10 @@ Judge = Callable[[str], str | None]
 """Says which mark has won."""
 
 Scale = Callable[[int], int]
-_SCALES: tuple[Scale, ...] = (lambda score: (score > 0) - (score < 0), lambda score: score)
+_ALIKE: Scale = sign_of
+_BY_DEPTH: Scale = int
+_SCALES = _ALIKE, _BY_DEPTH
+"""Whether all wins score alike, or a sooner one scores more."""
 _BEYOND = 99
 """More than any score."""
 
@@ -92,16 +96,17 @@ class _Search:
         scores = [self._score(child, after, bot) for child in _children(cells, mover)]
         return (max if mover == bot or self.helped else min)(scores, default=0)
 
-    def players(self, swap: bool = False, again: bool = False) -> list[Moves]:
-        """One to whom all wins are alike, and one whose scores count the depth."""
-
-        def moves(scale: Scale, position: Game[Any]) -> Places:
+    def player(self, scale: Scale, swap: bool = False, again: bool = False) -> Moves:
+        def moves(position: Game[Any]) -> Places:
             assert isinstance(position, MNK)
             bot = _OTHER[MARK[position.turn]] if swap else MARK[position.turn]
             mover, children = bot if again else _OTHER[bot], _children(position.cells, bot)
             return top([scale(self._score(child, mover, bot)) for child in children])
 
-        return [partial(moves, scale) for scale in _SCALES]
+        return moves
+
+    def players(self, swap: bool = False, again: bool = False) -> list[Moves]:
+        return [self.player(scale, swap, again) for scale in _SCALES]
 
 
 _SOUND, _CONTRARY = _Search(), _Search(_loser)
@@ -156,7 +161,7 @@ def wrong_sided() -> Iterator[tuple[str, str, Moves]]:
     """The name of each fault, what the solver does, and its moves."""
     wrong_turn = "has the turn wrong"
     # With no depth in its score, a search that is stuck on one turn might make almost any move.
-    (_, only_mine), (_, only_theirs) = _STUCK.players(again=True), _STUCK.players()
+    only_mine, only_theirs = _STUCK.player(_BY_DEPTH, again=True), _STUCK.player(_BY_DEPTH)
     for name, fault, players in [
         (WRONG_SIDE, "searches as if it were the other side's turn", _SOUND.players(swap=True)),
         (WRONG_SIDE, "scores every win as a loss", _CONTRARY.players()),
@@ -177,12 +182,11 @@ def models() -> Iterator[Model]:
             moves,
         )
     for words, search in _FEARLESS.items():
-        _, moves = search.players()
         yield Model(
             "does not fear a loss",
             f"a search that scores a loss as {words}",
             "A loss must score less than a draw. Check the score for the opponent's win.",
-            moves,
+            search.player(_BY_DEPTH),
         )
     for scale in _SCALES:
         yield Model(

@@ -7,7 +7,7 @@ from unbeatable.core.budget import Budget
 from unbeatable.core.estimator import Estimate
 from unbeatable.core.game import Game, Player
 from unbeatable.core.prover import Bound, Driver, Narrowed
-from unbeatable.core.rank import DRAW, rank
+from unbeatable.core.rank import DRAW, rank, sign_of
 from unbeatable.games.connect4 import ConnectFour
 
 _STONES = {Player.MAX: str.maketrans("XO.", "100"), Player.MIN: str.maketrans("XO.", "010")}
@@ -28,7 +28,7 @@ def _words(position: Game[Any]) -> tuple[int, int, int]:
 def _rank(score: int, empty: int) -> int:
     plies = empty - 2 * (abs(score) - 1)
     # A win comes on an odd ply, and a loss on an even one.
-    return rank((score > 0) - (score < 0), plies - (plies + (score > 0)) % 2)
+    return rank(sign_of(score), plies - (plies + (score > 0)) % 2)
 
 
 def _least_score(value: int, empty: int) -> int:
