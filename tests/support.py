@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from unbeatable import MNK, solve
 from unbeatable.games.connect4 import ConnectFour
-from unbeatable.solver.searches import Searches
+from unbeatable.solver.backends import backend_type
 
 PROJECT = Path(__file__).resolve().parents[1]
 TRUTH = PROJECT.parent / "shared" / "truth"
@@ -63,7 +63,7 @@ def judge_move(position, move):
 
 
 def solved_by(prover, position, all_moves=True):
-    with patch.object(Searches, "prover", return_value=prover):
+    with patch.object(backend_type(position), "prover", return_value=prover):
         return solve(position, all_moves=all_moves)
 
 

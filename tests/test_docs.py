@@ -78,7 +78,11 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("page", ["architecture.md", "searches.md"])
 def test_the_files_that_are_named_exist(page):
     paths = re.findall(r"`(\w[\w/]*(?:\.py|/))`", (PROJECT / "docs" / page).read_text("utf-8"))
-    known = [f"{path.as_posix()}/" for top in ("src", "tests") for path in Path(top).rglob("*")]
+    known = [
+        f"{path.as_posix()}/"
+        for top in ("src", "tests", "scripts")
+        for path in Path(top).rglob("*")
+    ]
     known += ["/src/", "/tests/"]
     assert [p for p in paths if not any(k.endswith(f"/{p.strip('/')}/") for k in known)] == []
 
@@ -137,6 +141,13 @@ def test_the_adapter_and_the_test_of_a_bot(cli):
     names = {"assert_unbeatable": unbeatable.assert_unbeatable}
     exec(listings("docs/auditing.md", "python")[1], names)
     assert names["test_my_bot"]() is None
+
+
+def test_the_tutorials_table_has_the_nodes_that_its_steps_search():
+    page = (PROJECT / "docs/from-minimax-to-the-solver.md").read_text("utf-8")
+    listed = [int(each.replace(",", "")) for each in re.findall(r"\| ([\d,]+) \|", page)]
+    assert listed == [int(each) for each in re.findall(r"^\(0, (\d+)\)$", page, re.MULTILINE)]
+    assert listed == sorted(set(listed), reverse=True) != []
 
 
 def test_the_odd_coin_example_finds_the_known_counts(capsys):

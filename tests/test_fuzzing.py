@@ -11,10 +11,10 @@ import pytest
 
 from tests.cli.test_every_game import every_game
 from unbeatable import InputError, explain, load_game
-from unbeatable.games.reading.moves import after_moves
-from unbeatable.games.reading.positions import read_positions
 from unbeatable.games.registry import FAMILIES, load_built_in
-from unbeatable.trees.reading import read_tree
+from unbeatable.reading.moves import after_moves
+from unbeatable.reading.positions import read_positions
+from unbeatable.trees.numbers import read_tree
 
 FACTOR = int(os.environ.get("UNBEATABLE_FUZZ", "1"))
 SCRAPS = [*"XOxo.-_|/ ,;:\t\n[](){}\"'\\#=+012789abeRYkqKP", *"×❌🔴²٣İß\u200b\udc80\x1b\r"]

@@ -7,8 +7,10 @@ import sys
 import pytest
 
 from tests.support import PROJECT
+from unbeatable import load_game, solve
 from unbeatable.cli.main import _COMMANDS
-from unbeatable.core import shell
+from unbeatable.games.registry import FAMILIES
+from unbeatable.system import shell
 
 WITHOUT = """
 import os, signal, sys
@@ -20,7 +22,7 @@ for name in "fork killpg setsid getuid sched_getaffinity sysconf openpty".split(
 for name in "SIGHUP SIGUSR1 SIGPIPE SIGALRM alarm".split():
     vars(signal).pop(name, None)
 from unbeatable.cli.main import run
-import unbeatable.web.server, unbeatable.web.child, unbeatable.audits.host.__main__
+import unbeatable.server.app, unbeatable.server.child, unbeatable.audits.python.host
 print([run(line.split()) for line in sys.argv[2:]])
 """
 
@@ -40,6 +42,38 @@ def test_nothing_needs_what_only_unix_has():
     lines = ["play", "solve -g connect4:5x4", "explain", "audit examples/hasty_bot.py"]
     done = python("-c", WITHOUT, "fcntl termios resource pwd grp readline", *lines, stdin="5\n")
     assert done.stdout.splitlines()[-1] == b"[0, 0, 0, 1]", done.stderr
+
+
+BARE = """
+import sys, threading
+for module in sys.argv[1].split():
+    sys.modules[module] = None
+def refuse(thread):
+    raise RuntimeError("can't start new thread")
+if sys.argv[2] == "no threads":
+    threading.Thread.start = refuse
+from unbeatable import Engine, load_game, solve
+from unbeatable.cli.main import run
+for name in sys.argv[3:]:
+    start = load_game(name)
+    print(name, Engine(time=0.1).choose(start) in start.moves())
+middle = load_game("connect4:5x4").after(*"33242")
+print(solve(middle).outcome, solve(middle).plies, run("count -g mnk:4x3x3 --depth 2".split()))
+"""
+
+
+@pytest.mark.parametrize(
+    ("blocked", "threads"),
+    [("numba llvmlite numpy", "no threads"), ("numba", "threads"), ("", "no threads")],
+)
+def test_every_game_plays_in_python_where_a_kernel_cannot_load(blocked, threads):
+    games = [family.example for family in FAMILIES.values()]
+    games += ["connect4", "mnk:4x4x4", "mnk:19x19x5", "misere:5x5x4"]
+    done = python("-c", BARE, blocked, threads, *games)
+    lines = done.stdout.decode().splitlines()
+    assert lines[: len(games)] == [f"{game} True" for game in games], done.stderr
+    compiled = solve(load_game("connect4:5x4").after(*"33242"))
+    assert lines[-1] == f"{compiled.outcome} {compiled.plies} 0"
 
 
 def test_the_small_games_need_neither_numba_nor_chess():
@@ -71,13 +105,18 @@ def test_a_name_keeps_what_the_encoding_has(encoding, shown):
     )
 
 
+def test_an_empty_file_with_a_byte_order_mark_gets_one_message():
+    done = python("-m", "unbeatable", "solve", "--file", "-", stdin="\ufeff")
+    assert done.stderr.startswith(b"Error: standard input has no position")
+
+
 def test_numba_without_its_compiler_is_refused():
     done = python("-m", "unbeatable", "solve", "-g", "mnk:4x4x4", NUMBA_DISABLE_JIT="1")
     assert (done.returncode, done.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")) == (2, True)
 
 
 def test_a_damaged_cache_heals(tmp_path):
-    source = "from unbeatable.kernels.compiler import kernel\n"
+    source = "from unbeatable.kernels.jit import kernel\n"
     (tmp_path / "one.py").write_text(
         source + "@kernel('int64()')\ndef one(): return 1\nprint(one())"
     )

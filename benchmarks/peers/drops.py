@@ -31,7 +31,8 @@ def bitbully() -> Program:
 def search() -> Program:
     """Our search for the score alone, which is what BitBully's call gives."""
     from unbeatable.core.budget import Budget
-    from unbeatable.kernels.connect4.solver import Solver
+    from unbeatable.games.connect4 import ConnectFour
+    from unbeatable.kernels.connect4.prover import ConnectFourProver
 
     def board_of(moves: str) -> tuple[int, int, int, int]:
         stones = taken = 0
@@ -40,10 +41,10 @@ def search() -> Program:
         return stones, taken, -((42 - len(moves)) // 2), (43 - len(moves)) // 2
 
     def score(board: tuple[int, int, int, int]) -> int:
-        *_, (low, _, _) = solver.narrow(*board, any_score, Budget())
+        *_, (low, _, _) = prover.score_bounds(*board, any_score, Budget())
         return low
 
-    solver, any_score = Solver(7, 6, MEGABYTES * 1_000_000, 1), range(-21, 22)
+    prover, any_score = ConnectFourProver(ConnectFour(), MEGABYTES * 1_000_000, 1), range(-21, 22)
     return board_of, score
 
 

@@ -11,18 +11,20 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 from starlette.routing import Route
 
-from unbeatable.web.addresses import listen, own_address
-from unbeatable.web.answers.desk import Desk
-from unbeatable.web.limits import Settings
-from unbeatable.web.query import read_body
+from unbeatable import Solver
+from unbeatable.api import routes
+from unbeatable.api.catalogue import Catalogue
+from unbeatable.api.query import Settings, read_body
+from unbeatable.server.addresses import listen, own_address
 
 SETTINGS = Settings()
+CATALOGUE = Catalogue(SETTINGS.games)
 own = threading.local()
 
 
 def answer(query):
-    own.desk = getattr(own, "desk", None) or Desk(SETTINGS)
-    return own.desk.answer(query)
+    own.solver = getattr(own, "solver", None) or Solver()
+    return routes.answer(query, CATALOGUE, own.solver)
 
 
 async def api(request):

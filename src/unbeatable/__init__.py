@@ -8,13 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from unbeatable.audits.api import assert_unbeatable, audit
+    from unbeatable.audits.audit import assert_unbeatable, audit
     from unbeatable.audits.findings import Audit
     from unbeatable.core.errors import GameError, InputError
     from unbeatable.core.game import Game, Player
-    from unbeatable.core.outcome import Outcome
-    from unbeatable.core.result import MoveResult, Result
-    from unbeatable.core.view import Cell, View
+    from unbeatable.core.result import MoveResult, Outcome, Result
+    from unbeatable.draw.view import Cell, View
     from unbeatable.games.mnk import MNK, TicTacToe
     from unbeatable.games.registry import load_game
     from unbeatable.search.minimax import minimax
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from unbeatable.solver.engine import Engine
     from unbeatable.solver.solver import Solver, solve
     from unbeatable.solver.tablebase import solve_all
-    from unbeatable.trees.tree import Tree, explain
+    from unbeatable.trees.explain import Tree, explain
 
 __version__ = "0.1.0"
 
@@ -53,13 +52,12 @@ __all__ = [
 ]
 
 _MODULES = {
-    "audits.api": ("assert_unbeatable", "audit"),
+    "audits.audit": ("assert_unbeatable", "audit"),
     "audits.findings": ("Audit",),
     "core.errors": ("GameError", "InputError"),
     "core.game": ("Game", "Player"),
-    "core.outcome": ("Outcome",),
-    "core.result": ("MoveResult", "Result"),
-    "core.view": ("Cell", "View"),
+    "core.result": ("MoveResult", "Outcome", "Result"),
+    "draw.view": ("Cell", "View"),
     "games.mnk": ("MNK", "TicTacToe"),
     "games.registry": ("load_game",),
     "search.minimax": ("minimax",),
@@ -67,7 +65,7 @@ _MODULES = {
     "solver.engine": ("Engine",),
     "solver.solver": ("Solver", "solve"),
     "solver.tablebase": ("solve_all",),
-    "trees.tree": ("Tree", "explain"),
+    "trees.explain": ("Tree", "explain"),
 }
 """Each is imported when one of its names is first used, so a program waits only for those."""
 

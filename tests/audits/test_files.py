@@ -1,6 +1,5 @@
 """Bots in Python files, which run in a child process."""
 
-import copy
 import json
 import os
 import re
@@ -10,16 +9,13 @@ from textwrap import dedent
 
 import psutil
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.audits import samples
 from tests.audits.samples import BROKEN, CS50_RULES, FAST_CS50, flat_bot, with_search
 from tests.support import PROJECT, reachable, truth_file
 from unbeatable import InputError, TicTacToe, audit
-from unbeatable.audits.bots.convention import Convention, Marks, Own
-from unbeatable.audits.bots.cs50 import our_rules
-from unbeatable.audits.host.copying import deepcopy
+from unbeatable.audits.convention import Convention, Marks, Own
+from unbeatable.audits.python.cs50 import our_rules
 
 FLAT = "--board", "flat", "--marks", "X=X,O=O,_", "--numbering", "0"
 
@@ -421,27 +417,6 @@ def test_the_rule_table_is_the_games():
     assert not rules
 
 
-def sharing(value):
-    """Which of the lists in it are one list."""
-    lists = [value] if isinstance(value, list) else []
-    for each in lists:
-        lists += [item for item in each if isinstance(item, list)]
-    return [[other is each for other in lists] for each in lists], set(map(id, lists))
-
-
-@given(
-    st.lists(
-        st.lists(st.sampled_from(["X", None, 1, 0.5]) | st.builds(list), max_size=3), min_size=3
-    ),
-    st.lists(st.integers(0, 2), min_size=2, max_size=4),
-)
-def test_the_quick_copy_is_the_plain_one(rows, places):
-    for board in [rows[place] for place in places], rows[:3]:
-        quick, plain = deepcopy(board), copy.deepcopy(board)
-        assert (quick, sharing(quick)[0]) == (plain, sharing(plain)[0])
-        assert not sharing(quick)[1] & sharing(board)[1]
-
-
 @pytest.mark.parametrize(
     ("text", "marks"),
     [
@@ -458,3 +433,8 @@ def test_the_quick_copy_is_the_plain_one(rows, places):
 def test_marks(text, marks):
     read = Marks.read(text, {"BOT": 7, "x": 1})
     assert read == marks == Marks.read(str(read), {})
+
+
+def test_a_bot_gets_pythons_own_deepcopy(audited):
+    check = "\nassert copy.deepcopy.__code__.co_filename == copy.__file__\n"
+    assert audited(FAST_CS50 + check)["verdict"] == "unbeatable"

@@ -464,7 +464,7 @@ def test_a_bot_that_changes_its_input():
 
 def test_a_game_that_is_slow_to_solve_still_shows_the_loss_and_says_what_was_left(monkeypatch):
     monkeypatch.setattr("unbeatable.audits.values._DEAR_SECONDS", -1)
-    monkeypatch.setattr("unbeatable.audits.judging._SECONDS_FOR_DEAR_VALUES", -1)
+    monkeypatch.setattr("unbeatable.audits.judge._SECONDS_FOR_DEAR_VALUES", -1)
     found = audit(lambda position: position.moves()[0], side="O")
     assert (found.sides["O"].mistake.best, found.causes) == ("b2", ())
     assert ("slow to solve" in found.notes[0], "No known cause" in str(found)) == (True, False)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import json_lines, truth_file, truth_rows
 from unbeatable import TicTacToe, solve
-from unbeatable.cli.report import full_report
+from unbeatable.cli.solve import full_report
 
 BOARD = "XOX/O../XO."
 

@@ -4,7 +4,7 @@ import pytest
 
 from unbeatable import InputError, TicTacToe, solve
 from unbeatable.core.budget import Budget
-from unbeatable.core.worker import run_beside
+from unbeatable.system.threads import run_beside
 
 
 @pytest.mark.parametrize("limit", ["time", "memory"])
@@ -16,9 +16,9 @@ def test_a_senseless_limit_is_refused(limit, value):
 
 def test_an_inner_ration_cannot_outspend_an_outer_one():
     budget = Budget()
-    with budget.ration(10):
+    with budget.limit_nodes(10):
         while True:
-            with budget.ration(4):
+            with budget.limit_nodes(4):
                 while True:
                     budget.check()
                     budget.nodes += 1

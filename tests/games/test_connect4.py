@@ -3,7 +3,7 @@ from hypothesis import given, settings
 
 from tests.support import drop_positions, json_lines, judge, judge_move, truth_file
 from unbeatable import InputError, check_game, load_game, solve
-from unbeatable.games.reading.positions import read_positions
+from unbeatable.reading.positions import read_positions
 
 START = load_game("connect4")
 ROWS = ["......."] * 4 + ["...O...", "..OXX.."]
@@ -161,8 +161,8 @@ def test_candidates_hold_a_best_move_and_mirror_images_share_a_key(position):
 
 
 def test_painted_stones_drop():
-    assert START._painted(0, 3, "X") == START.after(3)
-    assert START.after(3, 3)._painted(5, 3, "empty").cells == START._painted(2, 3, "O").cells
+    assert START._hook_paint(0, 3, "X") == START.after(3)
+    assert START.after(3, 3)._hook_paint(5, 3, "empty").cells == START._hook_paint(2, 3, "O").cells
 
 
 @pytest.mark.parametrize("side", ["Yellow to move", "Y to play", "black's turn"])

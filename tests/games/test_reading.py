@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tests.games.boards import DRAWN, ON_ONE_LINE, REFUSED
 from unbeatable import MNK, InputError, TicTacToe
-from unbeatable.games.reading.positions import read_positions
-from unbeatable.games.reading.text import MAX_FILE_BYTES, read_lines
+from unbeatable.reading.positions import read_positions
+from unbeatable.system.files import MAX_FILE_BYTES, read_lines
 
 BOARD = "XOX/O../XO."
 OTHER = ".../XOO/.X."
@@ -80,9 +80,7 @@ def test_two_lines_that_no_one_move_makes_are_refused():
         MNK(4, 4, 3).read_position("XXX./OO.O/XXX./OO..")
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_files_as_they_are_saved(encoding, end):
     lines = ["Résumé of positions", "", "board,note", "# first", "×o×/o../×o.,é", ",,", OTHER]
@@ -190,3 +188,9 @@ def test_input_past_a_limit_is_refused(tmp_path):
 def test_any_text_gives_a_position_or_a_clear_error(text):
     for _, found in read_positions(text.splitlines(), TicTacToe()):
         assert isinstance(found, InputError) or read(str(found)) == str(found)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_byte_order_mark_is_refused_with_the_way_out(encoding):
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read_file(BOARD.encode(encoding))

@@ -17,13 +17,13 @@ from tests.support import (
 )
 from unbeatable import Engine, Solver, load_game, solve
 from unbeatable.core.budget import Budget
-from unbeatable.core.estimator import plies_to_end
-from unbeatable.core.rank import rank
-from unbeatable.kernels.connect4.board import new_board, threats_of
-from unbeatable.kernels.connect4.follow_up import UNSURE, sure_score
+from unbeatable.core.rank import plies_to_end, rank
+from unbeatable.kernels.connect4.board import bitboards, new_board, threats_of
+from unbeatable.kernels.connect4.claimeven import UNSURE, claimeven_score
+from unbeatable.kernels.connect4.estimator import ConnectFourEstimator
+from unbeatable.kernels.connect4.prover import ConnectFourProver, _rank
+from unbeatable.search.bounds import Bounds, Goal
 from unbeatable.search.general import GeneralProver
-from unbeatable.search.proof import Goal, Proof, settle
-from unbeatable.solver.compiled.connect4 import CompiledDrops, DropPlayer, _rank, _words
 
 MEMORY = 2_000_000
 START = load_game("connect4")
@@ -38,31 +38,31 @@ def benchmark_score(result):
 @settings(max_examples=300)
 @given(drop_positions(empty=(1, 11)))
 def test_the_search_agrees_with_brute_force(position):
-    assert_judged_right(solved_by(CompiledDrops(position, MEMORY, 1), position))
+    assert_judged_right(solved_by(ConnectFourProver(position, MEMORY, 1), position))
 
 
 @settings(max_examples=150)
 @given(drop_positions(empty=(1, 9)))
 def test_every_single_question_gets_a_true_bound_and_its_move(position):
-    prover, value = CompiledDrops(position, MEMORY, 1), rank(*(n or 0 for n in judge(position)))
+    prover, value = ConnectFourProver(position, MEMORY, 1), rank(*(n or 0 for n in judge(position)))
     ends = [rank(sign, plies) for sign in (1, -1) for plies in (0, *range(1, 12), 1 << 29)]
     for target in (-1, 0, 1, *ends):
-        proof = Proof(position, prover, Budget())
-        assert proof.reaches(target) == (value >= target)
-        assert proof.low <= rank(*(n or 0 for n in judge_move(position, proof.move)))
-        assert value <= proof.high
+        bounds = Bounds(position, 1)
+        assert prover.reaches(bounds, target, Budget()) == (value >= target)
+        assert bounds.low <= rank(*(n or 0 for n in judge_move(position, bounds.move)))
+        assert value <= bounds.high
 
 
 @settings(max_examples=60)
 @given(drop_positions(empty=(12, 15)))
 def test_fuller_searches_agree_with_the_plain_search(position):
     plain = solved_by(GeneralProver(position, 1, 100 * MEMORY), position)
-    assert solved_by(CompiledDrops(position, MEMORY, 1), position).moves == plain.moves
+    assert solved_by(ConnectFourProver(position, MEMORY, 1), position).moves == plain.moves
 
 
 @numba.njit
 def follower_gets(board, stones, taken, is_even):
-    return sure_score(board, stones, taken, threats_of(board, stones, taken), is_even)
+    return claimeven_score(board, stones, taken, threats_of(board, stones, taken), is_even)
 
 
 def test_the_follower_gets_what_it_is_sure_of():
@@ -71,7 +71,7 @@ def test_the_follower_gets_what_it_is_sure_of():
     @settings(max_examples=1_500)
     @given(drop_positions(empty=(2, 10), most_bits=49))
     def check(position):
-        stones, taken, empty = _words(position)
+        stones, taken, empty = bitboards(position)
         board, words = (
             new_board(position.cols, position.rows),
             map(np.uint64, (stones ^ taken, taken)),
@@ -123,7 +123,10 @@ def test_the_first_player_wins_in_41_by_the_centre():
 
 def test_a_board_past_the_word_uses_the_general_search():
     position = load_game("connect4:9x7").read_position("4455")
-    assert (solve(position).plies, solve(position).move in (2, 5)) == (3, True)
+    solver = Solver()
+    result = solver.solve(position)
+    assert (result.plies, result.move in (2, 5)) == (3, True)
+    assert isinstance(solver._backend.prover(position, Budget()), GeneralProver)
 
 
 @pytest.mark.parametrize("memory", [1, 3])
@@ -134,21 +137,21 @@ def test_a_small_table_gives_the_same_answer(memory):
 
 def test_a_stopped_search_leaves_nothing_wrong_in_the_table():
     position = START.read_position("32751571231557")
-    prover, expected = CompiledDrops(position, MEMORY, 1), solve(position, all_moves=True)
+    prover, expected = ConnectFourProver(position, MEMORY, 1), solve(position, all_moves=True)
     for nodes in range(1, 3_000, 37):
-        proof = Proof(position, prover, Budget())
-        with proof.budget.ration(nodes):
-            settle([proof], Goal.RANK)
-        assert proof.low <= rank(-1, expected.plies) <= proof.high
+        bounds = Bounds(position, 1)
+        with (budget := Budget()).limit_nodes(nodes):
+            prover.settle([bounds], Goal.RANK, budget)
+        assert bounds.low <= rank(-1, expected.plies) <= bounds.high
     assert solved_by(prover, position).moves == expected.moves
 
 
 @settings(max_examples=150)
 @given(drop_positions(empty=(1, 9)))
 def test_the_player_is_right_once_it_sees_the_end(position):
-    player = DropPlayer(position, 0)
+    player = ConnectFourEstimator(position)
     for depth in range(1, 10):
-        (estimate,) = player.look(position, depth, Budget())
+        (estimate,) = player.search(position, depth, Budget())
         position.after(*estimate.line)
     assert (np.sign(estimate.score), plies_to_end(estimate.score)) == judge(position)
     assert judge_move(position, estimate.line[0]) == judge(position)

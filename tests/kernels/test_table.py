@@ -4,11 +4,10 @@ import numba
 import numpy as np
 import pytest
 
-from unbeatable.core.budget import Budget
-from unbeatable.kernels.connect4 import entries as words
+from unbeatable.core.budget import Budget, watched_by
+from unbeatable.kernels.connect4 import table as words
 from unbeatable.kernels.connect4.board import new_board
-from unbeatable.kernels.lines.entries import look_up, new_table, store
-from unbeatable.kernels.lines.question import NO, UNKNOWN, YES
+from unbeatable.kernels.mnk.table import NO, UNKNOWN, YES, new_table, probe, store
 
 TORN = -1
 
@@ -23,7 +22,7 @@ def store_all(entries, keys):
 def look_up_all(entries, keys, mode, turns):
     answers = np.empty(len(keys), np.int64)
     for number, key in enumerate(keys):
-        answer, zone = look_up(entries, key, mode, turns)
+        answer, zone = probe(entries, key, mode, turns)
         answers[number] = answer if answer == UNKNOWN or zone == key[0] else TORN
     return answers
 
@@ -32,13 +31,13 @@ def look_up_all(entries, keys, mode, turns):
 def store_words(board, entries, hashes):
     for number, hashed in enumerate(hashes):
         words.store(
-            board, words.opened(board, entries), hashed, -(number % 29), number % 30, number
+            board, words.first_bucket(board, entries), hashed, -(number % 29), number % 30, number
         )
 
 
 @numba.njit
 def look_up_words(board, entries, hashes):
-    return [words.look_up(board, words.opened(board, entries), hashed) for hashed in hashes]
+    return [words.probe(board, words.first_bucket(board, entries), hashed) for hashed in hashes]
 
 
 def random_keys(count):
@@ -46,7 +45,8 @@ def random_keys(count):
 
 
 def after_much_work(watcher=None):
-    budget = Budget(None, watcher)
+    with watched_by(watcher):
+        budget = Budget()
     budget.nodes = 1 << 40
     return budget
 

@@ -7,12 +7,10 @@ from hypothesis import given, settings
 
 from tests.support import drop_positions, unfinished_positions
 from unbeatable import MNK, InputError, Solver, load_game, solve
-from unbeatable.core.budget import Budget
+from unbeatable.core.budget import Budget, watched_by
 from unbeatable.games.mnk import Misere
 from unbeatable.kernels.connect4.board import new_board
-from unbeatable.kernels.runner import Runner
-from unbeatable.solver.analysis import Analysis
-from unbeatable.solver.analyst import Analyst
+from unbeatable.kernels.parallel import Runner
 
 HARD = {
     "connect4": "3246313",
@@ -33,8 +31,8 @@ def hard(name):
 @pytest.fixture
 def eager(monkeypatch):
     """Even a short search is shared out."""
-    monkeypatch.setattr("unbeatable.kernels.connect4.solver._QUICK_NODES", 20)
-    monkeypatch.setattr("unbeatable.kernels.lines.asker.QUICK_NODES", 20)
+    monkeypatch.setattr("unbeatable.kernels.connect4.prover._QUICK_NODES", 20)
+    monkeypatch.setattr("unbeatable.kernels.mnk.prover.QUICK_NODES", 20)
 
 
 @pytest.mark.parametrize("name", HARD)
@@ -71,8 +69,8 @@ def test_no_thread_outlives_the_time_or_an_interruption(name):
 
     before = threading.active_count()
     assert solve(load_game(name), time=0.2, threads=3).stopped_by == "time"
-    with pytest.raises(KeyboardInterrupt):
-        Analyst(64, 3, interrupt).work(Analysis.find_outcome, load_game(name), None, None)
+    with pytest.raises(KeyboardInterrupt), watched_by(interrupt):
+        solve(load_game(name), memory=64, threads=3)
     for thread in threading.enumerate()[before:]:
         thread.join(5)
     assert threading.active_count() == before
@@ -98,7 +96,7 @@ def test_a_run_goes_on_when_the_system_allows_no_helpers(monkeypatch):
         def start(self):
             raise RuntimeError("can't start new thread")
 
-    monkeypatch.setattr("unbeatable.kernels.runner.Thread", Refused)
+    monkeypatch.setattr("unbeatable.kernels.parallel.Thread", Refused)
     assert Runner(new_board(7, 6), 0, 4, 4_000_000).run(str, 10, Budget()) == ["0"]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from unbeatable import Game, InputError, Player, load_game, solve
 from unbeatable.core.budget import Budget
-from unbeatable.core.estimator import WIN
+from unbeatable.core.rank import WIN
 from unbeatable.search.deepening import Deepening
 
 
@@ -53,7 +53,7 @@ def test_each_look_gives_the_minimax_value_at_its_depth():
     for start in map(Hills, range(80)):
         search = Deepening(start, 1, 10**7)
         for depth in range(1, 6):
-            *_, estimate = search.look(start, depth, Budget())
+            *_, estimate = search.search(start, depth, Budget())
             assert estimate.score == plain_value(start, depth)
             assert plain_value(start.play(estimate.line[0]), depth - 1, 1) == estimate.score
             start.after(*estimate.line)

@@ -1,10 +1,10 @@
 import threading
-from functools import partial
 
 import pytest
 
 from unbeatable import InputError, load_game
-from unbeatable.solver import batch, solver
+from unbeatable.core.budget import watched_by
+from unbeatable.solver import batch
 from unbeatable.solver.batch import Batch
 
 START = load_game("connect4:5x4")
@@ -16,17 +16,17 @@ def _every_search_is_worth_a_thread(monkeypatch):
     monkeypatch.setattr(batch, "_WORTH_A_THREAD", 0)
 
 
-def solved_by(analyst, position):
-    return analyst.work(partial(solver.solved, weak=False, all_moves=True), position, None, None)
+def solved_by(solver, position):
+    return solver.solve(position, all_moves=True)
 
 
 def solved(entries, threads, may_spread=True):
-    def job(analyst, position):
+    def job(solver, position):
         used.add(threading.current_thread())
-        return solved_by(analyst, position)
+        return solved_by(solver, position)
 
     used = set()
-    for number, result in Batch(job, 16, threads, lambda _: None).results(entries, may_spread):
+    for number, result in Batch(job, 16, threads).results(entries, may_spread):
         yield number, getattr(result, "moves", result), len(used)
 
 
@@ -60,8 +60,8 @@ def test_an_interruption_stops_every_search():
         if runs.awaited:
             raise KeyboardInterrupt
 
-    before, runs = threading.active_count(), Batch(solved_by, 16, 2, interrupt)
-    with pytest.raises(KeyboardInterrupt):
+    before, runs = threading.active_count(), Batch(solved_by, 16, 2)
+    with pytest.raises(KeyboardInterrupt), watched_by(interrupt):
         list(runs.results(enumerate([START, *[load_game("connect4:8x7")] * 9]), True))
     for thread in threading.enumerate()[before:]:
         thread.join(5)

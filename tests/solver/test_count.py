@@ -9,11 +9,10 @@ from tests.graphs import random_graph
 from tests.support import PROJECT, drop_positions, reachable, truth_file, unfinished_positions
 from unbeatable import MNK
 from unbeatable.core.budget import Budget
-from unbeatable.core.census import Census
 from unbeatable.games.mnk import Misere
-from unbeatable.search.counting import Counting
-from unbeatable.solver.compiled.choice import kit_of
-from unbeatable.solver.count import count
+from unbeatable.search.count import Census, Counting
+from unbeatable.solver.backends import backend_type
+from unbeatable.solver.tablebase import count
 
 
 @pytest.fixture
@@ -65,8 +64,7 @@ def test_chess_gives_the_perft_numbers(counted):
 )
 def test_arrays_count_as_the_plain_way_does(position, depth):
     fast, plain = Census(), Census()
-    count_marks = kit_of(position).counter(type(position)(4, 4))
-    count_marks(fast, position, 10**8, Budget(), depth)
+    backend_type(position)(1, 10**8)._count_in_arrays(fast, position, depth, Budget())
     Counting(plain, 10**8, Budget()).count(position, depth, by_ply=True)
     assert fast == plain
 

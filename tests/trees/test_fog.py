@@ -9,28 +9,30 @@ from tests.graphs import judge_all, move_value, random_graph
 from tests.trees.test_search import WAYS, assert_true_to
 from unbeatable import explain
 from unbeatable.core.rank import at_least, at_most, score_of, widest
-from unbeatable.solver.appraisal import appraise
+from unbeatable.search.bounds import Goal
+from unbeatable.search.prover import Estimate
+from unbeatable.solver.solver import evaluate
 
 
 @pytest.fixture
 def fog(monkeypatch):
     random = Random(5)
 
-    def loosened(position, found, max_score):
-        if position.outcome() is not None:
+    def loosened(found):
+        bounds = found.bounds
+        if bounds.finished:
             return found
-        score, (worst, best) = score_of(found.low), widest(max_score)
-        low = random.choice([found.low, at_least(score), at_least(score), worst])
-        high = random.choice([found.high, at_most(score), at_most(score), best])
-        estimate = None if score_of(low) == score_of(high) else random.randint(-2, 2)
-        return found._replace(low=low, high=high, estimate=estimate)
+        score, (worst, best) = score_of(bounds.low), widest(bounds.max_score)
+        bounds.low = random.choice([bounds.low, at_least(score), at_least(score), worst])
+        bounds.high = random.choice([bounds.high, at_most(score), at_most(score), best])
+        if bounds.meets(Goal.SCORE):
+            return found
+        return found._replace(estimate=Estimate(0, random.randint(-2, 2), found.line))
 
     def foggy(*arguments):
-        found = appraise(*arguments)
-        vaguer = {each: loosened(each, value, found.max_score) for each, value in found.of.items()}
-        return found._replace(of=vaguer)
+        return {position: loosened(found) for position, found in evaluate(*arguments).items()}
 
-    monkeypatch.setattr("unbeatable.trees.making.appraise", foggy)
+    monkeypatch.setattr("unbeatable.trees.explain.evaluate", foggy)
 
 
 def merit(value):

@@ -6,7 +6,7 @@ import chess.engine
 import pytest
 
 from unbeatable import Player
-from unbeatable.uci.limits import read_limits
+from unbeatable.uci import read_limits
 
 MATE_IN_TWO = "7k/8/5K2/8/8/8/8/R7 w - - 0 1"
 

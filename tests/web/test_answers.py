@@ -1,6 +1,7 @@
 """What the API answers, without a server round it."""
 
 import json
+from functools import partial
 from random import Random
 from xml.etree import ElementTree
 
@@ -8,24 +9,25 @@ import pytest
 
 from tests.support import PROJECT, judge, judge_move, outcome_name
 from tests.web.serving import GAMES
-from unbeatable import TicTacToe, explain, load_game
+from unbeatable import Solver, TicTacToe, explain, load_game
+from unbeatable.api import routes
+from unbeatable.api.catalogue import Catalogue
+from unbeatable.api.query import Query, Settings, read_body
 from unbeatable.core.errors import InputError
 from unbeatable.core.rank import at_least
+from unbeatable.search.prover import Estimate
 from unbeatable.solver import review as reviewing
-from unbeatable.solver.appraisal import appraise
-from unbeatable.web.answers.desk import Desk
-from unbeatable.web.limits import Settings
-from unbeatable.web.query import Query, read_body
+from unbeatable.solver.solver import evaluate
 
 OWN = [f"{GAMES}:{name}" for name in ("Markup", "Broken", "Wide", "Centreless")]
 SETTINGS = Settings(("tictactoe", str(PROJECT / "examples/sticks.py"), *OWN), time=10)
-DESK = Desk(SETTINGS)
+answer_to = partial(routes.answer, catalogue=Catalogue(SETTINGS.games), solver=Solver())
 BUILT_IN = ["tictactoe", "mnk:4x3x3", "gomoku", "misere", "achi", "tapatan", "vanishing", "nim"]
 BUILT_IN += ["kalah", "chess", "connect4"]
 
 
 def reply(route, **fields):
-    return DESK.answer(read_body(route, json.dumps(fields).encode(), SETTINGS))
+    return answer_to(read_body(route, json.dumps(fields).encode(), SETTINGS))
 
 
 def ask(route, **fields):
@@ -48,7 +50,7 @@ def random_moves(game, seed, most=200):
 
 
 def test_every_listed_game_can_be_asked_for():
-    games = json.loads(DESK.answer(Query("games", 1)).body)["games"]
+    games = json.loads(answer_to(Query("games", 1)).body)["games"]
     names = [game["name"] for game in games]
     assert names[:2] == ["tictactoe", "sticks"]
     assert {"mnk:5x5x4", "chess", "tictactoe-2"} <= set(names)
@@ -56,8 +58,10 @@ def test_every_listed_game_can_be_asked_for():
 
 
 def test_the_first_named_game_is_the_default():
-    desk = Desk(Settings(("Nim:1, 02",)))
-    assert json.loads(desk.answer(Query("position", 1)).body)["game"] == "nim:1,2"
+    catalogue = Catalogue(["Nim:1, 02"])
+    assert (
+        json.loads(answer_to(Query("position", 1), catalogue=catalogue).body)["game"] == "nim:1,2"
+    )
 
 
 def test_a_subclass_of_a_built_in_game_does_not_hide_it():
@@ -162,14 +166,15 @@ def test_the_review_blames_the_moves_that_brute_force_does(game, seed):
 @pytest.mark.parametrize("known", ["nothing", "a guess"])
 def test_a_better_move_is_the_proved_one_where_the_margin_is_still_open(monkeypatch, known):
     def cut_short(*arguments):
-        found = appraise(*arguments)
-        for position, value in found.of.items():
-            if value.low > 0 and position.outcome() is None:
+        found = evaluate(*arguments)
+        for position, value in found.items():
+            if value.bounds.low > 0 and position.outcome() is None:
                 guess = tuple(position.moves())[:1] if known == "a guess" else ()
-                found.of[position] = value._replace(low=at_least(1), estimate=1.0, line=guess)
+                value.bounds.low = at_least(1)
+                found[position] = value._replace(estimate=Estimate(0, 1.0, guess))
         return found
 
-    monkeypatch.setattr(reviewing, "appraise", cut_short)
+    monkeypatch.setattr(reviewing, "evaluate", cut_short)
     betters = []
     for moves in (random_moves("kalah:3x2", seed) for seed in range(8)):
         for at, each in enumerate(ask("review", game="kalah:3x2", moves=moves)["moves"]):
@@ -231,7 +236,7 @@ def test_just_the_named_nodes_are_open():
 
 
 def test_a_users_text_stays_text_in_a_drawn_tree():
-    name = json.loads(DESK.answer(Query("games", 1)).body)["games"][2]["name"]
+    name = json.loads(answer_to(Query("games", 1)).body)["games"][2]["name"]
     picture = ElementTree.fromstring(reply("tree", game=name, format="svg").body)
     assert "<img" in "".join(picture.itertext())
     assert not [each for each in picture.iter() if each.tag.endswith("img")]

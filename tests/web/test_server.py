@@ -19,10 +19,10 @@ import segno
 
 from tests.support import PROJECT
 from tests.web.serving import GAMES, eventually, reply_to, serving
-from unbeatable.cli.qr import qr_code
-from unbeatable.web import addresses, pool
-from unbeatable.web.limits import RefusalError, Settings
-from unbeatable.web.query import Query
+from unbeatable.api.query import Query, Settings
+from unbeatable.api.reply import RefusalError
+from unbeatable.cli.serve import qr_code
+from unbeatable.server import addresses, pool
 
 OWN = [f"{GAMES}:{name}" for name in ("Slow", "Chatty", "Crashing")]
 
@@ -240,8 +240,8 @@ def test_it_works_from_a_wheel_outside_the_checkout(tmp_path):
     subprocess.run(build, cwd=PROJECT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site")
-    (site / "unbeatable/web/static/proof.txt").write_text("from the wheel")
-    static = PROJECT / "src/unbeatable/web/static"
+    (site / "unbeatable/page/proof.txt").write_text("from the wheel")
+    static = PROJECT / "src/unbeatable/page"
     with serving(cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(site)}) as server:
         assert server.request("GET", "/static/proof.txt").text == "from the wheel"
         for file in filter(lambda path: path.is_file(), static.rglob("*")):

@@ -1,1 +1,1 @@
-"""Proves a bot unbeatable, or finds the game that beats it."""
+"""`audit`: proves a bot unbeatable, or finds the game that beats it. Begin with `audit.py`."""

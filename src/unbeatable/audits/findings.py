@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from unbeatable.core.game import Game
-from unbeatable.core.outcome import Outcome
+from unbeatable.core.result import Outcome
 
 Verdict = Literal["beatable", "faulty", "unproven", "unbeatable"]
 FaultKind = Literal["crash", "illegal", "timeout", "memory", "load", "unclear"]

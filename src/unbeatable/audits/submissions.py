@@ -1,22 +1,29 @@
-"""Finds each student's bot in a class's folder. What may be someone's work gets an entry."""
+"""Finds the bots that the arguments name: files, functions in them, and a class's folder."""
 
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from unbeatable.audits.bots.source import (
+from unbeatable.audits.bot import Bot, Limits, NoBotError, Reply, Script
+from unbeatable.audits.command import FILE, CommandBot, words_of
+from unbeatable.audits.convention import Options
+from unbeatable.audits.findings import Fault
+from unbeatable.audits.python.file import FileBot
+from unbeatable.audits.python.source import (
     ADAPTER,
     Source,
     adapter_for,
     is_cs50,
     likeliest_functions,
 )
-from unbeatable.audits.findings import Fault
 from unbeatable.core.errors import InputError
-from unbeatable.core.words import listed
+from unbeatable.core.game import Game, is_built_in
+from unbeatable.words import listed, quoted
 
 MOST_BOTS = 5_000
 _MOST_FILES = 200
@@ -32,8 +39,10 @@ _NOT_WORK = re.compile(
 _RENAMED = re.compile(r"([^_]+)_(?:late_)?(?:\d+_)+(.+)", re.I)
 _ARCHIVES = ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"
 
+_WITH_FUNCTION = re.compile(r"(.+):((?!\d)\w+(?:\.\w+)*)", re.DOTALL)
 
-class Entry(NamedTuple):
+
+class Submission(NamedTuple):
     path: Path
     function: str | None = None
     problem: Fault | None = None
@@ -70,12 +79,12 @@ class Folder:
             raise InputError(f"a folder may have {MOST_BOTS:,} entries, not {len(self._inside):,}")
         self.left_out: list[Path] = []
 
-    def files(self) -> list[Entry]:
+    def files(self) -> list[Submission]:
         if not self._inside:
             raise InputError(f"there are no files in {self._path}")
-        return [Entry(each, submission=each.name) for each in self._inside]
+        return [Submission(each, submission=each.name) for each in self._inside]
 
-    def submissions(self) -> list[Entry]:
+    def submissions(self) -> list[Submission]:
         """Each Python file is a bot, unless it only serves another. Each folder holds one bot."""
         sources = {each: Source.of(each) for each in self._inside if _is_python(each)}
         runners = _renamed_runners(sources)
@@ -98,28 +107,28 @@ class Folder:
             elif path in renamed:
                 advice = "put the two in a folder, under the names that they had"
                 cause = f"it imports a file that seems to be {renamed[path].name} now; {advice}"
-                entries.append(Entry(path, problem=Fault("unclear", cause)))
+                entries.append(Submission(path, problem=Fault("unclear", cause)))
             elif path in imports:
-                entries.append(Entry(path, self._function))
+                entries.append(Submission(path, self._function))
             elif path in sources or _NOT_WORK.fullmatch(path.name):
                 self.left_out.append(path)
             else:
-                entries.append(Entry(path, problem=Fault("unclear", f"it {why_no_bot(path)}")))
+                entries.append(Submission(path, problem=Fault("unclear", f"it {why_no_bot(path)}")))
         if not entries:
             raise InputError(f"there are no .py files in {self._path}")
         return [e._replace(submission=e.path.relative_to(self._path).parts[0]) for e in entries]
 
-    def _in_folder(self, folder: Path) -> Entry:
+    def _in_folder(self, folder: Path) -> Submission:
         try:
             inside = _files_under(folder)
         except OSError as error:
             cause = f"The folder can't be read: {error.strerror}"
-            return Entry(folder, problem=Fault("load", cause))
+            return Submission(folder, problem=Fault("load", cause))
         sources = {path: Source.of(path) for path in inside if _is_python(path)}
         merits = {path: self._merit(source) for path, source in sources.items()}
         files = [path for path in merits if not _NOT_A_BOT.fullmatch(path.name)]
         if not (files := files or [path for path in merits if merits[path]]):
-            return Entry(folder, problem=_why_none_of(inside))
+            return Submission(folder, problem=_why_none_of(inside))
 
         signs = [(int(path.name.lower() == "tictactoe.py"), merits[path]) for path in files]
         # The contents count before the name, unless a tictactoe.py shows no bot: it may be broken.
@@ -130,10 +139,10 @@ class Folder:
         if len(best) == 1:
             others = (path for path in files if path not in best and merits[path])
             names = tuple(str(path.relative_to(folder)) for path in others)
-            return Entry(best[0], self._function, other_files=names)
+            return Submission(best[0], self._function, other_files=names)
         choices = listed([str(path.relative_to(folder)) for path in best], 8)
         question = f"any of these may be the bot, so audit one by name: {choices}"
-        return Entry(folder, problem=Fault("unclear", question))
+        return Submission(folder, problem=Fault("unclear", question))
 
     def _merit(self, source: Source) -> int:
         """How surely a file is a bot."""
@@ -205,3 +214,106 @@ def _files_under(folder: Path) -> list[Path]:
         files += [path for path in inside if not path.is_dir()]
         folders += [path for path in inside if path.is_dir() and not path.is_symlink()]
     return sorted(files, key=lambda path: not is_python_name(path))[:_MOST_FILES]
+
+
+class _Missing(Bot):
+    def __init__(self, name: str, fault: Fault) -> None:
+        super().__init__(name)
+        self._fault = fault
+
+    def load(self) -> None:
+        raise NoBotError(self._fault)
+
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        raise NoBotError(self._fault)
+
+
+@dataclass
+class Roster:
+    start: Game[Any]
+    game: str | None
+    """The name that `start` was loaded by."""
+    options: Options
+    limits: Limits
+
+    def __post_init__(self) -> None:
+        self.options.check(self.start)
+        self.left_out: list[Path] = []
+        """The files in the folders that are not taken for bots."""
+        self.has_folder = False
+
+    def bots(
+        self, names: Sequence[str], command: str | None = None, reports: Iterable[str] = ()
+    ) -> list[Bot]:
+        """`reports` are where the audit writes, which may be among the submissions."""
+        if command is not None and (FILE in command) != bool(names):
+            raise InputError(
+                f'to run files with --command, give both: --command "node {FILE}" bots/'
+            )
+        if command is not None and not names:
+            return [CommandBot(command, words_of(command), self.start, self.options, self.limits)]
+        # Windows's shells leave a pattern such as *.py to the program.
+        names = [each for name in names for each in _matches(name)]
+        found = (entry for name in names for entry in self._entries(name, command is None))
+        reports = set(map(os.path.realpath, reports))
+        entries = [e for e in dict.fromkeys(found) if os.path.realpath(e.path) not in reports]
+        if not entries:
+            raise InputError("there is no bot here, only the reports")
+        named = [entry.submission for entry in entries if entry.submission]
+        are_distinct = len(set(named)) == len(named)  # If not, their paths tell them apart.
+        bots = []
+        for entry in entries:
+            bots.append(bot := self._bot(entry, command))
+            bot.submission = entry.submission if are_distinct else ""
+            bot.other_files = entry.other_files
+        return bots
+
+    def one_bot(self, name: str) -> Bot:
+        """A Python file, or else a command."""
+        path, _ = _split(name)
+        if is_python_name(path) and (os.path.exists(path) or len(name.split()) == 1):
+            return self.bots([name])[0]
+        if os.path.exists(path) and path.is_dir():
+            raise InputError(f"{quoted(name, 200)} is a folder; name one bot")
+        return self.bots([], name)[0]
+
+    def _bot(self, entry: Submission, command: str | None) -> Bot:
+        start, options, limits = self.start, self.options, self.limits
+        if entry.problem:
+            return _Missing(entry.name, entry.problem)
+        if command is not None:
+            return CommandBot(entry.name, words_of(command, entry.name), start, options, limits)
+        if not is_built_in(start) and not self.game:
+            raise InputError("a bot in a file needs the game by name, as in game='my_game.py'")
+        game_file = None if is_built_in(start) else self.game
+        return FileBot(entry.name, entry.path, entry.function, start, game_file, options, limits)
+
+    def _entries(self, name: str, is_python: bool) -> list[Submission]:
+        path, function = _split(name)
+        if function and self.options.call:
+            raise InputError("name the function once: after the colon or in --call")
+        if not name or not os.path.exists(path):
+            advice = '; to run a command, give --command "..."' if " " in name else ""
+            raise InputError(f"there is no file or folder {quoted(name, 200)}{advice}")
+        if not path.is_dir():
+            if is_python and not is_python_name(path):
+                raise InputError(f"{quoted(name, 200)} {why_no_bot(path)}")
+            return [Submission(path, function)]
+        self.has_folder = True
+        wanted = function or re.split(r"\W", self.options.call or "")[0]
+        folder = Folder(path, function, wanted)
+        entries = folder.submissions() if is_python else folder.files()
+        self.left_out += folder.left_out
+        return entries
+
+
+def _matches(name: str) -> list[str]:
+    is_pattern = "*" in name and not os.path.exists(_split(name)[0])
+    return (is_pattern and sorted(glob(name))) or [name]  # noqa: PTH207 (it may be absolute)
+
+
+def _split(name: str) -> tuple[Path, str | None]:
+    found = _WITH_FUNCTION.fullmatch(name)
+    if found and not os.path.exists(Path(name)):
+        return Path(found[1]), found[2]
+    return Path(name), None

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
-from unbeatable.audits.asking import Answer, Asker
+from unbeatable.audits.sampling import Answer, Sampler
 from unbeatable.audits.values import Values
 from unbeatable.core.game import Game, Player
 
@@ -12,24 +12,24 @@ MOST_POSITIONS = 100_000
 _ENOUGH_AFTER_A_LOSS = 10_000
 _MOST_LOST_PROCESSES = 3
 
-Step = tuple[Game[Any], int]
+Ply = tuple[Game[Any], int]
 """A position, and the place of a move among its legal ones."""
 
 
 class Walk:
     """A position is met once, so a game that can go round for ever is a draw here too."""
 
-    def __init__(self, start: Game[Any], side: Player, asker: Asker, values: Values) -> None:
+    def __init__(self, start: Game[Any], side: Player, sampler: Sampler, values: Values) -> None:
         self._children = values.children
         self.side = side
         self.answers: dict[Game[Any], Answer] = {}
         self.loss: Game[Any] | None = None
         """The end of a shortest game that the bot loses."""
-        self._steps: dict[Game[Any], Step | None] = {start: None}
-        self.stopped = self._spread(deque([start]), asker)
+        self._steps: dict[Game[Any], Ply | None] = {start: None}
+        self.stopped = self._spread(deque([start]), sampler)
         """Why it did not get to the end of every line."""
 
-    def _spread(self, waiting: deque[Game[Any]], asker: Asker) -> str | None:
+    def _spread(self, waiting: deque[Game[Any]], sampler: Sampler) -> str | None:
         lost_processes = 0
         while waiting:
             position = waiting.popleft()
@@ -40,9 +40,11 @@ class Walk:
                     return f"The audit stopped at its limit of {len(self.answers):,} positions."
                 if lost_processes == _MOST_LOST_PROCESSES:
                     return f"The audit stopped after the bot had failed {lost_processes} times."
-                if asker.is_out_of_time and position not in asker.answers:
+                if sampler.is_out_of_time and position not in sampler.answers:
                     return "The audit stopped when its time ran out (--total-time sets this limit)."
-                answer = self.answers[position] = asker.answer(position, self._last_call(position))
+                answer = self.answers[position] = sampler.answer(
+                    position, self._last_call(position)
+                )
                 lost_processes += answer.lost_process
                 places = sorted(answer.moves)
             elif len(self._steps) > 10 * MOST_POSITIONS:
@@ -74,7 +76,7 @@ class Walk:
                 return self.answers[position].moves[place].number
         return 0
 
-    def line_to(self, position: Game[Any]) -> list[Step]:
+    def line_to(self, position: Game[Any]) -> list[Ply]:
         line = []
         while step := self._steps[position]:
             line.append(step)

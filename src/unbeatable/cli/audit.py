@@ -1,35 +1,47 @@
 """`unbeatable audit`"""
 
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
 import click
 
-from unbeatable.audits.auditor import DEFAULT_TOTAL_TIME, Auditor
-from unbeatable.audits.bots.bot import BOT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
-from unbeatable.audits.bots.convention import Options
-from unbeatable.audits.classroom import Classroom
-from unbeatable.audits.findings import NEEDS_A_LOOK
-from unbeatable.audits.reports import as_data
-from unbeatable.audits.reports.formats import FORMATS
-from unbeatable.audits.roster import Roster
-from unbeatable.cli import bots as bot_options
+from unbeatable.audits.audit import DEFAULT_TOTAL_TIME, Auditor, Classroom
+from unbeatable.audits.bot import BOT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
+from unbeatable.audits.convention import Options
+from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
+from unbeatable.audits.reports import as_data, as_text
+from unbeatable.audits.reports.formats import FORMATS, pages, render
+from unbeatable.audits.submissions import Roster
 from unbeatable.cli import options
-from unbeatable.cli.audit_report import kind_of, report
-from unbeatable.cli.codes import BAD_INPUT, DONE, NOT_CLEARED
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.signals import tidy_on_signals
-from unbeatable.cli.terminal import note, say
-from unbeatable.core.collector import young_collections_only
-from unbeatable.core.drawing.lettering import clipped, printable
+from unbeatable.cli.terminal import (
+    BAD_INPUT,
+    DONE,
+    NOT_CLEARED,
+    note,
+    say,
+    say_file,
+    screen_width,
+    tidy_on_signals,
+)
+from unbeatable.core.budget import checked_threads
 from unbeatable.core.errors import InputError
-from unbeatable.core.limits import checked_threads
-from unbeatable.core.words import counted, listed
+from unbeatable.core.game import player_named
 from unbeatable.games.registry import DEFAULT_GAME
-from unbeatable.games.sides import player_named
+from unbeatable.system.files import check_folder, format_of, write_whole
+from unbeatable.system.threads import no_full_collections
+from unbeatable.words import clipped, counted, listed, printable, quoted
+
+_FOLDER = "folder"
+_COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
 
 
 @click.command()
 @click.argument("names", metavar="BOT...", nargs=-1)
 @click.option("--command", metavar='"node bot.js"', help="A program that answers line by line.")
-@bot_options.convention
+@options.convention
 @options.game
 @click.option("--side", metavar="SIDE", help="Audit the bot as X or as O only. [both]")
 @click.option(
@@ -100,7 +112,7 @@ def audit(
     if not names and command is None:
         raise InputError('name a bot: a .py file, a folder of them, or --command "node bot.js"')
     form = options.chosen_format(form, as_json) or "text"
-    files = {output: kind_of(output) for output in outputs}
+    files = {output: _kind_of(output) for output in outputs}
     threads = checked_threads(threads)
     start, game = options.chosen_game(game), game or DEFAULT_GAME
     player = None if side is None else player_named("--side", side, start)
@@ -117,9 +129,9 @@ def audit(
     except KeyboardInterrupt:
         if audits := room.finished():  # These are kept, but replace no earlier report.
             note(f"Only {len(audits)} of {counted(len(bots), 'bot')} were audited.")
-            report(audits, form, files, is_class, replace=False)
+            _report(audits, form, files, is_class, replace=False)
         raise
-    report(audits := room.finished(), form, files, is_class)
+    _report(audits := room.finished(), form, files, is_class)
     if not is_class and audits[0].result == NEEDS_A_LOOK:
         return BAD_INPUT
     return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else DONE
@@ -133,8 +145,58 @@ def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
             return progress.tell(counted(auditor.count_positions(), "position"))
         return progress.tell(f"{len(room.finished())} of {count} done; now {clipped(bot.name)}")
 
-    with tidy_on_signals(), young_collections_only(), progress, room:
+    with tidy_on_signals(), no_full_collections(), progress, room:
         for found in room.in_order(watch):
             if as_json:
                 progress.clear()
                 say(as_data.as_json(found))
+
+
+def _report(
+    audits: Sequence[Audit], form: str, files: dict[str, str], is_class: bool, replace: bool = True
+) -> None:
+    """Show finished audits, and write them where `--output` says."""
+    try:
+        if form == "text":
+            say(_for_the_screen(audits, is_class, bool({"html", _FOLDER} & set(files.values()))))
+        elif form != "json":
+            say_file(render(audits, form, is_class))
+    finally:
+        for output, kind in files.items():
+            if kind == _FOLDER:
+                Path(output).mkdir(exist_ok=True)
+                texts = {Path(output, name): page for name, page in pages(audits).items()}
+            else:  # Excel needs the mark to read UTF-8.
+                mark = "\ufeff" if kind == "csv" else ""
+                texts = {Path(output): mark + render(audits, kind, is_class)}
+            if paths := [path for path in texts if replace or not path.exists()]:
+                for path in paths:
+                    write_whole(path, texts[path])
+                count = f"{counted(len(paths), 'page')} to " if kind == _FOLDER else ""
+                note(f"Wrote {count}{printable(output)}")
+
+
+def _kind_of(output: str) -> str:
+    """The format of what `--output` names, which is checked before any bot runs."""
+    if not (output.endswith(("/", os.sep)) or os.path.isdir(output)):
+        check_folder(output)
+        return format_of(output, FORMATS)
+    if not os.path.isdir(output):
+        if os.path.exists(Path(output)):
+            raise InputError(f"{quoted(output, 200)} is a file, not a folder")
+        check_folder(Path(output))
+    return _FOLDER
+
+
+def _paint(text: str, verdict: str | None) -> str:
+    return click.style(text, fg=_COLOURS.get(verdict, "yellow"), bold=True)
+
+
+def _for_the_screen(audits: Sequence[Audit], is_class: bool, has_pages: bool) -> str:
+    width = (columns := screen_width()) and columns - 1
+    if is_class:
+        advice = "For the details, audit one bot by name, or add --output report.html."
+        is_due = not has_pages and any(found.verdict != "unbeatable" for found in audits)
+        table = as_text.class_as_text(audits, _paint, width or sys.maxsize)
+        return f"{table}\n\n{advice}" if is_due else table
+    return as_text.as_text(audits[0], _paint, min(max(30, width or as_text.WIDTH), 100))

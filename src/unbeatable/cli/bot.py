@@ -6,21 +6,20 @@ from typing import Any
 
 import click
 
-from unbeatable.cli import bots, options
-from unbeatable.cli.codes import BAD_INPUT, DONE
-from unbeatable.cli.keyboard import input_lines
-from unbeatable.cli.terminal import complain, say
+from unbeatable.cli import options
+from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, input_lines, say
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.solver.engine import DEFAULT_TIME, Engine
 
 _REMEMBERED = 100_000
-"""Positions. A search that the clock stops might answer otherwise the next time."""
+"""How many answers are kept, since a search that the clock stops might answer otherwise next time.
+"""
 
 
 @click.command()
 @options.game
-@bots.level
+@options.level
 @click.option("--seed", type=int, default=0, metavar="N", help="Settles ties between moves. [0]")
 @options.time("The most time for one move.", DEFAULT_TIME)
 @options.depth

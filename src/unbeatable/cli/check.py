@@ -5,9 +5,9 @@ import click
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import say, say_json
-from unbeatable.core.words import counted
 from unbeatable.games.registry import load_game
-from unbeatable.solver.check import DEFAULT_TIME, examine
+from unbeatable.solver.check import DEFAULT_TIME, sample_game
+from unbeatable.words import counted
 
 
 @click.command()
@@ -26,8 +26,8 @@ def check(name: str | None, game: str | None, time: float, as_json: bool) -> Non
       unbeatable check my_games.py:Hex --time 60
     """
     start = load_game(options.game_name(name, game))
-    with Progress("Checking") as progress:
-        sample = examine(start, time, progress)
+    with Progress("Checking"):
+        sample = sample_game(start, time)
     count, doubt = len(sample.positions), sample.doubt
     if as_json:
         record = {"game": start.game_name, "positions": count, "complete": sample.complete}

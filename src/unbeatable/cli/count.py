@@ -12,14 +12,11 @@ from unbeatable.cli.progress import Progress
 from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import faint, say, say_json
 from unbeatable.core.budget import Budget
-from unbeatable.core.census import Census, Tally
-from unbeatable.core.drawing.lettering import printable
-from unbeatable.core.drawing.miniature import where
-from unbeatable.core.game import Game, Player
-from unbeatable.core.rules import overrides, written
-from unbeatable.core.words import in_plies
-from unbeatable.games.reading.moves import after_moves
-from unbeatable.solver import count as counter
+from unbeatable.core.game import Game, Player, overrides, title_of, write_position
+from unbeatable.reading.moves import after_moves
+from unbeatable.search.count import Census, Tally
+from unbeatable.solver import tablebase
+from unbeatable.words import in_plies, printable
 
 _NAMES = {
     "positions": "positions",
@@ -64,8 +61,8 @@ def count(
       unbeatable count -g chess --depth 3
     """
     start = after_moves(one_position(position, options.chosen_game(game)), moves, numpad)
-    with Progress("Counting") as progress:
-        census = counter.count(start, Budget(time, progress), memory, depth, by_ply)
+    with Progress("Counting"):
+        census = tablebase.count(start, Budget(time), memory, depth, by_ply)
     if as_json:
         sys.set_int_max_str_digits(0)  # A long game has more games than Python will write.
         say_json(_record(start, census, depth, by_ply))
@@ -74,7 +71,7 @@ def count(
 
 
 def _counts(start: Game[Any], census: Census, tally: Tally) -> dict[str, int]:
-    """Those that exist for this game."""
+    """The counts by name, less those that this game doesn't have."""
     counts = {"positions": tally.positions}
     if overrides(start, "key"):
         counts["up_to_symmetry"] = tally.up_to_symmetry
@@ -85,12 +82,17 @@ def _counts(start: Game[Any], census: Census, tally: Tally) -> dict[str, int]:
 
 
 def _splits(census: Census) -> dict[str, Counter[int]]:
+    """The counts that are also given by winner."""
     whole = census.whole
     return {"terminal": whole.terminal} | ({} if census.endless else {"games": whole.games})
 
 
 def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> dict[str, Any]:
-    record: dict[str, Any] = {"game": start.game_name, "position": written(start), "depth": depth}
+    record: dict[str, Any] = {
+        "game": start.game_name,
+        "position": write_position(start),
+        "depth": depth,
+    }
     record |= _counts(start, census, census.whole)
     for name, split in _splits(census).items():
         wins = {start.player_name(player): split[player] for player in Player}
@@ -104,24 +106,24 @@ def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -
 def _report(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> str:
     counts, splits = _counts(start, census, census.whole), _splits(census)
     within = f", within {in_plies(depth)}" if depth else ""
-    lines = [f"From the position {where(start)}{within}", ""]
-    width = max(len(_written(number)) for number in counts.values())
+    lines = [f"From the position {title_of(start)}{within}", ""]
+    width = max(len(_in_figures(number)) for number in counts.values())
     for name, number in counts.items():
-        line = f"{_NAMES[name]:<14}  {_written(number):>{width}}"
+        line = f"{_NAMES[name]:<14}  {_in_figures(number):>{width}}"
         if split := splits.get(name):
-            wins = [f"{start.player_name(side)} wins {_written(split[side])}" for side in Player]
-            line += faint(f"  ({printable(', '.join(wins))}, drawn {_written(split[0])})")
+            wins = [f"{start.player_name(side)} wins {_in_figures(split[side])}" for side in Player]
+            line += faint(f"  ({printable(', '.join(wins))}, drawn {_in_figures(split[0])})")
         lines.append(line)
     if census.endless:
         lines += ["", "Positions can repeat, so games and tree nodes are endless without --depth."]
     if by_ply:
         rows = [["ply", *map(_NAMES.__getitem__, counts)]]
         for ply, tally in enumerate(census.plies):
-            rows.append([str(ply), *map(_written, _counts(start, census, tally).values())])
+            rows.append([str(ply), *map(_in_figures, _counts(start, census, tally).values())])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines += ["", *("  ".join(map(str.rjust, row, widths)) for row in rows)]
     return "\n".join(lines)
 
 
-def _written(number: int) -> str:
+def _in_figures(number: int) -> str:
     return f"{number:,}" if number < _LONGEST_IN_FULL else f"about {Decimal(number):.3e}"

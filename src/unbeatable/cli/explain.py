@@ -19,17 +19,13 @@ from unbeatable.cli.terminal import (
     screen_width,
 )
 from unbeatable.core.errors import InputError
-from unbeatable.core.files import check_folder, format_of, write_whole
 from unbeatable.core.game import Player
-from unbeatable.games.reading.moves import after_moves
-from unbeatable.solver.analyst import Analyst
+from unbeatable.reading.moves import after_moves
+from unbeatable.system.files import check_folder, format_of, write_whole
 from unbeatable.trees.as_text import Emphasis, Screen
-from unbeatable.trees.formats import FORMATS, rendered
-from unbeatable.trees.making import traced
-from unbeatable.trees.numbers import EXAMPLE
-from unbeatable.trees.reading import MAX_TEXT, read_tree
-from unbeatable.trees.sentences import sentences
-from unbeatable.trees.tree import DEFAULT_TIME
+from unbeatable.trees.explain import DEFAULT_TIME, FORMATS
+from unbeatable.trees.explain import explain as explain_position
+from unbeatable.trees.numbers import EXAMPLE, MAX_TEXT, read_tree
 
 
 @click.command(cls=options.TakesABoard)
@@ -92,24 +88,22 @@ def explain(
     first = Player[root.upper()] if root else None
 
     screen = _screen()
-    with Progress("Valuing the leaves") as progress:
-        start = _subject(**subject)
-        trace = traced(
-            start,
-            Analyst(memory, threads, progress),
+    with Progress("Valuing the leaves"):
+        tree = explain_position(
+            _subject(**subject),
             depth=depth,
             prune=prune,
             best_first=best_first,
-            first=first,
+            root=first,
             time=time,
+            memory=memory,
+            threads=threads,
         )
-        words = sentences(trace)
-        text = rendered(trace, words, form, Screen() if output else screen)
+        text = tree._render(form, Screen() if output else screen)
     if output:
         write_whole(output, text)
-        note(
-            "\n".join([*map(screen.prose, words), f"Wrote {len(trace.nodes):,} nodes to {output}"])
-        )
+        wrote = f"Wrote {len(tree._trace.nodes):,} nodes to {output}"
+        note("\n".join([*map(screen.prose, tree.sentences), wrote]))
     elif form == "text":
         say(text, end="")
     else:

@@ -4,8 +4,8 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.terminal import say, say_json, wrapped
-from unbeatable.core.shell import command_line
 from unbeatable.games.registry import FAMILIES, rules_of
+from unbeatable.system.shell import command_line
 
 
 @click.command()

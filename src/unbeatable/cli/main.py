@@ -11,8 +11,15 @@ from importlib import import_module
 import click
 
 from unbeatable import __version__
-from unbeatable.cli.codes import BAD_INPUT, DONE, INTERRUPTED, PIPE_CLOSED
-from unbeatable.cli.terminal import complain, note, prints_kept_apart
+from unbeatable.cli.terminal import (
+    BAD_INPUT,
+    DONE,
+    INTERRUPTED,
+    PIPE_CLOSED,
+    complain,
+    note,
+    prints_kept_apart,
+)
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.errors import GameError, InputError
 

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 import click
 
 from unbeatable.cli.terminal import note
-from unbeatable.core.drawing.lettering import clipped
+from unbeatable.core.budget import DEFAULT_MEMORY
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-from unbeatable.core.limits import DEFAULT_MEMORY
 from unbeatable.games.registry import DEFAULT_GAME, load_game
-from unbeatable.solver.doubts import first_doubt
+from unbeatable.solver.check import likely_slip
+from unbeatable.solver.engine import LOOKAHEAD
+from unbeatable.words import clipped
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -31,6 +32,26 @@ moves = click.option(
 depth = click.option("--depth", type=int, metavar="PLIES", help="Look no further ahead than this.")
 numpad = click.option("--numpad", is_flag=True, help="Number the 3x3 cells with 7 8 9 on top.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
+
+_DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
+
+_CONVENTION = [
+    click.option(
+        "--call", metavar='"f(board, me)"', help="The bot's call, in board, me, you and empties."
+    ),
+    click.option(
+        "--board",
+        "shape",
+        metavar="SHAPE",
+        help="What it takes: grid, flat, flat1, dict, text or position.",
+    ),
+    click.option(
+        "--marks", metavar="ME,YOU,EMPTY", help="As in x,o,_ or 1,-1,0; or by side: X=x,O=o,space."
+    ),
+    click.option(
+        "--numbering", metavar="0|1|numpad", help="How it counts cells, rows and columns."
+    ),
+]
 
 
 def memory(
@@ -52,18 +73,15 @@ def time(meaning: str, default: float | None = None) -> Callable[[Command], Comm
     )
 
 
-_DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
-
-
 def chosen_format(form: str | None, as_json: bool) -> str | None:
-    """What --format or --json asks for."""
+    """The format that --format or --json asks for, if either does."""
     if as_json and form not in (None, "json"):
         raise InputError(f"give --json or --format {form}, not both")
     return "json" if as_json else form
 
 
 def game_name(*names: str | None) -> str:
-    """What an argument or --game says."""
+    """The game that an argument or --game names, or else the default one."""
     given = [name for name in names if name is not None]
     if len(given) > 1:
         raise InputError("name the game once: as GAME or with --game")
@@ -71,8 +89,9 @@ def game_name(*names: str | None) -> str:
 
 
 def chosen_game(*names: str | None) -> Game[Any]:
+    """Load the game that is named, with a note if its rules seem to have a slip."""
     start = load_game(game_name(*names))
-    if doubt := first_doubt(start):
+    if doubt := likely_slip(start):
         note(f"Note: in {clipped(start.game_name)}, {doubt}")
     return start
 
@@ -102,3 +121,18 @@ class TakesABoard(click.Command):
             else:
                 raise click.BadOptionUsage(arg, f"Option '{arg}' requires an argument.", ctx)
         return super().parse_args(ctx, [*options, "--", *words])
+
+
+level = click.option(
+    "--level",
+    type=click.Choice(list(LOOKAHEAD), case_sensitive=False),
+    default="unbeatable",
+    help="How well the engine plays. [unbeatable]",
+)
+
+
+def convention(command: Command) -> Command:
+    """Give a command the options that say how to call a bot."""
+    for option in reversed(_CONVENTION):
+        command = option(command)
+    return command

@@ -1,21 +1,23 @@
-"""Draws a position as text."""
+"""A position and its moves in the terminal's colours."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from textwrap import indent
 from typing import Any
 
 import click
 
-from unbeatable.cli.terminal import faint
-from unbeatable.core.drawing.lettering import columns
+from unbeatable.cli.terminal import faint, wrapped
 from unbeatable.core.game import Game, Player
-from unbeatable.core.view import Cell, View
+from unbeatable.draw.text import large_board
+from unbeatable.draw.view import Cell
 
 _COLOURS: dict[int, str] = {Player.MAX: "cyan", Player.MIN: "magenta"}
-_LARGEST_BOXED = 10
+_SHOWN_PLIES = 60
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def painted_name(position: Game[Any], player: Player) -> str:
+    """A player's name, in the colour of their marks."""
     return click.style(position.player_name(player), fg=_COLOURS[player], bold=True)
 
 
@@ -29,9 +31,7 @@ def picture(
     texts = [_mark(cell, index in latest) for index, cell in enumerate(view.cells)]
     for move, label in (labels or {}).items():
         texts[view.picks[move][-1]] = label
-    boxed = max(len(view.columns), len(view.rows)) <= _LARGEST_BOXED
-    lines = (_joined if view.edges else _boxed if boxed else _open)(view, texts)
-    return "\n".join(line.rstrip() for line in lines)
+    return large_board(view, texts, faint)
 
 
 def _mark(cell: Cell, latest: bool) -> str:
@@ -43,64 +43,13 @@ def _mark(cell: Cell, latest: bool) -> str:
     return click.style(cell.mark, fg=colour, bold=True, underline=latest)
 
 
-def _boxed(view: View, texts: Sequence[str]) -> list[str]:
-    width = max(3, *map(_width, [*texts, *view.columns])) | 1
-
-    def heading(labels: Sequence[str]) -> str:
-        return "     " + faint(" ".join(_centred(label, width) for label in labels).rstrip())
-
-    def rule(corners: str) -> str:
-        left, joint, right = tuple(corners)
-        return "    " + faint(left + joint.join(["─" * width] * len(view.columns)) + right)
-
-    lines = [heading(view.columns)]
-    for index, (label, row) in enumerate(_rows(view, texts)):
-        cells = ["", *(_centred(text, width) for text in row), ""]
-        lines += [
-            rule("├┼┤" if index else "┌┬┐"),
-            faint(f"{label:>3} ") + faint("│").join(cells),
-        ]
-    return [*lines, rule("└┴┘"), *([heading(view.footer)] if view.footer else [])]
+def join_moves(line: list[str], most: int) -> str:
+    """The first moves of a line, with semicolons between them if any has a space of its own."""
+    gap = "; " if any(len(move.split()) > 1 for move in line) else " "
+    return gap.join(line[:most]) + (" ..." if len(line) > most else "")
 
 
-def _joined(view: View, texts: Sequence[str]) -> list[str]:
-    """Points, with the lines between them."""
-    cols, width = len(view.columns), max(3, *map(_width, texts)) | 1
-
-    def edge(start: int, end: int, sign: str) -> str:
-        return faint(sign) if (start, end) in view.edges else " " * len(sign)
-
-    lines = ["     " + faint("   ".join(_centred(label, width) for label in view.columns).rstrip())]
-    for row, (label, points) in enumerate(_rows(view, texts)):
-        level, below = faint(f"{label:>3}  "), " " * 5
-        for at, text in enumerate(points, row * cols):
-            level += _centred(text or faint("·"), width) + edge(at, at + 1, "─" * 3)
-            slope = edge(at, at + cols + 1, "╲").strip() or edge(at + 1, at + cols, "╱")
-            below += _centred(edge(at, at + cols, "│"), width) + _centred(slope, 3)
-        lines += [level, below]
-    return lines[:-1]
-
-
-def _open(view: View, texts: Sequence[str]) -> list[str]:
-    width = max(map(_width, [*texts, *view.columns])) | 1
-
-    def line(label: str, row: Sequence[str]) -> str:
-        cells = (_centred(text or faint("·"), width) for text in row)
-        return faint(f"{label:>3} ") + " ".join(cells)
-
-    heading = line("", [faint(label) for label in view.columns])
-    return [heading, *(line(label, row) for label, row in _rows(view, texts))]
-
-
-def _rows(view: View, texts: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
-    cols = len(view.columns)
-    return [(label, texts[row * cols : (row + 1) * cols]) for row, label in enumerate(view.rows)]
-
-
-def _width(text: str) -> int:
-    return columns(click.unstyle(text))
-
-
-def _centred(text: str, width: int) -> str:
-    gap = width - _width(text)
-    return " " * ((gap + 1) // 2) + text + " " * (gap // 2)
+def paragraph(heading: str, moves: list[str]) -> str:
+    """The moves beside a heading, wrapped only between one move and the next."""
+    text = join_moves([move.replace(" ", _NO_BREAK) for move in moves], _SHOWN_PLIES)
+    return heading + wrapped(text, " " * len(heading)).lstrip().replace(_NO_BREAK, " ")

@@ -1,20 +1,23 @@
 """`unbeatable play`"""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from unbeatable.cli import bots, options
-from unbeatable.cli.match import Match
+from unbeatable.cli import options
+from unbeatable.cli.dialogue import Dialogue, Rival
 from unbeatable.cli.sources import one_position
+from unbeatable.cli.terminal import tidy_on_signals
+from unbeatable.core.contract import checked_turn
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Player
-from unbeatable.core.rules import check_unfinished, checked_turn
-from unbeatable.games.reading.moves import after_moves
-from unbeatable.games.sides import player_named
+from unbeatable.core.game import Game, Player, check_unfinished, player_named
+from unbeatable.reading.moves import after_moves
 from unbeatable.solver.engine import DEFAULT_TIME
+from unbeatable.words import printable
 
 
 @click.command()
@@ -31,9 +34,9 @@ from unbeatable.solver.engine import DEFAULT_TIME
     default=1,
     help="How many people play; with 0 the engine plays itself. [1]",
 )
-@bots.level
+@options.level
 @click.option("--against", metavar="BOT", help="Play a bot's file, or its command, as in `audit`.")
-@bots.convention
+@options.convention
 @click.option("--position", metavar="POSITION", help="Start from this position.")
 @options.moves
 @click.option("--seed", type=int, metavar="N", help="Make the engine's choices repeatable.")
@@ -85,7 +88,7 @@ def play(
     if against is None:
         if any(option is not None for option in convention):
             raise InputError("--call, --board, --marks and --numbering need --against BOT")
-        return Match(start, people, numpad=numpad, **engine).run()
+        return Dialogue(start, people, numpad=numpad, **engine).run()
     if players != 1:
         raise InputError("--against is for one player, so drop --players")
 
@@ -95,7 +98,37 @@ def play(
         raise InputError("--against takes the place of the engine, so drop --level")
     limits = {option: engine[option] for option in given & {"time", "memory"}}
 
-    from unbeatable.cli.opponent import opponent  # Most games are spared this import.
+    with _opponent(against, start, name or game, convention, limits) as rival:
+        return Dialogue(start, people, numpad=numpad, rival=rival, **engine).run()
 
-    with opponent(against, start, name or game, convention, limits) as rival:
-        return Match(start, people, numpad=numpad, rival=rival, **engine).run()
+
+@contextmanager
+def _opponent(
+    name: str,
+    start: Game[Any],
+    game: str | None,
+    convention: Sequence[str | None],
+    limits: dict[str, Any],
+) -> Iterator[Rival]:
+    """Someone's bot as the other player, for as long as the block runs."""
+    # Most games are against the engine, and are spared these imports.
+    from unbeatable.audits.bot import Limits, NoBotError
+    from unbeatable.audits.convention import Options
+    from unbeatable.audits.reports.as_text import fault_as_text
+    from unbeatable.audits.submissions import Roster
+
+    bot = Roster(start, game, Options(*convention), Limits(**limits)).one_bot(name)
+
+    def choose(position: Game[Any]) -> Any:
+        move, fault, *_ = bot.reply(position)
+        if fault:
+            raise NoBotError(replace(fault, position=position, passed=bot.passed(position)))
+        assert move is not None
+        return list(position.moves())[move]
+
+    try:
+        with tidy_on_signals(), bot:
+            bot.load()
+            yield Rival(printable(bot.name), choose)
+    except NoBotError as error:
+        raise InputError(f"the bot can't play.\n{fault_as_text(error.fault)}") from None

@@ -5,7 +5,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Self
 
 from unbeatable.cli.terminal import has_unicode, is_rich_terminal, note
-from unbeatable.core.budget import Budget
+from unbeatable.core.budget import Budget, watched_by
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -15,7 +15,7 @@ _UPDATE_SECONDS = 0.1
 
 
 class Progress:
-    """Watches searches. Inside `with`, it appears once the work has taken a noticeable time."""
+    """Watches the searches inside `with`, and appears once they have taken a noticeable time."""
 
     def __init__(self, activity: str) -> None:
         self.activity = activity
@@ -25,9 +25,12 @@ class Progress:
 
     def __enter__(self) -> Self:
         self.restart()
+        self._watching = watched_by(self)
+        self._watching.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._watching.__exit__(None, None, None)
         self.clear()
 
     def restart(self) -> None:

@@ -1,5 +1,6 @@
 """`unbeatable serve`"""
 
+import io
 import math
 import os
 import socket
@@ -10,12 +11,12 @@ from threading import Thread
 
 import click
 
+from unbeatable.api.query import DEFAULT_SEARCHES, Settings
 from unbeatable.cli import options
 from unbeatable.cli.terminal import has_unicode, note, output, say
+from unbeatable.core.budget import checked_memory, checked_threads, checked_time
 from unbeatable.core.errors import InputError
-from unbeatable.core.limits import checked_memory, checked_threads, checked_time
 from unbeatable.solver.engine import DEFAULT_TIME
-from unbeatable.web.limits import DEFAULT_SEARCHES, Settings
 
 _LOOPBACK, _EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 _PORT = 8000
@@ -71,8 +72,8 @@ def serve(
       unbeatable serve my_game.py
       unbeatable serve chess --time 3 --port 9000
     """
-    from unbeatable.web.addresses import listen
-    from unbeatable.web.server import run
+    from unbeatable.server.addresses import listen
+    from unbeatable.server.app import run
 
     if checked_time(time) == math.inf:
         raise InputError("a server's searches need a time limit, so --time can't be inf")
@@ -86,8 +87,7 @@ def serve(
 
 
 def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:
-    from unbeatable.cli.qr import qr_code
-    from unbeatable.web.addresses import network_addresses, own_address
+    from unbeatable.server.addresses import network_addresses, own_address
 
     address = own_address(listener)
     say(f"Unbeatable is at {click.style(address, bold=True)}")
@@ -104,6 +104,19 @@ def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:
 
 
 def _has_a_screen() -> bool:
-    """Without one, Python would start a text browser in this terminal."""
+    """Whether there is a display. Without one, Python would open a text browser in the terminal."""
     signs = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, signs))
+
+
+def qr_code(text: str, unicode: bool) -> str:
+    """A QR code in light ink on black: in half blocks, or without Unicode in `#` signs."""
+    import segno  # Only a server that phones can reach needs it.
+
+    code, out = segno.make(text, error="l", micro=False), io.StringIO()
+    if unicode:
+        code.terminal(out, border=2, compact=True)
+    else:
+        code.save(out, kind="txt", border=2, dark="  ", light="##")
+    lines = out.getvalue().splitlines()
+    return "\n".join(click.style(line, fg="bright_white", bg="black") for line in lines)

@@ -1,31 +1,42 @@
 """`unbeatable solve`"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import click
 
 from unbeatable.cli import options
-from unbeatable.cli.codes import BAD_INPUT, DONE
+from unbeatable.cli.picture import join_moves, painted_name, paragraph, picture
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.report import depth_report, full_report, one_line_report
 from unbeatable.cli.sources import is_on_disk, one_position, positions_in
-from unbeatable.cli.terminal import complain, say, say_json
-from unbeatable.core.budget import Budget
+from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, faint, say, say_json
+from unbeatable.core.budget import Budget, checked_depth, checked_time, watched_by
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
-from unbeatable.core.limits import checked_depth, checked_time
-from unbeatable.core.result import Result
-from unbeatable.core.rules import is_ours
-from unbeatable.games.reading.moves import after_moves
-from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.record import as_record
-from unbeatable.solver.results import solved
+from unbeatable.core.game import Game, is_built_in
+from unbeatable.core.rank import plies_to_end
+from unbeatable.core.result import (
+    MoveResult,
+    Outcome,
+    Result,
+    best_move_of,
+    legend,
+    name_line,
+    name_of,
+    rank_of,
+    result_record,
+    tag_of,
+)
+from unbeatable.draw.view import has_room_for_labels
+from unbeatable.reading.moves import after_moves
+from unbeatable.solver.solver import Solver
+from unbeatable.words import counted, extent, in_plies
 
-_GLANCE_SECONDS = 0.5
+_COLOURS = {Outcome.WIN: "green", Outcome.DRAW: "yellow", Outcome.LOSS: "red"}
+_SHOWN_ON_THE_WAY = 10
+
+_SECONDS_FOR_MOVES = 0.5
 """Without --all, the board shows the moves' values that are proved in this much more time."""
 
 
@@ -73,6 +84,8 @@ def solve(position: str | None, game: str | None, file: str | None, **settings: 
 
 @dataclass
 class _Job:
+    """One run of the command: its options, and how it shows each result."""
+
     progress: Progress
     memory: float
     threads: int | None
@@ -85,11 +98,11 @@ class _Job:
     depth: int | None
 
     def solve_one(self, position: Game[Any]) -> None:
-        analyst = Analyst(self.memory, self.threads, self.progress)
+        solver = Solver(memory=self.memory, threads=self.threads)
         with self.progress:
-            result = self._solve(analyst, position, None if self.as_json else self._report_depth)
+            result = self._solve(solver, position, None if self.as_json else self._report_depth)
             if not self.as_json:
-                result = self._with_a_glance_at_the_moves(analyst, result)
+                result = self._with_quick_move_values(solver, result)
         self._write(result, in_full=True)
 
     def solve_file(self, name: str, start: Game[Any]) -> bool:
@@ -100,9 +113,9 @@ class _Job:
             self.progress.activity = f"Line {batch.awaited}"
             self.progress(budget)
 
-        batch, all_good = Batch(self._solve, self.memory, self.threads, watch), True
-        results = batch.results(positions_in(name, start), is_ours(start) and is_on_disk(name))
-        with closing(results), self.progress:
+        batch, all_good = Batch(self._solve, self.memory, self.threads), True
+        results = batch.results(positions_in(name, start), is_built_in(start) and is_on_disk(name))
+        with closing(results), self.progress, watched_by(watch):
             for number, result in results:
                 self.progress.restart()
                 if isinstance(result, Result):
@@ -116,29 +129,112 @@ class _Job:
 
     def _write(self, result: Result[Any], in_full: bool, end: str = "\n") -> None:
         if self.as_json:
-            say_json(as_record(result))
+            say_json(result_record(result))
         else:
-            say(full_report(result) if in_full else one_line_report(result), end=end)
+            say(full_report(result) if in_full else _one_line_report(result), end=end)
 
     def _solve(
         self,
-        analyst: Analyst,
+        solver: Solver,
         position: Game[Any],
         on_depth: Callable[[Result[Any]], None] | None = None,
     ) -> Result[Any]:
-        job = partial(solved, weak=self.weak, all_moves=self.all_moves, on_depth=on_depth)
-        position = after_moves(position, self.moves, self.numpad)
-        return analyst.work(job, position, self.time, self.depth)
+        return solver.solve(
+            after_moves(position, self.moves, self.numpad),
+            weak=self.weak,
+            all_moves=self.all_moves,
+            time=self.time,
+            depth=self.depth,
+            on_depth=on_depth,
+        )
 
     def _report_depth(self, so_far: Result[Any]) -> None:
         if so_far.depth == 1 and self.time is None and self.depth is None:
             self.progress.note("A proof may take very long. --time or --depth sets a limit.")
-        self.progress.note(depth_report(so_far))
+        self.progress.note(_depth_report(so_far))
 
-    def _with_a_glance_at_the_moves(self, analyst: Analyst, result: Result[Any]) -> Result[Any]:
-        time = min(_GLANCE_SECONDS, checked_time(self.time) - result.seconds)
+    def _with_quick_move_values(self, solver: Solver, result: Result[Any]) -> Result[Any]:
+        time = min(_SECONDS_FOR_MOVES, checked_time(self.time) - result.seconds)
         if self.all_moves or time <= 0 or not result.exact:
             return result
-        job = partial(solved, weak=self.weak, all_moves=True)
-        glance: Result[Any] = analyst.work(job, result.position, time, self.depth)
-        return replace(result, moves=glance.moves)
+        again = solver.solve(
+            result.position, weak=self.weak, all_moves=True, time=time, depth=self.depth
+        )
+        return replace(result, moves=again.moves)
+
+
+def _one_line_report(result: Result[Any]) -> str:
+    position, line = result.position, name_line(result, for_people=True)
+    name = "/".join(str(position).splitlines())
+    turn = f"{position.player_name(position.turn)} to move. " if line else ""
+    verdict = f"{turn}{result} {best_move_of(result)} {_estimate(result)}"
+    return f"{position.game_name}\t{name}\t{verdict}".rstrip()
+
+
+def _depth_report(result: Result[Any]) -> str:
+    score = result.score or 0
+    end = plies_to_end(score)
+    shown = f"{score:+.2f}" if end is None else f"{'W' if score > 0 else 'L'}{end}?"
+    line = join_moves(name_line(result, for_people=True), _SHOWN_ON_THE_WAY)
+    return faint(f"depth {result.depth:>2}  score {shown:>6}  {result.seconds:5.2f} s  {line}")
+
+
+def full_report(result: Result[Any]) -> str:
+    """A result for people: the board, the verdict, the line and the moves' values."""
+    position, line = result.position, name_line(result, for_people=True)
+    moves = result.moves or ()
+    if all(each.outcome is Outcome.UNKNOWN for each in moves):
+        moves = ()
+    on_the_board = has_room_for_labels(position.view())
+    labels = {position.notation(each.move): _tag(each) for each in moves if on_the_board}
+
+    drawn = "\n" in str(position)
+    heading = "Position" if drawn else f"Position {position}"
+    parts = [f"{heading} in {position.game_name}"]
+    if drawn or position.view():
+        parts += ["", picture(position, labels)]
+    if line:
+        parts.append(f"    {painted_name(position, position.turn)} to move")
+    parts += ["", f"{click.style(str(result), bold=True)} {best_move_of(result)}".rstrip()]
+    if len(line) > 1:
+        parts.append(paragraph("Line: ", line))
+    if not result.exact:
+        parts.append(_estimate(result))
+    if moves:
+        parts += [faint(_legend(result, moves))] if on_the_board else _listed(result, moves)
+    nodes = counted(result.nodes, "node")
+    parts.append(faint(f"Searched {nodes} in {result.seconds:.3f} s."))
+    return "\n".join(parts)
+
+
+def _estimate(result: Result[Any]) -> str:
+    if result.exact or result.score is None:
+        return ""
+    guess = f"{result.score:+.2f}"
+    if end := plies_to_end(result.score):
+        guess = f"a {'win' if result.score > 0 else 'loss'} in {in_plies(end)}"
+    mover = result.position.player_name(result.position.turn)
+    return f"Estimate for {mover} at depth {result.depth}: {guess} (not proved)."
+
+
+def _tag(move: MoveResult[Any]) -> str:
+    return click.style(tag_of(move), fg=_COLOURS.get(move.outcome))
+
+
+def _legend(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> str:
+    text = legend(result.position.player_name(result.position.turn), moves)
+    if any(move.outcome is Outcome.UNKNOWN for move in moves):
+        text += "\nWith --all and no limit, every move is searched to the end."
+    return text
+
+
+def _listed(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> list[str]:
+    """The moves, best first, with those of one value on one line."""
+    position = result.position
+    groups: dict[str, list[str]] = {}
+    for move in sorted(moves, key=lambda each: -rank_of(each)):
+        value = name_of(move.outcome) + extent(move.score, move.plies)
+        groups.setdefault(value, []).append(position.label(move.move))
+    width = max(map(len, groups))
+    lines = [f"Each move for {position.player_name(position.turn)}:"]
+    return lines + [paragraph(f"  {value:<{width}}  ", names) for value, names in groups.items()]

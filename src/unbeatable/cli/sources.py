@@ -10,16 +10,15 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Any
 
-from unbeatable.cli.keyboard import input_lines
-from unbeatable.cli.terminal import is_terminal, note
+from unbeatable.cli.terminal import input_lines, is_terminal, note
+from unbeatable.core.budget import MAX_CHARACTERS, check_length
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-from unbeatable.core.limits import MAX_CHARACTERS, check_length
-from unbeatable.core.words import quoted
-from unbeatable.games.reading.positions import Entry, read_positions
-from unbeatable.games.reading.text import read_lines
-from unbeatable.games.registry import DEFAULT_GAME, is_built_in
-from unbeatable.games.users import names_a_file
+from unbeatable.games.loader import names_a_file
+from unbeatable.games.registry import DEFAULT_GAME, names_a_built_in
+from unbeatable.reading.positions import Entry, read_positions
+from unbeatable.system.files import read_lines
+from unbeatable.words import quoted
 
 _MAX_LINES_FOR_ONE = 1_000
 _FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
@@ -46,8 +45,8 @@ def one_position(text: str | None, start: Game[Any], has_file_option: bool = Fal
             raise InputError(f"{quoted(text)} looks like a FEN; add -g chess") from None
         if _COLUMNS.fullmatch(text) and start.game_name == DEFAULT_GAME:
             raise InputError(f"{error}; for Connect Four's columns, add -g connect4") from None
-        name = next(filter(is_built_in, [text, text.partition(" ")[0]]), text)
-        if is_built_in(name) or names_a_file(name):
+        name = next(filter(names_a_built_in, [text, text.partition(" ")[0]]), text)
+        if names_a_built_in(name) or names_a_file(name):
             raise InputError(
                 f"{quoted(name)} is a game, not a position; put -g before it"
             ) from None

@@ -1,27 +1,40 @@
-"""Writes to a terminal, or whatever stands in for one."""
+"""The terminal, or whatever stands in for one: writing to it, reading from it, and exit codes."""
 
 import errno
+import io
 import json
 import locale
 import os
 import shutil
+import signal
 import sys
 import textwrap
+import threading
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from typing import TextIO
+from contextlib import contextmanager, redirect_stdout, suppress
+from importlib import import_module
+from typing import TextIO, cast
 
 import click
 
-from unbeatable.core.drawing.lettering import with_ascii_signs
+from unbeatable.core.budget import MAX_CHARACTERS
+from unbeatable.system.files import read_lines
+from unbeatable.words import with_ascii_signs
+
+DONE = 0
+NOT_CLEARED = 1
+BAD_INPUT = 2
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
 
 _outputs: list[TextIO] = []
 
 
 @contextmanager
 def prints_kept_apart() -> Iterator[None]:
-    """Only `say` reaches standard output. What a user's game prints goes to standard error."""
+    """Let only `say` reach standard output. What a user's game prints goes to standard error."""
     _outputs.append(sys.stdout)
     try:
         with redirect_stdout(sys.stderr):
@@ -31,6 +44,7 @@ def prints_kept_apart() -> Iterator[None]:
 
 
 def output() -> TextIO:
+    """The true standard output, even inside `prints_kept_apart`."""
     return _outputs[-1] if _outputs else sys.stdout
 
 
@@ -43,7 +57,7 @@ def is_rich_terminal(stream: TextIO | None) -> bool:
 
 
 def screen_width() -> int | None:
-    """None unless results go to a terminal."""
+    """The terminal's width, or None if the results don't go to a terminal."""
     return shutil.get_terminal_size().columns if is_terminal(output()) else None
 
 
@@ -63,7 +77,7 @@ def has_unicode(stream: TextIO | None) -> bool:
 
 
 def fitted(text: str, stream: TextIO) -> str:
-    """Without UTF-8, signs are drawn in ASCII, and a letter may lose its accent or become `?`."""
+    """The text in what the stream can encode: ASCII signs, and letters with no accent or as `?`."""
     if text.isascii() or has_unicode(stream):
         return text
     encoding = _encoding(stream)
@@ -86,7 +100,7 @@ def faint(text: str) -> str:
 
 
 def say(text: str = "", *, end: str = "\n") -> None:
-    """Write a result."""
+    """Write a result to standard output."""
     _write(text + end, output())
 
 
@@ -100,6 +114,7 @@ def say_file(text: str) -> None:
 
 
 def note(text: str) -> None:
+    """Write a line to standard error."""
     _write(text + "\n", sys.stderr)
 
 
@@ -108,7 +123,7 @@ def complain(message: str) -> None:
 
 
 def _write(data: str | bytes, stream: TextIO | None) -> None:
-    """Styles are removed unless a terminal wants them."""
+    """Write to a stream, without the styles unless it is a terminal that wants them."""
     if stream is None:
         return
     data = fitted(data, stream) if isinstance(data, str) else data
@@ -119,3 +134,49 @@ def _write(data: str | bytes, stream: TextIO | None) -> None:
         if error.errno == errno.EINVAL:  # So Windows tells of a closed pipe.
             raise BrokenPipeError(errno.EPIPE, error.strerror) from None
         raise
+
+
+def input_lines(longest: int = MAX_CHARACTERS) -> Iterator[str]:
+    """The lines of standard input, each as it arrives."""
+    if sys.stdin is not None:
+        yield from read_lines(cast(io.BufferedReader, sys.stdin.buffer), "standard input", longest)
+
+
+class Prompt:
+    """Asks questions. Piped answers are shown after them, so the output reads as a dialogue."""
+
+    def __init__(self) -> None:
+        self._answers = input_lines()
+        self._editable = is_terminal(sys.stdin) and is_terminal(output())
+        if self._editable:
+            with suppress(ImportError):
+                import_module("readline")  # It gives `input` the arrow keys.
+
+    def ask(self, question: str) -> str:
+        """The answer, or EOFError when the input has ended."""
+        try:
+            if self._editable:
+                with redirect_stdout(output()):
+                    return input(fitted(click.unstyle(question), output()) + " ").strip()
+            say(question, end=" ")
+            answer = next(self._answers)
+        except (EOFError, StopIteration):
+            say()
+            raise EOFError from None
+        say("".join(filter(str.isprintable, answer[:80])))
+        return answer.strip()
+
+
+@contextmanager
+def tidy_on_signals() -> Iterator[None]:
+    """Treat a kill or a closed terminal as Ctrl-C, so that the bots' processes are ended too."""
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in heeded:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in heeded:
+            signal.signal(number, signal.SIG_DFL)

@@ -3,14 +3,13 @@
 import click
 
 from unbeatable import __version__
-from unbeatable.cli.keyboard import input_lines
-from unbeatable.cli.terminal import say
-from unbeatable.core.collector import young_collections_only
+from unbeatable.cli.terminal import input_lines, say
 from unbeatable.core.errors import InputError
 from unbeatable.games.registry import family_and_sizes
+from unbeatable.system.threads import no_full_collections
 
 _LONGEST_LINE = 200_000
-"""It holds the longest game that the rules allow."""
+"""The most characters in a command: enough for the longest game that the rules allow."""
 
 
 @click.command()
@@ -23,9 +22,9 @@ def uci(game: str) -> None:
       unbeatable uci
       echo "go movetime 500" | unbeatable uci
     """
-    from unbeatable.uci.dialogue import Dialogue
+    from unbeatable.uci import UciSession
 
     if family_and_sizes(game) != ("chess", ""):
         raise InputError("UCI is for chess only; `unbeatable bot` answers in any game")
-    with young_collections_only():
-        Dialogue(__version__, say).run(input_lines(_LONGEST_LINE))
+    with no_full_collections():
+        UciSession(__version__, say).run(input_lines(_LONGEST_LINE))

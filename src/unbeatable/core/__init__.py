@@ -1,1 +1,1 @@
-"""The types that everything else is written in."""
+"""The model: a game, its contract, the value of a position, and the limits on a search."""

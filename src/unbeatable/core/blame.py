@@ -1,19 +1,25 @@
-"""Turns an exception in a user's game into a message about their file, line and position."""
+"""Turns an exception in a user's code into a message about their file, line and position."""
 
+import os
 import re
+import sysconfig
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from itertools import groupby
+from pathlib import Path
 from textwrap import indent
+from traceback import FrameSummary, walk_tb
 from types import FrameType
 from typing import Any
 
 from unbeatable.core.contract import checked_moves, checked_play
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.fields import write_fields
-from unbeatable.core.game import Game
-from unbeatable.core.rules import WIDEST_MARGIN, is_ours
-from unbeatable.core.tracebacks import is_users_file, message_of, traceback_of
+from unbeatable.core.game import Game, is_built_in
+from unbeatable.core.rank import WIDEST_MARGIN
+from unbeatable.words import shortened
 
 _HINTS = {
     "mutable default": "a position must be hashable, so use a tuple or a frozenset",
@@ -22,14 +28,17 @@ _HINTS = {
     "'int' object has no attribute 'other'": "-turn is a plain number; use turn.other throughout",
     "cannot assign to field|not support item assignment": "make a new position with replace()",
 }
-"""By a pattern in Python's own message."""
+"""Advice for the usual slips, by a pattern in Python's own message."""
 
 Frames = list[tuple[FrameType, int]]
+
+_PACKAGE = str(Path(__file__).parents[1]) + os.sep
+_FRAMES_SHOWN = 6
 
 
 @contextmanager
 def blaming_the_game() -> Iterator[None]:
-    """An exception that no user's game caused passes through as it is."""
+    """Raise `GameError` for an exception that a user's game caused. Any other passes through."""
     try:
         yield
     except (GameError, InputError, MemoryError, BrokenPipeError):
@@ -48,7 +57,7 @@ def blaming_the_game() -> Iterator[None]:
 
 
 def report_of(error: BaseException) -> str:
-    """An error in a user's game, with their own lines of its traceback, and any hint."""
+    """The message of an error in a user's game, with their lines of its traceback, and any hint."""
     message = message_of(error)
     hints = [f"hint: {hint}" for sign, hint in _HINTS.items() if re.search(sign, message)]
     details = "\n".join(filter(None, [traceback_of(error), *hints]))
@@ -56,6 +65,7 @@ def report_of(error: BaseException) -> str:
 
 
 def _context(position: Game[Any], *arguments: object) -> str:
+    """The lines of a message that give the position, and the move, of the call that failed."""
     try:
         name = str(position)
     except Exception:
@@ -67,7 +77,7 @@ def _context(position: Game[Any], *arguments: object) -> str:
 
 
 def _game_arguments(frame: FrameType) -> list[Any]:
-    """The position and the other arguments, if this is a method of a game."""
+    """The position and the other arguments of a frame, if it runs a method of a game."""
     code = frame.f_code
     names = code.co_varnames[: code.co_argcount]
     values = [frame.f_locals[name] for name in names if name in frame.f_locals]
@@ -76,10 +86,14 @@ def _game_arguments(frame: FrameType) -> list[Any]:
 
 
 def _look_for_a_broken_contract(frames: Frames) -> None:
-    """A search fails in its own code when a game hands it something of the wrong kind."""
+    """Raise `GameError` if the game that the frames were searching breaks its contract there.
+
+    A search fails in its own code when a game hands it something of the wrong kind. The game is
+    found as a local variable called `position`, so the searches all use that name.
+    """
     for frame, _ in reversed(frames):
         position = frame.f_locals.get("position")
-        if isinstance(position, Game) and not is_ours(position):
+        if isinstance(position, Game) and not is_built_in(position):
             try:
                 for move in checked_moves(position, WIDEST_MARGIN):
                     checked_moves(checked_play(position, move), WIDEST_MARGIN)
@@ -88,3 +102,49 @@ def _look_for_a_broken_contract(frames: Frames) -> None:
             except Exception:
                 return
             return
+
+
+@cache
+def is_users_file(file: str) -> bool:
+    """Whether a file of code is neither ours nor Python's own."""
+    if file.startswith((_PACKAGE, "<frozen", "<string>")):
+        return False
+    return "site-packages" in file or not file.startswith(sysconfig.get_path("stdlib"))
+
+
+def message_of(error: BaseException) -> str:
+    """An exception's type and text, on one short line."""
+    if isinstance(error, InputError):
+        return str(error)
+    try:
+        text = error.msg if isinstance(error, SyntaxError) else str(error)
+    except Exception:
+        text = ""
+    return f"{type(error).__name__}: {shortened(str(text))}".removesuffix(": ")
+
+
+def traceback_of(error: BaseException) -> str:
+    """An exception's traceback, with only the user's own lines."""
+    steps = ((frame.f_code, line) for frame, line in walk_tb(error.__traceback__))
+    latest = dict.fromkeys(list(steps)[::-1])  # A recursion shows each of its lines once.
+    frames = [FrameSummary(code.co_filename, line, code.co_name) for code, line in reversed(latest)]
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append(FrameSummary(error.filename, error.lineno, "", line=error.text or ""))
+    return write_frames(frames)
+
+
+def write_frames(frames: Iterable[FrameSummary]) -> str:
+    """The user's frames among these, as the lines of a short traceback."""
+    places = [_place(frame) for frame in frames if is_users_file(frame.filename)]
+    distinct = [text for text, _ in groupby(places)]
+    if len(distinct) > _FRAMES_SHOWN:
+        distinct = [distinct[0], "...", *distinct[1 - _FRAMES_SHOWN :]]
+    return "\n".join(distinct)
+
+
+def _place(frame: FrameSummary) -> str:
+    file, code = frame.filename, shortened((frame.line or "").strip())
+    with suppress(ValueError, OSError):
+        file = str(Path(file).relative_to(Path.cwd()))
+    inside = f", in {frame.name}" if frame.name not in ("", "<module>") else ""
+    return f"{file}, line {frame.lineno}{inside}" + (f"\n  {code}" if code else "")

@@ -1,19 +1,73 @@
-"""The clock and the node count of a search, and the errors that stop it."""
+"""The limits that a user may set, and the clock and node count that hold a search to them."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from time import perf_counter
 from typing import Literal
 
-from unbeatable.core.limits import (
-    checked_time,
-)
+from unbeatable.core.errors import InputError
+
+DEFAULT_MEMORY = 512
+"""In megabytes."""
+MAX_MEMORY = 65_536
+MAX_THREADS = 256
+MAX_CHARACTERS = 20_000
+"""In the text of one position."""
 
 _UNLIMITED = 1 << 62
 
 _LONGEST_STRIDE = 32
+"""The most nodes between two readings of the clock."""
 _SECONDS_PER_CHECK = 0.001
+
+
+def checked_time(seconds: float | None) -> float:
+    """A time limit in seconds; infinity for None."""
+    if seconds is None:
+        return math.inf
+    if not seconds > 0:
+        raise InputError(f"the time limit must be above 0 seconds, not {seconds}")
+    return seconds
+
+
+def checked_depth(plies: int | None) -> int | None:
+    """A depth limit in plies, or None."""
+    if plies is not None and not (isinstance(plies, int) and 1 <= plies <= 1_000_000):
+        raise InputError(f"the depth limit must be from 1 to 1,000,000 plies, not {plies}")
+    return plies
+
+
+def checked_memory(megabytes: float) -> int:
+    """A memory limit in bytes."""
+    if not 1 <= megabytes <= MAX_MEMORY:
+        raise InputError(f"the memory limit must be from 1 to {MAX_MEMORY:,} MB, not {megabytes:g}")
+    return int(megabytes * 1_000_000)
+
+
+def cores() -> int:
+    """How many cores this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checked_threads(threads: int | None) -> int:
+    """A number of threads; one for each core if none is given."""
+    if threads is None:
+        return min(cores(), MAX_THREADS)
+    if not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
+        raise InputError(f"the number of threads must be from 1 to {MAX_THREADS}, not {threads}")
+    return threads
+
+
+def check_length(position: str) -> None:
+    """Refuse the text of a position if it is too long to read."""
+    if len(position) > MAX_CHARACTERS:
+        raise InputError(
+            f"a position may have {MAX_CHARACTERS:,} characters, not {len(position):,}"
+        )
+
 
 Limit = Literal["time", "depth", "memory"]
 
@@ -33,25 +87,23 @@ class OutOfMemoryError(LimitError):
 
 
 class OutOfNodesError(Exception):
-    """A ration of nodes ran out. Asking again goes on from what the table holds."""
+    """The nodes of `Budget.limit_nodes` ran out. A new search goes on from what the table holds."""
 
 
-class _SpellOverError(Exception):
-    pass
+class _SliceOverError(Exception):
+    """The time of `Budget.time_slice` ran out."""
 
 
 class Budget:
-    """The clock and the node count of one request, shared by all the searches that serve it."""
+    """The clock, the node count and the progress callback of one request, for all its searches."""
 
-    def __init__(
-        self, seconds: float | None = None, watcher: "Callable[[Budget], None] | None" = None
-    ) -> None:
+    def __init__(self, seconds: float | None = None) -> None:
         self.nodes = 0
         self.node_limit = _UNLIMITED
         self.time_limit = checked_time(seconds)
         self.loading = False
-        self._spell_end = math.inf
-        self._watcher = watcher
+        self._slice_end = math.inf
+        self._watcher = _watcher.get()
         self._start = perf_counter()
         self._next_check = 0
         self._stride = 1
@@ -67,18 +119,19 @@ class Budget:
             self._watcher(self)
 
     def check_time(self) -> None:
+        """Report progress, and raise if the time limit or the time slice is over."""
         self.report()
         now = self.seconds
         if now >= self.time_limit:
             raise OutOfTimeError
-        if now >= self._spell_end:
-            raise _SpellOverError
+        if now >= self._slice_end:
+            raise _SliceOverError
         quick = now - self._checked_at < _SECONDS_PER_CHECK
         self._stride = min(self._stride + 1, _LONGEST_STRIDE) if quick else 1
         self._checked_at = now
 
     def check(self) -> None:
-        """Raise if the search has to stop here."""
+        """Raise if the time or the nodes have run out."""
         self.check_time()
         if self.nodes >= self.node_limit:
             raise OutOfNodesError
@@ -91,8 +144,8 @@ class Budget:
             self.check()
 
     @contextmanager
-    def ration(self, nodes: int) -> Iterator[None]:
-        """Leave the block quietly once it has spent this many nodes."""
+    def limit_nodes(self, nodes: int) -> Iterator[None]:
+        """Leave the block quietly once it has searched this many nodes. Such blocks may nest."""
         outer = self.node_limit
         self.node_limit, self._next_check = min(outer, self.nodes + nodes), 0
         try:
@@ -104,15 +157,15 @@ class Budget:
             self.node_limit = outer
 
     @contextmanager
-    def spell(self, seconds: float) -> Iterator[None]:
-        """Leave the block quietly once it has taken this long. Spells do not nest."""
-        self._spell_end = self.seconds + seconds
+    def time_slice(self, seconds: float) -> Iterator[None]:
+        """Leave the block quietly once it has taken this long. Time slices do not nest."""
+        self._slice_end = self.seconds + seconds
         try:
             yield
-        except _SpellOverError:
+        except _SliceOverError:
             pass
         finally:
-            self._spell_end = math.inf
+            self._slice_end = math.inf
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
@@ -124,3 +177,19 @@ class Budget:
         finally:
             self.loading = False
             self._start += perf_counter() - began
+
+
+Watcher = Callable[[Budget], None]
+"""Is called again and again during a search. It may show progress, or raise to end the search."""
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    """Have every `Budget` that this thread makes inside the block report to `watcher`."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)

@@ -1,22 +1,93 @@
-"""Checks that a game's three methods keep the contract of `Game`, one position at a time."""
+"""What a game must keep to. Each check raises `GameError`, which names the position.
 
-from collections.abc import Iterable, Iterator
+The searches trust a game's rules. So a user's game is checked where it comes in, and a search
+checks only what would otherwise give a wrong value.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from inspect import isfunction
 from itertools import chain, islice
 from random import Random
-from typing import Any
+from typing import Any, get_args
 
+from unbeatable.core.budget import Budget
 from unbeatable.core.errors import GameError
-from unbeatable.core.game import Game, Move
-from unbeatable.core.rules import WIDEST_MARGIN, checked_turn, final_rank, is_ours, stuck
-from unbeatable.core.view_contract import checked_view
+from unbeatable.core.game import Game, Move, is_built_in, overrides
+from unbeatable.core.rank import HIGHEST_ESTIMATE, WIDEST_MARGIN, rank
+from unbeatable.draw.view import Cell, Surface, View
 
-_FEW = 100
+_SAMPLE_SIZE = 100
+
+
+class UndeclaredMarginError(GameError):
+    """A game that sets no `max_score` has turned out to be won by margins."""
+
+
+def widest_score(position: Game[Any]) -> int:
+    """The widest outcome that a game may have. One with no `max_score` may still have margins."""
+    return position.max_score if overrides(position, "max_score") else WIDEST_MARGIN
+
+
+def checked_turn(position: Game[Any]) -> int:
+    """The side to move, as 1 or -1."""
+    if position.turn not in (1, -1):
+        raise GameError(
+            f"in {position}, turn must be Player.MAX or Player.MIN (1 or -1), not {position.turn!r}"
+        )
+    return position.turn
+
+
+def final_rank(position: Game[Any], outcome: int, max_score: int) -> int:
+    """The rank of a finished game, for the side that would move next."""
+    try:
+        whole = outcome == int(outcome) and not isinstance(outcome, bool)
+    except (TypeError, ValueError, OverflowError):
+        whole = False
+    if not whole:
+        raise GameError(
+            f"{position} has the outcome {outcome!r}, but outcome() must give a whole number "
+            "(the score for MAX), or None while play goes on"
+        )
+    if abs(outcome) > max_score:
+        open_ended = abs(outcome) <= WIDEST_MARGIN and not overrides(position, "max_score")
+        raise (UndeclaredMarginError if open_ended else GameError)(
+            f"{position} has the outcome {outcome!r}, which is beyond the game's max_score "
+            f"of {max_score:,}"
+        )
+    return rank(int(outcome) * checked_turn(position), 0)
+
+
+def checked_estimate(position: Game[Any]) -> float:
+    """The game's static evaluation for the side to move, kept below the estimate of a win."""
+    estimate = position.estimate()
+    try:
+        if -HIGHEST_ESTIMATE <= estimate <= HIGHEST_ESTIMATE:
+            return estimate * position.turn
+        if abs(estimate) > HIGHEST_ESTIMATE:
+            return (HIGHEST_ESTIMATE if estimate > 0 else -HIGHEST_ESTIMATE) * position.turn
+    except TypeError:
+        pass
+    raise GameError(f"in {position}, estimate() must give a number, not {estimate!r}")
+
+
+def no_moves_error(position: Game[Any]) -> GameError:
+    """The error for an unfinished position with no moves."""
+    return GameError(
+        f"{position} has no moves and no outcome; end the game there, or give it a pass as a move"
+    )
+
+
+def contradiction_error(position: Game[Any]) -> GameError:
+    """The error for a position whose proved bounds have crossed."""
+    return GameError(
+        f"the search found two different values for {position}, so the game's key(), candidates() "
+        "or score_range() is wrong, or its rules vary; `unbeatable check` may show where"
+    )
 
 
 def check_class(kind: type[Game[Any]]) -> None:
-    """Without the decorator, all positions with the same side to move would be equal."""
+    """Require `@dataclass`, without which all positions with the same side to move are equal."""
     for ancestor in kind.__mro__[: kind.__mro__.index(Game)]:
         own = vars(ancestor)
         annotations = own.get("__annotations__") or getattr(ancestor, "__annotations__", {})
@@ -31,7 +102,7 @@ def check_class(kind: type[Game[Any]]) -> None:
 
 
 def check_members(position: Game[Any]) -> None:
-    """Each name that a game takes over from `Game` must stay the kind of thing that it was."""
+    """Require that a game's methods stay methods, and its properties have sound values."""
     kind = type(position)
     check_class(kind)
     own_fields = {each.name for each in fields(position)} - {"turn"}
@@ -56,6 +127,7 @@ def check_members(position: Game[Any]) -> None:
 
 
 def check_hashable(position: Game[Any], with_key: bool = False) -> None:
+    """Require that the position, and its key if that is asked for, can go in a table."""
     try:
         hash((position, with_key and position.key()))
     except TypeError as error:
@@ -68,7 +140,7 @@ def check_hashable(position: Game[Any], with_key: bool = False) -> None:
 
 
 def checked_moves(position: Game[Move], max_score: int) -> list[Move]:
-    """The moves of a sound position; none if the game is over."""
+    """Check a position's hash, turn and outcome, and return its moves; none if the game is over."""
     check_hashable(position, with_key=True)
     checked_turn(position)
     outcome = position.outcome()
@@ -79,11 +151,12 @@ def checked_moves(position: Game[Move], max_score: int) -> list[Move]:
     if not isinstance(moves, Iterable):
         raise GameError(f"in {position}, moves() must give a list of moves, not {moves!r}")
     if not (listed := list(moves)):
-        raise stuck(position)
+        raise no_moves_error(position)
     return listed
 
 
 def checked_play(position: Game[Move], move: Move) -> Game[Move]:
+    """Make a move, and check that `play` returns a new position and leaves the old one alone."""
     name, before = str(position), _snapshot(position)
     child: object = position.play(move)
     call = f"in {name}, play({move!r})"
@@ -99,9 +172,9 @@ def checked_play(position: Game[Move], move: Move) -> Game[Move]:
     return child
 
 
-def sound_child(position: Game[Move], move: Move) -> Game[Move]:
-    """The position after a move, which is checked unless the rules are our own."""
-    if is_ours(position):
+def checked_child(position: Game[Move], move: Move) -> Game[Move]:
+    """The position after a move. In a user's game, the move and that position are checked."""
+    if is_built_in(position):
         return position.play(move)
     checked_moves(child := checked_play(position, move), WIDEST_MARGIN)
     checked_view(child)
@@ -109,6 +182,7 @@ def sound_child(position: Game[Move], move: Move) -> Game[Move]:
 
 
 def _snapshot(position: Game[Any]) -> tuple[int, str]:
+    """Something that differs if a position's fields are changed in place."""
     return hash(position), repr([getattr(position, each.name) for each in fields(position)])
 
 
@@ -121,8 +195,72 @@ def random_game(start: Game[Move], max_score: int, random: Random) -> Iterator[G
     yield position
 
 
-def some_positions(start: Game[Move], max_score: int) -> Iterator[Game[Move]]:
-    """A few positions from random games, each one checked. They are the same every time."""
+def sample_positions(start: Game[Move], max_score: int) -> Iterator[Game[Move]]:
+    """A hundred positions from random games, each one checked. They are the same every time."""
     random = Random(0)
-    games = (random_game(start, max_score, random) for _ in range(_FEW))
-    return islice(chain.from_iterable(games), _FEW)
+    games = (random_game(start, max_score, random) for _ in range(_SAMPLE_SIZE))
+    return islice(chain.from_iterable(games), _SAMPLE_SIZE)
+
+
+def checked_view(position: Game[Any]) -> View | None:
+    """The position's view. A user's is checked, since every picture trusts it."""
+    view = position.view()
+    if view is not None and not is_built_in(position) and (fault := _fault_in(view, position)):
+        raise GameError(f"in {position}, view() {fault}")
+    return view
+
+
+def _fault_in(view: object, position: Game[Any]) -> str | None:
+    """Words for what is wrong with a view, or None."""
+
+    def holds(kind: type, *lists: object) -> bool:
+        return all(
+            isinstance(s, tuple | list) and all(isinstance(x, kind) for x in s) for s in lists
+        )
+
+    if not isinstance(view, View):
+        return f"must give a View or None, not {view!r}"
+    if not (holds(str, view.columns, view.rows, view.footer) and view.columns and view.rows):
+        return "must label its columns and its rows, each with a tuple of texts"
+    size = len(view.columns) * len(view.rows)
+    if not holds(Cell, view.cells) or len(view.cells) != size:
+        return f"must give a tuple of {size} Cells, row by row"
+    for cell in view.cells:
+        if not holds(str, (cell.mark, cell.figure)) or cell.owner not in (1, 0, -1):
+            return f"has {cell}, but a mark is text and an owner is a Player or 0"
+    if view.surface not in get_args(Surface):
+        return f"has the surface {view.surface!r}; choose {', '.join(get_args(Surface))}"
+    if not isinstance(view.picks, Mapping):
+        return "must give its picks as a dict, from each move's notation to its cells"
+    for cells in (*view.picks.values(), *view.edges):
+        if not holds(int, cells) or not all(0 <= cell < size for cell in cells):
+            return f"has {cells!r} where it needs a tuple of cells' numbers, from 0 to {size - 1}"
+        if len(set(cells)) < len(cells):
+            return f"has {cells!r}, but a cell is one number: (row * columns + column,)"
+    if any(len(edge) != 2 for edge in view.edges):
+        return "must give each edge as two cells"
+    moves = position.moves() if position.outcome() is None else ()
+    missing = (name for name in map(position.notation, moves) if name not in view.picks)
+    advice = "its keys must be the text that notation(move) gives"
+    return next((f"has no picks for the move {name!r}; {advice}" for name in missing), None)
+
+
+def require_a_position(position: object) -> None:
+    """Raise `TypeError` for an argument that is no position, such as a game's class or a text."""
+    if isinstance(position, type) and issubclass(position, Game):
+        raise TypeError(f"a position is an instance of a game: write {position.__name__}()")
+    if not isinstance(position, Game):
+        raise TypeError(
+            f"a position is a Game, not a {type(position).__name__}; "
+            'get one with TicTacToe().read_position("XOX/O../XO.")'
+        )
+
+
+def spot_check(start: Game[Any], max_score: int, budget: Budget) -> None:
+    """Check a user's game on a few random positions, in at most an eighth of the time limit."""
+    if is_built_in(start):
+        return
+    check_members(start)
+    for _ in sample_positions(start, max_score):
+        if budget.seconds > budget.time_limit / 8:
+            return

@@ -2,17 +2,20 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Generic, Self, TypeVar
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.fields import read_fields, write_fields
-from unbeatable.core.view import View
-from unbeatable.core.words import listed, quoted
+from unbeatable.draw.board import captioned_board
+from unbeatable.draw.view import Cell, View
+from unbeatable.words import clipped, listed, printable, quoted
 
 Move = TypeVar("Move")
+
+_LONGEST_IN_A_TITLE = 100
 
 
 class Player(IntEnum):
@@ -98,12 +101,15 @@ class Game(ABC, Generic[Move]):
 
     @property
     def game_name(self) -> str:
+        """The game's name. Two games with different rules must have different names."""
         return type(self).__name__
 
     def player_name(self, player: Player) -> str:
+        """What the game calls a side, such as `X` or `White`."""
         return Player(player).name
 
     def notation(self, move: Move, /) -> str:
+        """The move as text that `read_move` takes."""
         return str(move)
 
     def label(self, move: Move, /) -> str:
@@ -118,9 +124,10 @@ class Game(ABC, Generic[Move]):
         return None
 
     def _repr_svg_(self) -> str:
-        from unbeatable.core.drawing.notebook import position_picture  # Only a notebook waits.
-
-        return position_picture(self)
+        """The picture that a Jupyter notebook shows."""
+        turn = f"{self.player_name(self.turn)} to move"
+        caption = turn if self.outcome() is None else "Game over"
+        return captioned_board(self.view(), str(self), [caption])
 
     def read_position(self, text: str, /) -> Self:
         """The position of this game that `text` describes; the reverse of `str`."""
@@ -128,14 +135,15 @@ class Game(ABC, Generic[Move]):
             raise InputError(
                 f"{self.game_name} has no read_position, so give its fields: {write_fields(self)}"
             )
-        return read_fields(self, text, players_by_name(self))
+        position: Self = read_fields(self, text, players_by_name(self))
+        return position
 
     def read_move(self, text: str, /) -> Move:
         """The legal move that `text` names; the reverse of `notation`."""
         legal = {self.notation(move): move for move in self.moves()}
         if text in legal:
             return legal[text]
-        alike = [move for name, move in legal.items() if _loosely(name) == _loosely(text)]
+        alike = [move for name, move in legal.items() if _words_of(name) == _words_of(text)]
         if len(alike) != 1:
             raise InputError(f"{quoted(text)} is not a legal move; try {listed(list(legal))}")
         return alike[0]
@@ -150,6 +158,7 @@ class Game(ABC, Generic[Move]):
         return position
 
     def _legal(self, move: Move | str) -> Move:
+        """The legal move that a value equals, or that a text names."""
         for legal in self.moves():
             if legal == move:
                 return legal
@@ -157,17 +166,107 @@ class Game(ABC, Generic[Move]):
             return self.read_move(move)
         raise InputError(f"{move!r} is not a legal move in {self}")
 
+    # What only some built-in games have. The prefix keeps these names clear of a user's own.
+
+    def _hook_repetition_key(self) -> Hashable:
+        """What is equal when a position repeats: the position, less any history that it keeps."""
+        return self
+
+    def _hook_draw_rule(self) -> str:
+        """The rule that drew this finished game, such as `stalemate`, where there are several."""
+        return ""
+
+    def _hook_in_check(self) -> bool:
+        """Whether the side to move has a threat that the rules make it answer."""
+        return False
+
+    def _hook_brushes(self) -> Mapping[str, Cell]:
+        """What the page's editor can do to a cell, by name, with a picture of each."""
+        return {}
+
+    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+        """The position with a brush used on one cell of its view. No game need reach it."""
+        return self
+
 
 def players_by_name(game: Game[Any]) -> dict[str, Player]:
-    """In lower case: 1 and -1, MAX and MIN, and above all the game's own names."""
+    """The players by their names in lower case: 1 and -1, max and min, and the game's own."""
     usual = {name: player for player in Player for name in (f"{player:d}", player.name.lower())}
     return usual | {game.player_name(player).lower(): player for player in Player}
 
 
+def player_named(option: str, name: str | Player, game: Game[Any], **others: Player) -> Player:
+    """The player that an option's value names. `others` are further names that it takes."""
+    if isinstance(name, Player):
+        return name
+    if player := (players_by_name(game) | others).get(str(name).lower()):
+        return player
+    names = [*map(game.player_name, Player), *others]
+    raise InputError(f"{option} must be {' or '.join(names)}, not {quoted(str(name))}")
+
+
+def overrides(position: Game[Any], name: str) -> bool:
+    """Whether the game has its own version of an optional method of `Game`."""
+    return getattr(type(position), name) is not getattr(Game, name)
+
+
+def is_built_in(position: Game[Any]) -> bool:
+    """Whether the game is one of this package's, whose rules are tested and need no checking."""
+    return type(position).__module__.startswith("unbeatable.")
+
+
+def sign_after(position: Game[Any], child: Game[Any]) -> int:
+    """What turns a value for the mover in `child` into one for the mover in `position`.
+
+    This is the negation of negamax. It is -1 as a rule, and 1 after a move that keeps the turn.
+    """
+    return 1 if child.turn == position.turn else -1
+
+
+def winning_moves(position: Game[Move]) -> list[Move]:
+    """The moves that win at once for the side to move."""
+    if position.outcome() is not None:
+        return []
+    ends = ((move, position.play(move).outcome()) for move in position.moves())
+    return [move for move, end in ends if end and end * position.turn > 0]
+
+
+def check_unfinished(position: Game[Any]) -> None:
+    """Raise `InputError` if the game is over."""
+    if position.outcome() is not None:
+        raise InputError(f"the game {position} is already over")
+
+
 def too_late(move: object) -> InputError:
+    """The error for a move in a finished game."""
     return InputError(f"the move {quoted(str(move))} comes after the game ended")
 
 
-def _loosely(notation: str) -> list[str]:
-    """A move's words, so that `1 2` names the move `(1, 2)`."""
+def write_position(position: Game[Any]) -> str:
+    """The position as text that `read_position` takes, which is how programs get it."""
+    reads_its_str = overrides(position, "read_position") or is_built_in(position)
+    return str(position) if reads_its_str else write_fields(position)
+
+
+def brief_text(position: Game[Any]) -> str:
+    """The position as text, less the turn if the default notation added that."""
+    text = str(position)
+    return text if overrides(position, "__str__") else text.removesuffix(" turn=MIN")
+
+
+def title_of(position: Game[Any]) -> str:
+    """Words such as `X../.../... in tictactoe`. A position too long for a title is left out."""
+    text, game = str(position), f"in {clipped(position.game_name)}"
+    fits = len(text) <= _LONGEST_IN_A_TITLE and "\n" not in text
+    return f"{printable(text)} {game}" if fits else game
+
+
+def manner_of_draw(position: Game[Any]) -> str:
+    """Words to follow "a draw", such as ` by stalemate`, in a game with several kinds."""
+    rule = position._hook_draw_rule()
+    return f" by {rule}" if rule else ""
+
+
+def _words_of(notation: str) -> list[str]:
+    """A move's words without their punctuation, so that `1 2` names the move `(1, 2)`."""
     return re.findall(r"""[^\s,()'"]+""", notation.lower())

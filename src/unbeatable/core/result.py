@@ -1,12 +1,43 @@
-"""What a search found out."""
+"""The answer of a search, in words and as data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic
+from enum import StrEnum
+from typing import Any, Generic
 
 from unbeatable.core.budget import Limit
-from unbeatable.core.game import Game, Move, Player
-from unbeatable.core.outcome import Outcome
-from unbeatable.core.verdict import verdict
+from unbeatable.core.game import Game, Move, Player, manner_of_draw, write_position
+from unbeatable.core.rank import DRAW, FAR, plies_of, rank, score_of
+from unbeatable.draw.board import captioned_board
+from unbeatable.draw.view import has_room_for_labels
+from unbeatable.words import extent, game_over, listed
+
+
+class Outcome(StrEnum):
+    """How a game ends under best play, for one side."""
+
+    WIN = "win"
+    DRAW = "draw"
+    LOSS = "loss"
+    UNKNOWN = "unknown"
+
+
+SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
+"""The score of each proved outcome, in a game with no margins."""
+
+
+def outcome_of(score: float) -> Outcome:
+    """The outcome for the side whose final score this is."""
+    return Outcome.WIN if score > 0 else Outcome.LOSS if score < 0 else Outcome.DRAW
+
+
+@dataclass(frozen=True)
+class Value:
+    """The value of a position for its side to move, with the fields that a `Result` has."""
+
+    outcome: Outcome
+    plies: int | None
+    score: int | None
 
 
 @dataclass(frozen=True)
@@ -32,7 +63,7 @@ class Result(Generic[Move]):
     score: float | None
     """The final margin in a game that has one, or the estimate when the outcome is unknown."""
     line: tuple[Move, ...]
-    """A best move (the best so far, if the outcome is unknown), and the best play that follows."""
+    """The principal variation: a best move, or the best so far, and the play that follows."""
     moves: tuple[MoveResult[Move], ...] | None
     """Every legal move, if they were asked for."""
     depth: int | None = None
@@ -63,6 +94,162 @@ class Result(Generic[Move]):
         return verdict(self)
 
     def _repr_svg_(self) -> str:
-        from unbeatable.core.drawing.notebook import result_picture  # Only a notebook waits.
+        """The picture that a Jupyter notebook shows: the best move tinted, and the values."""
+        position, view = self.position, self.position.view()
+        if not self.line:
+            return captioned_board(view, str(position), [str(self)])
+        mover = position.player_name(position.turn)
+        captions = [f"{mover} to move. {self} {best_move_of(self)}"]
+        proved = [each for each in self.moves or () if each.outcome is not Outcome.UNKNOWN]
+        labels = {}
+        if view and has_room_for_labels(view):
+            labels = {view.picks[position.notation(each.move)][0]: tag_of(each) for each in proved}
+        elif proved:
+            captions.append(listed([f"{position.label(m.move)}: {tag_of(m)}" for m in proved]))
+        if proved:
+            captions.append(legend(mover, proved))
+        tinted = view.picks[position.notation(self.line[0])] if view else ()
+        return captioned_board(view, str(position), captions, tinted, labels)
 
-        return result_picture(self)
+
+# From ranks, and back.
+
+
+def outcome_between(low: int, high: int) -> Outcome:
+    """The outcome of a position whose rank is from `low` to `high`."""
+    if low > DRAW:
+        return Outcome.WIN
+    if high < DRAW:
+        return Outcome.LOSS
+    return Outcome.DRAW if low == high else Outcome.UNKNOWN
+
+
+def value_between(low: int, high: int, max_score: int) -> Value:
+    """The outcome, the plies and the margin, as far as these bounds on a rank prove them."""
+    plies = plies_of(low) if low == high != DRAW else None
+    has_margin = max_score > 1 and score_of(low) == score_of(high)
+    return Value(outcome_between(low, high), plies, score_of(low) if has_margin else None)
+
+
+def move_result(move: Move, value: Value) -> MoveResult[Move]:
+    return MoveResult(move, value.outcome, value.plies, value.score)
+
+
+def rank_of(value: Value | MoveResult[Any]) -> int:
+    """A rank to sort values by. An unknown one stands between a draw and a loss."""
+    if value.outcome is Outcome.UNKNOWN:
+        return DRAW - 1
+    return rank(value.score or SIGNS[value.outcome], FAR if value.plies is None else value.plies)
+
+
+# In words. The terminal, the page and the notebook all take theirs from here.
+
+VERBS = {
+    Outcome.WIN: "wins",
+    Outcome.DRAW: "draws",
+    Outcome.LOSS: "loses",
+    Outcome.UNKNOWN: "is not proved",
+}
+"""What a move with each outcome does."""
+
+_REASONS = {
+    "time": ": time ran out before a proof",
+    "depth": ": there is no proof within the depth limit",
+    "memory": ": the game has too many positions for the memory limit",
+    None: " so far",
+}
+_ADVICE = {
+    Outcome.WIN: "It wins{}.",
+    Outcome.DRAW: "It holds the draw.",
+    Outcome.LOSS: "Against best play you lose{}, whatever you do.",
+    Outcome.UNKNOWN: "It is the best so far, not proved.",
+}
+
+
+def verdict(result: Result[Any]) -> str:
+    """A result as one sentence, such as `X wins in 3 plies.`"""
+    if not result.exact:
+        return f"The outcome is unknown{_REASONS[result.stopped_by]}."
+    winner = result.position.player_name(result.winner) if result.winner else None
+    if not result.line:
+        manner = extent(result.score, None) if winner else manner_of_draw(result.position)
+        return game_over(winner, manner)
+    if winner is None:
+        return "A draw with best play."
+    return f"{winner} wins{extent(result.score, result.plies)}."
+
+
+def best_move_of(result: Result[Any]) -> str:
+    """The sentence that names a result's best move; empty once the game is over."""
+    if not result.line:
+        return ""
+    heading = "Best move" if result.exact else "Best move so far"
+    return f"{heading}: {result.position.label(result.line[0])}."
+
+
+def advice(result: Result[Any]) -> str:
+    """What a best move leads to, as it is told to the player."""
+    return _ADVICE[result.outcome].format(extent(result.score, result.plies))
+
+
+def tag_of(move: MoveResult[Any]) -> str:
+    """A move's value in brief: `W3` wins in 3 plies, `D` draws, `L-4` loses by 4, `?` is open."""
+    letter = _letter(move.outcome)
+    return f"{letter}{move.score:+}" if move.score else f"{letter}{move.plies or ''}"
+
+
+def name_of(outcome: Outcome) -> str:
+    return "not proved" if outcome is Outcome.UNKNOWN else outcome.value
+
+
+def legend(player: str, moves: Sequence[MoveResult[Any]]) -> str:
+    """The sentence that explains the tags of these moves."""
+    seen = {move.outcome for move in moves}
+    meanings = ", ".join(f"{_letter(each)} {name_of(each)}" for each in Outcome if each in seen)
+    text = f"Each move for {player}: {meanings}."
+    if any(move.score for move in moves):
+        return f"{text} A number is the margin."
+    if any(move.plies for move in moves):
+        return f"{text} A number counts the plies to the end."
+    return text
+
+
+def _letter(outcome: Outcome) -> str:
+    return "?" if outcome is Outcome.UNKNOWN else outcome.name[0]
+
+
+# As data.
+
+
+def name_line(result: Result[Move], for_people: bool = False) -> list[str]:
+    """The moves of a result's line, in the game's notation or else as people read them."""
+    position, names = result.position, []
+    for move in result.line:
+        names.append(position.label(move) if for_people else position.notation(move))
+        position = position.play(move)
+    return names
+
+
+def result_record(result: Result[Move]) -> dict[str, Any]:
+    """The fields of `unbeatable solve --json`."""
+    position, line = result.position, name_line(result)
+    record: dict[str, Any] = {
+        "game": position.game_name,
+        "position": write_position(position),
+        "to_move": position.player_name(position.turn),
+        "outcome": result.outcome.value,
+        "winner": result.winner and position.player_name(result.winner),
+        "plies": result.plies,
+        "score": result.score and round(result.score, 4),
+        "exact": result.exact,
+        "best": line[0] if line else None,
+        "line": line,
+    }
+    if result.moves is not None:
+        record["moves"] = [
+            {"move": position.notation(m.move), "outcome": m.outcome.value, "plies": m.plies}
+            | ({} if m.score is None else {"score": m.score})
+            for m in result.moves
+        ]
+    limits = {"depth": result.depth, "stopped_by": result.stopped_by}
+    return record | limits | {"nodes": result.nodes, "seconds": round(result.seconds, 6)}

@@ -1,1 +1,1 @@
-"""The built-in games, and reading their positions from text."""
+"""The built-in games, and reading one position of each from text."""

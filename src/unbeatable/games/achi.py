@@ -8,13 +8,12 @@ from typing import ClassVar, Self
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Player
-from unbeatable.core.view import View
-from unbeatable.core.words import listed, quoted
-from unbeatable.games.grid import EMPTY
+from unbeatable.draw.view import View
+from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
-from unbeatable.games.lines import Lines, lines_of
+from unbeatable.words import listed, quoted
 
-Step = tuple[int, ...]
+AchiMove = tuple[int, ...]
 """One cell to place a piece on, two to slide one from and to, or none for a pass."""
 
 _LINES = lines_of(3, 3, 3)
@@ -24,7 +23,9 @@ _SLIDE = re.compile(r"(.+?) ?(?:->|[-–>]|to) ?(.+)|([a-z]\d|\d) ?([a-z]\d|\d)"
 
 
 @dataclass(frozen=True)
-class Achi(GridGame[Step]):
+class Achi(GridGame[AchiMove]):
+    """Four pieces a side. Positions repeat once they slide, so retrograde analysis solves it."""
+
     pieces: ClassVar[int] = 4
 
     cells: str = field(default=EMPTY * 9, kw_only=True)
@@ -37,18 +38,20 @@ class Achi(GridGame[Step]):
     def _placing(self) -> bool:
         return self.cells.count(MARK[self.turn]) < self.pieces
 
-    def moves(self) -> list[Step]:
+    def moves(self) -> list[AchiMove]:
         if self._placing:
             return [(cell,) for cell in self._empty_cells()]
         cells, mark = self.cells, MARK[self.turn]
-        slides: list[Step] = [(a, b) for a, b in _SLIDES if cells[a] == mark and cells[b] == EMPTY]
+        slides: list[AchiMove] = [
+            (a, b) for a, b in _SLIDES if cells[a] == mark and cells[b] == EMPTY
+        ]
         return slides or [()]
 
-    def play(self, step: Step, /) -> Self:
+    def play(self, move: AchiMove, /) -> Self:
         cells = list(self.cells)
-        if step:
-            cells[step[0]] = EMPTY
-            cells[step[-1]] = MARK[self.turn]
+        if move:
+            cells[move[0]] = EMPTY
+            cells[move[-1]] = MARK[self.turn]
         return replace(self, cells="".join(cells), turn=Player(-self.turn))
 
     def outcome(self) -> int | None:
@@ -63,15 +66,15 @@ class Achi(GridGame[Step]):
     def game_name(self) -> str:
         return type(self).__name__.lower()
 
-    def notation(self, step: Step, /) -> str:
-        return "-".join(map(self._grid.name, step)) or "pass"
+    def notation(self, move: AchiMove, /) -> str:
+        return "-".join(map(self._grid.name, move)) or "pass"
 
     def view(self) -> View:
-        picks = {self.notation(step): step for step in self.moves()}
+        picks = {self.notation(move): move for move in self.moves()}
         help_ = f"a cell to place a piece ({self._grid.cell_help}), or a slide such as a1-b2"
         return replace(self._view(picks, help_), edges=_EDGES)
 
-    def read_move(self, text: str, /) -> Step:
+    def read_move(self, text: str, /) -> AchiMove:
         typed, legal, mark = " ".join(str(text).lower().split()), self.moves(), MARK[self.turn]
         if typed == "pass" or legal == [()]:
             if typed != "pass":
@@ -85,15 +88,15 @@ class Achi(GridGame[Step]):
             return (self._read_empty_cell(text),)
 
         if not (slide := _SLIDE.fullmatch(typed)):
-            options = listed([self.notation(step) for step in legal])
+            options = listed([self.notation(move) for move in legal])
             raise InputError(f"{quoted(text)} is not a slide; try {options}")
         start = self._grid.read_cell(slide[1] or slide[3])
         if self.cells[start] != mark:
             raise InputError(f"{mark} has no piece on {self._grid.name(start)}")
-        step = start, self._read_empty_cell(slide[2] or slide[4])
-        if step not in legal:
-            raise InputError(f"{self.notation(step)} is not one step along a line")
-        return step
+        move = start, self._read_empty_cell(slide[2] or slide[4])
+        if move not in legal:
+            raise InputError(f"{self.notation(move)} is not one step along a line")
+        return move
 
     def _why_unreachable(self) -> str | None:
         for mark in OWNER:
@@ -107,4 +110,6 @@ class Achi(GridGame[Step]):
 
 @dataclass(frozen=True)
 class Tapatan(Achi):
+    """Achi with three pieces a side."""
+
     pieces: ClassVar[int] = 3

@@ -1,26 +1,32 @@
 """Connect Four: drop a stone into a column, and get four in a row."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from unbeatable.core.editable import ERASER
+from unbeatable.core.budget import check_length
 from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Player
-from unbeatable.core.limits import check_length
-from unbeatable.core.view import View
-from unbeatable.core.words import quoted
-from unbeatable.games.grid import EMPTY, grid_of
+from unbeatable.draw.view import View
+from unbeatable.games.editing import ERASER
+from unbeatable.games.grid import EMPTY, Grid, Lines, grid_of, lines_of
 from unbeatable.games.gridgame import MARK, GridGame, usual_turn
-from unbeatable.games.lines import Lines, lines_of
-from unbeatable.games.reading.drops import DropDialect, columns_played, is_spoilt
+from unbeatable.games.read_marks import plain, side_in_words
+from unbeatable.words import quoted
 
 _FOUR = 4
+
+_NUMBERS = re.compile(r"[0-9]+(?:(?: *[,;>] *|-| +)[0-9]+)*")
+SAVED_AS_A_NUMBER = re.compile(r"[1-9][.,][0-9]+[eE]\+?[0-9]+|[1-9]{2,}\.0+")
+_COLOUR_TO_MOVE = re.compile(
+    r"(?i)\b(?:(r|red)|y|yellow|b|black)(?= to (?:move|play)|'s (?:turn|move))"
+)
 
 
 @dataclass(frozen=True)
 class ConnectFour(GridGame[int]):
-    """A move is a column's number, from 0. Its notation counts from 1."""
+    """Four in a row with gravity. A move is a column's number from 0; its notation is from 1."""
 
     cols: int = 7
     rows: int = 6
@@ -68,7 +74,7 @@ class ConnectFour(GridGame[int]):
         ]
 
     def estimate(self) -> float:
-        """Open lines, and stones near the centre: far from it, a line has less room to grow."""
+        """X's lead in open lines, and in stones near the centre, where lines have room to grow."""
         outward = sum(
             self._off_centre(column) * (stack.count("O") - stack.count("X"))
             for column in range(self.cols)
@@ -80,10 +86,6 @@ class ConnectFour(GridGame[int]):
         return abs(column - (self.cols - 1) / 2)
 
     # Reading and writing.
-
-    @property
-    def _dialect(self) -> DropDialect:
-        return DropDialect(self._grid)
 
     @property
     def game_name(self) -> str:
@@ -109,13 +111,13 @@ class ConnectFour(GridGame[int]):
 
     def read_position(self, text: str, /) -> Self:
         check_length(text := str(text))
-        if is_spoilt(text):
+        if _is_spoilt(text):
             raise InputError(f"{quoted(text)} was saved as a number; make its column text")
         columns = columns_played(text, self._grid)
         if columns is None:
             if len(text) < self._grid.size - self.cols and not set(text) & set("/\n"):
                 raise InputError(f"{quoted(text)} is not a position; {self._advice_on('')}")
-            return super().read_position(self._dialect.in_x_and_o(text))
+            return super().read_position(in_x_and_o(text))
         position = replace(self, cells="", turn=Player.MAX)
         for number, column in enumerate(columns, 1):
             try:
@@ -143,11 +145,47 @@ class ConnectFour(GridGame[int]):
                 return f"a move was made after the game ended: stones lie on top of {last}'s line"
         return None
 
-    def _painted(self, row: int, column: int, brush: str) -> Self:
-        """A new stone drops, and those above an erased one do."""
+    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+        """Paint a cell with gravity: a new stone drops, and so do those above an erased one."""
         stack = list(self.cells[column :: self.cols])
         stack[row] = EMPTY if brush == ERASER else brush
         stones = "".join(stack).replace(EMPTY, "").rjust(self.rows, EMPTY)
         marks = list(self.cells)
         marks[column :: self.cols] = stones
         return replace(self, cells="".join(marks), turn=usual_turn("".join(marks)))
+
+
+def _is_spoilt(text: str) -> bool:
+    """Whether a spreadsheet has taken the columns played for a number, and may have rounded it."""
+    return bool(SAVED_AS_A_NUMBER.fullmatch(text.strip()))
+
+
+def columns_played(text: str, grid: Grid) -> list[str] | None:
+    """The moves in `4453`, `4 4 5 3` or `[4, 4, 5, 3]`, or None if the text is no such list."""
+    bare = plain(text).strip().strip("\"'[]()").strip()
+    if not _NUMBERS.fullmatch(bare):
+        return None
+    numbers = re.findall("[0-9]+", bare)
+    digits = "".join(numbers)
+    # A grid may be written in 0, 1 and 2, but two columns hold only so many stones.
+    is_long = len(digits) > 2 * grid.rows or ("0" in digits and len(digits) == grid.size)
+    if is_long and set(digits) <= set("012") and (grid.cols < 10 or len(digits) == grid.size):
+        return None
+    widest = len(str(grid.cols))
+    if len(numbers) == 1 and len(bare) > widest:
+        return list(bare)
+    return numbers if all(len(number) <= widest for number in numbers) else None
+
+
+def in_x_and_o(text: str) -> str:
+    """The text with X for red (R), and O for yellow or black (Y or B), if it has no other letters.
+
+    A B is an empty cell, as it is on other boards, except beside an R or a dot.
+    """
+    text = _COLOUR_TO_MOVE.sub(lambda side: "X" if side[1] else "O", text)
+    board, _ = side_in_words(text) or (text, "")
+    letters = set(re.findall(r"[^\W\d_]", board.lower()))
+    is_black = letters <= set("rb") and ("r" in letters or "." in board)
+    if not (is_black or letters <= set("ry")):
+        return text
+    return text.replace(board, board.translate(str.maketrans("RrYyBb", "XxOoOo")), 1)

@@ -1,7 +1,10 @@
-"""The geometry of a rectangular board. Cells are numbered from 0, row by row from the top."""
+"""The geometry of a rectangular board: its cells, its symmetries and its lines.
+
+Cells are numbered from 0, row by row from the top.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import dist
@@ -9,7 +12,7 @@ from operator import itemgetter
 from string import ascii_lowercase
 
 from unbeatable.core.errors import InputError
-from unbeatable.core.words import quoted
+from unbeatable.words import quoted
 
 MAX_SIDE = 19
 EMPTY = "."
@@ -23,6 +26,8 @@ _TWO_NUMBERS = re.compile(r"[(\[]?(\d{1,4})[ ,]+(\d{1,4})[)\]]?", re.ASCII)
 
 @dataclass(frozen=True)
 class Grid:
+    """The shape of a board, and the names of its cells."""
+
     cols: int
     rows: int
 
@@ -100,6 +105,8 @@ class Grid:
 
     @cached_property
     def centre_first(self) -> tuple[int, ...]:
+        """The cells in order of their distance from the centre."""
+
         def distance(cell: int) -> float:
             return dist(divmod(cell, self.cols), ((self.rows - 1) / 2, (self.cols - 1) / 2))
 
@@ -117,7 +124,7 @@ class Grid:
 
     @cached_property
     def upright_symmetries(self) -> tuple[tuple[int, ...], ...]:
-        """Those that keep each cell in its row, as gravity needs."""
+        """The symmetries that keep each cell in its row, as gravity needs."""
         rows = [cell // self.cols for cell in range(self.size)]
         return tuple(order for order in self.symmetries if [rows[cell] for cell in order] == rows)
 
@@ -126,10 +133,77 @@ class Grid:
         return [itemgetter(*order) for order in self.symmetries]
 
     def canonical(self, cells: str) -> str:
-        """The same text for a board and for all of its images."""
+        """One text that a board shares with all of its mirror images."""
         return "".join(min([read(cells) for read in self._readers]))
 
 
 @cache
 def grid_of(cols: int, rows: int) -> Grid:
     return Grid(cols, rows)
+
+
+class Lines:
+    """The lines of k cells in a row on a grid, and who holds them."""
+
+    def __init__(self, grid: Grid, k: int) -> None:
+        longest = max(grid.cols, grid.rows)
+        if not 1 <= k <= longest:
+            raise InputError(f"a line on a {grid} board has from 1 to {longest} cells, not {k}")
+        self.grid = grid
+        self.k = k
+        tracks = [track for track in grid.tracks if len(track) >= k]
+        runs = (track[at : at + k] for track in tracks for at in range(len(track) - k + 1))
+        self.all = tuple(dict.fromkeys(runs))
+        self._track_slices = [slice(track.start, track.stop, track.step) for track in tracks]
+        self._line_slices = [slice(line.start, line.stop, line.step) for line in self.all]
+
+    def holder(self, cells: str) -> str | None:
+        """The mark that fills a line, if one does."""
+        text = " ".join([cells[track] for track in self._track_slices])
+        return "X" if "X" * self.k in text else "O" if "O" * self.k in text else None
+
+    def filled(self, cells: str, mark: str) -> list[range]:
+        """The lines that `mark` has filled."""
+        return [line for line, held in self.live(cells, mark) if held == self.k]
+
+    def live(self, cells: str, mark: str) -> list[tuple[range, int]]:
+        """The lines that `mark` can still fill, each with the number of cells that it holds."""
+        rival = "O" if mark == "X" else "X"
+        return [
+            (line, text.count(mark))
+            for line, where in zip(self.all, self._line_slices, strict=True)
+            if rival not in (text := cells[where])
+        ]
+
+    def promising_cells(
+        self, cells: str, mover: str, rival: str, among: Collection[int] | None = None
+    ) -> list[int]:
+        """Move ordering where a line wins: the cells on the fullest live lines come first.
+
+        Nothing beats a win at once. Failing that, every move but a block loses at once. So either
+        is given alone. `among` is the cells that either side could take now, if not every empty
+        one.
+        """
+        free = self.grid.centre_first if among is None else among
+        weights = [0] * len(cells)
+        for mark, urgency in ((mover, 3), (rival, 2)):
+            for line, held in self.live(cells, mark):
+                if held == self.k - 1:
+                    gap = [cell for cell in line if cells[cell] == EMPTY]
+                    if among is None or gap[0] in among:
+                        return gap
+                weight = urgency * 3**held
+                for cell in line:
+                    weights[cell] += weight
+        empty = [cell for cell in free if cells[cell] == EMPTY]
+        return sorted(empty, key=weights.__getitem__, reverse=True)
+
+    def balance(self, cells: str) -> float:
+        """A static evaluation from -1 to 1: how much nearer X is to a line than O is."""
+        x, o = (sum(3**held for _, held in self.live(cells, mark)) for mark in "XO")
+        return float((x - o) / (x + o + 1))
+
+
+@cache
+def lines_of(cols: int, rows: int, k: int) -> Lines:
+    return Lines(grid_of(cols, rows), k)

@@ -5,22 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from unbeatable.core.editable import ERASER, Editable
 from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Game, Move, Player
-from unbeatable.core.view import Cell, View
-from unbeatable.core.words import quoted
-from unbeatable.games.grid import EMPTY, Grid
-from unbeatable.games.lines import Lines
-from unbeatable.games.reading.board import ShapeError, read_board
-from unbeatable.games.reading.dialect import Dialect
+from unbeatable.draw.view import Cell, View
+from unbeatable.games.editing import ERASER
+from unbeatable.games.grid import EMPTY, Grid, Lines
+from unbeatable.games.read_board import ShapeError, read_board
+from unbeatable.words import quoted
 
 MARK = {Player.MAX: "X", Player.MIN: "O"}
 OWNER = {mark: player for player, mark in MARK.items()}
 
 
 @dataclass(frozen=True)
-class GridGame(Game[Move], Editable):
+class GridGame(Game[Move]):
     """A game that a line of marks ends. X is MAX."""
 
     cells: str = field(default="", kw_only=True)
@@ -34,14 +32,11 @@ class GridGame(Game[Move], Editable):
     def _grid(self) -> Grid:
         return self._lines.grid
 
-    @property
-    def _dialect(self) -> Dialect:
-        return Dialect(self._grid)
-
     def player_name(self, player: Player) -> str:
         return MARK[player]
 
     def _view(self, picks: Mapping[str, tuple[int, ...]], move_help: str = "") -> View:
+        """The board's picture, with the cells of any filled line marked as decisive."""
         decisive = {cell for mark in OWNER for line in self._filled(mark) for cell in line}
         return View(
             columns=tuple(self._grid.letters),
@@ -54,14 +49,15 @@ class GridGame(Game[Move], Editable):
             move_help=move_help or f"a cell: {self._grid.cell_help}",
         )
 
-    def _brushes(self) -> dict[str, Cell]:
+    def _hook_brushes(self) -> dict[str, Cell]:
         return {mark: Cell(mark, owner) for mark, owner in OWNER.items()} | {ERASER: Cell()}
 
-    def _painted(self, row: int, column: int, brush: str) -> Self:
+    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
         cells = self._with(row * self._grid.cols + column, EMPTY if brush == ERASER else brush)
         return replace(self, cells=cells, turn=usual_turn(cells))
 
     def _with(self, cell: int, mark: str) -> str:
+        """The cells with one of them changed."""
         return self.cells[:cell] + mark + self.cells[cell + 1 :]
 
     def _holder_or_full(self) -> int | None:
@@ -72,6 +68,10 @@ class GridGame(Game[Move], Editable):
 
     def _empty_cells(self) -> list[int]:
         return [cell for cell, mark in enumerate(self.cells) if mark == EMPTY]
+
+    def _cells_of(self, side: int) -> list[int]:
+        own = MARK[Player(side)]
+        return [cell for cell, mark in enumerate(self.cells) if mark == own]
 
     def _read_empty_cell(self, text: str) -> int:
         cell = self._grid.read_cell(text)
@@ -87,6 +87,7 @@ class GridGame(Game[Move], Editable):
             raise ImpossiblePositionError(f"{self._grid.write(self.cells)} is impossible: {cause}")
 
     def _why_unreachable(self) -> str | None:
+        """Words for why no game can come to this position, or None."""
         mover, last = MARK[self.turn], MARK[self.turn.other]
         if self._filled("X") and self._filled("O"):
             return "there are two winners: both X and O have a line"
@@ -115,6 +116,7 @@ class GridGame(Game[Move], Editable):
         return replace(self, cells=cells, turn=OWNER[side] if side else usual_turn(cells))
 
     def _advice_on(self, shape: str) -> str:
+        """What to write in place of a board of another `shape`, or of text that is no board."""
         if shape:
             return f"for that board, name a game such as mnk:{shape}xK"
         return f"write it as in {quoted(self._grid.write('X'.ljust(self._grid.size, EMPTY)))}"
@@ -125,5 +127,5 @@ class GridGame(Game[Move], Editable):
 
 
 def usual_turn(cells: str) -> Player:
-    """The side with fewer marks moves, and X when the counts are equal."""
+    """Who moves if nothing says: the side with fewer marks, and X when the counts are equal."""
     return Player.MIN if cells.count("X") > cells.count("O") else Player.MAX

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Self, final
 
-from unbeatable.core.editable import COUNTING, Editable, recounted
 from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Game, Player
-from unbeatable.core.view import Cell, View
-from unbeatable.core.words import quoted
-from unbeatable.games.reading.sides import split_side
-from unbeatable.games.sides import with_side
+from unbeatable.draw.view import Cell, View
+from unbeatable.games.editing import COUNTING, recounted
+from unbeatable.games.read_marks import split_side, with_side
+from unbeatable.words import quoted
 
 MAX_PITS = 8
 MAX_SEEDS = 12
@@ -23,13 +22,13 @@ _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 
 @final
 @dataclass(frozen=True)
-class Kalah(Game[int], Editable):
+class Kalah(Game[int]):
     """South is MAX. A move is a pit's number, from 1, in the order of sowing."""
 
     holes: tuple[int, ...]
     """The seeds in South's pits, South's store, North's pits and North's store."""
     seeds: int
-    """How many each pit began with."""
+    """How many seeds each pit began with."""
 
     @classmethod
     def of(cls, pits: int = 6, seeds: int = 4) -> Self:
@@ -85,7 +84,7 @@ class Kalah(Game[int], Editable):
         return self.holes[self.pits] - self.holes[-1]
 
     def score_range(self) -> tuple[int, int]:
-        """Seeds never leave a store."""
+        """The margins that are still possible, since seeds never leave a store."""
         total = sum(self.holes)
         return 2 * self.holes[self.pits] - total, total - 2 * self.holes[-1]
 
@@ -100,6 +99,7 @@ class Kalah(Game[int], Editable):
         return [pit for promise, pit in self._by_promise() if promise]
 
     def _by_promise(self) -> list[tuple[float, int]]:
+        """Each legal pit, best first, with the seeds it captures; infinity for an extra turn."""
         holes, store = self._from_the_mover(), self.pits
         promises: list[tuple[float, int]] = []
         for hole in range(store):
@@ -134,11 +134,11 @@ class Kalah(Game[int], Editable):
             surface="pits",
         )
 
-    def _brushes(self) -> dict[str, Cell]:
+    def _hook_brushes(self) -> dict[str, Cell]:
         return COUNTING
 
-    def _painted(self, row: int, column: int, brush: str) -> Self:
-        """A store fills both rows of its column."""
+    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+        """Change the count of a hole. In the view, a store fills both rows of its column."""
         north = column == 0 or (row == 0 and column <= self.pits)
         hole = len(self.holes) - 1 - column if north else column - 1
         return replace(self, holes=recounted(self.holes, hole, brush, _FULLEST_HOLE))

@@ -6,10 +6,9 @@ from typing import Self
 
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Player
-from unbeatable.core.view import View
-from unbeatable.games.grid import EMPTY
+from unbeatable.draw.view import View
+from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, GridGame
-from unbeatable.games.lines import Lines, lines_of
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from string import ascii_lowercase
 from typing import Self
 
-from unbeatable.core.editable import COUNTING, Editable, recounted
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
-from unbeatable.core.view import Cell, View
-from unbeatable.core.words import quoted
+from unbeatable.draw.view import Cell, View
+from unbeatable.games.editing import COUNTING, recounted
 from unbeatable.games.grid import MAX_SIDE
-from unbeatable.games.reading.sides import split_side
-from unbeatable.games.sides import with_side
+from unbeatable.games.read_marks import split_side, with_side
+from unbeatable.words import quoted
 
 MAX_HEAPS = 26
 MAX_STICKS = 1_000
@@ -25,7 +24,9 @@ _MOVE_HELP = "a heap's letter and how many to take, such as a2"
 
 
 @dataclass(frozen=True)
-class Nim(Game[Take], Editable):
+class Nim(Game[Take]):
+    """Take any number from one heap. MAX is called First."""
+
     heaps: tuple[int, ...] = (3, 4, 5)
 
     @classmethod
@@ -46,7 +47,7 @@ class Nim(Game[Take], Editable):
         return None if any(self.heaps) else Player(-self.turn)
 
     def key(self) -> Hashable:
-        """Both sides have the same moves, and the order of the heaps means nothing."""
+        """The heaps in order of size. Both sides have the same moves, so the turn is left out."""
         return tuple(sorted(filter(None, self.heaps))) if type(self) is Nim else self
 
     def candidates(self) -> list[Take]:
@@ -85,10 +86,10 @@ class Nim(Game[Take], Editable):
             surface="heaps",
         )
 
-    def _brushes(self) -> dict[str, Cell]:
+    def _hook_brushes(self) -> dict[str, Cell]:
         return COUNTING
 
-    def _painted(self, row: int, column: int, brush: str) -> Self:
+    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
         return replace(self, heaps=recounted(self.heaps, row, brush, MAX_STICKS))
 
     def read_move(self, text: str, /) -> Take:

@@ -10,23 +10,24 @@ from os.path import isfile
 from typing import Any
 
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
-from unbeatable.core.rules import is_ours
-from unbeatable.core.words import quoted
+from unbeatable.core.game import Game, is_built_in
 from unbeatable.games.achi import Achi, Tapatan
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import MAX_SIDE
 from unbeatable.games.kalah import Kalah
+from unbeatable.games.loader import load_users_game, names_a_file, names_a_module
 from unbeatable.games.mnk import MNK, Misere, TicTacToe
 from unbeatable.games.nim import Nim
-from unbeatable.games.users import load_users_game, names_a_file, names_a_module
 from unbeatable.games.vanishing import Vanishing
+from unbeatable.words import quoted
 
 DEFAULT_GAME = "tictactoe"
 
 
 @dataclass(frozen=True)
 class Family:
+    """A built-in game in all its sizes: its name, its rules in words, and how to start it."""
+
     name: str
     title: str
     start: Callable[..., Game[Any]]
@@ -158,12 +159,13 @@ FAMILIES = {
 
 
 def family_and_sizes(name: str) -> tuple[str, str]:
+    """A game's name, split at its colon. The family is spelt as `FAMILIES` has it."""
     family, _, sizes = name.lower().partition(":")
     plain = re.sub(r"[-_\s]", "", family).replace("è", "e").replace("four", "4")
     return plain, sizes.strip()
 
 
-def is_built_in(name: str) -> bool:
+def names_a_built_in(name: str) -> bool:
     return family_and_sizes(name)[0] in FAMILIES and not names_a_file(name)
 
 
@@ -172,7 +174,7 @@ def load_game(name: str) -> Game[Any]:
 
     A file or a module that is named is run, so give no name from a source that you don't trust.
     """
-    if names_a_file(name) or (names_a_module(name) and not is_built_in(name)):
+    if names_a_file(name) or (names_a_module(name) and not names_a_built_in(name)):
         return load_users_game(name)
     return load_built_in(name)
 
@@ -195,11 +197,12 @@ def game_named(name: str, usual: Game[Any]) -> Game[Any] | None:
     """The game that a file of positions names, if it is one. No user's code is run for it."""
     if name == usual.game_name:
         return usual
-    return load_built_in(name) if is_built_in(name) else None
+    return load_built_in(name) if names_a_built_in(name) else None
 
 
 def rules_of(position: Game[Any]) -> str:
-    if is_ours(position):
+    """The rules of a position's game in words: for a user's game, its docstring."""
+    if is_built_in(position):
         return FAMILIES[family_and_sizes(position.game_name)[0]].rules
     rules, name = cleandoc(type(position).__doc__ or ""), type(position).__name__
     return "" if rules.startswith(f"{name}(") else rules  # A dataclass makes up such a docstring.

@@ -7,10 +7,9 @@ from itertools import pairwise
 from typing import Self, final
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.view import View
-from unbeatable.games.grid import EMPTY
+from unbeatable.draw.view import View
+from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
-from unbeatable.games.lines import Lines, lines_of
 
 _LINES = lines_of(3, 3, 3)
 _IMAGES = [bytes(image).ljust(256) for image in _LINES.grid.symmetries]
@@ -21,6 +20,8 @@ _ORDER = re.compile(r"(.*?)\s*((?:[abc][123][ ,]*)+)", re.IGNORECASE | re.DOTALL
 @final
 @dataclass(frozen=True)
 class Vanishing(GridGame[int]):
+    """Tic-tac-toe in which a side's fourth mark removes its oldest."""
+
     cells: str = field(default=EMPTY * 9, kw_only=True)
     order: tuple[int, ...] = field(default=(), kw_only=True)
     """The cells of both sides' marks, oldest first."""
@@ -44,7 +45,7 @@ class Vanishing(GridGame[int]):
         return OWNER.get(_LINES.holder(self.cells) or EMPTY)
 
     def key(self) -> Hashable:
-        """The order alone tells the mover's marks from the other side's."""
+        """The least mirror image of `order`, which alone tells the two sides' marks apart."""
         return min(map(bytes(self.order).translate, _IMAGES))
 
     @property
@@ -55,7 +56,7 @@ class Vanishing(GridGame[int]):
         return self._grid.name(cell)
 
     def view(self) -> View:
-        """A mark that goes with its owner's next move is in lower case."""
+        """The board, on which a mark that goes with its owner's next move is in lower case."""
         view = self._view(
             {self.notation(cell): (cell,) for cell in self.moves()},
             f"a cell: {self._grid.cell_help}. A small x or o vanishes with its side's next move",
@@ -65,9 +66,9 @@ class Vanishing(GridGame[int]):
             cells[cell] = replace(cells[cell], mark=cells[cell].mark.lower())
         return replace(view, cells=tuple(cells))
 
-    def _painted(self, row: int, column: int, brush: str) -> Self:
-        """A mark that is painted becomes its side's newest."""
-        draft, at = super()._painted(row, column, brush), row * self._grid.cols + column
+    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+        """Paint a cell. The mark becomes its side's newest."""
+        draft, at = super()._hook_paint(row, column, brush), row * self._grid.cols + column
         cells = draft.cells
         marks = [cell for cell in (*(c for c in self.order if c != at), at) if cells[cell] != EMPTY]
 

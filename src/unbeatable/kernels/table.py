@@ -17,21 +17,21 @@ _STEP = 1 << 14
 _SAMPLE = 256
 
 
-class Table:
-    """Starts small and doubles in place, so that an easy position touches little memory.
+class SharedTable:
+    """A table that starts small and doubles in place, so an easy position touches little memory.
 
-    `spread(entries, start, stop)` moves a range of entries to their places after a doubling. The
-    table grows only while the request has searched `patience` nodes for each entry, and `used`
-    names a field that is 0 in an unused entry.
+    `rehash(entries, start, stop)` moves a range of entries to their places after a doubling. The
+    table grows only once the request has searched `nodes_per_entry` nodes for each entry, and
+    `used` names a field that is 0 in an unused entry.
     """
 
     def __init__(
         self,
         entry: "np.dtype[np.void]",
         memory: int,
-        spread: Callable[[Entries, int, int], None],
+        rehash: Callable[[Entries, int, int], None],
         used: str,
-        patience: int = 0,
+        nodes_per_entry: int = 0,
     ) -> None:
         self._doublings = max(0, (memory // _FIRST_BYTES).bit_length() - 1)
         pairs = (memory >> self._doublings) // (2 * entry.itemsize)
@@ -42,8 +42,8 @@ class Table:
                 f"this machine refuses a table of {memory // 1_000_000} MB; set less memory"
             ) from None
         self._whole = np.frombuffer(pages, entry)
-        self._spread, self._patience = spread, patience
-        self._unspread = 0
+        self._rehash, self._nodes_per_entry = rehash, nodes_per_entry
+        self._unmoved = 0
         self._sample = self._whole[:_SAMPLE][used]
         self.entries = self._whole[: 2 * pairs]
         self.entries[used] = 0  # Fetch the first pages now.
@@ -54,16 +54,16 @@ class Table:
         Doubling a big table takes a while, so it is done in steps. The time may run out between
         them, and the next call goes on from there.
         """
-        is_due = budget.nodes >= self._patience * len(self.entries) and self._doublings
-        if is_due and not self._unspread and 2 * np.count_nonzero(self._sample) > _SAMPLE:
-            self._unspread = len(self.entries)
-            self.entries = self._whole[: 2 * self._unspread]
+        is_due = budget.nodes >= self._nodes_per_entry * len(self.entries) and self._doublings
+        if is_due and not self._unmoved and 2 * np.count_nonzero(self._sample) > _SAMPLE:
+            self._unmoved = len(self.entries)
+            self.entries = self._whole[: 2 * self._unmoved]
             self._doublings -= 1
-        while self._unspread:
+        while self._unmoved:
             budget.check_time()
-            start = max(0, self._unspread - _STEP)
-            self._spread(self.entries, start, self._unspread)
-            self._unspread = start
+            start = max(0, self._unmoved - _STEP)
+            self._rehash(self.entries, start, self._unmoved)
+            self._unmoved = start
         return self.entries
 
     def nodes_to_run(self, restarts: int, budget: Budget) -> int:
@@ -71,7 +71,11 @@ class Table:
 
         A restart repeats what the table has lost, so the runs must get longer to be sure of an end.
         """
-        nodes = max(1, self._patience) * len(self.entries) if self._doublings else budget.node_limit
+        nodes = (
+            max(1, self._nodes_per_entry) * len(self.entries)
+            if self._doublings
+            else budget.node_limit
+        )
         return nodes + nodes * restarts // 8
 
 

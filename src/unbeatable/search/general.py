@@ -1,66 +1,70 @@
-"""The exact search for any game: forwards, and backwards once it is seen to have cycles."""
-
-from typing import Generic
+"""The prover for any game: it searches forwards, and backwards once it has met a cycle."""
 
 from unbeatable.core.budget import Budget, OutOfMemoryError
 from unbeatable.core.game import Game, Move
-from unbeatable.core.prover import Bound
 from unbeatable.core.rank import has_horizon
-from unbeatable.core.tactical import Tactical
-from unbeatable.search.alphabeta import AlphaBeta, EndlessError
+from unbeatable.search.null_window import EndlessError, NullWindow
+from unbeatable.search.prover import Bound, Prover
 from unbeatable.search.retrograde import Retrograde
 
 
-class GeneralProver(Generic[Move]):
-    """A question with a horizon is right forwards in any game, since its lines all end.
+class GeneralProver(Prover[Move]):
+    """Asks `NullWindow` until that goes round a cycle, and `Retrograde` from then on.
 
-    So a game with too many positions to list still has its quick wins proved.
+    A target with a horizon is still searched forwards, since its lines all end. So a game with too
+    many positions to list has its quick wins proved all the same.
     """
 
-    pace = 400
-    quick_share = 1 / 16
+    node_unit = 400
+    quick_win_share = 1 / 16
 
-    def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
+    def __init__(
+        self, game: Game[Move], max_score: int, memory: int, horizon_only: bool = False
+    ) -> None:
+        """`horizon_only` is for a game, such as chess, that is far too big to list."""
         self.max_score = max_score
         self._memory = memory
-        self._vast = isinstance(game, Tactical)
-        self._forwards = AlphaBeta(game, max_score, memory)
+        self._horizon_only = horizon_only
+        self._forwards = NullWindow(game, max_score, memory)
         self._cyclic = False
         self._backwards: Retrograde[Move] | None = None
-        self._request: Budget | None = None
+        self._interrupted: Budget | None = None
+        """The request, if any, that was stopped while the positions were being listed."""
         self._overflowed: Budget | None = None
+        """The request, if any, in which the positions outgrew the memory."""
 
-    def is_short_sighted(self, budget: Budget) -> bool:
-        return self._vast or self._overflowed is budget
+    def needs_horizon(self, budget: Budget) -> bool:
+        return self._horizon_only or self._overflowed is budget
 
-    def knows(self, position: Game[Move]) -> bool:
+    def has_solved(self, position: Game[Move]) -> bool:
         return self._backwards is not None and self._backwards.has_solved(position)
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        if self.knows(position):
+        if self.has_solved(position):
             return self._solve_backwards(position, budget)
         bounded = has_horizon(target, self.max_score)
-        if not bounded and self.is_short_sighted(budget):
+        if not bounded and self.needs_horizon(budget):
             raise OutOfMemoryError
         if bounded or not self._cyclic:
             try:
                 return self._forwards.bound(position, target, budget)
             except EndlessError:
-                if not self._cyclic:
+                if not self._cyclic:  # Leave most of the memory to the retrograde analysis.
                     self._cyclic = True
-                    self._forwards = AlphaBeta(position, self.max_score, self._memory // 4)
+                    self._forwards = NullWindow(position, self.max_score, self._memory // 4)
         return self._solve_backwards(position, budget)
 
     def _solve_backwards(self, position: Game[Move], budget: Budget) -> Bound[Move]:
+        """The position's exact rank by retrograde analysis, which goes on from any earlier list."""
         # A list that an earlier request left half done may be far longer than this one needs.
-        listing = self._backwards
-        if not listing or (self._request not in (None, budget) and not listing.has_met(position)):
+        listing, is_stale = self._backwards, self._interrupted not in (None, budget)
+        if not listing or (is_stale and not listing.has_met(position)):
             listing = self._backwards = Retrograde(self.max_score, self._memory * 3 // 4)
-        self._request = budget
+        self._interrupted = budget
         try:
             best = listing.best(position, budget)
         except OutOfMemoryError:
             self._backwards, self._overflowed = None, budget
             raise
-        self._request = None
+        self._interrupted = None
         return best

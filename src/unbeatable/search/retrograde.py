@@ -1,4 +1,4 @@
-"""Solves a game with cycles backwards from its ends."""
+"""Retrograde analysis: solves a game with cycles backwards from its ends, as a tablebase does."""
 
 from collections import deque
 from collections.abc import Hashable
@@ -6,11 +6,11 @@ from heapq import heappop, heappush
 from typing import Generic
 
 from unbeatable.core.budget import Budget, OutOfMemoryError
-from unbeatable.core.game import Game, Move
-from unbeatable.core.prover import Bound
+from unbeatable.core.contract import contradiction_error, final_rank, no_moves_error
+from unbeatable.core.game import Game, Move, sign_after
 from unbeatable.core.rank import DRAW, before_move
-from unbeatable.core.rules import contradicted, final_rank, stuck
-from unbeatable.search.sizes import Scales
+from unbeatable.search.prover import Bound
+from unbeatable.search.transposition import DeepSize
 
 _POSITION_BYTES = 300
 _MOVE_BYTES = 60
@@ -18,32 +18,34 @@ _SAMPLE = 64
 
 
 class Retrograde(Generic[Move]):
-    """Lists every position that can be reached, then passes the ends' values up to them.
+    """Lists every position that can be reached, then backs the ends' values up to them.
 
-    Values go up largest first, so a side's first winning move is its best, and in a lost
-    position the last move to be refuted resists best. What never gets a value is a draw: both
-    sides can avoid a loss for ever. The work may be stopped at any point and taken up again.
+    Values go up largest first, so a side's first winning move is its best, and in a lost position
+    the last move to be refuted resists best. What never gets a value is a draw: both sides can
+    avoid a loss for ever. So every rank r that it gives is exact: r == v. The work may be stopped
+    at any point and taken up again.
     """
 
-    def __init__(self, max_score: int, memory: int, keyed: bool = True) -> None:
-        """Unless it is `keyed`, it keeps each position apart, the finished ones too."""
-        self._keyed = keyed
+    def __init__(self, max_score: int, memory: int, by_key: bool = True) -> None:
+        """With `by_key`, positions of equal keys are one. Without, finished ones are kept too."""
+        self._by_key = by_key
         self._ends: dict[Hashable, int] = {}
         self._max_score = max_score
         self._room = memory
-        self._scales = Scales()
-        self._weight = 0
+        self._sizes = DeepSize()
+        self._size_of_one = 0
 
         # Unfinished positions are numbered by key, in the order in which they are met.
         self._numbers: dict[Hashable, int] = {}
-        self._unlisted: deque[Game[Move]] = deque()
+        self._unexpanded: deque[Game[Move]] = deque()
         self._solved = 0
         """The positions under this number have their final values."""
         self._values: list[int] = []
-        self._open_moves: list[int] = []
-        self._sources: dict[int, list[int]] = {}
+        self._unrefuted: list[int] = []
+        """For each position, how many of its moves are not yet known to lose; 0 once solved."""
+        self._parents: dict[int, list[int]] = {}
         """The positions with a move to each one, as `~number` if the mover keeps the turn."""
-        self._news: list[tuple[int, int, int]] = []
+        self._queue: list[tuple[int, int, int]] = []
         """A heap of moves whose value is known: its order, the position, and the value."""
 
     def has_met(self, position: Game[Move]) -> bool:
@@ -59,88 +61,94 @@ class Retrograde(Generic[Move]):
             budget.count()
             child = position.play(move)
             reply = self._value(child, budget)
-            if before_move(reply if child.turn == position.turn else -reply) == value:
+            if before_move(sign_after(position, child) * reply) == value:
                 return Bound(value, (move,), exact=True)
-        raise contradicted(position)
+        raise contradiction_error(position)
 
     def every_value(self, start: Game[Move], budget: Budget) -> dict[Hashable, int]:
-        """The rank of each position that can be reached, by its key if the list is keyed."""
+        """The rank of each position that can be reached from `start`, by position or by key."""
         value = self._value(start, budget)
-        return dict(zip(self._numbers, self._values, strict=True)) | self._ends or {start: value}
+        values = dict(zip(self._numbers, self._values, strict=True)) | self._ends
+        return values or {start: value}  # A game that is over at its start lists nothing.
 
     def _value(self, position: Game[Move], budget: Budget) -> int:
+        """A position's rank. If that is not known, all that follows it is listed and solved."""
         outcome = position.outcome()
         if outcome is not None:
             return final_rank(position, outcome, self._max_score)
-        number = self._numbers.get(position.key() if self._keyed else position)
+        number = self._numbers.get(position.key() if self._by_key else position)
         if number is None or number >= self._solved:
-            if not self._unlisted:
-                self._pass_values_up(budget)
+            if not self._unexpanded:
+                self._back_up(budget)
             number = self._number(position)
-            while self._unlisted:
-                self._list_moves(budget)
-            self._pass_values_up(budget)
+            while self._unexpanded:
+                self._expand(budget)
+            self._back_up(budget)
         return self._values[number]
 
     def _number(self, position: Game[Move]) -> int:
-        count = len(self._values)
-        number = self._numbers.setdefault(key := position.key() if self._keyed else position, count)
+        """A position's number. One that is new is given the next, and waits to be expanded."""
+        count, key = len(self._values), position.key() if self._by_key else position
+        number = self._numbers.setdefault(key, count)
         if number == count:
-            self._unlisted.append(position)
+            self._unexpanded.append(position)
             self._values.append(DRAW)
-            self._open_moves.append(0)
-            self._sources[number] = []
+            self._unrefuted.append(0)
+            self._parents[number] = []
             if not count % _SAMPLE:
-                self._weight = _POSITION_BYTES + self._scales.weigh((position, key))
-            self._room -= self._weight
+                self._size_of_one = _POSITION_BYTES + self._sizes.of((position, key))
+            self._room -= self._size_of_one
         return number
 
-    def _list_moves(self, budget: Budget) -> None:
+    def _expand(self, budget: Budget) -> None:
+        """List the children of the next position in the queue, and note it as their parent."""
         if self._room < 0:
             raise OutOfMemoryError
-        position, number = self._unlisted[0], len(self._values) - len(self._unlisted)
+        position, number = self._unexpanded[0], len(self._values) - len(self._unexpanded)
         children = []
         for move in position.moves():
             budget.count()
             children.append(position.play(move))
         if not children:
-            raise stuck(position)
+            raise no_moves_error(position)
 
         # Nothing is changed until here, where the budget can no longer stop the work.
-        self._unlisted.popleft()
-        self._open_moves[number] = len(children)
+        self._unexpanded.popleft()
+        self._unrefuted[number] = len(children)
         self._room -= _MOVE_BYTES * len(children)
         for child in children:
-            source = ~number if child.turn == position.turn else number
+            parent = ~number if child.turn == position.turn else number
             if (outcome := child.outcome()) is not None:
-                self._tell(source, value := final_rank(child, outcome, self._max_score))
-                if not self._keyed and child not in self._ends:
+                value = final_rank(child, outcome, self._max_score)
+                self._enqueue(parent, value)
+                if not self._by_key and child not in self._ends:
                     self._ends[child] = value
-                    self._room -= self._weight
+                    self._room -= self._size_of_one
             elif (known := self._number(child)) < self._solved:
-                self._tell(source, self._values[known])
+                self._enqueue(parent, self._values[known])
             else:
-                self._sources[known].append(source)
+                self._parents[known].append(parent)
 
-    def _tell(self, source: int, reply: int) -> None:
-        """Queue the news that a move leads to a position of this value."""
-        number, value = (~source, reply) if source < 0 else (source, -reply)
-        if value != DRAW and self._open_moves[number]:
-            heappush(self._news, (-abs(value), number, before_move(value)))
+    def _enqueue(self, parent: int, reply: int) -> None:
+        """Queue the fact that a move of `parent` leads to a position with the rank `reply`."""
+        number, value = (~parent, reply) if parent < 0 else (parent, -reply)
+        if value != DRAW and self._unrefuted[number]:
+            heappush(self._queue, (-abs(value), number, before_move(value)))
 
-    def _pass_values_up(self, budget: Budget) -> None:
-        news, open_moves = self._news, self._open_moves
+    def _back_up(self, budget: Budget) -> None:
+        """Empty the queue. One winning move solves a position, and so does its last losing one."""
+        queue, unrefuted = self._queue, self._unrefuted
         steps = 0
-        while news:
+        while queue:
             steps += 1
             if not steps % _SAMPLE:
                 budget.check_time()
-            _, number, value = heappop(news)
-            if open_moves[number]:
-                open_moves[number] = 0 if value > DRAW else open_moves[number] - 1
-                if not open_moves[number]:
+            _, number, value = heappop(queue)
+            if unrefuted[number]:
+                unrefuted[number] = 0 if value > DRAW else unrefuted[number] - 1
+                if not unrefuted[number]:
                     self._values[number] = value
-                    for source in self._sources.pop(number):
-                        self._tell(source, value)
-        self._sources.clear()
+                    for parent in self._parents.pop(number):
+                        self._enqueue(parent, value)
+        self._parents.clear()
         self._solved = len(self._values)

@@ -1,1 +1,1 @@
-"""Picks the search for a position, and turns its answers into results and moves."""
+"""The one way in to the searches, `Solver`, and what is built on it: the engine and the review."""

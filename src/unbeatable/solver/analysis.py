@@ -1,170 +1,269 @@
-"""Works on one position: a proof, and beside it an estimate to fall back on."""
+"""The work of one request: a proof, and beside it an estimate to fall back on.
 
-from collections.abc import Callable
+This is the policy for sharing a request's time between the two.
+
+- The proof starts alone, and most small games end within that head start.
+- Then they take turns. After each round of the proof, the estimate gets the seconds that it is
+  owed: eight times the proof's where a proof is unlikely, and elsewhere as much as the proof for
+  half a second and a sixteenth after that. With no time limit, it runs only to report progress.
+- With a depth limit there is no clock to share: both go one ply deeper at a time.
+- Many positions on one clock get most of it for their proofs, and the rest for estimates.
+
+Inside the proof, work is shared by nodes and not by seconds, so that it is the same on any machine.
+`Prover.narrow` does that.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from math import inf
-from typing import Generic
+from typing import Any, Generic, NamedTuple
 
 from unbeatable.core.budget import Budget, Limit, LimitError, OutOfMemoryError
-from unbeatable.core.estimator import Estimate, plies_to_end
-from unbeatable.core.game import Game, Move
-from unbeatable.core.rank import DRAW, score_of
-from unbeatable.core.rules import checked_estimate, overrides
-from unbeatable.search.deepening import is_last
-from unbeatable.search.proof import Goal, MoveProof, Proof, settle
-from unbeatable.solver.compiled.choice import is_rarely_proved, kit_of
-from unbeatable.solver.searches import Searches
+from unbeatable.core.contract import checked_estimate
+from unbeatable.core.game import Game, Move, overrides
+from unbeatable.core.rank import DRAW, plies_to_end, score_of
+from unbeatable.core.result import MoveResult, Outcome, Result
+from unbeatable.search.bounds import Bounds, Goal, MoveBounds
+from unbeatable.search.prover import Estimate, Prover
+from unbeatable.solver.backends import Backend
 
 _HEAD_START = 0.06
-"""Seconds for the proof alone. Small games need no more, and so never pay for an estimate."""
+"""The seconds for which the proof runs alone."""
 
 _UNTIMED_HEAD_START = 3.0
-"""With no time limit an estimate is only news on the way, so it waits longer."""
+"""The same with no time limit, where an estimate is only a report of progress."""
 
-_LEAD = 8
+_ESTIMATE_LEAD = 8
 """Where proofs are rare, the estimate gets this many times the proof's time."""
 
-_EQUAL_SECONDS, _TRICKLE = 0.5, 1 / 16
-"""Elsewhere the two get equal time at first, and then the estimate gets a small share. In a game
-with no `estimate` of its own it gets only that."""
+_EQUAL_SECONDS, _LATER_SHARE = 0.5, 1 / 16
+"""Elsewhere it gets equal time up to these seconds, and this share of the proof's time. In a game
+with no `estimate` of its own it gets only the share."""
+
+_FOR_PROOFS, _FOR_RARE_PROOFS = 0.85, 0.4
+"""With many positions, the share of the time that may go on their proofs."""
 
 _NODES_FOR_DISTANCE = 300_000
-"""After a margin, its distance gets as many nodes again, or these if they are more."""
+"""Once a margin is proved, its distance gets as many nodes as were searched, and at least these."""
+
+
+class Evaluation(NamedTuple):
+    """What is known of one of many positions, for its side to move."""
+
+    bounds: Bounds[Any]
+    estimate: Estimate[Any] | None
+    """None if the final score is proved."""
+
+    @property
+    def line(self) -> tuple[Any, ...]:
+        """The best move, if the game goes on and a search has found one."""
+        if self.estimate:
+            return self.estimate.line[:1]
+        return () if self.bounds.finished else (self.bounds.move,)
 
 
 class Analysis(Generic[Move]):
+    """One request about one position: its limits, and the bounds and the estimate so far."""
+
     def __init__(
-        self,
-        position: Game[Move],
-        searches: Searches,
-        budget: Budget,
-        depth: int | None,
+        self, position: Game[Move], backend: Backend[Any], budget: Budget, depth: int | None
     ) -> None:
         self.position = position
-        self.searches = searches
+        self.backend = backend
         self.budget = budget
         self.depth = depth
-        self.proof = Proof(position, searches.prover(position, budget), budget)
+        self.prover: Prover[Move] = backend.prover(position, budget)
+        self.bounds = Bounds(position, self.prover.max_score)
         self.stopped_by: Limit | None = None
         self.on_depth: Callable[[], None] | None = None
+        """Is called each time that the estimate has gone one ply deeper."""
         self._estimate: Estimate[Move] | None = None
         self._next_depth: int | None = 1
+        """None once a deeper estimate has nothing to add."""
         self._estimate_seconds = 0.0
         self._refuted: list[Move] = []
-
-    @property
-    def estimate(self) -> Estimate[Move]:
-        """The deepest guess, with the proof's move in its place where that is known to be safer."""
-        proof, estimate = self.proof, self._estimate
-        if estimate is None:
-            return Estimate(0, checked_estimate(self.position), (proof.move,))
-        costs_nothing = kit_of(self.position).draws_only_defend and not plies_to_end(estimate.score)
-        secure = proof.low >= DRAW and (estimate.score <= 0 or costs_nothing)
-        if estimate.line[0] in self._refuted or (secure and estimate.line[0] != proof.move):
-            score = max(estimate.score, 0) if secure else estimate.score
-            return estimate._replace(score=score, line=(proof.move,))
-        return estimate
+        """The estimate's moves that the proof has shown to be worse than its own."""
 
     def find_outcome(self) -> bool:
         """Prove who wins if the limits allow it, and return whether they did."""
         try:
-            if self.proof.prover.knows(self.position):
-                self.proof.reaches(DRAW)
+            if self.prover.has_solved(self.position):
+                self.prover.reaches(self.bounds, DRAW, self.budget)
             elif self.depth is None:
                 self._take_turns()
             else:
-                self._go_to(self.depth)
+                self._deepen_both(self.depth)
         except LimitError as error:
             self.stopped_by = self.stopped_by or error.limit
-        proved = self.proof.meets(Goal.OUTCOME)
+        proved = self.bounds.meets(Goal.OUTCOME)
         self.stopped_by = None if proved else self.stopped_by or "depth"
         return proved
 
-    def refine(self, proofs: list[Proof[Move]]) -> None:
-        """From the outcome, go on to the margin and the distance."""
+    def refine(self, all_bounds: list[Bounds[Move]]) -> None:
+        """Go on from the outcome of these positions to their margins, and then their distances."""
+        prover, budget = self.prover, self.budget
         if self.depth and not self._ends_within_depth():
             # Only the widest score has a horizon that keeps the search within the limit.
-            widest = self.proof.prover.max_score
-            proofs = [p for p in proofs if widest in (score_of(p.low), -score_of(p.high))]
-        settle(proofs, Goal.SCORE)
-        if self.proof.prover.max_score == 1:
-            return settle(proofs, Goal.RANK)
-        with self.budget.ration(max(self.budget.nodes, _NODES_FOR_DISTANCE)):
-            return settle(proofs, Goal.RANK)
-
-    def prove_moves(self, options: list[MoveProof[Move]], weak: bool) -> None:
-        replies = [option.reply for option in options]
-        if self.depth is None:
-            if self.stopped_by != "memory":
-                settle(replies, Goal.OUTCOME)
+            widest = prover.max_score
+            all_bounds = [b for b in all_bounds if widest in (score_of(b.low), -score_of(b.high))]
+        prover.settle(all_bounds, Goal.SCORE, budget)
+        if prover.max_score == 1:
+            prover.settle(all_bounds, Goal.RANK, budget)
         else:
+            with budget.limit_nodes(max(budget.nodes, _NODES_FOR_DISTANCE)):
+                prover.settle(all_bounds, Goal.RANK, budget)
+
+    def prove_moves(self, options: list[MoveBounds[Move]], weak: bool) -> None:
+        """Prove the outcome of each move and, unless `weak` is set, its margin and distance."""
+        replies = [option.reply for option in options]
+        if self.depth is not None:
             for reply in replies:
-                reply.look_within(self.depth - 1)
+                self.prover.prove_within(reply, self.depth - 1, self.budget)
+        elif self.stopped_by != "memory":
+            self.prover.settle(replies, Goal.OUTCOME, self.budget)
         if not weak:
             self.refine([reply for reply in replies if reply.meets(Goal.OUTCOME)])
 
-    def _ends_within_depth(self) -> bool:
-        return bool(self._estimate and self._estimate.complete)
+    def result(
+        self,
+        weak: bool = False,
+        line: Sequence[Move] = (),
+        moves: tuple[MoveResult[Move], ...] | None = None,
+    ) -> Result[Move]:
+        """What is known so far: the proved value, or else the estimate."""
+        bounds, value = self.bounds, self.bounds.value
+        score: float | None = value.score
+        depth = None
+        if value.outcome is Outcome.UNKNOWN:
+            depth, score, line, _ = self.estimate
+            score += 0.0  # This turns -0.0 into 0.0.
+        return Result(
+            position=self.position,
+            outcome=value.outcome,
+            plies=None if weak else value.plies,
+            score=score,
+            line=tuple(line or ([] if bounds.finished else [bounds.move])),
+            moves=moves,
+            depth=depth,
+            stopped_by=self.stopped_by,
+            nodes=self.budget.nodes,
+            seconds=self.budget.seconds,
+        )
 
-    def _go_to(self, depth: int) -> None:
-        proof = self.proof
-        while self._next_depth and self._next_depth <= depth and not proof.meets(Goal.OUTCOME):
-            proof.look_within(self._next_depth)
-            self._deepen()
-        if self._ends_within_depth():
-            settle([proof], Goal.OUTCOME)
-        proof.look_within(depth)
-        self._vet()
+    # Sharing the time between the proof and the estimate.
 
     def _take_turns(self) -> None:
-        proof, budget = self.proof, self.budget
+        """Alternate rounds of the proof with the estimate, until the outcome is proved."""
+        budget = self.budget
         timed = budget.time_limit < inf
         head_start = min(_HEAD_START, budget.time_limit / 4)
-        if not timed and not is_rarely_proved(self.position):
+        if not timed and not self.backend.is_rarely_proved(self.position):
             head_start = _UNTIMED_HEAD_START
-        while not proof.meets(Goal.OUTCOME):
-            # Slow rules could make even the first round outlast the clock.
-            with budget.spell(inf if self._estimate else budget.time_limit / 2):
+        while not self.bounds.meets(Goal.OUTCOME):
+            # Slow rules could make even the first round outlast the clock, and leave no estimate.
+            with budget.time_slice(inf if self._estimate else budget.time_limit / 2):
                 try:
-                    proof.advance(Goal.OUTCOME)
-                    self._vet()
+                    self.prover.narrow(self.bounds, Goal.OUTCOME, budget)
+                    self._check_estimated_move()
                 except OutOfMemoryError:
                     self.stopped_by = "memory"
             if self.stopped_by and not timed:
-                return self._estimate_for(_EQUAL_SECONDS)
+                self._estimate_for(_EQUAL_SECONDS)
+                return
             if budget.seconds > head_start and (timed or self.on_depth):
                 self._estimate_for(self._seconds_owed())
-        return None
 
     def _seconds_owed(self) -> float:
+        """How far the estimate's time is behind its share."""
         proving = self.budget.seconds - self._estimate_seconds
-        if is_rarely_proved(self.position) or self.stopped_by:
-            return _LEAD * proving - self._estimate_seconds
+        if self.backend.is_rarely_proved(self.position) or self.stopped_by:
+            return _ESTIMATE_LEAD * proving - self._estimate_seconds
         equal = _EQUAL_SECONDS if overrides(self.position, "estimate") else 0
-        return min(proving, equal + _TRICKLE * proving) - self._estimate_seconds
+        return min(proving, equal + _LATER_SHARE * proving) - self._estimate_seconds
+
+    def _deepen_both(self, depth: int) -> None:
+        """Take the proof's horizon and the estimate to the depth limit, a ply at a time."""
+        prover, bounds, budget = self.prover, self.bounds, self.budget
+        while self._next_depth and self._next_depth <= depth and not bounds.meets(Goal.OUTCOME):
+            prover.prove_within(bounds, self._next_depth, budget)
+            self._deepen_estimate()
+        if self._ends_within_depth():
+            prover.settle([bounds], Goal.OUTCOME, budget)
+        prover.prove_within(bounds, depth, budget)
+        self._check_estimated_move()
+
+    # The estimate.
+
+    @property
+    def estimate(self) -> Estimate[Move]:
+        """The deepest estimate, with the proof's move in its place where that is proved safer."""
+        bounds, estimate = self.bounds, self._estimate
+        if estimate is None:
+            return Estimate(0, checked_estimate(self.position), (bounds.move,))
+        costs_nothing = self.backend.draw_keeps_a_lead and not plies_to_end(estimate.score)
+        takes_draw = bounds.low >= DRAW and (estimate.score <= 0 or costs_nothing)
+        if estimate.line[0] in self._refuted or (takes_draw and estimate.line[0] != bounds.move):
+            score = max(estimate.score, 0) if takes_draw else estimate.score
+            return estimate._replace(score=score, line=(bounds.move,))
+        return estimate
 
     def _estimate_for(self, seconds: float) -> None:
+        """Deepen the estimate for this long."""
         began = self.budget.seconds
-        with self.budget.spell(seconds):
-            while self._next_depth and seconds > 0 and not self.proof.meets(Goal.OUTCOME):
-                self._deepen()
+        with self.budget.time_slice(seconds):
+            while self._next_depth and seconds > 0 and not self.bounds.meets(Goal.OUTCOME):
+                self._deepen_estimate()
         self._estimate_seconds += self.budget.seconds - began
 
-    def _deepen(self) -> None:
+    def _deepen_estimate(self) -> None:
+        """One step of iterative deepening."""
         depth = self._next_depth
         assert depth
-        estimator = self.searches.estimator(self.position, self.budget)
-        for estimate in estimator.look(self.position, depth, self.budget):
+        estimator = self.backend.estimator(self.position, self.budget)
+        for estimate in estimator.search(self.position, depth, self.budget):
             self._estimate = estimate
-        self._next_depth = None if is_last(estimate) else depth + 1
-        if self.on_depth and not self.proof.meets(Goal.OUTCOME):
+        self._next_depth = None if estimate.is_final else depth + 1
+        if self.on_depth and not self.bounds.meets(Goal.OUTCOME):
             self.on_depth()
 
-    def _vet(self) -> None:
-        """The proof may see further than the estimate did: hold the guessed move to it."""
-        proof = self.proof
-        if self._estimate and not proof.meets(Goal.OUTCOME):
-            (guess,) = proof.after(self._estimate.line[:1])
-            with self.budget.ration(proof.prover.pace), suppress(OutOfMemoryError):
-                if not guess.reaches(proof.low):
+    def _ends_within_depth(self) -> bool:
+        """Whether the estimate saw every line that matters to its end."""
+        return bool(self._estimate and self._estimate.complete)
+
+    def _check_estimated_move(self) -> None:
+        """Note the estimate's move as refuted if it is proved to get less than the proof's does."""
+        prover, bounds, budget = self.prover, self.bounds, self.budget
+        if self._estimate and not bounds.meets(Goal.OUTCOME):
+            (guess,) = bounds.after(self._estimate.line[:1])
+            with budget.limit_nodes(prover.node_unit), suppress(OutOfMemoryError):
+                if not prover.move_reaches(guess, bounds.low, budget):
                     self._refuted.append(guess.move)
+
+    # Many positions on one clock.
+
+    def evaluate(self, positions: Iterable[Game[Move]]) -> dict[Game[Any], Evaluation]:
+        """Value positions that follow from this one: by proof, or else by estimate."""
+        prover, budget = self.prover, self.budget
+        all_bounds = [Bounds(position, prover.max_score) for position in positions]
+        share = _FOR_RARE_PROOFS if self.backend.is_rarely_proved(self.position) else _FOR_PROOFS
+        with suppress(LimitError), budget.time_slice(share * budget.time_limit):
+            with suppress(OutOfMemoryError):  # After this, the prover keeps to the quick wins.
+                prover.settle(
+                    all_bounds, Goal.RANK if prover.max_score == 1 else Goal.SCORE, budget
+                )
+            self.refine(all_bounds)
+        unproved = [bounds.position for bounds in all_bounds if not bounds.meets(Goal.SCORE)]
+        estimates = self._estimate_each(unproved)
+        return {b.position: Evaluation(b, estimates.get(b.position)) for b in all_bounds}
+
+    def _estimate_each(self, positions: list[Game[Move]]) -> dict[Game[Move], Estimate[Move]]:
+        """Estimates at the last depth that all have reached, so that they can be compared."""
+        estimates: dict[Game[Move], Estimate[Move]] = {}
+        pending, depth = positions, 1
+        with suppress(LimitError):
+            while pending:
+                estimator = self.backend.estimator(self.position, self.budget)
+                estimates |= {p: [*estimator.search(p, depth, self.budget)][-1] for p in pending}
+                pending = [position for position in pending if not estimates[position].is_final]
+                depth += 1
+        return estimates or {p: Estimate(0, checked_estimate(p), ()) for p in positions}

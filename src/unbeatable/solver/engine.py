@@ -1,25 +1,21 @@
-"""The computer player."""
+"""The computer player, and how each of its levels chooses a move."""
 
 from contextlib import suppress
-from functools import partial
 from random import Random
 from typing import Literal
 
-from unbeatable.core.budget import LimitError
+from unbeatable.core.budget import DEFAULT_MEMORY, Budget, LimitError, checked_depth, checked_time
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Move
-from unbeatable.core.limits import DEFAULT_MEMORY, checked_depth, checked_time
+from unbeatable.core.game import Game, Move, check_unfinished
 from unbeatable.core.rank import DRAW, rank
-from unbeatable.core.rules import check_unfinished
-from unbeatable.core.tactical import Tactical
-from unbeatable.core.words import quoted
-from unbeatable.search.proof import MoveProof, Proof
+from unbeatable.search.bounds import MoveBounds
 from unbeatable.solver.analysis import Analysis
-from unbeatable.solver.analyst import Analyst
+from unbeatable.solver.solver import Solver
+from unbeatable.words import quoted
 
 Level = Literal["easy", "medium", "unbeatable"]
 
-SIGHT: dict[Level, int | None] = {"easy": 1, "medium": 3, "unbeatable": None}
+LOOKAHEAD: dict[Level, int | None] = {"easy": 1, "medium": 3, "unbeatable": None}
 """How many plies ahead each level looks."""
 
 DEFAULT_TIME = 1.0
@@ -27,9 +23,11 @@ DEFAULT_TIME = 1.0
 _SHORTLIST = 9
 """The weaker levels choose among this many of the game's likeliest moves."""
 
-_PACES_FOR_STYLE = 25
-"""The work spent on choosing among moves that are equally good. It is counted in nodes, not
-seconds, so that a seed gives the same game on any machine."""
+_UNITS_FOR_TIES = 25
+"""The work spent on choosing among equally good moves, in the prover's `node_unit`s.
+
+It is counted in nodes, not seconds, so that a seed gives the same game on any machine.
+"""
 
 
 class Engine:
@@ -54,87 +52,95 @@ class Engine:
         self._random = Random(seed)
         self._time = time
         self._depth = checked_depth(depth)
-        self._analyst = Analyst(memory, threads)
+        self._solver = Solver(memory=memory, threads=threads)
 
     def choices(self, position: Game[Move]) -> list[Move]:
         """Every move that the engine may make here."""
-        job = partial(choices, level=self._level)
-        return self._analyst.work(job, position, self._time, self._depth)
+        moves, _ = choose_moves(self._solver, position, self._level, self._time, self._depth)
+        return moves
 
     def choose(self, position: Game[Move]) -> Move:
+        """One of `choices`, at random."""
         return self._random.choice(self.choices(position))
 
 
 def checked_level(level: str) -> Level:
-    for known in SIGHT:
+    """The level with this name, in any case."""
+    for known in LOOKAHEAD:
         if str(level).lower() == known:
             return known
-    raise InputError(f"there is no level {quoted(level)}; choose {', '.join(SIGHT)}")
+    raise InputError(f"there is no level {quoted(level)}; choose {', '.join(LOOKAHEAD)}")
 
 
-def choices(analysis: Analysis[Move], level: Level) -> list[Move]:
-    """The moves that a level may make. What it finds on the way is left in `analysis`."""
-    position, sight = analysis.position, SIGHT[level]
-    check_unfinished(position)
-    if sight is None:
-        return _perfect_moves(analysis)
-    sight = min(sight, analysis.depth or sight)
-    if analysis.proof.prover.max_score > 1 or isinstance(position, Tactical):
-        return _greedy_moves(analysis, sight)
-    return _short_sighted_moves(analysis.proof, sight)
+def choose_moves(
+    solver: Solver, position: Game[Move], level: Level, time: float | None, depth: int | None
+) -> tuple[list[Move], Analysis[Move]]:
+    """The moves that a level may make, and the analysis that holds what it found on the way."""
+    budget, lookahead = Budget(time), LOOKAHEAD[level]
+    while True:
+        with solver._analysis(position, budget, depth) as analysis:
+            check_unfinished(position)
+            if lookahead is None:
+                return _best_moves(analysis), analysis
+            find = _greedy_moves if analysis.backend.is_about_gains() else _short_sighted_moves
+            return find(analysis, min(lookahead, depth or lookahead)), analysis
 
 
-def _perfect_moves(analysis: Analysis[Move]) -> list[Move]:
-    proof = analysis.proof
+def _best_moves(analysis: Analysis[Move]) -> list[Move]:
+    """The moves that are proved best, or the estimate's move if the outcome is not proved."""
+    prover, bounds, budget = analysis.prover, analysis.bounds, analysis.budget
     if not analysis.find_outcome():
         return [analysis.estimate.line[0]]
-    options: list[MoveProof[Move]] = []
+    options: list[MoveBounds[Move]] = []
     with suppress(LimitError):
-        analysis.refine([proof])
-        with proof.budget.ration(_PACES_FOR_STYLE * proof.prover.pace):
-            for option in proof.after(proof.position.moves()):
-                if option.reaches(proof.low):
+        analysis.refine([bounds])
+        with budget.limit_nodes(_UNITS_FOR_TIES * prover.node_unit):
+            for option in bounds.after(analysis.position.moves()):
+                if prover.move_reaches(option, bounds.low, budget):
                     options.append(option)
-            if proof.low == DRAW and len(options) > 1:
-                options = _most_treacherous(options)
-    return [option.move for option in options] or [proof.move]
+            if bounds.low == DRAW and len(options) > 1:
+                options = _with_most_traps(options, analysis)
+    return [option.move for option in options] or [bounds.move]
 
 
-def _most_treacherous(draws: list[MoveProof[Move]]) -> list[MoveProof[Move]]:
+def _with_most_traps(
+    draws: list[MoveBounds[Move]], analysis: Analysis[Move]
+) -> list[MoveBounds[Move]]:
     """The drawing moves after which the opponent has the most replies that lose."""
+    prover, budget = analysis.prover, analysis.budget
     traps = dict.fromkeys((draw.reply for draw in draws), 0)
     for reply in dict.fromkeys(draw.reply for draw in draws if draw.sign < 0):
         if not reply.finished:
             answers = reply.after(reply.position.moves())
-            traps[reply] = sum(not answer.reaches(DRAW) for answer in answers)
+            traps[reply] = sum(not prover.move_reaches(each, DRAW, budget) for each in answers)
     most = max(traps.values())
     return [draw for draw in draws if traps[draw.reply] == most]
 
 
-def _greedy_moves(analysis: Analysis[Move], sight: int) -> list[Move]:
+def _greedy_moves(analysis: Analysis[Move], lookahead: int) -> list[Move]:
     """The moves that leave the best estimate, where a game is about gains more than threats."""
-    position, found = analysis.position, [analysis.proof.move]
-    deepening = analysis.searches.deepening(position)
+    position, found = analysis.position, [analysis.bounds.move]
+    deepening = analysis.backend.deepening(position)
     with suppress(LimitError):
-        for plies in range(1, sight + 1):
+        for plies in range(1, lookahead + 1):
             found = deepening.best_moves(position, plies, analysis.budget)
     return found
 
 
-def _short_sighted_moves(proof: Proof[Move], sight: int) -> list[Move]:
-    """The moves that win soonest within sight, or else those that don't lose within it."""
-    position = proof.position
-    likeliest, legal = list(position.candidates()), list(position.moves())
+def _short_sighted_moves(analysis: Analysis[Move], lookahead: int) -> list[Move]:
+    """The moves that win soonest within so many plies, or else those that don't lose in them."""
+    prover, bounds, budget = analysis.prover, analysis.bounds, analysis.budget
+    likeliest, legal = list(analysis.position.candidates()), list(analysis.position.moves())
     if len(likeliest) < len(legal):
         likeliest += [move for move in legal if move not in likeliest]
     found: list[Move] = []
     with suppress(LimitError):
-        wins = [rank(1, plies) for plies in range(1, sight + 1)]
-        escapes = [rank(-1, plies + 1) for plies in range(sight, -1, -1)]
-        target = next(filter(proof.reaches, wins + escapes))
-        for option in proof.after(likeliest):
-            if option.reaches(target):
+        wins = [rank(1, plies) for plies in range(1, lookahead + 1)]
+        escapes = [rank(-1, plies + 1) for plies in range(lookahead, -1, -1)]
+        target = next(each for each in wins + escapes if prover.reaches(bounds, each, budget))
+        for option in bounds.after(likeliest):
+            if prover.move_reaches(option, target, budget):
                 found.append(option.move)
             if len(found) == _SHORTLIST:
                 break
-    return found or [proof.move]
+    return found or [bounds.move]

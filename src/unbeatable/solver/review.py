@@ -1,33 +1,35 @@
 """Goes over the moves of a game, to find those that changed its outcome."""
 
+from copy import copy
 from math import tanh
 from statistics import median
 from typing import Any, Literal, NamedTuple
 
-from unbeatable.core.game import Game, Player
-from unbeatable.core.outcome import Outcome
+from unbeatable.core.game import Game, Player, sign_after
 from unbeatable.core.rank import DRAW, bounds_before, score_of
-from unbeatable.core.result import MoveResult
-from unbeatable.search.proof import described
-from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.appraisal import Appraisal, Appraisals, appraise
-from unbeatable.solver.history import History
+from unbeatable.core.result import MoveResult, Outcome, move_result, value_between
+from unbeatable.search.bounds import Bounds
+from unbeatable.solver.analysis import Evaluation
+from unbeatable.solver.match import Match
+from unbeatable.solver.solver import Solver, evaluate
 
-Fault = Literal["loses", "misses a win"]
+Blunder = Literal["loses", "misses a win"]
 
 _CLEAR_LEAD = 3
-"""In an estimate's units, such as pawns or seeds, unless the game's usual estimate is larger."""
+"""A lead that is clear, in an estimate's units such as pawns, unless the game's usual is larger."""
 
 _NOTICEABLE = 0.2
-"""A smaller drop may be only the estimate's own unsteadiness."""
+"""The least drop in a side's prospects that is more than an estimate's own unsteadiness."""
 
 
-class Judged(NamedTuple):
+class Judgement(NamedTuple):
+    """What the review makes of one move."""
+
     position: Game[Any]
-    """Where the move was made."""
+    """The position in which the move was made."""
     played: MoveResult[Any]
-    fault: Fault | None
-    """Only what is proved."""
+    fault: Blunder | None
+    """How the move is proved to have changed the outcome, if it is."""
     better: MoveResult[Any] | None
     """For a fault, a move that is proved to avoid it. Otherwise one that seems clearly better."""
     drop: float
@@ -35,71 +37,71 @@ class Judged(NamedTuple):
 
 
 class Review(NamedTuple):
-    moves: list[Judged]
+    """Each move's judgement, and where the game was decided."""
+
+    moves: list[Judgement]
     turning_point: int | None
     """The index of the move that lost the game, or else of the last that changed the outcome."""
     lost_from: int | None
     """If no move is proved to have lost the game, how many came before it was proved lost."""
 
 
-def review(history: History[Any], analyst: Analyst, time: float | None) -> Review:
-    positions = history.positions
-    found = appraise(analyst, positions[0], reversed(positions), time)
-    values = [found.of[position] for position in positions]
-    if history.outcome() == 0:  # It may be by repetition, of which a search knows nothing.
-        values[-1] = Appraisal(DRAW, DRAW, None, (), ())
-    judge = _Judge(found)
+def review_match(match: Match[Any], solver: Solver, time: float | None) -> Review:
+    """Judge every move of a game, in `time` seconds for all of them."""
+    positions = match.positions
+    found = evaluate(solver, positions[0], reversed(positions), time)
+    values = [found[position] for position in positions]
+    if match.outcome() == 0:  # It may be by repetition, of which a search knows nothing.
+        drawn = copy(values[-1].bounds)
+        drawn.low = drawn.high = DRAW
+        values[-1] = Evaluation(drawn, None)
+    guesses = [abs(each.estimate.score) for each in found.values() if each.estimate]
+    clear_lead = max(_CLEAR_LEAD, median(guesses or [0]))
     moves = [
-        judge.move(
-            position, move, *values[at : at + 2], sign=positions[at + 1].turn * position.turn
-        )
-        for at, (position, move) in enumerate(history.turns())
+        _judge_move(move, values[at], values[at + 1], clear_lead)
+        for at, (_, move) in enumerate(match.turns())
     ]
-    if history.winner is None:
+    if match.winner is None:
         faults = [at for at, move in enumerate(moves) if move.fault]
         return Review(moves, faults[-1] if faults else None, None)
 
-    loser, lost_from = history.winner.other, len(moves)
-    while lost_from and _is_lost(values[lost_from - 1], positions[lost_from - 1], loser):
+    loser, lost_from = match.winner.other, len(moves)
+    while lost_from and _is_lost(values[lost_from - 1].bounds, loser):
         lost_from -= 1
     if lost_from and moves[lost_from - 1].fault == "loses":
         return Review(moves, lost_from - 1, None)
     return Review(moves, None, lost_from)
 
 
-def _is_lost(value: Appraisal, position: Game[Any], player: Player) -> bool:
-    return value.high < DRAW if position.turn == player else value.low > DRAW
+def _is_lost(bounds: Bounds[Any], player: Player) -> bool:
+    """Whether the position is proved lost for this player, whoever is to move."""
+    return bounds.high < DRAW if bounds.position.turn == player else bounds.low > DRAW
 
 
-class _Judge:
-    def __init__(self, found: Appraisals) -> None:
-        guesses = [each.estimate for each in found.of.values() if each.estimate is not None]
-        self._unit = max(_CLEAR_LEAD, median(map(abs, guesses or [0])))
-        self._max_score = found.max_score
+def _judge_move(move: Any, before: Evaluation, after: Evaluation, clear_lead: float) -> Judgement:
+    """Compare the values of the positions before and after a move."""
+    best, position = before.bounds, before.bounds.position
+    sign = sign_after(position, after.bounds.position)
+    low, high = bounds_before(after.bounds.low, after.bounds.high, sign)
+    played = move_result(move, value_between(low, high, best.max_score))
+    if best.low >= DRAW > high or best.low > DRAW >= high:
+        fault: Blunder = "loses" if high < DRAW else "misses a win"
+        return Judgement(position, played, fault, move_result(best.move, best.value), 0)
 
-    def move(self, position: Game[Any], move: Any, *values: Appraisal, sign: int) -> Judged:
-        """`values` are from before and after it, and `sign` is 1 if its player moves again."""
-        before, after = values
-        low, high = bounds_before(after.low, after.high, sign)
-        played = MoveResult(move, *described(low, high, self._max_score))
-        if before.low >= DRAW > high or before.low > DRAW >= high:
-            better = MoveResult(
-                before.sure[0], *described(before.low, before.high, self._max_score)
-            )
-            return Judged(position, played, "loses" if high < DRAW else "misses a win", better, 0)
+    if (before.estimate or after.estimate) and before.line and before.line[0] != move:
+        drop = _prospects(before, clear_lead) - sign * _prospects(after, clear_lead)
+        if drop > _NOTICEABLE:
+            guess = MoveResult(before.line[0], Outcome.UNKNOWN, None)
+            return Judgement(position, played, None, guess, drop)
+    return Judgement(position, played, None, None, 0)
 
-        is_guess = before.estimate is not None or after.estimate is not None
-        if is_guess and before.line and before.line[0] != move:
-            drop = self._prospects(before) - sign * self._prospects(after)
-            if drop > _NOTICEABLE:
-                guess = MoveResult(before.line[0], Outcome.UNKNOWN, None)
-                return Judged(position, played, None, guess, drop)
-        return Judged(position, played, None, None, 0)
 
-    def _prospects(self, value: Appraisal) -> float:
-        """From -1 for a loss to 1 for a win. A side that is far behind has little left to lose."""
-        if value.estimate is None and self._max_score == 1:
-            return score_of(value.low)
-        return tanh(
-            (score_of(value.low) if value.estimate is None else value.estimate) / self._unit
-        )
+def _prospects(value: Evaluation, clear_lead: float) -> float:
+    """The mover's prospects, from -1 for a loss to 1 for a win.
+
+    They level off past a clear lead, since a side that is far behind has little left to lose.
+    """
+    bounds, estimate = value
+    if not estimate and bounds.max_score == 1:
+        return score_of(bounds.low)
+    return tanh((estimate.score if estimate else score_of(bounds.low)) / clear_lead)

@@ -1,13 +1,29 @@
-"""Solves positions."""
+"""`solve` and `Solver`: the one way in to the searches."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
+from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.budget import (
+    DEFAULT_MEMORY,
+    Budget,
+    LimitError,
+    checked_depth,
+    checked_memory,
+    checked_threads,
+)
+from unbeatable.core.contract import UndeclaredMarginError, require_a_position, spot_check
+from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
-from unbeatable.core.limits import DEFAULT_MEMORY
-from unbeatable.core.result import Result
-from unbeatable.solver.analyst import Analyst
-from unbeatable.solver.results import solved
+from unbeatable.core.rank import WIDEST_MARGIN
+from unbeatable.core.result import MoveResult, Outcome, Result, move_result
+from unbeatable.search.bounds import Bounds, Goal, MoveBounds
+from unbeatable.solver.analysis import Analysis, Evaluation
+from unbeatable.solver.backends import Backend, backend_type
+from unbeatable.system.threads import no_full_collections
 
 
 def solve(
@@ -28,7 +44,8 @@ def solve(
     an estimate; `on_depth` is given each estimate as it is made. `memory` limits the tables, in
     megabytes. A compiled search uses so many `threads`, or else one for each core.
     """
-    return Solver(memory=memory, threads=threads).solve(
+    solver = Solver(memory=memory, threads=threads)
+    return solver.solve(
         position, weak=weak, all_moves=all_moves, time=time, depth=depth, on_depth=on_depth
     )
 
@@ -36,8 +53,13 @@ def solve(
 class Solver:
     """Solves one position after another, and keeps what it learns about their game."""
 
+    _backend: Backend[Any]
+
     def __init__(self, *, memory: float = DEFAULT_MEMORY, threads: int | None = None) -> None:
-        self._analyst = Analyst(memory, threads)
+        self._threads = checked_threads(threads)
+        self._memory = checked_memory(memory)
+        self._game: tuple[type, str, int] | None = None
+        """What tells the game that `_backend` is for from any other."""
 
     def solve(
         self,
@@ -49,5 +71,94 @@ class Solver:
         depth: int | None = None,
         on_depth: Callable[[Result[Move]], None] | None = None,
     ) -> Result[Move]:
-        job = partial(solved, weak=weak, all_moves=all_moves, on_depth=on_depth)
-        return self._analyst.work(job, position, time, depth)
+        """Do as `solve` does, with the tables that earlier positions of this game have left."""
+        budget = Budget(time)
+        while True:
+            with self._analysis(position, budget, depth) as analysis:
+                if on_depth:
+                    analysis.on_depth = partial(_report, analysis, weak, on_depth)
+                bounds = analysis.bounds
+                legal = list(position.moves()) if all_moves and not bounds.finished else []
+
+                # These lists grow an item at a time, so that a limit leaves what was found.
+                options: list[MoveBounds[Move]] = []
+                line: list[Move] = []
+                try:
+                    for option in bounds.after(legal):
+                        options.append(option)
+                        budget.check_time()
+                    if analysis.find_outcome() and not weak:
+                        analysis.refine([bounds])
+                        if bounds.meets(Goal.SCORE):
+                            line.extend(analysis.prover.line(bounds, budget))
+                    analysis.prove_moves(options, weak)
+                except LimitError as error:
+                    analysis.stopped_by = analysis.stopped_by or error.limit
+
+                moves = _move_results(bounds, legal, options, weak) if all_moves else None
+                return analysis.result(weak, line, moves)
+
+    @contextmanager
+    def _analysis(
+        self, position: Game[Move], budget: Budget, depth: int | None = None
+    ) -> Iterator[Analysis[Move]]:
+        """A fresh analysis of a position. A user's game is checked, and blamed for its faults.
+
+        Put it in `while True`, and return from its block. If a game that sets no `max_score` turns
+        out to have margins, what was proved is wrong. The tables are then dropped and the block
+        is left, so that the loop runs it once more, with margins allowed.
+        """
+        require_a_position(position)
+        checked_depth(depth)
+        try:
+            with blaming_the_game(), no_full_collections():
+                analysis = self._new_analysis(position, budget, depth)
+                try:
+                    yield analysis
+                except UndeclaredMarginError:
+                    self._new_backend(position, WIDEST_MARGIN)
+        except GameError:
+            self._game = None  # Rules that are faulty may have left wrong values in the tables.
+            raise
+
+    def _new_analysis(
+        self, position: Game[Move], budget: Budget, depth: int | None
+    ) -> Analysis[Move]:
+        """Begin an analysis with the last position's backend, or a new one for another game."""
+        game = type(position), position.game_name, position.max_score
+        try:
+            if game != self._game:
+                self._game = game
+                self._new_backend(position, position.max_score)
+                spot_check(position, position.max_score, budget)
+            return Analysis(position, self._backend, budget, depth)
+        except UndeclaredMarginError:
+            self._new_backend(position, WIDEST_MARGIN)
+            return Analysis(position, self._backend, budget, depth)
+
+    def _new_backend(self, position: Game[Any], max_score: int) -> None:
+        self._backend = backend_type(position)(max_score, self._memory, self._threads)
+
+
+def evaluate(
+    solver: Solver, root: Game[Any], positions: Iterable[Game[Any]], time: float | None
+) -> dict[Game[Any], Evaluation]:
+    """Value many positions that `root` leads to, in `time` seconds for all of them."""
+    budget, distinct = Budget(time), list(dict.fromkeys(positions))
+    while True:
+        with solver._analysis(root, budget) as analysis:
+            return analysis.evaluate(distinct)
+
+
+def _report(analysis: Analysis[Move], weak: bool, on_depth: Callable[[Result[Move]], None]) -> None:
+    on_depth(analysis.result(weak))
+
+
+def _move_results(
+    bounds: Bounds[Move], legal: list[Move], options: list[MoveBounds[Move]], weak: bool
+) -> tuple[MoveResult[Move], ...]:
+    """The value of each legal move. Those that a limit kept out of `options` are unknown."""
+    results = [move_result(option.move, bounds.value_of(option)) for option in options]
+    if weak:
+        results = [replace(each, plies=None) for each in results]
+    return (*results, *(MoveResult(move, Outcome.UNKNOWN, None) for move in legal[len(options) :]))

@@ -1,28 +1,21 @@
-"""Solves every position of a small game in one pass."""
+"""The work that lists every position of a game: to solve them all, or to count them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
-from unbeatable.core.budget import Budget, LimitError
+from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.budget import DEFAULT_MEMORY, Budget, LimitError, checked_depth, checked_memory
+from unbeatable.core.contract import require_a_position, spot_check, widest_score
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move
-from unbeatable.core.limits import DEFAULT_MEMORY, checked_memory
-from unbeatable.core.outcome import Outcome
 from unbeatable.core.rank import score_of
-from unbeatable.core.rules import widest_score
-from unbeatable.search.proof import described
+from unbeatable.core.result import Value, value_between
+from unbeatable.search.count import Census
 from unbeatable.search.retrograde import Retrograde
-from unbeatable.solver.vetting import listing, require_a_position
-
-
-@dataclass(frozen=True)
-class Value:
-    """As in a `Result`, for the side to move."""
-
-    outcome: Outcome
-    plies: int | None
-    score: int | None
+from unbeatable.solver.backends import backend_type
+from unbeatable.system.threads import no_full_collections
 
 
 def solve_all(
@@ -35,8 +28,8 @@ def solve_all(
     require_a_position(start)
     budget = Budget(time)
     try:
-        with listing(start, budget):
-            search = Retrograde[Move](widest_score(start), checked_memory(memory), keyed=False)
+        with _listing(start, budget):
+            search = Retrograde[Move](widest_score(start), checked_memory(memory), by_key=False)
             ranks = search.every_value(start, budget)
     except LimitError as error:
         raise InputError(
@@ -44,5 +37,37 @@ def solve_all(
         ) from None
 
     max_score = max(start.max_score, score_of(max(map(abs, ranks.values()))))
-    value = cache(lambda rank: Value(*described(rank, rank, max_score)))
+    value = cache(lambda rank: value_between(rank, rank, max_score))
     return {cast("Game[Move]", position): value(rank) for position, rank in ranks.items()}
+
+
+def count(
+    start: Game[Any], budget: Budget, memory: float, depth: int | None = None, by_ply: bool = False
+) -> Census:
+    """Count from `start`, to the end or to `depth` plies. A count that can't finish is refused."""
+    checked_depth(depth)
+    census, backend = Census(), backend_type(start)(start.max_score, checked_memory(memory))
+    if depth is None and backend.is_past_counting(start) and start.outcome() is None:
+        raise InputError(
+            f"{start.game_name} has far too many positions to count them all; "
+            "count the first plies, as with --depth 2"
+        )
+    try:
+        with _listing(start, budget):
+            backend.count(census, start, depth, by_ply, budget)
+    except LimitError as error:
+        reached = len(census.plies) - 1
+        fewer = f", or count the first plies with --depth {reached}" if reached > 0 else ""
+        raise InputError(
+            f"{start.game_name} has too much to count within the {error.limit} limit; "
+            f"raise --{error.limit}{fewer}"
+        ) from None
+    return census
+
+
+@contextmanager
+def _listing(start: Game[Any], budget: Budget) -> Iterator[None]:
+    """Check a user's game before its positions are listed, and blame it for its faults after."""
+    with blaming_the_game(), no_full_collections():
+        spot_check(start, widest_score(start), budget)
+        yield

@@ -1,1 +1,1 @@
-"""The game tree behind an answer: how it is grown and searched, and one file a format."""
+"""`explain`: the game tree behind an answer. Begin with `explain.py`; each format has a file."""

@@ -3,10 +3,10 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from unbeatable.core.drawing.lettering import printable
-from unbeatable.trees.captions import LINES, Captions
+from unbeatable.trees.captions import LINES, Captions, captions_of
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
+from unbeatable.words import printable
 
 # Graphviz reads backslash codes and HTML entities even in a quoted label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
@@ -14,7 +14,7 @@ _SKIPPED = 'style=dashed, color="#8c959f", fontcolor="#8c959f"'
 
 
 def as_dot(trace: Trace, sentences: list[str]) -> str:
-    captions = Captions(trace)
+    captions = captions_of(trace)
     notes = [captions.title, *sentences, " ".join([*captions.legend(), LINES])]
     lines = [line for note in notes for line in textwrap.wrap(note, 80, break_on_hyphens=False)]
     statements = [

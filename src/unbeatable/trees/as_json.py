@@ -4,14 +4,14 @@ import json
 from dataclasses import dataclass
 from math import isinf
 
-from unbeatable.core.rules import written
+from unbeatable.core.game import write_position
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
 
 @dataclass(frozen=True, kw_only=True)
 class NodeRecord:
-    """The manual's table of JSON fields says what each of these means."""
+    """One node as plain data. The manual's table of JSON fields says what each field means."""
 
     id: str
     parent: str | None
@@ -48,7 +48,7 @@ def _record(node: Node, chosen: bool) -> NodeRecord:
         id=node.id,
         parent=parent.id if parent else None,
         move=parent.position.notation(node.move) if parent else None,
-        position=written(position),
+        position=write_position(position),
         level=node.role.name,
         value=finding.worth.score if finding else None,
         pruned=not finding,
@@ -73,7 +73,7 @@ def as_json(trace: Trace, sentences: list[str]) -> str:
     nodes = records(trace)
     tree = {
         "game": None if trace.is_numbers else position.game_name,
-        "position": written(position),
+        "position": write_position(position),
         "to_move": position.player_name(position.turn),
         "value": trace.value,
         "exact": trace.exact,

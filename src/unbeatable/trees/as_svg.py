@@ -1,12 +1,16 @@
 """A tree as one SVG document. Shape, weight and words carry all that colour does."""
 
+import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
-from unbeatable.core.drawing import svg
-from unbeatable.core.drawing.svg import GREY, INK, RULE, Drawing, path, stack, words
-from unbeatable.trees.captions import LINES, Captions
-from unbeatable.trees.cards import CHOSEN, Cards
+from unbeatable.core.game import Game, Player
+from unbeatable.draw import svg
+from unbeatable.draw.board import small_board
+from unbeatable.draw.svg import GREY, INK, PAPER, RULE, Drawing, path, row, stack, tag, words
+from unbeatable.draw.view import View
+from unbeatable.trees.captions import LINES, Captions, captions_of
 from unbeatable.trees.layout import centres
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
@@ -17,9 +21,14 @@ _LONGEST_ROW = 12
 """A tree of one level with more moves than this is folded into rows."""
 _NARROWEST, _WIDEST_PROSE = 600, 1000
 
+_CHOSEN = "#1a7f37"
+
+_PADDING = 6
+_NOTHING = Drawing(0, 0)
+
 
 def as_svg(trace: Trace, sentences: list[str]) -> str:
-    captions = Captions(trace)
+    captions = captions_of(trace)
     tree = _Picture(trace, captions).drawing()
     width = min(tree.width, _WIDEST_PROSE)
     signs = f"{LINES} MAX moves at ▲, and MIN at ▽."
@@ -34,9 +43,11 @@ def as_svg(trace: Trace, sentences: list[str]) -> str:
 
 
 class _Picture:
+    """Places a tree's nodes, and draws its levels and its edges."""
+
     def __init__(self, trace: Trace, captions: Captions) -> None:
         self._trace = trace
-        maker = Cards(trace, captions)
+        maker = _Cards(trace, captions)
         self._cards = {node: maker.of(node) for node in trace.nodes}
         self._labels = [_label(captions.level(level)) for level in trace.levels]
         self._left = max(label.width for label in self._labels) + 3 * _GAP
@@ -44,7 +55,7 @@ class _Picture:
         self._places = dict(self._in_rows() if self._folded else self._in_levels())
 
     def _in_levels(self) -> Iterator[tuple[Node, tuple[float, float]]]:
-        """Each node with the middle of its top edge."""
+        """Each node with the middle of its top edge, in the usual layout of a tree."""
         widths = {node: card.width for node, card in self._cards.items()}
         middles, top = centres(self._trace.root, widths, _GAP), float(_BAND_MARGIN)
         for level in self._trace.levels:
@@ -52,9 +63,10 @@ class _Picture:
             top += max(self._cards[node].height for node in level) + _DROP
 
     def _in_rows(self) -> Iterator[tuple[Node, tuple[float, float]]]:
+        """The same for a tree of one wide level, whose moves are folded into rows."""
         root, moves = self._trace.root, self._trace.levels[1]
-        rows = -(-len(moves) // max(_LONGEST_ROW, round(len(moves) ** 0.5)))
-        per_row = -(-len(moves) // rows)
+        rows = math.ceil(len(moves) / max(_LONGEST_ROW, round(math.sqrt(len(moves)))))
+        per_row = math.ceil(len(moves) / rows)
         width = max(self._cards[node].width for node in moves) + _GAP
         height = max(self._cards[node].height for node in moves) + 2 * _STUB + _GAP
         middle = max(per_row * width, self._cards[root].width) / 2
@@ -98,7 +110,7 @@ class _Picture:
                 route += "H", self._left - _GAP, "V", bend - 5
             route += "H", x, "V", y
         chosen = node in self._trace.chosen
-        colour = CHOSEN if chosen else INK if node.rises else GREY if node.finding else RULE
+        colour = _CHOSEN if chosen else INK if node.rises else GREY if node.finding else RULE
         line = path(
             *route,
             stroke=colour,
@@ -114,3 +126,71 @@ class _Picture:
 
 def _label(lines: list[str]) -> Drawing:
     return stack(words(text, 12 if at else 14, bold=not at) for at, text in enumerate(lines))
+
+
+class _Cards:
+    """Draws each node as a card: its id and move, a small board, and its value."""
+
+    def __init__(self, trace: Trace, captions: Captions) -> None:
+        self._trace, self._captions = trace, captions
+        self._view = lru_cache(maxsize=64)(_view_of)
+
+    def of(self, node: Node) -> Drawing:
+        return self._framed(node, self._content(node))
+
+    def _content(self, node: Node) -> Drawing:
+        captions = self._captions
+        heading = [words(node.id, 11, GREY), words(captions.move(node), 12, bold=True)]
+        value, at, end = _typeset(captions.value(node)).partition("@")
+        notes = [*map(_typeset, captions.window(node)), captions.status(node)]
+        parts = [
+            row(heading, 5),
+            self._board(node),
+            row([_marker(node), words(value, 16, bold=True), words(at + end, 10.5, GREY)], 2),
+            stack(words(note, 11, GREY) for note in notes if note),
+        ]
+        return stack([part for part in parts if part.width], 3)
+
+    def _board(self, node: Node) -> Drawing:
+        if not (view := self._view(node.position)):
+            return svg.typewritten(self._captions.board(node), 11)
+        before = self._view(node.parent.position) if node.parent else None
+        pairs = enumerate(zip(before.cells if before else (), view.cells, strict=False))
+        return small_board(
+            view, [at for at, (old, new) in pairs if new.owner not in (0, old.owner)]
+        )
+
+    def _framed(self, node: Node, content: Drawing) -> Drawing:
+        width, height = content.width + 2 * _PADDING, content.height + 2 * _PADDING
+        chosen = node in self._trace.chosen
+        frame = tag(
+            "rect",
+            width=width,
+            height=height,
+            rx=7,
+            fill=PAPER if node.finding else "none",
+            stroke=_CHOSEN if chosen else GREY if node.finding else RULE,
+            stroke_width=3 if chosen else 1,
+            stroke_dasharray=None if node.finding else "4 3",
+        )
+        inside = content.at(_PADDING, _PADDING)
+        inside = inside if node.finding else tag("g", inside, opacity=0.7)
+        return Drawing(width, height, tag("g", frame + inside, data_node=node.id))
+
+
+def _view_of(position: Game[object]) -> View | None:
+    return position.view()
+
+
+def _marker(node: Node) -> Drawing:
+    """The textbook's triangles: upwards for MAX, and downwards for MIN."""
+    if node.outcome is not None:
+        return _NOTHING
+    base, tip = (10, 0) if node.role == Player.MAX else (0, 10)
+    fill = INK if node.role == Player.MAX else PAPER
+    shape = svg.path("M", 0.5, base, "H", 11.5, "L", 6, tip, "z", fill=fill, stroke=INK)
+    return Drawing(12, 10, shape)
+
+
+def _typeset(text: str) -> str:
+    return text.replace("-", "−").replace("→", " → ")

@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from unbeatable.core.drawing.lettering import columns, with_ascii_signs
-from unbeatable.trees.captions import CUT_OFF, MIXED, Captions
+from unbeatable.trees.captions import CUT_OFF, MIXED, Captions, captions_of
 from unbeatable.trees.layout import centres
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
+from unbeatable.words import text_width, with_ascii_signs
 
 Emphasis = Literal["chosen", "faint"]
 
@@ -18,6 +18,8 @@ _WIDEST_PROSE = 100
 
 
 class Screen(NamedTuple):
+    """What the text must fit: a width, whether there is Unicode, and how to colour it."""
+
     width: int = 80
     unicode: bool = True
     paint: Callable[[str, Emphasis], str] = lambda text, emphasis: text
@@ -31,7 +33,7 @@ class Screen(NamedTuple):
 
 
 def as_text(trace: Trace, sentences: list[str], screen: Screen) -> str:
-    captions = Captions(trace)
+    captions = captions_of(trace)
     writer = _Writer(trace, captions, screen)
     tree = writer.from_the_top() or list(writer.outline(trace.root, "", ""))
     signs = "[ ] marks the chosen line, and ↑ the value that rises."
@@ -68,7 +70,7 @@ class _Writer:
         return [self._screen.plain(line) for line in lines]
 
     def from_the_top(self) -> list[str] | None:
-        """None if the screen is too narrow."""
+        """The lines of the tree drawn from the top down, or None if the screen is too narrow."""
         trace = self._trace
         if max(map(len, trace.levels)) > self._screen.width // _GAP:
             return None
@@ -78,8 +80,8 @@ class _Writer:
             for level, label in zip(trace.levels, labels, strict=True)
             for node in level
         }
-        widths = {node: max(map(columns, card)) for node, card in cards.items()}
-        margin = max((columns(word) + _GAP for label in labels for word in label), default=0)
+        widths = {node: max(map(text_width, card)) for node, card in cards.items()}
+        margin = max((text_width(word) + _GAP for label in labels for word in label), default=0)
         middles = {node: margin + int(x) for node, x in centres(trace.root, widths, _GAP).items()}
         if max(middles[node] + (widths[node] + 1) // 2 for node in cards) > self._screen.width:
             return None
@@ -88,15 +90,15 @@ class _Writer:
         for level, label in zip(trace.levels, labels, strict=True):
             for row in range(max(len(label), *(len(cards[node]) for node in level))):
                 line = label[row] if row < len(label) else ""
-                column = columns(line)
+                column = text_width(line)
                 for node in level:
                     if row < len(cards[node]):
                         text = cards[node][row]
                     else:
                         text = self._screen.plain("│") if node.children else ""
-                    start = middles[node] - columns(text) // 2
+                    start = middles[node] - text_width(text) // 2
                     line += " " * (start - column) + (text and self._painted(text, node))
-                    column = start + columns(text)
+                    column = start + text_width(text)
                 lines.append(line)
             lines += self._branches(level, middles)
         return lines
@@ -118,6 +120,7 @@ class _Writer:
         return [self._screen.plain(row) for row in rows]
 
     def outline(self, node: Node, lead: str, indent: str) -> Iterator[str]:
+        """The lines of a branch as an indented outline."""
         captions, plain = self._captions, self._screen.plain
         role = " ".join(captions.level([node]))
         notes = [self._heading(node), role, self._value(node), *captions.window(node)]

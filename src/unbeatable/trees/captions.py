@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from unbeatable.core.drawing.lettering import clipped
-from unbeatable.core.drawing.miniature import miniature, where
-from unbeatable.core.game import Player
-from unbeatable.core.words import in_plies
-from unbeatable.trees.node import Finding, Node
+from unbeatable.core.game import Player, brief_text, title_of
+from unbeatable.draw.text import miniature
+from unbeatable.trees.node import Finding, Node, Worth
 from unbeatable.trees.trace import Trace
-from unbeatable.trees.worth import Worth
+from unbeatable.words import clipped, in_plies
 
 CUT_OFF = "depth limit"
 MIXED = "MAX/MIN"
@@ -20,12 +18,14 @@ _LONGEST_NAME = 16
 
 
 class Captions:
+    """The words for the tree of a game."""
+
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self._estimated = any(not node.found.proved for node in trace.visited)
 
     @cached_property
-    def _timed(self) -> bool:
+    def _shows_plies(self) -> bool:
         """Whether the search had to choose between ends that differ only in how soon they come."""
         trace = self._trace
         rivals = [trace.visited] if trace.pruning else [node.children for node in trace.nodes]
@@ -36,17 +36,14 @@ class Captions:
         return False
 
     def name(self, role: Player) -> str:
-        """Of the player who has this role."""
+        """The game's own name for the player who has this role in the tree."""
         root = self._trace.root
         player = Player(root.position.turn * root.role * role)
         return clipped(root.position.player_name(player), _LONGEST_NAME)
 
     @property
     def title(self) -> str:
-        position = self._trace.root.position
-        if self._trace.is_numbers:
-            return f"A tree of numbers, with {self._trace.root.role.name} at the root"
-        return f"Position {where(position)}"
+        return f"Position {title_of(self._trace.root.position)}"
 
     def level(self, nodes: list[Node]) -> list[str]:
         """The role of those who move on a level, and the player's own name."""
@@ -64,11 +61,10 @@ class Captions:
 
     def board(self, node: Node) -> list[str]:
         """The position in a few lines of text."""
-        return [] if self._trace.is_numbers else miniature(node.position)
+        return miniature(node.position.view(), brief_text(node.position))
 
     def score(self, worth: Worth, proved: bool) -> str:
-        if self._trace.is_numbers:
-            return str(worth.score)
+        """A value as a number or a word, with ≈ before it unless it is proved."""
         about = "" if proved else "≈"
         if worth.tier and self._estimated:  # Beside an estimate of +3, a win of +1 would mislead.
             return about + ("win" if worth.score > 0 else "loss")
@@ -76,17 +72,18 @@ class Captions:
         digits = f"{worth.score:+.{0 if whole else 2}f}"
         return about + (digits if worth.score else "0")
 
-    def _dated(self, score: str, end: int | None) -> str:
-        return f"{score}@{end}" if end and self._timed else score
+    def _with_ply(self, score: str, end: int | None) -> str:
+        return f"{score}@{end}" if end and self._shows_plies else score
 
     def value(self, node: Node) -> str:
+        """A node's value, with ≤ or ≥ before it if it is a bound; empty if the node was skipped."""
         if not (finding := node.finding):
-            return str(node.outcome) if self._trace.is_numbers and not node.children else ""
+            return ""
         return _SIGNS[finding.bound] + self.plain(finding)
 
     def plain(self, finding: Finding) -> str:
         """A value without the sign of its bound."""
-        return self._dated(self.score(finding.worth, finding.proved), finding.end)
+        return self._with_ply(self.score(finding.worth, finding.proved), finding.end)
 
     def limit(self, node: Node, stage: int, side: int) -> str:
         """An alpha or a beta, as `Node.source_of` names them."""
@@ -111,7 +108,7 @@ class Captions:
             return "skipped"
         if node.repeats:
             return f"repeats {node.repeats.id}"
-        if node.children or self._trace.is_numbers:
+        if node.children:
             return ""
         if node.is_cut_off:
             return CUT_OFF
@@ -121,11 +118,8 @@ class Captions:
     def legend(self) -> Iterator[str]:
         """What the signs in this tree mean, apart from those that a format adds."""
         trace, visited = self._trace, self._trace.visited
-        if not trace.is_numbers:
-            wins = "" if self._estimated else ": +1 is a win, 0 a draw and -1 a loss"
-            kind = "margins for" if trace.margins else "for"
-            yield f"Values are {kind} {self.name(Player.MAX)}{'' if trace.margins else wins}."
-        if self._timed:
+        yield from self._meaning_of_values()
+        if self._shows_plies:
             end = next(node.found.end for node in visited if node.found.end)
             yield f"@{end} means an end on ply {end}; a sooner win or a later loss is better."
         if any(node.is_cut_off for node in visited):
@@ -141,3 +135,40 @@ class Captions:
             yield "α and β are what MAX and MIN are already sure of; → shows a change in the node."
         if any(node.found.bound for node in visited):
             yield "≤ or ≥ marks a bound, since what was skipped could not change the choice."
+
+    def _meaning_of_values(self) -> Iterator[str]:
+        name = self.name(Player.MAX)
+        if self._trace.margins:
+            yield f"Values are margins for {name}."
+        elif self._estimated:
+            yield f"Values are for {name}."
+        else:
+            yield f"Values are for {name}: +1 is a win, 0 a draw and -1 a loss."
+
+
+class NumberCaptions(Captions):
+    """The words for a tree of plain numbers, which has no boards and no winners."""
+
+    @property
+    def title(self) -> str:
+        return f"A tree of numbers, with {self._trace.root.role.name} at the root"
+
+    def board(self, node: Node) -> list[str]:
+        return []
+
+    def score(self, worth: Worth, proved: bool) -> str:
+        return str(worth.score)
+
+    def value(self, node: Node) -> str:
+        """A node's value. A leaf shows its number even if the search skipped it."""
+        return super().value(node) if node.finding or node.children else str(node.outcome)
+
+    def status(self, node: Node) -> str:
+        return "" if node.finding else super().status(node)
+
+    def _meaning_of_values(self) -> Iterator[str]:
+        return iter(())
+
+
+def captions_of(trace: Trace) -> Captions:
+    return NumberCaptions(trace) if trace.is_numbers else Captions(trace)

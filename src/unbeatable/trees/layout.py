@@ -1,10 +1,10 @@
-"""Places a tree's nodes from left to right: each parent over its children, and none too close."""
+"""A Reingold–Tilford layout: each parent over its children, and branches as close as they fit."""
 
 from collections.abc import Mapping
 
 from unbeatable.trees.node import Node
 
-Outline = list[tuple[float, float]]
+Contour = list[tuple[float, float]]
 """The left and right edge of a branch at each of its levels, from the centre of its top node."""
 
 
@@ -12,11 +12,11 @@ def centres(root: Node, widths: Mapping[Node, float], gap: float) -> dict[Node, 
     """The middle of each node, from the left edge of the tree. Cousins get twice the gap."""
     offsets: dict[Node, float] = {}
 
-    def outline(node: Node) -> Outline:
-        below: Outline = []
+    def contour(node: Node) -> Contour:
+        below: Contour = []
         shifts = []
         for child in node.children:
-            branch = outline(child)
+            branch = contour(child)
             clashes = enumerate(zip(below, branch, strict=False))
             needed = (
                 right - left + gap * (2 if at else 1) for at, ((_, right), (left, _)) in clashes
@@ -30,7 +30,7 @@ def centres(root: Node, widths: Mapping[Node, float], gap: float) -> dict[Node, 
         half = widths[node] / 2
         return [(-half, half), *((left - middle, right - middle) for left, right in below)]
 
-    found = {root: -min(left for left, _ in outline(root))}
+    found = {root: -min(left for left, _ in contour(root))}
     pending = [root]
     while pending:
         node = pending.pop()

@@ -1,30 +1,27 @@
 """Says in plain words what a tree shows: the move, why, and what is wrong with the others."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from unbeatable.core.drawing.lettering import clipped
-from unbeatable.core.game import Game, Player
-from unbeatable.core.outcome import outcome_of
-from unbeatable.core.tactical import manner_of_draw
-from unbeatable.core.verdict import VERBS
-from unbeatable.core.words import counted, extent, game_over, listed
-from unbeatable.trees import tactics
-from unbeatable.trees.captions import Captions
+from unbeatable.core.game import Game, Player, manner_of_draw, winning_moves
+from unbeatable.core.result import VERBS, outcome_of
+from unbeatable.trees.captions import captions_of
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
+from unbeatable.words import clipped, counted, extent, game_over, listed
 
 _MOST_NAMES, _MOST_GROUPS, _MOST_GUESSES = 10, 12, 3
 _MOST_CUTS, _MOST_CUTS_IN_AN_EXERCISE = 5, 40
 
 
 def sentences(trace: Trace) -> list[str]:
-    teller = _Teller(trace)
-    return [*(teller.numbers() if trace.is_numbers else teller.game()), *teller.savings()]
+    writer = _Sentences(trace)
+    return [*(writer.numbers() if trace.is_numbers else writer.game()), *writer.savings()]
 
 
 def forking(before: Game[Any], threats: Sequence[str]) -> str:
-    """What to say of a move that is proved to win in three plies, if it makes several threats."""
+    """The sentence for a move that is proved to win in three plies, if it makes several threats."""
     if len(threats) < 2:
         return ""
     mover, rival = (clipped(before.player_name(Player(s * before.turn))) for s in (1, -1))
@@ -34,13 +31,16 @@ def forking(before: Game[Any], threats: Sequence[str]) -> str:
 
 
 def _series(names: Sequence[str], last: str = "and") -> str:
-    return listed(names, _MOST_NAMES - (len(names) > _MOST_NAMES), last)
+    """The names in a list. Where some are left out, they are at least two."""
+    return listed(names, _MOST_NAMES - 1 if len(names) > _MOST_NAMES else _MOST_NAMES, last)
 
 
-class _Teller:
+class _Sentences:
+    """Writes the sentences about one tree."""
+
     def __init__(self, trace: Trace) -> None:
         self._trace, self._root = trace, trace.root
-        self._captions = Captions(trace)
+        self._captions = captions_of(trace)
         self._mover = self._captions.name(trace.root.role)
         self._rival = self._captions.name(trace.root.role.other)
 
@@ -77,6 +77,7 @@ class _Teller:
         return extent(margin, None if finding.bound else finding.end)
 
     def _verdict(self, best: Node) -> str:
+        """The words that follow the chosen move: what it leads to, as far as that is proved."""
         finding = best.found
         score = finding.worth.score
         if not finding.proved:
@@ -94,10 +95,11 @@ class _Teller:
         return ", which draws with best play"
 
     def _reasons(self, best: Node, others: list[Node]) -> Iterator[str]:
+        """The sentences on why the best move is good: it blocks, forks, threatens or is forced."""
         worth = best.found.worth
-        if blocks := [clipped(label) for label in tactics.blocked(best)]:
+        if blocks := [clipped(label) for label in _blocked_threats(best)]:
             yield f"It blocks {self._rival}, who threatened to win with {_series(blocks, 'or')}."
-        threats = list(map(clipped, tactics.threats_after(self._root.position, best.position)))
+        threats = list(map(clipped, threats_after(self._root.position, best.position)))
         wins_in_three = best.found.proved and worth.score > 0 and worth.end == 3
         if wins_in_three and (fork := forking(self._root.position, threats)):
             yield fork
@@ -127,7 +129,9 @@ class _Teller:
         groups: dict[tuple[str, str, str], list[str]] = {}
         for node in nodes:
             groups.setdefault(self._judgement(node, best), []).append(self._captions.move(node))
-        shown = list(groups.items())[: most + (len(groups) == most + 1)]
+        shown = list(groups.items())
+        if len(shown) > most + 1:  # The sentence about the rest would take the place of just one.
+            del shown[most:]
         for (one, many, reply), moves in shown:
             subject, verb = ("The move", one) if len(moves) == 1 else ("The moves", many)
             yield f"{subject} {_series(moves)} {verb}{reply}."
@@ -163,6 +167,7 @@ class _Teller:
         return one + rest, many + rest, self._reply(node)
 
     def _reply(self, node: Node) -> str:
+        """The words that name the best reply to a move."""
         if node.outcome is not None:
             return ": the game ends there"
         if not node.found.line:
@@ -173,6 +178,7 @@ class _Teller:
         return f": {self._rival} answers {reply}"
 
     def savings(self) -> Iterator[str]:
+        """The sentences on each cutoff of alpha-beta, and on the nodes that they save."""
         trace = self._trace
         if not (trace.pruning and trace.root.children):
             return
@@ -195,9 +201,52 @@ class _Teller:
 
 
 def _path(node: Node) -> list[float]:
-    """Sorts nodes in the order in which a search leaves them."""
+    """A key that sorts nodes in the order in which a search leaves them."""
     path = [float("inf")]
     while node.parent:
         path.insert(0, node.index)
         node = node.parent
     return path
+
+
+def _threats(position: Game[Any]) -> dict[str, Any]:
+    """The moves, by label, with which the side that is not to move would win if it were."""
+    try:
+        passed = replace(position, turn=Player(-position.turn))
+        return {passed.label(move): move for move in winning_moves(passed)}
+    except Exception:  # No game need make sense of a position that play cannot reach.
+        return {}
+
+
+def _comes_true(threat: Any, position: Game[Any], side: int) -> bool:
+    if position.turn != side or position.outcome() is not None or threat not in position.moves():
+        return False
+    return (position.play(threat).outcome() or 0) * side > 0
+
+
+def _blocked_threats(chosen: Node) -> list[str]:
+    """The wins that the other side had next, and that this move stops. Some other allows each."""
+    assert chosen.parent
+    before, after = chosen.parent.position, chosen.position
+    threats = _threats(before)
+    goes_on = chosen.outcome is None and after.turn != before.turn
+    if not (threats and goes_on) or winning_moves(after):
+        return []
+    others = [node.position for node in chosen.parent.children]
+    return [
+        label
+        for label, threat in threats.items()
+        if any(_comes_true(threat, other, -before.turn) for other in others)
+    ]
+
+
+def threats_after(before: Game[Any], after: Game[Any]) -> list[str]:
+    """The wins that the player who has just moved threatens. Some reply allows each."""
+    side = before.turn
+    if after.turn == side or after.outcome() is not None:
+        return []
+    return [
+        label
+        for label, threat in _threats(after).items()
+        if any(_comes_true(threat, after.play(reply), side) for reply in after.moves())
+    ]

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from unbeatable.core.game import Player
-from unbeatable.trees.captions import Captions
+from unbeatable.trees.captions import captions_of
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
 
 class Step(NamedTuple):
+    """One moment of the search, as the page shows it."""
+
     node: str
     """The id of the node where the search is."""
     text: str
@@ -23,12 +25,14 @@ class Step(NamedTuple):
 
 
 def steps(trace: Trace) -> list[Step]:
-    return list(_Walk(trace).through(trace.root))
+    return list(_Replay(trace).through(trace.root))
 
 
-class _Walk:
+class _Replay:
+    """Goes through a searched tree in the search's order, and says what happens at each node."""
+
     def __init__(self, trace: Trace) -> None:
-        self._captions = Captions(trace)
+        self._captions = captions_of(trace)
         self._trace = trace
 
     def through(self, node: Node) -> Iterator[Step]:

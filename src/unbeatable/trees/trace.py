@@ -7,11 +7,8 @@ from math import inf
 from typing import Self
 
 from unbeatable.core.game import Game, Player
-from unbeatable.search.minimax import minimax
-from unbeatable.search.pruning import Window, alpha_beta
-from unbeatable.trees.node import Bound, Finding, Node, levels_of
-from unbeatable.trees.numbers import Numbers
-from unbeatable.trees.worth import HIGHEST, LOWEST, Worth
+from unbeatable.search.minimax import Window, alpha_beta, minimax
+from unbeatable.trees.node import HIGHEST, LOWEST, BoundKind, Finding, Node, Worth, levels_of
 
 
 @dataclass(frozen=True)
@@ -24,6 +21,8 @@ class Trace:
     margins: bool
     lookahead: int
     """How many plies beyond the tree its estimates looked."""
+    is_numbers: bool = False
+    """Whether it is a tree of plain numbers, and not a game's."""
 
     @property
     def root(self) -> Node:
@@ -57,10 +56,6 @@ class Trace:
             line.append(best)
         return line
 
-    @property
-    def is_numbers(self) -> bool:
-        return isinstance(self.root.position, Numbers)
-
 
 @dataclass(frozen=True)
 class _Branch(Game[Node]):
@@ -82,7 +77,10 @@ class _Branch(Game[Node]):
 def search(
     root: Node, leaves: Mapping[Node, Finding], prune: bool, best_first: bool
 ) -> list[list[Node]]:
-    """Give each node its finding and its index, and return them level by level."""
+    """Run minimax or alpha-beta from the leaves' findings, and return the nodes level by level.
+
+    Each node is given its index, and its finding if the search visits it.
+    """
     places = {
         worth: at for at, worth in enumerate(sorted({each.worth for each in leaves.values()}))
     }
@@ -94,14 +92,14 @@ def search(
 
     def record(branch: _Branch, score: float, *windows: Window) -> None:
         node = branch.node
-        finding = leaves[node] if node in leaves else _risen(node, worths[score])
+        finding = leaves[node] if node in leaves else _backed_up(node, worths[score])
         node.finding = replace(finding, windows=tuple((worths[a], worths[b]) for a, b in windows))
 
     if best_first:  # The order comes from a search of its own, which is then forgotten.
         minimax(game, record)
         for level in levels_of(root):
             for node in level:
-                node.children.sort(key=_merit, reverse=node.role == Player.MAX)
+                node.children.sort(key=_preference, reverse=node.role == Player.MAX)
                 node.finding = None
     (alpha_beta if prune else minimax)(game, record)
 
@@ -112,29 +110,29 @@ def search(
     return levels
 
 
-def _merit(child: Node) -> tuple[Worth, Worth]:
-    """Of two equal values, the mover prefers the one of which more is proved."""
+def _preference(child: Node) -> tuple[Worth, Worth]:
+    """A child's sort key. Of two equal values, the mover prefers the one that is better proved."""
     assert child.parent
     found = child.found
     return found.worth, found.low if child.parent.role == Player.MAX else found.high
 
 
-def _risen(node: Node, worth: Worth) -> Finding:
-    """Which child the search's value came from, and how much of it is certain."""
+def _backed_up(node: Node, worth: Worth) -> Finding:
+    """The finding at an inner node: which child its value came from, and how much is certain."""
     pick = max if node.role == Player.MAX else min
     findings = [child.finding for child in node.children]
     equals = [child for child in node.children if child.finding and child.found.worth == worth]
-    own: Bound = "lower" if node.role == Player.MAX else "upper"
+    own: BoundKind = "lower" if node.role == Player.MAX else "upper"
 
     # A bound against the mover only shows that a move is no better, so it never breaks a tie.
     sound = [child for child in equals if child.found.bound in (None, own)] or equals[:1]
-    best = pick(sound, key=_merit)
+    best = pick(sound, key=_preference)
 
     # A skipped move could only have been better for the mover.
-    hopeful = any(not finding or finding.bound == own for finding in findings)
+    may_be_better = any(not finding or finding.bound == own for finding in findings)
     return Finding(
         worth=best.found.worth,
-        bound=own if hopeful else best.found.bound,
+        bound=own if may_be_better else best.found.bound,
         low=pick(finding.low if finding else LOWEST for finding in findings),
         high=pick(finding.high if finding else HIGHEST for finding in findings),
         best=best,

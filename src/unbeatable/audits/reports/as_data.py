@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 
 from unbeatable.audits.findings import Audit, Side
-from unbeatable.audits.reports import summary
-from unbeatable.core.drawing.lettering import printable
-from unbeatable.core.game import Game
-from unbeatable.core.rules import written
+from unbeatable.audits.reports.content import mistakes
+from unbeatable.core.game import Game, write_position
+from unbeatable.words import printable
 
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
@@ -36,7 +35,7 @@ def as_json(audit: Audit) -> str:
 
 def _plain(value: object) -> object:
     if isinstance(value, Game):
-        return written(value)
+        return write_position(value)
     if not is_dataclass(value):
         return str(value)
     return {each.name: getattr(value, each.name) for each in fields(value)}
@@ -57,7 +56,7 @@ def _row(audit: Audit) -> dict[str, object]:
         row |= {f"{name}_{column}": value for column, value in _columns(side).items()}
     faults = (side.fault for side in audit.sides.values() if side.fault)
     return row | {
-        "mistakes": "; ".join(summary.mistakes(audit)),
+        "mistakes": "; ".join(mistakes(audit)),
         "error": next((fault.message for fault in faults), ""),
         "notes": " ".join(audit.notes),
         "seconds": round(audit.seconds, 2),

@@ -1,98 +1,36 @@
 """Audits as one page, which needs no other file and runs no script."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from unbeatable.audits.findings import Audit
-from unbeatable.audits.reports import summary
-from unbeatable.audits.reports.feedback import (
-    Code,
-    Frame,
-    Heading,
-    Part,
-    feedback,
-    headline,
-)
-from unbeatable.core.drawing import svg
-from unbeatable.core.drawing.board import labelled_board
-from unbeatable.core.drawing.miniature import miniature
-from unbeatable.core.drawing.svg import escaped
-
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-
-
-def _element(name: str, *content: str, **attributes: str) -> str:
-    return svg.tag(name, "".join(content), **attributes)
+from unbeatable.audits.reports import content
+from unbeatable.core.game import brief_text
+from unbeatable.draw import svg
+from unbeatable.draw.board import labelled_board
+from unbeatable.draw.text import miniature
+from unbeatable.words import printable
 
 
 def as_html(audits: Sequence[Audit]) -> str:
-    title = f"Audit of {audits[0].bot if len(audits) == 1 else f'{len(audits):,} bots'}"
-    body = [_element("h1", escaped(title))]
-    if len(audits) > 1:
-        body += _overview(audits)
-    body += [_section(number, audit) for number, audit in enumerate(audits, 1)]
-    style = Path(__file__).with_name("page.css").read_text("ascii")
-    return "\n".join(
-        [
-            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-            _element("title", escaped(title)),
-            _element("style", style),
-            _element("main", "\n".join(body)),
-            "</html>\n",
-        ]
-    )
+    subject = audits[0].bot if len(audits) == 1 else f"{len(audits):,} bots"
+    return _TEMPLATE.render(title=f"Audit of {subject}", audits=audits)
 
 
-def _badge(text: str) -> str:
-    return _element("span", escaped(text), class_=f"badge {text.replace(' ', '-')}")
+def _printable(value: object) -> object:
+    """Take the control characters out of text. The template then escapes it."""
+    return value if isinstance(value, Markup) else printable(str(value))
 
 
-def _table(headings: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    """The rows hold markup."""
-    head = _element("tr", *(_element("th", escaped(text), scope="col") for text in headings))
-    body = [_element("tr", *(_element("td", cell) for cell in row)) + "\n" for row in rows]
-    return _element("div", _element("table", head, *body), class_="scrolls", tabindex="0")
-
-
-def _overview(audits: Sequence[Audit]) -> list[str]:
-    counts = summary.by_result(audits).items()
-    tiles = (_element("li", _element("b", f"{count:,}"), _badge(name)) for name, count in counts)
-    parts = [_element("ul", *tiles, class_="totals")]
-    if kinds := summary.by_mistake(audits):
-        parts.append(_element("h2", "Totals by mistake"))
-        parts.append(_table(["mistake", "bots"], ([escaped(k), f"{n:,}"] for k, n in kinds)))
-    headings, *rows = summary.table(audits)
-    linked = (
-        [_element("a", escaped(bot), href=f"#bot-{number}"), _badge(result), *map(escaped, rest)]
-        for number, (bot, result, *rest) in enumerate(rows, 1)
-    )
-    return [*parts, _element("h2", "All bots"), _table(headings, linked)]
-
-
-def _section(number: int, audit: Audit) -> str:
-    title = _element("h2", escaped(audit.bot), " ", _badge(audit.result))
-    parts = [title, _element("p", escaped(headline(audit))), *map(_part, feedback(audit))]
-    return _element("section", "\n".join(parts), id=f"bot-{number}")
-
-
-def _part(part: Part) -> str:
-    if isinstance(part, Heading):
-        return _element("h3", escaped(part.text))
-    if isinstance(part, Code):
-        return _element("pre", "\n".join(map(escaped, part.text.split("\n"))))
-    if isinstance(part, list):
-        return _element("div", *map(_figure, part), class_="game")
-    return _element("p", escaped(part))
-
-
-def _figure(frame: Frame) -> str:
+def _picture(frame: content.Frame) -> Markup:
+    """One board of a game, as an `svg` element."""
     if view := frame.position.view():
         board = labelled_board(view, frame.latest)
     else:
-        board = svg.typewritten(miniature(frame.position), 9)
-    picture = svg.tag(
+        board = svg.typewritten(miniature(None, brief_text(frame.position)), 9)
+    element = svg.tag(
         "svg",
         board.markup,
         width=board.width * 1.3,
@@ -100,5 +38,18 @@ def _figure(frame: Frame) -> str:
         role="img",
         aria_label=str(frame.position),
     )
-    caption = _element("figcaption", escaped(frame.caption))
-    return _element("figure", caption, picture, class_="mistake" if frame.is_mistake else "")
+    return Markup(element)
+
+
+_ENVIRONMENT = Environment(
+    loader=PackageLoader(__package__, "."),
+    autoescape=True,
+    finalize=_printable,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+_ENVIRONMENT.tests["a"] = isinstance
+_TEMPLATE = _ENVIRONMENT.get_template(
+    "report.html.jinja", globals={"content": content, "picture": _picture}
+)

@@ -5,18 +5,21 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from unbeatable.audits.findings import Audit, Fault
-from unbeatable.audits.reports import summary
-from unbeatable.audits.reports.feedback import (
+from unbeatable.audits.reports.content import (
     Code,
     Frame,
     Heading,
     Part,
     about_a_fault,
+    by_mistake,
     feedback,
     headline,
+    table,
+    totals,
 )
-from unbeatable.core.drawing.lettering import clipped, columns, padded, printable
-from unbeatable.core.drawing.miniature import miniature
+from unbeatable.core.game import brief_text
+from unbeatable.draw.text import miniature
+from unbeatable.words import clipped, padded, printable, text_width
 
 WIDTH = 79
 _INDENT, _GAP = "  ", "   "
@@ -64,10 +67,20 @@ def _filled(text: str, width: int, indent: str = _INDENT) -> str:
 def _strip(frames: list[Frame], width: int) -> list[str]:
     """The boards side by side, in as many rows as the width needs."""
     boards = [
-        [*map(printable, [frame.caption, *miniature(frame.position, True, frame.latest[-1:])])]
+        [
+            *map(
+                printable,
+                [
+                    frame.caption,
+                    *miniature(
+                        frame.position.view(), brief_text(frame.position), True, frame.latest[-1:]
+                    ),
+                ],
+            )
+        ]
         for frame in frames
     ]
-    each = max(columns(line) for board in boards for line in board)
+    each = max(text_width(line) for board in boards for line in board)
     across = max(1, (width - 2 * len(_INDENT) + len(_GAP)) // (each + len(_GAP)))
     lines = [""]
     for first in range(0, len(boards), across):
@@ -79,15 +92,15 @@ def _strip(frames: list[Frame], width: int) -> list[str]:
 
 def class_as_text(audits: Sequence[Audit], paint: Paint = _plain, width: int = 200) -> str:
     """The last column is cut to fit the `width`, as far as it can be."""
-    rows = [list(map(printable, row)) for row in summary.table(audits)]
-    *widths, _ = (max(map(columns, column)) for column in zip(*rows, strict=True))
+    rows = [list(map(printable, row)) for row in table(audits)]
+    *widths, _ = (max(map(text_width, column)) for column in zip(*rows, strict=True))
     room = max(_SHORTEST_REMARK, width - sum(widths) - 2 * len(widths))
     lines = []
     for number, row in enumerate(rows):
         cells = [*map(padded, row, widths), clipped(row[-1], room)]
         cells[1] = paint(cells[1], row[1]) if number else cells[1]
         lines.append("  ".join(cells).rstrip())
-    lines += ["", paint(summary.totals(audits), None)]
-    if kinds := summary.by_mistake(audits):
+    lines += ["", paint(totals(audits), None)]
+    if kinds := by_mistake(audits):
         lines += ["", "Bots by mistake:", *(f"{count:>5}  {kind}" for kind, count in kinds)]
     return "\n".join(lines)

@@ -12,7 +12,7 @@ _LONGEST_NAME = 160
 """In bytes, which is what file systems count."""
 
 
-def written(audits: Sequence[Audit], form: str, is_class: bool) -> str:
+def render(audits: Sequence[Audit], form: str, is_class: bool) -> str:
     if form == "json":
         return "".join(f"{as_data.as_json(found)}\n" for found in audits)
     if form == "text":
@@ -35,5 +35,5 @@ def pages(audits: Sequence[Audit]) -> dict[str, str]:
         while name.lower() in taken:
             name = f"{stem}-{len(taken)}" if name == stem else f"{name}_"
         taken.add(name.lower())
-        found[f"{name}.html"] = written([audit], "html", is_class=False)
+        found[f"{name}.html"] = render([audit], "html", is_class=False)
     return found

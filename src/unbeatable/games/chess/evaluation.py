@@ -1,7 +1,8 @@
-"""How good a chess position looks for White, in hundredths of a pawn.
+"""The static evaluation of a chess position for White, in centipawns.
 
-Each term is a complex number: the real part is its worth in the middlegame, and the imaginary
-part in the endgame. The two are blended by the pieces that are left.
+It is a tapered evaluation. Each term is a complex number, whose real part is its worth in the
+middlegame and whose imaginary part is its worth in the endgame. The two are blended by the phase:
+the pieces that are left.
 """
 
 from functools import lru_cache
@@ -9,8 +10,8 @@ from functools import lru_cache
 import chess
 from chess import BB_FILES, BB_RANKS, BISHOP, BLACK, KING, KNIGHT, PAWN, QUEEN, ROOK, WHITE
 
-WORTH = (0, 100, 320, 330, 500, 950, 0)
-"""By piece type."""
+PIECE_VALUE = (0, 100, 320, 330, 500, 950, 0)
+"""The material value of each piece type."""
 
 _BISHOP_PAIR = 25 + 45j
 _WEAK_PAWN = 10 + 15j
@@ -18,7 +19,7 @@ _PASSED_PAWN = (0, 5j, 10j, 8 + 22j, 20 + 45j, 40 + 85j, 70 + 130j, 0)
 _SHELTERING_PAWN = 12
 _ROOK_WITH_NO_PAWN_AHEAD = 18 + 8j
 _TEMPO = 10
-_FULL_FORCE = 24
+_OPENING_PHASE = 24
 
 
 def _on_square(piece: int, square: int) -> complex:
@@ -35,10 +36,10 @@ def _on_square(piece: int, square: int) -> complex:
         QUEEN: centre * (1 + 4j),
         KING: (15, 30, 10, -10)[inward] - 25 * min(rank, 4) + centre * 9j,
     }[piece]
-    return WORTH[piece] * (1 + 1j) + bonus
+    return PIECE_VALUE[piece] * (1 + 1j) + bonus
 
 
-SQUARES: list[list[list[complex]]] = [
+PIECE_SQUARE: list[list[list[complex]]] = [
     [[]]
     + [
         [_on_square(piece, at) if colour else -_on_square(piece, at ^ 56) for at in range(64)]
@@ -46,23 +47,23 @@ SQUARES: list[list[list[complex]]] = [
     ]
     for colour in (BLACK, WHITE)
 ]
-"""By colour, piece type and square."""
+"""The piece-square tables, by colour, piece type and square."""
 
 _AROUND = [BB_FILES[max(0, f - 1)] | BB_FILES[f] | BB_FILES[min(7, f + 1)] for f in range(8)]
 _ABOVE = [sum(BB_RANKS[rank + 1 :]) for rank in range(8)]
 
 
-def placing(board: chess.Board) -> complex:
-    """The sum over the pieces of `SQUARES`."""
+def piece_square_sum(board: chess.Board) -> complex:
+    """The sum of `PIECE_SQUARE` over the pieces on the board."""
     pieces = board.piece_map().items()
-    return sum((SQUARES[piece.color][piece.piece_type][at] for at, piece in pieces), 0j)
+    return sum((PIECE_SQUARE[piece.color][piece.piece_type][at] for at, piece in pieces), 0j)
 
 
-def evaluate(board: chess.Board, placed: complex) -> float:
-    """`placed` is the board's `placing`, which a position keeps up to date from move to move."""
+def evaluate_board(board: chess.Board, piece_squares: complex) -> float:
+    """White's lead. `piece_squares` is the `piece_square_sum`, which is updated move by move."""
     black, white = board.occupied_co[BLACK], board.occupied_co[WHITE]
     pawns, kings, rooks, bishops = board.pawns, board.kings, board.rooks, board.bishops
-    total = placed + _structure(pawns & white, pawns & black, kings & white, kings & black)
+    total = piece_squares + _structure(pawns & white, pawns & black, kings & white, kings & black)
     total += _ROOK_WITH_NO_PAWN_AHEAD * (
         (rooks & white & _open_files(pawns & white)).bit_count()
         - (rooks & black & _open_files(pawns & black)).bit_count()
@@ -71,16 +72,16 @@ def evaluate(board: chess.Board, placed: complex) -> float:
     total += _BISHOP_PAIR * pairs
 
     minors = (board.knights | bishops).bit_count()
-    force = min(_FULL_FORCE, minors + 2 * rooks.bit_count() + 4 * board.queens.bit_count())
-    score = (total.real * force + total.imag * (_FULL_FORCE - force)) / _FULL_FORCE
+    phase = min(_OPENING_PHASE, minors + 2 * rooks.bit_count() + 4 * board.queens.bit_count())
+    score = (total.real * phase + total.imag * (_OPENING_PHASE - phase)) / _OPENING_PHASE
     if not pawns & (white if score > 0 else black):
         score = _without_pawns(score, kings)
     return score + (_TEMPO if board.turn else -_TEMPO)
 
 
 def _without_pawns(score: float, kings: int) -> float:
-    """A small lead rarely wins now, and a big one needs the king's help to mate."""
-    if abs(score) < WORTH[ROOK] - WORTH[PAWN]:
+    """The score of a leader with no pawns. A small lead rarely wins; a big one needs the king."""
+    if abs(score) < PIECE_VALUE[ROOK] - PIECE_VALUE[PAWN]:
         return score / 4
     nearness = 7 - chess.square_distance(chess.lsb(kings), chess.msb(kings))
     return score + (12 * nearness if score > 0 else -12 * nearness)
@@ -106,7 +107,8 @@ def _pawns(own: int, rival: int, king: int) -> complex:
         rank, file = divmod(square, 8)
         doubled = own & BB_FILES[file] & _ABOVE[rank]
         isolated = not own & _AROUND[file] & ~BB_FILES[file]
-        total -= _WEAK_PAWN * (bool(doubled) + isolated)
+        weaknesses = bool(doubled) + isolated
+        total -= _WEAK_PAWN * weaknesses
         if not doubled and not rival & _AROUND[file] & _ABOVE[rank]:
             total += _PASSED_PAWN[rank]
     return total

@@ -7,12 +7,11 @@ from typing import Self
 import chess
 from chess import KING, PAWN, Board, Move
 
-from unbeatable.core.editable import ERASER, Editable
-from unbeatable.core.game import Player
-from unbeatable.core.tactical import Tactical
-from unbeatable.core.view import Cell, View
+from unbeatable.core.game import Game, Player
+from unbeatable.draw.view import Cell, View
 from unbeatable.games.chess import notation, tactics
-from unbeatable.games.chess.evaluation import SQUARES, evaluate, placing
+from unbeatable.games.chess.evaluation import PIECE_SQUARE, evaluate_board, piece_square_sum
+from unbeatable.games.editing import ERASER
 
 _FIFTY_MOVES = 100
 _SIDES = {chess.WHITE: Player.MAX, chess.BLACK: Player.MIN}
@@ -24,14 +23,14 @@ _PIECES = {
 
 
 @dataclass(frozen=True)
-class Chess(Tactical[Move], Editable):
+class Chess(Game[Move]):
     """White is MAX. A draw that could be claimed ends the game."""
 
     _board: Board = field(default_factory=Board, compare=False)
-    """It is never changed."""
+    """The python-chess board. It is never changed: a move is made on a copy."""
     _earlier: tuple[Hashable, ...] = field(default=(), repr=False)
     """The placements since the last capture or pawn move."""
-    _placed: complex | None = field(default=None, compare=False, repr=False)
+    _piece_squares: complex | None = field(default=None, compare=False, repr=False)
     _placement: Hashable = field(init=False, repr=False)
     _clock: int = field(init=False, repr=False)
 
@@ -40,8 +39,8 @@ class Chess(Tactical[Move], Editable):
         if _SIDES[board.turn] != self.turn:
             board = state["_board"] = board.copy(stack=False)
             board.turn, board.ep_square = not board.turn, None
-        if self._placed is None:
-            state["_placed"] = placing(board)
+        if self._piece_squares is None:
+            state["_piece_squares"] = piece_square_sum(board)
         state["_clock"] = board.halfmove_clock
         state["_placement"] = (
             board.occupied_co[board.turn],
@@ -60,25 +59,32 @@ class Chess(Tactical[Move], Editable):
         board = self._board.copy(stack=False)
         board.push(move)
         earlier = (*self._earlier, self._placement) if board.halfmove_clock else ()
-        return type(self)(board, earlier, self._placed_after(move), turn=_SIDES[board.turn])
+        return type(self)(board, earlier, self._piece_squares_after(move), turn=_SIDES[board.turn])
 
-    def _placed_after(self, move: Move) -> complex | None:
-        """None for castling and en passant, which are rare enough to add up afresh."""
+    def _piece_squares_after(self, move: Move) -> complex | None:
+        """The piece-square sum, updated for a move. It is None after castling and en passant.
+
+        Those are rare enough to add up afresh.
+        """
         board, start, end = self._board, move.from_square, move.to_square
         piece, taken = board.piece_type_at(start) or 0, board.piece_type_at(end)
         if (piece == KING and abs(start - end) == 2) or (piece == PAWN and end == board.ep_square):
             return None
-        squares = SQUARES[board.turn]
+        squares = PIECE_SQUARE[board.turn]
         change = squares[move.promotion or piece][end] - squares[piece][start]
-        return (self._placed or 0) + change - (SQUARES[not board.turn][taken][end] if taken else 0)
+        return (
+            (self._piece_squares or 0)
+            + change
+            - (PIECE_SQUARE[not board.turn][taken][end] if taken else 0)
+        )
 
     def outcome(self) -> int | None:
         if not any(self._board.generate_legal_moves()):
-            return self.turn.other if self.in_check() else 0
+            return self.turn.other if self._hook_in_check() else 0
         repeated = self._earlier.count(self._placement) >= 2
         return 0 if repeated or self._clock >= _FIFTY_MOVES or self._is_dead() else None
 
-    def drawing_rule(self) -> str:
+    def _hook_draw_rule(self) -> str:
         if not self.moves():
             return "stalemate"
         if self._is_dead():
@@ -92,7 +98,7 @@ class Chess(Tactical[Move], Editable):
     # Knowledge for the searches.
 
     def estimate(self) -> float:
-        return round(evaluate(self._board, self._placed or 0)) / 100
+        return round(evaluate_board(self._board, self._piece_squares or 0)) / 100
 
     def candidates(self) -> list[Move]:
         return tactics.best_first(self._board)
@@ -106,7 +112,7 @@ class Chess(Tactical[Move], Editable):
     def gain(self, move: Move, /) -> float:
         return tactics.gain(self._board, move) / 100
 
-    def placement(self) -> Hashable:
+    def _hook_repetition_key(self) -> Hashable:
         return self._placement
 
     def seems_drawn(self) -> bool:
@@ -114,19 +120,20 @@ class Chess(Tactical[Move], Editable):
             return self.outcome() == 0
         return self._placement in self._earlier or self._is_dead()
 
-    def in_check(self) -> bool:
+    def _hook_in_check(self) -> bool:
         return self._board.is_check()
 
     def is_legal(self, move: Move, /) -> bool:
-        """python-chess also takes a king's move onto its own rook, for castling."""
+        """Whether a move is legal. python-chess alone would take a king's move onto its rook."""
         board = self._board
         return board.color_at(move.to_square) != board.turn and board.is_legal(move)
 
-    def passed(self) -> Self | None:
+    def null_move(self) -> Self | None:
+        """The position after a pass; None if the mover has only pawns, when zugzwang is common."""
         board = self._board
         if not board.occupied_co[board.turn] & ~board.pawns & ~board.kings:
             return None
-        return type(self)(board, (), self._placed, turn=self.turn.other)
+        return type(self)(board, (), self._piece_squares, turn=self.turn.other)
 
     # Reading and writing.
 
@@ -170,11 +177,11 @@ class Chess(Tactical[Move], Editable):
             surface="chequered",
         )
 
-    def _brushes(self) -> dict[str, Cell]:
+    def _hook_brushes(self) -> dict[str, Cell]:
         return {name: _cell(piece) for name, piece in _PIECES.items()} | {ERASER: Cell()}
 
-    def _painted(self, row: int, column: int, brush: str) -> Self:
-        """A king and a rook that are set on their starting squares may castle."""
+    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+        """Paint a square. A king and a rook that are set on their starting squares may castle."""
         board, square = self._board.copy(stack=False), chess.square(column, 7 - row)
         board.set_piece_at(square, _PIECES.get(brush))
         home = chess.BB_RANKS[7 - row] if brush.endswith("king") else chess.BB_SQUARES[square]

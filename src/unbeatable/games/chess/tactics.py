@@ -1,11 +1,11 @@
-"""Finds and orders the sharp moves of a chess position."""
+"""Move generation and ordering for chess: captures, promotions and checks."""
 
 from collections.abc import Iterator
 
 import chess
 from chess import BB_SQUARES, PAWN, QUEEN, Board, Move
 
-from unbeatable.games.chess.evaluation import SQUARES, WORTH
+from unbeatable.games.chess.evaluation import PIECE_SQUARE, PIECE_VALUE
 
 _ABOUT_EQUAL = 50
 _LAST_BUT_ONE = {chess.WHITE: chess.BB_RANK_7, chess.BLACK: chess.BB_RANK_2}
@@ -14,18 +14,23 @@ _LAST_BUT_ONE = {chess.WHITE: chess.BB_RANK_7, chess.BLACK: chess.BB_RANK_2}
 def gain(board: Board, move: Move) -> int:
     """What a move takes, and what it gains by promoting."""
     taken = board.piece_type_at(move.to_square) or (PAWN if board.is_en_passant(move) else 0)
-    return WORTH[taken] + (WORTH[move.promotion] - WORTH[PAWN] if move.promotion else 0)
+    return PIECE_VALUE[taken] + (
+        PIECE_VALUE[move.promotion] - PIECE_VALUE[PAWN] if move.promotion else 0
+    )
 
 
 def best_first(board: Board) -> list[Move]:
-    """Every legal move: by what it takes, then by how much better its piece will stand."""
-    squares, piece_at = SQUARES[board.turn], board.piece_type_at
+    """Every legal move: captures by MVV-LVA, and the rest by how much better the piece will stand.
+
+    MVV-LVA takes the most valuable victim first, with the least valuable attacker.
+    """
+    squares, piece_at = PIECE_SQUARE[board.turn], board.piece_type_at
     rivals, sign = board.occupied_co[not board.turn], 1 if board.turn else -1
 
     def promise(move: Move) -> float:
         piece = piece_at(move.from_square) or 0
         if move.promotion or BB_SQUARES[move.to_square] & rivals:
-            return 10 * gain(board, move) - WORTH[piece] / 10
+            return 10 * gain(board, move) - PIECE_VALUE[piece] / 10
         return sign * (squares[piece][move.to_square] - squares[piece][move.from_square]).real
 
     return sorted(board.generate_legal_moves(), key=promise, reverse=True)
@@ -39,7 +44,7 @@ def sound_captures(board: Board) -> list[Move]:
         moves += board.generate_legal_moves(promoting, chess.BB_ALL & ~board.occupied)
     scored = []
     for move in moves:
-        won, risked = gain(board, move), WORTH[board.piece_type_at(move.from_square) or 0]
+        won, risked = gain(board, move), PIECE_VALUE[board.piece_type_at(move.from_square) or 0]
         if move.promotion in (None, QUEEN) and (
             won + _ABOUT_EQUAL >= risked or not board.is_attacked_by(not turn, move.to_square)
         ):

@@ -1,1 +1,1 @@
-"""The searches for Connect Four."""
+"""The compiled searches for Connect Four. Begin with `search.py`."""

@@ -1,20 +1,28 @@
-"""A Connect Four board in one word: column after column from the bottom, each with a spare bit.
+"""The Connect Four bitboard: a word for the stones, column after column, each with a spare bit.
 
-The spare bits keep a shifted set of cells from running on into the next column.
+A column's bits go up from its bottom. The spare bits keep a shifted set of cells from running on
+into the next column.
 
 A *score* is 0 for a draw. For a win it is 1, and 1 more for each pair of cells left empty, so it
 doesn't depend on how the position arose. A loss has the winner's score, negated.
 """
 
+from typing import cast
+
 import numba
 import numpy as np
 
-from unbeatable.kernels.bits import NO_CELLS, Cells, rest, word
-from unbeatable.kernels.compiler import helper
-from unbeatable.kernels.crew import CONTROL, Board
+from unbeatable.core.game import Game, Player
+from unbeatable.games.connect4 import ConnectFour
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, rest, word
+from unbeatable.kernels.jit import helper
+from unbeatable.kernels.parallel import CONTROL, Board
 
 MAX_PLIES = 66
 ONE, TWO = word(1), word(2)
+
+_STONES = {Player.MAX: str.maketrans("XO.", "100"), Player.MIN: str.maketrans("XO.", "010")}
+_TAKEN = str.maketrans("XO.", "110")
 
 _BOARD = np.dtype(
     [
@@ -47,6 +55,7 @@ BOARD_TYPE = numba.from_dtype(_BOARD)
 
 
 def new_board(columns: int, rows: int) -> Board:
+    """One thread's working memory, with the masks and weights for this size of board."""
     stride = rows + 1
     assert columns * stride <= 64
     places = {(x, y): x * stride + y for y in range(rows) for x in range(columns)}
@@ -65,20 +74,31 @@ def new_board(columns: int, rows: int) -> Board:
         board["lines"][[places[place] for place in line]] |= word(1 << bit)
     for (x, y), cell in places.items():
         board["column_of"][cell] = (1 << rows) - 1 << x * stride
-        upper = (rows - y) % 2
-        worth = 4 * upper + 3 * (y == rows - 1) - abs(2 * x - columns + 1)
+        upper, is_top, off_centre = (rows - y) % 2, y == rows - 1, abs(2 * x - columns + 1)
+        worth = 4 * upper + 3 * is_top - off_centre
         board["worth"][:, cell] = worth + 4 * (1 - upper), worth + 4 * upper
     return board
 
 
+def bitboards(position: Game[int]) -> tuple[Cells, Cells, int]:
+    """A position as the mover's stones, all the stones, and the number of empty cells."""
+    game = cast(ConnectFour, position)
+    cells, cols = game.cells, game.cols
+    text = ".".join([cells[column::cols] for column in range(cols - 1, -1, -1)])
+    taken = int(text.translate(_TAKEN), 2)
+    return int(text.translate(_STONES[game.turn]), 2), taken, len(cells) - taken.bit_count()
+
+
 @helper
 def playable(board: Board, taken: Cells) -> Cells:
+    """The lowest empty cell of each column that has room."""
     cells: Cells = taken + board.bottom & board.cells
     return cells
 
 
 @helper
 def _gaps(stones: Cells, step: int) -> Cells:
+    """The cells that would complete a four along one direction, which is `step` bits a cell."""
     before = stones << step & stones << TWO * step
     after = stones >> step & stones >> TWO * step
     far = TWO * step + step
@@ -97,6 +117,7 @@ def threats_of(board: Board, stones: Cells, taken: Cells) -> Cells:
 
 @helper
 def _fours(stones: Cells, step: int) -> Cells:
+    """The first cell of each four along one direction."""
     pairs = stones & stones >> step
     return pairs & pairs >> TWO * step
 
@@ -108,8 +129,8 @@ def has_four(board: Board, stones: Cells) -> bool:
 
 
 @helper
-def safe_moves(board: Board, taken: Cells, dangers: Cells) -> Cells:
-    """The moves that don't lose at once to the other side's threats.
+def non_losing_moves(board: Board, taken: Cells, dangers: Cells) -> Cells:
+    """The moves that don't lose at once to `dangers`, the other side's threats.
 
     A threat that can be played must be blocked, and two cannot be. A move under one lets it in.
     """
@@ -121,6 +142,7 @@ def safe_moves(board: Board, taken: Cells, dangers: Cells) -> Cells:
 
 @helper
 def mirrored(board: Board, cells: Cells) -> Cells:
+    """The cells, mirrored from left to right."""
     image = NO_CELLS
     for _ in range(board.columns):
         image = image << board.stride | cells & (ONE << board.stride) - ONE
@@ -129,11 +151,10 @@ def mirrored(board: Board, cells: Cells) -> Cells:
 
 
 @helper
-def unmirrored(board: Board, stones: Cells, taken: Cells, empty: int, moves: Cells) -> Cells:
-    """In a position that is its own mirror image, the moves on the right add nothing."""
+def without_mirror_images(
+    board: Board, stones: Cells, taken: Cells, empty: int, moves: Cells
+) -> Cells:
+    """The moves, less those on the right if the position is its own mirror image."""
     key = stones + taken
-    return (
-        moves & board.left_half
-        if empty > board.fold_above and key == mirrored(board, key)
-        else moves
-    )
+    is_symmetric = empty > board.fold_above and key == mirrored(board, key)
+    return moves & board.left_half if is_symmetric else moves

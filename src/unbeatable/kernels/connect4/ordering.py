@@ -1,9 +1,9 @@
-"""Which Connect Four move to try first. The order changes the time taken, never the answer."""
+"""Move ordering for Connect Four. It changes the time taken, never the answer."""
 
-from unbeatable.kernels.bits import NO_CELLS, Cells, count, first, rest
-from unbeatable.kernels.compiler import helper
 from unbeatable.kernels.connect4.board import ONE, TWO, playable
-from unbeatable.kernels.crew import Board
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, count, first, rest
+from unbeatable.kernels.jit import helper
+from unbeatable.kernels.parallel import Board
 
 LineSet = int
 """A set of lines, as in `board.lines`."""
@@ -11,6 +11,7 @@ LineSet = int
 
 @helper
 def lines_touching(board: Board, stones: Cells) -> LineSet:
+    """The lines of four that have one of these stones on them."""
     lines = NO_CELLS
     while stones:
         lines |= board.lines[first(stones)]
@@ -29,7 +30,7 @@ def own_rows(board: Board, empty: int) -> Cells:
 def threat_weight(
     board: Board, move: Cells, taken: Cells, empty: int, before: Cells, after: Cells
 ) -> int:
-    """From the mover's threats before and after a move: the sooner they bite, the better."""
+    """A move's weight from its player's threats before and after it. Playable ones count most."""
     following = playable(board, taken | move)
     weight = 16 * count(after) + 4 * count(after & ~before)
     weight += 4 * count(after & own_rows(board, empty) & ~following)
@@ -40,7 +41,7 @@ def threat_weight(
 
 @helper
 def place_weight(board: Board, cell: int, empty: int, own: LineSet, rival: LineSet) -> int:
-    """From the lines through a cell that a side can still fill, and the rival's just above it."""
+    """A move's weight from its cell: the open lines through it, and the rival's just above it."""
     through, above = board.lines[cell], board.lines[cell + 1]
     lines = 2 * count(through & ~(own & rival))
     weight: int = board.worth[empty & 1, cell] + 2 * (lines + count(above & rival & ~own))

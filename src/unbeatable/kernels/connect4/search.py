@@ -1,38 +1,39 @@
-"""Exact search for Connect Four: can the side to move reach a score?
-
-The answer is a bound. If it meets the target, the mover gets at least that much; if not, no move
-gets more.
-"""
+"""The exact search for Connect Four: fail-soft negamax with a null window, on bitboards."""
 
 import numba
 
-from unbeatable.kernels.bits import Cells, count, first, lowest, rest, word
-from unbeatable.kernels.compiler import kernel
-from unbeatable.kernels.connect4.board import BOARD_TYPE, ONE, safe_moves, threats_of, unmirrored
-from unbeatable.kernels.connect4.entries import (
+from unbeatable.kernels.connect4.board import (
+    BOARD_TYPE,
+    ONE,
+    non_losing_moves,
+    threats_of,
+    without_mirror_images,
+)
+from unbeatable.kernels.connect4.claimeven import claimeven_score
+from unbeatable.kernels.connect4.ordering import LineSet, place_weight, threat_weight
+from unbeatable.kernels.connect4.table import (
     BUCKET_TYPE,
     HIGHEST,
     Bucket,
     bucket_of,
     hash_of,
-    look_up,
+    probe,
     store,
 )
-from unbeatable.kernels.connect4.follow_up import sure_score
-from unbeatable.kernels.connect4.ordering import LineSet, place_weight, threat_weight
-from unbeatable.kernels.crew import (
+from unbeatable.kernels.intrinsics import Cells, count, first, lowest, prefetch, rest, word
+from unbeatable.kernels.jit import kernel
+from unbeatable.kernels.parallel import (
     ALONE,
     ROOT,
     Board,
-    heaviest,
-    leave,
+    highest_weighted,
     must_stop,
     next_move,
-    resumes,
-    settled,
-    tag_of,
+    node_tag,
+    release_node,
+    should_restart,
+    with_root_move,
 )
-from unbeatable.kernels.pointers import prefetch
 
 STOPPED = 99
 
@@ -41,7 +42,7 @@ _FEW_CELLS = 20
 
 
 @kernel(numba.int64(BOARD_TYPE, BUCKET_TYPE, *[numba.uint64] * 6, numba.int64, numba.int64))
-def bound(
+def negamax(
     board: Board,
     table: Bucket,
     stones: Cells,
@@ -53,9 +54,13 @@ def bound(
     target: int,
     ply: int,
 ) -> int:
-    """The bound, or STOPPED. The mover has a safe move, and can't win at once.
+    """Can the mover reach the score `target`? With v for the true score and r for the result:
 
-    `stones`, `threats` and `own` are the mover's; `dangers` and `rival` are the other side's.
+        target <= v   gives   target <= r <= v
+        v < target    gives   v <= r < target
+
+    A search that is halted gives STOPPED. The mover must have a non-losing move, and no win at
+    once. `stones`, `threats` and `own` are the mover's; `dangers` and `rival` are the other side's.
     """
     if must_stop(board, ply):
         return STOPPED
@@ -63,26 +68,27 @@ def bound(
     nodes_before = board.nodes
     empty: int = board.size - count(taken)
     others = stones ^ taken
-    moves = safe_moves(board, taken, dangers)
+    moves = non_losing_moves(board, taken, dangers)
 
-    # Neither side wins with its next move.
+    # Mate distance pruning. Neither side wins with its next move, which bounds the score.
     worst, best = -(max(empty - 2, 0) >> 1), empty - 1 >> 1
     if worst >= target:
-        return settled(board, ply, first(moves), worst)
+        return with_root_move(board, ply, first(moves), worst)
     if best < target:
         return best
 
-    # A forced move is not worth an entry, nor the wait for one.
+    # Probe the transposition table, and prefetch the children's buckets for later. A forced move
+    # is not worth an entry, nor the wait for one.
     is_forced = not rest(moves)
     hashed = word(0)
     if not is_forced:
         hashed = hash_of(board, stones, taken, empty)
-        low, high = look_up(board, table, hashed)
+        low, high = probe(board, table, hashed)
         if low >= target and ply != ROOT:
             return low
         if high < target:
             return high
-        moves = unmirrored(board, stones, taken, empty, moves)
+        moves = without_mirror_images(board, stones, taken, empty, moves)
         cells = moves
         while cells:
             child = hash_of(board, others, taken | lowest(cells), empty - 1)
@@ -90,40 +96,43 @@ def bound(
             prefetch(bucket_of(board, table, child))
             cells = rest(cells)
 
-    # Look at every move before searching any, since one may settle the matter at a glance.
+    # Look at each move before searching any. It is enough if it leaves the other side only losing
+    # moves, or if claimeven after it reaches the target. If not, weigh it for the move ordering.
     cells = moves
     while cells:
         cell, move = first(cells), lowest(cells)
         made = threats_of(board, stones | move, taken | move)
-        if not safe_moves(board, taken | move, made):
-            return settled(board, ply, cell, best)
-        sure = sure_score(board, stones | move, taken | move, made, empty & 1 == 1)
+        if not non_losing_moves(board, taken | move, made):
+            return with_root_move(board, ply, cell, best)
+        sure = claimeven_score(board, stones | move, taken | move, made, empty & 1 == 1)
         if sure >= target:
-            return settled(board, ply, cell, sure)
+            return with_root_move(board, ply, cell, sure)
         board.threats[ply, cell] = made
         live = made & ~(dangers << ONE)
         board.weight[ply, cell] = threat_weight(board, move, taken, empty, threats, live)
         board.weight[ply, cell] += place_weight(board, cell, empty, own, rival)
         cells = rest(cells)
 
+    # Enhanced transposition cutoff: a child's entry may reach the target, or rule its move out.
     value, untried, tag = -HIGHEST, moves, ALONE
     if not is_forced:
         cells = moves
         while cells:
-            low, high = look_up(board, table, board.hashes[ply, first(cells)])
+            low, high = probe(board, table, board.hashes[ply, first(cells)])
             if -high >= target:
-                return settled(board, ply, first(cells), -high)
+                return with_root_move(board, ply, first(cells), -high)
             if -low < target:
                 value, untried = max(value, -low), untried ^ lowest(cells)
             cells = rest(cells)
         if empty > _FEW_CELLS:
-            tag = tag_of(board, ply, hashed + word(target << 8))
+            tag = node_tag(board, ply, hashed + word(target << 8))
 
-    is_first = tag == ALONE or bool(heaviest(board, ply, moves) & untried)
+    # Search the moves that are left, best first, until one reaches the target: the beta cutoff.
+    is_first = tag == ALONE or bool(highest_weighted(board, ply, moves) & untried)
     while untried and value < target:
         move = next_move(board, ply, tag, untried, is_first)
         cell, untried, is_first = first(move), untried ^ move, False
-        reply = bound(
+        reply = negamax(
             board,
             table,
             others,
@@ -135,12 +144,15 @@ def bound(
             1 - target,
             ply + 1,
         )
-        value = STOPPED if reply == STOPPED else settled(board, ply, cell, max(value, -reply))
+        value = (
+            STOPPED if reply == STOPPED else with_root_move(board, ply, cell, max(value, -reply))
+        )
 
+    # Store the bound, and tell any other thread at this node that it is solved.
     if value != STOPPED and not is_forced:
         low, high = (value, HIGHEST) if value >= target else (-HIGHEST, value)
         store(board, table, hashed, low, high, board.nodes - nodes_before)
-    leave(board, ply, tag, value != STOPPED)
-    if value == STOPPED and resumes(board, ply):
-        return bound(board, table, stones, taken, threats, dangers, own, rival, target, ply)
+    release_node(board, ply, tag, value != STOPPED)
+    if value == STOPPED and should_restart(board, ply):
+        return negamax(board, table, stones, taken, threats, dangers, own, rival, target, ply)
     return value

@@ -1,0 +1,61 @@
+"""The route for the position editor. A draft that no game reaches has a `problem`, not an error."""
+
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from unbeatable.api.match import ServedMatch, within_limits
+from unbeatable.api.query import Edit, Query
+from unbeatable.api.reply import Json, board_record, cell_record
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, player_named, write_position
+from unbeatable.solver.solver import Solver
+from unbeatable.words import quoted
+
+
+def edit(match: ServedMatch, query: Query, _: Solver) -> Json:
+    draft, problem = match.position, None
+    for each in query.edits:
+        if each.text is None:
+            draft, problem = _edited(draft, each, match), None
+        else:
+            draft, problem = _read(each.text, draft, match)
+    if not problem:
+        draft, problem = _read(write_position(draft), draft, match)
+    brushes = draft._hook_brushes()
+    return {
+        "position": write_position(draft),
+        "problem": problem,
+        "to_move": draft.player_name(draft.turn),
+        "text": str(draft),
+        "board": board_record(match.view(draft)),
+        "brushes": [{"name": name, "cell": cell_record(cell)} for name, cell in brushes.items()],
+    }
+
+
+def _read(text: str, draft: Game[Any], match: ServedMatch) -> tuple[Game[Any], str | None]:
+    """The position that the text describes; or else the draft as it was, and the problem."""
+    try:
+        return within_limits(match.game.start.read_position(text)), None
+    except InputError as error:
+        return draft, str(error)
+
+
+def _edited(draft: Game[Any], edit: Edit, match: ServedMatch) -> Game[Any]:
+    if edit.turn is not None:
+        return replace(draft, turn=player_named("turn", edit.turn, draft))
+    brushes = draft._hook_brushes()
+    if not (brushes and (view := match.view(draft))):
+        raise InputError(f"{match.game.title} has no brushes; give its position as text")
+    if edit.brush is None or edit.brush not in brushes:
+        raise InputError(
+            f"there is no brush {quoted(str(edit.brush))}; choose {', '.join(brushes)}"
+        )
+    rows, columns = range(len(view.rows)), range(len(view.columns))
+    if edit.row is None or edit.column is None:
+        for row, column in product(rows, columns):
+            draft = draft._hook_paint(row, column, edit.brush)
+        return draft
+    if edit.row not in rows or edit.column not in columns:
+        raise InputError(f"row and column count from 0, up to {rows[-1]} and {columns[-1]}")
+    return draft._hook_paint(edit.row, edit.column, edit.brush)

@@ -1,0 +1,74 @@
+"""Replays the game that a query describes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from unbeatable.api.catalogue import ServedGame
+from unbeatable.api.query import MAX_CELLS, MAX_LEGAL_MOVES, Query
+from unbeatable.core.contract import checked_view
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, too_late
+from unbeatable.draw.view import Cell, View
+from unbeatable.solver.match import Match
+
+
+class ServedMatch(Match[Any]):
+    """The match that a query's position and moves make, held to the server's limits."""
+
+    def __init__(self, game: ServedGame, query: Query) -> None:
+        self.game = game
+        start = game.start if query.position is None else game.start.read_position(query.position)
+        super().__init__(within_limits(start))
+        for number, text in enumerate(query.moves, 1):
+            try:
+                if self.outcome() is not None:
+                    raise too_late(text)
+                self.play(self.position.read_move(text))
+            except InputError as error:
+                raise InputError(f"move {number}: {error}") from None
+        within_limits(self.position)
+
+    def check_unfinished(self) -> None:
+        if self.outcome() is not None:
+            raise InputError(f"the game is over. {self.verdict().removesuffix('.')}")
+
+    def view(self, position: Game[Any]) -> View | None:
+        """A position's checked view. A board of heaps keeps the width that it began with."""
+        view = checked_view(position)
+        if view and len(view.cells) > MAX_CELLS:
+            raise InputError(f"the page draws up to {MAX_CELLS:,} cells, not {len(view.cells):,}")
+        if view and view.surface == "heaps":
+            for columns in self._first_columns:
+                if view.columns == columns[: len(view.columns)]:
+                    view = _widened(view, columns)
+        return view
+
+    @cached_property
+    def _first_columns(self) -> list[tuple[str, ...]]:
+        views = map(checked_view, (self.game.start, self.positions[0]))
+        return [view.columns for view in views if view]
+
+
+def within_limits(position: Game[Any]) -> Game[Any]:
+    """Refuse a position with too many moves, without listing more than the limit."""
+    moves = position.moves() if position.outcome() is None else ()
+    if (
+        isinstance(moves, Iterable)
+        and len(list(islice(moves, MAX_LEGAL_MOVES + 1))) > MAX_LEGAL_MOVES
+    ):
+        raise InputError(f"the server takes positions with up to {MAX_LEGAL_MOVES:,} legal moves")
+    return position
+
+
+def _widened(view: View, columns: tuple[str, ...]) -> View:
+    old, new = len(view.columns), len(columns)
+    cells = [Cell()] * (new * len(view.rows))
+    for at, cell in enumerate(view.cells):
+        cells[at // old * new + at % old] = cell
+    picks = {
+        move: tuple(at // old * new + at % old for at in pick) for move, pick in view.picks.items()
+    }
+    return replace(view, columns=columns, cells=tuple(cells), picks=picks)

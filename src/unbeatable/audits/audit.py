@@ -1,0 +1,291 @@
+"""`audit` and `assert_unbeatable`, and the steps that take one bot or a class through an audit."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from threading import Event
+from time import perf_counter
+from types import ModuleType
+from typing import Any, Self
+
+from unbeatable.audits import judge
+from unbeatable.audits.bot import BOT_MEMORY, Bot, Limits, NoBotError, Script
+from unbeatable.audits.convention import Convention, Marks, Options
+from unbeatable.audits.diagnosis import causes
+from unbeatable.audits.findings import Audit, Side, Verdict
+from unbeatable.audits.python.chance import random_taken_over, shows_chance
+from unbeatable.audits.python.cs50 import convention_of
+from unbeatable.audits.python.function import FunctionBot
+from unbeatable.audits.python.source import is_cs50
+from unbeatable.audits.reports.as_text import fault_as_text
+from unbeatable.audits.reports.content import loading_fault
+from unbeatable.audits.sampling import ChoiceTree, Sampler
+from unbeatable.audits.submissions import Roster
+from unbeatable.audits.values import Values
+from unbeatable.audits.walk import Walk
+from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.budget import checked_time
+from unbeatable.core.contract import require_a_position
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, Player, check_unfinished, is_built_in, player_named
+from unbeatable.core.result import SIGNS
+from unbeatable.games.registry import load_game
+from unbeatable.words import counted, listed
+
+AnyBot = Callable[..., Any] | str | os.PathLike[str] | ModuleType
+
+DEFAULT_TOTAL_TIME = 600.0
+
+_MOST_LOADS, _SAMPLED_LOADS = 24, 3
+"""For a bot that makes random choices as it loads: to list their outcomes, or else to try some."""
+
+_WATCH_SECONDS = 0.1
+
+
+def audit(
+    bot: AnyBot,
+    game: Game[Any] | str = "tictactoe",
+    *,
+    side: Player | str | None = None,
+    call: str | None = None,
+    board: str | None = None,
+    marks: str | tuple[object, object, object] | None = None,
+    numbering: int | str | None = None,
+    repeats: int | None = None,
+    time: float | None = None,
+    total_time: float | None = DEFAULT_TOTAL_TIME,
+    memory: float = BOT_MEMORY,
+) -> Audit:
+    """Play every line against a bot, and say whether it can be beaten.
+
+    A callable gets a position, or the `board` with the `marks` that you name, and runs in this
+    process. A file, as `bot.py[:function]`, or a module runs in a child process, where `time` (for
+    a move, in seconds) and `memory` (in megabytes) limit it.
+    """
+    start = load_game(game) if isinstance(game, str) else game
+    require_a_position(start)
+    name = game if isinstance(game, str) else start.game_name if is_built_in(start) else None
+    if marks is not None and not isinstance(marks, str):
+        marks = str(Marks(*marks, by_side=False)) if len(marks) == 3 else str(marks)
+    options = Options(call, board, marks, None if numbering is None else str(numbering))
+    options.check(start)
+    player = None if side is None else player_named("side", side, start)
+    auditor = Auditor(start, name, player, repeats, total_time)
+    limits = Limits(time, memory)
+    if callable(bot):
+        if time is not None or memory != BOT_MEMORY:
+            raise InputError("time and memory can't limit a callable; name its file instead")
+        with random_taken_over():
+            return auditor.audit(_in_this_process(bot, options))
+    found = auditor.audit(_in_a_file(bot, start, name, options, limits))
+    if (fault := loading_fault(found)) and fault.kind == "unclear":
+        raise InputError(f"{found.bot}:\n{fault_as_text(fault)}")
+    return found
+
+
+def assert_unbeatable(bot: AnyBot, game: Game[Any] | str = "tictactoe", **options: Any) -> None:
+    """Raise `AssertionError`, with the report, unless `audit` finds the bot unbeatable."""
+    __tracebackhide__ = True  # pytest then shows the test's line, not this one.
+    found = audit(bot, game, **options)
+    if found.verdict != "unbeatable":
+        raise AssertionError(str(found))
+
+
+def _in_this_process(function: Callable[..., Any], options: Options) -> Bot:
+    convention, names = (
+        Convention(options.call or "bot(board)"),
+        getattr(function, "__globals__", {}),
+    )
+    name = getattr(function, "__name__", type(function).__name__)
+    if name == "minimax" and is_cs50(names) and options == Options():
+        convention = convention_of(names)
+    elif options.board not in (None, "position") and options.marks:
+        marks = Marks.read(options.marks, names)
+        numbering = options.numbering or ("1" if options.board in ("flat1", "dict") else "0")
+        convention = Convention(convention.call, options.board, marks, numbering)
+    elif options.board not in (None, "position") or options.marks or options.numbering:
+        raise InputError('for a callable, give both: board="grid", marks="X=X,O=O,None"')
+    bot = FunctionBot(name, convention, {**names, name: function, "bot": function})
+    bot.shows_chance, bot.is_callers = shows_chance(names), True
+    return bot
+
+
+def _in_a_file(
+    bot: object, start: Game[Any], game: str | None, options: Options, limits: Limits
+) -> Bot:
+    file = getattr(bot, "__file__", None) if isinstance(bot, ModuleType) else bot
+    if not isinstance(file, str | os.PathLike):
+        raise TypeError(f"a bot is a callable, a file's name or a module, not {bot!r}")
+    roster = Roster(start, game, options, limits)
+    bots = roster.bots([os.fspath(file)])
+    if roster.has_folder:
+        raise InputError(f"{file} is a folder; audit each of its files")
+    return bots[0]
+
+
+class Auditor:
+    """Audits any number of bots in one game. Many threads may share one."""
+
+    def __init__(
+        self,
+        start: Game[Any],
+        game: str | None,
+        side: Player | None = None,
+        repeats: int | None = None,
+        total_time: float | None = DEFAULT_TOTAL_TIME,
+    ) -> None:
+        """`game` is the name that `start` was loaded by, if there is one."""
+        if repeats is not None and not (isinstance(repeats, int) and 1 <= repeats <= 100_000):
+            raise InputError(f"repeats must be from 1 to 100,000, not {repeats}")
+        self._start, self._game, self._repeats = start, game, repeats
+        self._total_time = checked_time(total_time)
+        self._values = Values()
+        sign = SIGNS[self._values.solve(start).outcome] * start.turn
+        check_unfinished(start)
+        # The side that moves second goes first: its positions are smaller, so a hang shows sooner.
+        both = [Player(-start.turn), Player(start.turn)]
+        self._sides = [side] if side else [each for each in both if sign * each >= 0]
+        self._notes = [
+            f"{start.player_name(each)} was not audited, since it loses to best play whatever it "
+            "does."
+            for each in both
+            if not side and each not in self._sides
+        ]
+        self._samplers: dict[Bot, Sampler] = {}
+
+    def count_positions(self) -> int:
+        """So far, in the audits that are going on."""
+        return sum(len(sampler.answers) for sampler in list(self._samplers.values()))
+
+    def audit(self, bot: Bot) -> Audit:
+        began, bot.meanwhile = perf_counter(), self._values.prepare
+        try:
+            with bot, blaming_the_game():
+                bot.load()
+                audit = self._over_all_loads(bot, began + self._total_time)
+        except NoBotError as error:
+            verdict: Verdict = "unproven" if error.fault.kind == "unclear" else "faulty"
+            side = Side(verdict=verdict, fault=error.fault)
+            audit = self._audit_of(bot, dict.fromkeys(self._sides, side))
+        finally:
+            self._samplers.pop(bot, None)
+        return replace(audit, seconds=perf_counter() - began)
+
+    def _over_all_loads(self, bot: Bot, deadline: float) -> Audit:
+        """Each outcome of the random choices that a file makes as it loads is a bot of its own."""
+        outcomes, loads, plays = ChoiceTree(_MOST_LOADS), 0, []
+        while not outcomes.are_all_tried and (outcomes.can_be_listed or loads < _SAMPLED_LOADS):
+            script = Script(outcomes.plan(), loads)
+            if loads:
+                bot.start_afresh(script)
+            outcomes.record(bot.loading.choices, bot.loading.hidden_chance)
+            loads += 1
+            sampler = self._samplers[bot] = Sampler(bot, self._repeats, deadline)
+            audit = self._as_loaded(bot, sampler)
+            plays.append({position: {*each.moves} for position, each in sampler.answers.items()})
+            if audit.verdict != "unbeatable":
+                break
+        if not (bot.loading.choices or bot.loading.hidden_chance):
+            return audit
+        tried = "Every outcome was" if outcomes.are_all_tried else f"{loads} of the outcomes were"
+        if audit.verdict != "unbeatable":
+            tried = "This is one outcome that was"
+        assumption = f"It makes random choices as it loads. {tried} audited."
+        audit = replace(audit, assumptions=(*audit.assumptions, assumption))
+        if (
+            outcomes.are_all_tried
+            or audit.verdict != "unbeatable"
+            or plays.count(plays[0]) == loads
+        ):
+            return audit
+        doubt = "It plays differently each time that it is loaded, in too many ways to list."
+        sides = {n: replace(s, verdict="unproven", doubt=doubt) for n, s in audit.sides.items()}
+        return replace(audit, sides=sides)
+
+    def _as_loaded(self, bot: Bot, sampler: Sampler) -> Audit:
+        def walk_the_sides() -> list[Walk]:
+            return [Walk(self._start, side, sampler, self._values) for side in self._sides]
+
+        walks = walk_the_sides()
+        if sampler.finds_new_answers():
+            walks = walk_the_sides()
+        sides, unvalued = {}, 0
+        for walk in walks:
+            judged = judge.positions_to_judge(walk, self._values)
+            unvalued += len(walk.answers) - len(judged)
+            side = judge.judge_side(walk, judged, bot, sampler, self._values)
+            sides[walk.side] = judge.confirm_by_replay(side, walk, bot, sampler)
+        rule_errors = bot.rule_errors()
+        audit = self._audit_of(bot, sides)
+        gap = (
+            f"This game is slow to solve, so its moves in {counted(unvalued, 'position')} were not "
+            "searched for missed or slow wins, and no cause was sought."
+        )
+        return replace(
+            audit,
+            notes=(*audit.notes, gap) if unvalued else audit.notes,
+            assumptions=(*bot.assumptions, *judge.assumptions(sampler)),
+            causes=()
+            if unvalued
+            else tuple(causes(self._start, sampler.answers, sides, self._values)),
+            _is_diagnosed=not unvalued,
+            rule_errors=rule_errors,
+            thinking_seconds=sampler.thinking_seconds,
+            _loses_by_chance=[
+                self._start.player_name(walk.side)
+                for walk in walks
+                if bot.loading.choices or walk.loses_by_chance
+            ],
+        )
+
+    def _audit_of(self, bot: Bot, sides: dict[Player, Side]) -> Audit:
+        start = self._start
+        in_order = sorted(sides, key=lambda side: side != start.turn)
+        others = [f"Its folder also has {listed(bot.other_files, 8, 'and')}, which went unaudited."]
+        return Audit(
+            bot=bot.name,
+            submission=bot.submission or bot.name,
+            start=start,
+            sides={start.player_name(side): sides[side] for side in in_order},
+            notes=(*self._notes, *(others if bot.other_files else ()), *bot.notes),
+            _other_files=bot.other_files,
+            _arguments=bot.arguments,
+            _function=bot.function,
+            _game=self._game,
+        )
+
+
+class Classroom:
+    """Audits many bots at once, inside `with`. Leaving it early ends the bots' processes.
+
+    Each thread only waits on its bot's process.
+    """
+
+    def __init__(
+        self, auditor: Auditor, bots: Sequence[Bot], threads: int, cancelled: Event
+    ) -> None:
+        self._auditor, self._bots, self._cancelled = auditor, bots, cancelled
+        self._pool = ThreadPoolExecutor(threads)
+        for bot in bots:
+            bot.has_a_spare_core = threads >= 2 * len(bots)
+        self._jobs: list[Future[Audit]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cancelled.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def in_order(self, watch: Callable[[Bot], None]) -> Iterator[Audit]:
+        """`watch` is often told which bot is being waited for."""
+        self._jobs = [self._pool.submit(self._auditor.audit, bot) for bot in self._bots]
+        for bot, job in zip(self._bots, self._jobs, strict=True):
+            while not wait([job], _WATCH_SECONDS).done:
+                watch(bot)
+            yield job.result()
+
+    def finished(self) -> list[Audit]:
+        ended = (job for job in self._jobs if job.done() and not job.cancelled())
+        return [job.result() for job in ended if not job.exception()]

@@ -1,0 +1,121 @@
+"""What an audit needs of a bot: a reply to a position, with the random choices that it made."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Any, NamedTuple, Self
+
+from unbeatable.audits.findings import Fault, RuleError
+from unbeatable.core.budget import checked_memory, checked_time
+from unbeatable.core.game import Game
+
+MOVE_SECONDS, OPENING_SECONDS = 10.0, 60.0
+BOT_MEMORY = 2048
+
+Choice = tuple[int, int]
+"""One of a bot's random choices: which outcome it got, and of how many."""
+
+
+class Script(NamedTuple):
+    """The circumstances of one call."""
+
+    choices: tuple[Choice, ...] = ()
+    """How its first random choices are to fall."""
+    number: int = 0
+    """Each call has its own, from 1. It is also the seed for any further choices."""
+    follows: int = 0
+    """The number of the call that gave the bot's last move in this game, if there was one."""
+
+
+class Reply(NamedTuple):
+    move: int | None = None
+    """Its place among the position's `moves()`; None if there is a fault."""
+    fault: Fault | None = None
+    seconds: float = 0.0
+    choices: tuple[Choice, ...] = ()
+    hidden_chance: bool = False
+    """Whether it used chance in a way that `choices` does not show."""
+    left_behind: str = ""
+    """The board that it was given, if it changed that as well as returning a move."""
+    is_presumed: bool = False
+    """Whether it only stopped the program, where it had a win at once."""
+    lost_process: bool = False
+
+
+class NoBotError(Exception):
+    """A bot can't be asked at all."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(f"{fault.message}\n{fault.traceback}".strip())
+        self.fault = fault
+
+
+@dataclass(frozen=True)
+class Limits:
+    """On a bot in a child process."""
+
+    time: float | None = None
+    memory: float = BOT_MEMORY
+    cancelled: Event = field(default_factory=Event)
+
+    def __post_init__(self) -> None:
+        checked_time(self.time)
+        checked_memory(self.memory)
+
+    def seconds(self, opening: bool = False) -> float:
+        """Loading and the game's first move are slow in many sound bots."""
+        return self.time or (OPENING_SECONDS if opening else MOVE_SECONDS)
+
+
+class Bot(ABC):
+    shows_chance = True
+    """Whether its replies tell of its random choices."""
+
+    def __init__(self, name: str) -> None:
+        self.has_a_spare_core = False
+        self.meanwhile: Callable[[Game[Any]], object] = lambda position: None
+        """Work that can be done while another process thinks about a position."""
+        self.name = name
+        self.submission = ""
+        self.other_files: tuple[str, ...] = ()
+        """As in an `Audit`."""
+        self.function = ""
+        """The one that is called, in a file that may have several."""
+        self.arguments: tuple[str, ...] = ()
+        """What names it after `play --against`."""
+        self.assumptions: list[str] = []
+        self.notes: list[str] = []
+        self.loading = Reply()
+        """The random choices that it made while it loaded."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def load(self) -> None:  # noqa: B027 (most bots need no loading)
+        """Get ready, or raise `NoBotError`."""
+
+    @abstractmethod
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        """Ask for a move. Without a script, chance is left alone."""
+
+    def passed(self, position: Game[Any]) -> str:
+        """The position as the bot is given it, where that is not simply the position."""
+        return ""
+
+    def start_afresh(self, script: Script | None = None) -> bool:
+        """Make it forget all earlier calls, and return whether that can be done.
+
+        Its random choices in loading fall as before, unless there is a `script` for them.
+        """
+        return False
+
+    def close(self) -> None:  # noqa: B027
+        """End its process, if it has one."""
+
+    def rule_errors(self) -> tuple[RuleError, ...] | None:
+        """None if it has no rule functions to check."""
+        return None

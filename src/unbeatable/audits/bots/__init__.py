@@ -1,1 +1,0 @@
-"""Puts a position to a bot, wherever the bot runs."""

@@ -1,1 +1,0 @@
-"""Solvers with the usual faults, whose moves a bot's can be compared with."""

@@ -1,1 +1,0 @@
-"""The child process in which a bot from a Python file runs."""

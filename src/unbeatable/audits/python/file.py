@@ -1,0 +1,218 @@
+"""A bot that is a Python file, which runs in a child process."""
+
+import json
+import os
+import pickle
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter
+from traceback import FrameSummary
+from typing import Any
+
+from unbeatable.audits.bot import MOVE_SECONDS, Limits, NoBotError, Reply, Script
+from unbeatable.audits.convention import Convention, Marks, Options, Own
+from unbeatable.audits.findings import Fault, RuleError
+from unbeatable.audits.process_bot import ProcessBot
+from unbeatable.audits.python.cs50 import our_rules
+from unbeatable.audits.python.source import Source, is_cs50
+from unbeatable.audits.python.trials import Probe, probes_of
+from unbeatable.core.blame import write_frames
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game
+from unbeatable.games.mnk import MNK
+from unbeatable.system.process import Child, ChildLostError
+from unbeatable.system.shell import command_line
+
+_HOST = [sys.executable, "-P", "-m", "unbeatable.audits.python.host"]
+_START_SECONDS = 60
+"""For our own part of starting, which no limit on the bot should count."""
+
+_GRACE_SECONDS = 15
+"""Each rule function that hangs is interrupted in turn."""
+
+_FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
+
+
+class _Written(str):
+    """A mark that lives in the child process, as Python writes it."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+class FileBot(ProcessBot):
+    def __init__(
+        self,
+        name: str,
+        path: Path,
+        function: str | None,
+        start: Game[Any],
+        game_file: str | None,
+        options: Options,
+        limits: Limits,
+    ) -> None:
+        """`game_file` is the name by which a user's own game was loaded."""
+        super().__init__(name, start, limits)
+        self.arguments = (f"{path}:{function}" if function else str(path), *options.as_arguments())
+        self._path = path.absolute()
+        self._function = function
+        self._game_file = game_file
+        self._options = options
+        self._convention = Convention("")
+        self._is_cs50 = False
+        self._loading_script = Script()
+        self._seconds_for_rules = max(limits.seconds(), MOVE_SECONDS)
+        self._checker: Child | None = None
+        """A second process, which checks the rule functions while the first one plays."""
+
+    def load(self) -> None:
+        self._child = _host(self._limits)
+        probes = []
+        if isinstance(self._start, MNK) and not is_cs50(Source.of(self._path).functions):
+            probes = probes_of(self._start)  # While the process starts. A class shares them.
+        found = self._load(probes)
+        if found["is_cs50"] and self.has_a_spare_core:
+            self._checker = _host(self._limits)
+            _send(self._checker, *self._load_request())
+            _send(self._checker, "check_rules", None, self._seconds_for_rules)
+        self._take_note(found)
+        if found["tried"]:
+            self._options = Options(*found["options"])
+            self.start_afresh()
+
+    def _take_note(self, found: dict[str, Any]) -> None:
+        marks = [Own(m) if m in ("number", "digit") else _Written(m) for m in found["marks"]]
+        options = Options(*found["options"])
+        self._convention = Convention(
+            options.call or "",
+            options.board or "",
+            Marks(marks[0], marks[1], marks[2], found["by_side"]),
+            options.numbering or "0",
+        )
+        self._is_cs50 = found["is_cs50"]
+        self.shows_chance = found["shows_chance"]
+        if not self._is_cs50:
+            self.function = (options.call or "").partition("(")[0]
+        for caller in found["callers"]:
+            self.assumptions.append(
+                f"All its moves come from {self.function}, though {caller}, which calls that, "
+                "also uses random."
+            )
+        if found["has_sets"]:
+            self.assumptions.append("Its sets of text keep the order that PYTHONHASHSEED=0 gives.")
+        if found["tried"]:
+            reason = f" ({found['reason']})" if found["reason"] else ""
+            called = command_line(options.as_arguments())
+            self.assumptions.append(f"It is meant to be called with {called}{reason}.")
+
+    def _started(self) -> Child:
+        if not self._child:
+            self._load()
+        assert self._child
+        return self._child
+
+    def start_afresh(self, script: Script | None = None) -> bool:
+        self._loading_script = script or self._loading_script
+        try:
+            self._load()
+        except NoBotError:  # Some files can be run only once in a process.
+            self._load()
+        return True
+
+    def _load_request(self) -> tuple[object, ...]:
+        patience = self._limits.seconds() / 3
+        return "load", str(self._path), self._start, self._loading_script, patience
+
+    def _load(self, probes: Sequence[Probe] = ()) -> dict[str, Any]:
+        seconds = self._limits.seconds(opening=True)
+        child = self._child = self._child or _host(self._limits)
+        try:
+            _answer(_send(child, "load_game", self._game_file), _START_SECONDS)
+            found = _answer(_send(child, *self._load_request()), seconds)
+            if "fault" not in found:
+                self.notes = found["skipped"][:5]
+                choices = tuple(map(tuple, found["choices"]))
+                self.loading = Reply(choices=choices, hidden_chance=found["hidden"])
+                _send(child, "prepare", self._function, self._options, probes)
+                found = _answer(child, _START_SECONDS)
+        except ChildLostError as loss:
+            fault = self._fault_of(loss, seconds)
+            kind = fault.kind if fault.kind == "timeout" else "load"
+            raise NoBotError(
+                replace(fault, kind=kind, message=f"while loading, {fault.message}")
+            ) from None
+        if "fault" in found:
+            self.close()
+            raise NoBotError(Fault(**found["fault"]))
+        return dict(found)
+
+    def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
+        child = _send(self._started(), "reply", position, script)
+        self.meanwhile(position)
+        move, fault, spent, choices, *rest = _answer(child, seconds)
+        return Reply(move, fault and Fault(**fault), spent, tuple(map(tuple, choices)), *rest)
+
+    def _last_words(self, child: Child) -> str:
+        return traceback_in_dump(child.errors)
+
+    def passed(self, position: Game[Any]) -> str:
+        return self._convention.passed(position)
+
+    def rule_errors(self) -> tuple[RuleError, ...] | None:
+        if not self._is_cs50:
+            return None
+        seconds = self._seconds_for_rules
+        try:
+            if self._checker:
+                self.close()
+                self._child, self._checker = self._checker, None
+                _answer(self._child, self._limits.seconds(opening=True))
+            else:
+                _send(self._started(), "check_rules", our_rules(), seconds)
+            found = _answer(self._started(), seconds + _GRACE_SECONDS)
+        except ChildLostError as loss:
+            fault = self._fault_of(loss, seconds)
+            self.notes.append(f"Its rule functions could not be checked: {fault.message}.")
+            return None
+        return tuple(RuleError(**each) for each in found)
+
+    def __exit__(self, *_: object) -> None:
+        if self._checker:
+            self._checker.close()
+        self.close()
+
+
+def _host(limits: Limits) -> Child:
+    return Child([*_HOST, str(os.getpid())], {"MPLBACKEND": "agg"}, limits.memory, limits.cancelled)
+
+
+def _send(child: Child, *request: object) -> Child:
+    try:
+        child.send(pickle.dumps(request))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise InputError(f"this game's positions can't be sent to a bot: {error}") from None
+    return child
+
+
+def _answer(child: Child, seconds: float) -> Any:
+    try:
+        return json.loads(child.receive(perf_counter() + seconds))
+    except ValueError:
+        raise ChildLostError("crash") from None
+    except ChildLostError as loss:
+        if loss.cause != "crash":
+            child.ask_for_its_stack()
+        raise
+
+
+def traceback_in_dump(dump: str) -> str:
+    found = _FRAME.findall(dump.rpartition("(most recent call first):")[2])
+    return write_frames(FrameSummary(_unescaped(f), int(at), name) for f, at, name in found[::-1])
+
+
+def _unescaped(name: str) -> str:
+    escape = r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U[0-9a-f]{8})"
+    return re.sub(escape, lambda found: chr(int(found[0][2:], 16)), name)

@@ -1,0 +1,278 @@
+"""What the reports on one bot and on a class say, in parts that text and HTML each lay out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from unbeatable.audits.findings import NEEDS_A_LOOK, NO_DEPTH, Audit, Fault, Mistake, Side, Verdict
+from unbeatable.core.game import Game, Player, is_built_in
+from unbeatable.core.result import Outcome
+from unbeatable.games.registry import DEFAULT_GAME, load_built_in, names_a_built_in
+from unbeatable.system.shell import command_line
+from unbeatable.words import counted, extent, in_plies, listed
+
+DEEDS = {
+    "crash": "crashes",
+    "illegal": "makes an illegal move",
+    "timeout": "runs out of time",
+    "memory": "runs out of memory",
+}
+
+_RESULTS = (
+    "unbeatable",
+    "beatable",
+    "faulty",
+    "timed out",
+    "not loaded",
+    NEEDS_A_LOOK,
+    "unproven",
+)
+
+
+class Heading(NamedTuple):
+    text: str
+    verdict: Verdict | None = None
+
+
+class Code(NamedTuple):
+    text: str
+
+
+class Frame(NamedTuple):
+    """One board of a game, just after a move."""
+
+    position: Game[Any]
+    caption: str
+    latest: tuple[int, ...]
+    is_mistake: bool
+
+
+Part = str | Heading | Code | list[Frame]
+
+
+def finding(side: Side) -> str:
+    """One side in a few words."""
+    if side.shortest_loss:
+        return f"loses in {in_plies(len(side.shortest_loss))}"
+    if side.fault:
+        return DEEDS[side.fault.kind] if side.fault.position is not None else "not asked"
+    if side.doubt:
+        return "no loss found" if side.positions > 1 else "not finished"
+    return "never loses"
+
+
+def loading_fault(audit: Audit) -> Fault | None:
+    faults = (side.fault for side in audit.sides.values())
+    return next((fault for fault in faults if fault and fault.position is None), None)
+
+
+def headline(audit: Audit) -> str:
+    sides = audit.sides
+    bot = audit.bot if audit._function in audit.bot else f"{audit.bot}:{audit._function}"
+    if fault := loading_fault(audit):
+        verb = "audited" if fault.kind == "unclear" else "loaded"
+        return f"{audit.bot} could not be {verb}."
+    if audit.verdict == "unbeatable":
+        wrong = len(audit.rule_errors or ())
+        but = f", but {counted(wrong, 'rule function')} {'is' if wrong == 1 else 'are'} wrong"
+        return f"{bot} is unbeatable as {' and as '.join(sides)}{but if wrong else ''}."
+    if audit.verdict == "unproven":
+        return f"{bot} is unproven: no loss was found, but some lines may be unchecked."
+    worst = {name: side for name, side in sides.items() if side.verdict == audit.verdict}
+    reasons = ", and ".join(f"as {name} it {finding(side)}" for name, side in worst.items())
+    return f"{bot} is {audit.verdict}: {reasons}."
+
+
+def feedback(audit: Audit) -> Iterator[Part]:
+    """All that follows the headline."""
+    if fault := loading_fault(audit):
+        yield from about_a_fault(fault)
+    else:
+        for name, side in audit.sides.items():
+            yield Heading(f"As {name}: {side.verdict}", side.verdict)
+            yield from _side(audit, name, side)
+        yield from _rules(audit)
+        yield from _causes(audit)
+    for title, sentences in ("Assumptions", audit.assumptions), ("Notes", audit.notes):
+        if sentences:
+            yield Heading(title)
+            yield " ".join(sentences)
+
+
+def _side(audit: Audit, name: str, side: Side) -> Iterator[Part]:
+    asked = counted(side.positions, "position")
+    if side.shortest_loss:
+        yield from _loss(audit, name, side)
+    elif side.verdict == "unbeatable":
+        yield f"It never loses: every line was played, through {asked}."
+    elif not side.fault and side.positions > 1:
+        yield f"No loss was found in {asked}."
+    if side.doubt:
+        yield side.doubt
+    if side.fault:
+        yield from about_a_fault(side.fault)
+    if miss := side.missed_win:
+        yield (
+            f"It lets a forced win go in {counted(side.missed_wins, 'position')}. In "
+            f"{miss.position} it plays {miss.played}, where {_right_move(miss)}."
+        )
+    if slow := side.slow_win:
+        yield (
+            f"It wins more slowly than it could in {counted(side.slow_wins, 'position')}. In "
+            f"{slow.position} it plays {slow.played}, where {_right_move(slow)}."
+        )
+
+
+def _right_move(mistake: Mistake) -> str:
+    moves = listed([mistake.best, *mistake.alternatives], 9, "or")
+    if mistake.outcome is Outcome.WIN:
+        return f"{moves} wins{extent(None, mistake.plies)}"
+    return f"{'' if mistake.alternatives else 'only '}{moves} holds the draw"
+
+
+def frames(start: Game[Any], side: Side) -> list[Frame]:
+    found, position = [], start
+    for number, move in enumerate(side.shortest_loss or (), 1):
+        is_mistake = bool(side.mistake and side.mistake.position == position)
+        caption = f"{number}. {position.player_name(position.turn)} {move}{'?' * is_mistake}"
+        latest = view.picks[move] if (view := position.view()) else ()
+        position = position.after(position.read_move(move))
+        found.append(Frame(position, caption, latest, is_mistake))
+    return found
+
+
+def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
+    line, game = side.shortest_loss or (), frames(audit.start, side)
+    yield f"The shortest game {'found ' * bool(side.doubt)}that beats it (a ply is one move):"
+    yield game
+    if not (mistake := side.mistake):
+        yield f"No bot can help it: {name} loses to best play from the start."
+        return
+    ply = next(number for number, frame in enumerate(game) if frame.is_mistake)
+    yield (
+        f"On move {ply + 1}, playing {mistake.played} throws the game away. In {mistake.position}, "
+        f"{_right_move(mistake)}."
+    )
+    yield from _how_it_was_asked(mistake)
+    if audit._game is None:
+        return
+    named = [] if audit._game == DEFAULT_GAME else ["-g", audit._game]
+    where = (
+        [str(mistake.position)] if is_built_in(audit.start) else ["--moves", "; ".join(line[:ply])]
+    )
+    yield "To see the true value of each move there:"
+    yield Code(command_line(["unbeatable", "explain", *named, *where]))
+    if audit._arguments:
+        before = [audit.start, *(frame.position for frame in game)]
+        turns = [position.player_name(position.turn) for position in before[:-1]]
+        yours = [move for move, turn in zip(line, turns, strict=True) if turn != name]
+        you = audit.start.player_name(Player(-mistake.position.turn))
+        if names_a_built_in(audit._game) and audit.start != load_built_in(audit._game):
+            named += ["--position", str(audit.start)]
+        luck = " (it chooses at random, so type new until it follows)" * (
+            name in audit._loses_by_chance
+        )
+        yield f"To beat it yourself, play {listed(yours, 100)}{luck}:"
+        command = ["unbeatable", "play", *named, "--side", you, "--against", *audit._arguments]
+        yield Code(command_line(command))
+
+
+def about_a_fault(fault: Fault) -> Iterator[Part]:
+    if fault.position is None:
+        message = fault.message[0].upper() + fault.message[1:]
+        yield fault.message if fault.kind == "load" else message
+    else:
+        yield f"In {fault.position} it {DEEDS[fault.kind]}: {fault.message}"
+    if fault.traceback:
+        yield Code(fault.traceback)
+    if fault.adapter:
+        yield "Save this beside it under the name at its top, mend the guesses, and audit that:"
+        yield Code(fault.adapter)
+    yield from _how_it_was_asked(fault)
+
+
+def _how_it_was_asked(found: Mistake | Fault) -> Iterator[Part]:
+    if found.passed and found.passed != str(found.position):
+        yield "It was asked like this:"
+        yield Code(found.passed)
+
+
+def _rules(audit: Audit) -> Iterator[Part]:
+    if audit.rule_errors is None:
+        return
+    yield Heading("Rule functions")
+    if not audit.rule_errors:
+        yield "They agree with the rules in every position."
+    for error in audit.rule_errors:
+        yield (
+            f"{error.function} is wrong in {counted(error.positions, 'position')}. In "
+            f"{error.position}, {error.message}."
+        )
+
+
+def _causes(audit: Audit) -> Iterator[Part]:
+    for cause in audit.causes:
+        yield Heading(
+            f"Likely cause{' of the slow wins' * (cause.name == NO_DEPTH)}: it {cause.name}"
+        )
+        yield f"{cause.evidence} {cause.advice}".strip()
+    if (
+        audit._is_diagnosed
+        and not audit.causes
+        and any(side.mistake for side in audit.sides.values())
+    ):
+        yield Heading("No known cause")
+        yield (
+            "None of the faults that the audit can simulate explains all of its moves. Take out "
+            "any pruning or cache, and audit it again. Check that undoing a move restores "
+            "everything, a stored winner too. Then print its score for each move in the position "
+            "above, compare with the true values, and follow the first that differs."
+        )
+
+
+def mistakes(audit: Audit) -> list[str]:
+    """The kinds of mistake that a bot makes, the gravest first. A slow win is none."""
+    sides = audit.sides.values()
+    if fault := loading_fault(audit):
+        return [] if fault.kind == "unclear" else ["does not load"]
+    kinds = [cause.name for cause in audit.causes if cause.name != NO_DEPTH]
+    if not kinds and any(side.mistake for side in sides):
+        kinds.append("loses for no known cause")
+    kinds += [DEEDS[side.fault.kind] for side in sides if side.fault]
+    kinds += [f"has a wrong {error.function}()" for error in audit.rule_errors or ()]
+    if audit.verdict != "beatable" and any(side.missed_wins for side in sides):
+        kinds.append("lets a forced win go")
+    return list(dict.fromkeys(kinds))
+
+
+def remark(audit: Audit) -> str:
+    fault = loading_fault(audit)
+    others = [f"not audited: {listed(audit._other_files, 3)}"] if audit._other_files else []
+    return "; ".join([*others, *([fault.message] if fault else mistakes(audit))])
+
+
+def table(audits: Sequence[Audit]) -> list[list[str]]:
+    """With a row of headings."""
+    rows = [["bot", "result", *(f"as {name}" for name in audits[0].sides), "remarks"]]
+    for audit in audits:
+        rows.append(
+            [audit.submission, audit.result, *map(finding, audit.sides.values()), remark(audit)]
+        )
+    return rows
+
+
+def by_result(audits: Sequence[Audit]) -> dict[str, int]:
+    counts = Counter(audit.result for audit in audits)
+    return {name: counts[name] for name in _RESULTS if counts[name]}
+
+
+def totals(audits: Sequence[Audit]) -> str:
+    counts = ", ".join(
+        f"{count:,} {'need a look' if name == NEEDS_A_LOOK and count > 1 else name}"
+        for name, count in by_result(audits).items()
+    )
+    return f"{counted(len(audits), 'bot')}: {counts}."
+
+
+def by_mistake(audits: Sequence[Audit]) -> list[tuple[str, int]]:
+    return Counter(kind for audit in audits for kind in mistakes(audit)).most_common()

@@ -1,0 +1,218 @@
+"""The dialogue of `play`: a series of games in the terminal, with hints, undo and the score."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from random import Random
+from time import sleep
+from typing import Any, NamedTuple
+
+import click
+
+from unbeatable.cli.picture import painted_name, paragraph, picture
+from unbeatable.cli.progress import Progress
+from unbeatable.cli.terminal import Prompt, faint, is_terminal, output, say, wrapped
+from unbeatable.core.budget import checked_depth, checked_time
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, Player
+from unbeatable.core.result import Result, advice
+from unbeatable.draw.view import has_room_for_labels
+from unbeatable.games.registry import rules_of
+from unbeatable.reading.moves import number_keys, spelled_out
+from unbeatable.solver.engine import Level
+from unbeatable.solver.match import Match
+from unbeatable.solver.solver import Solver
+
+_WATCHING_PAUSE = 0.5
+_QUIT = ("q", "quit", "exit")
+_UNDO = ("u", "undo")
+_NEW = ("new", "restart")
+
+
+class Rival(NamedTuple):
+    """Someone's bot, which plays in place of the engine."""
+
+    name: str
+    choose: Callable[[Game[Any]], Any]
+
+
+class Dialogue:
+    """Asks `people` for their moves, and has the engine or a `rival` make the others."""
+
+    def __init__(
+        self,
+        start: Game[Any],
+        people: Collection[Player],
+        *,
+        numpad: bool,
+        level: Level,
+        seed: int | None,
+        time: float,
+        depth: int | None,
+        memory: float,
+        threads: int | None,
+        rival: Rival | None = None,
+    ) -> None:
+        self._rival = rival
+        self._opponent = "bot" if rival else "engine"
+        self._people = people
+        self._numpad = numpad
+        self._level = level
+        self._time = checked_time(time)
+        self._depth = checked_depth(depth)
+        self._random = Random(seed)
+        self._progress = Progress("Thinking")
+        self._solver = Solver(memory=memory, threads=threads)
+        self._prompt = Prompt()
+        self._match = Match(start)
+        self._wins: Counter[Player | None] = Counter()
+
+    @property
+    def _position(self) -> Game[Any]:
+        return self._match.position
+
+    def run(self) -> None:
+        """Play until someone quits or the input ends."""
+        self._introduce()
+        with suppress(EOFError):
+            while True:
+                if self._match.outcome() is not None:
+                    self._finish_game()
+                elif self._position.turn in self._people:
+                    self._person_moves()
+                elif self._rival:
+                    self._rival_moves(self._rival)
+                else:
+                    self._engine_moves()
+        say("Thanks for playing.")
+
+    def _introduce(self) -> None:
+        position = self._position
+        if len(self._people) == 2:
+            players = "Two players."
+        elif self._people:
+            (you,) = self._people
+            rival = self._rival and f"The bot is {self._rival.name}."
+            level = f"The engine's level is {self._level}."
+            players = f"You are {painted_name(position, you)}. {rival or level}"
+        else:
+            players = f"The {self._level} engine plays itself."
+        say(f"{click.style('Unbeatable', bold=True)}: {position.game_name}. {players}")
+        if self._people:
+            say(wrapped(f"Type {self._move_help()}. Or: hint, undo, new, help, quit."))
+
+    def _move_help(self) -> str:
+        view = self._position.view()
+        return view.move_help if view else "one of the moves that are listed"
+
+    def _show(self) -> None:
+        position, labels = self._position, {}
+        asking = self._match.outcome() is None and position.turn in self._people
+        if asking and has_room_for_labels(position.view()):
+            keys = number_keys(position, self._numpad)
+            legal = map(position.notation, position.moves())
+            labels = {move: faint(keys[move]) for move in legal if move in keys}
+        say(f"\n{picture(position, labels, self._match.latest_cells())}\n")
+
+    def _person_moves(self) -> None:
+        """Ask until the position changes."""
+        self._show()
+        position = self._position
+        name = painted_name(position, position.turn)
+        question = f"Your move ({name}):" if len(self._people) == 1 else f"{name} to move:"
+        legal = [position.notation(move) for move in position.moves()]
+        if not ((view := position.view()) and any(view.picks.values())):
+            say(paragraph("Moves: ", legal))
+        if self._match.is_extra_turn():
+            question = f"{name} moves again:"
+        while True:
+            answer = self._prompt.ask(question)
+            command = "" if answer in legal else answer.lower()
+            try:
+                if command in _QUIT:
+                    raise EOFError
+                if command in ("h", "hint"):
+                    self._hint()
+                elif command in ("?", "help"):
+                    self._help()
+                elif command in _UNDO:
+                    return self._match.take_back_to(self._people)
+                elif command in _NEW:
+                    return self._match.restart()
+                elif answer:
+                    move = position.read_move(spelled_out(answer, position, self._numpad))
+                    return self._match.play(move)
+            except InputError as error:
+                say(click.style(f"Try again: {error}.", fg="yellow"))
+
+    def _engine_moves(self) -> None:
+        position = self._position
+        if not self._people:
+            self._show()
+            if is_terminal(output()):
+                sleep(_WATCHING_PAUSE)
+        moves, result = self._think(self._level)
+        move = self._random.choice(moves)
+        who = "The engine" if self._people else painted_name(position, position.turn)
+        remark = ""
+        if self._level == "unbeatable" and not result.exact:
+            reach = "" if result.depth is None else f" at depth {result.depth}"
+            remark = faint(f" It is the best found{reach}, not proved.")
+        say(f"{who} plays {click.style(position.label(move), bold=True)}.{remark}")
+        self._match.play(move)
+
+    def _rival_moves(self, rival: Rival) -> None:
+        move = rival.choose(self._position)
+        say(f"The bot plays {click.style(self._position.label(move), bold=True)}.")
+        self._match.play(move)
+
+    def _think(self, level: Level) -> tuple[list[Any], Result[Any]]:
+        with self._progress:
+            return self._match.choose_moves(self._solver, level, self._time, self._depth)
+
+    def _hint(self) -> None:
+        moves, result = self._think("unbeatable")
+        say(f"Hint: {click.style(self._position.label(moves[0]), bold=True)}. {advice(result)}")
+
+    def _help(self) -> None:
+        if rules := rules_of(self._position):
+            say(wrapped(rules))
+        say(wrapped(f"To move, type {self._move_help()}."))
+        say("  hint   a best move, and what it leads to")
+        say("  undo   take back your last move")
+        say("  new    start this game again")
+        say("  quit   stop playing")
+
+    def _finish_game(self) -> None:
+        self._show()
+        winner = self._match.winner
+        self._wins[winner] += 1
+        say(click.style(self._verdict(), bold=True))
+        scores = [f"{self._name(player)} {self._wins[player]}" for player in Player]
+        say(f"Score: {', '.join(scores)}, draws {self._wins[None]}.")
+        while True:
+            answer = self._prompt.ask("Play again? [Y/n]").lower()
+            if answer in ("n", "no", *_QUIT):
+                raise EOFError
+            if answer in ("", "y", "yes", *_NEW):
+                return self._match.restart()
+            if answer in _UNDO:
+                with suppress(InputError):
+                    self._match.take_back_to(self._people)
+                    self._wins[winner] -= 1
+                    return None
+            say("Type y or n.")
+
+    def _name(self, player: Player) -> str:
+        if len(self._people) != 1:
+            return self._position.player_name(player)
+        return "you" if player in self._people else self._opponent
+
+    def _verdict(self) -> str:
+        match = self._match
+        if match.winner is None or len(self._people) != 1:
+            return match.verdict()
+        how = f"as {self._position.player_name(match.winner)}{match.manner()}"
+        if match.winner in self._people:
+            return f"You win {how}!"
+        return f"The {self._opponent} wins {how}."

@@ -1,1 +1,0 @@
-"""Reads boards and files of positions as people really write them."""

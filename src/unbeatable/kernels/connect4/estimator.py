@@ -1,0 +1,141 @@
+"""The `Estimator` for Connect Four: alpha-beta to a depth, and a static evaluation there."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numba
+
+from unbeatable.core.budget import Budget
+from unbeatable.core.game import Game
+from unbeatable.core.rank import WIN, estimate_of_lead
+from unbeatable.games.connect4 import ConnectFour
+from unbeatable.kernels.connect4.board import (
+    BOARD_TYPE,
+    ONE,
+    bitboards,
+    new_board,
+    non_losing_moves,
+    playable,
+    threats_of,
+)
+from unbeatable.kernels.connect4.claimeven import claimeven_score
+from unbeatable.kernels.connect4.ordering import (
+    lines_touching,
+    own_rows,
+    place_weight,
+    threat_weight,
+)
+from unbeatable.kernels.intrinsics import Cells, count, first, lowest, rest
+from unbeatable.kernels.jit import helper, kernel
+from unbeatable.kernels.parallel import (
+    ANY_CELL,
+    ROOT,
+    Board,
+    Runner,
+    highest_weighted,
+    is_out_of_budget,
+)
+from unbeatable.kernels.pv import read_pv, update_pv
+from unbeatable.search.prover import Estimate
+
+_HALF_WAY = 60
+"""The lead that is reported as 0.5."""
+_SURE = 2_000
+"""What a win by claimeven adds to the evaluation."""
+_LAST_BEST = 1_000
+"""What the last depth's best move adds to its weight, so that it is tried first."""
+
+
+class ConnectFourEstimator:
+    """The `Estimator` for one size of board. It needs no table."""
+
+    def __init__(self, game: ConnectFour) -> None:
+        self._stride = game.rows + 1
+        self._runner = Runner(new_board(game.cols, game.rows), 0)
+        # Numba's first call with new types is slow. This makes it now, with no nodes allowed.
+        _alpha_beta(self._runner.board, 0, 0, 0, 0, 0, ROOT)
+
+    def search(self, position: Game[int], depth: int, budget: Budget) -> Iterator[Estimate[int]]:
+        stones, taken, empty = bitboards(position)
+        board = self._runner.board
+        root = partial(_alpha_beta, board, stones, taken, depth, -WIN, WIN, ROOT)
+        (value,) = self._runner.run(lambda _: root(), budget.node_limit, budget)
+        line = tuple(cell // self._stride for cell in read_pv(board["line"]))
+        yield Estimate(depth, estimate_of_lead(value, _HALF_WAY), line, complete=depth >= empty)
+
+
+@helper
+def _prospects(board: Board, stones: Cells, others: Cells, threats: Cells, rows: Cells) -> int:
+    """One side's part of the evaluation: its threats, and its stones on the lines still open."""
+    total = 8 * count(threats) + 16 * count(threats & rows) + 40 * count(threats & threats >> ONE)
+    shut = lines_touching(board, others)
+    while stones:
+        total += count(board.lines[first(stones)] & ~shut)
+        stones = rest(stones)
+    return total
+
+
+@helper
+def _evaluate(board: Board, stones: Cells, taken: Cells, threats: Cells, dangers: Cells) -> int:
+    """The static evaluation: the mover's lead in threats and open lines."""
+    empty, others = board.size - count(taken), stones ^ taken
+    rows = own_rows(board, empty)
+    # A threat right above one of the other side's is never reached.
+    lead = _prospects(board, stones, others, threats & ~(dangers << ONE), rows)
+    lead -= _prospects(board, others, stones, dangers & ~(threats << ONE), ~rows)
+    sure = claimeven_score(board, others, taken, dangers, empty & 1 == 0)
+    if sure > 0:  # The other side wins by claimeven.
+        return lead - _SURE
+    return min(lead, 0) if sure == 0 else lead
+
+
+@kernel(numba.int64(BOARD_TYPE, numba.uint64, numba.uint64, *[numba.int64] * 4))
+def _alpha_beta(
+    board: Board, stones: Cells, taken: Cells, depth: int, alpha: int, beta: int, ply: int
+) -> int:
+    """Fail-soft negamax. With v for the mover's value at this depth and r for the result:
+
+        r <= alpha         means  v <= r
+        alpha < r < beta   means  v == r
+        beta <= r          means  r <= v
+
+    The result means nothing once the search is halted.
+    """
+    last_best = board.line[ply, 0]
+    board.line[ply, 0] = board.line[ply + 1, 0] = ANY_CELL
+    if is_out_of_budget(board) or taken == board.cells:
+        return 0
+    board.nodes += 1
+    others, legal = stones ^ taken, playable(board, taken)
+    threats, dangers = threats_of(board, stones, taken), threats_of(board, others, taken)
+    if legal & threats:
+        update_pv(board.line, ply, first(legal & threats))
+        return WIN - ply
+    moves = non_losing_moves(board, taken, dangers)
+    if not moves:
+        update_pv(board.line, ply, first(legal & dangers or legal))
+        return -(WIN - ply - 1)
+    if rest(moves):  # A forced move costs no depth.
+        if depth <= 0:
+            return _evaluate(board, stones, taken, threats, dangers)
+        depth -= 1
+
+    empty, cells = board.size - count(taken), moves
+    own, rival = lines_touching(board, stones), lines_touching(board, others)
+    while cells:
+        cell, move = first(cells), lowest(cells)
+        made = threats_of(board, stones | move, taken | move)
+        board.weight[ply, cell] = threat_weight(board, move, taken, empty, threats, made)
+        board.weight[ply, cell] += place_weight(board, cell, empty, own, rival)
+        board.weight[ply, cell] += _LAST_BEST * (cell == last_best and ply == ROOT)
+        cells = rest(cells)
+
+    best = -WIN
+    while moves and best < beta:
+        move = highest_weighted(board, ply, moves)
+        moves ^= move
+        value = -_alpha_beta(board, others, taken | move, depth, -beta, -max(alpha, best), ply + 1)
+        if value > best:
+            best = value
+            update_pv(board.line, ply, first(move))
+    return best

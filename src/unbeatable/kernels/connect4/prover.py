@@ -1,0 +1,216 @@
+"""The `Prover` for Connect Four. It picks the search's targets, and turns its scores into ranks."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numba
+
+from unbeatable.core.budget import Budget
+from unbeatable.core.game import Game
+from unbeatable.core.rank import DRAW, rank, sign_of
+from unbeatable.games.connect4 import ConnectFour
+from unbeatable.kernels.connect4.board import (
+    BOARD_TYPE,
+    bitboards,
+    has_four,
+    new_board,
+    non_losing_moves,
+    playable,
+    threats_of,
+)
+from unbeatable.kernels.connect4.ordering import lines_touching
+from unbeatable.kernels.connect4.search import STOPPED, negamax
+from unbeatable.kernels.connect4.table import BUCKET_TYPE, Bucket, first_bucket, new_table
+from unbeatable.kernels.intrinsics import Cells, count, first, only
+from unbeatable.kernels.jit import helper, kernel
+from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner
+from unbeatable.kernels.table import Entries
+from unbeatable.search.bounds import Bounds, Goal
+from unbeatable.search.prover import Bound, Prover
+
+_QUICK_NODES = 1 << 15
+"""A run of this many nodes takes a few milliseconds."""
+
+_EARLY_NODES, _EARLY_SHARE, _LATE_SHARE = 1 << 13, 8, 32
+"""A run spends an eighth of its nodes on a quick win or loss; a long run, a smaller share."""
+
+
+_OUTCOME, _ANY_SCORE = range(2), range(-64, 64)
+"""The targets whose answers give the outcome, and those that give the score."""
+
+
+class ConnectFourProver(Prover[int]):
+    """The prover for one size of board.
+
+    An easy search is quicker than a call from Python, so compiled code also picks the targets and
+    finds the line, in place of `Prover.narrow` and `Prover.line`.
+    """
+
+    node_unit = 8_000
+
+    def __init__(self, game: ConnectFour, memory: int, threads: int) -> None:
+        self._stride = game.rows + 1
+        self._runner = Runner(new_board(game.cols, game.rows), _QUICK_NODES, threads, memory)
+        self._table = new_table(self._runner.memory_left)
+        # Numba's first call with new types is slow. These make it now, with no nodes allowed.
+        _narrow_score(self._runner.boards, self._table.entries, 0, 0, 0, 0, 0, 0, 0)
+        _principal_variation(self._runner.boards, self._table.entries, 0, 0, 0, 0)
+
+    def bound(self, position: Game[int], target: int, budget: Budget) -> Bound[int]:
+        stones, taken, empty = bitboards(position)
+        score = _least_score(target, empty)
+        low, high, column = -(empty // 2), (empty + 1) // 2, None
+        for found in self.score_bounds(stones, taken, low, high, range(score, score + 1), budget):
+            low, high, column = found
+        if low < score:
+            return Bound(_rank(high, empty), ())
+        return Bound(_rank(low, empty), () if column is None else (column,))
+
+    def narrow(self, bounds: Bounds[int], goal: Goal, budget: Budget) -> None:
+        stones, taken, empty = bitboards(bounds.position)
+        scores = _least_score(bounds.low, empty), _least_score(bounds.high + 1, empty) - 1
+        bounds.low, bounds.high = _rank(scores[0], empty), _rank(scores[1], empty)
+        targets = _ANY_SCORE if goal is Goal.RANK else _OUTCOME
+        with budget.limit_nodes(self.node_unit << bounds.rounds):
+            for low, high, column in self.score_bounds(stones, taken, *scores, targets, budget):
+                bounds.low, bounds.high = _rank(low, empty), _rank(high, empty)
+                if column is not None:
+                    bounds.line = (column,)
+        bounds.rounds += 1
+
+    def line(self, bounds: Bounds[int], budget: Budget) -> Iterator[int]:
+        if bounds.finished or not bounds.meets(Goal.RANK):
+            yield from super().line(bounds, budget)
+            return
+        stones, taken, empty = bitboards(bounds.position)
+        score = _least_score(bounds.low, empty)
+        runner, restarts, ended = self._runner, 0, 0
+        while not ended:
+            entries = self._table.ready(budget)
+            search = partial(_principal_variation, runner.boards, entries, stones, taken, score)
+            nodes = self._nodes_to_run(restarts, budget)
+            ended, length, thread = max(runner.run(search, nodes, budget))
+            restarts += 1
+            for cell in runner.boards["line"][thread, 0, :length].tolist():
+                yield cell // self._stride
+                stones, taken, score = stones ^ taken, taken | 1 << cell, -score
+
+    def score_bounds(
+        self, stones: Cells, taken: Cells, low: int, high: int, targets: range, budget: Budget
+    ) -> Iterator[tuple[int, int, int | None]]:
+        """Ever closer bounds on the kernel's score, until they answer each of the `targets`.
+
+        With each pair comes the column that gets the low bound, if that has risen.
+        """
+        runner, table, restarts = self._runner, self._table, 0
+        least, most = targets.start, targets.stop - 1
+        while low < high and low < most and least <= high:
+            entries = table.ready(budget)
+            search = partial(
+                _narrow_score, runner.boards, entries, stones, taken, low, high, least, most
+            )
+            column, nodes = None, self._nodes_to_run(restarts, budget)
+            for new_low, new_high, cell in runner.run(search, nodes, budget):
+                if new_low > low:
+                    low, column = new_low, cell // self._stride
+                if new_high < high:
+                    high = new_high
+            restarts += 1
+            yield low, high, column
+
+    def _nodes_to_run(self, restarts: int, budget: Budget) -> int:
+        """The nodes for the next run: a few, which need no threads, and then as many as so far."""
+        if not restarts:
+            return _QUICK_NODES // 8
+        return min(budget.nodes, self._table.nodes_to_run(restarts, budget))
+
+
+def _rank(score: int, empty: int) -> int:
+    """The rank of a kernel's score, in a position with so many empty cells."""
+    plies = empty - 2 * (abs(score) - 1)
+    # A win comes on an odd ply, and a loss on an even one.
+    return rank(sign_of(score), plies - (plies + (score > 0)) % 2)
+
+
+def _least_score(value: int, empty: int) -> int:
+    """The lowest of the kernel's scores that ranks as high as `value`."""
+    plies = rank(1, 0) - abs(value)
+    if value > DRAW:
+        latest = min(plies, empty)
+        return (empty - latest + 1 - latest % 2) // 2 + 1
+    soonest = max(2, plies + plies % 2)
+    return 0 if value == DRAW or soonest > empty else -((empty - soonest) // 2 + 1)
+
+
+@helper
+def _root_bound(
+    board: Board, table: Bucket, stones: Cells, taken: Cells, target: int
+) -> tuple[int, int]:
+    """`negamax` for any unfinished position, with the cell that gets the bound if it is met."""
+    empty, moves, others = board.size - count(taken), playable(board, taken), stones ^ taken
+    threats, dangers = threats_of(board, stones, taken), threats_of(board, others, taken)
+    if moves & threats:
+        return empty + 1 >> 1, first(moves & threats)
+    if not non_losing_moves(board, taken, dangers):
+        return -(empty >> 1), first(moves & dangers if moves & dangers else moves)
+    own, rival = lines_touching(board, stones), lines_touching(board, others)
+    value = negamax(board, table, stones, taken, threats, dangers, own, rival, target, ROOT)
+    return value, board.chosen
+
+
+# Arrays pass from Python ten times faster than records do.
+_POSITION = BOARD_TYPE[::1], BUCKET_TYPE[::1], numba.uint64, numba.uint64
+
+
+@kernel(numba.types.UniTuple(numba.int64, 3)(*_POSITION, *[numba.int64] * 5))
+def _narrow_score(
+    boards: Any,
+    entries: Entries,
+    stones: Cells,
+    taken: Cells,
+    low: int,
+    high: int,
+    least: int,
+    most: int,
+    thread: int,
+) -> tuple[int, int, int]:
+    """Ask for targets from `least` to `most`. Return the bounds, and a cell if `low` has risen.
+
+    A quick win or loss is cheap to ask about, and may stand beside lines that are very dear, so
+    those come first for a while. Then the targets go outwards from a draw, where most scores are.
+    """
+    board = boards[thread]
+    table, limit, proof = first_bucket(board, entries), board.node_limit, ANY_CELL
+    early = min(limit // _EARLY_SHARE, max(_EARLY_NODES, limit // _LATE_SHARE))
+    for is_early in (True, False):
+        board.node_limit = early if is_early else limit
+        while max(low + 1, least) <= min(high, most):
+            if is_early and least < most:
+                target = high if high >= -low else low + 1
+            else:
+                target = min(max(1, low + 1, least), high, most)
+            value, cell = _root_bound(board, table, stones, taken, target)
+            if value == STOPPED:
+                break
+            if value >= target:
+                low, proof = value, cell
+            else:
+                high = value
+    return low, high, proof
+
+
+@kernel(numba.types.UniTuple(numba.int64, 3)(*_POSITION, numba.int64, numba.int64))
+def _principal_variation(
+    boards: Any, entries: Entries, stones: Cells, taken: Cells, score: int, thread: int
+) -> tuple[int, int, int]:
+    """Put best play in `line`. Return whether it ends the game, its length, and `thread`."""
+    board = boards[thread]
+    table, length = first_bucket(board, entries), 0
+    while taken != board.cells and not has_four(board, stones ^ taken):
+        value, cell = _root_bound(board, table, stones, taken, score)
+        if value == STOPPED:
+            return 0, length, thread
+        board.line[0, length] = cell
+        stones, taken, score, length = stones ^ taken, taken | only(cell), -score, length + 1
+    return 1, length, thread

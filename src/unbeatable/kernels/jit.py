@@ -1,0 +1,74 @@
+"""How every kernel function is compiled and cached."""
+
+import hashlib
+import inspect
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache
+
+from unbeatable.core.errors import InputError
+
+if numba.config.DISABLE_JIT:
+    raise InputError("this game's search is compiled by Numba, so unset NUMBA_DISABLE_JIT")
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they need no reference counting.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(rb"^from unbeatable\.([\w.]+) import", re.MULTILINE)
+
+
+def sources_of(file: Path) -> dict[Path, bytes]:
+    """The text of a file, and of each of our modules that it imports, directly or not."""
+    sources, pending = {}, [file]
+    for path in pending:
+        if path not in sources:
+            sources[path] = path.read_bytes()
+            modules = (name.decode().replace(".", "/") for name in _IMPORT.findall(sources[path]))
+            pending += [_PACKAGE / f"{module}.py" for module in modules]
+    return sources
+
+
+@cache
+def _digest(file: str) -> str:
+    """A digest of all that may be compiled into the kernels of a file: helpers and constants."""
+    return hashlib.sha256(b"".join(sources_of(Path(file)).values())).hexdigest()[:8]
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call. It is compiled into them."""
+    return cast(
+        Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    )
+
+
+def kernel(signature: Any) -> Callable[[Function], Function]:
+    """A function that Python calls, compiled at import and cached on disk.
+
+    It may call itself and helpers, but no other kernel: cached mutual recursion can crash.
+    """
+
+    def compile_now(function: Function) -> Function:
+        # Numba's cache notices a change in the function's own file, but in no other. It names its
+        # files after the function, so the digest goes in that name.
+        function.__qualname__ = f"source_{_digest(inspect.getfile(function))}.{function.__name__}"
+
+        def compiled(cache: bool) -> Function:
+            return cast(Function, numba.njit(signature, cache=cache, **_OPTIONS)(function))
+
+        with suppress(Exception):
+            return compiled(cache=True)
+        with suppress(Exception):  # What the cache holds may be damaged, and Numba leaves it so.
+            FunctionCache(function).flush()
+            return compiled(cache=True)
+        return compiled(cache=False)  # No folder for the cache is writable.
+
+    return compile_now

@@ -1,0 +1,214 @@
+"""The bitboard for up to 64 cells: its symmetries, and the forks and dominated moves on it.
+
+A line is *live* for a side that can still fill it in time. Each ply keeps a list of those.
+"""
+
+from collections.abc import Sequence
+
+import numba
+import numpy as np
+
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, count, first, lowest, rest, word
+from unbeatable.kernels.jit import helper
+from unbeatable.kernels.mnk.table import entries_type
+from unbeatable.kernels.parallel import CONTROL, Board
+
+MOST_CELLS = 64
+_MAX_LINES = 4 * MOST_CELLS
+_MAX_PLIES = MOST_CELLS + 4
+
+MAKER = 2
+"""The index of the maker-breaker search's list of live lines, beside the two sides' lists."""
+
+FEW_CELLS = 12
+"""Threads share out only the nodes that have more empty cells than this."""
+
+_UNTURNED = -1
+_MIRRORED_PLIES = 6
+
+_BOARD = np.dtype(
+    [
+        *CONTROL,
+        ("fold_above", np.int64),  # Mirror images share an entry above this many empty cells.
+        ("mirror_count", np.int64),
+        ("mirrors", np.uint64, (7, 8, 256)),  # For each symmetry, each byte's image.
+        # For each ply and side, the lines that the side can still fill. Ply 0 has them all.
+        ("line_count", np.int64, (_MAX_PLIES, 3)),
+        ("lines", np.uint64, (_MAX_PLIES, 3, _MAX_LINES)),
+        ("weight", np.int64, (_MAX_PLIES, MOST_CELLS)),
+        ("companions", np.uint64, (MOST_CELLS,)),
+        ("partners", np.uint64, (MOST_CELLS,)),
+        ("zone", np.uint64),
+        # For a pairing: each line's free cells, the lines by the number of those, the lines through
+        # each cell, and how much they need it.
+        ("free", np.uint64, (MOST_CELLS,)),
+        ("by_size", np.uint64, (20,)),
+        ("through", np.uint64, (MOST_CELLS,)),
+        ("demand", np.int64, (MOST_CELLS,)),
+    ]
+)
+
+
+class Bitboard:
+    """The `Layout` on which a set of cells is one word."""
+
+    key_words = 2
+
+    def __init__(
+        self, lines: Sequence[Sequence[int]], symmetries: Sequence[Sequence[int]], fold_above: int
+    ) -> None:
+        identity, *self._mirrors = symmetries
+        assert len(identity) <= MOST_CELLS
+        self._lines, self._fold_above = lines, fold_above
+        self._all_cells = _as_set(identity)
+
+    def new_board(self) -> Board:
+        board = np.zeros(1, _BOARD)[0]
+        board["line_count"][0] = total = len(self._lines)
+        board["lines"][0, :, :total] = np.array([*map(_as_set, self._lines)], np.uint64)
+        board["fold_above"], board["mirror_count"] = self._fold_above, len(self._mirrors)
+        bits_of_bytes = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.uint64)
+        for images, order in zip(board["mirrors"], self._mirrors, strict=False):
+            cells = [1 << cell for cell in order] + [0] * (MOST_CELLS - len(order))
+            images[:] = np.array(cells, np.uint64).reshape(8, 8) @ bits_of_bytes
+        return board
+
+    def set_up(
+        self, board: Board, attack: Sequence[int], defence: Sequence[int]
+    ) -> tuple[Cells, Cells]:
+        return word(self._all_cells ^ _as_set(defence)), word(self._all_cells ^ _as_set(attack))
+
+
+def _as_set(cells: Sequence[int]) -> int:
+    return sum(1 << cell for cell in cells)
+
+
+QUESTION = numba.int64(
+    numba.from_dtype(_BOARD),
+    entries_type(Bitboard.key_words),
+    numba.uint64,  # ours: the cells that the attacker holds, and the empty ones
+    numba.uint64,  # theirs: the same for the defender
+    numba.int64,  # mode
+    numba.int64,  # turns
+    numba.int64,  # ply
+)
+
+
+@helper
+def image(board: Board, mirror: int, cells: Cells) -> Cells:
+    """The cells under one of the board's symmetries."""
+    if mirror == _UNTURNED:
+        return cells
+    turned = NO_CELLS
+    for byte in range(8):
+        turned |= board.mirrors[mirror, byte, cells >> word(8 * byte) & word(255)]
+    return turned
+
+
+@helper
+def original(board: Board, mirror: int, cells: Cells) -> Cells:
+    """The reverse of `image`. Any symmetry of a board, done four times, leaves it as it was."""
+    for _ in range(3):
+        cells = image(board, mirror, cells)
+    return cells
+
+
+@helper
+def canonical(board: Board, ours: Cells, theirs: Cells) -> tuple[tuple[Cells, Cells], int]:
+    """The least of the position's mirror images, which all have one value, and which it is."""
+    least, which = (ours, theirs), _UNTURNED
+    if count(ours & theirs) > board.fold_above:
+        for mirror in range(board.mirror_count):
+            turned = image(board, mirror, ours)
+            if turned <= least[0]:
+                other = image(board, mirror, theirs)
+                if turned < least[0] or other < least[1]:
+                    least, which = (turned, other), mirror
+    return least, which
+
+
+@helper
+def without_mirror_images(
+    board: Board, ply: int, ours: Cells, theirs: Cells, moves: Cells
+) -> Cells:
+    """Near the root, drop each move that a symmetry of the position turns into an earlier one.
+
+    The table would answer it, but not while another thread is still at work on its image.
+    """
+    for mirror in range(board.mirror_count if ply <= _MIRRORED_PLIES else 0):
+        if image(board, mirror, ours) == ours and image(board, mirror, theirs) == theirs:
+            cells = moves
+            while cells:
+                move = lowest(cells)
+                moves ^= move if image(board, mirror, move) & moves & ~cells else NO_CELLS
+                cells ^= move
+    return moves
+
+
+@helper
+def find_forks(board: Board, ply: int, side: int, empty: Cells) -> tuple[Cells, Cells]:
+    """The cells where a side makes a threat, and those where it makes two at once.
+
+    `partners` is left holding, for each such cell, the cells that it would then threaten.
+    """
+    forcing = forks = NO_CELLS
+    for index in range(board.line_count[ply, side]):
+        cells = pair = board.lines[ply, side, index] & empty
+        if count(pair) == 2:
+            while cells:
+                cell, move = first(cells), lowest(cells)
+                known = board.partners[cell] if forcing & move else NO_CELLS
+                board.partners[cell] = known | pair ^ move
+                forks |= move if rest(board.partners[cell]) else NO_CELLS
+                cells = rest(cells)
+            forcing |= pair
+    return forcing, forks
+
+
+@helper
+def fork_stoppers(board: Board, forks: Cells, empty: Cells) -> tuple[Cells, Cells]:
+    """The cells that spoil every fork, and the cells of all the forks.
+
+    A fork is spoilt on its own cell, or on one of just two that it would threaten.
+    """
+    involved = forks
+    while forks:
+        partners = board.partners[first(forks)]
+        empty &= lowest(forks) | (partners if count(partners) == 2 else NO_CELLS)
+        involved |= partners
+        forks = rest(forks)
+    return empty, involved
+
+
+@helper
+def clear_weights(board: Board, ply: int, empty: Cells) -> None:
+    """Reset the cells' weights and companions, before `weigh_line` is called for each line."""
+    for cell in range(len(board.companions)):
+        board.weight[ply, cell] = 0
+        board.companions[cell] = empty
+
+
+@helper
+def weigh_line(board: Board, ply: int, line: Cells, weight: int) -> None:
+    """Add to the weight of a line's empty cells. A cell's companions are on all of its lines."""
+    cells = line
+    while cells:
+        board.weight[ply, first(cells)] += weight
+        board.companions[first(cells)] &= line
+        cells = rest(cells)
+
+
+@helper
+def undominated(board: Board, moves: Cells) -> tuple[Cells, Cells]:
+    """Drop each dominated move: one with a companion still on the list. Also return those.
+
+    The companion is on every live line that the move is on. Swap the two cells in any game that
+    follows, and its taker fills a line no later, the other side no sooner.
+    """
+    cells, deputies = moves, NO_CELLS
+    while cells:
+        better = board.companions[first(cells)] & moves & ~lowest(cells)
+        moves ^= lowest(cells) if better else NO_CELLS
+        deputies |= better
+        cells = rest(cells)
+    return moves, deputies & moves

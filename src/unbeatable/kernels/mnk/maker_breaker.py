@@ -1,0 +1,226 @@
+"""Exact search for the maker-breaker game: k in a row in which the defender's lines don't count.
+
+An attacker who can't win this game can't win the real one, so a NO here is a NO there.
+
+Each answer comes with a *relevance zone*, the empty cells that its proof uses. It would still hold
+if the losing side had all the other cells, so a move of theirs outside the zone needs no search.
+"""
+
+import numpy as np
+
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, count, first, lowest, rest
+from unbeatable.kernels.jit import helper, kernel
+from unbeatable.kernels.mnk.bitboard import (
+    FEW_CELLS,
+    MAKER,
+    QUESTION,
+    canonical,
+    clear_weights,
+    find_forks,
+    fork_stoppers,
+    image,
+    original,
+    undominated,
+    weigh_line,
+    without_mirror_images,
+)
+from unbeatable.kernels.mnk.pairing import free_pairs, full_pairing
+from unbeatable.kernels.mnk.table import (
+    ATTACKING,
+    BOTH,
+    CERTAIN,
+    NO,
+    STOPPED,
+    UNKNOWN,
+    YES,
+    erdos_selfridge,
+    hash_key,
+    probe,
+    store,
+)
+from unbeatable.kernels.parallel import (
+    ALONE,
+    ROOT,
+    Board,
+    must_stop,
+    next_move,
+    node_tag,
+    release_node,
+    should_restart,
+    with_root_move,
+)
+from unbeatable.kernels.table import Entries
+
+MAKER_BREAKER, ENTERING = 4, 8
+"""Bits of the mode: one for this search's entries, and one for the node where it begins."""
+
+_FOREVER = 999
+
+_LINE_WEIGHT = (4096 / 1.3 ** np.arange(20)).astype(np.int64)
+"""A line's weight in the order of moves, by the cells that it lacks."""
+
+
+@helper
+def _keep_lines(
+    board: Board, source: int, ply: int, ours: Cells, empty: Cells, turns: int
+) -> tuple[Cells, Cells]:
+    """List the live lines. Return the threats, and the cells of the lines that lack the time.
+
+    A line that lacks all that its neighbour does is left out: it is never the first to be filled.
+    """
+    threats = late = NO_CELLS
+    kept = 0
+    for index in range(board.line_count[source, MAKER]):
+        line = board.lines[source, MAKER, index]
+        lacks = line & empty
+        if line & ~ours or (kept and not board.lines[ply, MAKER, kept - 1] & empty & ~lacks):
+            continue
+        if count(lacks) > turns:
+            late |= lacks
+            continue
+        while kept and not lacks & ~board.lines[ply, MAKER, kept - 1]:
+            kept -= 1
+        board.lines[ply, MAKER, kept] = line
+        kept += 1
+        threats |= NO_CELLS if rest(lacks) else lacks
+    board.line_count[ply, MAKER] = kept
+    return threats, late
+
+
+@helper
+def _weigh_unpaired_lines(board: Board, ply: int, empty: Cells) -> tuple[Cells, Cells, int]:
+    """Drop the lines that free pairs guard. Return the pairs, and the rest's cells and weight."""
+    paired = NO_CELLS
+    while True:
+        clear_weights(board, ply, empty)
+        covered, kept, weight = NO_CELLS, 0, 0
+        for index in range(board.line_count[ply, MAKER]):
+            line = board.lines[ply, MAKER, index]
+            if not line & paired:
+                board.lines[ply, MAKER, kept] = line
+                covered, kept = covered | line, kept + 1
+                weight += CERTAIN >> count(line & empty)
+                weigh_line(board, ply, line & empty, _LINE_WEIGHT[count(line & empty)])
+        board.line_count[ply, MAKER] = kept
+        pairs = free_pairs(board, empty & covered)
+        if not pairs:
+            return paired, covered, weight
+        paired |= pairs
+
+
+@helper
+def _favour_whole_tracks(board: Board, ply: int, empty: Cells) -> None:
+    """Move ordering for the defender: favour a cell that kills all of a row or a diagonal."""
+    index, total = 0, board.line_count[ply, MAKER]
+    while index < total:
+        head, common, weight = board.lines[ply, MAKER, index], empty, 0
+        while index < total and (not weight or rest(board.lines[ply, MAKER, index] & head)):
+            common &= board.lines[ply, MAKER, index]
+            weight = max(weight, _LINE_WEIGHT[count(board.lines[ply, MAKER, index] & empty)])
+            index += 1
+        while common:
+            board.weight[ply, first(common)] += weight
+            common = rest(common)
+
+
+@helper
+def _free_threat(board: Board, forcing: Cells) -> Cells:
+    """A threat whose forced answer is on no line without it, and so costs nothing; or none."""
+    while forcing:
+        pair = lowest(forcing) | board.partners[first(forcing)]
+        if board.companions[first(pair ^ lowest(forcing))] == pair:
+            return lowest(forcing)
+        forcing = rest(forcing)
+    return NO_CELLS
+
+
+@helper
+def _with_zone(board: Board, answer: int, zone: Cells, guarded: Cells) -> int:
+    """Put an answer's zone in `board.zone`, and return the answer.
+
+    A NO also relies on `guarded`, the cells of the lines that this node dropped as late or paired.
+    """
+    board.zone = zone if answer == YES else zone | guarded
+    return answer
+
+
+@kernel(QUESTION)
+def maker_wins(
+    board: Board, table: Entries, usable: Cells, free: Cells, asked: int, turns: int, ply: int
+) -> int:
+    """YES if the maker can fill a line in t <= `turns` turns, NO if not, or STOPPED if halted.
+
+    The answer's zone is left in `board.zone`. `usable` is the cells that the maker holds or may
+    take, and `free` the empty ones.
+    """
+    if must_stop(board, ply):
+        return STOPPED
+    board.nodes += 1
+    nodes_before = board.nodes
+    mode, attacking = asked & BOTH | MAKER_BREAKER, (asked & ATTACKING) != 0
+    success, failure = (YES, NO) if attacking else (NO, YES)
+    if asked & ENTERING and turns >= (count(free) + attacking) // 2:
+        turns = _FOREVER
+
+    # One threat wins for a maker who is to move, and two win even if the breaker is.
+    source = 0 if asked & ENTERING else ply - 1
+    threats, guarded = _keep_lines(board, source, ply, usable, free, turns)
+    if threats and (attacking or rest(threats)):
+        zone = lowest(threats) if attacking else lowest(threats) | lowest(rest(threats))
+        return with_root_move(board, ply, first(threats), _with_zone(board, YES, zone, guarded))
+
+    paired, covered, weight = _weigh_unpaired_lines(board, ply, free)
+    ours, empty, guarded = usable & covered, free & covered, guarded | paired
+    # These cuts name no move, and a defender at the root needs one.
+    may_cut = attacking or ply != ROOT
+    if not covered or (may_cut and erdos_selfridge(weight, attacking)):
+        return _with_zone(board, NO, empty, guarded)
+
+    moves = zone = threats
+    # The key may hold lines that were dropped as late, and a stored zone leaves those out. A NO is
+    # reused only with as few turns or fewer, so they were dropped on that path too, and `guarded`.
+    key, mirror = canonical(board, ours, empty)
+    if not threats:
+        known, known_zone = probe(table, key, mode, turns)
+        if known != UNKNOWN and (ply != ROOT or known == failure):
+            return _with_zone(board, known, original(board, mirror, known_zone) & empty, guarded)
+        forcing, forks = find_forks(board, ply, MAKER, empty)
+        moves, zone = fork_stoppers(board, lowest(forks) if attacking else forks, empty)
+        if attacking and forks:
+            return with_root_move(board, ply, first(forks), _with_zone(board, YES, zone, guarded))
+        pairs = full_pairing(board, ply, empty, not attacking) if may_cut else NO_CELLS
+        if pairs:
+            store(table, key, mode, turns, NO, image(board, mirror, pairs), 0)
+            return _with_zone(board, NO, pairs, guarded)
+        exchange = _free_threat(board, forcing) if attacking and turns == _FOREVER else NO_CELLS
+        if exchange:
+            moves, zone = exchange, exchange
+        else:
+            # A move that stands in for another must be in the zone, in case that one is.
+            # A mirror image would bring the image of a zone, so then the zone is everything.
+            moves, deputies = undominated(board, moves)
+            distinct = without_mirror_images(board, ply, ours, empty, moves)
+            zone = (zone | deputies) if distinct == moves else empty
+            moves = distinct
+        if not attacking:
+            _favour_whole_tracks(board, ply, empty)
+
+    # Search the moves. Each refutation's zone rules out every move that lies outside it.
+    tag = node_tag(board, ply, hash_key(key, mode)) if count(empty) > FEW_CELLS else ALONE
+    is_first = True
+    answer, later = failure, turns - (attacking and turns != _FOREVER)
+    while moves and answer == failure:
+        move, is_first = next_move(board, ply, tag, moves, is_first), False
+        left = ours if attacking else ours ^ move
+        answer = maker_wins(board, table, left, empty ^ move, mode ^ BOTH, later, ply + 1)
+        with_root_move(board, ply, first(move), answer)
+        moves &= board.zone  # It never has the move itself, which is no longer empty.
+        zone = board.zone | (move if answer == success else zone)
+
+    if answer != STOPPED and not threats:
+        nodes = board.nodes - nodes_before
+        store(table, key, mode, turns, answer, image(board, mirror, zone), nodes)
+    release_node(board, ply, tag, answer != STOPPED)
+    if answer == STOPPED and should_restart(board, ply):
+        return maker_wins(board, table, usable, free, asked, turns, ply)
+    return _with_zone(board, answer, zone, guarded)

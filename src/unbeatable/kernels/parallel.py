@@ -1,0 +1,216 @@
+"""Parallel search on a shared transposition table, and running a kernel within a budget.
+
+The method is close to ABDADA. Every thread searches the same tree on a board of its
+own. A node's first move often causes a cutoff, so all of them try that one; after it, each prefers
+a move that no other has claimed. A thread that solves a node stops the others' work under it.
+Claims only change the order of moves, so no race among them can change an answer.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from struct import Struct
+from threading import Thread
+from typing import Any, TypeVar
+
+import numpy as np
+
+from unbeatable.core.budget import Budget
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, first, neighbour, only, rest, word
+from unbeatable.kernels.jit import helper
+from unbeatable.system.threads import run_beside
+
+Board = Any
+"""One thread's working memory: a NumPy record, which begins with the `CONTROL` fields."""
+
+ROOT = 1
+"""The ply of the position that is asked about."""
+
+ANY_CELL = -1
+ANY_PLY = 1 << 20
+SHARED_PLIES = 64
+
+CONTROL = [
+    ("margin", np.int64, (16,)),  # Keeps `nodes` off the cache lines of the board before.
+    ("nodes", np.int64),
+    ("node_limit", np.int64),
+    ("halted", np.int64),  # Another thread sets this to stop the search.
+    ("cutoff_ply", np.int64),  # Another thread has solved this one's node at this ply.
+    ("chosen", np.int64),  # The root's move that gets the answer, if the mover needs one.
+    ("thread", np.int64),  # This board's place among the boards.
+    ("thread_count", np.int64),
+    ("gap", np.int64, (9,)),  # Keeps what the others read off the cache line of `nodes`.
+    ("claims", np.uint64, (SHARED_PLIES,)),  # For each ply, a node's tag and the cell being tried.
+]
+
+
+def initial_control(nodes: int) -> tuple[int, ...]:
+    """The fields from `nodes` to `thread_count`, as a lone thread starts a run of so many nodes."""
+    return 0, nodes, False, ANY_PLY, ANY_CELL, 0, 1
+
+
+ALONE = word(0)
+"""The tag of a node whose moves are not shared out."""
+
+_CELL, _IN_USE = word(63), word(64)
+_WEIGHT_OFFSET = 1 << 40
+
+
+@helper
+def is_out_of_budget(board: Board) -> bool:
+    """Whether the run has used its nodes, or has been halted."""
+    return bool((board.nodes >= board.node_limit) | (board.halted != 0))
+
+
+@helper
+def must_stop(board: Board, ply: int) -> bool:
+    """Whether to leave a node: the run is over, or another thread has solved one above it."""
+    return bool(is_out_of_budget(board) | (ply > board.cutoff_ply))
+
+
+@helper
+def should_restart(board: Board, ply: int) -> bool:
+    """After a stop below it, whether a node should start again and find its answer in the table."""
+    if is_out_of_budget(board) or ply > board.cutoff_ply:
+        return False
+    board.cutoff_ply = ANY_PLY
+    return True
+
+
+@helper
+def with_root_move(board: Board, ply: int, cell: int, answer: int) -> int:
+    """Return the answer that a move proves, and keep the move if this is the root."""
+    if ply == ROOT:
+        board.chosen = cell
+    return answer
+
+
+@helper
+def node_tag(board: Board, ply: int, hashed: int) -> int:
+    """What identifies a node in the threads' claims; `ALONE` if its moves are not shared out."""
+    return hashed & ~_CELL | _IN_USE if board.thread_count > 1 and ply < SHARED_PLIES else ALONE
+
+
+@helper
+def claimed_moves(board: Board, ply: int, tag: int) -> Cells:
+    """The cells that are being tried at a node, this thread's last one among them."""
+    cells = NO_CELLS
+    for thread in range(board.thread_count):
+        claim = neighbour(board, thread - board.thread).claims[ply]
+        cells |= only(claim & _CELL) if claim & ~_CELL == tag else NO_CELLS
+    return cells
+
+
+@helper
+def claim(board: Board, ply: int, tag: int, cell: int) -> None:
+    """Tell the other threads that this one is trying a move at a node."""
+    board.claims[ply] = tag | word(cell) & _CELL
+
+
+@helper
+def release_node(board: Board, ply: int, tag: int, is_solved: bool) -> None:
+    """Drop this thread's claim at a node. If it is solved, stop the others' work under it."""
+    if tag:
+        board.claims[ply] = ALONE
+        for thread in range(board.thread_count if is_solved else 0):
+            other = neighbour(board, thread - board.thread)
+            if other.claims[ply] & ~_CELL == tag:
+                other.cutoff_ply = min(other.cutoff_ply, ply)
+
+
+@helper
+def highest_weighted(board: Board, ply: int, cells: Cells) -> Cells:
+    """Move ordering on a board of one word: the set of the one cell with the highest `weight`."""
+    # A weight, made positive, and its cell go in one number, so that a tie goes to the lowest cell.
+    most = 0
+    while cells:
+        cell = first(cells)
+        most = max(most, (board.weight[ply, cell] + _WEIGHT_OFFSET) << 6 | (63 - cell))
+        cells = rest(cells)
+    return only(63 - (most & 63))
+
+
+@helper
+def next_move(board: Board, ply: int, tag: int, moves: Cells, is_first: bool) -> Cells:
+    """On a board of one word, claim and return the best move that no other thread is trying."""
+    if tag and not is_first:
+        free = moves & ~claimed_moves(board, ply, tag)
+        moves = free if free else moves
+    move = highest_weighted(board, ply, moves)
+    if tag:
+        claim(board, ply, tag, first(move))
+    return move
+
+
+Answer = TypeVar("Answer")
+
+_CONTROL = Struct("q" * len(initial_control(0)))
+"""Writes the control fields at once. Setting them by name would take longer than an easy search."""
+
+
+class Runner:
+    """Runs a kernel in one thread or several. Set up `board`, and the others get copies of it.
+
+    Compiled code can't see Ctrl-C or the clock, so a run goes on beside the caller, who can halt
+    it. Only a run of up to `quick_nodes`, a few milliseconds, stays in the caller's thread.
+    """
+
+    def __init__(self, board: Board, quick_nodes: int, threads: int = 1, memory: int = 0) -> None:
+        # The further boards count against the memory limit, and may take a quarter of it.
+        extra = min(threads - 1, memory // 4 // board.itemsize)
+        self.memory_left = memory - extra * board.itemsize
+        self._quick_nodes = quick_nodes
+        self.boards = np.zeros(1 + extra, board.dtype)
+        self._bytes = self.boards.view(np.uint8).reshape(len(self.boards), -1)
+        self._bytes[0] = np.frombuffer(board, np.uint8)
+        start = board.dtype.fields["nodes"][1]
+        self._control = self._bytes[0, start : start + _CONTROL.size].data.cast("q")
+        self.board: Board = self.boards[0]
+
+    def run(self, search: Callable[[int], Answer], nodes: int, budget: Budget) -> list[Answer]:
+        """The answer of each thread, once one of them has finished or searched so many nodes.
+
+        `search` is given the place of its thread's board in `boards`.
+        """
+        budget.check()
+        nodes = min(nodes, budget.node_limit - budget.nodes)
+        _CONTROL.pack_into(self._control, 0, *initial_control(nodes))
+        if nodes > self._quick_nodes:
+            return self._run_threads(search, budget)
+        answer = search(0)
+        budget.nodes += self._control[0]
+        return [answer]
+
+    def _run_threads(self, search: Callable[[int], Answer], budget: Budget) -> list[Answer]:
+        boards, before = self.boards, budget.nodes
+        self._bytes[1:] = self._bytes[0]
+        boards["thread"], boards["thread_count"] = range(len(boards)), len(boards)
+        halted, counts = boards["halted"], boards["nodes"]
+        answers: list[Answer] = []
+
+        def halt() -> None:
+            halted[:] = True
+
+        def work(thread: int) -> None:
+            try:
+                answers.append(search(thread))
+            finally:
+                halt()
+
+        def lead() -> None:
+            others = [Thread(target=work, args=[n], daemon=True) for n in range(1, len(boards))]
+            with suppress(RuntimeError):  # The system may allow no more threads.
+                for other in others:
+                    other.start()
+            work(0)
+            for other in filter(Thread.is_alive, others):
+                other.join()
+
+        def watch() -> None:
+            budget.nodes = before + int(counts.sum())
+            budget.check_time()
+
+        try:
+            run_beside(lead, watch, halt)
+        finally:
+            budget.nodes = before + int(counts.sum())
+        return answers

@@ -1,0 +1,1 @@
+"""The web server, and the child processes in which it runs the API."""

@@ -1,0 +1,292 @@
+"""Which searches a game gets. `backend_type` looks its `Backend` up.
+
+Nothing here imports Numba or NumPy until a position is big enough to need them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from unbeatable.core.budget import Budget
+from unbeatable.core.game import Game
+from unbeatable.games.connect4 import ConnectFour
+from unbeatable.games.grid import EMPTY
+from unbeatable.games.gridgame import GridGame
+from unbeatable.games.mnk import MNK, Misere
+from unbeatable.search.count import Census, Counting
+from unbeatable.search.deepening import Deepening
+from unbeatable.search.general import GeneralProver
+from unbeatable.search.prover import Estimator, Prover
+from unbeatable.search.selective import Selective, Tactical
+from unbeatable.system.threads import NoThreadsError, run_beside
+
+Position = TypeVar("Position", bound=Game[Any])
+Board = TypeVar("Board", bound=GridGame[Any])
+Search = TypeVar("Search")
+
+_MOST_FOR_ESTIMATES = 48_000_000
+"""The estimator's table gets a quarter of the memory, up to this many bytes."""
+
+_WORD = 64
+"""The bits in a kernel's word."""
+
+_MOST_COUNTED_CELLS = _WORD // 2
+"""A count in arrays has both sides' marks in one word."""
+
+_FEW_EMPTY_CELLS, _FEW_FOR_SHORT_LINES = 9, 16
+"""Python solves a board with this few empty cells before Numba could load. A game of three in a
+row is so full of forced moves that it may have more."""
+
+_DROPS_IN_REACH, _PLAIN_DROPS_IN_REACH = 48, 24
+"""The most empty cells with which Connect Four is often proved: compiled, and in plain Python."""
+
+
+class Backend(Generic[Position]):
+    """One game's prover, estimator and counter, with their tables, and how hard the game is.
+
+    This one is for any game, and runs in plain Python.
+    """
+
+    draw_keeps_a_lead = False
+    """Whether a move that is proved to hold a draw gives up no lead. In chess it may stalemate."""
+
+    def __init__(self, max_score: int, memory: int, threads: int = 1) -> None:
+        """`memory` is in bytes, for all of its tables."""
+        self.max_score = max_score
+        self._threads = threads
+        self._memory = memory
+        self._estimator_memory = min(memory // 4, _MOST_FOR_ESTIMATES)
+        self._prover_memory = memory - self._estimator_memory
+        self._prover: Prover[Any] | None = None
+        self._deepening: Deepening[Any] | None = None
+
+    def prover(self, position: Position, budget: Budget) -> Prover[Any]:
+        if not self._prover:
+            self._prover = GeneralProver(position, self.max_score, self._prover_memory)
+        return self._prover
+
+    def estimator(self, position: Position, budget: Budget) -> Estimator[Any]:
+        return self.deepening(position)
+
+    def deepening(self, position: Position) -> Deepening[Any]:
+        """The estimator in Python, which the weaker levels of the engine also play by."""
+        if not self._deepening:
+            self._deepening = Deepening(position, self.max_score, self._estimator_memory)
+        return self._deepening
+
+    def count(
+        self, census: Census, start: Position, depth: int | None, by_ply: bool, budget: Budget
+    ) -> None:
+        """Fill in a census of the positions from `start`, to the end or to `depth` plies."""
+        Counting(census, self._memory, budget).count(start, depth, by_ply)
+
+    def is_compiled(self, position: Position) -> bool:
+        """Whether this position gets a compiled search, which leaves other threads free to run."""
+        return False
+
+    def is_about_gains(self) -> bool:
+        """Whether a short-sighted player should go by the estimate, and not by wins and threats."""
+        return self.max_score > 1
+
+    def is_rarely_proved(self, position: Position) -> bool:
+        """Whether the position is so hard that only a quick win is likely to be proved."""
+        return False
+
+    def is_past_counting(self, position: Position) -> bool:
+        """Whether a count to the end should be refused without a try."""
+        return self.is_rarely_proved(position)
+
+
+class ChessBackend(Backend[Game[Any]]):
+    """Proofs of mates only, and the selective search for the rest."""
+
+    def prover(self, position: Game[Any], budget: Budget) -> Prover[Any]:
+        if not self._prover:
+            memory = self._prover_memory
+            self._prover = GeneralProver(position, self.max_score, memory, horizon_only=True)
+        return self._prover
+
+    def deepening(self, position: Game[Any]) -> Deepening[Any]:
+        if not self._deepening:
+            self._deepening = Selective(position, self.max_score, self._estimator_memory)
+        return self._deepening
+
+    def is_about_gains(self) -> bool:
+        return True
+
+    def is_rarely_proved(self, position: Game[Any]) -> bool:
+        return True
+
+
+class KernelBackend(Backend[Board], ABC):
+    """For a game with compiled searches. It uses Python's for a small position, or if it must."""
+
+    _can_load = True
+    _has_kernel = False
+    _estimator: Estimator[Any] | None = None
+
+    @abstractmethod
+    def _suits_kernel(self, position: Board) -> bool:
+        """Whether the kernel takes this board, and is worth the wait for it to load."""
+
+    @abstractmethod
+    def _load_prover(self, position: Board) -> Prover[Any]: ...
+
+    @abstractmethod
+    def _load_estimator(self, position: Board) -> Estimator[Any]: ...
+
+    @abstractmethod
+    def _count_in_arrays(
+        self, census: Census, start: Board, depth: int | None, budget: Budget
+    ) -> None:
+        """Count with NumPy, a whole ply at a time."""
+
+    def is_compiled(self, position: Board) -> bool:
+        return self._can_load and self._suits_kernel(position)
+
+    def prover(self, position: Board, budget: Budget) -> Prover[Any]:
+        if not self._has_kernel and self.is_compiled(position):
+            self._prover = None  # Free the old table before the new one is made.
+            self._prover = self._load(self._load_prover, position, budget)
+            self._has_kernel = self._can_load
+        return super().prover(position, budget)
+
+    def estimator(self, position: Board, budget: Budget) -> Estimator[Any]:
+        if not self.is_compiled(position):
+            return self.deepening(position)
+        self._estimator = self._estimator or self._load(self._load_estimator, position, budget)
+        return self._estimator or self.deepening(position)
+
+    def count(
+        self, census: Census, start: Board, depth: int | None, by_ply: bool, budget: Budget
+    ) -> None:
+        if len(start.cells) <= _MOST_COUNTED_CELLS and _is_big(start):
+            with suppress(ImportError):
+                return self._count_in_arrays(census, start, depth, budget)
+        return super().count(census, start, depth, by_ply, budget)
+
+    def _load(
+        self, load: Callable[[Board], Search], position: Board, budget: Budget
+    ) -> Search | None:
+        """Import and compile a search, off the clock; None if Numba or threads are lacking."""
+        try:
+            with budget.off_the_clock():
+                return run_beside(partial(load, position), budget.report)
+        except (ImportError, NoThreadsError):
+            self._can_load = False
+            return None
+
+
+def _is_big(position: GridGame[Any], few: int = _FEW_EMPTY_CELLS) -> bool:
+    """Whether the game goes on, with more than `few` empty cells."""
+    return position.cells.count(EMPTY) > few and position.outcome() is None
+
+
+class MnkBackend(KernelBackend[MNK]):
+    """K in a row: bitboards up to 64 cells, and counts for each line above that."""
+
+    draw_keeps_a_lead = True
+
+    def _suits_kernel(self, position: MNK) -> bool:
+        return _is_big(position, _FEW_FOR_SHORT_LINES if position.k <= 3 else _FEW_EMPTY_CELLS)
+
+    def _load_prover(self, position: MNK) -> Prover[int]:
+        from unbeatable.kernels.mnk.prover import MnkProver
+
+        return MnkProver(position, self._prover_memory, self._threads)
+
+    def _load_estimator(self, position: MNK) -> Estimator[int]:
+        from unbeatable.kernels.mnk.estimator import MnkEstimator
+
+        return MnkEstimator(position, self._estimator_memory)
+
+    def _count_in_arrays(
+        self, census: Census, start: MNK, depth: int | None, budget: Budget
+    ) -> None:
+        from unbeatable.kernels.count import ArrayCounting
+
+        ArrayCounting(start, self._memory, budget).count(census, depth)
+
+    def is_rarely_proved(self, position: MNK) -> bool:
+        return position.k >= 5 and position.cells.count(EMPTY) > _WORD
+
+    def is_past_counting(self, position: MNK) -> bool:
+        return position.k > 1 and position.cells.count(EMPTY) > _MOST_COUNTED_CELLS
+
+
+class MisereBackend(MnkBackend):
+    """K in a row loses. Only the prover is compiled, and only up to 64 cells."""
+
+    def _suits_kernel(self, position: MNK) -> bool:
+        return len(position.cells) <= _WORD and _is_big(position)
+
+    def _load_prover(self, position: MNK) -> Prover[int]:
+        from unbeatable.kernels.mnk.prover import MnkProver
+
+        return MnkProver(position, self._prover_memory, self._threads, misere=True)
+
+    def _load_estimator(self, position: MNK) -> Estimator[int]:
+        return self.deepening(position)
+
+    def _count_in_arrays(
+        self, census: Census, start: MNK, depth: int | None, budget: Budget
+    ) -> None:
+        from unbeatable.kernels.count import ArrayCounting
+
+        ArrayCounting(start, self._memory, budget, misere=True).count(census, depth)
+
+    def is_rarely_proved(self, position: MNK) -> bool:
+        return False
+
+
+class ConnectFourBackend(KernelBackend[ConnectFour]):
+    """Compiled where the board, with a spare bit for each column, fits in a word."""
+
+    def _fits(self, position: ConnectFour) -> bool:
+        return position.cols * (position.rows + 1) <= _WORD
+
+    def _suits_kernel(self, position: ConnectFour) -> bool:
+        return self._fits(position) and _is_big(position)
+
+    def _load_prover(self, position: ConnectFour) -> Prover[int]:
+        from unbeatable.kernels.connect4.prover import ConnectFourProver
+
+        return ConnectFourProver(position, self._prover_memory, self._threads)
+
+    def _load_estimator(self, position: ConnectFour) -> Estimator[int]:
+        from unbeatable.kernels.connect4.estimator import ConnectFourEstimator
+
+        return ConnectFourEstimator(position)
+
+    def _count_in_arrays(
+        self, census: Census, start: ConnectFour, depth: int | None, budget: Budget
+    ) -> None:
+        from unbeatable.kernels.count import ArrayCounting
+
+        ArrayCounting(start, self._memory, budget, gravity=True).count(census, depth)
+
+    def is_rarely_proved(self, position: ConnectFour) -> bool:
+        is_fast = self._can_load and self._fits(position)
+        return position.cells.count(EMPTY) > (_DROPS_IN_REACH if is_fast else _PLAIN_DROPS_IN_REACH)
+
+    def is_past_counting(self, position: ConnectFour) -> bool:
+        return position.cells.count(EMPTY) > _MOST_COUNTED_CELLS or self.is_rarely_proved(position)
+
+
+_BACKENDS: dict[type, type[Backend[Any]]] = {
+    MNK: MnkBackend,
+    Misere: MisereBackend,
+    ConnectFour: ConnectFourBackend,
+}
+
+
+def backend_type(position: Game[Any]) -> type[Backend[Any]]:
+    """The kind of backend for a position's game.
+
+    A kernel has the rules built in, so its game's type must match exactly: a subclass may have
+    other rules. Chess is known by its methods, since its module can't always be imported.
+    """
+    kind = type(position)
+    return _BACKENDS.get(kind) or (ChessBackend if issubclass(kind, Tactical) else Backend)

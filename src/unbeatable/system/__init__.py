@@ -1,0 +1,1 @@
+"""Files, child processes and threads: what the product needs of the operating system."""

@@ -1,0 +1,137 @@
+"""Users' files and the standard streams: reading lines, and writing a file whole or not at all."""
+
+import codecs
+import errno
+import io
+import os
+import re
+import shutil
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from unbeatable.core.budget import MAX_CHARACTERS
+from unbeatable.core.errors import InputError
+from unbeatable.words import listed, quoted
+
+MAX_FILE_BYTES = 100_000_000
+
+_ENCODINGS = "utf-8", "windows-1252"
+"""What a file may be in if it has no byte-order mark."""
+_LINE = re.compile(r"(?!\Z)([^\r\n]*)\r?\n?")
+_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
+_OTHER_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html", "jsonl": "json"}
+
+
+def python_source(path: Path) -> bytes:
+    """The bytes of a Python file, which Python decodes itself."""
+    data = path.read_bytes()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"{path.name} is saved as UTF-16, which Python cannot run; use UTF-8")
+    return data
+
+
+def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
+    """The one of these formats that a file's suffix names."""
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if not suffix and _is_stream(Path(path)):
+        suffix = "txt"
+    if (found := _OTHER_SUFFIXES.get(suffix, suffix)) not in formats:
+        suffixes = listed([".txt" if each == "text" else f".{each}" for each in formats], last="or")
+        raise InputError(f"the name {quoted(os.fspath(path), 200)} must end in {suffixes}")
+    return found
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether a path is a pipe or a device, which can't be replaced."""
+    is_special = os.path.exists(path) and not (path.is_file() or path.is_dir())
+    return is_special or str(path).startswith(_STREAMS)
+
+
+def check_folder(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that can't be a file's, before any work is done for it."""
+    name = os.fspath(path)
+    if name.endswith(("/", os.sep)) or Path(name).is_dir():
+        raise OSError(errno.EISDIR, "this names a folder, not a file", name)
+    if not Path(name).parent.is_dir():
+        raise OSError(errno.ENOENT, "there is no such folder", name)
+
+
+def write_whole(path: str | os.PathLike[str], text: str) -> None:
+    """Write beside the file and then rename, so that a failure leaves what was there before."""
+    check_folder(path)
+    data, named = text.encode("utf-8", "replace"), Path(path)
+    if _is_stream(named):
+        with named.open("ab") as stream:
+            stream.write(data)
+        return
+    target = Path(os.path.realpath(named))
+    draft = target.with_name(f".unbeatable-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(FileNotFoundError):
+            target.open("r+b").close()  # A rename alone would replace a read-only file.
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def read_lines(
+    stream: io.BufferedReader, name: str, longest: int = MAX_CHARACTERS
+) -> Iterator[str]:
+    """The lines of a file or a pipe, without their ends.
+
+    Each is given as soon as it arrives, so a program can wait for its answer, and a long file takes
+    no more memory than a short one. Only UTF-16 and UTF-32 are read whole.
+    """
+    import logging
+
+    from bs4 import UnicodeDammit  # Only a run that reads a file waits for these imports.
+
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
+    with suppress(OSError):
+        status = os.fstat(stream.fileno())
+        if stat.S_ISREG(status.st_mode) and status.st_size > MAX_FILE_BYTES:
+            raise InputError(
+                f"{name} has {status.st_size:,} bytes, and the limit is {MAX_FILE_BYTES:,}; "
+                "split it, or pipe it in"
+            )
+    start = stream.peek()
+    if start.startswith(b"PK\x03\x04"):
+        raise InputError(f"{name} is a workbook or an archive; save it as CSV or plain text")
+
+    # Bytes can be cut after a newline, unless a character has several with zeros among them.
+    read = stream.read if b"\0" in start else stream.readline
+    pieces = iter(partial(read, MAX_FILE_BYTES + 1), b"")
+    texts = (UnicodeDammit(piece, user_encodings=_ENCODINGS).unicode_markup for piece in pieces)
+    lines = (found[1] for text in texts for found in _LINE.finditer(text or ""))
+    for number, line in enumerate(lines, 1):
+        if "\0" in line:
+            raise InputError(
+                f"{name} is not a text file: line {number} has a zero byte; save it as UTF-8"
+            )
+        if len(line) > longest:
+            raise InputError(f"line {number} of {name} is past the limit of {longest:,} characters")
+        yield line.rstrip("\x1a")  # DOS ends a file with Ctrl-Z.
+
+
+def private_pipes(keep_prints: bool) -> tuple[BinaryIO, BinaryIO]:
+    """In a child process, take the pipes to its parent out of the reach of a user's code.
+
+    That code then reads nothing. What it prints is dropped, or goes to standard error.
+    """
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(2 if keep_prints else nowhere, 1)
+    return pipes

@@ -1,0 +1,163 @@
+"""`explain`, and the `Tree` that it returns: grow a tree, value its leaves, and search it."""
+
+import os
+from functools import cached_property
+from typing import Any, Generic, cast
+
+from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.budget import DEFAULT_MEMORY, checked_depth, checked_time
+from unbeatable.core.contract import check_members, checked_moves, require_a_position
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, Move, Player
+from unbeatable.core.rank import WIDEST_MARGIN
+from unbeatable.solver.solver import Solver, evaluate
+from unbeatable.system.files import format_of, write_whole
+from unbeatable.trees.as_dot import as_dot
+from unbeatable.trees.as_json import NodeRecord, as_json, records
+from unbeatable.trees.as_svg import as_svg
+from unbeatable.trees.as_text import Screen, as_text
+from unbeatable.trees.grow import MAX_DEPTH, grow
+from unbeatable.trees.node import Node, finding_at_leaf, finding_of_number, levels_of
+from unbeatable.trees.numbers import Numbers, checked_tree
+from unbeatable.trees.sentences import sentences
+from unbeatable.trees.trace import Trace, search
+from unbeatable.words import quoted
+
+DEFAULT_TIME = 3.0
+FORMATS = ("text", "svg", "dot", "json")
+
+
+class Tree(Generic[Move]):
+    """A searched game tree, which `explain` makes. Its values are for the player at the root."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+
+    @property
+    def value(self) -> float:
+        return self._trace.value
+
+    @property
+    def exact(self) -> bool:
+        """Whether `value` is proved."""
+        return self._trace.exact
+
+    @property
+    def best(self) -> str | None:
+        """The id of the chosen child, or None once the game is over."""
+        best = self._trace.best
+        return best.id if best else None
+
+    @property
+    def move(self) -> Move | None:
+        """The move that leads to `best`."""
+        best = self._trace.best
+        return cast("Move", best.move) if best else None
+
+    @cached_property
+    def nodes(self) -> list[NodeRecord]:
+        """The nodes, level by level, each with the fields that it has in JSON."""
+        with blaming_the_game():
+            return records(self._trace)
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """What the tree shows, in words: the move, why, and what is wrong with the others."""
+        with blaming_the_game():
+            return sentences(self._trace)
+
+    def render(self, format: str = "text") -> str:
+        """The tree as `text`, `svg`, `dot` or `json`."""
+        return self._render(format, Screen())
+
+    def _render(self, format: str, screen: Screen) -> str:
+        """As `render`, with text made to fit a terminal."""
+        if format not in FORMATS:
+            raise InputError(
+                f"the format must be text, svg, dot or json, not {quoted(str(format))}"
+            )
+        with blaming_the_game():
+            if format == "text":
+                return as_text(self._trace, self.sentences, screen)
+            write = {"svg": as_svg, "dot": as_dot, "json": as_json}[format]
+            return write(self._trace, self.sentences)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the file whole or not at all, in the format that its suffix names."""
+        write_whole(path, self.render(format or format_of(path, FORMATS)))
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def __repr__(self) -> str:
+        value = f"{'value' if self.exact else 'estimate'} {self.value}"
+        return f"<Tree of {len(self._trace.nodes):,} nodes, {value}, best {self.best}>"
+
+    def _repr_svg_(self) -> str:
+        return self.render("svg")
+
+
+def explain(
+    position: Game[Move] | list[Any] | tuple[Any, ...],
+    *,
+    depth: int | None = None,
+    prune: bool = False,
+    best_first: bool = False,
+    root: Player | None = None,
+    time: float | None = DEFAULT_TIME,
+    memory: float = DEFAULT_MEMORY,
+    threads: int | None = None,
+) -> Tree[Move]:
+    """Search the tree of a position by minimax, or by alpha-beta if `prune` is set.
+
+    The tree goes `depth` plies down, or as far as can be read. The solver has `time` seconds in
+    all to value the nodes where it stops. Nested lists of numbers are a tree too, with MAX or
+    the given player at its `root`.
+    """
+    solver = Solver(memory=memory, threads=threads)
+    checked_depth(depth)
+    checked_time(time)
+    if isinstance(position, list | tuple):
+        if depth is not None:
+            raise InputError("a tree of numbers is drawn whole, so it takes no depth")
+        return Tree(_trace_numbers(position, root, prune, best_first))
+
+    require_a_position(position)
+    if root is not None:
+        raise InputError("only a tree of numbers takes a root: a position says whose turn it is")
+    with blaming_the_game():
+        check_members(position)
+        checked_moves(position, WIDEST_MARGIN)
+        return Tree(trace_game(grow(position, Player.MAX, depth), solver, time, prune, best_first))
+
+
+def trace_game(
+    root: Node, solver: Solver, time: float | None, prune: bool, best_first: bool = False
+) -> Trace:
+    """Have the solver value the leaves of a game's tree, and then search the tree."""
+    nodes = _leaves(root)
+    found = evaluate(solver, root.position, (node.position for node in nodes), time)
+    margins = any(each.bounds.max_score > 1 for each in found.values())
+    lookahead = max((each.estimate.depth for each in found.values() if each.estimate), default=0)
+    leaves = {
+        node: finding_at_leaf(found[node.position], node.depth, margins, node.role == Player.MAX)
+        for node in nodes
+    }
+    return Trace(search(root, leaves, prune, best_first), prune, best_first, margins, lookahead)
+
+
+def _trace_numbers(
+    lists: list[Any] | tuple[Any, ...], first: Player | None, prune: bool, best_first: bool
+) -> Trace:
+    """Search a tree of numbers, with `first` or else MAX at its root."""
+    if first not in (None, Player.MAX, Player.MIN):
+        raise InputError(f"the root must be Player.MAX or Player.MIN, not {first!r}")
+    role = Player(first or Player.MAX)
+    root = grow(Numbers(checked_tree(lists), turn=role), role, MAX_DEPTH)
+    leaves = {node: finding_of_number(node.outcome or 0) for node in _leaves(root)}
+    levels = search(root, leaves, prune, best_first)
+    return Trace(levels, prune, best_first, margins=True, lookahead=0, is_numbers=True)
+
+
+def _leaves(root: Node) -> list[Node]:
+    return [node for level in levels_of(root) for node in level if not node.children]

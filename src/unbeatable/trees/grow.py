@@ -1,0 +1,94 @@
+"""Grows the tree of a position, a level at a time."""
+
+from collections.abc import Collection
+from typing import Any
+
+from unbeatable.core.contract import checked_child
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import Game, Player, brief_text, sign_after
+from unbeatable.draw.text import miniature
+from unbeatable.trees.node import Node
+
+MAX_NODES = 20_000
+MAX_DEPTH = 100
+
+# What fits on a slide. The whole tree of a tic-tac-toe board with four empty cells just does.
+_READABLE_LEAVES, _READABLE_NODES, _READABLE_DEPTH = 24, 65, 10
+_READABLE_COLUMNS = 168
+
+
+def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
+    """The tree of a position to `depth` plies, or with no depth as deep as can be read.
+
+    It has at least one move. The caller has checked `position`; each one under it is checked as it
+    is made.
+    """
+    root = Node(position, role)
+    most_leaves = MAX_NODES if depth else _leaves_that_fit(position)
+    level, nodes, leaves = [root], 1, 1
+    while level and (ply := level[0].depth) < (depth or _READABLE_DEPTH):
+        branching = []
+        for node in level:
+            if moves := _moves_of(node):
+                branching.append((node, moves))
+                nodes, leaves = nodes + len(moves), leaves + len(moves) - 1
+                if ply and not depth and (leaves > most_leaves or nodes > _READABLE_NODES):
+                    return root
+                _check_size(nodes, ply)
+        level = [_add_child(node, move) for node, moves in branching for move in moves]
+    return root
+
+
+def grow_along(position: Game[Any], paths: Collection[tuple[str, ...]], most: int) -> Node:
+    """The tree in which just the nodes at the ends of these lines of moves are open."""
+    pending, nodes = [root := Node(position, Player.MAX)], 1
+    while pending:
+        if (node := pending.pop()).path in paths:
+            moves = _moves_of(node)
+            if (nodes := nodes + len(moves)) > most:
+                raise InputError(
+                    f"the tree is limited to {most:,} nodes; close some, or open one at a time"
+                )
+            _check_size(nodes, node.depth)
+            pending += [_add_child(node, move) for move in moves]
+    return root
+
+
+def _leaves_that_fit(position: Game[Any]) -> int:
+    """How many of this game's boards fit side by side on a slide."""
+    width = max(map(len, miniature(position.view(), brief_text(position))), default=0)
+    return min(_READABLE_LEAVES, _READABLE_COLUMNS // (width + 2))
+
+
+def _moves_of(node: Node) -> list[Any]:
+    return list(node.position.moves()) if node.outcome is None and not node.repeats else []
+
+
+def _check_size(nodes: int, ply: int) -> None:
+    if nodes > MAX_NODES and not ply:
+        raise InputError(
+            f"a tree may have {MAX_NODES:,} nodes, and this position alone has {nodes - 1:,} moves"
+        )
+    if nodes > MAX_NODES or ply == MAX_DEPTH:
+        limit = (
+            f"{MAX_NODES:,} nodes" if nodes > MAX_NODES else f"{MAX_DEPTH} levels under its root"
+        )
+        raise InputError(
+            f"a tree may have {limit}, and this one has more; set a depth of {ply} or less"
+        )
+
+
+def _add_child(parent: Node, move: Any) -> Node:
+    """Add the node that a move leads to, and note the node above it that it repeats, if any."""
+    before = parent.position
+    position = checked_child(before, move)
+    role = Player(parent.role * sign_after(before, position))
+    child = Node(position, role, parent, move, parent.depth + 1)
+    parent.children.append(child)
+
+    same = position._hook_repetition_key()
+    above: Node | None = parent
+    while above and above.position._hook_repetition_key() != same:
+        above = above.parent
+    child.repeats = above
+    return child

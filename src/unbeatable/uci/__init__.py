@@ -1,1 +1,0 @@
-"""The Universal Chess Interface, by which a chess GUI drives the engine."""

@@ -1,1 +1,0 @@
-"""What the API answers. This is the only part of the server that runs a game's rules."""
