@@ -67,7 +67,7 @@ _MODULES = {
     "solver.tablebase": ("solve_all",),
     "trees.explain": ("Tree", "explain"),
 }
-"""Each is imported when one of its names is first used, so a program waits only for those."""
+"""The module of each public name. It is imported when one of its names is first used."""
 
 if not TYPE_CHECKING:
 

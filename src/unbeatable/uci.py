@@ -24,7 +24,7 @@ _KEYWORDS = (*_NUMBERED, "infinite", "ponder", "searchmoves")
 
 _MOVES_TO_COME = 25
 _RESERVED_LAGS = 10
-"""The clock keeps back the lag of this many moves, or most of itself when it is low."""
+"""The lag of this many moves is kept in reserve on the clock, or most of a low clock."""
 _SHORTEST = 0.001
 
 _NULL_MOVE = "0000"

@@ -30,7 +30,7 @@ class ServedGame(NamedTuple):
 
 
 class Catalogue:
-    """The games that the command line names, and then every built-in one."""
+    """A server's games: those that the command line names, and then every built-in one."""
 
     def __init__(self, sources: Sequence[str]) -> None:
         self._sources = sources

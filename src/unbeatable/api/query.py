@@ -55,7 +55,7 @@ class Settings:
     memory: float = DEFAULT_MEMORY
     threads: int | None = None
     overtime: float = 30.0
-    """Seconds past its time limit after which a search is taken to hang. Compiling counts here."""
+    """The seconds past its time limit after which a search, or its compiling, is taken to hang."""
 
     @property
     def most_time(self) -> float:

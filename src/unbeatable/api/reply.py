@@ -20,6 +20,8 @@ class RefusalError(Exception):
 
 
 class HttpReply(NamedTuple):
+    """A status and a body, ready to send."""
+
     status: int
     body: bytes
     media_type: str = "application/json"

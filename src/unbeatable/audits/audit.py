@@ -38,7 +38,7 @@ AnyBot = Callable[..., Any] | str | os.PathLike[str] | ModuleType
 DEFAULT_TOTAL_TIME = 600.0
 
 _MOST_LOADS, _SAMPLED_LOADS = 24, 3
-"""For a bot that makes random choices as it loads: to list their outcomes, or else to try some."""
+"""How often a bot that makes random choices as it loads is loaded: to list them, or to sample."""
 
 _WATCH_SECONDS = 0.1
 
@@ -155,7 +155,7 @@ class Auditor:
         self._samplers: dict[Bot, Sampler] = {}
 
     def count_positions(self) -> int:
-        """So far, in the audits that are going on."""
+        """How many positions have been asked about so far, in the audits that are going on."""
         return sum(len(sampler.answers) for sampler in list(self._samplers.values()))
 
     def audit(self, bot: Bot) -> Audit:
@@ -173,7 +173,7 @@ class Auditor:
         return replace(audit, seconds=perf_counter() - began)
 
     def _over_all_loads(self, bot: Bot, deadline: float) -> Audit:
-        """Each outcome of the random choices that a file makes as it loads is a bot of its own."""
+        """Audit a bot once for each outcome of the random choices that it makes as it loads."""
         outcomes, loads, plays = ChoiceTree(_MOST_LOADS), 0, []
         while not outcomes.are_all_tried and (outcomes.can_be_listed or loads < _SAMPLED_LOADS):
             script = Script(outcomes.plan(), loads)
@@ -279,7 +279,7 @@ class Classroom:
         self._pool.shutdown(cancel_futures=True)
 
     def in_order(self, watch: Callable[[Bot], None]) -> Iterator[Audit]:
-        """`watch` is often told which bot is being waited for."""
+        """The audits, in the order of the bots. `watch` is often told which bot is awaited."""
         self._jobs = [self._pool.submit(self._auditor.audit, bot) for bot in self._bots]
         for bot, job in zip(self._bots, self._jobs, strict=True):
             while not wait([job], _WATCH_SECONDS).done:

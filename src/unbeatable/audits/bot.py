@@ -18,19 +18,21 @@ Choice = tuple[int, int]
 
 
 class Script(NamedTuple):
-    """The circumstances of one call."""
+    """The plan for one call of a bot: how its random choices fall, and which call came before."""
 
     choices: tuple[Choice, ...] = ()
     """How its first random choices are to fall."""
     number: int = 0
-    """Each call has its own, from 1. It is also the seed for any further choices."""
+    """The call's own number, from 1. It is also the seed for any further choices."""
     follows: int = 0
     """The number of the call that gave the bot's last move in this game, if there was one."""
 
 
 class Reply(NamedTuple):
+    """What one call of a bot gave."""
+
     move: int | None = None
-    """Its place among the position's `moves()`; None if there is a fault."""
+    """The move's place among the position's `moves()`; None if there is a fault."""
     fault: Fault | None = None
     seconds: float = 0.0
     choices: tuple[Choice, ...] = ()
@@ -53,7 +55,7 @@ class NoBotError(Exception):
 
 @dataclass(frozen=True)
 class Limits:
-    """On a bot in a child process."""
+    """The limits on a bot that runs in a child process."""
 
     time: float | None = None
     memory: float = BOT_MEMORY
@@ -64,11 +66,13 @@ class Limits:
         checked_memory(self.memory)
 
     def seconds(self, opening: bool = False) -> float:
-        """Loading and the game's first move are slow in many sound bots."""
+        """The time for one move. Loading and the first move get more, as sound bots may need it."""
         return self.time or (OPENING_SECONDS if opening else MOVE_SECONDS)
 
 
 class Bot(ABC):
+    """A player to be audited, wherever it runs."""
+
     shows_chance = True
     """Whether its replies tell of its random choices."""
 
@@ -103,7 +107,7 @@ class Bot(ABC):
         """Ask for a move. Without a script, chance is left alone."""
 
     def passed(self, position: Game[Any]) -> str:
-        """The position as the bot is given it, where that is not simply the position."""
+        """The position as the bot is given it; empty if it gets the position itself."""
         return ""
 
     def start_afresh(self, script: Script | None = None) -> bool:
@@ -117,5 +121,5 @@ class Bot(ABC):
         """End its process, if it has one."""
 
     def rule_errors(self) -> tuple[RuleError, ...] | None:
-        """None if it has no rule functions to check."""
+        """The bot's rule functions that are wrong; None if it has none to check."""
         return None

@@ -15,7 +15,7 @@ from unbeatable.audits.findings import Fault
 from unbeatable.core.game import Game
 
 MOST_OUTCOMES = 2_000
-"""Of the random choices in one position."""
+"""The most outcomes of a bot's random choices that are listed in one position."""
 
 _SAMPLES, _SAMPLING_SECONDS = 40, 1.0
 """A bot that varies is asked until so many answers in a row are not new, or for this long."""
@@ -32,17 +32,19 @@ It is less for a bot whose use of chance we can see (True) than for one where we
 
 @dataclass
 class Answer:
+    """All that a bot has replied in one position."""
+
     follows: int
-    """As in a `Script`."""
+    """The number of the call that gave the bot's last move, as in a `Script`."""
     moves: dict[int, Script] = field(default_factory=dict)
-    """Each by its place among the legal moves, with a script that led to it."""
+    """The moves, each as its place among the legal ones, with a script that led to it."""
     fault: Fault | None = None
     fault_script: Script = Script()  # noqa: RUF009 (it is a tuple)
     asks: int = 0
     stale: int = 0
     """How many of the last replies brought no new move."""
     seconds: float = 0.0
-    """For the first reply."""
+    """The time that the first reply took."""
     spent: float = 0.0
     is_random: bool = False
     is_listed: bool = True
@@ -55,6 +57,8 @@ class Answer:
 
 
 class Sampler:
+    """Asks one bot about positions, and keeps its answers."""
+
     def __init__(self, bot: Bot, repeats: int | None, deadline: float) -> None:
         self.answers: dict[Game[Any], Answer] = {}
         self.varies_unseen = False

@@ -27,7 +27,7 @@ from unbeatable.words import listed, quoted
 
 MOST_BOTS = 5_000
 _MOST_FILES = 200
-"""In one submission."""
+"""The most files that are looked at in one submission."""
 
 _NOT_A_BOT = re.compile(r"(runner|setup|conftest|__init__|tests?|test_.*|.*_test)\.py", re.I)
 _LITTER = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|venv|site-packages|Thumbs\.db")

@@ -17,7 +17,10 @@ Ply = tuple[Game[Any], int]
 
 
 class Walk:
-    """A position is met once, so a game that can go round for ever is a draw here too."""
+    """A breadth-first walk through every game against one side of a bot.
+
+    A position is met once, so a game that can go round for ever is a draw here too.
+    """
 
     def __init__(self, start: Game[Any], side: Player, sampler: Sampler, values: Values) -> None:
         self._children = values.children

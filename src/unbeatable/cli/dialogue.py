@@ -115,7 +115,7 @@ class Dialogue:
         say(f"\n{picture(position, labels, self._match.latest_cells())}\n")
 
     def _person_moves(self) -> None:
-        """Ask until the position changes."""
+        """Ask the person for a move or a command, until the position changes."""
         self._show()
         position = self._position
         name = painted_name(position, position.turn)

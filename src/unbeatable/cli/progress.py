@@ -34,7 +34,7 @@ class Progress:
         self.clear()
 
     def restart(self) -> None:
-        """Begin a new piece of work, quietly."""
+        """Take the line away, and wait again before showing it for a new piece of work."""
         self.clear()
         self._due = perf_counter() + _QUIET_SECONDS
 
@@ -59,7 +59,7 @@ class Progress:
             self._show(f"{self.activity}: {news}")
 
     def note(self, text: str) -> None:
-        """Write a line that stays. The moving one comes back under it."""
+        """Write a line that stays on the screen. The progress line comes back under it."""
         self.clear()
         note(text)
 

@@ -23,7 +23,7 @@ _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 @final
 @dataclass(frozen=True)
 class Kalah(Game[int]):
-    """South is MAX. A move is a pit's number, from 1, in the order of sowing."""
+    """A position of Kalah. South is MAX, and a move is a pit's number, from 1, in sowing order."""
 
     holes: tuple[int, ...]
     """The seeds in South's pits, South's store, North's pits and North's store."""
@@ -92,7 +92,7 @@ class Kalah(Game[int]):
         return self._from_the_mover()
 
     def candidates(self) -> list[int]:
-        """Extra turns first, then captures, and otherwise the pits nearest to the store."""
+        """The moves: extra turns first, then captures, then the pits nearest to the store."""
         return [pit for _, pit in self._by_promise()]
 
     def forcing_moves(self) -> list[int]:
@@ -116,20 +116,22 @@ class Kalah(Game[int]):
         return "South" if player == Player.MAX else "North"
 
     def view(self) -> View:
-        """North's row is on top with its store on the left, so sowing runs anticlockwise."""
+        """The board, with North's row on top and its store on the left, so sowing is anticlockwise."""
         pits = self.pits
         south = [Cell(str(seeds), Player.MAX) for seeds in self.holes[: pits + 1]]
         north = [Cell(str(seeds), Player.MIN) for seeds in self.holes[pits + 1 :]]
         labels = ("", *map(str, range(1, pits + 1)), "store")
         legal = self.moves() if self.outcome() is None else []
+        # South's pits run along the bottom row, and North's back along the top.
+        cells = {
+            pit: pits + 2 + pit if self.turn == Player.MAX else pits + 1 - pit for pit in legal
+        }
         return View(
             columns=labels[::-1],
             footer=labels,
             rows=("N", "S"),
             cells=(*north[::-1], Cell(), Cell(), *south),
-            picks={
-                str(pit): (pits + 1 + (self.turn == Player.MAX) + pit * self.turn,) for pit in legal
-            },
+            picks={str(pit): (cell,) for pit, cell in cells.items()},
             move_help=f"the number of a pit on your side, 1 to {pits}",
             surface="pits",
         )

@@ -51,7 +51,7 @@ class Nim(Game[Take]):
         return tuple(sorted(filter(None, self.heaps))) if type(self) is Nim else self
 
     def candidates(self) -> list[Take]:
-        """Big takes first, since they lead to small positions."""
+        """The moves, with big takes first, since they lead to small positions."""
         return sorted(self.moves(), key=lambda move: -move[1])
 
     @property
@@ -77,7 +77,9 @@ class Nim(Game[Take]):
         return View(
             columns=tuple(str(take + 1) for take in range(width)),
             rows=rows,
-            cells=tuple(Cell("I" * (at < heap)) for heap in self.heaps for at in range(width)),
+            cells=tuple(
+                Cell("I" if at < heap else "") for heap in self.heaps for at in range(width)
+            ),
             picks={
                 self.notation((at, take)): (at * width + self.heaps[at] - take,)
                 for at, take in self.moves()

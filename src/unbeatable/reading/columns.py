@@ -78,7 +78,7 @@ class Header:
 
 
 def _cell_columns(names: list[str]) -> tuple[int, ...]:
-    """None are given unless their names, such as `a1` or `top-left`, fill a board."""
+    """The columns named after cells, such as `a1` or `top-left`, if those names fill a board."""
     places = [(place, at) for at, name in enumerate(names) if (place := _place(name))]
     rows, columns = ({place[axis] for place, _ in places} for axis in (0, 1))
     is_whole = min(len(rows), len(columns)) > 1 and len(rows) * len(columns) == len(dict(places))

@@ -17,7 +17,7 @@ _RUN_WITH_COMMAS = re.compile(r"[1-9](?:, ?[1-9](?![0-9]))+")
 
 
 class Dialect:
-    """This one is for games whose positions are boards, and whose moves are cells."""
+    """How a file writes a game whose positions are boards, and whose moves are cells."""
 
     def __init__(self, grid: Grid, drawing_is_whole: bool = False) -> None:
         self.grid = grid
@@ -26,7 +26,7 @@ class Dialect:
 
     @property
     def one_move(self) -> re.Pattern[str]:
-        """In a list: a row and a column such as `2,2`, or else one word."""
+        """The pattern of one move in a list: a row and a column such as `2,2`, or else one word."""
         return re.compile(r"\(\d+, ?\d+\)|(?<![\d,])\d+,\d+(?![\d,]*\w)|[^\s,;]+")
 
     def in_x_and_o(self, text: str) -> str:
@@ -50,6 +50,8 @@ class Dialect:
 
 
 class DropDialect(Dialect):
+    """How a file writes Connect Four, where the columns played are a position too."""
+
     @property
     def one_move(self) -> re.Pattern[str]:
         return re.compile(r"\d|[^\s,;]+" if self.grid.cols < 10 else r"[^\s,;]+")

@@ -31,6 +31,8 @@ def next_message(source: BinaryIO) -> Any:
 
 
 class Worker:
+    """One child process, which answers one query at a time."""
+
     def __init__(self, process: Process) -> None:
         self._process = process
         self._pid = process.pid

@@ -28,7 +28,7 @@ class ChildLostError(Exception):
 
 
 class CancelledError(Exception):
-    """The whole run has been called off."""
+    """The user has stopped the run that this process was part of."""
 
 
 class Child:
@@ -138,13 +138,13 @@ class Child:
                 seen = len(self._errors)
 
     def is_done(self) -> bool:
-        """Give it a moment to end by itself, and return whether it did so with no error."""
+        """Give the process a moment to end by itself, and return whether it did so with no error."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
         return self._process.returncode == 0
 
     def close(self) -> None:
-        """End it, and all that it has started."""
+        """End the process, and all that it has started."""
         self._closed = True
         self._tree.kill()
         self._process.kill()
@@ -156,7 +156,7 @@ class Child:
 
     @property
     def errors(self) -> str:
-        """The end of what it wrote to standard error."""
+        """The last lines that the process wrote to standard error."""
         return b"".join(self._errors.copy()).decode(errors="replace")
 
     @property

@@ -44,6 +44,8 @@ def as_text(trace: Trace, sentences: list[str], screen: Screen) -> str:
 
 
 class _Writer:
+    """Lays a tree out as lines of text."""
+
     def __init__(self, trace: Trace, captions: Captions, screen: Screen) -> None:
         self._trace, self._captions, self._screen = trace, captions, screen
 

@@ -86,7 +86,7 @@ class Captions:
         return self._with_ply(self.score(finding.worth, finding.proved), finding.end)
 
     def limit(self, node: Node, stage: int, side: int) -> str:
-        """An alpha or a beta, as `Node.source_of` names them."""
+        """A node's alpha or beta as text. `stage` and `side` are those of `Node.source_of`."""
         if source := node.source_of(stage, side):
             return self.plain(source)
         return "+∞" if side else "-∞"

@@ -118,7 +118,7 @@ class _Bracket(NamedTuple):
 
     closing: str
     rows: list[list[Any]]
-    """Its items, split at each semicolon."""
+    """The items that have been read inside the bracket, split at each semicolon."""
 
     def items(self) -> list[Any]:
         """Its list. `[1 2; 3 4]` has two rows, as in MATLAB, but `[1; 2]` has just two numbers."""

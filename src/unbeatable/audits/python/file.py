@@ -28,10 +28,10 @@ from unbeatable.system.shell import command_line
 
 _HOST = [sys.executable, "-P", "-m", "unbeatable.audits.python.host"]
 _START_SECONDS = 60
-"""For our own part of starting, which no limit on the bot should count."""
+"""The time for our own part of starting a process, which no limit on the bot should count."""
 
 _GRACE_SECONDS = 15
-"""Each rule function that hangs is interrupted in turn."""
+"""Extra time for the rule check, in which each function that hangs is interrupted in turn."""
 
 _FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
 

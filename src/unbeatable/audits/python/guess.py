@@ -99,12 +99,12 @@ def _fit_in_text(marks: Marks) -> bool:
 
 
 def _numberings(shape: str, source: Source, grid: Grid) -> list[str]:
-    numpad = ["numpad"] * grid.numbered
+    numpad = ["numpad"] if grid.numbered else []
     if shape in ("grid", "flat", "text"):
         return ["0", "1", *numpad]
     # The two layouts are mirror images, so only the bot's own picture tells them apart.
     from_1 = numpad if numpad and source.prints_7_first() else ["1"]
-    return from_1 + ["0"] * (shape == "dict")
+    return [*from_1, "0"] if shape == "dict" else from_1
 
 
 def _may_be_blank(mark: object) -> bool:
@@ -125,7 +125,7 @@ def _marks(given: Options, names: Mapping[str, Any], source: Source) -> Iterator
         pairs.insert(0, next(usual, (named[0], named[1])))
     # A bot may take anything for empty, yet see a line in three alike. Numbers are safe from that.
     evident = [*source.fillers(), *(names[n] for n in names if re.fullmatch(_BLANK_NAME, n))]
-    evident += [*Own] * source.numbers_its_cells()
+    evident += [*Own] if source.numbers_its_cells() else []
     blanks = [*filter(_may_be_blank, [*evident, *source.compared()]), *Own, *_BLANKS]
     for first, second in dict.fromkeys(pairs):
         free = [blank for blank in dict.fromkeys(blanks) if str(blank) not in [*"XOxo", second]]

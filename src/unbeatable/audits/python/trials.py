@@ -20,11 +20,11 @@ from unbeatable.games.mnk import MNK
 from unbeatable.search.minimax import minimax
 
 _EACH = 3
-"""For each side to move: of wins, of blocks, and of positions with both."""
+"""How many probes of each kind are wanted for each side: wins, blocks, and positions with both."""
 _MOST_EMPTY = 4
 
 _SECONDS, _SECONDS_ALIKE, _SECONDS_IN_ALL = 0.2, 0.35, 2.0
-"""For a call, for one shape and pair of marks, and for all. A bot may hang on a misread board."""
+"""The time for a call, for one shape and pair of marks, and for all: a misread board may hang."""
 _FREE_SECONDS = 20.0
 """What even the quickest call takes is not counted, up to this much. Some bots are always slow."""
 _GAMES = 4
@@ -45,7 +45,7 @@ class Probe(NamedTuple):
 
 @cache
 def probes_of(start: MNK) -> list[Probe]:
-    """On a board that random games don't fill, they show only whether its moves are legal."""
+    """The probes for a game. On a board that random games don't fill, they test only legality."""
     random = Random(0)
     found: dict[MNK, Probe] = {}
     kinds: Counter[object] = Counter()

@@ -134,7 +134,8 @@ def frames(start: Game[Any], side: Side) -> list[Frame]:
     found, position = [], start
     for number, move in enumerate(side.shortest_loss or (), 1):
         is_mistake = bool(side.mistake and side.mistake.position == position)
-        caption = f"{number}. {position.player_name(position.turn)} {move}{'?' * is_mistake}"
+        mark = "?" if is_mistake else ""
+        caption = f"{number}. {position.player_name(position.turn)} {move}{mark}"
         latest = view.picks[move] if (view := position.view()) else ()
         position = position.after(position.read_move(move))
         found.append(Frame(position, caption, latest, is_mistake))
@@ -143,7 +144,8 @@ def frames(start: Game[Any], side: Side) -> list[Frame]:
 
 def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
     line, game = side.shortest_loss or (), frames(audit.start, side)
-    yield f"The shortest game {'found ' * bool(side.doubt)}that beats it (a ply is one move):"
+    shortest = "The shortest game found" if side.doubt else "The shortest game"
+    yield f"{shortest} that beats it (a ply is one move):"
     yield game
     if not (mistake := side.mistake):
         yield f"No bot can help it: {name} loses to best play from the start."
@@ -169,9 +171,8 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         you = audit.start.player_name(Player(-mistake.position.turn))
         if names_a_built_in(audit._game) and audit.start != load_built_in(audit._game):
             named += ["--position", str(audit.start)]
-        luck = " (it chooses at random, so type new until it follows)" * (
-            name in audit._loses_by_chance
-        )
+        is_random = name in audit._loses_by_chance
+        luck = " (it chooses at random, so type new until it follows)" if is_random else ""
         yield f"To beat it yourself, play {listed(yours, 100)}{luck}:"
         command = ["unbeatable", "play", *named, "--side", you, "--against", *audit._arguments]
         yield Code(command_line(command))
@@ -212,9 +213,8 @@ def _rules(audit: Audit) -> Iterator[Part]:
 
 def _causes(audit: Audit) -> Iterator[Part]:
     for cause in audit.causes:
-        yield Heading(
-            f"Likely cause{' of the slow wins' * (cause.name == NO_DEPTH)}: it {cause.name}"
-        )
+        title = "Likely cause of the slow wins" if cause.name == NO_DEPTH else "Likely cause"
+        yield Heading(f"{title}: it {cause.name}")
         yield f"{cause.evidence} {cause.advice}".strip()
     if (
         audit._is_diagnosed

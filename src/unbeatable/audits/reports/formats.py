@@ -16,8 +16,8 @@ def render(audits: Sequence[Audit], form: str, is_class: bool) -> str:
     if form == "json":
         return "".join(f"{as_data.as_json(found)}\n" for found in audits)
     if form == "text":
-        reports = [as_text.class_as_text(audits)] * is_class + [*map(str, audits)]
-        return "\n\n\n".join(reports) + "\n"
+        overview = [as_text.class_as_text(audits)] if is_class else []
+        return "\n\n\n".join([*overview, *map(str, audits)]) + "\n"
     if form == "csv":
         return as_data.as_csv(audits)
     from unbeatable.audits.reports.as_html import as_html  # It needs the drawing of boards.

@@ -24,12 +24,12 @@ _PIECES = {
 
 @dataclass(frozen=True)
 class Chess(Game[Move]):
-    """White is MAX. A draw that could be claimed ends the game."""
+    """A chess position. White is MAX, and a draw that could be claimed ends the game."""
 
     _board: Board = field(default_factory=Board, compare=False)
     """The python-chess board. It is never changed: a move is made on a copy."""
     _earlier: tuple[Hashable, ...] = field(default=(), repr=False)
-    """The placements since the last capture or pawn move."""
+    """The repetition keys of the positions since the last capture or pawn move."""
     _piece_squares: complex | None = field(default=None, compare=False, repr=False)
     _placement: Hashable = field(init=False, repr=False)
     _clock: int = field(init=False, repr=False)
