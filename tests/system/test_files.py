@@ -1,9 +1,12 @@
 import errno
+import io
 import os
 
 import pytest
 
-from unbeatable.system.files import write_whole
+from unbeatable import InputError
+from unbeatable.system import files
+from unbeatable.system.files import read_lines, write_whole
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()])
@@ -29,3 +32,42 @@ def test_a_link_and_a_mode_are_kept(tmp_path):
         "new",
         0o640,
     )
+
+
+class Pipe(io.RawIOBase):
+    """Gives these chunks, one for each read. A read after the last would wait for ever."""
+
+    def __init__(self, *chunks):
+        self.chunks = list(chunks)
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        assert self.chunks, "the reader waits for input that is not coming"
+        chunk = self.chunks.pop(0)
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
+
+
+def lines_from(*chunks):
+    return read_lines(io.BufferedReader(Pipe(*chunks)), "the pipe")
+
+
+def test_one_ctrl_d_ends_an_input_that_is_empty():
+    assert list(lines_from(b"")) == []
+
+
+def test_a_line_is_given_before_anything_after_it_is_read_or_refused():
+    assert next(lines_from(b"one\n\0\n")) == "one"
+
+
+def test_a_byte_order_mark_may_arrive_before_its_text():
+    text = "one\ntwo\n".encode("utf-16-le")
+    assert list(lines_from(b"\xff\xfe", text, b"", b"")) == ["one", "two"]
+
+
+def test_a_pipe_with_no_newline_is_refused_and_never_cut_in_mid_line(monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    with pytest.raises(InputError, match="past the limit of 10 bytes"):
+        next(lines_from(b"one\rtwo\rthree\r"))

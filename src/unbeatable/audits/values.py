@@ -75,7 +75,9 @@ class Values:
         names, move_values = list(map(position.notation, position.moves())), self.of_moves(position)
         top = max(move_values, key=rank_of)
         best, *others = (
-            name for name, value in zip(names, move_values, strict=True) if value == top
+            name
+            for name, value in zip(names, move_values, strict=True)
+            if rank_of(value) == rank_of(top)
         )
         return Mistake(position, names[played], best, tuple(others), top.outcome, top.plies, passed)
 

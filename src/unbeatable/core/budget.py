@@ -11,11 +11,11 @@ from typing import Literal
 from unbeatable.core.errors import InputError
 
 DEFAULT_MEMORY = 512
-"""In megabytes."""
+"""The megabytes that a solver's tables may take."""
 MAX_MEMORY = 65_536
 MAX_THREADS = 256
 MAX_CHARACTERS = 20_000
-"""In the text of one position."""
+"""The length of the longest text that is read as one position."""
 
 _UNLIMITED = 1 << 62
 

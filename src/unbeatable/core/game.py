@@ -90,7 +90,7 @@ class Game(ABC, Generic[Move]):
         return ()
 
     def key(self) -> Hashable:
-        """Equal keys promise an equal result for the side to move, as mirror images have."""
+        """Equal keys promise the mover the same outcome, margin and plies, as mirror images do."""
         return self
 
     def candidates(self) -> Iterable[Move]:

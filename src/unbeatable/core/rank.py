@@ -14,6 +14,8 @@
     score      estimate      `score * turn * (WIN - plies)`; a margin stays as it is
     estimate   plies         `plies_to_end(estimate)`. No estimate ever becomes a rank.
 
+In a game with margins a score is the margin, and a win by 4 in 3 plies has the rank 4 * 2**32 - 3.
+
 A rank is one integer that orders endings by score, then by the sooner win or the later loss. Its
 negation is the other side's view. The compiled searches count in units of their own, which their
 provers turn into ranks.
@@ -27,7 +29,7 @@ _SPAN = 1 << 32
 DRAW = 0
 
 FAR = _SPAN // 8
-"""A number of plies that stands for an end at any distance."""
+"""No real game is this many plies long. A rank with as many stands for an end at any distance."""
 
 
 def rank(score: int, plies: int) -> int:

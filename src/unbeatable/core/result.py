@@ -59,7 +59,7 @@ class Result(Generic[Move]):
     outcome: Outcome
     """`UNKNOWN` when a limit stopped the proof."""
     plies: int | None
-    """To the end, the winner hurrying and the loser resisting. None for a draw, or unproved."""
+    """Plies to the end, as the winner hurries and the loser resists. None if drawn or unproved."""
     score: float | None
     """The final margin in a game that has one, or the estimate when the outcome is unknown."""
     line: tuple[Move, ...]

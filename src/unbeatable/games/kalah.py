@@ -116,7 +116,7 @@ class Kalah(Game[int]):
         return "South" if player == Player.MAX else "North"
 
     def view(self) -> View:
-        """The board, with North's row on top and its store on the left, so sowing is anticlockwise."""
+        """The board, with North on top and its store on the left, so sowing is anticlockwise."""
         pits = self.pits
         south = [Cell(str(seeds), Player.MAX) for seeds in self.holes[: pits + 1]]
         north = [Cell(str(seeds), Player.MIN) for seeds in self.holes[pits + 1 :]]

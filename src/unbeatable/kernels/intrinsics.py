@@ -20,17 +20,17 @@ Cells = int
 if TYPE_CHECKING:
     word = int
 
-    def count(cells: Cells) -> int: ...
+    def popcount(cells: Cells) -> int: ...
 
-    def first(cells: Cells) -> int: ...
+    def lsb(cells: Cells) -> int: ...
 
-    def last(cells: Cells) -> int: ...
+    def msb(cells: Cells) -> int: ...
 
 else:
     word = np.uint64
 
     @intrinsic
-    def count(typing_context: Any, cells: Any) -> Any:
+    def popcount(typing_context: Any, cells: Any) -> Any:
         """How many cells the set has."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -39,8 +39,8 @@ else:
         return types.int64(types.uint64), emit
 
     @intrinsic
-    def first(typing_context: Any, cells: Any) -> Any:
-        """The lowest cell of a set that is not empty."""
+    def lsb(typing_context: Any, cells: Any) -> Any:
+        """The least significant bit: the lowest cell of a set that is not empty."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
@@ -48,8 +48,8 @@ else:
         return types.int64(types.uint64), emit
 
     @intrinsic
-    def last(typing_context: Any, cells: Any) -> Any:
-        """The highest cell of a set that is not empty."""
+    def msb(typing_context: Any, cells: Any) -> Any:
+        """The most significant bit: the highest cell of a set that is not empty."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             zeros = builder.ctlz(arguments[0], context.get_constant(types.boolean, True))
@@ -63,21 +63,21 @@ _ONE = word(1)
 
 
 @helper
-def only(cell: int) -> Cells:
+def cell_bit(cell: int) -> Cells:
     """The set that holds just this cell."""
     return _ONE << word(cell)
 
 
 @helper
-def rest(cells: Cells) -> Cells:
+def clear_lsb(cells: Cells) -> Cells:
     """The set without its lowest cell. It is empty unless the set has two or more."""
     return cells & (cells - _ONE)
 
 
 @helper
-def lowest(cells: Cells) -> Cells:
+def isolate_lsb(cells: Cells) -> Cells:
     """The set that holds just the lowest cell of this one."""
-    return cells ^ rest(cells)
+    return cells ^ clear_lsb(cells)
 
 
 if TYPE_CHECKING:

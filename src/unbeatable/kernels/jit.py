@@ -53,7 +53,8 @@ def helper(function: Function) -> Function:
 def kernel(signature: Any) -> Callable[[Function], Function]:
     """A function that Python calls, compiled at import and cached on disk.
 
-    It may call itself and helpers, but no other kernel: cached mutual recursion can crash.
+    It may call itself, helpers and other kernels. No two kernels may call each other, since cached
+    mutual recursion can crash.
     """
 
     def compile_now(function: Function) -> Function:

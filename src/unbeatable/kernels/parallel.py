@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from unbeatable.core.budget import Budget
-from unbeatable.kernels.intrinsics import NO_CELLS, Cells, first, neighbour, only, rest, word
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, cell_bit, clear_lsb, lsb, neighbour, word
 from unbeatable.kernels.jit import helper
 from unbeatable.system.threads import run_beside
 
@@ -30,7 +30,7 @@ ANY_PLY = 1 << 20
 SHARED_PLIES = 64
 
 CONTROL = [
-    ("margin", np.int64, (16,)),  # Keeps `nodes` off the cache lines of the board before.
+    ("padding", np.int64, (16,)),  # Keeps `nodes` off the cache lines of the board before.
     ("nodes", np.int64),
     ("node_limit", np.int64),
     ("halted", np.int64),  # Another thread sets this to stop the search.
@@ -77,17 +77,24 @@ def should_restart(board: Board, ply: int) -> bool:
 
 
 @helper
-def with_root_move(board: Board, ply: int, cell: int, answer: int) -> int:
-    """Return the answer that a move proves, and keep the move if this is the root."""
+def keep_root_move(board: Board, ply: int, cell: int) -> None:
+    """Keep a move for the caller in Python, if this node is the root."""
     if ply == ROOT:
         board.chosen = cell
+
+
+@helper
+def with_root_move(board: Board, ply: int, cell: int, answer: int) -> int:
+    """Return the answer that a move proves, after `keep_root_move`."""
+    keep_root_move(board, ply, cell)
     return answer
 
 
 @helper
 def node_tag(board: Board, ply: int, hashed: int) -> int:
     """What identifies a node in the threads' claims; `ALONE` if its moves are not shared out."""
-    return hashed & ~_CELL | _IN_USE if board.thread_count > 1 and ply < SHARED_PLIES else ALONE
+    is_shared = board.thread_count > 1 and ply < SHARED_PLIES
+    return (hashed & ~_CELL) | _IN_USE if is_shared else ALONE
 
 
 @helper
@@ -96,14 +103,14 @@ def claimed_moves(board: Board, ply: int, tag: int) -> Cells:
     cells = NO_CELLS
     for thread in range(board.thread_count):
         claim = neighbour(board, thread - board.thread).claims[ply]
-        cells |= only(claim & _CELL) if claim & ~_CELL == tag else NO_CELLS
+        cells |= cell_bit(claim & _CELL) if claim & ~_CELL == tag else NO_CELLS
     return cells
 
 
 @helper
 def claim(board: Board, ply: int, tag: int, cell: int) -> None:
     """Tell the other threads that this one is trying a move at a node."""
-    board.claims[ply] = tag | word(cell) & _CELL
+    board.claims[ply] = tag | (word(cell) & _CELL)
 
 
 @helper
@@ -123,10 +130,10 @@ def highest_weighted(board: Board, ply: int, cells: Cells) -> Cells:
     # A weight, made positive, and its cell go in one number, so that a tie goes to the lowest cell.
     most = 0
     while cells:
-        cell = first(cells)
+        cell = lsb(cells)
         most = max(most, (board.weight[ply, cell] + _WEIGHT_OFFSET) << 6 | (63 - cell))
-        cells = rest(cells)
-    return only(63 - (most & 63))
+        cells = clear_lsb(cells)
+    return cell_bit(63 - (most & 63))
 
 
 @helper
@@ -137,7 +144,7 @@ def next_move(board: Board, ply: int, tag: int, moves: Cells, is_first: bool) ->
         moves = free if free else moves
     move = highest_weighted(board, ply, moves)
     if tag:
-        claim(board, ply, tag, first(move))
+        claim(board, ply, tag, lsb(move))
     return move
 
 

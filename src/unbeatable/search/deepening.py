@@ -30,11 +30,12 @@ class _Entry(NamedTuple, Generic[Move]):
 
 
 class Deepening(Generic[Move]):
-    """Iterative deepening with principal variation search, a table and a quiescence search.
+    """Principal variation search with a table and a quiescence search, one depth for each call.
 
-    Each depth orders its moves by what the last one left in the table. It prunes only what
-    alpha-beta may, so it gives the minimax value at its depth, or at a greater one where the table
-    has that. A repetition counts as a draw.
+    In iterative deepening, each depth orders its moves by what the last one left in the table. It
+    prunes only what alpha-beta may, so it gives the minimax value at its depth, or at a greater one
+    where the table has that. With cycles that is only roughly so: a repetition counts as a draw,
+    and the table carries that value to other paths.
     """
 
     _budget: Budget

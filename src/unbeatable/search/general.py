@@ -11,6 +11,8 @@ from unbeatable.search.retrograde import Retrograde
 class GeneralProver(Prover[Move]):
     """Asks `NullWindow` until that goes round a cycle, and `Retrograde` from then on.
 
+    A line that is too long for the memory counts as a cycle.
+
     A target with a horizon is still searched forwards, since its lines all end. So a game with too
     many positions to list has its quick wins proved all the same.
     """
@@ -26,7 +28,7 @@ class GeneralProver(Prover[Move]):
         self._memory = memory
         self._horizon_only = horizon_only
         self._forwards = NullWindow(game, max_score, memory)
-        self._cyclic = False
+        self._is_endless = False
         self._backwards: Retrograde[Move] | None = None
         self._interrupted: Budget | None = None
         """The request, if any, that was stopped while the positions were being listed."""
@@ -45,12 +47,12 @@ class GeneralProver(Prover[Move]):
         bounded = has_horizon(target, self.max_score)
         if not bounded and self.needs_horizon(budget):
             raise OutOfMemoryError
-        if bounded or not self._cyclic:
+        if bounded or not self._is_endless:
             try:
                 return self._forwards.bound(position, target, budget)
             except EndlessError:
-                if not self._cyclic:  # Leave most of the memory to the retrograde analysis.
-                    self._cyclic = True
+                if not self._is_endless:  # Leave most of the memory to the retrograde analysis.
+                    self._is_endless = True
                     self._forwards = NullWindow(position, self.max_score, self._memory // 4)
         return self._solve_backwards(position, budget)
 

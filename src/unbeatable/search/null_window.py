@@ -63,7 +63,8 @@ class NullWindow(Generic[Move]):
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
         """Answer `Prover.bound` by running `_negamax` on a stack of our own.
 
-        Python's stack would limit a game to about a thousand plies. Here, to yield is to call.
+        Python's stack would limit a game to about a thousand plies. So `_negamax` is a generator:
+        where it would call itself it yields the child's search, and is sent the answer.
         """
         self._budget = budget
         self._path = []
@@ -91,7 +92,9 @@ class NullWindow(Generic[Move]):
         """
         path = self._path
         repeats = not has_horizon(target, self._max_score) and len(set(path)) < len(path)
-        _, key_size = map(DeepSize().of, path[-2:])
+        sizes = DeepSize()
+        sizes.of(path[-2])  # So that what the last key shares with this one is not counted.
+        key_size = sizes.of(path[-1])
         if repeats or len(path) * (_BYTES_PER_PLY + key_size) > self._path_memory:
             raise EndlessError
 
@@ -114,11 +117,13 @@ class NullWindow(Generic[Move]):
             raise no_moves_error(position)
 
         # Enhanced transposition cutoff: a side that is out to win probes every child before it
-        # searches any, since the rules or the table may show that one is already good enough.
+        # searches any, since the rules or the table may show that one is already good enough. A
+        # game with `candidates` of its own is trusted to put such a move first.
         probed: dict[int, _Child[Move]] = {}
         if history and target > DRAW:
             for move in moves:
-                child, _, low, high = probed[id(move)] = probe(position, move, wanted, denied)
+                probed[id(move)] = probe(position, move, wanted, denied)
+                child, _, low, high = probed[id(move)]
                 value = low if child.turn == turn else -high
                 if value >= wanted:
                     history.record_cutoff(move, (), budget.nodes - began)
@@ -141,7 +146,8 @@ class NullWindow(Generic[Move]):
                 value *= sign
                 if history and value < wanted:
                     failed.append(move)
-                    if target <= DRAW:  # The reply that refuted a defence may itself defend.
+                    if target <= DRAW:
+                        # A defender tries the refuting reply next, as a move of its own.
                         _try_next(moves, reply)
             else:
                 value = sign * (low if child_target <= low else high)

@@ -1,7 +1,7 @@
 """The two kinds of search: a `Prover` finds exact values, and an `Estimator` guesses at them.
 
-A prover has to write only `bound`, a null-window search. The outcome, the distance, the principal
-variation and each move's value are all found from it here, by asking it one target after another.
+A prover supplies `bound`, a null-window search, and its `node_unit`. The outcome, the distance, the
+principal variation and each move's value are all found here, by asking one target after another.
 That is the method of MTD: see Plaat, Schaeffer, Pijls and de Bruin, "Best-First and Depth-First
 Minimax Search in Practice".
 """
@@ -29,7 +29,7 @@ from unbeatable.search.bounds import Bounds, Goal, MoveBounds
 MAX_DEPTH = 100
 """No estimate looks further ahead than this."""
 
-_SIDE_QUESTION = 8
+_FALLBACK_DIVISOR = 8
 """A question that only finds a safer move to fall back on gets this many times fewer nodes."""
 
 _QUICK_WIN_UNITS = 8
@@ -53,7 +53,7 @@ class Prover(ABC, Generic[Move]):
     """No outcome is further from zero than this."""
 
     node_unit: int
-    """About the nodes that it searches in a few milliseconds. Work is shared out in these."""
+    """The nodes that this prover searches in a few milliseconds. Work is shared out in these."""
 
     quick_win_share = 0.0
     """In a long proof, the nodes spent on a quick win, as a share of those on the outcome."""
@@ -98,9 +98,10 @@ class Prover(ABC, Generic[Move]):
     def narrow(self, bounds: Bounds[Move], goal: Goal, budget: Budget) -> None:
         """Work towards the goal for one round. Each round may search twice the nodes of the last.
 
-        A search with no horizon can lose itself in a deep branch beside a quick win, and one with
-        a horizon can never show a draw, so each gets its share in turn. A question that runs out
-        of nodes is asked again in the next round, and the table has kept its work.
+        A target has a *horizon* if it asks about a win or loss within so many plies. A search with
+        none may go down a deep branch and miss a quick win, and one with a horizon can never show a
+        draw, so each gets its share in turn. A question that runs out of nodes is asked again in
+        the next round, and the table has kept its work.
         """
         nodes = self.node_unit << bounds.rounds
         needs_horizon = self.needs_horizon(budget)
@@ -109,7 +110,7 @@ class Prover(ABC, Generic[Move]):
         if not bounds.meets(Goal.OUTCOME):
             share = 1 if needs_horizon else self.quick_win_share
             quick = min(nodes, max(_QUICK_WIN_UNITS * self.node_unit, int(share * nodes)))
-            for sign, allowed in (1, quick // 2), (-1, quick // _SIDE_QUESTION):
+            for sign, allowed in (1, quick // 2), (-1, quick // _FALLBACK_DIVISOR):
                 with budget.limit_nodes(allowed):
                     for target in _quick_targets(bounds, sign):
                         self.reaches(bounds, target, budget)
@@ -121,7 +122,7 @@ class Prover(ABC, Generic[Move]):
                 self.reaches(bounds, at_least(1), budget)
             may_win = bounds.high > DRAW
             if not may_win or budget.time_limit < inf:
-                with budget.limit_nodes(nodes // _SIDE_QUESTION if may_win else nodes):
+                with budget.limit_nodes(nodes // _FALLBACK_DIVISOR if may_win else nodes):
                     self.reaches(bounds, DRAW, budget)
 
         # The margin, and then the distance.
@@ -201,7 +202,7 @@ class Estimate(NamedTuple, Generic[Move]):
 
     depth: int
     score: float
-    """For the side to move, in the encoding that `core/rank.py` calls an estimate."""
+    """The value for the side to move, in the encoding that `core/rank.py` calls an estimate."""
     line: tuple[Move, ...]
     """The principal variation."""
     complete: bool = False

@@ -20,14 +20,17 @@ _SAMPLE = 64
 class Retrograde(Generic[Move]):
     """Lists every position that can be reached, then backs the ends' values up to them.
 
-    Values go up largest first, so a side's first winning move is its best, and in a lost position
-    the last move to be refuted resists best. What never gets a value is a draw: both sides can
-    avoid a loss for ever. So every rank r that it gives is exact: r == v. The work may be stopped
-    at any point and taken up again.
+    Values are backed up in order: the widest margin first, and then the nearest end. So a side's
+    first winning move is its best, and in a lost position the last move to be refuted resists best.
+    A position that never gets a value is a draw, since both sides can avoid a loss for ever. Every
+    rank that it gives is exact. The work may be stopped at any point and taken up again.
     """
 
     def __init__(self, max_score: int, memory: int, by_key: bool = True) -> None:
-        """With `by_key`, positions of equal keys are one. Without, finished ones are kept too."""
+        """With `by_key`, positions of equal keys share an entry.
+
+        Without it, every position has its own, finished ones too, as `every_value` needs.
+        """
         self._by_key = by_key
         self._ends: dict[Hashable, int] = {}
         self._max_score = max_score

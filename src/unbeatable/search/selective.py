@@ -13,7 +13,8 @@ _FUTILITY_MARGIN = 1.0
 """What a quiet move is taken to gain at most, in pawns for each ply that is left."""
 _FUTILITY_DEPTH = 2
 _EARLY_MOVES, _LATE_MOVES = 2, 8
-"""After so many quiet moves have failed, the next are reduced by one ply, and then by two."""
+"""Quiet moves are reduced by a ply once the first number of them have failed, and in a deep search
+by two once more than the second have."""
 
 
 @runtime_checkable
@@ -21,7 +22,8 @@ class Tactical(Protocol):
     """What `Selective` asks of a game, beyond the methods of `Game`.
 
     Turns alternate, `estimate` is in pawns, and `forcing_moves` are the captures that seem not to
-    lose material.
+    lose material. The game also writes `_hook_in_check` and `_hook_repetition_key`. A game with
+    these methods is taken to be as big as chess, so only its wins within a horizon are proved.
     """
 
     def seems_drawn(self) -> bool:
@@ -56,7 +58,7 @@ class Selective(Deepening[Move]):
         self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int
     ) -> float:
         self._budget.count()
-        self._estimated_leaves = 1
+        self._estimated_leaves = 1  # A selective search never claims to have seen every line.
         self._pv[ply] = ()
         if cast(Tactical, position).seems_drawn() or ply >= MAX_PLY:
             return 0.0

@@ -2,12 +2,15 @@
 
 This is the policy for sharing a request's time between the two.
 
-- The proof starts alone, and most small games end within that head start.
-- Then they take turns. After each round of the proof, the estimate gets the seconds that it is
-  owed: eight times the proof's where a proof is unlikely, and elsewhere as much as the proof for
-  half a second and a sixteenth after that. With no time limit, it runs only to report progress.
+- The proof starts alone, for 0.06 s or a quarter of the limit. Most small games end within that.
+- Then they take turns. When the proof has had p seconds, the estimate is brought up to:
+      8p                    where a proof is unlikely, or has run out of memory
+      min(p, 0.5 + p/16)    elsewhere
+      p/16                  in a game with no `estimate` of its own
+- With no time limit the estimate runs only to report progress, or once the memory has run out.
 - With a depth limit there is no clock to share: both go one ply deeper at a time.
-- Many positions on one clock get most of it for their proofs, and the rest for estimates.
+- Many positions on one clock get up to 85% of it for their proofs, or 40% where those are unlikely,
+  and the rest for estimates.
 
 Inside the proof, work is shared by nodes and not by seconds, so that it is the same on any machine.
 `Prover.narrow` does that.
@@ -31,14 +34,13 @@ _HEAD_START = 0.06
 """The seconds for which the proof runs alone."""
 
 _UNTIMED_HEAD_START = 3.0
-"""The same with no time limit, where an estimate is only a report of progress."""
+"""The head start with no time limit, where an estimate is only a report of progress."""
 
 _ESTIMATE_LEAD = 8
 """Where proofs are rare, the estimate gets this many times the proof's time."""
 
 _EQUAL_SECONDS, _LATER_SHARE = 0.5, 1 / 16
-"""Elsewhere it gets equal time up to these seconds, and this share of the proof's time. In a game
-with no `estimate` of its own it gets only the share."""
+"""Elsewhere the estimate gets equal time up to these seconds, and this share of the proof's."""
 
 _FOR_PROOFS, _FOR_RARE_PROOFS = 0.85, 0.4
 """With many positions, the share of the time that may go on their proofs."""

@@ -1,6 +1,7 @@
-"""Which searches a game gets. `backend_type` looks its `Backend` up.
+"""Which searches a game gets.
 
-Nothing here imports Numba or NumPy until a position is big enough to need them.
+`backend_type` picks a `Backend` by the game's type. A `KernelBackend` then asks `_suits_kernel` of
+each position, and imports Numba and NumPy only for one that is big enough to need them.
 """
 
 from abc import ABC, abstractmethod
@@ -33,13 +34,13 @@ _WORD = 64
 """The bits in a kernel's word."""
 
 _MOST_COUNTED_CELLS = _WORD // 2
-"""A count in arrays has both sides' marks in one word."""
+"""The most cells that a count in arrays takes, since it keeps both sides' marks in one word."""
 
 _FEW_EMPTY_CELLS, _FEW_FOR_SHORT_LINES = 9, 16
 """Python solves a board with this few empty cells before Numba could load. A game of three in a
 row is so full of forced moves that it may have more."""
 
-_DROPS_IN_REACH, _PLAIN_DROPS_IN_REACH = 48, 24
+_PROVABLE_CELLS, _PROVABLE_IN_PYTHON = 48, 24
 """The most empty cells with which Connect Four is often proved: compiled, and in plain Python."""
 
 
@@ -50,7 +51,10 @@ class Backend(Generic[Position]):
     """
 
     draw_keeps_a_lead = False
-    """Whether a move that is proved to hold a draw gives up no lead. In chess it may stalemate."""
+    """Whether a move that is proved to draw at least is always safe to play from a lead.
+
+    In chess it is not: the move may be a stalemate.
+    """
 
     def __init__(self, max_score: int, memory: int, threads: int = 1) -> None:
         """`memory` is in bytes, for all of its tables."""
@@ -86,7 +90,7 @@ class Backend(Generic[Position]):
         """Whether this position gets a compiled search, which leaves other threads free to run."""
         return False
 
-    def is_about_gains(self) -> bool:
+    def plays_by_estimate(self) -> bool:
         """Whether a short-sighted player should go by the estimate, and not by wins and threats."""
         return self.max_score > 1
 
@@ -94,7 +98,7 @@ class Backend(Generic[Position]):
         """Whether the position is so hard that only a quick win is likely to be proved."""
         return False
 
-    def is_past_counting(self, position: Position) -> bool:
+    def is_too_big_to_count(self, position: Position) -> bool:
         """Whether a count to the end should be refused without a try."""
         return self.is_rarely_proved(position)
 
@@ -113,7 +117,7 @@ class ChessBackend(Backend[Game[Any]]):
             self._deepening = Selective(position, self.max_score, self._estimator_memory)
         return self._deepening
 
-    def is_about_gains(self) -> bool:
+    def plays_by_estimate(self) -> bool:
         return True
 
     def is_rarely_proved(self, position: Game[Any]) -> bool:
@@ -121,7 +125,10 @@ class ChessBackend(Backend[Game[Any]]):
 
 
 class KernelBackend(Backend[Board], ABC):
-    """For a game with compiled searches. It uses Python's for a small position, or if it must."""
+    """For a game with compiled searches. It uses Python's for a small position, or if it must.
+
+    Once the compiled prover is loaded it serves small positions too, since it has the table.
+    """
 
     _can_load = True
     _has_kernel = False
@@ -185,7 +192,7 @@ def _is_big(position: GridGame[Any], few: int = _FEW_EMPTY_CELLS) -> bool:
 
 
 class MnkBackend(KernelBackend[MNK]):
-    """K in a row: bitboards up to 64 cells, and counts for each line above that."""
+    """K in a row. Its prover uses bitboards up to 64 cells, and counts for each line above that."""
 
     draw_keeps_a_lead = True
 
@@ -212,7 +219,7 @@ class MnkBackend(KernelBackend[MNK]):
     def is_rarely_proved(self, position: MNK) -> bool:
         return position.k >= 5 and position.cells.count(EMPTY) > _WORD
 
-    def is_past_counting(self, position: MNK) -> bool:
+    def is_too_big_to_count(self, position: MNK) -> bool:
         return position.k > 1 and position.cells.count(EMPTY) > _MOST_COUNTED_CELLS
 
 
@@ -227,7 +234,7 @@ class MisereBackend(MnkBackend):
 
         return MnkProver(position, self._prover_memory, self._threads, misere=True)
 
-    def _load_estimator(self, position: MNK) -> Estimator[int]:
+    def estimator(self, position: MNK, budget: Budget) -> Estimator[int]:
         return self.deepening(position)
 
     def _count_in_arrays(
@@ -269,9 +276,9 @@ class ConnectFourBackend(KernelBackend[ConnectFour]):
 
     def is_rarely_proved(self, position: ConnectFour) -> bool:
         is_fast = self._can_load and self._fits(position)
-        return position.cells.count(EMPTY) > (_DROPS_IN_REACH if is_fast else _PLAIN_DROPS_IN_REACH)
+        return position.cells.count(EMPTY) > (_PROVABLE_CELLS if is_fast else _PROVABLE_IN_PYTHON)
 
-    def is_past_counting(self, position: ConnectFour) -> bool:
+    def is_too_big_to_count(self, position: ConnectFour) -> bool:
         return position.cells.count(EMPTY) > _MOST_COUNTED_CELLS or self.is_rarely_proved(position)
 
 
@@ -286,7 +293,8 @@ def backend_type(position: Game[Any]) -> type[Backend[Any]]:
     """The kind of backend for a position's game.
 
     A kernel has the rules built in, so its game's type must match exactly: a subclass may have
-    other rules. Chess is known by its methods, since its module can't always be imported.
+    other rules. `TicTacToe` is one, and Python solves it sooner than a kernel could load. Chess is
+    known by its methods, since its module can't always be imported.
     """
     kind = type(position)
     return _BACKENDS.get(kind) or (ChessBackend if issubclass(kind, Tactical) else Backend)

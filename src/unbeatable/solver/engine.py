@@ -21,7 +21,7 @@ LOOKAHEAD: dict[Level, int | None] = {"easy": 1, "medium": 3, "unbeatable": None
 DEFAULT_TIME = 1.0
 
 _SHORTLIST = 9
-"""The weaker levels choose among this many of the game's likeliest moves."""
+"""A weaker level chooses among the first so many moves that it finds good enough."""
 
 _UNITS_FOR_TIES = 25
 """The work spent on choosing among equally good moves, in the prover's `node_unit`s.
@@ -82,7 +82,7 @@ def choose_moves(
             check_unfinished(position)
             if lookahead is None:
                 return _best_moves(analysis), analysis
-            find = _greedy_moves if analysis.backend.is_about_gains() else _short_sighted_moves
+            find = _greedy_moves if analysis.backend.plays_by_estimate() else _short_sighted_moves
             return find(analysis, min(lookahead, depth or lookahead)), analysis
 
 

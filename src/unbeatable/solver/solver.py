@@ -1,4 +1,4 @@
-"""`solve` and `Solver`: the one way in to the searches."""
+"""`solve` and `Solver`, through which every request for a value or a move reaches a search."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

@@ -47,7 +47,7 @@ def count(
     """Count from `start`, to the end or to `depth` plies. A count that can't finish is refused."""
     checked_depth(depth)
     census, backend = Census(), backend_type(start)(start.max_score, checked_memory(memory))
-    if depth is None and backend.is_past_counting(start) and start.outcome() is None:
+    if depth is None and backend.is_too_big_to_count(start) and start.outcome() is None:
         raise InputError(
             f"{start.game_name} has far too many positions to count them all; "
             "count the first plies, as with --depth 2"

@@ -7,9 +7,8 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +20,8 @@ MAX_FILE_BYTES = 100_000_000
 
 _ENCODINGS = "utf-8", "windows-1252"
 """What a file may be in if it has no byte-order mark."""
+_WIDE_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
+"""What begins a file in UTF-16 or UTF-32, in which a newline's byte may be part of a character."""
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)\r?\n?")
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
 _OTHER_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html", "jsonl": "json"}
@@ -91,14 +92,14 @@ def read_lines(
 ) -> Iterator[str]:
     """The lines of a file or a pipe, without their ends.
 
-    Each is given as soon as it arrives, so a program can wait for its answer, and a long file takes
-    no more memory than a short one. Only UTF-16 and UTF-32 are read whole.
+    Each is given as soon as its newline arrives, so a program can wait for its answer, and a long
+    file takes no more memory than a short one. UTF-16 and UTF-32 are read whole.
     """
     import logging
 
     from bs4 import UnicodeDammit  # Only a run that reads a file waits for these imports.
 
-    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of an empty file.
+    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of each byte it replaces.
     with suppress(OSError):
         status = os.fstat(stream.fileno())
         if stat.S_ISREG(status.st_mode) and status.st_size > MAX_FILE_BYTES:
@@ -107,12 +108,12 @@ def read_lines(
                 "split it, or pipe it in"
             )
     start = stream.peek()
+    if not start:  # A terminal signals its end only once.
+        return
     if start.startswith(b"PK\x03\x04"):
         raise InputError(f"{name} is a workbook or an archive; save it as CSV or plain text")
 
-    # Bytes can be cut after a newline, unless a character has several with zeros among them.
-    read = stream.read if b"\0" in start else stream.readline
-    pieces = iter(partial(read, MAX_FILE_BYTES + 1), b"")
+    pieces = _pieces(stream.read if start.startswith(_WIDE_MARKS) else stream.readline, name)
     texts = (UnicodeDammit(piece, user_encodings=_ENCODINGS).unicode_markup for piece in pieces)
     lines = (found[1] for text in texts for found in _LINE.finditer(text or ""))
     for number, line in enumerate(lines, 1):
@@ -123,6 +124,17 @@ def read_lines(
         if len(line) > longest:
             raise InputError(f"line {number} of {name} is past the limit of {longest:,} characters")
         yield line.rstrip("\x1a")  # DOS ends a file with Ctrl-Z.
+
+
+def _pieces(read: Callable[[int], bytes], name: str) -> Iterator[bytes]:
+    """What `read` gives, call after call. A piece that it had to cut short is refused."""
+    while piece := read(MAX_FILE_BYTES + 1):
+        if len(piece) > MAX_FILE_BYTES:
+            raise InputError(
+                f"{name} is past the limit of {MAX_FILE_BYTES:,} bytes; "
+                "send it as UTF-8, with a newline after each line"
+            )
+        yield piece
 
 
 def private_pipes(keep_prints: bool) -> tuple[BinaryIO, BinaryIO]:

@@ -138,7 +138,7 @@ class Child:
                 seen = len(self._errors)
 
     def is_done(self) -> bool:
-        """Give the process a moment to end by itself, and return whether it did so with no error."""
+        """Give the process a moment to end by itself; return whether it did, with no error."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
         return self._process.returncode == 0

@@ -14,7 +14,7 @@ import numpy as np
 
 from unbeatable.core.game import Game, Player
 from unbeatable.games.connect4 import ConnectFour
-from unbeatable.kernels.intrinsics import NO_CELLS, Cells, rest, word
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, word
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import CONTROL, Board
 
@@ -64,7 +64,7 @@ def new_board(columns: int, rows: int) -> Board:
     board["cells"] = sum(1 << cell for cell in places.values())
     board["bottom"] = sum(1 << cell for (_, y), cell in places.items() if y == 0)
     board["upper"] = sum(1 << cell for (_, y), cell in places.items() if (rows - y) % 2)
-    board["left_half"] = (1 << (columns + 1) // 2 * stride) - 1
+    board["left_half"] = (1 << ((columns + 1) // 2 * stride)) - 1
     board["fold_above"] = len(places) * 5 // 7
 
     # Upright lines are too easily stopped to count. A big board keeps its lowest lines.
@@ -73,9 +73,9 @@ def new_board(columns: int, rows: int) -> Board:
     for bit, line in enumerate(lines[:64]):
         board["lines"][[places[place] for place in line]] |= word(1 << bit)
     for (x, y), cell in places.items():
-        board["column_of"][cell] = (1 << rows) - 1 << x * stride
-        upper, is_top, off_centre = (rows - y) % 2, y == rows - 1, abs(2 * x - columns + 1)
-        worth = 4 * upper + 3 * is_top - off_centre
+        board["column_of"][cell] = ((1 << rows) - 1) << (x * stride)
+        upper, off_centre = (rows - y) % 2, abs(2 * x - columns + 1)
+        worth = 4 * upper + (3 if y == rows - 1 else 0) - off_centre
         board["worth"][:, cell] = worth + 4 * (1 - upper), worth + 4 * upper
     return board
 
@@ -92,23 +92,25 @@ def bitboards(position: Game[int]) -> tuple[Cells, Cells, int]:
 @helper
 def playable(board: Board, taken: Cells) -> Cells:
     """The lowest empty cell of each column that has room."""
-    cells: Cells = taken + board.bottom & board.cells
+    cells: Cells = (taken + board.bottom) & board.cells
     return cells
 
 
 @helper
 def _gaps(stones: Cells, step: int) -> Cells:
     """The cells that would complete a four along one direction, which is `step` bits a cell."""
-    before = stones << step & stones << TWO * step
-    after = stones >> step & stones >> TWO * step
+    before = (stones << step) & (stones << (TWO * step))
+    after = (stones >> step) & (stones >> (TWO * step))
     far = TWO * step + step
-    return before & (stones << far | stones >> step) | after & (stones >> far | stones << step)
+    two_before = before & ((stones << far) | (stones >> step))
+    two_after = after & ((stones >> far) | (stones << step))
+    return two_before | two_after
 
 
 @helper
 def threats_of(board: Board, stones: Cells, taken: Cells) -> Cells:
     """The empty cells that would complete a four."""
-    gaps = (stones & (stones & stones << ONE) << ONE) << ONE
+    gaps = (stones & ((stones & (stones << ONE)) << ONE)) << ONE  # On top of an upright three.
     gaps |= _gaps(stones, board.stride)
     gaps |= _gaps(stones, board.stride - ONE) | _gaps(stones, board.stride + ONE)
     empty: Cells = board.cells & ~taken
@@ -118,8 +120,8 @@ def threats_of(board: Board, stones: Cells, taken: Cells) -> Cells:
 @helper
 def _fours(stones: Cells, step: int) -> Cells:
     """The first cell of each four along one direction."""
-    pairs = stones & stones >> step
-    return pairs & pairs >> TWO * step
+    pairs = stones & (stones >> step)
+    return pairs & (pairs >> (TWO * step))
 
 
 @helper
@@ -137,15 +139,15 @@ def non_losing_moves(board: Board, taken: Cells, dangers: Cells) -> Cells:
     moves = playable(board, taken)
     blocks = moves & dangers
     moves = blocks if blocks else moves
-    return NO_CELLS if rest(blocks) else moves & ~(dangers >> ONE)
+    return NO_CELLS if clear_lsb(blocks) else moves & ~(dangers >> ONE)
 
 
 @helper
 def mirrored(board: Board, cells: Cells) -> Cells:
     """The cells, mirrored from left to right."""
-    image = NO_CELLS
+    image, one_column = NO_CELLS, (ONE << board.stride) - ONE
     for _ in range(board.columns):
-        image = image << board.stride | cells & (ONE << board.stride) - ONE
+        image = (image << board.stride) | (cells & one_column)
         cells >>= board.stride
     return image
 

@@ -3,12 +3,12 @@
 The follower, who has just moved, pairs the empty cells of each column from the top down, and
 answers the lower cell of a pair with the upper. A column with an odd number leaves its lowest cell
 spare, and one spare cell is answered with another (a baseinverse). The leader then gets at most the
-lower cells and the spare ones. If those make no four, the leader can't win; and a four of the
-follower's is sure to come.
+lower cells and the spare ones. If those make no four, the leader can't win. If the follower's
+stones and its upper cells also make a four, the follower wins.
 """
 
 from unbeatable.kernels.connect4.board import has_four, playable
-from unbeatable.kernels.intrinsics import Cells, count, first
+from unbeatable.kernels.intrinsics import Cells, lsb, popcount
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import Board
 
@@ -19,7 +19,7 @@ UNSURE = -99
 def _under(board: Board, stops: Cells) -> Cells:
     """In each column, the cells under its lowest stop; or all, if it has none."""
     stops |= board.cells + board.bottom
-    cells: Cells = stops - board.bottom & ~stops
+    cells: Cells = (stops - board.bottom) & ~stops
     return cells
 
 
@@ -40,14 +40,14 @@ def claimeven_score(
         stop = threats & ~board.upper & ~moves
         if not stop:
             return UNSURE
-        turned = board.column_of[first(stop)] & empty & ~moves
-        answers = answers & ~turned | turned & ~board.upper
+        turned = board.column_of[lsb(stop)] & empty & ~moves
+        answers = (answers & ~turned) | (turned & ~board.upper)
 
     # The leader never gets past a threat on one of the follower's cells.
     stops = threats & answers
     reached = empty & _under(board, stops)
-    if has_four(board, stones ^ taken | reached & ~answers):
+    if has_four(board, (stones ^ taken) | (reached & ~answers)):
         return UNSURE
     if stops:
-        return (count(empty & ~reached) + 1) // 2
+        return (popcount(empty & ~reached) + 1) // 2
     return int(has_four(board, stones | answers))

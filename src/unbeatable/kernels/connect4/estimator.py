@@ -25,7 +25,7 @@ from unbeatable.kernels.connect4.ordering import (
     place_weight,
     threat_weight,
 )
-from unbeatable.kernels.intrinsics import Cells, count, first, lowest, rest
+from unbeatable.kernels.intrinsics import Cells, clear_lsb, isolate_lsb, lsb, popcount
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.parallel import (
     ANY_CELL,
@@ -67,18 +67,22 @@ class ConnectFourEstimator:
 @helper
 def _prospects(board: Board, stones: Cells, others: Cells, threats: Cells, rows: Cells) -> int:
     """One side's part of the evaluation: its threats, and its stones on the lines still open."""
-    total = 8 * count(threats) + 16 * count(threats & rows) + 40 * count(threats & threats >> ONE)
+    total = (
+        8 * popcount(threats)
+        + 16 * popcount(threats & rows)
+        + 40 * popcount(threats & threats >> ONE)
+    )
     shut = lines_touching(board, others)
     while stones:
-        total += count(board.lines[first(stones)] & ~shut)
-        stones = rest(stones)
+        total += popcount(board.lines[lsb(stones)] & ~shut)
+        stones = clear_lsb(stones)
     return total
 
 
 @helper
 def _evaluate(board: Board, stones: Cells, taken: Cells, threats: Cells, dangers: Cells) -> int:
     """The static evaluation: the mover's lead in threats and open lines."""
-    empty, others = board.size - count(taken), stones ^ taken
+    empty, others = board.size - popcount(taken), stones ^ taken
     rows = own_rows(board, empty)
     # A threat right above one of the other side's is never reached.
     lead = _prospects(board, stones, others, threats & ~(dangers << ONE), rows)
@@ -109,26 +113,26 @@ def _alpha_beta(
     others, legal = stones ^ taken, playable(board, taken)
     threats, dangers = threats_of(board, stones, taken), threats_of(board, others, taken)
     if legal & threats:
-        update_pv(board.line, ply, first(legal & threats))
+        update_pv(board.line, ply, lsb(legal & threats))
         return WIN - ply
     moves = non_losing_moves(board, taken, dangers)
     if not moves:
-        update_pv(board.line, ply, first(legal & dangers or legal))
+        update_pv(board.line, ply, lsb(legal & dangers or legal))
         return -(WIN - ply - 1)
-    if rest(moves):  # A forced move costs no depth.
+    if clear_lsb(moves):  # A forced move costs no depth.
         if depth <= 0:
             return _evaluate(board, stones, taken, threats, dangers)
         depth -= 1
 
-    empty, cells = board.size - count(taken), moves
+    empty, cells = board.size - popcount(taken), moves
     own, rival = lines_touching(board, stones), lines_touching(board, others)
     while cells:
-        cell, move = first(cells), lowest(cells)
+        cell, move = lsb(cells), isolate_lsb(cells)
         made = threats_of(board, stones | move, taken | move)
         board.weight[ply, cell] = threat_weight(board, move, taken, empty, threats, made)
         board.weight[ply, cell] += place_weight(board, cell, empty, own, rival)
         board.weight[ply, cell] += _LAST_BEST * (cell == last_best and ply == ROOT)
-        cells = rest(cells)
+        cells = clear_lsb(cells)
 
     best = -WIN
     while moves and best < beta:
@@ -137,5 +141,5 @@ def _alpha_beta(
         value = -_alpha_beta(board, others, taken | move, depth, -beta, -max(alpha, best), ply + 1)
         if value > best:
             best = value
-            update_pv(board.line, ply, first(move))
+            update_pv(board.line, ply, lsb(move))
     return best

@@ -1,7 +1,7 @@
 """Move ordering for Connect Four. It changes the time taken, never the answer."""
 
 from unbeatable.kernels.connect4.board import ONE, TWO, playable
-from unbeatable.kernels.intrinsics import NO_CELLS, Cells, count, first, rest
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, lsb, popcount
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import Board
 
@@ -14,8 +14,8 @@ def lines_touching(board: Board, stones: Cells) -> LineSet:
     """The lines of four that have one of these stones on them."""
     lines = NO_CELLS
     while stones:
-        lines |= board.lines[first(stones)]
-        stones = rest(stones)
+        lines |= board.lines[lsb(stones)]
+        stones = clear_lsb(stones)
     return lines
 
 
@@ -32,17 +32,17 @@ def threat_weight(
 ) -> int:
     """A move's weight from its player's threats before and after it. Playable ones count most."""
     following = playable(board, taken | move)
-    weight = 16 * count(after) + 4 * count(after & ~before)
-    weight += 4 * count(after & own_rows(board, empty) & ~following)
-    weight += 18 * count(after & following) + 10 * count(after & following << ONE)
+    weight = 16 * popcount(after) + 4 * popcount(after & ~before)
+    weight += 4 * popcount(after & own_rows(board, empty) & ~following)
+    weight += 18 * popcount(after & following) + 10 * popcount(after & following << ONE)
     # A move right under one's own threat lets the other side block it.
-    return weight + 4 * count(move & before >> TWO) - 24 * count(move & before >> ONE)
+    return weight + 4 * popcount(move & before >> TWO) - 24 * popcount(move & before >> ONE)
 
 
 @helper
 def place_weight(board: Board, cell: int, empty: int, own: LineSet, rival: LineSet) -> int:
     """A move's weight from its cell: the open lines through it, and the rival's just above it."""
     through, above = board.lines[cell], board.lines[cell + 1]
-    lines = 2 * count(through & ~(own & rival))
-    weight: int = board.worth[empty & 1, cell] + 2 * (lines + count(above & rival & ~own))
+    lines = 2 * popcount(through & ~(own & rival))
+    weight: int = board.worth[empty & 1, cell] + 2 * (lines + popcount(above & rival & ~own))
     return weight

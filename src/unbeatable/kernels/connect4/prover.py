@@ -22,7 +22,7 @@ from unbeatable.kernels.connect4.board import (
 from unbeatable.kernels.connect4.ordering import lines_touching
 from unbeatable.kernels.connect4.search import STOPPED, negamax
 from unbeatable.kernels.connect4.table import BUCKET_TYPE, Bucket, first_bucket, new_table
-from unbeatable.kernels.intrinsics import Cells, count, first, only
+from unbeatable.kernels.intrinsics import Cells, cell_bit, lsb, popcount
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner
 from unbeatable.kernels.table import Entries
@@ -32,7 +32,7 @@ from unbeatable.search.prover import Bound, Prover
 _QUICK_NODES = 1 << 15
 """A run of this many nodes takes a few milliseconds."""
 
-_EARLY_NODES, _EARLY_SHARE, _LATE_SHARE = 1 << 13, 8, 32
+_EARLY_NODES, _EARLY_DIVISOR, _LATE_DIVISOR = 1 << 13, 8, 32
 """A run spends an eighth of its nodes on a quick win or loss; a long run, a smaller share."""
 
 
@@ -148,12 +148,12 @@ def _root_bound(
     board: Board, table: Bucket, stones: Cells, taken: Cells, target: int
 ) -> tuple[int, int]:
     """`negamax` for any unfinished position, with the cell that gets the bound if it is met."""
-    empty, moves, others = board.size - count(taken), playable(board, taken), stones ^ taken
+    empty, moves, others = board.size - popcount(taken), playable(board, taken), stones ^ taken
     threats, dangers = threats_of(board, stones, taken), threats_of(board, others, taken)
     if moves & threats:
-        return empty + 1 >> 1, first(moves & threats)
+        return empty + 1 >> 1, lsb(moves & threats)
     if not non_losing_moves(board, taken, dangers):
-        return -(empty >> 1), first(moves & dangers if moves & dangers else moves)
+        return -(empty >> 1), lsb(moves & dangers if moves & dangers else moves)
     own, rival = lines_touching(board, stones), lines_touching(board, others)
     value = negamax(board, table, stones, taken, threats, dangers, own, rival, target, ROOT)
     return value, board.chosen
@@ -182,7 +182,7 @@ def _narrow_score(
     """
     board = boards[thread]
     table, limit, proof = first_bucket(board, entries), board.node_limit, ANY_CELL
-    early = min(limit // _EARLY_SHARE, max(_EARLY_NODES, limit // _LATE_SHARE))
+    early = min(limit // _EARLY_DIVISOR, max(_EARLY_NODES, limit // _LATE_DIVISOR))
     for is_early in (True, False):
         board.node_limit = early if is_early else limit
         while max(low + 1, least) <= min(high, most):
@@ -212,5 +212,5 @@ def _principal_variation(
         if value == STOPPED:
             return 0, length, thread
         board.line[0, length] = cell
-        stones, taken, score, length = stones ^ taken, taken | only(cell), -score, length + 1
+        stones, taken, score, length = stones ^ taken, taken | cell_bit(cell), -score, length + 1
     return 1, length, thread

@@ -20,7 +20,15 @@ from unbeatable.kernels.connect4.table import (
     probe,
     store,
 )
-from unbeatable.kernels.intrinsics import Cells, count, first, lowest, prefetch, rest, word
+from unbeatable.kernels.intrinsics import (
+    Cells,
+    clear_lsb,
+    isolate_lsb,
+    lsb,
+    popcount,
+    prefetch,
+    word,
+)
 from unbeatable.kernels.jit import kernel
 from unbeatable.kernels.parallel import (
     ALONE,
@@ -66,20 +74,20 @@ def negamax(
         return STOPPED
     board.nodes += 1
     nodes_before = board.nodes
-    empty: int = board.size - count(taken)
+    empty: int = board.size - popcount(taken)
     others = stones ^ taken
     moves = non_losing_moves(board, taken, dangers)
 
     # Mate distance pruning. Neither side wins with its next move, which bounds the score.
-    worst, best = -(max(empty - 2, 0) >> 1), empty - 1 >> 1
+    worst, best = -(max(empty - 2, 0) >> 1), (empty - 1) >> 1
     if worst >= target:
-        return with_root_move(board, ply, first(moves), worst)
+        return with_root_move(board, ply, lsb(moves), worst)
     if best < target:
         return best
 
     # Probe the transposition table, and prefetch the children's buckets for later. A forced move
     # is not worth an entry, nor the wait for one.
-    is_forced = not rest(moves)
+    is_forced = not clear_lsb(moves)
     hashed = word(0)
     if not is_forced:
         hashed = hash_of(board, stones, taken, empty)
@@ -91,39 +99,39 @@ def negamax(
         moves = without_mirror_images(board, stones, taken, empty, moves)
         cells = moves
         while cells:
-            child = hash_of(board, others, taken | lowest(cells), empty - 1)
-            board.hashes[ply, first(cells)] = child
+            child = hash_of(board, others, taken | isolate_lsb(cells), empty - 1)
+            board.hashes[ply, lsb(cells)] = child
             prefetch(bucket_of(board, table, child))
-            cells = rest(cells)
+            cells = clear_lsb(cells)
 
     # Look at each move before searching any. It is enough if it leaves the other side only losing
     # moves, or if claimeven after it reaches the target. If not, weigh it for the move ordering.
     cells = moves
     while cells:
-        cell, move = first(cells), lowest(cells)
+        cell, move = lsb(cells), isolate_lsb(cells)
         made = threats_of(board, stones | move, taken | move)
         if not non_losing_moves(board, taken | move, made):
             return with_root_move(board, ply, cell, best)
-        sure = claimeven_score(board, stones | move, taken | move, made, empty & 1 == 1)
+        sure = claimeven_score(board, stones | move, taken | move, made, (empty & 1) == 1)
         if sure >= target:
             return with_root_move(board, ply, cell, sure)
         board.threats[ply, cell] = made
         live = made & ~(dangers << ONE)
         board.weight[ply, cell] = threat_weight(board, move, taken, empty, threats, live)
         board.weight[ply, cell] += place_weight(board, cell, empty, own, rival)
-        cells = rest(cells)
+        cells = clear_lsb(cells)
 
     # Enhanced transposition cutoff: a child's entry may reach the target, or rule its move out.
     value, untried, tag = -HIGHEST, moves, ALONE
     if not is_forced:
         cells = moves
         while cells:
-            low, high = probe(board, table, board.hashes[ply, first(cells)])
+            low, high = probe(board, table, board.hashes[ply, lsb(cells)])
             if -high >= target:
-                return with_root_move(board, ply, first(cells), -high)
+                return with_root_move(board, ply, lsb(cells), -high)
             if -low < target:
-                value, untried = max(value, -low), untried ^ lowest(cells)
-            cells = rest(cells)
+                value, untried = max(value, -low), untried ^ isolate_lsb(cells)
+            cells = clear_lsb(cells)
         if empty > _FEW_CELLS:
             tag = node_tag(board, ply, hashed + word(target << 8))
 
@@ -131,7 +139,9 @@ def negamax(
     is_first = tag == ALONE or bool(highest_weighted(board, ply, moves) & untried)
     while untried and value < target:
         move = next_move(board, ply, tag, untried, is_first)
-        cell, untried, is_first = first(move), untried ^ move, False
+        cell = lsb(move)
+        untried ^= move
+        is_first = False
         reply = negamax(
             board,
             table,

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from unbeatable.kernels.connect4.board import mirrored
-from unbeatable.kernels.intrinsics import Cells, last, neighbour, read_word, word, write_word
+from unbeatable.kernels.intrinsics import Cells, msb, neighbour, read_word, word, write_word
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.parallel import Board
 from unbeatable.kernels.table import Entries, SharedTable
@@ -34,14 +34,14 @@ _NODES_PER_BUCKET = 32
 
 def new_table(memory: int) -> SharedTable:
     # The buckets must be enough to tell apart the bits of the hash that an entry has no room for.
-    size = max(1 << memory.bit_length() - 1, _BUCKET.itemsize << int(_DATA_BITS))
+    size = max(1 << (memory.bit_length() - 1), _BUCKET.itemsize << int(_DATA_BITS))
     return SharedTable(_BUCKET, size, _rehash, "kept", _NODES_PER_BUCKET)
 
 
 @helper
 def first_bucket(board: Board, entries: Entries) -> Bucket:
     """Tell a board the table's size, and return the table in the form that the search takes."""
-    board.bucket_shift = 64 - last(word(len(entries)))
+    board.bucket_shift = 64 - msb(word(len(entries)))
     return entries[0]
 
 
@@ -62,13 +62,13 @@ def bucket_of(board: Board, table: Bucket, hashed: int) -> Bucket:
 @helper
 def _holds(entry: int, hashed: int) -> bool:
     """Whether an entry is for the position with this hash."""
-    return (entry ^ hashed << _DATA_BITS) >> _DATA_BITS == word(0)
+    return (entry ^ (hashed << _DATA_BITS)) >> _DATA_BITS == word(0)
 
 
 @helper
 def _field(entry: int, start: int, size: int) -> int:
     """The number in `size` bits of an entry, from bit `start`."""
-    return int(np.int64(entry)) >> start & (1 << size) - 1
+    return (int(np.int64(entry)) >> start) & ((1 << size) - 1)
 
 
 @helper
@@ -84,7 +84,7 @@ def probe(board: Board, table: Bucket, hashed: int) -> tuple[int, int]:
 def store(board: Board, table: Bucket, hashed: int, low: int, high: int, nodes: int) -> None:
     """Add bounds on a position's score to those in the table. `nodes` is the work they took."""
     known_low, known_high = probe(board, table, hashed)
-    work = min(last(word(nodes + 1)) // 3, 7)
+    work = min(msb(word(nodes + 1)) // 3, 7)
     bucket = bucket_of(board, table, hashed)
     kept = read_word(bucket, 0)
     is_kept = _holds(kept, hashed)
@@ -102,7 +102,7 @@ def store(board: Board, table: Bucket, hashed: int, low: int, high: int, nodes: 
 @kernel(numba.void(BUCKET_TYPE[::1], numba.int64, numba.int64))
 def _rehash(buckets: Entries, start: int, stop: int) -> None:
     """Move entries after a doubling. The hash's next bit says which of two buckets each goes to."""
-    next_bit = 64 + int(_DATA_BITS) - last(word(len(buckets)))
+    next_bit = 64 + int(_DATA_BITS) - msb(word(len(buckets)))
     for source in range(stop - 1, start - 1, -1):
         kept, latest = buckets[source].kept, buckets[source].latest
         for half in range(2):

@@ -8,7 +8,15 @@ from collections.abc import Sequence
 import numba
 import numpy as np
 
-from unbeatable.kernels.intrinsics import NO_CELLS, Cells, count, first, lowest, rest, word
+from unbeatable.kernels.intrinsics import (
+    NO_CELLS,
+    Cells,
+    clear_lsb,
+    isolate_lsb,
+    lsb,
+    popcount,
+    word,
+)
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.mnk.table import entries_type
 from unbeatable.kernels.parallel import CONTROL, Board
@@ -83,11 +91,11 @@ def _as_set(cells: Sequence[int]) -> int:
     return sum(1 << cell for cell in cells)
 
 
-QUESTION = numba.int64(
+SIGNATURE = numba.int64(
     numba.from_dtype(_BOARD),
     entries_type(Bitboard.key_words),
-    numba.uint64,  # ours: the cells that the attacker holds, and the empty ones
-    numba.uint64,  # theirs: the same for the defender
+    numba.uint64,  # attacker: the cells that it holds, and the empty ones
+    numba.uint64,  # defender: likewise
     numba.int64,  # mode
     numba.int64,  # turns
     numba.int64,  # ply
@@ -114,14 +122,14 @@ def original(board: Board, mirror: int, cells: Cells) -> Cells:
 
 
 @helper
-def canonical(board: Board, ours: Cells, theirs: Cells) -> tuple[tuple[Cells, Cells], int]:
+def canonical(board: Board, attacker: Cells, defender: Cells) -> tuple[tuple[Cells, Cells], int]:
     """The least of the position's mirror images, which all have one value, and which it is."""
-    least, which = (ours, theirs), _UNTURNED
-    if count(ours & theirs) > board.fold_above:
+    least, which = (attacker, defender), _UNTURNED
+    if popcount(attacker & defender) > board.fold_above:
         for mirror in range(board.mirror_count):
-            turned = image(board, mirror, ours)
+            turned = image(board, mirror, attacker)
             if turned <= least[0]:
-                other = image(board, mirror, theirs)
+                other = image(board, mirror, defender)
                 if turned < least[0] or other < least[1]:
                     least, which = (turned, other), mirror
     return least, which
@@ -129,17 +137,20 @@ def canonical(board: Board, ours: Cells, theirs: Cells) -> tuple[tuple[Cells, Ce
 
 @helper
 def without_mirror_images(
-    board: Board, ply: int, ours: Cells, theirs: Cells, moves: Cells
+    board: Board, ply: int, attacker: Cells, defender: Cells, moves: Cells
 ) -> Cells:
     """Near the root, drop each move that a symmetry of the position turns into an earlier one.
 
     The table would answer it, but not while another thread is still at work on its image.
     """
     for mirror in range(board.mirror_count if ply <= _MIRRORED_PLIES else 0):
-        if image(board, mirror, ours) == ours and image(board, mirror, theirs) == theirs:
+        if (
+            image(board, mirror, attacker) == attacker
+            and image(board, mirror, defender) == defender
+        ):
             cells = moves
             while cells:
-                move = lowest(cells)
+                move = isolate_lsb(cells)
                 moves ^= move if image(board, mirror, move) & moves & ~cells else NO_CELLS
                 cells ^= move
     return moves
@@ -154,13 +165,13 @@ def find_forks(board: Board, ply: int, side: int, empty: Cells) -> tuple[Cells, 
     forcing = forks = NO_CELLS
     for index in range(board.line_count[ply, side]):
         cells = pair = board.lines[ply, side, index] & empty
-        if count(pair) == 2:
+        if popcount(pair) == 2:
             while cells:
-                cell, move = first(cells), lowest(cells)
+                cell, move = lsb(cells), isolate_lsb(cells)
                 known = board.partners[cell] if forcing & move else NO_CELLS
                 board.partners[cell] = known | pair ^ move
-                forks |= move if rest(board.partners[cell]) else NO_CELLS
-                cells = rest(cells)
+                forks |= move if clear_lsb(board.partners[cell]) else NO_CELLS
+                cells = clear_lsb(cells)
             forcing |= pair
     return forcing, forks
 
@@ -173,10 +184,10 @@ def fork_stoppers(board: Board, forks: Cells, empty: Cells) -> tuple[Cells, Cell
     """
     involved = forks
     while forks:
-        partners = board.partners[first(forks)]
-        empty &= lowest(forks) | (partners if count(partners) == 2 else NO_CELLS)
+        partners = board.partners[lsb(forks)]
+        empty &= isolate_lsb(forks) | (partners if popcount(partners) == 2 else NO_CELLS)
         involved |= partners
-        forks = rest(forks)
+        forks = clear_lsb(forks)
     return empty, involved
 
 
@@ -193,22 +204,22 @@ def weigh_line(board: Board, ply: int, line: Cells, weight: int) -> None:
     """Add to the weight of a line's empty cells. A cell's companions are on all of its lines."""
     cells = line
     while cells:
-        board.weight[ply, first(cells)] += weight
-        board.companions[first(cells)] &= line
-        cells = rest(cells)
+        board.weight[ply, lsb(cells)] += weight
+        board.companions[lsb(cells)] &= line
+        cells = clear_lsb(cells)
 
 
 @helper
 def undominated(board: Board, moves: Cells) -> tuple[Cells, Cells]:
-    """Drop each dominated move: one with a companion still on the list. Also return those.
+    """Drop each move that has a companion still on the list. Return the rest, and those deputies.
 
     The companion is on every live line that the move is on. Swap the two cells in any game that
     follows, and its taker fills a line no later, the other side no sooner.
     """
     cells, deputies = moves, NO_CELLS
     while cells:
-        better = board.companions[first(cells)] & moves & ~lowest(cells)
-        moves ^= lowest(cells) if better else NO_CELLS
+        better = board.companions[lsb(cells)] & moves & ~isolate_lsb(cells)
+        moves ^= isolate_lsb(cells) if better else NO_CELLS
         deputies |= better
-        cells = rest(cells)
+        cells = clear_lsb(cells)
     return moves, deputies & moves

@@ -1,7 +1,7 @@
-"""The `Estimator` for k in a row on a big board: a selective alpha-beta search.
+"""The `Estimator` for k in a row, on a board of any size: a selective alpha-beta search.
 
 It tries only the most promising cells, but it follows threats past its depth: a forced block costs
-no depth, and a line does not end while a fork hangs over it.
+no depth, and a line goes on for up to four more plies while the mover faces a fork.
 """
 
 from collections.abc import Iterator
@@ -85,7 +85,7 @@ def _evaluate(board: Board, side: int) -> int:
 
 
 @helper
-def _rank_moves(board: Board, side: int, ply: int, forks: int, only_threats: bool) -> None:
+def _score_moves(board: Board, side: int, ply: int, forks: int, only_threats: bool) -> None:
     """Move ordering: give each move a priority from the lines through it, or 0 to leave it out."""
     priority = board.priority[ply]
     priority[:] = 1
@@ -138,7 +138,9 @@ def _alpha_beta(
         return WIN - ply
 
     blocks, cell = count_threats(board, 1 - side, 1)
-    best, width, hashed = -(WIN - ply - 3), 1, hash_key(board.key, side + 1)
+    best = -(WIN - ply - 3)  # If no move answers a fork, the mover loses in four plies.
+    width = 1
+    hashed = hash_key(board.key, side + 1)
     entry = table[np.int64(hashed % word(len(table)))]
     if not blocks:
         own_forks, cell = count_forks(board, side, 2)
@@ -158,14 +160,15 @@ def _alpha_beta(
             best = _evaluate(board, side)
             if best >= beta or depth <= _THREAT_DEPTH or not board.live[side, 2]:
                 return best
-        _rank_moves(board, side, ply, forks, quiet)
+        _score_moves(board, side, ply, forks, quiet)
         if entry.hash == hashed and board.priority[ply, entry.cell]:
             board.priority[ply, entry.cell] = priority_of(board, entry.cell, _FIRST)
         width = board.size if forks else _ROOT_WIDTH if ply == ROOT else _WIDTH
         cell = pop_best_move(board, ply)
 
     # Forward pruning: only the best `width` moves are searched. A forced block costs no depth.
-    best_cell, tried, below = cell, 0, depth if blocks else depth - 1
+    best_cell, tried = cell, 0
+    below = depth if blocks else depth - 1
     if blocks or ply == ROOT:
         best = -WIN
     while cell != ANY_CELL:

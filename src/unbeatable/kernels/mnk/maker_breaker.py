@@ -8,12 +8,12 @@ if the losing side had all the other cells, so a move of theirs outside the zone
 
 import numpy as np
 
-from unbeatable.kernels.intrinsics import NO_CELLS, Cells, count, first, lowest, rest
+from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, isolate_lsb, lsb, popcount
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.bitboard import (
     FEW_CELLS,
     MAKER,
-    QUESTION,
+    SIGNATURE,
     canonical,
     clear_weights,
     find_forks,
@@ -42,6 +42,7 @@ from unbeatable.kernels.parallel import (
     ALONE,
     ROOT,
     Board,
+    keep_root_move,
     must_stop,
     next_move,
     node_tag,
@@ -62,27 +63,28 @@ _LINE_WEIGHT = (4096 / 1.3 ** np.arange(20)).astype(np.int64)
 
 @helper
 def _keep_lines(
-    board: Board, source: int, ply: int, ours: Cells, empty: Cells, turns: int
+    board: Board, source: int, ply: int, attacker: Cells, empty: Cells, turns: int
 ) -> tuple[Cells, Cells]:
-    """List the live lines. Return the threats, and the cells of the lines that lack the time.
+    """List the live lines. Return the threats, and the cells of lines too empty to fill in time.
 
-    A line that lacks all that its neighbour does is left out: it is never the first to be filled.
+    A line is left out if its empty cells include all those of the line next to it in the list,
+    since that one is always filled as soon.
     """
     threats = late = NO_CELLS
     kept = 0
     for index in range(board.line_count[source, MAKER]):
         line = board.lines[source, MAKER, index]
         lacks = line & empty
-        if line & ~ours or (kept and not board.lines[ply, MAKER, kept - 1] & empty & ~lacks):
+        if line & ~attacker or (kept and not board.lines[ply, MAKER, kept - 1] & empty & ~lacks):
             continue
-        if count(lacks) > turns:
+        if popcount(lacks) > turns:
             late |= lacks
             continue
         while kept and not lacks & ~board.lines[ply, MAKER, kept - 1]:
             kept -= 1
         board.lines[ply, MAKER, kept] = line
         kept += 1
-        threats |= NO_CELLS if rest(lacks) else lacks
+        threats |= NO_CELLS if clear_lsb(lacks) else lacks
     board.line_count[ply, MAKER] = kept
     return threats, late
 
@@ -99,8 +101,8 @@ def _weigh_unpaired_lines(board: Board, ply: int, empty: Cells) -> tuple[Cells, 
             if not line & paired:
                 board.lines[ply, MAKER, kept] = line
                 covered, kept = covered | line, kept + 1
-                weight += CERTAIN >> count(line & empty)
-                weigh_line(board, ply, line & empty, _LINE_WEIGHT[count(line & empty)])
+                weight += CERTAIN >> popcount(line & empty)
+                weigh_line(board, ply, line & empty, _LINE_WEIGHT[popcount(line & empty)])
         board.line_count[ply, MAKER] = kept
         pairs = free_pairs(board, empty & covered)
         if not pairs:
@@ -114,23 +116,23 @@ def _favour_whole_tracks(board: Board, ply: int, empty: Cells) -> None:
     index, total = 0, board.line_count[ply, MAKER]
     while index < total:
         head, common, weight = board.lines[ply, MAKER, index], empty, 0
-        while index < total and (not weight or rest(board.lines[ply, MAKER, index] & head)):
+        while index < total and (not weight or clear_lsb(board.lines[ply, MAKER, index] & head)):
             common &= board.lines[ply, MAKER, index]
-            weight = max(weight, _LINE_WEIGHT[count(board.lines[ply, MAKER, index] & empty)])
+            weight = max(weight, _LINE_WEIGHT[popcount(board.lines[ply, MAKER, index] & empty)])
             index += 1
         while common:
-            board.weight[ply, first(common)] += weight
-            common = rest(common)
+            board.weight[ply, lsb(common)] += weight
+            common = clear_lsb(common)
 
 
 @helper
 def _free_threat(board: Board, forcing: Cells) -> Cells:
-    """A threat whose forced answer is on no line without it, and so costs nothing; or none."""
+    """A threat that costs nothing, or none: each line through its forced block also holds it."""
     while forcing:
-        pair = lowest(forcing) | board.partners[first(forcing)]
-        if board.companions[first(pair ^ lowest(forcing))] == pair:
-            return lowest(forcing)
-        forcing = rest(forcing)
+        pair = isolate_lsb(forcing) | board.partners[lsb(forcing)]
+        if board.companions[lsb(pair ^ isolate_lsb(forcing))] == pair:
+            return isolate_lsb(forcing)
+        forcing = clear_lsb(forcing)
     return NO_CELLS
 
 
@@ -144,11 +146,11 @@ def _with_zone(board: Board, answer: int, zone: Cells, guarded: Cells) -> int:
     return answer
 
 
-@kernel(QUESTION)
+@kernel(SIGNATURE)
 def maker_wins(
     board: Board, table: Entries, usable: Cells, free: Cells, asked: int, turns: int, ply: int
 ) -> int:
-    """YES if the maker can fill a line in t <= `turns` turns, NO if not, or STOPPED if halted.
+    """YES if the maker can fill a line within `turns` turns, NO if not, or STOPPED if halted.
 
     The answer's zone is left in `board.zone`. `usable` is the cells that the maker holds or may
     take, and `free` the empty ones.
@@ -157,37 +159,42 @@ def maker_wins(
         return STOPPED
     board.nodes += 1
     nodes_before = board.nodes
-    mode, attacking = asked & BOTH | MAKER_BREAKER, (asked & ATTACKING) != 0
+    mode = (asked & BOTH) | MAKER_BREAKER
+    attacking = (asked & ATTACKING) != 0
     success, failure = (YES, NO) if attacking else (NO, YES)
-    if asked & ENTERING and turns >= (count(free) + attacking) // 2:
+    if asked & ENTERING and turns >= (popcount(free) + attacking) // 2:
         turns = _FOREVER
 
     # One threat wins for a maker who is to move, and two win even if the breaker is.
     source = 0 if asked & ENTERING else ply - 1
     threats, guarded = _keep_lines(board, source, ply, usable, free, turns)
-    if threats and (attacking or rest(threats)):
-        zone = lowest(threats) if attacking else lowest(threats) | lowest(rest(threats))
-        return with_root_move(board, ply, first(threats), _with_zone(board, YES, zone, guarded))
+    if threats and (attacking or clear_lsb(threats)):
+        zone = (
+            isolate_lsb(threats)
+            if attacking
+            else isolate_lsb(threats) | isolate_lsb(clear_lsb(threats))
+        )
+        return with_root_move(board, ply, lsb(threats), _with_zone(board, YES, zone, guarded))
 
     paired, covered, weight = _weigh_unpaired_lines(board, ply, free)
-    ours, empty, guarded = usable & covered, free & covered, guarded | paired
+    attacker, empty, guarded = usable & covered, free & covered, guarded | paired
     # These cuts name no move, and a defender at the root needs one.
     may_cut = attacking or ply != ROOT
     if not covered or (may_cut and erdos_selfridge(weight, attacking)):
         return _with_zone(board, NO, empty, guarded)
 
     moves = zone = threats
-    # The key may hold lines that were dropped as late, and a stored zone leaves those out. A NO is
-    # reused only with as few turns or fewer, so they were dropped on that path too, and `guarded`.
-    key, mirror = canonical(board, ours, empty)
+    # A stored zone leaves out the lines that were too empty to fill in time. That is sound: a NO is
+    # reused only with no more turns, so this node has dropped those lines too, into `guarded`.
+    key, mirror = canonical(board, attacker, empty)
     if not threats:
         known, known_zone = probe(table, key, mode, turns)
         if known != UNKNOWN and (ply != ROOT or known == failure):
             return _with_zone(board, known, original(board, mirror, known_zone) & empty, guarded)
         forcing, forks = find_forks(board, ply, MAKER, empty)
-        moves, zone = fork_stoppers(board, lowest(forks) if attacking else forks, empty)
+        moves, zone = fork_stoppers(board, isolate_lsb(forks) if attacking else forks, empty)
         if attacking and forks:
-            return with_root_move(board, ply, first(forks), _with_zone(board, YES, zone, guarded))
+            return with_root_move(board, ply, lsb(forks), _with_zone(board, YES, zone, guarded))
         pairs = full_pairing(board, ply, empty, not attacking) if may_cut else NO_CELLS
         if pairs:
             store(table, key, mode, turns, NO, image(board, mirror, pairs), 0)
@@ -196,24 +203,26 @@ def maker_wins(
         if exchange:
             moves, zone = exchange, exchange
         else:
-            # A move that stands in for another must be in the zone, in case that one is.
-            # A mirror image would bring the image of a zone, so then the zone is everything.
+            # A dominated move is skipped on the strength of its deputy, so deputies join the zone.
+            # If a mirror image is skipped, its zone is not known, so the zone is every empty cell.
             moves, deputies = undominated(board, moves)
-            distinct = without_mirror_images(board, ply, ours, empty, moves)
+            distinct = without_mirror_images(board, ply, attacker, empty, moves)
             zone = (zone | deputies) if distinct == moves else empty
             moves = distinct
         if not attacking:
             _favour_whole_tracks(board, ply, empty)
 
     # Search the moves. Each refutation's zone rules out every move that lies outside it.
-    tag = node_tag(board, ply, hash_key(key, mode)) if count(empty) > FEW_CELLS else ALONE
+    tag = node_tag(board, ply, hash_key(key, mode)) if popcount(empty) > FEW_CELLS else ALONE
     is_first = True
-    answer, later = failure, turns - (attacking and turns != _FOREVER)
+    answer = failure
+    later = turns - int(attacking and turns != _FOREVER)
     while moves and answer == failure:
-        move, is_first = next_move(board, ply, tag, moves, is_first), False
-        left = ours if attacking else ours ^ move
+        move = next_move(board, ply, tag, moves, is_first)
+        is_first = False
+        left = attacker if attacking else attacker ^ move
         answer = maker_wins(board, table, left, empty ^ move, mode ^ BOTH, later, ply + 1)
-        with_root_move(board, ply, first(move), answer)
+        keep_root_move(board, ply, lsb(move))
         moves &= board.zone  # It never has the move itself, which is no longer empty.
         zone = board.zone | (move if answer == success else zone)
 

@@ -4,9 +4,9 @@ The attacker wins by forcing the defender to complete a line. Here a mark may hu
 every move that does not lose at once is tried.
 """
 
-from unbeatable.kernels.intrinsics import ALL_CELLS, NO_CELLS, Cells, count, first, rest
+from unbeatable.kernels.intrinsics import ALL_CELLS, NO_CELLS, Cells, clear_lsb, lsb, popcount
 from unbeatable.kernels.jit import helper, kernel
-from unbeatable.kernels.mnk.bitboard import FEW_CELLS, QUESTION, canonical, without_mirror_images
+from unbeatable.kernels.mnk.bitboard import FEW_CELLS, SIGNATURE, canonical, without_mirror_images
 from unbeatable.kernels.mnk.table import (
     ATTACKING,
     BOTH,
@@ -22,12 +22,12 @@ from unbeatable.kernels.parallel import (
     ALONE,
     ROOT,
     Board,
+    keep_root_move,
     must_stop,
     next_move,
     node_tag,
     release_node,
     should_restart,
-    with_root_move,
 )
 from unbeatable.kernels.table import Entries
 
@@ -43,8 +43,8 @@ def fatal_cells(board: Board, usable: Cells, empty: Cells, turns: int) -> tuple[
     for index in range(board.line_count[0, 0]):
         line = board.lines[0, 0, index]
         live = (line & ~usable) == NO_CELLS
-        fatal |= line if live & (count(line & empty) == 1) else NO_CELLS
-        in_danger |= live & (count(line & empty) <= turns)
+        fatal |= line if live & (popcount(line & empty) == 1) else NO_CELLS
+        in_danger |= live & (popcount(line & empty) <= turns)
     return fatal & empty, in_danger
 
 
@@ -54,24 +54,24 @@ def weigh_cells(board: Board, ply: int, usable: Cells, empty: Cells, reserved: C
     for cell in range(board.weight.shape[1]):
         board.weight[ply, cell] = 0
     while reserved:
-        board.weight[ply, first(reserved)] -= _RESERVED
-        reserved = rest(reserved)
+        board.weight[ply, lsb(reserved)] -= _RESERVED
+        reserved = clear_lsb(reserved)
     for index in range(board.line_count[0, 0]):
         line = board.lines[0, 0, index]
         if not line & ~usable:
             cells = line & empty
-            missing = count(cells)
+            missing = popcount(cells)
             weight = _FULL_LINE >> (missing + missing // 2)  # About a third for each cell missing.
             while cells:
-                board.weight[ply, first(cells)] -= weight
-                cells = rest(cells)
+                board.weight[ply, lsb(cells)] -= weight
+                cells = clear_lsb(cells)
 
 
-@kernel(QUESTION)
+@kernel(SIGNATURE)
 def attacker_wins(
-    board: Board, table: Entries, ours: Cells, theirs: Cells, mode: int, turns: int, ply: int
+    board: Board, table: Entries, attacker: Cells, defender: Cells, mode: int, turns: int, ply: int
 ) -> int:
-    """YES if the attacker can win in t <= `turns` turns, NO if not, or STOPPED if halted.
+    """YES if the attacker can win within `turns` turns, NO if not, or STOPPED if halted.
 
     The game ends on the defender's move, so it is the defender's turns that are counted.
     """
@@ -82,10 +82,10 @@ def attacker_wins(
     attacking = (mode & ATTACKING) != 0
     failure = NO if attacking else YES
 
-    empty = ours & theirs
-    turns = min(turns, (count(empty) + (not attacking)) // 2)
-    defender_fatal, in_danger = fatal_cells(board, theirs, empty, turns)
-    attacker_fatal, _ = fatal_cells(board, ours, empty, 0)
+    empty = attacker & defender
+    turns = min(turns, (popcount(empty) + (not attacking)) // 2)
+    defender_fatal, in_danger = fatal_cells(board, defender, empty, turns)
+    attacker_fatal, _ = fatal_cells(board, attacker, empty, 0)
     # A defender with no line to fill in time is safe whatever happens.
     if not in_danger:
         return NO
@@ -93,30 +93,33 @@ def attacker_wins(
     if not moves:
         return failure
 
-    key, _ = canonical(board, ours, theirs)
+    key, _ = canonical(board, attacker, defender)
     if ply != ROOT:
         known, _ = probe(table, key, mode, turns)
         if known != UNKNOWN:
             return known
 
-    moves = without_mirror_images(board, ply, ours, theirs, moves)
+    moves = without_mirror_images(board, ply, attacker, defender, moves)
     reserved = defender_fatal if attacking else attacker_fatal
-    weigh_cells(board, ply, ours if attacking else theirs, empty, reserved)
-    tag = node_tag(board, ply, hash_key(key, mode)) if count(empty) > FEW_CELLS else ALONE
+    weigh_cells(board, ply, attacker if attacking else defender, empty, reserved)
+    tag = node_tag(board, ply, hash_key(key, mode)) if popcount(empty) > FEW_CELLS else ALONE
     is_first, answer = True, failure
     while moves and answer == failure:
-        move, is_first = next_move(board, ply, tag, moves, is_first), False
+        move = next_move(board, ply, tag, moves, is_first)
+        is_first = False
         moves ^= move
         if attacking:
-            answer = attacker_wins(board, table, ours, theirs ^ move, mode ^ BOTH, turns, ply + 1)
+            answer = attacker_wins(
+                board, table, attacker, defender ^ move, mode ^ BOTH, turns, ply + 1
+            )
         else:
             answer = attacker_wins(
-                board, table, ours ^ move, theirs, mode ^ BOTH, turns - 1, ply + 1
+                board, table, attacker ^ move, defender, mode ^ BOTH, turns - 1, ply + 1
             )
-        with_root_move(board, ply, first(move), answer)
+        keep_root_move(board, ply, lsb(move))
     if answer != STOPPED:
         store(table, key, mode, turns, answer, ALL_CELLS, board.nodes - nodes_before)
     release_node(board, ply, tag, answer != STOPPED)
     if answer == STOPPED and should_restart(board, ply):
-        return attacker_wins(board, table, ours, theirs, mode, turns, ply)
+        return attacker_wins(board, table, attacker, defender, mode, turns, ply)
     return answer

@@ -3,7 +3,15 @@
 The attacker then never gets both, so a line that holds a pair is never filled.
 """
 
-from unbeatable.kernels.intrinsics import NO_CELLS, Cells, count, first, lowest, only, rest
+from unbeatable.kernels.intrinsics import (
+    NO_CELLS,
+    Cells,
+    cell_bit,
+    clear_lsb,
+    isolate_lsb,
+    lsb,
+    popcount,
+)
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.mnk.bitboard import MAKER
 from unbeatable.kernels.parallel import Board
@@ -20,27 +28,27 @@ def free_pairs(board: Board, empty: Cells) -> Cells:
     """
     paired = NO_CELLS
     while empty:
-        cell = lowest(empty)
+        cell = isolate_lsb(empty)
         empty ^= cell
-        others = board.companions[first(cell)] & empty
-        while others and not board.companions[first(others)] & cell:
-            others = rest(others)
-        paired |= cell | lowest(others) if others else NO_CELLS
-        empty ^= lowest(others)
+        others = board.companions[lsb(cell)] & empty
+        while others and not board.companions[lsb(others)] & cell:
+            others = clear_lsb(others)
+        paired |= cell | isolate_lsb(others) if others else NO_CELLS
+        empty ^= isolate_lsb(others)
     return paired
 
 
 @helper
 def _urgency(cells: Cells) -> int:
     """The weight of a line's claim on its free cells. It is higher the fewer of them are left."""
-    return 1 << 2 * max(0, 8 - count(cells))
+    return 1 << 2 * max(0, 8 - popcount(cells))
 
 
 @helper
 def _add_demand(board: Board, cells: Cells, amount: int) -> None:
     while cells:
-        board.demand[first(cells)] += amount
-        cells = rest(cells)
+        board.demand[lsb(cells)] += amount
+        cells = clear_lsb(cells)
 
 
 @helper
@@ -52,13 +60,13 @@ def _most_pressed(board: Board, lines: LineSet) -> Cells:
     lines &= board.by_size[size]
     most, pressed = -1, NO_CELLS
     while lines:
-        cells, total = board.free[first(lines)], 0
+        cells, total = board.free[lsb(lines)], 0
         while cells:
-            total += board.demand[first(cells)]
-            cells = rest(cells)
+            total += board.demand[lsb(cells)]
+            cells = clear_lsb(cells)
         if total > most:
-            most, pressed = total, board.free[first(lines)]
-        lines = rest(lines)
+            most, pressed = total, board.free[lsb(lines)]
+        lines = clear_lsb(lines)
     return pressed
 
 
@@ -67,45 +75,45 @@ def _best_pair(board: Board, cells: Cells, lines: LineSet) -> Cells:
     """The pair that guards most and takes least, but none that leaves a line only one cell."""
     most, best = -1 << 40, NO_CELLS
     while cells:
-        one, cells = first(cells), rest(cells)
+        one, cells = lsb(cells), clear_lsb(cells)
         others = cells
         while others:
-            other, others = first(others), rest(others)
+            other, others = lsb(others), clear_lsb(others)
             if not (board.through[one] ^ board.through[other]) & board.by_size[2] & lines:
                 guarded = board.through[one] & board.through[other] & lines
                 gain = -board.demand[one] - board.demand[other]
                 while guarded:
-                    gain += 4 * _urgency(board.free[first(guarded)])
-                    guarded = rest(guarded)
+                    gain += 4 * _urgency(board.free[lsb(guarded)])
+                    guarded = clear_lsb(guarded)
                 if gain > most:
-                    most, best = gain, only(one) | only(other)
+                    most, best = gain, cell_bit(one) | cell_bit(other)
     return best
 
 
 @helper
 def _most_wanted(board: Board, cells: Cells) -> Cells:
     """The one of these cells that is most in demand."""
-    best = first(cells)
+    best = lsb(cells)
     while cells:
-        best = first(cells) if board.demand[first(cells)] > board.demand[best] else best
-        cells = rest(cells)
-    return only(best)
+        best = lsb(cells) if board.demand[lsb(cells)] > board.demand[best] else best
+        cells = clear_lsb(cells)
+    return cell_bit(best)
 
 
 @helper
 def _take(board: Board, pair: Cells, lines: LineSet) -> LineSet:
     """Take a pair, or one cell, from the free cells. Return the lines that are still unguarded."""
-    one, other = board.through[first(pair)], board.through[first(rest(pair) or pair)]
+    one, other = board.through[lsb(pair)], board.through[lsb(clear_lsb(pair) or pair)]
     touched = (one | other) & lines
     while touched:
-        line, index = lowest(touched), first(touched)
+        line, index = isolate_lsb(touched), lsb(touched)
         before = board.free[index]
         after = board.free[index] = before & ~pair
         kept = 0 if line & one & other else _urgency(after)
         _add_demand(board, after, kept - _urgency(before))
-        board.by_size[count(before)] ^= line
-        board.by_size[count(after)] ^= line
-        touched = rest(touched)
+        board.by_size[popcount(before)] ^= line
+        board.by_size[popcount(after)] ^= line
+        touched = clear_lsb(touched)
     guarded: LineSet = one & other
     return lines & ~guarded
 
@@ -123,12 +131,12 @@ def full_pairing(board: Board, ply: int, empty: Cells, defending: bool) -> Cells
     lines = NO_CELLS
     for index in range(total):
         cells = board.free[index] = board.lines[ply, MAKER, index] & empty
-        lines |= only(index)
-        board.by_size[count(cells)] |= only(index)
+        lines |= cell_bit(index)
+        board.by_size[popcount(cells)] |= cell_bit(index)
         _add_demand(board, cells, _urgency(cells))
         while cells:
-            board.through[first(cells)] |= only(index)
-            cells = rest(cells)
+            board.through[lsb(cells)] |= cell_bit(index)
+            cells = clear_lsb(cells)
 
     used = NO_CELLS
     while lines:

@@ -27,7 +27,7 @@ _FOLDED_MARKS = 10
 """Mirror images of a position rarely meet once the board has this many marks."""
 
 _SHORT_SEQUENCE, _LONG_SEQUENCE = 5, 15
-"""In turns. A short threat sequence is always looked for to the end, and a long one briefly."""
+"""Turns in a threat sequence. The search for a short one always ends; a long one's may be cut."""
 
 
 class Layout(Protocol):
@@ -52,8 +52,8 @@ class MnkProver(Prover[int]):
         self, game: MNK, memory: int, threads: int, *, wide: bool = False, misere: bool = False
     ) -> None:
         self._wide, self._misere = wide or len(game.cells) > MOST_CELLS, misere
-        # A horizon kills lines, so most wins are found far sooner with one. Long lines on a small
-        # board seldom give a win to find.
+        # Few lines can be filled within a horizon, so a quick win is cheap to look for. It gets a
+        # smaller share with long lines on a small board, where there is seldom a win to find.
         self.quick_win_share = 1.0 if self._wide or game.k < 5 else 0.125
         self._kernel, self._layout = self._load_kernel(game)
         self._runner = Runner(self._layout.new_board(), QUICK_NODES, threads, memory)
@@ -138,6 +138,7 @@ class MnkProver(Prover[int]):
         for runs in itertools.count():
             search = partial(self._run_kernel, (self._table.ready(budget), *question))
             nodes = self._table.nodes_to_run(runs - 1, budget) if runs else QUICK_NODES
+            # STOPPED is above YES and NO, so this picks a thread that finished, if one did.
             answer, cell = min(self._runner.run(search, nodes, budget))
             if answer != STOPPED:
                 break

@@ -17,7 +17,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from unbeatable.kernels.intrinsics import ALL_CELLS, Cells, last, try_lock, unlock, word
+from unbeatable.kernels.intrinsics import ALL_CELLS, Cells, msb, try_lock, unlock, word
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.table import Entries, SharedTable
 
@@ -146,7 +146,7 @@ def store(
     bucket = slot = _bucket(entries, key, mode)
     if not try_lock(entries[bucket]):
         return
-    work = last(word(nodes + 1))
+    work = msb(word(nodes + 1))
     if not _holds(entries[slot], key, mode):
         if _holds(entries[slot + 1], key, mode) or work < entries[slot].work:
             slot += 1

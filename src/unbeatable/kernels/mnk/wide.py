@@ -5,7 +5,7 @@ bound or far out of reach. So this search has that cut and those for threats and
 out the ones that serve long proofs of a draw.
 """
 
-from unbeatable.kernels.intrinsics import ALL_CELLS, only
+from unbeatable.kernels.intrinsics import ALL_CELLS, NO_CELLS, cell_bit
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.table import (
     ATTACK,
@@ -24,7 +24,7 @@ from unbeatable.kernels.mnk.table import (
     store,
 )
 from unbeatable.kernels.mnk.wideboard import (
-    QUESTION,
+    SIGNATURE,
     answers_forks,
     count_forks,
     count_threats,
@@ -39,6 +39,7 @@ from unbeatable.kernels.parallel import (
     Board,
     claim,
     claimed_moves,
+    keep_root_move,
     must_stop,
     node_tag,
     release_node,
@@ -58,7 +59,7 @@ def attack_weight(board: Board, turns: int) -> int:
 
 
 @helper
-def rank_moves(board: Board, ply: int, mode: int, turns: int, forks: int) -> None:
+def score_moves(board: Board, ply: int, mode: int, turns: int, forks: int) -> None:
     """Move ordering: give each move a priority, or 0 if it need not be tried.
 
     A cell on no live line is a pass, which never helps.
@@ -85,20 +86,20 @@ def rank_moves(board: Board, ply: int, mode: int, turns: int, forks: int) -> Non
 @helper
 def next_unclaimed(board: Board, ply: int, tag: int) -> int:
     """Take the best move that no other thread is trying, if there is one. Claims are modulo 64."""
-    taken = claimed_moves(board, ply, tag) if tag else ALONE
+    taken = claimed_moves(board, ply, tag) if tag else NO_CELLS
     while True:
         cell = pop_best_move(board, ply)
-        if cell == ANY_CELL or not taken & only(cell % 64):
+        if cell == ANY_CELL or not taken & cell_bit(cell % 64):
             return cell
-        taken ^= only(cell % 64)
+        taken ^= cell_bit(cell % 64)
         board.priority[ply, cell] = priority_of(board, cell, 1)
 
 
-@kernel(QUESTION)
+@kernel(SIGNATURE)
 def attacker_wins(board: Board, table: Entries, mode: int, turns: int, ply: int) -> int:
-    """YES if the attacker can win in t <= `turns` turns, NO if not, or STOPPED if halted.
+    """YES if the attacker can win within `turns` of its moves, NO if not, or STOPPED if halted.
 
-    The board is left as it was found.
+    With ONLY_THREATS, NO says only that threats alone don't win. The board is left as it was found.
     """
     if must_stop(board, ply):
         return STOPPED
@@ -132,9 +133,10 @@ def attacker_wins(board: Board, table: Entries, mode: int, turns: int, ply: int)
         known, _ = probe(table, board.key, mode, turns)
         if known != UNKNOWN and ply != ROOT:
             return known
-        rank_moves(board, ply, mode, turns, forks)
+        score_moves(board, ply, mode, turns, forks)
 
-    tag, answer = ALONE if blocks else node_tag(board, ply, hash_key(board.key, mode)), failure
+    tag = ALONE if blocks else node_tag(board, ply, hash_key(board.key, mode))
+    answer = failure
     cell = block if blocks else pop_best_move(board, ply)
     while cell != ANY_CELL:
         if tag:
@@ -142,7 +144,7 @@ def attacker_wins(board: Board, table: Entries, mode: int, turns: int, ply: int)
         make_move(board, mover, cell, 1)
         answer = attacker_wins(board, table, mode ^ BOTH, turns - attacking, ply + 1)
         make_move(board, mover, cell, -1)
-        with_root_move(board, ply, cell, answer)
+        keep_root_move(board, ply, cell)
         cell = ANY_CELL if blocks or answer != failure else next_unclaimed(board, ply, tag)
     if answer != STOPPED and not blocks:
         store(table, board.key, mode, turns, answer, ALL_CELLS, board.nodes - nodes_before)

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from unbeatable.games.mnk import MNK
-from unbeatable.kernels.intrinsics import only
+from unbeatable.kernels.intrinsics import cell_bit
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.table import ATTACK, DEFENCE, entries_type
 from unbeatable.kernels.parallel import ANY_CELL, CONTROL, Board
@@ -79,7 +79,7 @@ class Wideboard:
         return ()
 
 
-QUESTION = numba.int64(
+SIGNATURE = numba.int64(
     BOARD_TYPE,
     entries_type(Wideboard.key_words),
     numba.int64,  # mode
@@ -109,7 +109,7 @@ def make_move(board: Board, side: int, cell: int, change: int) -> None:
         _tally(board, line, 1)
     board.empty[cell] = change < 0
     board.empty_count -= change
-    board.key[side * _WORDS + cell // 64] ^= only(cell % 64)
+    board.key[side * _WORDS + cell // 64] ^= cell_bit(cell % 64)
 
 
 @kernel(numba.void(BOARD_TYPE, numba.int64[::1]))
