@@ -81,7 +81,7 @@ def test_the_files_that_are_named_exist(page):
     known = [
         f"{path.as_posix()}/"
         for top in ("src", "tests", "scripts")
-        for path in Path(top).rglob("*")
+        for path in (PROJECT / top).rglob("*")
     ]
     known += ["/src/", "/tests/"]
     assert [p for p in paths if not any(k.endswith(f"/{p.strip('/')}/") for k in known)] == []
