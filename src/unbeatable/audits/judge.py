@@ -70,9 +70,8 @@ def _wins_let_slip(
     missed: list[Ply] = []
     slow: list[Ply] = []
     for position in positions:
-        if (answer := walk.answers[position]).moves and (
-            best := values.of(position)
-        ).outcome is Outcome.WIN:
+        answer = walk.answers[position]
+        if answer.moves and (best := values.of(position)).outcome is Outcome.WIN:
             move_values = {place: values.of_move(position, place) for place in answer.moves}
             place, worst = min(move_values.items(), key=lambda item: (rank_of(item[1]), item[0]))
             if worst.outcome is not Outcome.WIN:

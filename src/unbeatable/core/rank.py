@@ -21,6 +21,8 @@ negation is the other side's view. The compiled searches count in units of their
 provers turn into ranks.
 """
 
+from typing import TypeVar
+
 # Ranks.
 
 _SPAN = 1 << 32
@@ -103,6 +105,8 @@ def bounds_before(low: int, high: int, sign: int) -> tuple[int, int]:
 
 # Estimates.
 
+_Number = TypeVar("_Number", int, float)
+
 WIN = 1_000_000
 """The estimate of a win at once. Each ply until the win takes 1 off, as in a chess mate score."""
 
@@ -116,6 +120,13 @@ WIDEST_MARGIN = HIGHEST_ESTIMATE
 def plies_to_end(estimate: float) -> int | None:
     """The plies to the win or loss that an estimate stands for; None if it stands for neither."""
     return round(WIN - abs(estimate)) if abs(estimate) > HIGHEST_ESTIMATE else None
+
+
+def shift_mate_score(value: _Number, plies: int) -> _Number:
+    """Move a mate score by some plies. A search counts from its root, the table from each entry."""
+    if abs(value) <= HIGHEST_ESTIMATE:
+        return value
+    return value + plies if value > 0 else value - plies
 
 
 def estimate_of_lead(lead: int, half_way: int) -> float:

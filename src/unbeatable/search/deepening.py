@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple
 from unbeatable.core.budget import Budget
 from unbeatable.core.contract import checked_estimate, final_rank, no_moves_error
 from unbeatable.core.game import Game, Move, overrides
-from unbeatable.core.rank import HIGHEST_ESTIMATE, WIN, score_of
+from unbeatable.core.rank import WIN, score_of, shift_mate_score
 from unbeatable.search.ordering import HistoryHeuristic
 from unbeatable.search.prover import Estimate
 from unbeatable.search.transposition import TranspositionTable
@@ -195,9 +195,9 @@ class Deepening(Generic[Move]):
     ) -> float | None:
         """The entry's bound, if it settles a null window. A wider one is searched for its line."""
         if entry.depth >= depth and beta == nextafter(alpha, inf):
-            if (low := _shift_mate_score(entry.low, -ply)) >= beta:
+            if (low := shift_mate_score(entry.low, -ply)) >= beta:
                 return low
-            if (high := _shift_mate_score(entry.high, -ply)) <= alpha:
+            if (high := shift_mate_score(entry.high, -ply)) <= alpha:
                 return high
         return None
 
@@ -212,14 +212,7 @@ class Deepening(Generic[Move]):
         ply: int,
     ) -> None:
         """Put a node's result in the table: as an upper bound, a lower bound or both."""
-        value = _shift_mate_score(best, ply)
+        value = shift_mate_score(best, ply)
         low = value if best > alpha else -inf
         high = value if best < beta else inf
         self._table.put(key, _Entry(depth, low, high, move))
-
-
-def _shift_mate_score(value: float, plies: int) -> float:
-    """Move a mate score by some plies. A search counts from its root, the table from each entry."""
-    if abs(value) <= HIGHEST_ESTIMATE:
-        return value
-    return value + plies if value > 0 else value - plies

@@ -130,6 +130,9 @@ class KernelBackend(Backend[Board], ABC):
     Once the compiled prover is loaded it serves small positions too, since it has the table.
     """
 
+    _misere = _gravity = False
+    """The rules that a kernel must be told: whether a line loses, and whether marks fall."""
+
     _can_load = True
     _has_kernel = False
     _estimator: Estimator[Any] | None = None
@@ -143,12 +146,6 @@ class KernelBackend(Backend[Board], ABC):
 
     @abstractmethod
     def _load_estimator(self, position: Board) -> Estimator[Any]: ...
-
-    @abstractmethod
-    def _count_in_arrays(
-        self, census: Census, start: Board, depth: int | None, budget: Budget
-    ) -> None:
-        """Count with NumPy, a whole ply at a time."""
 
     def is_compiled(self, position: Board) -> bool:
         return self._can_load and self._suits_kernel(position)
@@ -173,6 +170,15 @@ class KernelBackend(Backend[Board], ABC):
             with suppress(ImportError):
                 return self._count_in_arrays(census, start, depth, budget)
         return super().count(census, start, depth, by_ply, budget)
+
+    def _count_in_arrays(
+        self, census: Census, start: Board, depth: int | None, budget: Budget
+    ) -> None:
+        """Count with NumPy, a whole ply at a time."""
+        from unbeatable.kernels.count import ArrayCounting
+
+        rules = {"misere": self._misere, "gravity": self._gravity}
+        ArrayCounting(start, self._memory, budget, **rules).count(census, depth)
 
     def _load(
         self, load: Callable[[Board], Search], position: Board, budget: Budget
@@ -202,19 +208,12 @@ class MnkBackend(KernelBackend[MNK]):
     def _load_prover(self, position: MNK) -> Prover[int]:
         from unbeatable.kernels.mnk.prover import MnkProver
 
-        return MnkProver(position, self._prover_memory, self._threads)
+        return MnkProver(position, self._prover_memory, self._threads, misere=self._misere)
 
     def _load_estimator(self, position: MNK) -> Estimator[int]:
         from unbeatable.kernels.mnk.estimator import MnkEstimator
 
         return MnkEstimator(position, self._estimator_memory)
-
-    def _count_in_arrays(
-        self, census: Census, start: MNK, depth: int | None, budget: Budget
-    ) -> None:
-        from unbeatable.kernels.count import ArrayCounting
-
-        ArrayCounting(start, self._memory, budget).count(census, depth)
 
     def is_rarely_proved(self, position: MNK) -> bool:
         return position.k >= 5 and position.cells.count(EMPTY) > _WORD
@@ -226,23 +225,13 @@ class MnkBackend(KernelBackend[MNK]):
 class MisereBackend(MnkBackend):
     """K in a row loses. Only the prover is compiled, and only up to 64 cells."""
 
+    _misere = True
+
     def _suits_kernel(self, position: MNK) -> bool:
         return len(position.cells) <= _WORD and _is_big(position)
 
-    def _load_prover(self, position: MNK) -> Prover[int]:
-        from unbeatable.kernels.mnk.prover import MnkProver
-
-        return MnkProver(position, self._prover_memory, self._threads, misere=True)
-
     def estimator(self, position: MNK, budget: Budget) -> Estimator[int]:
         return self.deepening(position)
-
-    def _count_in_arrays(
-        self, census: Census, start: MNK, depth: int | None, budget: Budget
-    ) -> None:
-        from unbeatable.kernels.count import ArrayCounting
-
-        ArrayCounting(start, self._memory, budget, misere=True).count(census, depth)
 
     def is_rarely_proved(self, position: MNK) -> bool:
         return False
@@ -250,6 +239,8 @@ class MisereBackend(MnkBackend):
 
 class ConnectFourBackend(KernelBackend[ConnectFour]):
     """Compiled where the board, with a spare bit for each column, fits in a word."""
+
+    _gravity = True
 
     def _fits(self, position: ConnectFour) -> bool:
         return position.cols * (position.rows + 1) <= _WORD
@@ -266,13 +257,6 @@ class ConnectFourBackend(KernelBackend[ConnectFour]):
         from unbeatable.kernels.connect4.estimator import ConnectFourEstimator
 
         return ConnectFourEstimator(position)
-
-    def _count_in_arrays(
-        self, census: Census, start: ConnectFour, depth: int | None, budget: Budget
-    ) -> None:
-        from unbeatable.kernels.count import ArrayCounting
-
-        ArrayCounting(start, self._memory, budget, gravity=True).count(census, depth)
 
     def is_rarely_proved(self, position: ConnectFour) -> bool:
         is_fast = self._can_load and self._fits(position)

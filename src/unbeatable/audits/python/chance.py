@@ -58,9 +58,8 @@ class Roll:
 
     def __exit__(self, *_: object) -> None:
         Roll.current = self._outer
-        self.hidden |= len(self.choices) < len(
-            self._script.choices
-        )  # It remembers its last choice.
+        # A bot that makes fewer choices than before remembers its last one.
+        self.hidden |= len(self.choices) < len(self._script.choices)
         if self._state and _shared_generator() not in self._seeded:
             self.hidden |= random.getstate() != self._state
 

@@ -4,7 +4,7 @@ It tries only the most promising cells, but it follows threats past its depth: a
 no depth, and a line goes on for up to four more plies while the mover faces a fork.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, cast
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from unbeatable.core.budget import Budget
 from unbeatable.core.game import Game
-from unbeatable.core.rank import HIGHEST_ESTIMATE, WIN, estimate_of_lead
+from unbeatable.core.rank import WIN, estimate_of_lead, shift_mate_score
 from unbeatable.games.mnk import MNK
 from unbeatable.kernels.intrinsics import word
 from unbeatable.kernels.jit import helper, kernel
@@ -104,12 +104,7 @@ def _score_moves(board: Board, side: int, ply: int, forks: int, only_threats: bo
         priority[cell] = priority_of(board, cell, priority[cell]) if wanted else 0
 
 
-@helper
-def _shift_mate_score(value: int, plies: int) -> int:
-    """Move a mate score by some plies. A search counts from its root, the table from each entry."""
-    if abs(value) <= HIGHEST_ESTIMATE:
-        return value
-    return value + plies if value > 0 else value - plies
+_shift_mate_score: Callable[[int, int], int] = helper(shift_mate_score)
 
 
 @kernel(
