@@ -4,7 +4,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: play serve test lint bench pictures clean
+.PHONY: play serve test lint bench pictures book clean
 
 play: .venv/.has-package
 	@$(BIN)/unbeatable play $(ARGS)
@@ -30,6 +30,12 @@ pictures: .venv/.has-test
 	$(BIN)/unbeatable explain --output docs/pictures/start.svg
 	$(BIN)/unbeatable explain --tree "[[5,9,7],[4,8,1],[6,3,9]]" --prune --output docs/pictures/pruned.svg
 	$(BIN)/python -m scripts.page_pictures
+
+# This takes about an hour of one core. Run it again to go on after a stop.
+book: .venv/.has-package
+	@mkdir -p build
+	$(BIN)/unbeatable book build/connect4.db -g connect4 --plies 6 --memory 4400
+	xz -9e --stdout build/connect4.db > src/unbeatable/books/connect4.db.xz
 
 clean:
 	rm -rf .venv node_modules build dist

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from unbeatable.search.minimax import minimax
     from unbeatable.solver.check import check_game
     from unbeatable.solver.engine import Engine
-    from unbeatable.solver.solver import Solver, solve
+    from unbeatable.solver.solve import solve
+    from unbeatable.solver.solver import Solver
     from unbeatable.solver.tablebase import solve_all
     from unbeatable.trees.explain import Tree, explain
 
@@ -63,7 +64,8 @@ _MODULES = {
     "search.minimax": ("minimax",),
     "solver.check": ("check_game",),
     "solver.engine": ("Engine",),
-    "solver.solver": ("Solver", "solve"),
+    "solver.solve": ("solve",),
+    "solver.solver": ("Solver",),
     "solver.tablebase": ("solve_all",),
     "trees.explain": ("Tree", "explain"),
 }

@@ -24,7 +24,7 @@ from unbeatable.core.rank import WIDEST_MARGIN
 from unbeatable.core.result import advice, best_move_of, result_record
 from unbeatable.draw.view import View
 from unbeatable.games.registry import FAMILIES, rules_of
-from unbeatable.solver.engine import LOOKAHEAD
+from unbeatable.solver.engine import LOOKAHEAD, may_guess
 from unbeatable.solver.solver import Solver
 
 _BOTH = "both"
@@ -65,16 +65,17 @@ def position(match: ServedMatch, query: Query, _: Solver) -> Json:
     side = query.side
     if side is not None and side != _BOTH:
         side = match.position.player_name(player_named("side", side, match.position))
-    return _state(match) | {"side": side, "level": query.level}
+    return _state(match, query) | {"side": side, "level": query.level}
 
 
-def _state(match: ServedMatch) -> Json:
+def _state(match: ServedMatch, query: Query) -> Json:
     now = match.position
     view, over, start = match.view(now), match.outcome() is not None, match.positions[0]
     return {
         "game": match.game.name,
         "title": match.game.title,
         "rules": rules_of(now),
+        "may_guess": may_guess(start, query.time),
         "players": [now.player_name(player) for player in Player],
         "start": None if start == match.game.start else write_position(start),
         "played": [turn_record(before, move) for before, move in match.turns()],
@@ -118,7 +119,6 @@ def _last_move(match: ServedMatch, new: View | None) -> Json | None:
 
 
 def _result(match: ServedMatch) -> Json:
-
     winner = match.winner and match.position.player_name(match.winner)
     return {"winner": winner, "margin": abs(int(match.outcome() or 0)), "text": match.verdict()}
 
@@ -131,7 +131,7 @@ def move(match: ServedMatch, query: Query, solver: Solver) -> Json:
     match.play(chosen)
     is_best = query.level == "unbeatable"
     verdict = {"exact": is_best and result.exact, "advice": advice(result) if is_best else None}
-    return turn_record(now, chosen) | verdict | {"after": _state(match)}
+    return turn_record(now, chosen) | verdict | {"after": _state(match, query)}
 
 
 def solve(match: ServedMatch, query: Query, solver: Solver) -> Json:

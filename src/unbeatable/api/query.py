@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from unbeatable.core.budget import DEFAULT_MEMORY
+from unbeatable.core.budget import DEFAULT_MEMORY, UnaskedTime
 from unbeatable.core.errors import InputError
 from unbeatable.solver.engine import DEFAULT_TIME, Level, checked_level
 from unbeatable.words import quoted
@@ -54,8 +54,9 @@ class Settings:
     searches: int = DEFAULT_SEARCHES
     memory: float = DEFAULT_MEMORY
     threads: int | None = None
+    book: bool = True
     overtime: float = 30.0
-    """The seconds past its time limit after which a search, or its compiling, is taken to hang."""
+    """The seconds past its time limit after which a user's game is taken to hang."""
 
     @property
     def most_time(self) -> float:
@@ -117,6 +118,10 @@ def read_link(fields: Mapping[str, str], settings: Settings) -> Query:
 def _query(route: str, fields: Mapping[str, object], settings: Settings) -> Query:
     values = {name: _READERS[name](name, v) for name, v in fields.items() if v is not None}
     usual = min(settings.time * _SHARES_OF_TIME.get(route, 1), settings.most_time)
+    if isinstance(settings.time, UnaskedTime) and route != "tree":  # A tree may have many leaves.
+        usual = UnaskedTime(usual)
+    else:
+        usual = float(usual)
     if not 0 < values.setdefault("time", usual) <= settings.most_time:
         raise InputError(f"time must be above 0 and at most {settings.most_time:g} seconds")
     return Query(route, **values)

@@ -6,9 +6,9 @@ from unbeatable.api.match import ServedMatch
 from unbeatable.api.query import Query
 from unbeatable.api.reply import Json, value_record
 from unbeatable.core.game import Game
-from unbeatable.core.result import Outcome, name_line
+from unbeatable.core.result import Outcome
 from unbeatable.solver.match import Match
-from unbeatable.solver.review import Judgement, Review, review_match
+from unbeatable.solver.review import Judgement, Review, best_line, review_match
 from unbeatable.solver.solver import Solver
 from unbeatable.trees.sentences import forking, threats_after
 
@@ -27,12 +27,14 @@ class _Conclusion(NamedTuple):
 
 
 def review(match: ServedMatch, query: Query, solver: Solver) -> Json:
+    def share(part: float) -> float:
+        return type(query.time)(part * query.time)
 
-    found = review_match(match, solver, (1 - _FOR_THE_LINE) * query.time)
+    found = review_match(match, solver, share(1 - _FOR_THE_LINE))
     conclusion = _proved(found, match) or _guessed(found, match)
     moves = list(map(_record, found.moves))
     if (at := conclusion.key) is not None and moves[at]["outcome"] == Outcome.LOSS:
-        refutation = _refutation(match.positions[at + 1], solver, _FOR_THE_LINE * query.time)
+        refutation = _refutation(match.positions[at + 1], solver, share(_FOR_THE_LINE))
         moves[at] = _record(found.moves[at], refutation)
     return conclusion._asdict() | {"moves": moves}
 
@@ -64,11 +66,14 @@ def _instead(judgement: Judgement) -> str:
 
 def _refutation(position: Game[Any], solver: Solver, time: float) -> str:
     """The sentence that gives best play after a losing move, if that is proved in time."""
-    result = solver.solve(position, time=time)
-    line = name_line(result, for_people=True)
-    if not (result.winner and line):
+    line = []
+    for move in best_line(solver, position, _LONGEST_LINE + 1, time):
+        line.append(position.label(move))
+        position = position.play(move)
+    if not line:
         return ""
-    shown = ", ".join(line[:_LONGEST_LINE]) + (" and so on" if len(line) > _LONGEST_LINE else "")
+    is_whole = len(line) <= _LONGEST_LINE and position.outcome() is not None
+    shown = ", ".join(line[:_LONGEST_LINE]) + ("" if is_whole else " and so on")
     return f"Best play then goes {shown}."
 
 

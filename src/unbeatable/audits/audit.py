@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from pathlib import Path
 from threading import Event
 from time import perf_counter
 from types import ModuleType
@@ -24,6 +25,7 @@ from unbeatable.audits.python.source import is_cs50
 from unbeatable.audits.reports.as_text import fault_as_text
 from unbeatable.audits.reports.content import loading_fault
 from unbeatable.audits.sampling import ChoiceTree, Sampler
+from unbeatable.audits.strategy import is_a_strategy, start_of
 from unbeatable.audits.submissions import Roster
 from unbeatable.audits.values import TooBigError, Values
 from unbeatable.audits.walk import PositionWalk, Walk
@@ -34,6 +36,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player, check_unfinished, is_built_in, player_named
 from unbeatable.core.result import SIGNS
 from unbeatable.games.registry import load_game
+from unbeatable.solver.strategy import read_strategy
 from unbeatable.system.shell import command_line
 from unbeatable.words import counted, listed
 
@@ -69,6 +72,9 @@ def audit(
     """
     start = load_game(game) if isinstance(game, str) else game
     require_a_position(start)
+    if isinstance(bot, str | os.PathLike) and is_a_strategy(os.fspath(bot)):
+        start, own = start_of(read_strategy(Path(bot)), None if game == "tictactoe" else start)
+        game, side = start.game_name if game == "tictactoe" else game, side or own
     name = game if isinstance(game, str) else start.game_name if is_built_in(start) else None
     if marks is not None and not isinstance(marks, str):
         marks = str(Marks(*marks, by_side=False)) if len(marks) == 3 else str(marks)

@@ -26,6 +26,7 @@ from unbeatable.audits.programs.languages import HOSTS, at_a_terminal
 from unbeatable.audits.programs.opponent import ProgramBot
 from unbeatable.audits.programs.program import Host
 from unbeatable.audits.python.file import FileBot
+from unbeatable.audits.strategy import StrategyBot, is_a_strategy
 from unbeatable.audits.workspace import Workspace
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, is_built_in
@@ -86,6 +87,8 @@ class Roster:
             require_a_sandbox(self._own.path)
         if command is not None and not names:
             return [self._command_bot(command, words_of(command), Workspace(self.limits))]
+        if len(names) == 1 and command is None and is_a_strategy(names[0]):
+            return [StrategyBot(names[0], self.start)]
         # Windows's shells leave a pattern such as *.py to the program.
         names = [each for name in names for each in _matches(name)]
         found = (entry for name in names for entry in self._entries(name, command is None))
@@ -108,7 +111,9 @@ class Roster:
     def one_bot(self, name: str) -> Bot:
         """A Python file, or else a command."""
         path, _ = _split(name)
-        if is_python_name(path) and (os.path.exists(path) or len(name.split()) == 1):
+        if (is_python_name(path) or is_a_strategy(name)) and (
+            os.path.exists(path) or len(name.split()) == 1
+        ):
             bot = self.bots([name])[0]
             return getattr(bot, "by_function", None) or bot
         if os.path.exists(path) and is_a_program(path):

@@ -7,12 +7,13 @@ from threading import Lock
 from typing import Any
 
 from unbeatable.audits.findings import Mistake
+from unbeatable.books.book import shipped_book
 from unbeatable.core.budget import Budget, LimitError
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, sign_after
 from unbeatable.core.result import SIGNS, Result, Value, outcome_of, rank_of
 from unbeatable.solver.backends import backend_type
-from unbeatable.solver.solver import Solver
+from unbeatable.solver.solver import OpeningSolver
 
 _SOLVING_SECONDS, _DEAR_SECONDS = 5, 0.5
 _KEPT_POSITIONS, _MOST_NODES = 6_000, 5_000_000
@@ -26,7 +27,7 @@ class Values:
     """The values of one game's positions, each solved once. Many threads may share one."""
 
     def __init__(self) -> None:
-        self._solver = Solver()
+        self._solver = OpeningSolver()
         self._lock = Lock()
         self._by_key: dict[Hashable, Value] = {}
         self.are_dear = False
@@ -54,10 +55,15 @@ class Values:
         backend = backend_type(position)(position.max_score, 0)
         seconds = _SOLVING_SECONDS / 10 if backend.is_rarely_proved(position) else _SOLVING_SECONDS
         is_vast = is_the_start and backend.is_too_big_to_count(position)
+        has_a_book = is_vast and shipped_book(position) is not None
         budget = Budget(seconds)
         while True:
             with self._solver._analysis(position, budget) as analysis:
-                if not analysis.find_outcome() or (is_vast and budget.nodes > _MOST_NODES):
+                if (
+                    not analysis.find_outcome()
+                    or has_a_book
+                    or (is_vast and budget.nodes > _MOST_NODES)
+                ):
                     raise TooBigError(
                         f"{position.game_name} is too big to audit: an audit needs exact values, "
                         f"and these were not found in {seconds:g} s; try a smaller board"

@@ -14,6 +14,7 @@ from unbeatable.audits.convention import Options
 from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
 from unbeatable.audits.reports import as_data, as_text
 from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, pages, render
+from unbeatable.audits.strategy import is_a_strategy, start_of
 from unbeatable.audits.submissions import Roster
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
@@ -30,7 +31,7 @@ from unbeatable.cli.terminal import (
 from unbeatable.core.budget import checked_threads
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import player_named
-from unbeatable.games.registry import DEFAULT_GAME
+from unbeatable.solver.strategy import read_strategy
 from unbeatable.system.files import check_writable, format_of, write_whole
 from unbeatable.system.threads import no_full_collections
 from unbeatable.words import clipped, counted, listed, printable, quoted
@@ -130,8 +131,11 @@ def audit(
     }
     marking = Rubric() if rubric is None else Rubric.read(Path(rubric))
     threads = checked_threads(threads)
-    start, game = options.chosen_game(game), game or DEFAULT_GAME
-    player = None if side is None else player_named("--side", side, start)
+    start, player = options.chosen_game(game), None
+    if len(names) == 1 and is_a_strategy(names[0]):
+        start, player = start_of(read_strategy(Path(names[0])), start if game else None)
+    game = game or start.game_name
+    player = player if side is None else player_named("--side", side, start)
     convention, limits = Options(call, shape, marks, numbering), Limits(time, memory, isolate)
     roster = Roster(start, game, convention, limits, program is not None, form == "gradescope")
     with roster:

@@ -10,7 +10,7 @@ from unbeatable.cli import options
 from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, input_lines, say
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
-from unbeatable.solver.engine import DEFAULT_TIME, Engine
+from unbeatable.solver.engine import Engine
 
 _REMEMBERED = 100_000
 """How many answers are kept, since a search that the clock stops might answer otherwise next time.
@@ -21,7 +21,8 @@ _REMEMBERED = 100_000
 @options.game
 @options.level
 @click.option("--seed", type=int, default=0, metavar="N", help="Settles ties between moves. [0]")
-@options.time("The most time for one move.", DEFAULT_TIME)
+@options.engine_time("The most time for one move.")
+@options.book
 @options.depth
 @options.memory()
 @options.threads()

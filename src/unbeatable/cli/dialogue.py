@@ -19,9 +19,9 @@ from unbeatable.core.result import Result, advice
 from unbeatable.draw.view import has_room_for_labels
 from unbeatable.games.registry import rules_of
 from unbeatable.reading.moves import number_keys, spelled_out
-from unbeatable.solver.engine import Level
+from unbeatable.solver.engine import Level, may_guess
 from unbeatable.solver.match import Match
-from unbeatable.solver.solver import Solver
+from unbeatable.solver.solver import solver_for_play
 
 _WATCHING_PAUSE = 0.5
 _QUIT = ("q", "quit", "exit")
@@ -48,6 +48,7 @@ class Dialogue:
         level: Level,
         seed: int | None,
         time: float,
+        book: bool,
         depth: int | None,
         memory: float,
         threads: int | None,
@@ -62,7 +63,7 @@ class Dialogue:
         self._depth = checked_depth(depth)
         self._random = Random(seed)
         self._progress = Progress("Thinking")
-        self._solver = Solver(memory=memory, threads=threads)
+        self._solver = solver_for_play(memory, threads, book)
         self._prompt = Prompt()
         self._match = Match(start)
         self._wins: Counter[Player | None] = Counter()
@@ -98,6 +99,9 @@ class Dialogue:
         else:
             players = f"The {self._level} engine plays itself."
         say(f"{click.style('Unbeatable', bold=True)}: {position.game_name}. {players}")
+        has_an_engine = len(self._people) < 2 and not self._rival and self._level == "unbeatable"
+        if has_an_engine and may_guess(position, self._time, self._depth):
+            say(wrapped("Where it finds no proof in time, it plays its best guess, and can lose."))
         if self._people:
             say(wrapped(f"Type {self._move_help()}. Or: hint, undo, new, help, quit."))
 

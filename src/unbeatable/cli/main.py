@@ -23,7 +23,19 @@ from unbeatable.cli.terminal import (
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.errors import GameError, InputError
 
-_COMMANDS = "play", "serve", "solve", "explain", "count", "audit", "check", "games", "bot", "uci"
+_COMMANDS = (
+    "play",
+    "serve",
+    "solve",
+    "explain",
+    "count",
+    "audit",
+    "book",
+    "check",
+    "games",
+    "bot",
+    "uci",
+)
 _HELP, _VERSION = ("-h", "--help"), "--version"
 
 

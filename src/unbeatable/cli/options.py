@@ -12,7 +12,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.games.registry import DEFAULT_GAME, load_game
 from unbeatable.solver.check import likely_slip
-from unbeatable.solver.engine import LOOKAHEAD
+from unbeatable.solver.engine import DEFAULT_TIME, LOOKAHEAD
 from unbeatable.words import clipped
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -34,6 +34,10 @@ side = click.option(
 )
 depth = click.option("--depth", type=int, metavar="PLIES", help="Look no further ahead than this.")
 numpad = click.option("--numpad", is_flag=True, help="Number the 3x3 cells with 7 8 9 on top.")
+book = click.option(
+    "--no-book", "book", is_flag=True, flag_value=False, default=True, help="Use no opening book."
+)
+cluster = click.option("--cluster", metavar="ADDRESS", help="Run the jobs on a Dask scheduler.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
 
 _DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
@@ -74,6 +78,17 @@ def time(meaning: str, default: float | None = None) -> Callable[[Command], Comm
     shown = "" if default is None else f" [{default:g}]"
     return click.option(
         "--time", type=float, metavar="SECONDS", default=default, help=meaning + shown
+    )
+
+
+def engine_time(meaning: str) -> Callable[[Command], Command]:
+    """`--time` for the engine, whose default is lifted where a proof is within reach."""
+    return click.option(
+        "--time",
+        type=float,
+        metavar="SECONDS",
+        callback=lambda _, __, seconds: DEFAULT_TIME if seconds is None else seconds,
+        help=f"{meaning} [until a proof, where one is in reach; else {DEFAULT_TIME:g}]",
     )
 
 

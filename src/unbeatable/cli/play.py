@@ -17,7 +17,6 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player, check_unfinished, player_named
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
-from unbeatable.solver.engine import DEFAULT_TIME
 from unbeatable.words import printable
 
 
@@ -41,7 +40,8 @@ from unbeatable.words import printable
 @click.option("--position", metavar="POSITION", help="Start from this position.")
 @options.moves
 @click.option("--seed", type=int, metavar="N", help="Make the engine's choices repeatable.")
-@options.time("The most time for one engine move.", DEFAULT_TIME)
+@options.engine_time("The most time for one engine move.")
+@options.book
 @options.depth
 @options.memory()
 @options.threads()

@@ -1,6 +1,8 @@
 """A line on the terminal that shows long work going on."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import TYPE_CHECKING, Self
 
@@ -51,7 +53,9 @@ class Progress:
         if budget.loading:
             self._show("Loading the solver (the first run compiles it, in a few seconds)")
         else:
-            self._show(f"{self.activity}: {budget.nodes:,} nodes, {budget.seconds:.1f} s")
+            self._show(
+                f"{self.activity}: {budget.news or f'{budget.nodes:,} nodes'}, {budget.seconds:.1f} s"
+            )
 
     def tell(self, news: str) -> None:
         """Show news of work that is not a search."""
@@ -73,3 +77,13 @@ class Progress:
         spinner = "dots" if has_unicode(sys.stderr) else "line"
         self._status = Console(stderr=True).status(Text(text), spinner=spinner)
         self._status.start()
+
+
+@contextmanager
+def resumable(book: str) -> Iterator[None]:
+    """After Ctrl-C, say that the work is not lost."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"What is proved so far is in {book}. The same command goes on from there.")
+        raise

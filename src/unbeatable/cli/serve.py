@@ -16,7 +16,6 @@ from unbeatable.cli import options
 from unbeatable.cli.terminal import has_unicode, note, output, say
 from unbeatable.core.budget import checked_memory, checked_threads, checked_time
 from unbeatable.core.errors import InputError
-from unbeatable.solver.engine import DEFAULT_TIME
 
 _LOOPBACK, _EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 _PORT = 8000
@@ -40,7 +39,8 @@ _PORT = 8000
     help=f"With 0, any that is free. [{_PORT}]",
 )
 @click.option("--no-browser", is_flag=True, help="Don't open the page.")
-@options.time("The most time for a move, a hint, the values or a tree.", DEFAULT_TIME)
+@options.engine_time("The most time for a move, a hint, the values or a tree.")
+@options.book
 @click.option(
     "--searches",
     type=click.IntRange(1, 64),
@@ -57,6 +57,7 @@ def serve(
     port: int,
     no_browser: bool,
     time: float,
+    book: bool,
     searches: int,
     memory: float,
     threads: int | None,
@@ -83,7 +84,7 @@ def serve(
         options.chosen_game(name)
     with listen(host or _LOOPBACK, port) as listener:
         announce = partial(_announce, listener, shared=bool(host), browser=not no_browser)
-        run(listener, Settings((*names, *more), time, searches, memory, threads), announce)
+        run(listener, Settings((*names, *more), time, searches, memory, threads, book), announce)
 
 
 def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:

@@ -1,7 +1,7 @@
 """`unbeatable solve`"""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,12 +9,12 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.picture import join_moves, painted_name, paragraph, picture
-from unbeatable.cli.progress import Progress
+from unbeatable.cli.progress import Progress, resumable
 from unbeatable.cli.sources import is_on_disk, one_position, positions_in, reading_of
-from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, faint, say, say_json
+from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, faint, note, say, say_json
 from unbeatable.core.budget import Budget, checked_depth, checked_time, watched_by
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, is_built_in
+from unbeatable.core.game import Game, Player, is_built_in, player_named
 from unbeatable.core.rank import plies_to_end
 from unbeatable.core.result import (
     MoveResult,
@@ -32,6 +32,8 @@ from unbeatable.draw.view import has_room_for_labels
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
 from unbeatable.solver.solver import Solver
+from unbeatable.solver.strategy import find_strategy
+from unbeatable.system.files import check_writable, format_of, write_whole
 from unbeatable.words import clipped, counted, extent, in_plies
 
 _COLOURS = {Outcome.WIN: "green", Outcome.DRAW: "yellow", Outcome.LOSS: "red"}
@@ -50,6 +52,10 @@ _SECONDS_FOR_MOVES = 0.5
 @options.side
 @click.option("--all", "all_moves", is_flag=True, help="Solve every legal move too.")
 @click.option("--weak", is_flag=True, help="Prove the outcome only, not the distance to the end.")
+@click.option("--book", metavar="FILE", help="Keep the proof in a book, and resume it from there.")
+@options.cluster
+@click.option("--strategy", metavar="FILE.json", help="Write a whole strategy for one side.")
+@click.option("--for", "for_side", metavar="SIDE", help="The strategy's side. [the better one]")
 @options.time("The most time for each position.")
 @options.depth
 @options.memory()
@@ -62,6 +68,10 @@ def solve(
     file: str | None,
     column: str | None,
     side: str | None,
+    book: str | None,
+    cluster: str | None,
+    strategy: str | None,
+    for_side: str | None,
     **settings: Any,
 ) -> int:
     """Say who wins, in how many plies, and with which move.
@@ -88,9 +98,27 @@ def solve(
     job = _Job(Progress("Searching"), **settings)
     checked_time(job.time)
     checked_depth(job.depth)
+    if (cluster and not book) or (for_side and not strategy):
+        raise InputError("--cluster needs --book FILE, and --for needs --strategy FILE.json")
     if file is not None:
+        if book or strategy:
+            raise InputError("--book and --strategy are for one position, so drop --file")
         return DONE if job.solve_file(file, reading) else BAD_INPUT
-    job.solve_one(one_position(position, reading, has_file_option=True))
+    start = one_position(position, reading, has_file_option=True)
+    player = player_named("--for", for_side, start) if for_side else None
+    if strategy:
+        format_of(strategy, ["json"])
+        check_writable(strategy)
+    with ExitStack() as stack:
+        solver = Solver(memory=job.memory, threads=job.threads)
+        if book:
+            from unbeatable.solver.long_proof import long_solver
+
+            stack.enter_context(resumable(book))
+            solver = stack.enter_context(long_solver(book, start, job.memory, job.threads, cluster))
+        job.solve_one(solver, start, with_moves=not book)
+        if strategy:
+            job.write_strategy(solver, start, player, strategy)
     return DONE
 
 
@@ -109,11 +137,21 @@ class _Job:
     time: float | None
     depth: int | None
 
-    def solve_one(self, position: Game[Any]) -> None:
-        solver = Solver(memory=self.memory, threads=self.threads)
+    def write_strategy(
+        self, solver: Solver, position: Game[Any], side: Player | None, path: str
+    ) -> None:
         with self.progress:
-            result = self._solve(solver, position, None if self.as_json else self._report_depth)
-            if not self.as_json:
+            start = after_moves(position, self.moves, self.numpad)
+            found = find_strategy(solver, start, side, self.time)
+        write_whole(path, found.as_json())
+        note(f"Wrote {found.side}'s move in {counted(len(found.moves), 'position')} to {path}")
+
+    def solve_one(self, solver: Solver, position: Game[Any], with_moves: bool) -> None:
+        """`with_moves` adds what is quickly found: estimates on the way, and the moves' values."""
+        is_chatty = with_moves and not self.as_json
+        with self.progress:
+            result = self._solve(solver, position, self._report_depth if is_chatty else None)
+            if is_chatty:
                 result = self._with_quick_move_values(solver, result)
         self._write(result, True, {})
 

@@ -17,11 +17,15 @@ MAX_THREADS = 256
 MAX_CHARACTERS = 20_000
 """The length of the longest text that is read as one position."""
 
-_UNLIMITED = 1 << 62
+UNLIMITED = 1 << 62
 
 _LONGEST_STRIDE = 32
 """The most nodes between two readings of the clock."""
 _SECONDS_PER_CHECK = 0.001
+
+
+class UnaskedTime(float):
+    """A time limit that no user has asked for. It is lifted where a proof is within reach."""
 
 
 def checked_time(seconds: float | None) -> float:
@@ -99,9 +103,11 @@ class Budget:
 
     def __init__(self, seconds: float | None = None) -> None:
         self.nodes = 0
-        self.node_limit = _UNLIMITED
+        self.node_limit = UNLIMITED
         self.time_limit = checked_time(seconds)
         self.loading = False
+        self.news = ""
+        """Words for the progress of work that its nodes say little about."""
         self._slice_end = math.inf
         self._watcher = _watcher.get()
         self._start = perf_counter()

@@ -28,7 +28,7 @@ def _names(position: Any) -> list[str]:
 
 def write_fields(position: Any) -> str:
     """A position as its fields. The turn is left out when MAX moves, unless it is all there is."""
-    parts = [f"{name}={_write_literal(getattr(position, name))}" for name in _names(position)]
+    parts = [f"{name}={write_literal(getattr(position, name))}" for name in _names(position)]
     if position.turn == -1 or not parts:
         parts.append("turn=MIN" if position.turn == -1 else "turn=MAX")
     return " ".join(parts)
@@ -103,10 +103,10 @@ def _read_field(name: str, text: str, usual: Any, names: dict[str, Any]) -> obje
         are_whole = all(isinstance(v, int) and not isinstance(v, bool) for v in (usual, value))
         if usual is None or value is None or are_whole or type(value) is type(usual):
             return value
-    raise InputError(f"{name} must be a value such as {_write_literal(usual)}, not {quoted(text)}")
+    raise InputError(f"{name} must be a value such as {write_literal(usual)}, not {quoted(text)}")
 
 
-def _write_literal(value: Any) -> str:
+def write_literal(value: Any) -> str:
     """A field's value as Python would write it, but with the players as MAX and MIN."""
     kind = type(value)
     if isinstance(value, Enum):
@@ -114,16 +114,16 @@ def _write_literal(value: Any) -> str:
             return value.name
         if value.name in kind.__members__:
             return f"{kind.__name__}.{value.name}"
-        return f"{kind.__name__}({_write_literal(value.value)})"  # Several flags, or none.
+        return f"{kind.__name__}({write_literal(value.value)})"  # Several flags, or none.
     if isinstance(value, int) and kind is not bool:
         return str(int(value))
     if kind is tuple:
-        items = ", ".join(map(_write_literal, value))
+        items = ", ".join(map(write_literal, value))
         return f"({items},)" if len(value) == 1 else f"({items})"
     if kind is frozenset and value:
-        return f"frozenset({{{', '.join(sorted(map(_write_literal, value)))}}})"
+        return f"frozenset({{{', '.join(sorted(map(write_literal, value)))}}})"
     if names := _fields_of(kind):
-        parts = (f"{name}={_write_literal(getattr(value, name))}" for name in names)
+        parts = (f"{name}={write_literal(getattr(value, name))}" for name in names)
         return f"{kind.__name__}({', '.join(parts)})"
     return repr(value)
 
@@ -138,7 +138,7 @@ def _fields_of(kind: object) -> list[str]:
 
 
 def _read_literal(text: str, names: Mapping[str, Any]) -> object:
-    """The value that `_write_literal` wrote, read without running it. Bad text may raise anything.
+    """The value that `write_literal` wrote, read without running it. Bad text may raise anything.
 
     Of the `names`, only named tuples, dataclasses and enums are used.
     """

@@ -172,6 +172,10 @@ class Game(ABC, Generic[Move]):
         """What is equal when a position repeats: the position, less any history that it keeps."""
         return self
 
+    def _hook_is_small(self) -> bool:
+        """Whether a search in plain Python is sure to solve this position within some seconds."""
+        return False
+
     def _hook_draw_rule(self) -> str:
         """The rule that drew this finished game, such as `stalemate`, where there are several."""
         return ""

@@ -13,6 +13,8 @@ from unbeatable.games.grid import EMPTY, Grid, Lines
 from unbeatable.games.read_board import ShapeError, read_board
 from unbeatable.words import quoted
 
+_FEW_CELLS = 16
+
 MARK = {Player.MAX: "X", Player.MIN: "O"}
 OWNER = {mark: player for player, mark in MARK.items()}
 
@@ -48,6 +50,9 @@ class GridGame(Game[Move]):
             picks=picks if self.outcome() is None else {},
             move_help=move_help or f"a cell: {self._grid.cell_help}",
         )
+
+    def _hook_is_small(self) -> bool:
+        return self.cells.count(EMPTY) <= _FEW_CELLS
 
     def _hook_brushes(self) -> dict[str, Cell]:
         return {mark: Cell(mark, owner) for mark, owner in OWNER.items()} | {ERASER: Cell()}

@@ -16,6 +16,7 @@ from unbeatable.words import quoted
 MAX_PITS = 8
 MAX_SEEDS = 12
 _FULLEST_HOLE = 999
+_FEW_SEEDS = 24
 
 _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 
@@ -140,6 +141,9 @@ class Kalah(Game[int]):
             move_help=f"the number of a pit on your side, 1 to {pits}",
             surface="pits",
         )
+
+    def _hook_is_small(self) -> bool:
+        return self.max_score - self.holes[self.pits] - self.holes[-1] <= _FEW_SEEDS
 
     def _hook_brushes(self) -> dict[str, Cell]:
         return COUNTING

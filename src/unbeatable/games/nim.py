@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from math import prod
 from string import ascii_lowercase
 from typing import Self
 
@@ -16,6 +17,7 @@ from unbeatable.words import quoted
 
 MAX_HEAPS = 26
 MAX_STICKS = 1_000
+_FEW_MOVES = 3_000_000
 
 Take = tuple[int, int]
 """A heap's index, and how many sticks to take from it."""
@@ -87,6 +89,9 @@ class Nim(Game[Take]):
             move_help=_MOVE_HELP,
             surface="heaps",
         )
+
+    def _hook_is_small(self) -> bool:
+        return prod(heap + 1 for heap in self.heaps) * sum(self.heaps) <= _FEW_MOVES
 
     def _hook_brushes(self) -> dict[str, Cell]:
         return COUNTING

@@ -59,11 +59,17 @@ def header_among(head: Sequence[tuple[int, str]], reading: Reading) -> Header | 
         if line.startswith("# ") or separator == " ":
             fits = len(names) == width and names_a_position(names)
         else:
-            fits = sum(map(bool, names)) > 1 and (width > 1 or is_explicit(header))
+            fits = sum(map(bool, names)) > 1 and (width > 1 or '"' in first or is_explicit(header))
         if fits and len(names) > 1 and not is_drawing and not is_rule(line):
             headers.append(header)
     for header in [each for each in headers if is_explicit(each)] or headers[::-1]:
-        if is_explicit(header) or reading.column or _has_a_position(header, first, reading):
+        is_cut = first.count('"') % 2
+        if (
+            is_explicit(header)
+            or reading.column
+            or is_cut
+            or _has_a_position(header, first, reading)
+        ):
             return header
 
     separator = _separator(first)
@@ -97,7 +103,8 @@ def _separator(line: str) -> str:
 
 
 def _split(line: str, separator: str) -> list[str]:
-    return next(_rows(iter([(0, line)]), separator, _is_markdown(line)), (0, []))[1]
+    closed = line + '"' * (line.count('"') % 2)  # A field may go on in the next line.
+    return next(_rows(iter([(0, closed)]), separator, _is_markdown(line)), (0, []))[1]
 
 
 def _is_markdown(line: str) -> bool:

@@ -129,7 +129,7 @@ class Prover(ABC, Generic[Move]):
         if bounds.meets(Goal.OUTCOME) and not bounds.meets(goal):
             with budget.limit_nodes(nodes):
                 while not bounds.meets(goal):
-                    self.reaches(bounds, _next_target(bounds), budget)
+                    self.reaches(bounds, next_target(bounds), budget)
         bounds.rounds += 1
 
     def settle(self, all_bounds: Iterable[Bounds[Move]], goal: Goal, budget: Budget) -> None:
@@ -173,7 +173,7 @@ def _quick_targets(bounds: Bounds[Move], sign: int) -> Iterator[int]:
             bounds.horizons[sign] += 2
 
 
-def _next_target(bounds: Bounds[Move]) -> int:
+def next_target(bounds: Bounds[Move]) -> int:
     """MTD-bi halves the range of scores. The distance is then approached from its short end.
 
     A short horizon is cheap to ask about, so the steps are single plies, and longer only in a

@@ -19,7 +19,7 @@ from unbeatable.api.reply import HttpReply
 from unbeatable.api.routes import answer
 from unbeatable.core.budget import Budget, watched_by
 from unbeatable.server.worker import framed, next_message
-from unbeatable.solver.solver import Solver
+from unbeatable.solver.solver import solver_for_play
 from unbeatable.system.files import private_pipes
 
 
@@ -52,7 +52,7 @@ def main() -> None:
 
     settings: Settings = next_message(source)
     catalogue = Catalogue(settings.games)
-    solver = Solver(memory=settings.memory, threads=settings.threads)
+    solver = solver_for_play(settings.memory, settings.threads, settings.book)
     Thread(target=_listen, args=(source, queries, abandoned), daemon=True).start()
     reply = HttpReply.of({"pid": os.getpid()})
     while True:

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from unbeatable.api.query import MAX_WAITING, Query, Settings
 from unbeatable.api.reply import HttpReply, RefusalError
-from unbeatable.games.registry import family_and_sizes
+from unbeatable.games.registry import DEFAULT_GAME, family_and_sizes, names_a_built_in
 from unbeatable.server.worker import Worker
 
 _SECONDS_TO_GIVE_UP = 1.0
@@ -49,7 +49,7 @@ class _Run:
     def cpu_seconds(self) -> float:
         return self._worker.cpu_seconds - self._cpu_before
 
-    async def ends_within(self, seconds: float) -> bool:
+    async def ends_within(self, seconds: float | None) -> bool:
         await asyncio.wait([self._answer], timeout=seconds)
         return self._answer.done()
 
@@ -140,8 +140,10 @@ class Pool:
             self._in_the_background(self._keep_adding())
         try:
             run = run or await self._begin(query)
+            # Our own games never hang, but they may be compiling, or finishing a proof.
+            is_ours = names_a_built_in(query.game or [*self._settings.games, DEFAULT_GAME][0])
             limit = query.time + self._settings.overtime
-            if await run.ends_within(limit):
+            if await run.ends_within(None if is_ours else limit):
                 return run.reply
             raise RefusalError(500, f"the game's rules gave no answer in {limit:g} seconds")
         finally:

@@ -8,6 +8,7 @@ This is the policy for sharing a request's time between the two.
       min(p, 0.5 + p/16)    elsewhere
       p/16                  in a game with no `estimate` of its own
 - With no time limit the estimate runs only to report progress, or once the memory has run out.
+- A limit that nobody asked for is lifted where the game is within reach of a proof.
 - With a depth limit there is no clock to share: both go one ply deeper at a time.
 - Many positions on one clock get up to 85% of it for their proofs, or 40% where those are unlikely,
   and the rest for estimates.
@@ -21,7 +22,14 @@ from contextlib import suppress
 from math import inf
 from typing import Any, Generic, NamedTuple
 
-from unbeatable.core.budget import Budget, Limit, LimitError, OutOfMemoryError
+from unbeatable.core.budget import (
+    UNLIMITED,
+    Budget,
+    Limit,
+    LimitError,
+    OutOfMemoryError,
+    UnaskedTime,
+)
 from unbeatable.core.contract import checked_estimate
 from unbeatable.core.game import Game, Move, overrides
 from unbeatable.core.rank import DRAW, plies_to_end, score_of
@@ -48,6 +56,8 @@ _FOR_PROOFS, _FOR_RARE_PROOFS = 0.85, 0.4
 _NODES_FOR_DISTANCE = 300_000
 """Once a margin is proved, its distance gets as many nodes as were searched, and at least these."""
 
+_SPARE_UNITS = 500
+
 
 class Evaluation(NamedTuple):
     """What is known of one of many positions, for its side to move."""
@@ -68,13 +78,24 @@ class Analysis(Generic[Move]):
     """One request about one position: its limits, and the bounds and the estimate so far."""
 
     def __init__(
-        self, position: Game[Move], backend: Backend[Any], budget: Budget, depth: int | None
+        self,
+        position: Game[Move],
+        backend: Backend[Any],
+        prover: Prover[Move],
+        budget: Budget,
+        depth: int | None,
     ) -> None:
         self.position = position
         self.backend = backend
         self.budget = budget
         self.depth = depth
-        self.prover: Prover[Move] = backend.prover(position, budget)
+        self.prover = prover
+        self.spare_units = _SPARE_UNITS
+        """With the clock lifted, the `node_unit`s that a compiled search may go on for."""
+        self._has_no_clock = isinstance(budget.time_limit, UnaskedTime) and depth is None
+        self._has_no_clock &= backend.is_within_reach(position)
+        if self._has_no_clock:
+            budget.time_limit = inf
         self.bounds = Bounds(position, self.prover.max_score)
         self.stopped_by: Limit | None = None
         self.on_depth: Callable[[], None] | None = None
@@ -108,11 +129,11 @@ class Analysis(Generic[Move]):
             # Only the widest score has a horizon that keeps the search within the limit.
             widest = prover.max_score
             all_bounds = [b for b in all_bounds if widest in (score_of(b.low), -score_of(b.high))]
-        prover.settle(all_bounds, Goal.SCORE, budget)
-        if prover.max_score == 1:
-            prover.settle(all_bounds, Goal.RANK, budget)
-        else:
-            with budget.limit_nodes(max(budget.nodes, _NODES_FOR_DISTANCE)):
+        is_capped = self._has_no_clock and self.backend.is_compiled(self.position)
+        with budget.limit_nodes(self.spare_units * prover.node_unit if is_capped else UNLIMITED):
+            prover.settle(all_bounds, Goal.SCORE, budget)
+            nodes = UNLIMITED if prover.max_score == 1 else max(budget.nodes, _NODES_FOR_DISTANCE)
+            with budget.limit_nodes(nodes):
                 prover.settle(all_bounds, Goal.RANK, budget)
 
     def prove_moves(self, options: list[MoveBounds[Move]], weak: bool) -> None:

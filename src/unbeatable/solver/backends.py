@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game
+from unbeatable.core.game import Game, is_built_in
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import GridGame
@@ -42,6 +42,9 @@ row is so full of forced moves that it may have more."""
 
 _PROVABLE_CELLS, _PROVABLE_IN_PYTHON = 48, 24
 """The most empty cells with which Connect Four is often proved: compiled, and in plain Python."""
+
+_IN_REACH_OF_MNK, _IN_REACH_OF_MISERE, _IN_REACH_OF_CONNECT_FOUR = 30, 18, 30
+"""With so many empty cells, a kernel solves any position within some seconds."""
 
 
 class Backend(Generic[Position]):
@@ -93,6 +96,10 @@ class Backend(Generic[Position]):
     def plays_by_estimate(self) -> bool:
         """Whether a short-sighted player should go by the estimate, and not by wins and threats."""
         return self.max_score > 1
+
+    def is_within_reach(self, position: Position) -> bool:
+        """Whether it is known that a proof will come within some seconds."""
+        return is_built_in(position) and position._hook_is_small()
 
     def is_rarely_proved(self, position: Position) -> bool:
         """Whether the position is so hard that only a quick win is likely to be proved."""
@@ -215,6 +222,11 @@ class MnkBackend(KernelBackend[MNK]):
 
         return MnkEstimator(position, self._estimator_memory)
 
+    def is_within_reach(self, position: MNK) -> bool:
+        few = _IN_REACH_OF_MISERE if self._misere else _IN_REACH_OF_MNK
+        is_quick = position.cells.count(EMPTY) <= few or (position.k <= 3 and not self._misere)
+        return super().is_within_reach(position) or (is_quick and self.is_compiled(position))
+
     def is_rarely_proved(self, position: MNK) -> bool:
         return position.k >= 5 and position.cells.count(EMPTY) > _WORD
 
@@ -257,6 +269,11 @@ class ConnectFourBackend(KernelBackend[ConnectFour]):
         from unbeatable.kernels.connect4.estimator import ConnectFourEstimator
 
         return ConnectFourEstimator(position)
+
+    def is_within_reach(self, position: ConnectFour) -> bool:
+        is_quick = position.cols <= 7 and position.rows <= 6
+        is_quick |= position.cells.count(EMPTY) <= _IN_REACH_OF_CONNECT_FOUR
+        return super().is_within_reach(position) or (is_quick and self.is_compiled(position))
 
     def is_rarely_proved(self, position: ConnectFour) -> bool:
         is_fast = self._can_load and self._fits(position)

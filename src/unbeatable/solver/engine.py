@@ -1,16 +1,25 @@
 """The computer player, and how each of its levels chooses a move."""
 
 from contextlib import suppress
+from math import inf
 from random import Random
-from typing import Literal
+from typing import Any, Literal
 
-from unbeatable.core.budget import DEFAULT_MEMORY, Budget, LimitError, checked_depth, checked_time
+from unbeatable.core.budget import (
+    DEFAULT_MEMORY,
+    Budget,
+    LimitError,
+    UnaskedTime,
+    checked_depth,
+    checked_time,
+)
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move, check_unfinished
 from unbeatable.core.rank import DRAW, rank
 from unbeatable.search.bounds import MoveBounds
 from unbeatable.solver.analysis import Analysis
-from unbeatable.solver.solver import Solver
+from unbeatable.solver.backends import backend_type
+from unbeatable.solver.solver import Solver, solver_for_play
 from unbeatable.words import quoted
 
 Level = Literal["easy", "medium", "unbeatable"]
@@ -18,7 +27,7 @@ Level = Literal["easy", "medium", "unbeatable"]
 LOOKAHEAD: dict[Level, int | None] = {"easy": 1, "medium": 3, "unbeatable": None}
 """How many plies ahead each level looks."""
 
-DEFAULT_TIME = 1.0
+DEFAULT_TIME = UnaskedTime(1.0)
 
 _SHORTLIST = 9
 """A weaker level chooses among the first so many moves that it finds good enough."""
@@ -33,8 +42,10 @@ It is counted in nodes, not seconds, so that a seed gives the same game on any m
 class Engine:
     """Chooses moves, at random among those that it finds equally good.
 
-    At the level `unbeatable` it plays perfectly wherever it can solve the position in `time`
-    seconds (None for no limit) and `depth` plies, and otherwise plays its best move so far.
+    At the level `unbeatable` it searches until it has a proof, in the games that are known to be
+    within reach. Elsewhere it has a second, and then plays its best guess. A `time` in seconds
+    (None for no limit) or a `depth` in plies holds in any game. With `book`, it looks in the
+    opening books that come with the package.
     """
 
     def __init__(
@@ -46,13 +57,14 @@ class Engine:
         depth: int | None = None,
         memory: float = DEFAULT_MEMORY,
         threads: int | None = None,
+        book: bool = True,
     ) -> None:
         self._level = checked_level(level)
         checked_time(time)
         self._random = Random(seed)
         self._time = time
         self._depth = checked_depth(depth)
-        self._solver = Solver(memory=memory, threads=threads)
+        self._solver = solver_for_play(memory, threads, book)
 
     def choices(self, position: Game[Move]) -> list[Move]:
         """Every move that the engine may make here."""
@@ -62,6 +74,14 @@ class Engine:
     def choose(self, position: Game[Move]) -> Move:
         """One of `choices`, at random."""
         return self._random.choice(self.choices(position))
+
+
+def may_guess(position: Game[Any], time: float, depth: int | None = None) -> bool:
+    """Whether the level `unbeatable` may have to move with no proof, from this position on."""
+    is_within_reach = backend_type(position)(position.max_score, 0).is_within_reach(position)
+    return depth is not None or not (
+        time == inf or (isinstance(time, UnaskedTime) and is_within_reach)
+    )
 
 
 def checked_level(level: str) -> Level:
@@ -92,6 +112,7 @@ def _best_moves(analysis: Analysis[Move]) -> list[Move]:
     if not analysis.find_outcome():
         return [analysis.estimate.line[0]]
     options: list[MoveBounds[Move]] = []
+    analysis.spare_units = _UNITS_FOR_TIES
     with suppress(LimitError):
         analysis.refine([bounds])
         with budget.limit_nodes(_UNITS_FOR_TIES * prover.node_unit):

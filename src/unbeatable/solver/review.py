@@ -1,15 +1,19 @@
 """Goes over the moves of a game, to find those that changed its outcome."""
 
+from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from math import tanh
 from statistics import median
 from typing import Any, Literal, NamedTuple
 
+from unbeatable.core.budget import Budget, LimitError
 from unbeatable.core.game import Game, Player, sign_after
-from unbeatable.core.rank import DRAW, bounds_before, score_of
+from unbeatable.core.rank import DRAW, after_move, at_least, bounds_before, score_of
 from unbeatable.core.result import MoveResult, Outcome, move_result, value_between
-from unbeatable.search.bounds import Bounds
+from unbeatable.search.bounds import Bounds, Goal
 from unbeatable.solver.analysis import Evaluation
+from unbeatable.solver.engine import may_guess
 from unbeatable.solver.match import Match
 from unbeatable.solver.solver import Solver, evaluate
 
@@ -46,9 +50,9 @@ class Review(NamedTuple):
     """If no move is proved to have lost the game, how many came before it was proved lost."""
 
 
-def review_match(match: Match[Any], solver: Solver, time: float | None) -> Review:
+def review_match(match: Match[Any], solver: Solver, time: float) -> Review:
     """Judge every move of a game, in `time` seconds for all of them."""
-    positions = match.positions
+    positions, is_patient = match.positions, not may_guess(match.positions[0], time)
     found = evaluate(solver, positions[0], reversed(positions), time)
     values = [found[position] for position in positions]
     if match.outcome() == 0:  # It may be by repetition, of which a search knows nothing.
@@ -61,6 +65,9 @@ def review_match(match: Match[Any], solver: Solver, time: float | None) -> Revie
         _judge_move(move, values[at], values[at + 1], clear_lead)
         for at, (_, move) in enumerate(match.turns())
     ]
+    for at, judged in enumerate(moves if is_patient else []):
+        if judged.better and (line := best_line(solver, positions[at], 1, time)):
+            moves[at] = judged._replace(better=replace(judged.better, move=line[0]))
     if match.winner is None:
         faults = [at for at, move in enumerate(moves) if move.fault]
         return Review(moves, faults[-1] if faults else None, None)
@@ -71,6 +78,28 @@ def review_match(match: Match[Any], solver: Solver, time: float | None) -> Revie
     if lost_from and moves[lost_from - 1].fault == "loses":
         return Review(moves, lost_from - 1, None)
     return Review(moves, None, lost_from)
+
+
+def best_line(solver: Solver, position: Game[Any], plies: int, time: float) -> list[Any]:
+    """The start of best play, as far as it is proved in time.
+
+    Of equal moves it takes the game's first, so the line owes nothing to threads or tables.
+    """
+    budget = Budget(time)
+    while True:
+        with solver._analysis(position, budget) as analysis:
+            prover, bounds, line = analysis.prover, analysis.bounds, list[Any]()
+            with suppress(LimitError):
+                prover.settle([bounds], Goal.RANK if prover.max_score == 1 else Goal.SCORE, budget)
+                value = bounds.low if prover.max_score == 1 else at_least(score_of(bounds.low))
+                while len(line) < plies and not bounds.finished:
+                    options = bounds.after(bounds.position.candidates())
+                    best = next(o for o in options if prover.move_reaches(o, value, budget))
+                    line.append(best.move)
+                    bounds = Bounds(bounds.position.play(best.move), prover.max_score)
+                    value = best.sign * after_move(value)
+                    value = value if prover.max_score == 1 else at_least(score_of(value))
+            return line
 
 
 def _is_lost(bounds: Bounds[Any], player: Player) -> bool:
@@ -88,7 +117,8 @@ def _judge_move(move: Any, before: Evaluation, after: Evaluation, clear_lead: fl
         fault: Blunder = "loses" if high < DRAW else "misses a win"
         return Judgement(position, played, fault, move_result(best.move, best.value), 0)
 
-    if (before.estimate or after.estimate) and before.line and before.line[0] != move:
+    may_be_bettered = best.high >= DRAW and low <= DRAW and low < best.high
+    if (before.estimate or after.estimate) and may_be_bettered and before.line not in ((), (move,)):
         drop = _prospects(before, clear_lead) - sign * _prospects(after, clear_lead)
         if drop > _NOTICEABLE:
             guess = MoveResult(before.line[0], Outcome.UNKNOWN, None)

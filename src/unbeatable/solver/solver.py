@@ -1,4 +1,4 @@
-"""`solve` and `Solver`, through which every request for a value or a move reaches a search."""
+"""`Solver`, through which every request for a value or a move reaches a search."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from unbeatable.books.book import shipped_book
+from unbeatable.books.prover import BookProver
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import (
     DEFAULT_MEMORY,
@@ -21,33 +23,10 @@ from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import WIDEST_MARGIN
 from unbeatable.core.result import MoveResult, Outcome, Result, move_result
 from unbeatable.search.bounds import Bounds, Goal, MoveBounds
+from unbeatable.search.prover import Prover
 from unbeatable.solver.analysis import Analysis, Evaluation
 from unbeatable.solver.backends import Backend, backend_type
 from unbeatable.system.threads import no_full_collections
-
-
-def solve(
-    position: Game[Move],
-    *,
-    weak: bool = False,
-    all_moves: bool = False,
-    time: float | None = None,
-    depth: int | None = None,
-    memory: float = DEFAULT_MEMORY,
-    threads: int | None = None,
-    on_depth: Callable[[Result[Move]], None] | None = None,
-) -> Result[Move]:
-    """Find who wins under best play, how soon, and with which move.
-
-    `weak` proves the outcome only, which is faster. `all_moves` also solves each legal move.
-    After `time` seconds, or at `depth` plies, the result holds what was proved by then, or else
-    an estimate; `on_depth` is given each estimate as it is made. `memory` limits the tables, in
-    megabytes. A compiled search uses so many `threads`, or else one for each core.
-    """
-    solver = Solver(memory=memory, threads=threads)
-    return solver.solve(
-        position, weak=weak, all_moves=all_moves, time=time, depth=depth, on_depth=on_depth
-    )
 
 
 class Solver:
@@ -131,13 +110,32 @@ class Solver:
                 self._game = game
                 self._new_backend(position, position.max_score)
                 spot_check(position, position.max_score, budget)
-            return Analysis(position, self._backend, budget, depth)
+            return Analysis(position, self._backend, self._prover(position, budget), budget, depth)
         except UndeclaredMarginError:
             self._new_backend(position, WIDEST_MARGIN)
-            return Analysis(position, self._backend, budget, depth)
+            return Analysis(position, self._backend, self._prover(position, budget), budget, depth)
+
+    def _prover(self, position: Game[Move], budget: Budget) -> Prover[Move]:
+        return self._backend.prover(position, budget)
 
     def _new_backend(self, position: Game[Any], max_score: int) -> None:
         self._backend = backend_type(position)(max_score, self._memory, self._threads)
+
+
+class OpeningSolver(Solver):
+    """A solver that also looks in the books that come with the package."""
+
+    def _new_backend(self, position: Game[Any], max_score: int) -> None:
+        super()._new_backend(position, max_score)
+        self._book = shipped_book(position)
+
+    def _prover(self, position: Game[Move], budget: Budget) -> Prover[Move]:
+        searcher = super()._prover(position, budget)
+        return BookProver(self._book, searcher) if self._book else searcher
+
+
+def solver_for_play(memory: float, threads: int | None, book: bool = True) -> Solver:
+    return (OpeningSolver if book else Solver)(memory=memory, threads=threads)
 
 
 def evaluate(

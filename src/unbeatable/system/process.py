@@ -287,3 +287,16 @@ def _clean_up(task: str, name: str) -> None:
 
 if __name__ == "__main__":
     _clean_up(*sys.argv[1:])
+
+
+def end_with_parent() -> None:
+    """Make this process deaf to Ctrl-C, and end it when its parent ends, even by a kill."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = psutil.Process().parent()
+
+    def watch() -> None:
+        while parent and parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            sleep(0.2)
+        os._exit(0)
+
+    Thread(target=watch, daemon=True).start()

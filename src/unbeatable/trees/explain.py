@@ -10,7 +10,7 @@ from unbeatable.core.contract import check_members, checked_moves, require_a_pos
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.rank import WIDEST_MARGIN
-from unbeatable.solver.solver import Solver, evaluate
+from unbeatable.solver.solver import OpeningSolver, Solver, evaluate
 from unbeatable.system.files import format_of, write_whole
 from unbeatable.trees.as_dot import as_dot
 from unbeatable.trees.as_json import NodeRecord, as_json, records
@@ -114,7 +114,7 @@ def explain(
     all to value the nodes where it stops. Nested lists of numbers are a tree too, with MAX or
     the given player at its `root`.
     """
-    solver = Solver(memory=memory, threads=threads)
+    solver = OpeningSolver(memory=memory, threads=threads)
     checked_depth(depth)
     checked_time(time)
     if isinstance(position, list | tuple):

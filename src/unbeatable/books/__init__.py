@@ -1,0 +1,1 @@
+"""Books of proved positions, and the provers that read and write them."""
