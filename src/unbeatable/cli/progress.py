@@ -53,9 +53,8 @@ class Progress:
         if budget.loading:
             self._show("Loading the solver (the first run compiles it, in a few seconds)")
         else:
-            self._show(
-                f"{self.activity}: {budget.news or f'{budget.nodes:,} nodes'}, {budget.seconds:.1f} s"
-            )
+            news = budget.news or f"{budget.nodes:,} nodes"
+            self._show(f"{self.activity}: {news}, {budget.seconds:.1f} s")
 
     def tell(self, news: str) -> None:
         """Show news of work that is not a search."""

@@ -30,17 +30,20 @@ class ConnectFour(GridGame[int]):
 
     cols: int = 7
     rows: int = 6
+    k: int = _FOUR
+    """How many in a row win."""
 
     def __post_init__(self) -> None:
         if not self.cells:
             grid = grid_of(self.cols, self.rows)
-            if max(self.cols, self.rows) < _FOUR:
+            if self.k == _FOUR > max(self.cols, self.rows):
                 raise InputError(f"four in a row needs four columns or four rows, not {grid}")
+            lines_of(self.cols, self.rows, self.k)  # This refuses any other line that can't fit.
             object.__setattr__(self, "cells", EMPTY * grid.size)
 
     @property
     def _lines(self) -> Lines:
-        return lines_of(self.cols, self.rows, _FOUR)
+        return lines_of(self.cols, self.rows, self.k)
 
     def moves(self) -> list[int]:
         return [column for column in range(self.cols) if self.cells[column] == EMPTY]
@@ -89,6 +92,8 @@ class ConnectFour(GridGame[int]):
 
     @property
     def game_name(self) -> str:
+        if self.k != _FOUR:
+            return f"connect4:{self._grid}x{self.k}"
         return "connect4" if (self.cols, self.rows) == (7, 6) else f"connect4:{self._grid}"
 
     def notation(self, column: int, /) -> str:

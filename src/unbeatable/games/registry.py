@@ -49,8 +49,8 @@ class Family:
         if not sizes and not self.needs_sizes:
             return self.start()
         numbers = [number.strip() for number in re.split("[x×,]", sizes)]
-        wanted = len(self.sizes.split("x")) if self.sizes else 0
-        counted = len(numbers) == wanted or "," in self.sizes
+        most = len(self.sizes.split("x")) if self.sizes else 0
+        counted = most - self.sizes.count("[") <= len(numbers) <= most or "," in self.sizes
         if not counted or not all(re.fullmatch("[0-9]{1,9}", n) for n in numbers):
             given = f"{self.name}:{sizes}" if sizes else self.name
             raise InputError(f"write {self.usage}, as in {self.example}, not {quoted(given)}")
@@ -75,7 +75,7 @@ _SLIDING = (
 
 _BOARD = "a {0.cols}x{0.rows} board"
 _DROPPING = (
-    "Take turns to drop a stone into a column. Four in a row, column or diagonal wins; a full "
+    "Take turns to drop a stone into a column. {} in a row, column or diagonal wins; a full "
     "board with no line is a draw."
 )
 _TAKING = "Take any number of sticks from one heap: the move b2 takes two from heap b."
@@ -132,10 +132,10 @@ FAMILIES = {
             "connect4",
             "Connect Four",
             ConnectFour,
-            f"{_DROPPING} The board is 7x6 unless you give one.",
+            _DROPPING.format("Four") + " The board is 7x6 unless you give one, and K is 4.",
             example="connect4:6x5",
-            sizes="COLSxROWS",
-            sized_rules=_DROPPING + " The board is {0.cols}x{0.rows}.",
+            sizes="COLSxROWS[xK]",
+            sized_rules=_DROPPING.format("{0.k}") + " The board is {0.cols}x{0.rows}.",
         ),
         Family("achi", "Achi", Achi, _SLIDING.format("four"), example="achi"),
         Family("tapatan", "Tapatan", Tapatan, _SLIDING.format("three"), example="tapatan"),

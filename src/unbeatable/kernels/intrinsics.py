@@ -1,6 +1,6 @@
 """The machine operations that Numba lacks: bit counts on sets of cells, atomics and prefetch.
 
-A set of cells is an unsigned 64-bit word. Numba turns a mix of signed and unsigned words into a
+A set of cells is an unsigned 64-bit word, or a `double_word`. Numba turns a mix of signed and unsigned words into a
 float or a signed word, so kernels make their sets with these names only. To Numba a NumPy record is
 a pointer, which costs far less to pass around than an array.
 """
@@ -13,6 +13,7 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic
 
+from unbeatable.kernels.double_word import DOUBLE_WORD
 from unbeatable.kernels.jit import helper
 
 Cells = int
@@ -29,23 +30,27 @@ if TYPE_CHECKING:
 else:
     word = np.uint64
 
+    def _as_set(kind: Any) -> Any:
+        return kind if kind == DOUBLE_WORD else types.uint64
+
     @intrinsic
     def popcount(typing_context: Any, cells: Any) -> Any:
         """How many cells the set has."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.ctpop(arguments[0])
+            return builder.trunc(builder.ctpop(arguments[0]), ir.IntType(64))
 
-        return types.int64(types.uint64), emit
+        return types.int64(_as_set(cells)), emit
 
     @intrinsic
     def lsb(typing_context: Any, cells: Any) -> Any:
         """The least significant bit: the lowest cell of a set that is not empty."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
+            zeros = builder.cttz(arguments[0], context.get_constant(types.boolean, True))
+            return builder.trunc(zeros, ir.IntType(64))
 
-        return types.int64(types.uint64), emit
+        return types.int64(_as_set(cells)), emit
 
     @intrinsic
     def msb(typing_context: Any, cells: Any) -> Any:
@@ -123,21 +128,23 @@ else:
 
     @intrinsic
     def read_word(typing_context: Any, record: Any, index: Any) -> Any:
-        """One of a record's words, read whole even while another thread writes it."""
+        """One of a record's words or double words, read whole even while another thread writes it."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            place = _place(builder, arguments[0], _WORD, arguments[1])
-            return builder.load_atomic(place, "monotonic", 8)
+            place = _place(builder, arguments[0], ir.IntType(kind.bitwidth), arguments[1])
+            return builder.load_atomic(place, "monotonic", kind.bitwidth // 8)
 
-        return types.uint64(record, types.int64), emit
+        kind = record.members[0][1]
+        return kind(record, types.int64), emit
 
     @intrinsic
     def write_word(typing_context: Any, record: Any, index: Any, value: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            place = _place(builder, arguments[0], _WORD, arguments[1])
-            builder.store_atomic(arguments[2], place, "monotonic", 8)
+            place = _place(builder, arguments[0], ir.IntType(kind.bitwidth), arguments[1])
+            builder.store_atomic(arguments[2], place, "monotonic", kind.bitwidth // 8)
 
-        return types.void(record, types.int64, types.uint64), emit
+        kind = record.members[0][1]
+        return types.void(record, types.int64, kind), emit
 
     @intrinsic
     def try_lock(typing_context: Any, record: Any) -> Any:

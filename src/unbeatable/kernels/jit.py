@@ -73,3 +73,12 @@ def kernel(signature: Any) -> Callable[[Function], Function]:
         return compiled(cache=False)  # No folder for the cache is writable.
 
     return compile_now
+
+
+def compile_also(function: Any, signature: Any) -> None:
+    """Compile a kernel for a second set of types, after the kernels that it calls."""
+    function.disable_compile(False)
+    try:
+        function.compile(signature)
+    finally:
+        function.disable_compile()

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from unbeatable.core.budget import Budget
+from unbeatable.kernels.double_word import like, width_of
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, cell_bit, clear_lsb, lsb, neighbour, word
 from unbeatable.kernels.jit import helper
 from unbeatable.system.threads import run_beside
@@ -126,21 +127,22 @@ def release_node(board: Board, ply: int, tag: int, is_solved: bool) -> None:
 
 @helper
 def highest_weighted(board: Board, ply: int, cells: Cells) -> Cells:
-    """Move ordering on a board of one word: the set of the one cell with the highest `weight`."""
+    """Move ordering on a bitboard: the set of the one cell with the highest `weight`."""
     # A weight, made positive, and its cell go in one number, so that a tie goes to the lowest cell.
     most = 0
     while cells:
         cell = lsb(cells)
-        most = max(most, (board.weight[ply, cell] + _WEIGHT_OFFSET) << 6 | (63 - cell))
+        most = max(most, (board.weight[ply, cell] + _WEIGHT_OFFSET) << 7 | (127 - cell))
         cells = clear_lsb(cells)
-    return cell_bit(63 - (most & 63))
+    return like(cells, 1) << word(127 - (most & 127))
 
 
 @helper
 def next_move(board: Board, ply: int, tag: int, moves: Cells, is_first: bool) -> Cells:
-    """On a board of one word, claim and return the best move that no other thread is trying."""
+    """On a bitboard, claim and return the best move that no other thread is trying."""
     if tag and not is_first:
-        free = moves & ~claimed_moves(board, ply, tag)
+        claimed = like(moves, claimed_moves(board, ply, tag))  # A claim has only six bits of a cell.
+        free = moves & ~(claimed | claimed << word(width_of(moves) - 64))
         moves = free if free else moves
     move = highest_weighted(board, ply, moves)
     if tag:

@@ -32,8 +32,9 @@ class SharedTable:
         rehash: Callable[[Entries, int, int], None],
         used: str,
         nodes_per_entry: int = 0,
+        least_bytes: int = 0,
     ) -> None:
-        self._doublings = max(0, (memory // _FIRST_BYTES).bit_length() - 1)
+        self._doublings = max(0, (memory // max(_FIRST_BYTES, least_bytes)).bit_length() - 1)
         pairs = (memory >> self._doublings) // (2 * entry.itemsize)
         try:
             pages = _untouched_pages((2 * pairs << self._doublings) * entry.itemsize)

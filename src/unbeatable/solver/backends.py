@@ -250,12 +250,12 @@ class MisereBackend(MnkBackend):
 
 
 class ConnectFourBackend(KernelBackend[ConnectFour]):
-    """Compiled where the board, with a spare bit for each column, fits in a word."""
+    """Compiled where the board, with a spare bit for each column, fits in two words."""
 
     _gravity = True
 
     def _fits(self, position: ConnectFour) -> bool:
-        return position.cols * (position.rows + 1) <= _WORD
+        return position.cols * (position.rows + 1) <= 2 * _WORD and position.k > 1
 
     def _suits_kernel(self, position: ConnectFour) -> bool:
         return self._fits(position) and _is_big(position)
@@ -271,7 +271,7 @@ class ConnectFourBackend(KernelBackend[ConnectFour]):
         return ConnectFourEstimator(position)
 
     def is_within_reach(self, position: ConnectFour) -> bool:
-        is_quick = position.cols <= 7 and position.rows <= 6
+        is_quick = position.cols <= 7 and position.rows <= 6 and position.k <= 4
         is_quick |= position.cells.count(EMPTY) <= _IN_REACH_OF_CONNECT_FOUR
         return super().is_within_reach(position) or (is_quick and self.is_compiled(position))
 

@@ -1,79 +1,122 @@
-"""The Connect Four bitboard: a word for the stones, column after column, each with a spare bit.
+"""The Connect Four bitboard: the stones, column after column, each with a spare bit.
 
 A column's bits go up from its bottom. The spare bits keep a shifted set of cells from running on
 into the next column.
+
+A board of over 64 bits, or one with lines of another length than four, takes a double word.
 
 A *score* is 0 for a draw. For a win it is 1, and 1 more for each pair of cells left empty, so it
 doesn't depend on how the position arose. A loss has the winner's score, negated.
 """
 
-from typing import cast
+from functools import cache
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
 
 from unbeatable.core.game import Game, Player
 from unbeatable.games.connect4 import ConnectFour
+from unbeatable.kernels.double_word import DOUBLE_WORD, STORED, halves, like, typed_record, width_of
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, word
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import CONTROL, Board
 
-MAX_PLIES = 66
 ONE, TWO = word(1), word(2)
+_SHORT = word(63)
+"""No step or run is longer than this many bits, which makes a double word quicker to shift."""
 
 _STONES = {Player.MAX: str.maketrans("XO.", "100"), Player.MIN: str.maketrans("XO.", "010")}
 _TAKEN = str.maketrans("XO.", "110")
 
-_BOARD = np.dtype(
-    [
+
+class Width(NamedTuple):
+    """The types for boards of one word, or of two. The kernels are compiled for each."""
+
+    bits: int
+    stored: Any
+    """NumPy's type for a set of cells."""
+    cells: Any
+    """Numba's."""
+    passed: Any
+    """Numba's, as it comes from Python."""
+
+    def argument(self, cells: int) -> Any:
+        return cells if self.bits == 64 else halves(cells)
+
+    @property
+    def boards(self) -> Any:
+        """Numba's type for the threads' boards, as they come from Python."""
+        return numba.from_dtype(_record(self))[::1]
+
+    @property
+    def board(self) -> Any:
+        return typed_record(self.boards.dtype)
+
+
+NARROW = Width(64, np.uint64, numba.uint64, numba.uint64)
+WIDE = Width(128, STORED, DOUBLE_WORD, numba.types.UniTuple(numba.uint64, 2))
+
+
+def width_for(game: ConnectFour) -> Width:
+    """The narrow kernels are for four in a row alone, so that they need no test of it."""
+    return NARROW if game.cols * (game.rows + 1) <= 64 and game.k == 4 else WIDE
+
+
+@cache
+def _record(width: Width) -> "np.dtype[np.void]":
+    cells, bits, plies = width.stored, width.bits, width.bits + 2
+    fields: list[Any] = [
         *CONTROL,
         ("size", np.int64),
         ("columns", np.int64),
+        ("k", np.int64),
         ("stride", np.uint64),  # From a cell to the one on its right.
-        ("cells", np.uint64),
-        ("bottom", np.uint64),
+        ("cells", cells),
+        ("bottom", cells),
         # The top row and every second row under it. A side that answers each move in the same
         # column gets these.
-        ("upper", np.uint64),
-        ("left_half", np.uint64),
-        ("column_of", np.uint64, (64,)),
+        ("upper", cells),
+        ("left_half", cells),
+        ("column_of", cells, (bits,)),
         ("fold_above", np.int64),  # Mirror images are looked for above this many empty cells.
         ("bucket_shift", np.uint64),
         # For the order of moves: a bit for each line through a cell, and the cell's own worth when
         # an even or an odd number of cells are empty.
-        ("lines", np.uint64, (64,)),
-        ("worth", np.int64, (2, 64)),
+        ("lines", cells, (bits,)),
+        ("worth", np.int64, (2, bits)),
         # For each move of the node at each ply.
-        ("weight", np.int64, (MAX_PLIES, 64)),
-        ("threats", np.uint64, (MAX_PLIES, 64)),
-        ("hashes", np.uint64, (MAX_PLIES, 64)),
-        ("line", np.int8, (MAX_PLIES, MAX_PLIES)),
-    ],
-    align=True,
-)
-BOARD_TYPE = numba.from_dtype(_BOARD)
+        ("weight", np.int64, (plies, bits)),
+        ("threats", cells, (plies, bits)),
+        ("hashes", cells, (plies, bits)),
+        ("line", np.int8, (plies, plies)),
+    ]
+    return np.dtype(fields, align=True)
 
 
-def new_board(columns: int, rows: int) -> Board:
-    """One thread's working memory, with the masks and weights for this size of board."""
-    stride = rows + 1
-    assert columns * stride <= 64
+def new_board(game: ConnectFour, width: Width) -> Board:
+    """One thread's working memory, with the masks and weights for this game."""
+    columns, rows, stride = game.cols, game.rows, game.rows + 1
+    assert columns * stride <= width.bits
     places = {(x, y): x * stride + y for y in range(rows) for x in range(columns)}
-    board = np.zeros(1, _BOARD)[0]
+    board = np.zeros(1, _record(width))[0]
+
+    def stored(cells: int) -> Any:
+        return np.frombuffer(cells.to_bytes(width.bits // 8, "little"), width.stored)[0]
+
     board["size"], board["columns"], board["stride"] = len(places), columns, stride
-    board["cells"] = sum(1 << cell for cell in places.values())
-    board["bottom"] = sum(1 << cell for (_, y), cell in places.items() if y == 0)
-    board["upper"] = sum(1 << cell for (_, y), cell in places.items() if (rows - y) % 2)
-    board["left_half"] = (1 << ((columns + 1) // 2 * stride)) - 1
-    board["fold_above"] = len(places) * 5 // 7
+    board["k"], board["fold_above"] = game.k, len(places) * 5 // 7
+    board["cells"] = stored(sum(1 << cell for cell in places.values()))
+    board["bottom"] = stored(sum(1 << cell for (_, y), cell in places.items() if y == 0))
+    board["upper"] = stored(sum(1 << cell for (_, y), cell in places.items() if (rows - y) % 2))
+    board["left_half"] = stored((1 << ((columns + 1) // 2 * stride)) - 1)
 
     # Upright lines are too easily stopped to count. A big board keeps its lowest lines.
-    runs = ([(x + n, y + n * up) for n in range(4)] for x, y in places for up in (0, 1, -1))
-    lines = [run for run in runs if run[-1] in places]
-    for bit, line in enumerate(lines[:64]):
-        board["lines"][[places[place] for place in line]] |= word(1 << bit)
+    runs = ([(x + n, y + n * up) for n in range(game.k)] for x, y in places for up in (0, 1, -1))
+    lines = [run for run in runs if run[-1] in places][: width.bits]
     for (x, y), cell in places.items():
-        board["column_of"][cell] = ((1 << rows) - 1) << (x * stride)
+        board["lines"][cell] = stored(sum(1 << n for n, run in enumerate(lines) if (x, y) in run))
+        board["column_of"][cell] = stored(((1 << rows) - 1) << (x * stride))
         upper, off_centre = (rows - y) % 2, abs(2 * x - columns + 1)
         worth = 4 * upper + (3 if y == rows - 1 else 0) - off_centre
         board["worth"][:, cell] = worth + 4 * (1 - upper), worth + 4 * upper
@@ -97,35 +140,59 @@ def playable(board: Board, taken: Cells) -> Cells:
 
 
 @helper
+def _is_four(board: Board) -> bool:
+    return bool(width_of(board.cells) == 64 or board.k == 4)
+
+
+@helper
 def _gaps(stones: Cells, step: int) -> Cells:
     """The cells that would complete a four along one direction, which is `step` bits a cell."""
-    before = (stones << step) & (stones << (TWO * step))
-    after = (stones >> step) & (stones >> (TWO * step))
-    far = TWO * step + step
-    two_before = before & ((stones << far) | (stones >> step))
-    two_after = after & ((stones >> far) | (stones << step))
+    near, middle, far = step & _SHORT, TWO * step & _SHORT, (TWO * step + step) & _SHORT
+    before = (stones << near) & (stones << middle)
+    after = (stones >> near) & (stones >> middle)
+    two_before = before & ((stones << far) | (stones >> near))
+    two_after = after & ((stones >> far) | (stones << near))
     return two_before | two_after
 
 
 @helper
+def _gaps_of_any_line(board: Board, stones: Cells) -> Cells:
+    """The cells with k - 1 stones beside them in a line, some before and the rest after."""
+    gaps = like(stones, 0)
+    for step in (ONE, board.stride - ONE, board.stride, board.stride + ONE):
+        before = ~like(stones, 0)
+        for count in range(board.k):
+            after = ~like(stones, 0)
+            for _ in range(board.k - 1 - count):
+                after = (after & stones) >> (step & _SHORT)
+            gaps |= before & after
+            before = (before & stones) << (step & _SHORT)
+    return gaps
+
+
+@helper
 def threats_of(board: Board, stones: Cells, taken: Cells) -> Cells:
-    """The empty cells that would complete a four."""
+    """The empty cells that would complete a line."""
+    empty: Cells = board.cells & ~taken
+    if not _is_four(board):
+        return _gaps_of_any_line(board, stones) & empty
     gaps = (stones & ((stones & (stones << ONE)) << ONE)) << ONE  # On top of an upright three.
     gaps |= _gaps(stones, board.stride)
     gaps |= _gaps(stones, board.stride - ONE) | _gaps(stones, board.stride + ONE)
-    empty: Cells = board.cells & ~taken
     return gaps & empty
 
 
 @helper
 def _fours(stones: Cells, step: int) -> Cells:
     """The first cell of each four along one direction."""
-    pairs = stones & (stones >> step)
-    return pairs & (pairs >> (TWO * step))
+    pairs = stones & (stones >> (step & _SHORT))
+    return pairs & (pairs >> (TWO * step & _SHORT))
 
 
 @helper
-def has_four(board: Board, stones: Cells) -> bool:
+def has_line(board: Board, stones: Cells) -> bool:
+    if not _is_four(board):
+        return (_gaps_of_any_line(board, stones) & stones) != NO_CELLS
     slanting = _fours(stones, board.stride - ONE) | _fours(stones, board.stride + ONE)
     return (_fours(stones, ONE) | _fours(stones, board.stride) | slanting) != NO_CELLS
 

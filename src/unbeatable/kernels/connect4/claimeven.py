@@ -7,7 +7,7 @@ lower cells and the spare ones. If those make no four, the leader can't win. If 
 stones and its upper cells also make a four, the follower wins.
 """
 
-from unbeatable.kernels.connect4.board import has_four, playable
+from unbeatable.kernels.connect4.board import has_line, playable
 from unbeatable.kernels.intrinsics import Cells, lsb, popcount
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import Board
@@ -46,8 +46,8 @@ def claimeven_score(
     # The leader never gets past a threat on one of the follower's cells.
     stops = threats & answers
     reached = empty & _under(board, stops)
-    if has_four(board, (stones ^ taken) | (reached & ~answers)):
+    if has_line(board, (stones ^ taken) | (reached & ~answers)):
         return UNSURE
     if stops:
         return (popcount(empty & ~reached) + 1) // 2
-    return int(has_four(board, stones | answers))
+    return int(has_line(board, stones | answers))

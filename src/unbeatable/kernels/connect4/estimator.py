@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numba
 
@@ -10,13 +11,15 @@ from unbeatable.core.game import Game
 from unbeatable.core.rank import WIN, estimate_of_lead
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.connect4.board import (
-    BOARD_TYPE,
+    NARROW,
     ONE,
+    Width,
     bitboards,
     new_board,
     non_losing_moves,
     playable,
     threats_of,
+    width_for,
 )
 from unbeatable.kernels.connect4.claimeven import claimeven_score
 from unbeatable.kernels.connect4.ordering import (
@@ -25,8 +28,9 @@ from unbeatable.kernels.connect4.ordering import (
     place_weight,
     threat_weight,
 )
+from unbeatable.kernels.double_word import joined, typed
 from unbeatable.kernels.intrinsics import Cells, clear_lsb, isolate_lsb, lsb, popcount
-from unbeatable.kernels.jit import helper, kernel
+from unbeatable.kernels.jit import compile_also, helper, kernel
 from unbeatable.kernels.parallel import (
     ANY_CELL,
     ROOT,
@@ -50,15 +54,18 @@ class ConnectFourEstimator:
     """The `Estimator` for one size of board. It needs no table."""
 
     def __init__(self, game: ConnectFour) -> None:
-        self._stride = game.rows + 1
-        self._runner = Runner(new_board(game.cols, game.rows), 0)
+        width = width_for(game)
+        compile_also(_alpha_beta, _signature(width))
+        compile_also(_estimate, _entry_signature(width))
+        self._stride, self._passed = game.rows + 1, width.argument
+        self._runner = Runner(new_board(game, width), 0)
         # Numba's first call with new types is slow. This makes it now, with no nodes allowed.
-        _alpha_beta(self._runner.board, 0, 0, 0, 0, 0, ROOT)
+        _estimate(self._runner.boards, self._passed(0), self._passed(0), 0)
 
     def search(self, position: Game[int], depth: int, budget: Budget) -> Iterator[Estimate[int]]:
         stones, taken, empty = bitboards(position)
         board = self._runner.board
-        root = partial(_alpha_beta, board, stones, taken, depth, -WIN, WIN, ROOT)
+        root = partial(_estimate, self._runner.boards, self._passed(stones), self._passed(taken), depth)
         (value,) = self._runner.run(lambda _: root(), budget.node_limit, budget)
         line = tuple(cell // self._stride for cell in read_pv(board["line"]))
         yield Estimate(depth, estimate_of_lead(value, _HALF_WAY), line, complete=depth >= empty)
@@ -93,7 +100,11 @@ def _evaluate(board: Board, stones: Cells, taken: Cells, threats: Cells, dangers
     return min(lead, 0) if sure == 0 else lead
 
 
-@kernel(numba.int64(BOARD_TYPE, numba.uint64, numba.uint64, *[numba.int64] * 4))
+def _signature(width: Width) -> Any:
+    return numba.int64(width.board, width.cells, width.cells, *[numba.int64] * 4)
+
+
+@kernel(_signature(NARROW))
 def _alpha_beta(
     board: Board, stones: Cells, taken: Cells, depth: int, alpha: int, beta: int, ply: int
 ) -> int:
@@ -143,3 +154,12 @@ def _alpha_beta(
             best = value
             update_pv(board.line, ply, lsb(move))
     return best
+
+
+def _entry_signature(width: Width) -> Any:
+    return numba.int64(width.boards, width.passed, width.passed, numba.int64)
+
+
+@kernel(_entry_signature(NARROW))
+def _estimate(boards: Any, stones: Any, taken: Any, depth: int) -> int:
+    return _alpha_beta(typed(boards[0]), joined(stones), joined(taken), depth, -WIN, WIN, ROOT)

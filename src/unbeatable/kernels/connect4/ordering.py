@@ -1,7 +1,8 @@
 """Move ordering for Connect Four. It changes the time taken, never the answer."""
 
 from unbeatable.kernels.connect4.board import ONE, TWO, playable
-from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, lsb, popcount
+from unbeatable.kernels.double_word import like
+from unbeatable.kernels.intrinsics import Cells, clear_lsb, lsb, popcount
 from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import Board
 
@@ -11,8 +12,8 @@ LineSet = int
 
 @helper
 def lines_touching(board: Board, stones: Cells) -> LineSet:
-    """The lines of four that have one of these stones on them."""
-    lines = NO_CELLS
+    """The lines that have one of these stones on them."""
+    lines = like(stones, 0)
     while stones:
         lines |= board.lines[lsb(stones)]
         stones = clear_lsb(stones)

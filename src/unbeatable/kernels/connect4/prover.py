@@ -11,19 +11,22 @@ from unbeatable.core.game import Game
 from unbeatable.core.rank import DRAW, rank, sign_of
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.connect4.board import (
-    BOARD_TYPE,
+    NARROW,
+    Width,
     bitboards,
-    has_four,
+    has_line,
     new_board,
     non_losing_moves,
     playable,
     threats_of,
+    width_for,
 )
 from unbeatable.kernels.connect4.ordering import lines_touching
-from unbeatable.kernels.connect4.search import STOPPED, negamax
-from unbeatable.kernels.connect4.table import BUCKET_TYPE, Bucket, first_bucket, new_table
-from unbeatable.kernels.intrinsics import Cells, cell_bit, lsb, popcount
-from unbeatable.kernels.jit import helper, kernel
+from unbeatable.kernels.connect4.search import STOPPED, negamax, signature_for
+from unbeatable.kernels.connect4.table import Bucket, bucket_type, first_bucket, new_table
+from unbeatable.kernels.double_word import joined, like, typed
+from unbeatable.kernels.intrinsics import Cells, lsb, popcount, word
+from unbeatable.kernels.jit import compile_also, helper, kernel
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner
 from unbeatable.kernels.table import Entries
 from unbeatable.search.bounds import Bounds, Goal
@@ -49,13 +52,18 @@ class ConnectFourProver(Prover[int]):
 
     node_unit = 8_000
 
-    def __init__(self, game: ConnectFour, memory: int, threads: int) -> None:
-        self._stride = game.rows + 1
-        self._runner = Runner(new_board(game.cols, game.rows), _QUICK_NODES, threads, memory)
-        self._table = new_table(self._runner.memory_left)
+    def __init__(self, game: ConnectFour, memory: int, threads: int, width: Width | None = None) -> None:
+        width = width or width_for(game)
+        compile_also(negamax, signature_for(width))
+        compile_also(_narrow_score, _entry_signature(width, 5))
+        compile_also(_principal_variation, _entry_signature(width, 2))
+        self._stride, self._passed = game.rows + 1, width.argument
+        self._runner = Runner(new_board(game, width), _QUICK_NODES, threads, memory)
+        self._table = new_table(self._runner.memory_left, width)
         # Numba's first call with new types is slow. These make it now, with no nodes allowed.
-        _narrow_score(self._runner.boards, self._table.entries, 0, 0, 0, 0, 0, 0, 0)
-        _principal_variation(self._runner.boards, self._table.entries, 0, 0, 0, 0)
+        empty = self._runner.boards, self._table.entries, self._passed(0), self._passed(0)
+        _narrow_score(*empty, 0, 0, 0, 0, 0)
+        _principal_variation(*empty, 0, 0)
 
     def bound(self, position: Game[int], target: int, budget: Budget) -> Bound[int]:
         stones, taken, empty = bitboards(position)
@@ -88,7 +96,8 @@ class ConnectFourProver(Prover[int]):
         runner, restarts, ended = self._runner, 0, 0
         while not ended:
             entries = self._table.ready(budget)
-            search = partial(_principal_variation, runner.boards, entries, stones, taken, score)
+            passed = self._passed(stones), self._passed(taken)
+            search = partial(_principal_variation, runner.boards, entries, *passed, score)
             nodes = self._nodes_to_run(restarts, budget)
             ended, length, thread = max(runner.run(search, nodes, budget))
             restarts += 1
@@ -105,10 +114,11 @@ class ConnectFourProver(Prover[int]):
         """
         runner, table, restarts = self._runner, self._table, 0
         least, most = targets.start, targets.stop - 1
+        passed = self._passed(stones), self._passed(taken)
         while low < high and low < most and least <= high:
             entries = table.ready(budget)
             search = partial(
-                _narrow_score, runner.boards, entries, stones, taken, low, high, least, most
+                _narrow_score, runner.boards, entries, *passed, low, high, least, most
             )
             column, nodes = None, self._nodes_to_run(restarts, budget)
             for new_low, new_high, cell in runner.run(search, nodes, budget):
@@ -159,16 +169,18 @@ def _root_bound(
     return value, board.chosen
 
 
-# Arrays pass from Python ten times faster than records do.
-_POSITION = BOARD_TYPE[::1], BUCKET_TYPE[::1], numba.uint64, numba.uint64
+def _entry_signature(width: Width, numbers: int) -> Any:
+    """The types of a kernel that Python calls. Arrays pass ten times faster than records do."""
+    position = width.boards, bucket_type(width)[::1], width.passed, width.passed
+    return numba.types.UniTuple(numba.int64, 3)(*position, *[numba.int64] * numbers)
 
 
-@kernel(numba.types.UniTuple(numba.int64, 3)(*_POSITION, *[numba.int64] * 5))
+@kernel(_entry_signature(NARROW, 5))
 def _narrow_score(
     boards: Any,
     entries: Entries,
-    stones: Cells,
-    taken: Cells,
+    own_stones: Any,
+    all_stones: Any,
     low: int,
     high: int,
     least: int,
@@ -180,7 +192,7 @@ def _narrow_score(
     A quick win or loss is cheap to ask about, and may stand beside lines that are very dear, so
     those come first for a while. Then the targets go outwards from a draw, where most scores are.
     """
-    board = boards[thread]
+    board, stones, taken = typed(boards[thread]), joined(own_stones), joined(all_stones)
     table, limit, proof = first_bucket(board, entries), board.node_limit, ANY_CELL
     early = min(limit // _EARLY_DIVISOR, max(_EARLY_NODES, limit // _LATE_DIVISOR))
     for is_early in (True, False):
@@ -200,17 +212,18 @@ def _narrow_score(
     return low, high, proof
 
 
-@kernel(numba.types.UniTuple(numba.int64, 3)(*_POSITION, numba.int64, numba.int64))
+@kernel(_entry_signature(NARROW, 2))
 def _principal_variation(
-    boards: Any, entries: Entries, stones: Cells, taken: Cells, score: int, thread: int
+    boards: Any, entries: Entries, own_stones: Any, all_stones: Any, score: int, thread: int
 ) -> tuple[int, int, int]:
     """Put best play in `line`. Return whether it ends the game, its length, and `thread`."""
-    board = boards[thread]
+    board, stones, taken = typed(boards[thread]), joined(own_stones), joined(all_stones)
     table, length = first_bucket(board, entries), 0
-    while taken != board.cells and not has_four(board, stones ^ taken):
+    while taken != board.cells and not has_line(board, stones ^ taken):
         value, cell = _root_bound(board, table, stones, taken, score)
         if value == STOPPED:
             return 0, length, thread
         board.line[0, length] = cell
-        stones, taken, score, length = stones ^ taken, taken | cell_bit(cell), -score, length + 1
+        stones, taken = stones ^ taken, taken | like(taken, 1) << word(cell)
+        score, length = -score, length + 1
     return 1, length, thread

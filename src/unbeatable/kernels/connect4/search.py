@@ -1,10 +1,13 @@
 """The exact search for Connect Four: fail-soft negamax with a null window, on bitboards."""
 
+from typing import Any
+
 import numba
 
 from unbeatable.kernels.connect4.board import (
-    BOARD_TYPE,
+    NARROW,
     ONE,
+    Width,
     non_losing_moves,
     threats_of,
     without_mirror_images,
@@ -12,14 +15,14 @@ from unbeatable.kernels.connect4.board import (
 from unbeatable.kernels.connect4.claimeven import claimeven_score
 from unbeatable.kernels.connect4.ordering import LineSet, place_weight, threat_weight
 from unbeatable.kernels.connect4.table import (
-    BUCKET_TYPE,
-    HIGHEST,
     Bucket,
     bucket_of,
+    bucket_type,
     hash_of,
     probe,
     store,
 )
+from unbeatable.kernels.double_word import like, low_word, typed_record, width_of
 from unbeatable.kernels.intrinsics import (
     Cells,
     clear_lsb,
@@ -49,7 +52,12 @@ _FEW_CELLS = 20
 """Threads share out only the nodes that have more empty cells than this."""
 
 
-@kernel(numba.int64(BOARD_TYPE, BUCKET_TYPE, *[numba.uint64] * 6, numba.int64, numba.int64))
+def signature_for(width: Width) -> Any:
+    bucket = typed_record(bucket_type(width))
+    return numba.int64(width.board, bucket, *[width.cells] * 6, numba.int64, numba.int64)
+
+
+@kernel(signature_for(NARROW))
 def negamax(
     board: Board,
     table: Bucket,
@@ -88,7 +96,7 @@ def negamax(
     # Probe the transposition table, and prefetch the children's buckets for later. A forced move
     # is not worth an entry, nor the wait for one.
     is_forced = not clear_lsb(moves)
-    hashed = word(0)
+    hashed, highest = like(stones, 0), width_of(stones) // 2
     if not is_forced:
         hashed = hash_of(board, stones, taken, empty)
         low, high = probe(board, table, hashed)
@@ -122,7 +130,7 @@ def negamax(
         cells = clear_lsb(cells)
 
     # Enhanced transposition cutoff: a child's entry may reach the target, or rule its move out.
-    value, untried, tag = -HIGHEST, moves, ALONE
+    value, untried, tag = -highest, moves, ALONE
     if not is_forced:
         cells = moves
         while cells:
@@ -133,7 +141,7 @@ def negamax(
                 value, untried = max(value, -low), untried ^ isolate_lsb(cells)
             cells = clear_lsb(cells)
         if empty > _FEW_CELLS:
-            tag = node_tag(board, ply, hashed + word(target << 8))
+            tag = node_tag(board, ply, low_word(hashed >> word(width_of(hashed) - 64)) + word(target << 8))
 
     # Search the moves that are left, best first, until one reaches the target: the beta cutoff.
     is_first = tag == ALONE or bool(highest_weighted(board, ply, moves) & untried)
@@ -160,7 +168,7 @@ def negamax(
 
     # Store the bound, and tell any other thread at this node that it is solved.
     if value != STOPPED and not is_forced:
-        low, high = (value, HIGHEST) if value >= target else (-HIGHEST, value)
+        low, high = (value, highest) if value >= target else (-highest, value)
         store(board, table, hashed, low, high, board.nodes - nodes_before)
     release_node(board, ply, tag, value != STOPPED)
     if value == STOPPED and should_restart(board, ply):

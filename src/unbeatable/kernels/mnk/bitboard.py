@@ -23,7 +23,7 @@ from unbeatable.kernels.parallel import CONTROL, Board
 
 MOST_CELLS = 64
 _MAX_LINES = 4 * MOST_CELLS
-_MAX_PLIES = MOST_CELLS + 4
+_MAX_PLIES = MOST_CELLS + 6
 
 MAKER = 2
 """The index of the maker-breaker search's list of live lines, beside the two sides' lists."""
@@ -47,6 +47,8 @@ _BOARD = np.dtype(
         ("companions", np.uint64, (MOST_CELLS,)),
         ("partners", np.uint64, (MOST_CELLS,)),
         ("zone", np.uint64),
+        ("checks_zones", np.int64),
+        ("wrong_zones", np.int64),
         # For a pairing: each line's free cells, the lines by the number of those, the lines through
         # each cell, and how much they need it.
         ("free", np.uint64, (MOST_CELLS,)),

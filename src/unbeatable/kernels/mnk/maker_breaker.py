@@ -4,6 +4,10 @@ An attacker who can't win this game can't win the real one, so a NO here is a NO
 
 Each answer comes with a *relevance zone*, the empty cells that its proof uses. It would still hold
 if the losing side had all the other cells, so a move of theirs outside the zone needs no search.
+
+A wrong zone seldom changes a value, so values alone don't guard them. With `checks_zones`, each is
+proved again: the losing side is given all the other cells, and a search that uses no zones must
+come to the same answer.
 """
 
 import numpy as np
@@ -52,8 +56,8 @@ from unbeatable.kernels.parallel import (
 )
 from unbeatable.kernels.table import Entries
 
-MAKER_BREAKER, ENTERING = 4, 8
-"""Bits of the mode: one for this search's entries, and one for the node where it begins."""
+MAKER_BREAKER, ENTERING, NO_ZONES = 4, 8, 16
+"""Bits of the mode: for this search's entries, for the node where it begins, and for a check."""
 
 _FOREVER = 999
 
@@ -137,6 +141,14 @@ def _free_threat(board: Board, forcing: Cells) -> Cells:
 
 
 @helper
+def _has_a_line(board: Board, cells: Cells) -> bool:
+    found = False
+    for index in range(board.line_count[0, MAKER]):
+        found |= not board.lines[0, MAKER, index] & ~cells
+    return found
+
+
+@helper
 def _with_zone(board: Board, answer: int, zone: Cells, guarded: Cells) -> int:
     """Put an answer's zone in `board.zone`, and return the answer.
 
@@ -159,7 +171,7 @@ def maker_wins(
         return STOPPED
     board.nodes += 1
     nodes_before = board.nodes
-    mode = (asked & BOTH) | MAKER_BREAKER
+    mode = (asked & (BOTH | NO_ZONES)) | MAKER_BREAKER
     attacking = (asked & ATTACKING) != 0
     success, failure = (YES, NO) if attacking else (NO, YES)
     if asked & ENTERING and turns >= (popcount(free) + attacking) // 2:
@@ -223,8 +235,17 @@ def maker_wins(
         left = attacker if attacking else attacker ^ move
         answer = maker_wins(board, table, left, empty ^ move, mode ^ BOTH, later, ply + 1)
         keep_root_move(board, ply, lsb(move))
-        moves &= board.zone  # It never has the move itself, which is no longer empty.
-        zone = board.zone | (move if answer == success else zone)
+        proved = empty ^ move if mode & NO_ZONES else board.zone
+        if board.checks_zones and not mode & NO_ZONES and answer != STOPPED:
+            kept = left & ~(empty ^ move) | left & proved if answer == YES else left
+            rest, again = (empty ^ move) & proved, mode ^ BOTH | NO_ZONES | ENTERING
+            checked = YES
+            if not _has_a_line(board, kept & ~rest):
+                checked = maker_wins(board, table, kept, rest, again, later, ply + 1)
+            board.wrong_zones += checked == 1 - answer
+            answer = STOPPED if checked == STOPPED else answer
+        moves &= proved  # It never has the move itself, which is no longer empty.
+        zone = proved | (move if answer == success else zone)
 
     if answer != STOPPED and not threats:
         nodes = board.nodes - nodes_before

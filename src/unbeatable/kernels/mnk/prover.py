@@ -1,6 +1,7 @@
 """The `Prover` for k in a row. It turns a target into the kernels' question, and back."""
 
 import itertools
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Protocol, cast
@@ -22,6 +23,9 @@ from unbeatable.kernels.mnk.table import (
 )
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner
 from unbeatable.search.prover import Bound, Prover
+
+CHECK_ZONES = "UNBEATABLE_CHECK_ZONES"
+"""The environment variable that has every relevance zone proved again without zones."""
 
 _FOLDED_MARKS = 10
 """Mirror images of a position rarely meet once the board has this many marks."""
@@ -60,6 +64,9 @@ class MnkProver(Prover[int]):
         self._table = new_table(self._layout.key_words, self._runner.memory_left)
         # Numba's first call with new types is slow. This makes it now, with no nodes allowed.
         board = self._runner.board
+        self._checks_zones = bool(os.environ.get(CHECK_ZONES)) and not self._wide
+        if self._checks_zones:
+            board["checks_zones"] = True
         empty_board = self._layout.set_up(board, (), ())
         self._kernel(board, self._table.entries, *empty_board, ATTACKING, 0, ROOT)
 
@@ -140,6 +147,8 @@ class MnkProver(Prover[int]):
             nodes = self._table.nodes_to_run(runs - 1, budget) if runs else QUICK_NODES
             # STOPPED is above YES and NO, so this picks a thread that finished, if one did.
             answer, cell = min(self._runner.run(search, nodes, budget))
+            if self._checks_zones and self._runner.boards["wrong_zones"].any():
+                raise AssertionError("a relevance zone did not hold, so this proof is unsound")
             if answer != STOPPED:
                 break
         return answer == YES, None if cell == ANY_CELL else cell
