@@ -90,7 +90,7 @@ def whole_games(folder, limit):
 def a_class(folder):
     """A Canvas export in which one bot in ten is broken. The peer is the class a tenth the size."""
     print_row(["students", "audit", "ratio", "memory", "results"], heading=True)
-    broken = [source for name, source in samples.BROKEN.items() if "True" not in source]
+    broken = [source for name, source in samples.BROKEN.items() if name != "always_hangs"]
     sound, runs = cycle(FAST.values()), []
     for size in 30, 300:
         with ZipFile(export := folder / f"class{size}.zip", "w") as archive:

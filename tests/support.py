@@ -101,14 +101,16 @@ def unfinished_positions(draw, game=MNK, sides=(1, 8), empty=(1, 10)):
 
 
 @st.composite
-def drop_positions(draw, empty=(1, 10), most_bits=64):
+def drop_positions(draw, empty=(1, 10), most_bits=64, lines=(4,)):
     """An unfinished Connect Four position on a board of a random shape."""
     random = draw(st.randoms(use_true_random=True))
     shapes = [(cols, rows) for cols in range(1, 20) for rows in range(1, 20) if max(cols, rows) > 3]
     shapes = [(cols, rows) for cols, rows in shapes if cols * (rows + 1) <= most_bits]
     usual = [shape for shape in shapes if min(shape) > 3]
     while True:
-        start = ConnectFour(*random.choice(shapes + 4 * usual), turn=random.choice([1, -1]))
+        cols, rows = random.choice(shapes + 4 * usual)
+        k = min(random.choice(lines), max(cols, rows))
+        start = ConnectFour(cols, rows, k, turn=random.choice([1, -1]))
         if found := _filled(start, random.randint(*empty), random):
             return found
 

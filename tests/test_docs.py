@@ -68,7 +68,7 @@ def test_the_listed_boards_are_the_same_board():
 
 @pages_with("](")
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for file, anchor in re.findall(r"]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
         assert target.exists()
         if anchor:

@@ -18,7 +18,7 @@ from tests.support import (
 from unbeatable import Engine, Solver, load_game, solve
 from unbeatable.core.budget import Budget
 from unbeatable.core.rank import plies_to_end, rank
-from unbeatable.kernels.connect4.board import bitboards, new_board, threats_of
+from unbeatable.kernels.connect4.board import NARROW, WIDE, bitboards, new_board, threats_of
 from unbeatable.kernels.connect4.claimeven import UNSURE, claimeven_score
 from unbeatable.kernels.connect4.estimator import ConnectFourEstimator
 from unbeatable.kernels.connect4.prover import ConnectFourProver, _rank
@@ -30,9 +30,9 @@ START = load_game("connect4")
 
 
 def benchmark_score(result):
-    """22 less the stones that the winner has played at the end."""
-    stones = 42 - result.position.cells.count(".") + (result.plies or 0)
-    return {"win": 1, "draw": 0, "loss": -1}[result.outcome] * (22 - (stones + 1) // 2)
+    """1, and 1 more for each stone that the winner has left at the end."""
+    left = result.position.cells.count(".") - (result.plies or 0)
+    return {"win": 1, "draw": 0, "loss": -1}[result.outcome] * (left // 2 + 1)
 
 
 @settings(max_examples=300)
@@ -73,7 +73,7 @@ def test_the_follower_gets_what_it_is_sure_of():
     def check(position):
         stones, taken, empty = bitboards(position)
         board, words = (
-            new_board(position.cols, position.rows),
+            new_board(position, NARROW),
             map(np.uint64, (stones ^ taken, taken)),
         )
         sure = follower_gets(board, *words, empty % 2 == 0)
@@ -121,8 +121,30 @@ def test_the_first_player_wins_in_41_by_the_centre():
     assert (result.outcome, result.plies, result.move) == ("win", 41, 3)
 
 
-def test_a_board_past_the_word_uses_the_general_search():
-    position = load_game("connect4:9x7").read_position("4455")
+@settings(max_examples=200)
+@given(drop_positions(empty=(1, 10), most_bits=128, lines=(2, 3, 4, 4, 4, 5, 6)))
+def test_the_wide_search_agrees_with_brute_force_for_any_line(position):
+    assert_judged_right(solved_by(ConnectFourProver(position, MEMORY, 1, WIDE), position))
+
+
+def test_the_wide_search_agrees_with_the_narrow_one_as_its_table_grows():
+    position = START.read_position("24166155")
+    wide = solved_by(ConnectFourProver(position, 8 * MEMORY, 2, WIDE), position, all_moves=False)
+    assert (wide.plies, wide.nodes > 1_000_000) == (solve(position).plies, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [("end-easy", 200), ("middle-easy", 200), ("begin-easy", 200), ("middle-medium", 30)],
+)
+def test_the_scores_on_ten_columns(name, lines):
+    solver, start = Solver(), load_game("connect4:10x6")
+    for moves, score in truth_rows(f"connect4/10x6-{name}.txt", " ")[:lines]:
+        assert benchmark_score(solver.solve(start.after(*map(int, moves)))) == int(score), moves
+
+
+def test_a_board_past_two_words_uses_the_general_search():
+    position = load_game("connect4:9x14").read_position("4455")
     solver = Solver()
     result = solver.solve(position)
     assert (result.plies, result.move in (2, 5)) == (3, True)

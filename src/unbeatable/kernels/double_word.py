@@ -126,7 +126,9 @@ else:
             return passed(passed), lambda _, __, ___, arguments: arguments[0]
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            low, high = (builder.zext(builder.extract_value(arguments[0], n), _BITS) for n in (0, 1))
+            low, high = (
+                builder.zext(builder.extract_value(arguments[0], n), _BITS) for n in (0, 1)
+            )
             return builder.or_(low, builder.shl(high, _BITS(64)))
 
         return DOUBLE_WORD(passed), emit

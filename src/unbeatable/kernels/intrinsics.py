@@ -1,8 +1,8 @@
 """The machine operations that Numba lacks: bit counts on sets of cells, atomics and prefetch.
 
-A set of cells is an unsigned 64-bit word, or a `double_word`. Numba turns a mix of signed and unsigned words into a
-float or a signed word, so kernels make their sets with these names only. To Numba a NumPy record is
-a pointer, which costs far less to pass around than an array.
+A set of cells is an unsigned 64-bit word, or a `double_word`. Numba turns a mix of signed and
+unsigned words into a float or a signed word, so kernels make their sets with these names only. To
+Numba a NumPy record is a pointer, which costs far less to pass around than an array.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -128,7 +128,7 @@ else:
 
     @intrinsic
     def read_word(typing_context: Any, record: Any, index: Any) -> Any:
-        """One of a record's words or double words, read whole even while another thread writes it."""
+        """One of a record's fields, read whole even while another thread writes it."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             place = _place(builder, arguments[0], ir.IntType(kind.bitwidth), arguments[1])

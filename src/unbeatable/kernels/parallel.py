@@ -141,7 +141,9 @@ def highest_weighted(board: Board, ply: int, cells: Cells) -> Cells:
 def next_move(board: Board, ply: int, tag: int, moves: Cells, is_first: bool) -> Cells:
     """On a bitboard, claim and return the best move that no other thread is trying."""
     if tag and not is_first:
-        claimed = like(moves, claimed_moves(board, ply, tag))  # A claim has only six bits of a cell.
+        claimed = like(
+            moves, claimed_moves(board, ply, tag)
+        )  # A claim has only six bits of a cell.
         free = moves & ~(claimed | claimed << word(width_of(moves) - 64))
         moves = free if free else moves
     move = highest_weighted(board, ply, moves)

@@ -65,7 +65,9 @@ class ConnectFourEstimator:
     def search(self, position: Game[int], depth: int, budget: Budget) -> Iterator[Estimate[int]]:
         stones, taken, empty = bitboards(position)
         board = self._runner.board
-        root = partial(_estimate, self._runner.boards, self._passed(stones), self._passed(taken), depth)
+        root = partial(
+            _estimate, self._runner.boards, self._passed(stones), self._passed(taken), depth
+        )
         (value,) = self._runner.run(lambda _: root(), budget.node_limit, budget)
         line = tuple(cell // self._stride for cell in read_pv(board["line"]))
         yield Estimate(depth, estimate_of_lead(value, _HALF_WAY), line, complete=depth >= empty)

@@ -52,7 +52,9 @@ class ConnectFourProver(Prover[int]):
 
     node_unit = 8_000
 
-    def __init__(self, game: ConnectFour, memory: int, threads: int, width: Width | None = None) -> None:
+    def __init__(
+        self, game: ConnectFour, memory: int, threads: int, width: Width | None = None
+    ) -> None:
         width = width or width_for(game)
         compile_also(negamax, signature_for(width))
         compile_also(_narrow_score, _entry_signature(width, 5))
@@ -117,9 +119,7 @@ class ConnectFourProver(Prover[int]):
         passed = self._passed(stones), self._passed(taken)
         while low < high and low < most and least <= high:
             entries = table.ready(budget)
-            search = partial(
-                _narrow_score, runner.boards, entries, *passed, low, high, least, most
-            )
+            search = partial(_narrow_score, runner.boards, entries, *passed, low, high, least, most)
             column, nodes = None, self._nodes_to_run(restarts, budget)
             for new_low, new_high, cell in runner.run(search, nodes, budget):
                 if new_low > low:

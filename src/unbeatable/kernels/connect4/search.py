@@ -141,7 +141,9 @@ def negamax(
                 value, untried = max(value, -low), untried ^ isolate_lsb(cells)
             cells = clear_lsb(cells)
         if empty > _FEW_CELLS:
-            tag = node_tag(board, ply, low_word(hashed >> word(width_of(hashed) - 64)) + word(target << 8))
+            tag = node_tag(
+                board, ply, low_word(hashed >> word(width_of(hashed) - 64)) + word(target << 8)
+            )
 
     # Search the moves that are left, best first, until one reaches the target: the beta cutoff.
     is_first = tag == ALONE or bool(highest_weighted(board, ply, moves) & untried)

@@ -98,7 +98,11 @@ def _field(entry: int, start: int, size: int) -> int:
 @helper
 def probe(board: Board, table: Bucket, hashed: int) -> tuple[int, int]:
     """The lowest and the highest score that the table allows a position."""
-    bucket, bits, highest = bucket_of(board, table, hashed), _bound_bits(hashed), width_of(hashed) // 2
+    bucket, bits, highest = (
+        bucket_of(board, table, hashed),
+        _bound_bits(hashed),
+        width_of(hashed) // 2,
+    )
     kept, latest = read_word(bucket, 0), read_word(bucket, 1)
     entry = kept if _holds(kept, hashed) else latest if _holds(latest, hashed) else like(kept, 0)
     return _field(entry, 0, bits) - highest, highest - _field(entry, bits, bits)
@@ -108,7 +112,11 @@ def probe(board: Board, table: Bucket, hashed: int) -> tuple[int, int]:
 def store(board: Board, table: Bucket, hashed: int, low: int, high: int, nodes: int) -> None:
     """Add bounds on a position's score to those in the table. `nodes` is the work they took."""
     known_low, known_high = probe(board, table, hashed)
-    bucket, bits, highest = bucket_of(board, table, hashed), _bound_bits(hashed), width_of(hashed) // 2
+    bucket, bits, highest = (
+        bucket_of(board, table, hashed),
+        _bound_bits(hashed),
+        width_of(hashed) // 2,
+    )
     kept = read_word(bucket, 0)
     work, kept_work = min(msb(word(nodes + 1)) // 3, 7), _field(kept, 2 * bits, _WORK_BITS)
     is_kept = _holds(kept, hashed)

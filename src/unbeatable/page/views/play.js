@@ -86,6 +86,7 @@ function showControls() {
   offer("sides", [...sides, { value: BOTH, label: "Both sides" }], match.side);
   offerLevels();
   $("levels").disabled = match.side === BOTH;
+  $("guessing").hidden = !state.may_guess || match.level !== "unbeatable" || match.side === BOTH;
   $("title").textContent = state.title;
   $("rules").textContent = state.rules;
   $("board-keys").hidden = !state.board;

@@ -9,6 +9,9 @@ import { tell } from "../status.js";
 
 const FAULTS = { loses: "??", "misses a win": "?" };
 
+/** The seconds of a second look at a game that the first could not solve. */
+const LONGER = 10;
+
 /** The reply of /api/review, and the state that it is of. */
 let review = {};
 
@@ -59,26 +62,30 @@ async function showMove(index, signal) {
 
 const go = (index) => run((signal) => showMove(index, signal));
 
-export async function showReview(signal) {
+export async function showReview(signal, time) {
   const { state } = match;
   for (const id of ["earlier", "later", "retry", "branch"]) allow(id, false);
-  if (review.state !== state) {
+  if (review.state !== state || time) {
+    $("longer").hidden = true;
     showBoard({ ...state, legal: [], flipped: isFlipped() });
     $("finding").textContent = "";
     $("judged").replaceChildren();
     tell("Going over the game", "", true);
     try {
-      review = { ...(await ask("review", setup(), signal)), state };
+      review = { ...(await ask("review", { ...setup(), time }, signal)), state };
     } catch (error) {
       if (!signal.aborted) tell("There is no review");
       throw error;
     }
     $("finding").textContent = review.text;
     $("judged").replaceChildren(...review.moves.map(entry));
+    $("longer").hidden = review.exact || Boolean(time);
+    if (time) match.at = undefined;
   }
   await showMove(match.at ?? review.key ?? state.played.length, signal);
 }
 
+onPress("longer", () => run((signal) => showReview(signal, LONGER)));
 onPress("earlier", () => go(match.at - 1));
 onPress("later", () => go(match.at + 1));
 onPress("branch", () => run((signal) => visit("tree", signal, match.at)));
