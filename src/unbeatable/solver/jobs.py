@@ -25,6 +25,8 @@ _WATCH_SECONDS = 0.05
 _CONNECT_SECONDS = 10
 _MOST_LOSSES = 3
 """How often in a row the workers may all be lost, with no job done in between."""
+_NO_LEAK_LIMIT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
+"""Loky would take a growing table for a leak, and replace its worker."""
 
 
 class Job(NamedTuple):
@@ -110,7 +112,7 @@ class Workers:
             from loky import ProcessPoolExecutor  # Unlike Python's, it never runs a script again.
 
             self._executor = pool = ProcessPoolExecutor(
-                self._processes, initializer=end_with_parent
+                self._processes, initializer=end_with_parent, env=_NO_LEAK_LIMIT
             )
             self._closing.callback(pool.shutdown, kill_workers=True)
         assert self._executor

@@ -91,7 +91,8 @@ def _record(width: Width) -> "np.dtype[np.void]":
         ("hashes", cells, (plies, bits)),
         ("line", np.int8, (plies, plies)),
     ]
-    return np.dtype(fields, align=True)
+    # The processor reads a double word only from an address that is a multiple of 16.
+    return np.dtype([*fields, ("rest", np.int8, (-plies * plies % 16,))], align=True)
 
 
 def new_board(game: ConnectFour, width: Width) -> Board:
