@@ -98,6 +98,10 @@ class _SliceOverError(Exception):
     """The time of `Budget.time_slice` ran out."""
 
 
+class _GivenUpError(Exception):
+    """The condition of `Budget.until` has come true."""
+
+
 class Budget:
     """The clock, the node count and the progress callback of one request, for all its searches."""
 
@@ -109,6 +113,7 @@ class Budget:
         self.news = ""
         """Words for the progress of work that its nodes say little about."""
         self._slice_end = math.inf
+        self._is_over: Callable[[], bool] | None = None
         self._watcher = _watcher.get()
         self._start = perf_counter()
         self._next_check = 0
@@ -132,6 +137,8 @@ class Budget:
             raise OutOfTimeError
         if now >= self._slice_end:
             raise _SliceOverError
+        if self._is_over and self._is_over():
+            raise _GivenUpError
         quick = now - self._checked_at < _SECONDS_PER_CHECK
         self._stride = min(self._stride + 1, _LONGEST_STRIDE) if quick else 1
         self._checked_at = now
@@ -172,6 +179,17 @@ class Budget:
             pass
         finally:
             self._slice_end = math.inf
+
+    @contextmanager
+    def until(self, is_over: Callable[[], bool]) -> Iterator[None]:
+        """Leave the block quietly once a condition holds. Such blocks do not nest."""
+        self._is_over = is_over
+        try:
+            yield
+        except _GivenUpError:
+            pass
+        finally:
+            self._is_over = None
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:

@@ -91,6 +91,8 @@ if TYPE_CHECKING:
 
     def prefetch(record: Any) -> None: ...
 
+    def emit_prefetch(builder: Any, pointer: Any) -> None: ...
+
     def read_word(record: Any, index: int) -> int: ...
 
     def write_word(record: Any, index: int, value: int) -> None: ...
@@ -114,15 +116,18 @@ else:
 
         return record(record, types.int64), emit
 
+    def emit_prefetch(builder: Any, pointer: Any) -> None:
+        kind = ir.FunctionType(ir.VoidType(), [_BYTE.as_pointer(), _INT, _INT, _INT])
+        fetch = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, to_keep, as_data = _INT(0), _INT(3), _INT(1)
+        builder.call(fetch, [_place(builder, pointer, _BYTE), to_read, to_keep, as_data])
+
     @intrinsic
     def prefetch(typing_context: Any, record: Any) -> Any:
         """Start to fetch a record from memory, and go on without waiting."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            kind = ir.FunctionType(ir.VoidType(), [_BYTE.as_pointer(), _INT, _INT, _INT])
-            fetch = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-            to_read, to_keep, as_data = _INT(0), _INT(3), _INT(1)
-            builder.call(fetch, [_place(builder, arguments[0], _BYTE), to_read, to_keep, as_data])
+            emit_prefetch(builder, arguments[0])
 
         return types.void(record), emit
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
 
 from unbeatable.core.errors import InputError
 
@@ -48,6 +49,17 @@ def helper(function: Function) -> Function:
     return cast(
         Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     )
+
+
+def word_helper(function: Function) -> Function:
+    """A `helper` on plain integers. It is compiled once, and not for each constant passed to it."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    return cast(Function, register_jitable(**options)(function))
+
+
+def called_helper(function: Function) -> Function:
+    """A `word_helper` that is too long to copy into each of its callers."""
+    return cast(Function, register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def kernel(signature: Any) -> Callable[[Function], Function]:

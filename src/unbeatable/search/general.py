@@ -5,7 +5,14 @@ from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import has_horizon
 from unbeatable.search.null_window import EndlessError, NullWindow
 from unbeatable.search.prover import Bound, Prover
-from unbeatable.search.retrograde import Retrograde
+from unbeatable.search.retrograde import Backwards, Retrograde
+from unbeatable.search.ordering import habits_of
+from typing import Protocol
+
+
+class Forwards(Protocol[Move]):
+    def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
+        """Answer `Prover.bound`, or raise `EndlessError`."""
 
 
 class GeneralProver(Prover[Move]):
@@ -27,13 +34,20 @@ class GeneralProver(Prover[Move]):
         self.max_score = max_score
         self._memory = memory
         self._horizon_only = horizon_only
-        self._forwards = NullWindow(game, max_score, memory)
+        self._habits = habits_of(game)
+        self._forwards = self._new_forwards(game, memory)
         self._is_endless = False
-        self._backwards: Retrograde[Move] | None = None
+        self._backwards: Backwards[Move] | None = None
         self._interrupted: Budget | None = None
         """The request, if any, that was stopped while the positions were being listed."""
         self._overflowed: Budget | None = None
         """The request, if any, in which the positions outgrew the memory."""
+
+    def _new_forwards(self, game: Game[Move], memory: int) -> Forwards[Move]:
+        return NullWindow(game, self.max_score, memory, self._habits)
+
+    def _new_backwards(self, memory: int) -> Backwards[Move]:
+        return Retrograde(self.max_score, memory)
 
     def needs_horizon(self, budget: Budget) -> bool:
         return self._horizon_only or self._overflowed is budget
@@ -53,7 +67,7 @@ class GeneralProver(Prover[Move]):
             except EndlessError:
                 if not self._is_endless:  # Leave most of the memory to the retrograde analysis.
                     self._is_endless = True
-                    self._forwards = NullWindow(position, self.max_score, self._memory // 4)
+                    self._forwards = self._new_forwards(position, self._memory // 4)
         return self._solve_backwards(position, budget)
 
     def _solve_backwards(self, position: Game[Move], budget: Budget) -> Bound[Move]:
@@ -61,7 +75,7 @@ class GeneralProver(Prover[Move]):
         # A list that an earlier request left half done may be far longer than this one needs.
         listing, is_stale = self._backwards, self._interrupted not in (None, budget)
         if not listing or (is_stale and not listing.has_met(position)):
-            listing = self._backwards = Retrograde(self.max_score, self._memory * 3 // 4)
+            listing = self._backwards = self._new_backwards(self._memory * 3 // 4)
         self._interrupted = budget
         try:
             best = listing.best(position, budget)

@@ -20,7 +20,7 @@ from unbeatable.core.rank import (
     has_horizon,
     widest,
 )
-from unbeatable.search.ordering import HistoryHeuristic
+from unbeatable.search.ordering import Habits, HistoryHeuristic
 from unbeatable.search.prover import Bound
 from unbeatable.search.transposition import DeepSize, TranspositionTable
 
@@ -50,7 +50,8 @@ class NullWindow(Generic[Move]):
 
     _budget: Budget
 
-    def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
+    def __init__(self, game: Game[Move], max_score: int, memory: int, habits: Habits = Habits()) -> None:  # noqa: B008
+        self._counts_replies, self._sorts = habits.counts_replies, any(habits)
         self._max_score = max_score
         self._widest = widest(max_score)
         self._has_score_range = overrides(game, "score_range")
@@ -120,7 +121,7 @@ class NullWindow(Generic[Move]):
         # searches any, since the rules or the table may show that one is already good enough. A
         # game with `candidates` of its own is trusted to put such a move first.
         probed: dict[int, _Child[Move]] = {}
-        if history and target > DRAW:
+        if history and (target > DRAW or self._sorts):
             for move in moves:
                 probed[id(move)] = probe(position, move, wanted, denied)
                 child, _, low, high = probed[id(move)]
@@ -128,6 +129,8 @@ class NullWindow(Generic[Move]):
                 if value >= wanted:
                     history.record_cutoff(move, (), budget.nodes - began)
                     return before_move(value), move
+            if self._sorts:
+                moves.sort(key=lambda move: self._replies(probed[id(move)], turn, denied))
 
         best = None
         failed = []
@@ -178,6 +181,13 @@ class NullWindow(Generic[Move]):
         key = child.key() if self._has_key else child
         low, high = self._table.get(key) or (low, high)
         return child, key, low, high
+
+    def _replies(self, probed: _Child[Move], turn: int, denied: int) -> int:
+        """Move ordering: extra turns go first, and then the moves that leave the fewest replies."""
+        child, _, low, high = probed
+        if child.turn == turn:
+            return -1
+        return len(list(child.moves())) if self._counts_replies and low < denied <= high else 0
 
     def _rank_range(self, position: Game[Move]) -> tuple[int, int]:
         """The lowest and highest rank that the game's `score_range` leaves for the mover."""

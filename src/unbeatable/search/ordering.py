@@ -2,9 +2,39 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Generic
+from itertools import islice
+from random import Random
+from typing import Any, Generic, NamedTuple
 
-from unbeatable.core.game import Move
+from unbeatable.core.contract import random_game, widest_score
+from unbeatable.core.game import Game, Move, is_built_in, overrides
+
+_SAMPLED_PLIES, _SAMPLED_MOVES = 24, 6
+
+
+class Habits(NamedTuple):
+    """What is worth a look at every move before any is searched, in one game."""
+
+    counts_replies: bool = False
+    """Whether moves differ much in how many replies they leave. The fewest then go first."""
+    has_extra_turns: bool = False
+    """Whether a move may keep the turn. Such moves go first."""
+
+
+def habits_of(start: Game[Any]) -> Habits:
+    """What a random game shows. Built-in games, and those with `candidates`, have their own order."""
+    if is_built_in(start) or overrides(start, "candidates"):
+        return Habits()
+    random, varied, choices, has_extra_turns = Random(0), 0, 0, False
+    for position in islice(random_game(start, widest_score(start), random), _SAMPLED_PLIES):
+        moves = [] if position.outcome() is not None else list(position.moves())
+        children = map(position.play, random.sample(moves, min(len(moves), _SAMPLED_MOVES)))
+        going = [child for child in children if child.outcome() is None]
+        counts = [len(list(child.moves())) for child in going if child.turn != position.turn]
+        has_extra_turns |= len(counts) < len(going)
+        if len(counts) > 1:
+            varied, choices = varied + (4 * min(counts) <= 3 * max(counts)), choices + 1
+    return Habits(2 * varied > choices, has_extra_turns)
 
 
 class HistoryHeuristic(Generic[Move]):

@@ -55,6 +55,8 @@ class Prover(ABC, Generic[Move]):
     node_unit: int
     """The nodes that this prover searches in a few milliseconds. Work is shared out in these."""
 
+    is_compiled = False
+
     quick_win_share = 0.0
     """In a long proof, the nodes spent on a quick win, as a share of those on the outcome."""
 

@@ -1,5 +1,6 @@
 """Retrograde analysis: solves a game with cycles backwards from its ends, as a tablebase does."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Hashable
 from heapq import heappop, heappush
@@ -17,7 +18,39 @@ _MOVE_BYTES = 60
 _SAMPLE = 64
 
 
-class Retrograde(Generic[Move]):
+class Backwards(ABC, Generic[Move]):
+    """A search that finds exact ranks by listing positions."""
+
+    _max_score: int
+
+    @abstractmethod
+    def has_met(self, position: Game[Move]) -> bool: ...
+
+    @abstractmethod
+    def has_solved(self, position: Game[Move]) -> bool: ...
+
+    @abstractmethod
+    def _rank_of(self, position: Game[Move], budget: Budget) -> int:
+        """An unfinished position's rank. If that is not known, all that follows it is solved."""
+
+    def best(self, position: Game[Move], budget: Budget) -> Bound[Move]:
+        """The exact rank of an unfinished position, and a move that gets it."""
+        value = self._value(position, budget)
+        for move in position.moves():
+            budget.count()
+            child = position.play(move)
+            reply = self._value(child, budget)
+            if before_move(sign_after(position, child) * reply) == value:
+                return Bound(value, (move,), exact=True)
+        raise contradiction_error(position)
+
+    def _value(self, position: Game[Move], budget: Budget) -> int:
+        if (outcome := position.outcome()) is not None:
+            return final_rank(position, outcome, self._max_score)
+        return self._rank_of(position, budget)
+
+
+class Retrograde(Backwards[Move]):
     """Lists every position that can be reached, then backs the ends' values up to them.
 
     Values are backed up in order: the widest margin first, and then the nearest end. So a side's
@@ -57,28 +90,13 @@ class Retrograde(Generic[Move]):
     def has_solved(self, position: Game[Move]) -> bool:
         return self._numbers.get(position.key(), self._solved) < self._solved
 
-    def best(self, position: Game[Move], budget: Budget) -> Bound[Move]:
-        """The exact rank of an unfinished position, and a move that gets it."""
-        value = self._value(position, budget)
-        for move in position.moves():
-            budget.count()
-            child = position.play(move)
-            reply = self._value(child, budget)
-            if before_move(sign_after(position, child) * reply) == value:
-                return Bound(value, (move,), exact=True)
-        raise contradiction_error(position)
-
     def every_value(self, start: Game[Move], budget: Budget) -> dict[Hashable, int]:
         """The rank of each position that can be reached from `start`, by position or by key."""
         value = self._value(start, budget)
         values = dict(zip(self._numbers, self._values, strict=True)) | self._ends
         return values or {start: value}  # A game that is over at its start lists nothing.
 
-    def _value(self, position: Game[Move], budget: Budget) -> int:
-        """A position's rank. If that is not known, all that follows it is listed and solved."""
-        outcome = position.outcome()
-        if outcome is not None:
-            return final_rank(position, outcome, self._max_score)
+    def _rank_of(self, position: Game[Move], budget: Budget) -> int:
         number = self._numbers.get(position.key() if self._by_key else position)
         if number is None or number >= self._solved:
             if not self._unexpanded:

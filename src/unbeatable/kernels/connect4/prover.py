@@ -51,6 +51,7 @@ class ConnectFourProver(Prover[int]):
     """
 
     node_unit = 8_000
+    is_compiled = True
 
     def __init__(
         self, game: ConnectFour, memory: int, threads: int, width: Width | None = None

@@ -51,6 +51,7 @@ class MnkProver(Prover[int]):
     """The prover for one game. `wide` forces the big boards' search; in `misere` a line loses."""
 
     node_unit = 4_000
+    is_compiled = True
 
     def __init__(
         self, game: MNK, memory: int, threads: int, *, wide: bool = False, misere: bool = False

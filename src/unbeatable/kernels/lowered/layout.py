@@ -1,0 +1,158 @@
+"""How compiled rules hold Python's values: each is one 64-bit *word*, with a tag in its low bits.
+
+    tag      the rest of the word
+    INT      a whole number or a boolean
+    PLAYER   1 or -1. It equals that number, and has `other` too.
+    ATOM     None, a text of one character, or a member of an enum
+    OBJECT   the address of a header: its kind and class, length, items and room
+
+So every lowered function takes and returns plain integers, whatever the user's types are. Objects
+are made in a *heap*, one for each thread, which the search frees a node at a time.
+"""
+
+import ctypes
+from collections.abc import Sequence
+from dataclasses import fields
+from enum import Enum, IntEnum
+from typing import Any
+
+from unbeatable.core.game import Player
+
+INT, PLAYER, ATOM, OBJECT = range(4)
+CHARACTER, MEMBER, NONE, UNBOUND = (subtag << 2 | ATOM for subtag in range(4))
+"""The low four bits of each kind of atom. UNBOUND is a variable that has no value yet."""
+
+MOST_BITS = 61
+
+TUPLE, LIST, TEXT, RANGE, ITERATOR, DICT, SET, FROZENSET, RECORD, SPENT = range(10)
+"""The kinds of object. Those up to RANGE can be indexed, and SPENT is an iterator that was used."""
+UNORDERED = 16
+"""A flag on a kind: the order of these items may not be Python's, so nothing may depend on it."""
+CLASS_SHIFT, MOST_CLASSES = 8, 15
+
+HEAD, LENGTH, ITEMS, ROOM, HEADER = range(5)
+"""The words of an object's header, and their number."""
+
+TOP, END, FENCE, FUEL, DEPTH, PLACE, CONSTANTS, LIBRARY, RULES, HEAP_HEADER = range(10)
+"""The words at the start of a heap, and their number. `runtime.py` says what each is for."""
+
+MOVES, CANDIDATES, PLAY, OUTCOME, KEY, SCORE_RANGE = range(6)
+METHODS = "moves", "candidates", "play", "outcome", "key", "score_range"
+
+TOO_BIG = f"a number needs more than {MOST_BITS} bits; use two numbers, or a tuple"
+SET_ORDER = "the result may depend on the order of a set; put sorted() round the set"
+SHARED = "it changes a list, set or dict that outlives the call; change a copy"
+LAZY = "a generator reads a list, set or dict that may change as it runs; return a list"
+TOO_LONG = "one call of the rules takes too many steps or too much memory"
+IDENTITY = "`is` is compiled only for None, a Player and a member of an Enum; write =="
+OTHER = "it raises an error, or uses a value in a way that is not compiled"
+
+
+class NotCompiledError(Exception):
+    """The compiled rules can't go on, or can't be made. Its text says why."""
+
+    def __init__(self, reason: str, place: tuple[str, int, str] | None = None) -> None:
+        super().__init__(reason)
+        self.place = place
+        """The file, the line and the function, if they are known."""
+
+
+_KINDS: dict[type, int] = {tuple: TUPLE, list: LIST, str: TEXT, range: RANGE, dict: DICT}
+_KINDS |= {set: SET | UNORDERED, frozenset: FROZENSET | UNORDERED}
+
+
+def field_names(kind: type) -> Sequence[str]:
+    """The fields of a dataclass or a named tuple, in the order of their words."""
+    names: Sequence[str] = getattr(kind, "_fields", None) or [each.name for each in fields(kind)]
+    return names
+
+
+def immediate(value: object, classes: Sequence[type]) -> int | None:
+    """The word for a value that needs no object; None for any other value."""
+    if value is None:
+        return NONE
+    if type(value) in (int, bool) or isinstance(value, IntEnum):
+        assert isinstance(value, int)
+        if value.bit_length() > MOST_BITS:
+            raise NotCompiledError(TOO_BIG)
+        return value << 2 | (PLAYER if isinstance(value, Player) else INT)
+    if type(value) is str and len(value) == 1:
+        return ord(value) << 4 | CHARACTER
+    if isinstance(value, Enum) and type(value) in classes:
+        number = list(type(value)).index(value) << 4 | classes.index(type(value)) + 1
+        return number << 4 | MEMBER
+    return None
+
+
+def head_of(kind: type, classes: Sequence[type]) -> int:
+    """The first word of the header of an object of this type."""
+    if kind in _KINDS:
+        return _KINDS[kind]
+    if kind not in classes:
+        raise NotCompiledError(
+            f"a {kind.__name__} is not compiled; use whole numbers, text, None, tuples, "
+            "frozensets, and frozen dataclasses of those"
+        )
+    return (classes.index(kind) + 1) << CLASS_SHIFT | (TUPLE if issubclass(kind, tuple) else RECORD)
+
+
+class Words:
+    """Turns values into words and back. It owns the memory of the objects that it makes."""
+
+    def __init__(self, classes: Sequence[type]) -> None:
+        self._classes = classes
+        self._memory: list[Any] = []
+
+    def of(self, value: Any) -> int:
+        if (word := immediate(value, self._classes)) is not None:
+            return word
+        head = head_of(type(value), self._classes)
+        if head & 15 == RECORD:
+            value = [getattr(value, name) for name in field_names(type(value))]
+        items = [self.of(item) for item in (value.items() if head == DICT else value)]
+        if head & UNORDERED:
+            items.sort(key=_place_in_a_set)
+        block = (ctypes.c_int64 * (HEADER + len(items)))(head, len(items), 0, len(items), *items)
+        block[ITEMS] = ctypes.addressof(block) + 8 * HEADER
+        self._memory.append(block)
+        return ctypes.addressof(block) | OBJECT
+
+    def value(self, word: int) -> Any:
+        """A value that equals the one that a word stands for. A boolean comes back as a number."""
+        if word & 3 != OBJECT:
+            return self._immediate_value(word)
+        head, words = _contents(word)
+        items = [self.value(each) for each in words]
+        if head & 15 == RECORD:
+            kind = self._classes[(head >> CLASS_SHIFT) - 1]
+            record: Any = object.__new__(kind)
+            for name, item in zip(field_names(kind), items, strict=True):
+                object.__setattr__(record, name, item)
+            return record
+        makers: dict[int, Any] = {TUPLE: tuple, TEXT: "".join, SET: set, FROZENSET: frozenset}
+        return makers.get(head & 15, list)(items)
+
+    def items(self, word: int) -> list[int]:
+        """The words of an object's items."""
+        return _contents(word)[1]
+
+    def _immediate_value(self, word: int) -> Any:
+        if word & 3 != ATOM:
+            return Player(word >> 2) if word & PLAYER else word >> 2
+        if word & 15 == MEMBER:
+            members: Any = self._classes[(word >> 4 & 15) - 1]
+            return list(members)[word >> 8]
+        return chr(word >> 4) if word & 15 == CHARACTER else None
+
+
+def _contents(word: int) -> tuple[int, list[int]]:
+    head, length, items = (ctypes.c_int64 * 3).from_address(word - OBJECT)
+    return head, list((ctypes.c_int64 * length).from_address(items))
+
+
+def _place_in_a_set(word: int) -> tuple[Any, ...]:
+    """A set keeps its items sorted, in the order of `containers.compare`."""
+    if word & 3 != OBJECT:
+        return 0, word if word & ATOM else word & ~PLAYER
+    head, items = _contents(word)
+    return 1, TUPLE if head & 15 == TUPLE else head, [*map(_place_in_a_set, items)]

@@ -1,0 +1,486 @@
+"""Python's operations on words. Lowered rules are made of calls to these, which Numba inlines.
+
+Each gives just what Python would, or raises `NotCompiledError`. The usual case is here, and the
+rest is in `containers.py`, which is compiled once for all games.
+
+The heap begins with these words:
+
+    TOP, END    where the next object goes, and where the heap ends
+    FENCE       where the objects begin that may be changed; see `enter_loop`
+    FUEL, DEPTH the steps that this call has left, and how deep its recursion is
+    PLACE       the statement that is running, if the rules were lowered to say so
+    CONSTANTS, LIBRARY, RULES   the addresses of the constants, of `library` and of the rules
+"""
+
+from unbeatable.kernels.intrinsics import msb, popcount, word
+from unbeatable.kernels.jit import word_helper
+from unbeatable.kernels.lowered.layout import (
+    ATOM, CHARACTER, CLASS_SHIFT, CONSTANTS, DEPTH, DICT, END, FENCE, FUEL, HEAD, HEADER, IDENTITY,
+    ITEMS, ITERATOR, LAZY, LENGTH, LIBRARY, LIST, MEMBER, MOST_BITS, NONE, OBJECT, OTHER, PLACE,
+    PLAYER, RANGE, RECORD, ROOM, RULES, SET, SET_ORDER, SHARED, TEXT, TOO_BIG, TOO_LONG, TOP,
+    UNBOUND, UNORDERED, NotCompiledError,
+)
+from unbeatable.kernels.lowered.memory import call, load, minus, plus, store, times
+
+COMPARE, ORDER, CONCATENATE, REPEAT, SLICE, GROW, CONTAINS, LOOK_UP, ASSIGN = range(9)
+ITERATE, CONVERT, INCLUDE, INSERT, DELETE, SORT, UNION, COMMON, WITHOUT, EITHER = range(9, 19)
+"""What `library` can be asked to do."""
+
+_FUEL, _DEEPEST, _LONGEST_RANGE = 1 << 22, 400, 1 << 20
+
+
+@word_helper
+def _ask(heap: int, which: int, a: int, b: int, c: int) -> int:
+    return call(load(heap, LIBRARY), heap, which, a, b, c)
+
+
+@word_helper
+def run_rule(heap: int, method: int, position: int, move: int) -> int:
+    """Call one of the game's `METHODS`."""
+    store(heap, FUEL, _FUEL)
+    store(heap, DEPTH, 0)
+    store(heap, FENCE, load(heap, TOP))
+    return call(load(heap, RULES), heap, method, position, move, 0)
+
+
+@word_helper
+def require(holds: bool) -> int:
+    if not holds:
+        raise NotCompiledError(OTHER)
+    return NONE
+
+
+@word_helper
+def bound(value: int) -> int:
+    require(value != UNBOUND)
+    return value
+
+
+@word_helper
+def constant(heap: int, index: int) -> int:
+    return load(load(heap, CONSTANTS), index)
+
+
+@word_helper
+def trace(heap: int, place: int) -> None:
+    store(heap, PLACE, place)
+
+
+@word_helper
+def step(heap: int, deeper: int) -> None:
+    """Count a turn of a `while` loop, or a step into or out of a recursion, so that both end."""
+    depth = store(heap, DEPTH, load(heap, DEPTH) + deeper) if deeper else 0
+    if store(heap, FUEL, load(heap, FUEL) - 1) < 0 or depth > _DEEPEST:
+        raise NotCompiledError(TOO_LONG)
+
+
+# Objects.
+
+
+@word_helper
+def allocate(heap: int, size: int) -> int:
+    start = load(heap, TOP)
+    if store(heap, TOP, start + 8 * size) > load(heap, END):
+        raise NotCompiledError(TOO_LONG)
+    return start
+
+
+@word_helper
+def new(heap: int, head: int, length: int, room: int) -> int:
+    start = allocate(heap, HEADER + room)
+    store(start, HEAD, head)
+    store(start, LENGTH, length)
+    store(start, ITEMS, start + 8 * HEADER)
+    store(start, ROOM, room)
+    return start | OBJECT
+
+
+@word_helper
+def part(thing: int, index: int) -> int:
+    """A word of an object's header; or past that, a field of a record."""
+    return load(thing - OBJECT, index)
+
+
+@word_helper
+def set_part(thing: int, index: int, value: int) -> None:
+    store(thing - OBJECT, index, value)
+
+
+@word_helper
+def item(thing: int, index: int) -> int:
+    return load(load(thing - OBJECT, ITEMS), index)
+
+
+@word_helper
+def kind_of(value: int) -> int:
+    """An object's kind with its flag; TEXT for a character, and -1 for anything else."""
+    if value & 3 == OBJECT:
+        return part(value, HEAD) & 31
+    return TEXT if value & 15 == CHARACTER else -1
+
+
+@word_helper
+def class_of(value: int) -> int:
+    """The number of a user's class, from 1; or 0."""
+    if value & 3 == OBJECT:
+        return part(value, HEAD) >> CLASS_SHIFT
+    return value >> 4 & 15 if value & 15 == MEMBER else 0
+
+
+@word_helper
+def relabel(thing: int, kind: int) -> int:
+    """Make a new list into another kind of sequence."""
+    set_part(thing, HEAD, kind | part(thing, HEAD) & UNORDERED)
+    return thing
+
+
+# Numbers.
+
+
+@word_helper
+def whole(value: int) -> int:
+    """The word of a number, as a plain number's."""
+    require(not value & ATOM)
+    return value & ~PLAYER
+
+
+@word_helper
+def add(heap: int, a: int, b: int) -> int:
+    return _ask(heap, CONCATENATE, a, b, 0) if a & b & ATOM else plus(whole(a), whole(b))
+
+
+@word_helper
+def sub(heap: int, a: int, b: int) -> int:
+    return _ask(heap, WITHOUT, a, b, 0) if a & b & ATOM else minus(whole(a), whole(b))
+
+
+@word_helper
+def mult(heap: int, a: int, b: int) -> int:
+    return _ask(heap, REPEAT, a, b, 0) if (a | b) & ATOM else times(a & ~PLAYER, b >> 2)
+
+
+@word_helper
+def floordiv(heap: int, a: int, b: int) -> int:
+    require(whole(b) != 0)
+    return times((whole(a) >> 2) // (b >> 2), 4)
+
+
+@word_helper
+def mod(heap: int, a: int, b: int) -> int:
+    require(whole(b) != 0)
+    return (whole(a) >> 2) % (b >> 2) << 2
+
+
+@word_helper
+def lshift(heap: int, a: int, b: int) -> int:
+    require(whole(b) >= 0)
+    bits = min(b >> 2, MOST_BITS + 2)
+    if whole(a) << bits >> bits != a & ~PLAYER:
+        raise NotCompiledError(TOO_BIG)
+    return (a & ~PLAYER) << bits
+
+
+@word_helper
+def rshift(heap: int, a: int, b: int) -> int:
+    require(whole(b) >= 0)
+    return whole(a) >> min(b >> 2, MOST_BITS + 2) & ~3
+
+
+@word_helper
+def bitand(heap: int, a: int, b: int) -> int:
+    return _ask(heap, COMMON, a, b, 0) if a & b & ATOM else whole(a) & whole(b)
+
+
+@word_helper
+def bitor(heap: int, a: int, b: int) -> int:
+    return _ask(heap, UNION, a, b, 0) if a & b & ATOM else whole(a) | whole(b)
+
+
+@word_helper
+def bitxor(heap: int, a: int, b: int) -> int:
+    return _ask(heap, EITHER, a, b, 0) if a & b & ATOM else whole(a) ^ whole(b)
+
+
+@word_helper
+def addend(heap: int, target: int, value: int) -> int:
+    """What `+=` adds: a list takes the items of anything."""
+    return _ask(heap, CONVERT, value, LIST, 0) if kind_of(target) & 15 == LIST else value
+
+
+@word_helper
+def update_in_place(heap: int, target: int, result: int) -> int:
+    """The end of `+=` and the like: a list or a set takes on the result, and stays itself."""
+    if kind_of(target) & 15 != LIST and kind_of(target) & 15 != SET:
+        return result
+    _check_own(heap, target)
+    for index in range(HEADER):
+        set_part(target, index, part(result, index))
+    return target
+
+
+@word_helper
+def bit_count(heap: int, value: int) -> int:
+    return popcount(word(abs(whole(value) >> 2))) << 2
+
+
+@word_helper
+def bit_length(heap: int, value: int) -> int:
+    return msb(word(abs(whole(value) >> 2) << 1 | 1)) << 2
+
+
+@word_helper
+def player(heap: int, value: int) -> int:
+    require(abs(whole(value)) == 4)
+    return value | PLAYER
+
+
+@word_helper
+def other(heap: int, value: int) -> int:
+    require(value & 3 == PLAYER)
+    return 2 * PLAYER - value
+
+
+@word_helper
+def code_of(heap: int, value: int) -> int:
+    require(value & 15 == CHARACTER)
+    return value >> 4 << 2
+
+
+@word_helper
+def character(heap: int, value: int) -> int:
+    require(0 <= whole(value) >> 2 < 0x110000)
+    return value >> 2 << 4 | CHARACTER
+
+
+# Tests.
+
+
+@word_helper
+def truth(value: int) -> bool:
+    if not value & ATOM:
+        return value >> 2 != 0
+    if value & 3 == ATOM:
+        return value != NONE
+    kind = part(value, HEAD) & 15
+    return part(value, LENGTH) != 0 or kind == ITERATOR or kind >= RECORD
+
+
+@word_helper
+def equal(heap: int, a: int, b: int) -> bool:
+    if a & b & 3 == OBJECT:
+        return _ask(heap, COMPARE, a, b, 0) == 0
+    return (a == b) | ((a ^ b == PLAYER) & (a & ATOM == 0))
+
+
+@word_helper
+def _is_unique(value: int) -> bool:
+    return value & 3 == PLAYER or value & 15 == MEMBER or value == NONE
+
+
+@word_helper
+def identical(a: int, b: int) -> bool:
+    if not (_is_unique(a) or _is_unique(b)):
+        raise NotCompiledError(IDENTITY)
+    return a == b
+
+
+@word_helper
+def less(heap: int, a: int, b: int, or_equal: int) -> bool:
+    if a & b & ATOM:
+        return _ask(heap, ORDER, a, b, 0) < or_equal
+    return whole(a) < whole(b) + or_equal
+
+
+@word_helper
+def contains(heap: int, items: int, value: int) -> bool:
+    return _ask(heap, CONTAINS, items, value, 0) != 0
+
+
+# Reading a container.
+
+
+@word_helper
+def _is_indexed(value: int) -> bool:
+    return value & 3 == OBJECT and part(value, HEAD) & 31 <= RANGE
+
+
+@word_helper
+def size(heap: int, items: int) -> int:
+    if _is_indexed(items):
+        return part(items, LENGTH) << 2
+    require(kind_of(items) & 15 != ITERATOR)
+    return part(_ask(heap, ITERATE, items, 0, 0), LENGTH) << 2
+
+
+@word_helper
+def subscript(heap: int, items: int, index: int) -> int:
+    if _is_indexed(items) and not index & ATOM and word(index >> 2) < word(part(items, LENGTH)):
+        return item(items, index >> 2)
+    return _ask(heap, LOOK_UP, items, index, 0)
+
+
+@word_helper
+def sliced(heap: int, items: int, start: int, stop: int) -> int:
+    return _ask(heap, SLICE, items, start, stop)
+
+
+@word_helper
+def source(heap: int, items: int) -> int:
+    """An object whose items are those that a loop over this value would get."""
+    return items if _is_indexed(items) else _ask(heap, ITERATE, items, 0, 0)
+
+
+@word_helper
+def in_order(heap: int, items: int) -> int:
+    """`source`, for a use that may depend on the order."""
+    items = source(heap, items)
+    if part(items, HEAD) & UNORDERED and part(items, LENGTH) > 1:
+        raise NotCompiledError(SET_ORDER)
+    return items
+
+
+@word_helper
+def unpacked(heap: int, items: int, length: int) -> int:
+    items = in_order(heap, items)
+    require(part(items, LENGTH) == length)
+    return items
+
+
+@word_helper
+def range_length(start: int, stop: int, stride: int) -> int:
+    require(stride != 0)
+    distance = minus(stop, start) if stride > 0 else minus(start, stop)
+    length = (distance - 4) // abs(stride) + 1
+    if length > _LONGEST_RANGE:
+        raise NotCompiledError(TOO_LONG)
+    return length
+
+
+@word_helper
+def enter_loop(heap: int, items: int) -> int:
+    """Begin a loop that can take its items in any order. Return the fence, for `leave_loop`.
+
+    In a loop over a set, a change to an older object could carry the order from one turn to the
+    next. So the fence rises, and such objects can only be added to, by `gather`.
+    """
+    fence = load(heap, FENCE)
+    if part(items, HEAD) & UNORDERED:
+        store(heap, FENCE, load(heap, TOP))
+    return fence
+
+
+@word_helper
+def leave_loop(heap: int, fence: int) -> None:
+    store(heap, FENCE, fence)
+
+
+@word_helper
+def check_total(items: int, total: int) -> None:
+    """A loop over a set may keep a total only of numbers, whose order does not matter."""
+    if total & ATOM and part(items, HEAD) & UNORDERED:
+        raise NotCompiledError(SET_ORDER)
+
+
+@word_helper
+def check_settled(heap: int, value: int) -> None:
+    """A generator is run to its end at once, which is the same only if its inputs can't change."""
+    kind = kind_of(value) & 15
+    if (kind == LIST or kind == SET or kind == DICT) and heap < value < load(heap, END):
+        raise NotCompiledError(LAZY)
+
+
+# Changing a container.
+
+
+@word_helper
+def _check_own(heap: int, items: int) -> None:
+    if not load(heap, FENCE) < items < load(heap, END):
+        if heap < items < load(heap, END):
+            raise NotCompiledError(SET_ORDER)
+        raise NotCompiledError(SHARED)
+
+
+@word_helper
+def push(heap: int, items: int, value: int) -> None:
+    length = part(items, LENGTH)
+    if length == part(items, ROOM):
+        _ask(heap, GROW, items, 0, 0)
+    store(part(items, ITEMS), length, value)
+    set_part(items, LENGTH, length + 1)
+
+
+@word_helper
+def gather(heap: int, items: int, value: int) -> int:
+    """Add to a list that the loop only adds to. In a loop over a set, the list loses its order."""
+    if not heap < items < load(heap, END):
+        raise NotCompiledError(SHARED)
+    require(kind_of(items) & 15 == LIST)
+    if items < load(heap, FENCE):
+        set_part(items, HEAD, LIST | UNORDERED)
+    push(heap, items, value)
+    return NONE
+
+
+@word_helper
+def gather_in_set(heap: int, items: int, value: int) -> int:
+    if not heap < items < load(heap, END):
+        raise NotCompiledError(SHARED)
+    return _ask(heap, INCLUDE, items, value, 0)
+
+
+@word_helper
+def append(heap: int, items: int, value: int) -> int:
+    _check_own(heap, items)
+    return gather(heap, items, value)
+
+
+@word_helper
+def include(heap: int, items: int, value: int) -> int:
+    _check_own(heap, items)
+    return _ask(heap, INCLUDE, items, value, 0)
+
+
+@word_helper
+def assign(heap: int, items: int, index: int, value: int) -> int:
+    _check_own(heap, items)
+    if kind_of(items) == LIST and not index & ATOM and word(index >> 2) < word(part(items, LENGTH)):
+        return store(part(items, ITEMS), index >> 2, value)
+    return _ask(heap, ASSIGN, items, index, value)
+
+
+@word_helper
+def insert(heap: int, items: int, index: int, value: int) -> int:
+    _check_own(heap, items)
+    return _ask(heap, INSERT, items, index, value)
+
+
+@word_helper
+def delete(heap: int, items: int, key: int) -> int:
+    """Take out, and return, the item of a list at an index, of a dict at a key, or of a set."""
+    _check_own(heap, items)
+    return _ask(heap, DELETE, items, key, 0)
+
+
+@word_helper
+def convert(heap: int, items: int, kind: int) -> int:
+    """A new container of this kind, with the same items. `kind` is a plain number's word."""
+    return _ask(heap, CONVERT, items, kind >> 2, 0)
+
+
+@word_helper
+def like(heap: int, items: int, model: int) -> int:
+    require(0 <= kind_of(model) <= RANGE)
+    return _ask(heap, CONVERT, items, kind_of(model), 0)
+
+
+@word_helper
+def ascending(heap: int, items: int) -> int:
+    return _ask(heap, SORT, items, 0, 0)
+
+
+@word_helper
+def pairs_of(heap: int, items: int) -> int:
+    require(kind_of(items) == DICT)
+    pairs = new(heap, ITERATOR, part(items, LENGTH), 0)
+    set_part(pairs, ITEMS, part(items, ITEMS))
+    return pairs

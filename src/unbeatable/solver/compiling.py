@@ -1,0 +1,141 @@
+"""Moves the search of a user's game from Python to compiled code, if it lasts and if it can."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from threading import Thread
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Generic
+
+from unbeatable.core.budget import Budget
+from unbeatable.core.errors import GameError, InputError
+from unbeatable.core.game import Game, Move
+from unbeatable.kernels.lowered.layout import NotCompiledError
+from unbeatable.search.general import GeneralProver
+from unbeatable.search.prover import Bound, Prover
+from unbeatable.system.threads import NoThreadsError, run_beside
+
+if TYPE_CHECKING:
+    from unbeatable.kernels.lowered.program import Program
+    from unbeatable.kernels.lowered.rules import CompiledRules
+
+PATIENCE = 0.5
+"""The seconds that Python searches before the rules are lowered. Loading Numba takes as long."""
+_PATIENCE_ONCE_LOADED = 0.05
+
+
+class Compiler(Generic[Move]):
+    """Gets one game's compiled rules ready, with no wait: another process compiles them."""
+
+    def __init__(self, start: Game[Move]) -> None:
+        self.is_hopeless = sys.platform == "emscripten"
+        self._start = start
+        self._seconds = 0.0
+        self._lowered: tuple[Program, Path] | None = None
+        self._process: Thread | None = None
+        self._rules: CompiledRules | None = None
+
+    def is_ready(self, seconds: float = 0) -> bool:
+        """Count so many more seconds of search in Python, and say whether `rules` needs no wait."""
+        self._seconds += seconds
+        is_loaded = "unbeatable.kernels.lowered.prover" in sys.modules
+        if self.is_hopeless or self._seconds < (_PATIENCE_ONCE_LOADED if is_loaded else PATIENCE):
+            return False
+        from unbeatable.kernels.lowered import cache
+
+        try:
+            if not self._lowered:
+                self._lowered = lower(self._start)
+            if not self._process and not cache.is_compiled(self._lowered[1]):
+                if self._seconds < PATIENCE:
+                    return False
+                self._process = cache.compile_beside(self._lowered[1])
+        except (NotCompiledError, RuntimeError):
+            self.is_hopeless = True
+            return False
+        if self._process and self._process.is_alive():
+            return False
+        self.is_hopeless = not cache.is_compiled(self._lowered[1])
+        return not self.is_hopeless
+
+    def rules(self, budget: Budget) -> "CompiledRules | None":
+        """The compiled rules, once they have played some games as Python does; None if they can't."""
+        if not self._rules and not self.is_hopeless:
+            self.is_hopeless = True
+            try:
+                with budget.off_the_clock():
+                    loading = partial(load, self._start, *(self._lowered or lower(self._start)))
+                    rules = run_beside(loading, budget.report)
+                    rules.check_on_random_games(self._start)
+            except (ImportError, NoThreadsError, NotCompiledError, InputError, GameError):
+                return None
+            self._rules, self.is_hopeless = rules, False
+        return None if self.is_hopeless else self._rules
+
+
+def lower(start: Game[Any], is_traced: bool = False) -> "tuple[Program, Path]":
+    from unbeatable.kernels.lowered.cache import file_of
+    from unbeatable.kernels.lowered.program import Program
+
+    program = Program(start, is_traced)
+    return program, file_of(program.source)
+
+
+def load(start: Game[Any], program: "Program", file: Path) -> "CompiledRules":
+    """Load lowered rules. This compiles them, if that has not been done."""
+    from unbeatable.kernels.lowered import cache
+    from unbeatable.kernels.lowered.rules import CompiledRules
+
+    return CompiledRules(start, program, cache.load(file))
+
+
+class SwitchingProver(Prover[Move]):
+    """Searches in Python, then in compiled code once that is ready, and in Python if that fails."""
+
+    quick_win_share = GeneralProver.quick_win_share
+
+    def __init__(
+        self, game: Game[Move], compiler: Compiler[Move], max_score: int, memory: int, threads: int
+    ) -> None:
+        self.max_score, self._compiler = max_score, compiler
+        self._memory, self._threads = memory, threads
+        self.has_compiled = False
+        """Whether any answer so far has come from compiled code."""
+        self._use(GeneralProver(game, max_score, memory))
+
+    def _use(self, prover: GeneralProver[Move]) -> None:
+        self._prover, self.node_unit = prover, prover.node_unit
+        self.is_compiled = prover.is_compiled
+
+    def has_solved(self, position: Game[Move]) -> bool:
+        return self._prover.has_solved(position)
+
+    def needs_horizon(self, budget: Budget) -> bool:
+        return self._prover.needs_horizon(budget)
+
+    def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
+        compiler, last = self._compiler, perf_counter()
+
+        def is_ready() -> bool:
+            nonlocal last
+            before, last = last, perf_counter()
+            return compiler.is_ready(last - before)
+
+        if not self.is_compiled and not compiler.is_hopeless and not self.has_solved(position):
+            with budget.until(is_ready):
+                return self._prover.bound(position, target, budget)
+            self.switch(position, budget)
+        try:
+            return self._prover.bound(position, target, budget)
+        except NotCompiledError:
+            compiler.is_hopeless = True
+            self._use(GeneralProver(position, self.max_score, self._memory))
+            return self._prover.bound(position, target, budget)
+
+    def switch(self, position: Game[Move], budget: Budget) -> None:
+        """Go over to compiled code now, if that can be done."""
+        if rules := self._compiler.rules(budget):
+            from unbeatable.kernels.lowered.prover import LoweredProver
+
+            self._use(LoweredProver(position, rules, self.max_score, self._memory, self._threads))
+            self.has_compiled = True
