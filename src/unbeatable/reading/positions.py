@@ -42,8 +42,7 @@ def _up_to_the_data(lines: Lines, game: Game[Any]) -> list[tuple[int, str]]:
     head = []
     for number, line in islice(lines, _MOST_TITLES):
         head.append((number, line))
-        opens_a_field = len(head) > 1 and line.count('"') % 2 and not line.startswith("#")
-        if opens_a_field or records.reader_of(line, game) or not plain.may_be_a_title(line, game):
+        if records.reader_of(line, game) or not plain.may_be_a_title(line, game):
             break
     return head
 
