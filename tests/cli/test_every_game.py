@@ -66,7 +66,7 @@ def test_a_bad_limit_is_refused_in_the_same_words_everywhere(cli, option):
     context, errors = click.Context(program), set()
     for name in program.list_commands(context):
         if any(option in each.opts for each in program.get_command(context, name).params):
-            run = cli(name, *[OWN[0]] * (name == "audit"), option, 0)
+            run = cli(name, *[OWN[0]] * (name in ("audit", "book")), option, 0)
             assert run.code == 2
             errors.add(run.err)
     assert len(errors) == 1

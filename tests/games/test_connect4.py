@@ -202,7 +202,7 @@ def test_a_near_miss_gets_advice(cli, arguments, advice):
 
 @pytest.mark.parametrize("depth", [2, 3, 4, 5])
 def test_the_plain_search_opens_a_big_board_near_the_centre(depth):
-    assert solve(load_game("connect4:9x7"), depth=depth).move in (3, 4, 5)
+    assert solve(load_game("connect4:9x14"), depth=depth).move in (3, 4, 5)
 
 
 @pytest.mark.parametrize("name", ["begin-easy", "begin-hard"])

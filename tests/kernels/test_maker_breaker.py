@@ -13,7 +13,7 @@ from unbeatable.kernels.mnk import maker_breaker
 from unbeatable.kernels.mnk.bitboard import MAKER, Bitboard
 from unbeatable.kernels.mnk.maker_breaker import ENTERING
 from unbeatable.kernels.mnk.pairing import full_pairing
-from unbeatable.kernels.mnk.prover import MnkProver
+from unbeatable.kernels.mnk.prover import CHECK_ZONES, MnkProver
 from unbeatable.kernels.mnk.table import ATTACKING, DEFENDING
 
 SHAPES = [(4, 4, 3), (5, 3, 3), (4, 4, 4), (5, 5, 4), (6, 4, 4), (6, 6, 5), (8, 8, 5), (8, 7, 6)]
@@ -112,3 +112,21 @@ def test_a_pairing_stops_the_attacker_with_its_own_cells():
             found += 1
     maker_wins.cache_clear()
     assert 300 < found < 1_400
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_zone_below_the_root_is_proved_again_without_zones(shape, monkeypatch):
+    monkeypatch.setenv(CHECK_ZONES, "1")
+    game, random, answers = MNK(*shape), Random(2), set()
+    prover = MakerBreakerProver(game, 4_000_000, 1)
+    for _ in range(1_500):
+        cells = random.sample(range(game._grid.size), game._grid.size)
+        taken = max(0, len(cells) - random.randint(12, 26))
+        split = random.randint(taken // 3, 2 * taken // 3)
+        attack, defence = set(cells[:split]), set(cells[split:taken])
+        if 0 not in needs_of(game, attack, defence):
+            mode, turns = random.choice([ATTACKING, DEFENDING]) | ENTERING, random.choice([4, 64])
+            answers.add(prover.attacker_wins(attack, defence, mode, turns, Budget())[0])
+    assert answers == {True, False}
+    assert prover._runner.board["checks_zones"] == 1
+    assert prover._runner.board["wrong_zones"] == 0

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from unbeatable.core.budget import Budget, watched_by
+from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.connect4 import table as words
-from unbeatable.kernels.connect4.board import new_board
+from unbeatable.kernels.connect4.board import NARROW, new_board
 from unbeatable.kernels.mnk.table import NO, UNKNOWN, YES, new_table, probe, store
 
 TORN = -1
@@ -87,7 +88,7 @@ def test_threads_that_fight_over_one_bucket_never_read_a_torn_entry():
 
 @pytest.mark.parametrize("memory", [530_000, 5_000_000])
 def test_a_word_answers_for_no_hash_that_differs_in_any_bit(memory):
-    board, entries = new_board(7, 6), words.new_table(memory).entries
+    board, entries = new_board(ConnectFour(), NARROW), words.new_table(memory, NARROW).entries
     hashes = random_keys(200)[:, 0].copy()
     store_words(board, entries, hashes)
     assert look_up_words(board, entries, hashes) == [(-(n % 29), n % 30) for n in range(200)]
@@ -96,7 +97,8 @@ def test_a_word_answers_for_no_hash_that_differs_in_any_bit(memory):
 
 
 def test_words_survive_growth():
-    board, table, hashes = new_board(7, 6), words.new_table(5_000_000), random_keys(200_000)[:, 0]
+    board, table = new_board(ConnectFour(), NARROW), words.new_table(5_000_000, NARROW)
+    hashes = random_keys(200_000)[:, 0]
     for size in (2 << 20, 4 << 20, 4 << 20):
         store_words(board, table.entries, hashes)
         before = look_up_words(board, table.entries, hashes)

@@ -9,7 +9,7 @@ from tests.support import drop_positions, unfinished_positions
 from unbeatable import MNK, InputError, Solver, load_game, solve
 from unbeatable.core.budget import Budget, watched_by
 from unbeatable.games.mnk import Misere
-from unbeatable.kernels.connect4.board import new_board
+from unbeatable.kernels.connect4.board import NARROW, new_board
 from unbeatable.kernels.parallel import Runner
 
 HARD = {
@@ -86,7 +86,7 @@ def test_searches_cut_short_leave_the_table_right(name):
 
 
 def test_the_threads_boards_count_against_the_memory():
-    runner = Runner(new_board(7, 6), 0, threads=256, memory=4_000_000)
+    runner = Runner(new_board(load_game("connect4"), NARROW), 0, threads=256, memory=4_000_000)
     assert 1 < len(runner.boards) < 256
     assert runner.memory_left == 4_000_000 - runner.boards[1:].nbytes >= 3_000_000
 
@@ -97,7 +97,9 @@ def test_a_run_goes_on_when_the_system_allows_no_helpers(monkeypatch):
             raise RuntimeError("can't start new thread")
 
     monkeypatch.setattr("unbeatable.kernels.parallel.Thread", Refused)
-    assert Runner(new_board(7, 6), 0, 4, 4_000_000).run(str, 10, Budget()) == ["0"]
+    assert Runner(new_board(load_game("connect4"), NARROW), 0, 4, 4_000_000).run(
+        str, 10, Budget()
+    ) == ["0"]
 
 
 @pytest.mark.parametrize("threads", [0, -1, 257, 1.5, "2"])

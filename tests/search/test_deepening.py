@@ -67,7 +67,7 @@ def test_the_best_moves_are_all_that_reach_the_value():
 
 
 @pytest.mark.parametrize(
-    "name", ["kalah", "chess", "gomoku", "misere:9x9x4", "nim:9,10,11,12", "connect4:9x7"]
+    "name", ["kalah", "chess", "gomoku", "misere:9x9x4", "nim:9,10,11,12", "connect4:9x14"]
 )
 def test_each_depth_is_reported_and_none_is_called_exact(name):
     start, seen = load_game(name), []

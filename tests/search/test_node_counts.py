@@ -19,7 +19,7 @@ from unbeatable import Solver, load_game, solve
         ("kalah:3x3", {"all_moves": True}, 3_439),
         (str(PROJECT / "examples/drop_three.py"), {}, 2_672),
         ("kalah", {"depth": 6}, 1_065),
-        ("connect4:9x7", {"depth": 4}, 545),
+        ("connect4:9x7", {"depth": 4}, 446),
         ("chess", {"depth": 3}, 813),
         ("chess", {"depth": 6}, 38_539),
     ],

@@ -65,7 +65,7 @@ def test_a_book_has_the_true_value_of_each_position_of_its_opening(book, cli):
         ("PRAGMA user_version = 2", "format 2; upgrade"),
         ("PRAGMA application_id = 7", "is not a book"),
         ("DROP TABLE positions", "can't be used as a book"),
-        ("UPDATE game SET name = 'achi'", "is a book of achi, not nim:2,3,4"),
+        ("UPDATE game SET name = 'achi'", "is a book of achi, not nim"),
     ],
 )
 def test_a_damaged_or_foreign_book_gives_no_value(book, cli, statement, cause):
@@ -184,7 +184,7 @@ from unbeatable import Game
 
 @dataclass(frozen=True)
 class Slow(Game):
-    heaps: tuple = (2, 3, 4, 5)
+    heaps: tuple = (1, 3, 4, 6)
 
     def moves(self):
         sleep(0.002)

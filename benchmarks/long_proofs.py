@@ -1,0 +1,74 @@
+"""Long proofs: workers, kills, and boards of two words"""
+
+import sqlite3
+from contextlib import closing
+from heapq import heapreplace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.measure import print_row, solve
+from unbeatable import load_game
+from unbeatable.core.budget import Budget
+from unbeatable.kernels.connect4.board import NARROW, WIDE
+from unbeatable.kernels.connect4.prover import ConnectFourProver
+from unbeatable.search.bounds import Bounds, Goal
+
+PROOF = "-g", "mnk:8x8x5", "--weak", "--memory", "4000"
+
+
+def jobs_in(book):
+    """Each job's nodes and seconds, and whether it finished."""
+    with closing(sqlite3.connect(book)) as db:
+        return db.execute("SELECT nodes, seconds, finished FROM jobs").fetchall()
+
+
+def widths():
+    print_row(["7×6, one thread", "nodes a second", "ratio"], heading=True)
+    position, rates = load_game("connect4").read_position("444"), []
+    for width in NARROW, WIDE:
+        prover = ConnectFourProver(position, 1_000_000_000, 1, width)
+        prover.settle([Bounds(position, 1)], Goal.RANK, budget := Budget())
+        rates.append(budget.nodes / budget.seconds)
+        print_row([f"{width.bits} bits", f"{rates[-1]:,.0f}", f"{rates[-1] / rates[0]:.2f}"])
+
+
+def workers(folder):
+    print_row([" ".join(PROOF[:3]), "answer", "time", "speed", "jobs", "nodes"], heading=True)
+    times = []
+    for title, threads, kills in ("1 worker", 1, 0), ("2", 2, 0), ("2, killed 3 times", 2, 3):
+        command = *PROOF, "--threads", str(threads), "--book", str(book := folder / title)
+        runs = [solve(*command, limit=times[-1] / 5) for _ in range(kills)]
+        runs.append(solve(*command, limit=3_600))
+        times.append(sum(run.seconds for run in runs))
+        jobs = jobs_in(book)
+        speed, nodes = f"{times[0] / times[-1]:.2f}x", f"{sum(job[0] for job in jobs):,}"
+        answer = runs[-1].answers[0]["outcome"]
+        print_row([title, answer, f"{times[-1]:.0f} s", speed, len(jobs), nodes])
+    jobs = jobs_in(folder / "2")
+    print("\nAt best, as an estimate from those jobs:", end="")
+    for count in 16, 128:
+        print(f" {count} workers {times[0] / least_time(jobs, count):.0f}x;", end="")
+    print()
+
+
+def least_time(jobs, count):
+    """The time for these jobs on so many workers, if each could begin as soon as it was known.
+
+    A job that was split must end before its moves begin. A chain of splits, such as the one from
+    the start down to the first job that finishes, therefore runs one job at a time.
+    """
+    free, known = [0.0] * count, 0.0
+    has_finished = False
+    for _, seconds, is_finished in jobs:
+        end = max(free[0], known) + seconds
+        heapreplace(free, end)
+        has_finished |= is_finished
+        known = known if has_finished else end
+    return max(free)
+
+
+def main(limit):
+    widths()
+    print()
+    with TemporaryDirectory() as folder:
+        workers(Path(folder))
