@@ -14,7 +14,7 @@ from unbeatable.games.cell_names import bare_name, named_boards
 from unbeatable.games.read_board import belongs_in_drawing, is_rule
 from unbeatable.games.read_marks import meaning, side_in_words
 from unbeatable.games.registry import names_a_built_in
-from unbeatable.reading.columns import MOVES, POSITIONS, SIDES, Columns, NoPositionError
+from unbeatable.reading.columns import MOVES, POSITIONS, Columns, NoPositionError, names_a_side
 from unbeatable.reading.dialect import DropDialect, dialect_of
 from unbeatable.reading.entry import Entry, Lines, Reading, attempt, is_a_position, side_named
 from unbeatable.reading.line import is_prose, is_title
@@ -47,10 +47,9 @@ def header_among(head: Sequence[tuple[int, str]], reading: Reading) -> Header | 
 
     def is_explicit(header: Header) -> bool:
         has_cells = dialect and named_boards(header.names, dialect.grid)
-        has_side = any(SIDES.fullmatch(bare_name(name)) for name in header.names)
-        return bool(names_a_position(header.names) or has_cells or has_side)
+        return bool(names_a_position(header.names) or has_cells or names_a_side(header.names))
 
-    headers = []
+    headers: list[Header] = []
     for at, line in titles:
         separator = _separator(line)
         names, width = _split(line.removeprefix("# "), separator), len(_split(first, separator))
@@ -59,17 +58,13 @@ def header_among(head: Sequence[tuple[int, str]], reading: Reading) -> Header | 
         if line.startswith("# ") or separator == " ":
             fits = len(names) == width and names_a_position(names)
         else:
-            fits = sum(map(bool, names)) > 1 and (width > 1 or '"' in first or is_explicit(header))
-        if fits and len(names) > 1 and not is_drawing and not is_rule(line):
+            fits = sum(map(bool, names)) > 1 and (width > 1 or is_explicit(header))
+        # A row whose name begins with # is among the titles, and must not pass for the header.
+        is_row = headers and any(len(n) > 2 and is_a_position(n, reading.game) for n in names)
+        if fits and len(names) > 1 and not (is_drawing or is_rule(line) or is_row):
             headers.append(header)
     for header in [each for each in headers if is_explicit(each)] or headers[::-1]:
-        is_cut = first.count('"') % 2
-        if (
-            is_explicit(header)
-            or reading.column
-            or is_cut
-            or _has_a_position(header, first, reading)
-        ):
+        if is_explicit(header) or reading.column or _has_a_position(header, first, reading):
             return header
 
     separator = _separator(first)
@@ -103,7 +98,8 @@ def _separator(line: str) -> str:
 
 
 def _split(line: str, separator: str) -> list[str]:
-    closed = line + '"' * (line.count('"') % 2)  # A field may go on in the next line.
+    """The fields that begin in a line. A quoted one may go on in the next."""
+    closed = line + '"' * (line.count('"') % 2)
     return next(_rows(iter([(0, closed)]), separator, _is_markdown(line)), (0, []))[1]
 
 
