@@ -17,6 +17,7 @@ class BookProver(Prover[Move]):
     def __init__(self, book: Book, searcher: Prover[Move]) -> None:
         self.book, self._searcher = book, searcher
         self.max_score, self.node_unit = searcher.max_score, searcher.node_unit
+        self.is_compiled = searcher.is_compiled
 
     def consult(self, bounds: Bounds[Move]) -> Bounds[Move]:
         """Narrow the bounds by the book. The low one rises only with a move that gets it."""

@@ -4,9 +4,12 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
-from unbeatable.cli.terminal import say, say_json
+from unbeatable.cli.terminal import note, say, say_json
+from unbeatable.core.budget import Budget
+from unbeatable.core.game import is_built_in
 from unbeatable.games.registry import load_game
 from unbeatable.solver.check import DEFAULT_TIME, sample_game
+from unbeatable.solver.compiling import why_not_compiled
 from unbeatable.words import counted
 
 
@@ -28,11 +31,16 @@ def check(name: str | None, game: str | None, time: float, as_json: bool) -> Non
     start = load_game(options.game_name(name, game))
     with Progress("Checking"):
         sample = sample_game(start, time)
+        # A game whose every position was seen is solved before any compiled code could be ready.
+        is_big = not sample.complete
+        slow = None if is_built_in(start) else why_not_compiled(start, Budget(), runs_it=is_big)
     count, doubt = len(sample.positions), sample.doubt
     if as_json:
         record = {"game": start.game_name, "positions": count, "complete": sample.complete}
-        return say_json(record | {"doubt": doubt})
+        return say_json(record | {"doubt": doubt, "not_compiled": slow})
     scope = f"{'all' if sample.complete else 'a sample of'} {counted(count, 'position')}"
     if doubt:
-        return say(f"The methods of {start.game_name} work in {scope}, but {doubt}")
-    return say(f"No mistake found in {scope} of {start.game_name}.")
+        say(f"The methods of {start.game_name} work in {scope}, but {doubt}")
+    else:
+        say(f"No mistake found in {scope} of {start.game_name}.")
+    return note(f"Its searches will stay in plain Python. {slow}.") if slow else None

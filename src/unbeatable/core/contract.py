@@ -169,6 +169,8 @@ def checked_play(position: Game[Move], move: Move) -> Game[Move]:
             f"{call} returns a {type(child).__name__}, which drops the rules of "
             f"{type(position).__name__}; make it with dataclasses.replace(self, ...)"
         )
+    if child != position.play(move):
+        raise GameError(f"{call} gives a new result each time; write a die as a ChanceGame")
     return child
 
 

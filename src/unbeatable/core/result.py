@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Generic
+from typing import Any, Generic, Literal
 
 from unbeatable.core.budget import Limit
 from unbeatable.core.game import Game, Move, Player, manner_of_draw, write_position
@@ -72,6 +72,8 @@ class Result(Generic[Move]):
     """The limit that left something unproved."""
     nodes: int
     seconds: float
+    backend: Literal["compiled", "python"] = "python"
+    """Where the proof ran."""
 
     @property
     def exact(self) -> bool:
@@ -252,4 +254,5 @@ def result_record(result: Result[Move]) -> dict[str, Any]:
             for m in result.moves
         ]
     limits = {"depth": result.depth, "stopped_by": result.stopped_by}
-    return record | limits | {"nodes": result.nodes, "seconds": round(result.seconds, 6)}
+    effort = {"nodes": result.nodes, "seconds": round(result.seconds, 6), "backend": result.backend}
+    return record | limits | effort

@@ -1,7 +1,6 @@
 """Kalah: sow seeds round the board, and end with more of them in your store."""
 
 import re
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from math import inf
 from typing import ClassVar, Self
@@ -44,6 +43,10 @@ class Kalah(Game[int]):
     @property
     def pits(self) -> int:
         return len(self.holes) // 2 - 1
+
+    @property
+    def seeds_in_pits(self) -> int:
+        return sum(self.holes) - self.holes[self.pits] - self.holes[-1]
 
     def _from_the_mover(self) -> tuple[int, ...]:
         """The holes, starting with the first pit of the side to move."""
@@ -94,7 +97,7 @@ class Kalah(Game[int]):
         total = sum(self.holes)
         return 2 * self.holes[self.pits] - total, total - 2 * self.holes[-1]
 
-    def key(self) -> Hashable:
+    def key(self) -> tuple[int, ...]:
         return self._from_the_mover()
 
     def candidates(self) -> list[int]:
@@ -143,7 +146,7 @@ class Kalah(Game[int]):
         )
 
     def _hook_is_small(self) -> bool:
-        return self.max_score - self.holes[self.pits] - self.holes[-1] <= _FEW_SEEDS
+        return self.seeds_in_pits <= _FEW_SEEDS
 
     def _hook_brushes(self) -> dict[str, Cell]:
         return COUNTING

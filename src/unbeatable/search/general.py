@@ -1,13 +1,14 @@
 """The prover for any game: it searches forwards, and backwards once it has met a cycle."""
 
+from typing import Protocol
+
 from unbeatable.core.budget import Budget, OutOfMemoryError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import has_horizon
 from unbeatable.search.null_window import EndlessError, NullWindow
+from unbeatable.search.ordering import habits_of
 from unbeatable.search.prover import Bound, Prover
 from unbeatable.search.retrograde import Backwards, Retrograde
-from unbeatable.search.ordering import habits_of
-from typing import Protocol
 
 
 class Forwards(Protocol[Move]):

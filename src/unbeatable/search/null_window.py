@@ -50,7 +50,9 @@ class NullWindow(Generic[Move]):
 
     _budget: Budget
 
-    def __init__(self, game: Game[Move], max_score: int, memory: int, habits: Habits = Habits()) -> None:  # noqa: B008
+    def __init__(
+        self, game: Game[Move], max_score: int, memory: int, habits: Habits = Habits()
+    ) -> None:
         self._counts_replies, self._sorts = habits.counts_replies, any(habits)
         self._max_score = max_score
         self._widest = widest(max_score)

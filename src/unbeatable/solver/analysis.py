@@ -171,6 +171,7 @@ class Analysis(Generic[Move]):
             stopped_by=self.stopped_by,
             nodes=self.budget.nodes,
             seconds=self.budget.seconds,
+            backend="compiled" if self.prover.is_compiled else "python",
         )
 
     # Sharing the time between the proof and the estimate.

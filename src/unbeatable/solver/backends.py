@@ -15,12 +15,14 @@ from unbeatable.core.game import Game, is_built_in
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import GridGame
+from unbeatable.games.kalah import Kalah, Mancala
 from unbeatable.games.mnk import MNK, Misere
 from unbeatable.search.count import Census, Counting
 from unbeatable.search.deepening import Deepening
 from unbeatable.search.general import GeneralProver
 from unbeatable.search.prover import Estimator, Prover
 from unbeatable.search.selective import Selective, Tactical
+from unbeatable.solver.compiling import Compiler, SwitchingProver
 from unbeatable.system.threads import NoThreadsError, run_beside
 
 Position = TypeVar("Position", bound=Game[Any])
@@ -45,6 +47,9 @@ _PROVABLE_CELLS, _PROVABLE_IN_PYTHON = 48, 24
 
 _IN_REACH_OF_MNK, _IN_REACH_OF_MISERE, _IN_REACH_OF_CONNECT_FOUR = 30, 18, 30
 """With so many empty cells, a kernel solves any position within some seconds."""
+
+_FEW_SEEDS, _IN_REACH_OF_KALAH, _MOST_SEEDS = 16, 30, 127
+"""The seeds that Python solves before Numba could load, that the kernel soon does, and it takes."""
 
 
 class Backend(Generic[Position]):
@@ -93,6 +98,10 @@ class Backend(Generic[Position]):
         """Whether this position gets a compiled search, which leaves other threads free to run."""
         return False
 
+    def give_up_compiled_rules(self) -> bool:
+        """Forget all that a user's compiled rules have proved. Return whether there was any."""
+        return False
+
     def plays_by_estimate(self) -> bool:
         """Whether a short-sighted player should go by the estimate, and not by wins and threats."""
         return self.max_score > 1
@@ -131,38 +140,74 @@ class ChessBackend(Backend[Game[Any]]):
         return True
 
 
-class KernelBackend(Backend[Board], ABC):
+class CompilingBackend(Backend[Game[Any]]):
+    """For a user's game. A search begins in Python, and moves to compiled code if it lasts."""
+
+    _prover: SwitchingProver[Any] | None
+    _compiler: Compiler[Any] | None = None
+
+    def prover(self, position: Game[Any], budget: Budget) -> Prover[Any]:
+        if not self._prover:
+            self._compiler = self._compiler or Compiler(position)
+            limits = self.max_score, self._prover_memory, self._threads
+            self._prover = SwitchingProver(position, self._compiler, *limits)
+        return self._prover
+
+    def give_up_compiled_rules(self) -> bool:
+        if not (self._compiler and self._prover and self._prover.has_compiled):
+            return False
+        self._compiler.is_hopeless, self._prover = True, None
+        return True
+
+
+class KernelBackend(Backend[Position], ABC):
     """For a game with compiled searches. It uses Python's for a small position, or if it must.
 
     Once the compiled prover is loaded it serves small positions too, since it has the table.
     """
 
-    _misere = _gravity = False
-    """The rules that a kernel must be told: whether a line loses, and whether marks fall."""
-
     _can_load = True
     _has_kernel = False
-    _estimator: Estimator[Any] | None = None
 
     @abstractmethod
-    def _suits_kernel(self, position: Board) -> bool:
+    def _suits_kernel(self, position: Position) -> bool:
         """Whether the kernel takes this board, and is worth the wait for it to load."""
 
     @abstractmethod
-    def _load_prover(self, position: Board) -> Prover[Any]: ...
+    def _load_prover(self, position: Position) -> Prover[Any]: ...
 
-    @abstractmethod
-    def _load_estimator(self, position: Board) -> Estimator[Any]: ...
-
-    def is_compiled(self, position: Board) -> bool:
+    def is_compiled(self, position: Position) -> bool:
         return self._can_load and self._suits_kernel(position)
 
-    def prover(self, position: Board, budget: Budget) -> Prover[Any]:
+    def prover(self, position: Position, budget: Budget) -> Prover[Any]:
         if not self._has_kernel and self.is_compiled(position):
             self._prover = None  # Free the old table before the new one is made.
             self._prover = self._load(self._load_prover, position, budget)
             self._has_kernel = self._can_load
         return super().prover(position, budget)
+
+    def _load(
+        self, load: Callable[[Position], Search], position: Position, budget: Budget
+    ) -> Search | None:
+        """Import and compile a search, off the clock; None if Numba or threads are lacking."""
+        try:
+            with budget.off_the_clock():
+                return run_beside(partial(load, position), budget.report)
+        except (ImportError, NoThreadsError):
+            self._can_load = False
+            return None
+
+
+class GridBackend(KernelBackend[Board]):
+    """For marks on a grid, where the estimator is compiled too, and counting is done in arrays."""
+
+    _misere = _gravity = False
+    """The rules that a kernel must be told: whether a line loses, and whether marks fall."""
+
+    _estimator: Estimator[Any] | None = None
+
+    @abstractmethod
+    def _load_estimator(self, position: Board) -> Estimator[Any]: ...
 
     def estimator(self, position: Board, budget: Budget) -> Estimator[Any]:
         if not self.is_compiled(position):
@@ -187,24 +232,13 @@ class KernelBackend(Backend[Board], ABC):
         rules = {"misere": self._misere, "gravity": self._gravity}
         ArrayCounting(start, self._memory, budget, **rules).count(census, depth)
 
-    def _load(
-        self, load: Callable[[Board], Search], position: Board, budget: Budget
-    ) -> Search | None:
-        """Import and compile a search, off the clock; None if Numba or threads are lacking."""
-        try:
-            with budget.off_the_clock():
-                return run_beside(partial(load, position), budget.report)
-        except (ImportError, NoThreadsError):
-            self._can_load = False
-            return None
-
 
 def _is_big(position: GridGame[Any], few: int = _FEW_EMPTY_CELLS) -> bool:
     """Whether the game goes on, with more than `few` empty cells."""
     return position.cells.count(EMPTY) > few and position.outcome() is None
 
 
-class MnkBackend(KernelBackend[MNK]):
+class MnkBackend(GridBackend[MNK]):
     """K in a row. Its prover uses bitboards up to 64 cells, and counts for each line above that."""
 
     draw_keeps_a_lead = True
@@ -249,7 +283,7 @@ class MisereBackend(MnkBackend):
         return False
 
 
-class ConnectFourBackend(KernelBackend[ConnectFour]):
+class ConnectFourBackend(GridBackend[ConnectFour]):
     """Compiled where the board, with a spare bit for each column, fits in two words."""
 
     _gravity = True
@@ -283,9 +317,28 @@ class ConnectFourBackend(KernelBackend[ConnectFour]):
         return position.cells.count(EMPTY) > _MOST_COUNTED_CELLS or self.is_rarely_proved(position)
 
 
+class KalahBackend(KernelBackend[Kalah]):
+    """Its prover is compiled, where the seeds are not too many for a byte."""
+
+    def _suits_kernel(self, position: Kalah) -> bool:
+        is_big = position.seeds_in_pits > _FEW_SEEDS and position.outcome() is None
+        return is_big and position.max_score <= _MOST_SEEDS
+
+    def _load_prover(self, position: Kalah) -> Prover[int]:
+        from unbeatable.kernels.kalah.prover import KalahProver
+
+        return KalahProver(position, self.max_score, self._prover_memory, self._threads)
+
+    def is_within_reach(self, position: Kalah) -> bool:
+        is_quick = position.seeds_in_pits <= _IN_REACH_OF_KALAH and self.is_compiled(position)
+        return is_quick or super().is_within_reach(position)
+
+
 _BACKENDS: dict[type, type[Backend[Any]]] = {
     MNK: MnkBackend,
     Misere: MisereBackend,
+    Kalah: KalahBackend,
+    Mancala: KalahBackend,
     ConnectFour: ConnectFourBackend,
 }
 
@@ -298,4 +351,6 @@ def backend_type(position: Game[Any]) -> type[Backend[Any]]:
     known by its methods, since its module can't always be imported.
     """
     kind = type(position)
-    return _BACKENDS.get(kind) or (ChessBackend if issubclass(kind, Tactical) else Backend)
+    if issubclass(kind, Tactical):
+        return ChessBackend
+    return _BACKENDS.get(kind) or (Backend if is_built_in(position) else CompilingBackend)

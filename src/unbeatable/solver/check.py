@@ -127,8 +127,6 @@ class Sample(Generic[Move]):
             for move in self._add(position):
                 child = checked_play(position, move)
                 check_hashable(child)
-                if child != position.play(move):
-                    raise GameError(f"in {position}, play({move!r}) gives a new result each time")
                 if child not in seen:
                     checked_moves(child, self.max_score)
                     seen.add(child)

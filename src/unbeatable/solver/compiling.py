@@ -89,6 +89,32 @@ def load(start: Game[Any], program: "Program", file: Path) -> "CompiledRules":
     return CompiledRules(start, program, cache.load(file))
 
 
+def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> str | None:
+    """Words for what keeps a game in Python, and where; None if nothing is seen to.
+
+    With `runs_it` the rules are also compiled and played, since some causes only show then.
+    """
+    try:
+        for is_traced in False, True:
+            program, file = lower(start, is_traced)
+            if not runs_it:
+                break
+            with budget.off_the_clock():
+                rules = run_beside(partial(load, start, program, file), budget.report)
+            try:
+                rules.check_on_random_games(start)
+                break
+            except NotCompiledError:
+                if is_traced:
+                    raise
+    except NotCompiledError as error:
+        where = "{}, line {}, in {}: ".format(*error.place) if error.place else ""
+        return f"{where}{error}"
+    except (GameError, ImportError, InputError) as error:
+        return str(error)
+    return None
+
+
 class SwitchingProver(Prover[Move]):
     """Searches in Python, then in compiled code once that is ready, and in Python if that fails."""
 

@@ -85,7 +85,8 @@ class Solver:
 
         Put it in `while True`, and return from its block. If a game that sets no `max_score` turns
         out to have margins, what was proved is wrong. The tables are then dropped and the block
-        is left, so that the loop runs it once more, with margins allowed.
+        is left, so that the loop runs it once more, with margins allowed. Likewise a fault that
+        shows after compiled rules were used is looked for again in plain Python.
         """
         require_a_position(position)
         checked_depth(depth)
@@ -96,6 +97,9 @@ class Solver:
                     yield analysis
                 except UndeclaredMarginError:
                     self._new_backend(position, WIDEST_MARGIN)
+                except GameError:
+                    if not self._backend.give_up_compiled_rules():
+                        raise
         except GameError:
             self._game = None  # Rules that are faulty may have left wrong values in the tables.
             raise

@@ -16,8 +16,20 @@ from unbeatable.core.game import Game, Player
 from unbeatable.kernels.lowered import prelude
 from unbeatable.kernels.lowered.expressions import Expressions, Known, lowered, refuse
 from unbeatable.kernels.lowered.layout import (
-    ATOM, DICT, FROZENSET, HEADER, ITERATOR, LIST, NONE, SET, TEXT, TUPLE, UNBOUND,
-    NotCompiledError, field_names, head_of,
+    ATOM,
+    DICT,
+    FROZENSET,
+    HEADER,
+    ITERATOR,
+    LIST,
+    NONE,
+    SET,
+    TEXT,
+    TUPLE,
+    UNBOUND,
+    NotCompiledError,
+    field_names,
+    head_of,
 )
 from unbeatable.kernels.lowered.source import fault_of
 
@@ -80,7 +92,9 @@ class Calls(Expressions):
             refuse(node)
         if callee in _SPECIAL and not any(isinstance(each, ast.Starred) for each in node.args):
             try:
-                given = inspect.signature(_SPECIAL[callee]).bind(self, callee, *node.args, **keywords)
+                given = inspect.signature(_SPECIAL[callee]).bind(
+                    self, callee, *node.args, **keywords
+                )
             except TypeError:
                 refuse(node)
             return _SPECIAL[callee](*given.args, **given.kwargs)
@@ -138,7 +152,11 @@ class Calls(Expressions):
         return values
 
     def _bind(
-        self, signature: inspect.Signature, first: Sequence[str], node: ast.Call, eager: bool = False
+        self,
+        signature: inspect.Signature,
+        first: Sequence[str],
+        node: ast.Call,
+        eager: bool = False,
     ) -> dict[str, str]:
         """A lowered value for each parameter, in order."""
         parameters, named = signature.parameters.values(), {each.arg for each in node.keywords}
@@ -164,7 +182,9 @@ class Calls(Expressions):
     # Records.
 
     def _construct(self, kind: type, values: Mapping[str, str]) -> str:
-        record = self.made(head_of(kind, self.program.classes), [*map(values.get, field_names(kind))])  # type: ignore[list-item]
+        record = self.made(
+            head_of(kind, self.program.classes), [*map(values.get, field_names(kind))]
+        )  # type: ignore[list-item]
         if check := getattr(kind, "__post_init__", None):
             self._invoke_with(check, [record], ast.Call(lowered(""), [], []), kind)
         return record

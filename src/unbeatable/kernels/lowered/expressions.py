@@ -18,7 +18,17 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 from unbeatable.kernels.lowered import prelude
 from unbeatable.kernels.lowered.flow import read, stored
 from unbeatable.kernels.lowered.layout import (
-    DICT, HEADER, ITERATOR, LENGTH, LIST, NONE, RANGE, SET, TUPLE, UNORDERED, NotCompiledError,
+    DICT,
+    HEADER,
+    ITERATOR,
+    LENGTH,
+    LIST,
+    NONE,
+    RANGE,
+    SET,
+    TUPLE,
+    UNORDERED,
+    NotCompiledError,
 )
 
 _LOWERED = "%"
@@ -51,7 +61,9 @@ class Context(Protocol):
 
 def refuse(node: ast.AST) -> NoReturn:
     what = ast.unparse(node).partition("\n")[0]
-    raise NotCompiledError(_ADVICE.get(type(node), f"{what} is not compiled; write it more plainly"))
+    raise NotCompiledError(
+        _ADVICE.get(type(node), f"{what} is not compiled; write it more plainly")
+    )
 
 
 def lowered(value: str) -> ast.Name:

@@ -8,7 +8,17 @@ from unbeatable.kernels.intrinsics import lsb, msb, word
 from unbeatable.kernels.jit import kernel, word_helper
 from unbeatable.kernels.lowered.containers import compare
 from unbeatable.kernels.lowered.layout import (
-    CLASS_SHIFT, FROZENSET, HEAD, HEADER, LENGTH, OBJECT, RECORD, SET_ORDER, TEXT, TUPLE, UNORDERED,
+    CLASS_SHIFT,
+    FROZENSET,
+    HEAD,
+    HEADER,
+    LENGTH,
+    OBJECT,
+    RECORD,
+    SET_ORDER,
+    TEXT,
+    TUPLE,
+    UNORDERED,
     NotCompiledError,
 )
 from unbeatable.kernels.lowered.memory import load, shift_down, store, words
@@ -121,7 +131,9 @@ def _get_value(heap: int, key: int, cursor: int) -> int:
         least, at = _get_plain(key, at + 1)
         shift, bits = _get(key, at, 2), _get(key, at + 2, 7)
         for index in range(length):
-            set_part(thing, HEADER + index, least + (_get(key, at + 9 + index * bits, bits) << shift))
+            set_part(
+                thing, HEADER + index, least + (_get(key, at + 9 + index * bits, bits) << shift)
+            )
         store(cursor, 0, at + 9 + length * bits)
         return thing
     store(cursor, 0, at + (length >= _FEW_ITEMS))

@@ -19,7 +19,13 @@ from unbeatable.kernels.lowered import flow
 from unbeatable.kernels.lowered.calls import Calls, Inner
 from unbeatable.kernels.lowered.expressions import Known, lowered, refuse
 from unbeatable.kernels.lowered.layout import (
-    ITERATOR, LIST, METHODS, UNBOUND, NotCompiledError, Words, immediate,
+    ITERATOR,
+    LIST,
+    METHODS,
+    UNBOUND,
+    NotCompiledError,
+    Words,
+    immediate,
 )
 from unbeatable.kernels.lowered.source import classes_of, source_of
 
@@ -53,7 +59,11 @@ class Program:
         for number, name in enumerate(METHODS):
             if overrides(start, name) or name == "candidates":
                 method = inspect.getattr_static(type(start), name)
-                method = getattr(method, "__wrapped__", method) if hasattr(method, "cache_info") else method
+                method = (
+                    getattr(method, "__wrapped__", method)
+                    if hasattr(method, "cache_info")
+                    else method
+                )
                 call = f"{self.name_of(method, type(start))}(heap, position{', move' * (name == 'play')})"
                 entry += [f"    if which == {number}:", f"        return {call}"]
         self.source = "\n\n".join([*self._texts, "\n".join([*entry, "    return position\n"])])
@@ -81,7 +91,9 @@ class Program:
             self._texts.append(lowering.text())
             self._open.pop()
         elif self._names[key] in self._open[:-1]:
-            raise NotCompiledError("two functions that call each other are not compiled; merge them")
+            raise NotCompiledError(
+                "two functions that call each other are not compiled; merge them"
+            )
         return self._names[key]
 
     @contextmanager
@@ -119,9 +131,15 @@ class Lowering(Calls):
 
     def text(self) -> str:
         node, outer = self._node, self._outer_function
-        body = node.body if isinstance(node.body, list) else [ast.Return(node.body, lineno=node.lineno)]  # type: ignore[call-arg]
+        body = (
+            node.body
+            if isinstance(node.body, list)
+            else [ast.Return(node.body, lineno=node.lineno)]
+        )  # type: ignore[call-arg]
         given = node.args
-        names = [a.arg for a in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs) if a]
+        names = [
+            a.arg for a in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs) if a
+        ]
         inner = _inner_functions(body)
         self._stores = flow.stored(*body) - Counter(inner.keys())
         own = [*names, *(name for name in self._stores if name not in names)]
@@ -161,7 +179,9 @@ class Lowering(Calls):
         is_short = len(self.lines) < _INLINED_LINES
         decorator = "@word_helper" if is_short else "@called_helper"
         decorator = f"@kernel(words({len(parameters) + 1}))" if self._is_recursive else decorator
-        return "\n".join([decorator, f"def {self.name}({', '.join(['heap', *parameters])}):", *self.lines, ""])
+        return "\n".join(
+            [decorator, f"def {self.name}({', '.join(['heap', *parameters])}):", *self.lines, ""]
+        )
 
     def call_inner(self, inner: Inner, arguments: list[str]) -> str:
         outer = self._outer_function or self
@@ -210,7 +230,12 @@ class Lowering(Calls):
                 self.emit(f"gather(heap, {self._yielded}, {self.value(value)})")
             case ast.Expr(ast.YieldFrom(items)):
                 self.extend(self._yielded, items)
-            case ast.Expr(ast.Constant()) | ast.Pass() | ast.FunctionDef() | ast.AnnAssign(value=None):
+            case (
+                ast.Expr(ast.Constant())
+                | ast.Pass()
+                | ast.FunctionDef()
+                | ast.AnnAssign(value=None)
+            ):
                 pass
             case ast.Assign([ast.Name(name)], ast.Lambda()) if isinstance(self.scope[name], Known):
                 pass
@@ -234,7 +259,11 @@ class Lowering(Calls):
                 result = self.value(value)
                 for fence in [each for each in self.fences if each][:1]:
                     self.emit(f"leave_loop(heap, {fence})")
-                self.emit(f"return relabel({self._yielded}, {ITERATOR})" if self._yielded else f"return {result}")
+                self.emit(
+                    f"return relabel({self._yielded}, {ITERATOR})"
+                    if self._yielded
+                    else f"return {result}"
+                )
             case ast.Raise():
                 self.emit("return require(False)")
             case ast.Assert(test):

@@ -6,15 +6,30 @@ from typing import Any, Generic
 
 import numpy as np
 
-from unbeatable.core.rank import FAR as ANY_DISTANCE, at_least, at_most, has_horizon, plies_of, rank, score_of
 from unbeatable.core.budget import Budget
 from unbeatable.core.game import Game, Move, overrides
+from unbeatable.core.rank import FAR as ANY_DISTANCE
+from unbeatable.core.rank import (
+    at_least,
+    at_most,
+    has_horizon,
+    plies_of,
+    rank,
+    score_of,
+)
 from unbeatable.kernels.lowered.layout import NotCompiledError
 from unbeatable.kernels.lowered.packing import LongKeyError
 from unbeatable.kernels.lowered.retrograde import ArrayRetrograde
 from unbeatable.kernels.lowered.rules import CompiledRules, DisagreementError
 from unbeatable.kernels.lowered.search import (
-    BOARD, ENDLESS, FAR, HISTORY_SIZE, SPAN, STOPPED, rehash, search,
+    BOARD,
+    ENDLESS,
+    FAR,
+    HISTORY_SIZE,
+    SPAN,
+    STOPPED,
+    rehash,
+    search,
 )
 from unbeatable.kernels.parallel import ROOT, Runner
 from unbeatable.kernels.table import SharedTable
@@ -143,7 +158,9 @@ class _Forwards(Generic[Move]):
     def _run(self, position: int, target: int, thread: int) -> tuple[int, int]:
         boards, history = self._runner.boards, self._histories[thread].ctypes.data
         try:
-            return search(boards, thread, self._rules.heap(thread), history, position, target), thread
+            return search(
+                boards, thread, self._rules.heap(thread), history, position, target
+            ), thread
         except (NotCompiledError, LongKeyError) as error:
             self._failures.append((error, boards[thread]))
             return _FAILED, thread

@@ -156,7 +156,9 @@ def _tell_parents(state: Any, nodes: Any, edges: Any, queue: Any, edge: int, rep
 
 
 @kernel(numba.void(*_TYPES, numba.int64))
-def _back_up(states: Any, nodes: Any, edges: Any, _: Any, ends: Any, queue: Any, margin: int) -> None:
+def _back_up(
+    states: Any, nodes: Any, edges: Any, _: Any, ends: Any, queue: Any, margin: int
+) -> None:
     """Begin on the ends with a margin, if one is given, and go on with the queue for a while."""
     state = states[0]
     for score in (margin, -margin):

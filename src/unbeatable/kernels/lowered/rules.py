@@ -12,8 +12,21 @@ from unbeatable.core.game import Game, overrides
 from unbeatable.kernels.jit import kernel
 from unbeatable.kernels.lowered.containers import library
 from unbeatable.kernels.lowered.layout import (
-    CANDIDATES, CONSTANTS, END, HEAP_HEADER, KEY, LIBRARY, MOVES, OUTCOME, PLACE, PLAY, RULES,
-    SCORE_RANGE, TOP, NotCompiledError, Words,
+    CANDIDATES,
+    CONSTANTS,
+    END,
+    HEAP_HEADER,
+    KEY,
+    LIBRARY,
+    MOVES,
+    OUTCOME,
+    PLACE,
+    PLAY,
+    RULES,
+    SCORE_RANGE,
+    TOP,
+    NotCompiledError,
+    Words,
 )
 from unbeatable.kernels.lowered.memory import address_of, words
 from unbeatable.kernels.lowered.packing import MOST_WORDS, LongKeyError, pack

@@ -12,15 +12,40 @@ import numpy as np
 from unbeatable.kernels.intrinsics import cell_bit, msb, word
 from unbeatable.kernels.jit import helper, kernel, word_helper
 from unbeatable.kernels.lowered.layout import (
-    CANDIDATES, HEADER, KEY, LENGTH, MOVES, NONE, OBJECT, OUTCOME, PLAY, SCORE_RANGE, TOP,
+    CANDIDATES,
+    HEADER,
+    KEY,
+    LENGTH,
+    MOVES,
+    NONE,
+    OBJECT,
+    OUTCOME,
+    PLAY,
+    SCORE_RANGE,
+    TOP,
 )
 from unbeatable.kernels.lowered.memory import fetch_soon, load, store, swap, words
 from unbeatable.kernels.lowered.packing import MOST_WORDS, hash_of, is_same, pack
 from unbeatable.kernels.lowered.runtime import (
-    allocate, item, part, require, run_rule, source, unpacked, whole,
+    allocate,
+    item,
+    part,
+    require,
+    run_rule,
+    source,
+    unpacked,
+    whole,
 )
 from unbeatable.kernels.parallel import (
-    ALONE, CONTROL, ROOT, Board, claim, claimed_moves, must_stop, node_tag, release_node,
+    ALONE,
+    CONTROL,
+    ROOT,
+    Board,
+    claim,
+    claimed_moves,
+    must_stop,
+    node_tag,
+    release_node,
     should_restart,
 )
 

@@ -1,0 +1,1 @@
+"""Kalah and mancala, compiled."""
