@@ -11,7 +11,15 @@ import unbeatable
 
 # Those that measure memory come first, since a child process inherits its parent's peak.
 BENCHMARKS = ["connect4", "threads", "mnk", "limits", "counting", "plain", "small_games"]
-BENCHMARKS += ["judged_play", "long_proofs", "chess_engine", "gomoku", "auditing", "web"]
+BENCHMARKS += [
+    "judged_play",
+    "long_proofs",
+    "own_games",
+    "chess_engine",
+    "gomoku",
+    "auditing",
+    "web",
+]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--only", choices=BENCHMARKS, help="run just this benchmark")

@@ -31,7 +31,7 @@ def sources_of(file: Path) -> dict[Path, bytes]:
     """The text of a file, and of each of our modules that it imports, directly or not."""
     sources, pending = {}, [file]
     for path in pending:
-        if path not in sources:
+        if path not in sources and path.exists():
             sources[path] = path.read_bytes()
             modules = (name.decode().replace(".", "/") for name in _IMPORT.findall(sources[path]))
             pending += [_PACKAGE / f"{module}.py" for module in modules]

@@ -50,9 +50,7 @@ class NullWindow(Generic[Move]):
 
     _budget: Budget
 
-    def __init__(
-        self, game: Game[Move], max_score: int, memory: int, habits: Habits = Habits()
-    ) -> None:
+    def __init__(self, game: Game[Move], max_score: int, memory: int, habits: Habits) -> None:
         self._counts_replies, self._sorts = habits.counts_replies, any(habits)
         self._max_score = max_score
         self._widest = widest(max_score)

@@ -22,7 +22,7 @@ class Habits(NamedTuple):
 
 
 def habits_of(start: Game[Any]) -> Habits:
-    """What a random game shows. Built-in games, and those with `candidates`, have their own order."""
+    """What a random game shows. A built-in game, or one with `candidates`, has its own order."""
     if is_built_in(start) or overrides(start, "candidates"):
         return Habits()
     random, varied, choices, has_extra_turns = Random(0), 0, 0, False

@@ -59,7 +59,7 @@ class Compiler(Generic[Move]):
         return not self.is_hopeless
 
     def rules(self, budget: Budget) -> "CompiledRules | None":
-        """The compiled rules, once they have played some games as Python does; None if they can't."""
+        """The compiled rules, once they have played some games as Python does; or else None."""
         if not self._rules and not self.is_hopeless:
             self.is_hopeless = True
             try:

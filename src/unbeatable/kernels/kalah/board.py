@@ -79,7 +79,8 @@ def sow(board: Board, own: int, rival: int, pit: int) -> tuple[int, int, int, bo
     gained, last = board.sown[pit, seeds, 2], board.sown[pit, seeds, 3]
     if last < board.pits and seeds_in(own, last) == 1:
         opposite = board.pits - 1 - last
-        if (taken := seeds_in(rival, opposite)) or board.captures_nothing:
+        taken = seeds_in(rival, opposite)
+        if taken or board.captures_nothing:
             own, rival = own - (1 << 8 * last), rival - (taken << 8 * opposite)
             gained += taken + 1
     if not own or not rival:
@@ -98,7 +99,7 @@ def key_of(board: Board, own: int, rival: int) -> int:
 
 @word_helper
 def index_of(board: Board, own: int, rival: int) -> int:
-    """An ending's place in the combinatorial number system, where those with fewer seeds go first."""
+    """An ending's place in the combinatorial number system. Those with fewer seeds go first."""
     index = seeds = 0
     for pit in range(board.pits):
         index += board.binomials[2 * pit, seeds + seeds_in(own, pit)]

@@ -52,7 +52,7 @@ class KalahProver(Prover[int]):
         level = reaches(score)
         if level.value >= target or level.value < at_least(score):
             return level
-        if (better := reaches(score + 1)).value >= target:
+        if (better := reaches(score + 1)).value > at_most(score):
             return better
 
         # The margin is just the target's, so the plies decide.

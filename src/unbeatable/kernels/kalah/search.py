@@ -93,7 +93,8 @@ def _ending(board: Board, endings: Any, own: int, rival: int, seeds: int) -> int
                     theirs if again else ours,
                     seeds - value,
                 )
-                if (reply := _ending(board, endings, mover, other, rest)) == STOPPED:
+                reply = _ending(board, endings, mover, other, rest)
+                if reply == STOPPED:
                     return STOPPED
                 value += reply if again else rest - reply
             best = max(best, value)

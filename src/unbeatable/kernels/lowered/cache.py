@@ -78,7 +78,7 @@ def compile_beside(file: Path) -> Thread:
 
 @cache
 def load(file: Path) -> Any:
-    """The kernel in a file. This compiles it, and the searches, if they are not in Numba's cache."""
+    """The kernel in a file. This compiles it and the searches, unless Numba has cached them."""
     import_module("unbeatable.kernels.lowered.prover")
     spec = spec_from_file_location(file.stem, file)
     assert spec

@@ -81,7 +81,7 @@ class Calls(Expressions):
                 return self._call_known(found.value, node)
             case ast.Attribute(receiver, name):
                 return self._call_method(receiver, name, node)
-        refuse(node)
+        return refuse(node)
 
     def _call_known(self, callee: Any, node: ast.Call) -> str:
         keywords = {str(each.arg): each.value for each in node.keywords}
@@ -182,9 +182,8 @@ class Calls(Expressions):
     # Records.
 
     def _construct(self, kind: type, values: Mapping[str, str]) -> str:
-        record = self.made(
-            head_of(kind, self.program.classes), [*map(values.get, field_names(kind))]
-        )  # type: ignore[list-item]
+        parts = [values[name] for name in field_names(kind)]
+        record = self.made(head_of(kind, self.program.classes), parts)
         if check := getattr(kind, "__post_init__", None):
             self._invoke_with(check, [record], ast.Call(lowered(""), [], []), kind)
         return record
@@ -197,7 +196,7 @@ class Calls(Expressions):
         self, value: str, kinds: Sequence[type], lower: Callable[[type], str], rest: Any = None
     ) -> str:
         """Branch on a value's class. `rest` lowers the case of a value of none of them."""
-        if value == self.myself and self.owner in kinds:
+        if value == self.myself and self.owner and self.owner in kinds:
             return lower(self.owner)
         if not kinds and rest:
             return str(rest())

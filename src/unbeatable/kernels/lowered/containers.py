@@ -1,6 +1,6 @@
 """The longer operations on tuples, lists, text, sets and dicts, compiled once for all games.
 
-A set is a sorted list, so equal sets have equal items. A dict is a list of pairs, in Python's order.
+A set is a sorted list, so equal sets have equal items. A dict is a list of pairs, in their order.
 """
 
 from unbeatable.kernels.jit import kernel, word_helper

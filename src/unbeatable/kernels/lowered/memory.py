@@ -101,7 +101,7 @@ else:
 
     @intrinsic
     def call(context: Any, function: Any, heap: Any, which: Any, a: Any, b: Any, c: Any) -> Any:
-        """Call a kernel of five words by its address, so that neither is compiled into the other."""
+        """Call a kernel of five words by its address, so that it is compiled apart."""
 
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
             convention, shape = context.call_conv, (types.int64, words(5).args)

@@ -59,12 +59,9 @@ class Program:
         for number, name in enumerate(METHODS):
             if overrides(start, name) or name == "candidates":
                 method = inspect.getattr_static(type(start), name)
-                method = (
-                    getattr(method, "__wrapped__", method)
-                    if hasattr(method, "cache_info")
-                    else method
-                )
-                call = f"{self.name_of(method, type(start))}(heap, position{', move' * (name == 'play')})"
+                method = method.__wrapped__ if hasattr(method, "cache_info") else method
+                given = "heap, position, move" if name == "play" else "heap, position"
+                call = f"{self.name_of(method, type(start))}({given})"
                 entry += [f"    if which == {number}:", f"        return {call}"]
         self.source = "\n\n".join([*self._texts, "\n".join([*entry, "    return position\n"])])
 
@@ -112,6 +109,7 @@ class Lowering(Calls):
 
     program: Program
     name: str
+    _captured: list[str]
 
     def __init__(
         self,
@@ -131,11 +129,10 @@ class Lowering(Calls):
 
     def text(self) -> str:
         node, outer = self._node, self._outer_function
-        body = (
-            node.body
-            if isinstance(node.body, list)
-            else [ast.Return(node.body, lineno=node.lineno)]
-        )  # type: ignore[call-arg]
+        end = ast.copy_location(
+            ast.Return(None if isinstance(node.body, list) else node.body), node
+        )
+        body = [*(node.body if isinstance(node.body, list) else ()), end]
         given = node.args
         names = [
             a.arg for a in (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs) if a
@@ -174,7 +171,7 @@ class Lowering(Calls):
             for parameter in parameters:
                 self.emit(f"check_settled(heap, {parameter})")
             self._yielded = self.let(f"new(heap, {LIST}, 0, 24)")
-        self._statements([*body, ast.Return(None, lineno=node.lineno)])  # type: ignore[call-arg]
+        self._statements(body)
 
         is_short = len(self.lines) < _INLINED_LINES
         decorator = "@word_helper" if is_short else "@called_helper"
@@ -309,7 +306,7 @@ class Lowering(Calls):
             if free and cursor.items:
                 for name in free.totals:
                     self.emit(f"check_total({cursor.items}, {self.scope[name]})")
-                # A container may be gathered into if no loop round it that may be over a set reads it.
+                # A container may be gathered into unless an outer loop, maybe over a set, reads it.
                 self.gathered = [name for name in free.containers if name not in self._watched]
                 own = flow.stored(node)
                 self._watched |= {n for n in flow.read(node) if n not in (*free.containers, *own)}

@@ -125,7 +125,8 @@ def _expand(states: Any, nodes: Any, edges: Any, index: Any, ends: Any, _: Any, 
         for each in range(count):
             child, edge = played(heap, position, item(moves, each)), edges[state.edges + 1]
             state.edges += 1
-            if (outcome := outcome_of(heap, child)) != NONE:
+            outcome = outcome_of(heap, child)
+            if outcome != NONE:
                 require(abs(outcome >> 2) <= state.max_score)
                 end = state.max_score + (outcome >> 2)
                 edge.parent, edge.next = ~number if turn > 0 else number, ends[end]

@@ -151,7 +151,8 @@ def _look_up(board: Board, slot: int) -> None:
             return
     data = load(entry, 0)
     if board.thread_count > 1:
-        if (data := swap(entry, _BUSY)) == _BUSY:
+        data = swap(entry, _BUSY)
+        if data == _BUSY:
             return
         is_still_there = is_same(entry + 8, slot + 8 * _KEY, size)
         swap(entry, data)
@@ -215,10 +216,11 @@ def _probe(board: Board, position: int, slot: int, wanted: int, ply: int) -> Non
     turn, outcome = turn_of(child), outcome_of(heap, child)
     sign = store(slot, _SIGN, turn * turn_of(position))
     low, high, top = -widest, widest, load(heap, TOP)
+    scores = run_rule(heap, SCORE_RANGE, child, 0) if board.has_range and outcome == NONE else NONE
     if outcome != NONE:
         require(abs(outcome >> 2) <= board.max_score)
         low = high = (outcome >> 2) * turn * SPAN
-    elif board.has_range and (scores := run_rule(heap, SCORE_RANGE, child, 0)) != NONE:
+    elif scores != NONE:
         scores = unpacked(heap, scores, 2)
         worst = turn * (whole(item(scores, int(turn < 0))) >> 2)
         best = turn * (whole(item(scores, int(turn > 0))) >> 2)

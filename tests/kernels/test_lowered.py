@@ -1,0 +1,132 @@
+"""A user's compiled rules against Python's own, and the compiled searches against the plain."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from tests.kernels.lowered_games import Faulty, Graph, Sampler, random_graph
+from tests.support import PROJECT, json_lines, solved_by, truth_file
+from unbeatable import GameError, load_game, solve
+from unbeatable.core.budget import Budget
+from unbeatable.kernels.lowered.prover import LoweredProver
+from unbeatable.search.general import GeneralProver
+from unbeatable.solver import compiling
+from unbeatable.solver.compiling import load, lower, why_not_compiled
+
+MEMORY = 4_000_000
+STICKS = (PROJECT / "examples/sticks.py").read_text()
+
+
+def compiled(game):
+    return load(game, *lower(game))
+
+
+@pytest.fixture
+def at_once(monkeypatch):
+    """Solves in compiled code from the first node, and with no random games beforehand."""
+    monkeypatch.setattr(compiling, "PATIENCE", 0)
+    monkeypatch.setattr(compiling, "_PATIENCE_ONCE_LOADED", 0)
+
+    def solved(game, **options):
+        monkeypatch.setattr(type(compiled(game)), "check_on_random_games", lambda *_: None)
+        return solve(game, **options)
+
+    return solved
+
+
+def test_compiled_rules_work_out_what_python_does():
+    random, rules = Random(0), compiled(Sampler())
+    for _ in range(500):
+        row = tuple(random.randint(-5, 9) for _ in range(random.randint(3, 7)))
+        text = "".join(random.choices("abé", k=random.randint(1, 5)))
+        position = Sampler(random.randint(-9, 9), random.choice([-4, -1, 2, 7]), row, text)
+        assert rules.check(position) == [position.play(0)]
+
+
+@pytest.mark.parametrize("has_cycles", [False, True])
+def test_random_games_agree_with_the_plain_search(has_cycles):
+    random, outcomes = Random(0), set()
+    for _ in range(150):
+        game = random_graph(random, has_cycles)
+        plain = solved_by(GeneralProver(game, 3, MEMORY), game)
+        found = solved_by(LoweredProver(game, compiled(game), 3, MEMORY, 2), game)
+        assert (found.score, found.plies, found.moves) == (plain.score, plain.plies, plain.moves)
+        outcomes.add((found.outcome, found.backend))
+    assert outcomes == {(outcome, "compiled") for outcome in ("win", "draw", "loss")}
+
+
+def test_a_position_may_be_far_bigger_than_the_first_that_was_seen(at_once):
+    small, big = (random_graph(Random(seed), False) for seed in (2, 5))
+    prover = LoweredProver(small, compiled(Graph(((1, 0, ()),))), 3, MEMORY, 1)
+    for game in small, big:
+        assert (
+            solved_by(prover, game).moves == solved_by(GeneralProver(game, 3, MEMORY), game).moves
+        )
+
+
+@pytest.mark.parametrize(
+    ("fault", "backend"), [("", "compiled"), ("overflow", "python"), ("set order", "python")]
+)
+def test_what_compiled_code_cannot_be_sure_of_is_left_to_python(fault, backend, at_once):
+    result = at_once(Faulty(fault))
+    assert (result.outcome, result.plies, result.backend) == ("loss", 150, backend)
+
+
+def test_an_exception_shows_its_line_and_its_position(at_once):
+    with pytest.raises(GameError, match=r"(?s)lowered_games.py.*\(0, 1\)\[left\]") as caught:
+        at_once(Faulty("index"))
+    assert isinstance(caught.value.__cause__, IndexError)
+    assert "left=" in str(caught.value)
+
+
+def test_a_fault_that_only_shows_as_the_rules_run_is_traced_to_its_line():
+    words = why_not_compiled(replace(Faulty("overflow"), left=9), Budget(), runs_it=True)
+    assert "in play: a number needs more than 61 bits" in words
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [("int(take / 1)", "write //"), ('int(f"{take}")', "an f-string"), ("round(take)", "round()")],
+)
+def test_check_names_the_line_that_keeps_a_game_in_python(code, advice, cli, tmp_path):
+    (file := tmp_path / "slow.py").write_text(STICKS.replace("- take", f"- {code}"))
+    line = next(at for at, text in enumerate(STICKS.splitlines(), 1) if "- take" in text)
+    run = cli("check", file)
+    assert (run.code, f"slow.py, line {line}, in play" in run.err) == (0, True)
+    assert advice in run.err
+    assert json_lines(cli("solve", "-g", file, "--json").out)[0]["backend"] == "python"
+
+
+def test_an_edited_file_gets_other_compiled_code(tmp_path):
+    files = set()
+    for number, text in enumerate([STICKS, STICKS + "# A remark.", STICKS.replace("(3", "(2")]):
+        (file := tmp_path / f"sticks{number}.py").write_text(text)
+        files.add(lower(load_game(str(file)))[1])
+    assert len(files) == 2
+
+
+def test_a_die_in_play_is_noticed(tmp_path):
+    text = "import random\n" + STICKS.replace(
+        "self.left - take", "max(0, self.left - random.randint(1, 6))"
+    )
+    (file := tmp_path / "die.py").write_text(text)
+    with pytest.raises(GameError, match="gives a new result each time"):
+        solve(load_game(str(file)))
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome", "score"),
+    [
+        ("hex.py:hex4", "win", None),
+        ("othello_bits.py:othello64", "win", 16),
+        ("dots23.py", "loss", -2),
+        ("dodgem.py:dodgem3", "win", None),
+        ("overflow.py", "win", None),
+        ("set_order.py", "win", None),
+    ],
+)
+def test_games_as_people_write_them(name, outcome, score, at_once):
+    file, colon, start = name.partition(":")
+    result = at_once(load_game(f"{truth_file(f'games/{file}')}{colon}{start}"))
+    assert (result.outcome, result.score) == (outcome, score)
