@@ -72,11 +72,13 @@ def caught_by(tests, module, code, faulty):
 def main(wanted):
     unseen = 0
     for tests, faults in FAULTS.items():
-        for name, fault in faults.items():
-            if not wanted or any(part in name for part in wanted):
-                test = caught_by(tests, *fault)
-                print(f"{name}: {test or 'NOT CAUGHT'}", flush=True)
-                unseen += not test
+        names = [name for name in faults if not wanted or any(part in name for part in wanted)]
+        if names and subprocess.run([sys.executable, "-m", "pytest", "-qx", tests]).returncode:
+            return "These tests fail with no fault planted."
+        for name in names:
+            test = caught_by(tests, *faults[name])
+            print(f"{name}: {test or 'NOT CAUGHT'}", flush=True)
+            unseen += not test
     return unseen > 0
 
 

@@ -71,7 +71,7 @@ def test_the_shared_files(cli, case):
     assert (run.err.startswith("Reading "), run.err.count("\n")) == (True, 1)
 
 
-@pytest.mark.parametrize("name", ["mancala:6x1", "mancala:6x2"])
+@pytest.mark.parametrize("name", ["mancala:6x1", "mancala:6x2", "mancala:6x3"])
 def test_the_values_of_mancala(name):
     (row,) = (row for row in truth_rows("mancala.tsv") if row[0] == name)
     result = solve(load_game(name))

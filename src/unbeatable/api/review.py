@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from unbeatable.api.match import ServedMatch
 from unbeatable.api.query import Query
 from unbeatable.api.reply import Json, value_record
+from unbeatable.core.budget import UnaskedTime
 from unbeatable.core.game import Game
 from unbeatable.core.result import Outcome
 from unbeatable.solver.match import Match
@@ -28,7 +29,8 @@ class _Conclusion(NamedTuple):
 
 def review(match: ServedMatch, query: Query, solver: Solver) -> Json:
     def share(part: float) -> float:
-        return type(query.time)(part * query.time)
+        seconds = part * query.time
+        return UnaskedTime(seconds) if isinstance(query.time, UnaskedTime) else seconds
 
     found = review_match(match, solver, share(1 - _FOR_THE_LINE))
     conclusion = _proved(found, match) or _guessed(found, match)

@@ -120,7 +120,8 @@ def new_board(game: ConnectFour, width: Width) -> Board:
         board["column_of"][cell] = stored(((1 << rows) - 1) << (x * stride))
         upper, off_centre = (rows - y) % 2, abs(2 * x - columns + 1)
         worth = 4 * upper + (3 if y == rows - 1 else 0) - off_centre
-        board["worth"][:, cell] = worth + 4 * (1 - upper), worth + 4 * upper
+        board["worth"][0, cell] = worth + 4 * (1 - upper)
+        board["worth"][1, cell] = worth + 4 * upper
     return board
 
 

@@ -41,7 +41,7 @@ Place = tuple[str, int, str]
 """A file, a line and a function."""
 
 
-class Program:
+class Lowering:
     """The lowered rules of a game. Making one raises `NotCompiledError` if it can't be done."""
 
     def __init__(self, start: Game[Any], is_traced: bool = False) -> None:
@@ -107,13 +107,13 @@ class Program:
 class Lowering(Calls):
     """Lowers the statements of one function."""
 
-    program: Program
+    program: Lowering
     name: str
     _captured: list[str]
 
     def __init__(
         self,
-        program: Program,
+        program: Lowering,
         function: FunctionType,
         node: ast.FunctionDef | ast.Lambda,
         owner: type | None,

@@ -75,12 +75,15 @@ class Bitboard:
     def new_board(self) -> Board:
         board = np.zeros(1, _BOARD)[0]
         board["line_count"][0] = total = len(self._lines)
-        board["lines"][0, :, :total] = np.array([*map(_as_set, self._lines)], np.uint64)
+        for lines in board["lines"][0]:
+            lines[:total] = np.array([*map(_as_set, self._lines)], np.uint64)
         board["fold_above"], board["mirror_count"] = self._fold_above, len(self._mirrors)
-        bits_of_bytes = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(np.uint64)
-        for images, order in zip(board["mirrors"], self._mirrors, strict=False):
-            cells = [1 << cell for cell in order] + [0] * (MOST_CELLS - len(order))
-            images[:] = np.array(cells, np.uint64).reshape(8, 8) @ bits_of_bytes
+        for mirror, order in zip(board["mirrors"], self._mirrors, strict=False):
+            for byte in range(8):
+                images = [0]
+                for cell in order[8 * byte : 8 * byte + 8]:
+                    images += [image | 1 << cell for image in images]
+                mirror[byte][: len(images)] = np.array(images, np.uint64)
         return board
 
     def set_up(

@@ -61,7 +61,7 @@ MAKER_BREAKER, ENTERING, NO_ZONES = 4, 8, 16
 
 _FOREVER = 999
 
-_LINE_WEIGHT = (4096 / 1.3 ** np.arange(20)).astype(np.int64)
+_LINE_WEIGHT = np.array([int(4096 / 1.3**lacks) for lacks in range(20)], np.int64)
 """A line's weight in the order of moves, by the cells that it lacks."""
 
 
@@ -238,8 +238,10 @@ def maker_wins(
         proved = empty ^ move if mode & NO_ZONES else board.zone
         if board.checks_zones and not mode & NO_ZONES and answer != STOPPED:
             kept = left & ~(empty ^ move) | left & proved if answer == YES else left
-            rest, again = (empty ^ move) & proved, mode ^ BOTH | NO_ZONES | ENTERING
-            checked = YES
+            # Lines that were dropped as late further up are in those nodes' zones, not this one.
+            _, late = _keep_lines(board, 0, ply + 1, left, empty ^ move, later)
+            rest = (empty ^ move) & (proved if answer == YES else proved | late)
+            again, checked = mode ^ BOTH | NO_ZONES | ENTERING, YES
             if not _has_a_line(board, kept & ~rest):
                 checked = maker_wins(board, table, kept, rest, again, later, ply + 1)
             board.wrong_zones += checked == 1 - answer

@@ -54,7 +54,7 @@ class Wideboard:
     key_words = 2 * _WORDS
 
     def __init__(self, game: MNK) -> None:
-        self._symmetries = np.array(game._grid.symmetries)
+        self._symmetries = game._grid.symmetries
         self._lines, self._outside_in = game._lines.all, game._grid.centre_first[::-1]
         assert len(self._outside_in) <= _CELLS
 
@@ -62,20 +62,23 @@ class Wideboard:
         lines, outside_in = self._lines, self._outside_in
         board = np.zeros(1, _BOARD)[0]
         board["size"], board["k"], board["line_count"] = len(outside_in), len(lines[0]), len(lines)
-        board["line_cells"][: len(lines), : len(lines[0])] = lines
-        board["centrality"][list(outside_in)] = range(len(outside_in))
-        counts, cell_lines = board["cell_line_count"], board["cell_lines"]
+        through: list[list[int]] = [[] for _ in outside_in]
         for index, line in enumerate(lines):
-            cell_lines[line, counts[line]] = index
-            counts[line] += 1
+            board["line_cells"][index][: len(line)] = line
+            for cell in line:
+                through[cell].append(index)
+        for place, cell in enumerate(outside_in):
+            board["centrality"][cell], board["cell_line_count"][cell] = place, len(through[cell])
+            board["cell_lines"][cell][: len(through[cell])] = through[cell]
         return board
 
     def set_up(self, board: Board, attack: Sequence[int], defence: Sequence[int]) -> tuple[()]:
-        owners = np.full(board["size"], -1, np.int64)
-        owners[list(attack)], owners[list(defence)] = ATTACK, DEFENCE
-        _set_up(board, owners)
-        keeping = self._symmetries[(owners[self._symmetries] == owners).all(axis=1)]
-        board["mirrored"][: len(owners)] = keeping.min(axis=0) < np.arange(len(owners))
+        held = dict.fromkeys(attack, ATTACK) | dict.fromkeys(defence, DEFENCE)
+        owners = [held.get(cell, -1) for cell in range(len(self._outside_in))]
+        _set_up(board, np.array(owners, np.int64))
+        keeping = [s for s in self._symmetries if all(owners[s[c]] == held[c] for c in held)]
+        images = enumerate(zip(*keeping, strict=True))
+        board["mirrored"][: len(owners)] = [min(each) < cell for cell, each in images]
         return ()
 
 
