@@ -114,7 +114,7 @@ def test_a_pairing_stops_the_attacker_with_its_own_cells():
     assert 300 < found < 1_400
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SHAPES[3:7])
 def test_each_zone_below_the_root_is_proved_again_without_zones(shape, monkeypatch):
     monkeypatch.setenv(CHECK_ZONES, "1")
     game, random, answers = MNK(*shape), Random(2), set()

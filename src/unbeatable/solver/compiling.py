@@ -16,7 +16,7 @@ from unbeatable.search.prover import Bound, Prover
 from unbeatable.system.threads import NoThreadsError, run_beside
 
 if TYPE_CHECKING:
-    from unbeatable.kernels.lowered.program import Lowering
+    from unbeatable.kernels.lowered.program import LoweredGame
     from unbeatable.kernels.lowered.rules import CompiledRules
 
 PATIENCE = 0.5
@@ -31,7 +31,7 @@ class Compiler(Generic[Move]):
         self.is_hopeless = sys.platform == "emscripten"
         self._start = start
         self._seconds = 0.0
-        self._lowered: tuple[Lowering, Path] | None = None
+        self._lowered: tuple[LoweredGame, Path] | None = None
         self._process: Thread | None = None
         self._rules: CompiledRules | None = None
 
@@ -73,15 +73,15 @@ class Compiler(Generic[Move]):
         return None if self.is_hopeless else self._rules
 
 
-def lower(start: Game[Any], is_traced: bool = False) -> "tuple[Lowering, Path]":
+def lower(start: Game[Any], is_traced: bool = False) -> "tuple[LoweredGame, Path]":
     from unbeatable.kernels.lowered.cache import file_of
-    from unbeatable.kernels.lowered.program import Lowering
+    from unbeatable.kernels.lowered.program import LoweredGame
 
-    program = Lowering(start, is_traced)
+    program = LoweredGame(start, is_traced)
     return program, file_of(program.source)
 
 
-def load(start: Game[Any], program: "Lowering", file: Path) -> "CompiledRules":
+def load(start: Game[Any], program: "LoweredGame", file: Path) -> "CompiledRules":
     """Load lowered rules. This compiles them, if that has not been done."""
     from unbeatable.kernels.lowered import cache
     from unbeatable.kernels.lowered.rules import CompiledRules

@@ -41,7 +41,7 @@ Place = tuple[str, int, str]
 """A file, a line and a function."""
 
 
-class Lowering:
+class LoweredGame:
     """The lowered rules of a game. Making one raises `NotCompiledError` if it can't be done."""
 
     def __init__(self, start: Game[Any], is_traced: bool = False) -> None:
@@ -107,13 +107,13 @@ class Lowering:
 class Lowering(Calls):
     """Lowers the statements of one function."""
 
-    program: Lowering
+    program: LoweredGame
     name: str
     _captured: list[str]
 
     def __init__(
         self,
-        program: Lowering,
+        program: LoweredGame,
         function: FunctionType,
         node: ast.FunctionDef | ast.Lambda,
         owner: type | None,

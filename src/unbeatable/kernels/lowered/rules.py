@@ -30,7 +30,7 @@ from unbeatable.kernels.lowered.layout import (
 )
 from unbeatable.kernels.lowered.memory import address_of, words
 from unbeatable.kernels.lowered.packing import MOST_WORDS, LongKeyError, pack
-from unbeatable.kernels.lowered.program import Lowering
+from unbeatable.kernels.lowered.program import LoweredGame
 from unbeatable.kernels.lowered.runtime import run_rule, source
 from unbeatable.kernels.lowered.search import KEY_ROOM
 
@@ -49,7 +49,7 @@ def _apply(heap: int, method: int, position: int, move: int) -> int:
 
 
 class CompiledRules:
-    def __init__(self, start: Game[Any], program: Lowering, rules: Any) -> None:
+    def __init__(self, start: Game[Any], program: LoweredGame, rules: Any) -> None:
         """`rules` is the kernel of `program`."""
         self.program, self._rules = program, rules
         self.words = Words(program.classes)
