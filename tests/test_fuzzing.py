@@ -15,7 +15,7 @@ from unbeatable.games.registry import FAMILIES, load_built_in
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
 from unbeatable.reading.positions import read_positions
-from unbeatable.trees.numbers import read_tree
+from unbeatable.trees.notation import read_tree
 
 FACTOR = int(os.environ.get("UNBEATABLE_FUZZ", "1"))
 SCRAPS = [*"XOxo.-_|/ ,;:\t\n[](){}\"'\\#=+012789abeRYkqKP", *"×❌🔴²٣İß\u200b\udc80\x1b\r"]
@@ -89,10 +89,16 @@ def test_game_names(tmp_path, monkeypatch):
 
 
 def test_trees():
-    for text in damaged(["[[3,12,8],[2,4,6],[14,5,2]]", "t = ((1 2; -3 .5), {7})"], 500):
-        with suppress(InputError):
-            tree = explain(read_tree(text), prune=True)
-            assert tree.value in {node.value for node in tree.nodes if node.finished}
+    samples = ["[[3,12,8],[2,4,6],[14,5,2]]", "t = ((1 2; -3 .5), {7})", "[[(1/2,2),(50%,[3])],4]"]
+    samples += ["{'a': ['b', 3], 'b': [inf, 2]}", "a: b, c\nb -> 1 2\nc = 3", "[a, [b, (c, 1)], 2]"]
+    samples += ["{(P,MAX),(Q,MIN)} {(P,Q),(Q,6)}", '{"name": "a", "children": [{"value": 1}]}']
+    for text in damaged(samples, 2_000):
+        for prune in True, False:
+            with suppress(InputError):
+                tree = explain(read_tree(text), prune=prune)
+                leaves = [node.value for node in tree.nodes if node.finished and not node.pruned]
+                assert min(leaves) <= tree.value <= max(leaves)
+                assert tree.render("json")
 
 
 def test_uci(cli):

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from unbeatable.audits.audit import assert_unbeatable, audit
     from unbeatable.audits.findings import Audit
+    from unbeatable.core.chance import ChanceGame
     from unbeatable.core.errors import GameError, InputError
     from unbeatable.core.game import Game, Player
     from unbeatable.core.result import MoveResult, Outcome, Result
     from unbeatable.draw.view import Cell, View
     from unbeatable.games.mnk import MNK, TicTacToe
     from unbeatable.games.registry import load_game
-    from unbeatable.search.minimax import minimax
+    from unbeatable.search.minimax import expectiminimax, minimax
     from unbeatable.solver.check import check_game
     from unbeatable.solver.engine import Engine
     from unbeatable.solver.solve import solve
@@ -30,6 +31,7 @@ __all__ = [
     "MNK",
     "Audit",
     "Cell",
+    "ChanceGame",
     "Engine",
     "Game",
     "GameError",
@@ -45,6 +47,7 @@ __all__ = [
     "assert_unbeatable",
     "audit",
     "check_game",
+    "expectiminimax",
     "explain",
     "load_game",
     "minimax",
@@ -55,13 +58,14 @@ __all__ = [
 _MODULES = {
     "audits.audit": ("assert_unbeatable", "audit"),
     "audits.findings": ("Audit",),
+    "core.chance": ("ChanceGame",),
     "core.errors": ("GameError", "InputError"),
     "core.game": ("Game", "Player"),
     "core.result": ("MoveResult", "Outcome", "Result"),
     "draw.view": ("Cell", "View"),
     "games.mnk": ("MNK", "TicTacToe"),
     "games.registry": ("load_game",),
-    "search.minimax": ("minimax",),
+    "search.minimax": ("expectiminimax", "minimax"),
     "solver.check": ("check_game",),
     "solver.engine": ("Engine",),
     "solver.solve": ("solve",),

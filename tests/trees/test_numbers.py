@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unbeatable import InputError, Player, TicTacToe, explain
-from unbeatable.trees.numbers import read_tree
+from unbeatable.trees.notation import read_tree
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from unbeatable.api.reply import RefusalError
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, is_built_in
+from unbeatable.core.game import Game
 from unbeatable.games.registry import (
     DEFAULT_GAME,
     FAMILIES,
@@ -83,5 +83,5 @@ def _users(start: Game[Any], taken: Collection[str]) -> ServedGame:
     while name in taken or names_a_built_in(name):
         copies += 1
         name = f"{stem}-{copies}"
-    is_plain = copies == 1 and not is_built_in(start)
+    is_plain = copies == 1
     return ServedGame(name, clipped(start.game_name) if is_plain else name, start)

@@ -4,10 +4,10 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from unbeatable.api.match import ServedMatch, within_limits
+from unbeatable.api.match import ServedMatch, typed_position
 from unbeatable.api.query import Edit, Query
 from unbeatable.api.reply import Json, board_record, cell_record
-from unbeatable.core.errors import InputError
+from unbeatable.core.errors import ImpossiblePositionError, InputError
 from unbeatable.core.game import Game, player_named, write_position
 from unbeatable.solver.solver import Solver
 from unbeatable.words import quoted
@@ -15,17 +15,23 @@ from unbeatable.words import quoted
 
 def edit(match: ServedMatch, query: Query, _: Solver) -> Json:
     draft, problem = match.position, None
+    typed = None  # A text that could not be drawn. It stands until the board is painted.
     for each in query.edits:
-        if each.text is None:
-            draft, problem = _edited(draft, each, match), None
+        if each.text is not None:
+            found, problem = _read(each.text, match)
+            draft, typed = (draft, each.text) if found is None else (found, None)
         else:
-            draft, problem = _read(each.text, draft, match)
-    if not problem:
-        draft, problem = _read(write_position(draft), draft, match)
+            draft = _edited(draft, each, match)
+            typed = typed if each.turn else None
+    if typed is None:
+        found, problem = _read(write_position(draft), match)
+        draft = draft if found is None else found
     brushes = draft._hook_brushes()
     return {
         "position": write_position(draft),
+        "typed": typed,
         "problem": problem,
+        "warning": None if problem else draft._hook_doubt(),
         "to_move": draft.player_name(draft.turn),
         "text": str(draft),
         "board": board_record(match.view(draft)),
@@ -33,12 +39,14 @@ def edit(match: ServedMatch, query: Query, _: Solver) -> Json:
     }
 
 
-def _read(text: str, draft: Game[Any], match: ServedMatch) -> tuple[Game[Any], str | None]:
-    """The position that the text describes; or else the draft as it was, and the problem."""
+def _read(text: str, match: ServedMatch) -> tuple[Game[Any] | None, str | None]:
+    """The position that a text describes, if there is one to draw, and any problem with it."""
     try:
-        return within_limits(match.game.start.read_position(text)), None
+        return typed_position(match.game.start, text), None
+    except ImpossiblePositionError as error:
+        return error.position, str(error)
     except InputError as error:
-        return draft, str(error)
+        return None, str(error)
 
 
 def _edited(draft: Game[Any], edit: Edit, match: ServedMatch) -> Game[Any]:

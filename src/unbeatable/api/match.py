@@ -8,11 +8,14 @@ from typing import Any
 
 from unbeatable.api.catalogue import ServedGame
 from unbeatable.api.query import MAX_CELLS, MAX_LEGAL_MOVES, Query
-from unbeatable.core.contract import checked_view
+from unbeatable.core.blame import message_of
+from unbeatable.core.contract import checked_moves, checked_view
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, too_late
+from unbeatable.core.game import Game, is_built_in, too_late, write_position
+from unbeatable.core.rank import WIDEST_MARGIN
 from unbeatable.draw.view import Cell, View
 from unbeatable.solver.match import Match
+from unbeatable.words import quoted
 
 
 class ServedMatch(Match[Any]):
@@ -20,7 +23,7 @@ class ServedMatch(Match[Any]):
 
     def __init__(self, game: ServedGame, query: Query) -> None:
         self.game = game
-        start = game.start if query.position is None else game.start.read_position(query.position)
+        start = game.start if query.position is None else typed_position(game.start, query.position)
         super().__init__(within_limits(start))
         for number, text in enumerate(query.moves, 1):
             try:
@@ -50,6 +53,24 @@ class ServedMatch(Match[Any]):
     def _first_columns(self) -> list[tuple[str, ...]]:
         views = map(checked_view, (self.game.start, self.positions[0]))
         return [view.columns for view in views if view]
+
+
+def typed_position(start: Game[Any], text: str) -> Game[Any]:
+    """The position that a text describes. If a user's rules fail on it at once, blame the text."""
+    try:
+        position = within_limits(start.read_position(text))
+        checked_moves(position, WIDEST_MARGIN)
+        checked_view(position)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        if is_built_in(start):
+            raise
+        raise InputError(
+            f"{quoted(text)} is not a position of this game ({message_of(error)}); "
+            f"write one as in {quoted(write_position(start), 100)}"
+        ) from None
+    return position
 
 
 def within_limits(position: Game[Any]) -> Game[Any]:

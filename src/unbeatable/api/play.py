@@ -17,6 +17,7 @@ from unbeatable.api.reply import (
     value_record,
 )
 from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.chance import awaits_throw, has_chance, thrown
 from unbeatable.core.contract import checked_child, checked_moves, checked_view
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Player, player_named, write_position
@@ -85,7 +86,9 @@ def _state(match: ServedMatch, query: Query) -> Json:
         "last": _last_move(match, view),
         "to_move": None if over else now.player_name(now.turn),
         "check": not over and now._hook_in_check(),
-        "legal": [] if over else _legal(match, view),
+        "has_chance": has_chance(now),
+        "throws": awaits_throw(now),
+        "legal": [] if over or awaits_throw(now) else _legal(match, view),
         "result": _result(match) if over else None,
     }
 
@@ -115,17 +118,22 @@ def _last_move(match: ServedMatch, new: View | None) -> Json | None:
         return None
     pairs = enumerate(zip(old.cells, new.cells, strict=True))
     emptied = [at for at, (was, cell) in pairs if was.mark and not cell.mark]
-    return {"cells": old.picks[before.notation(move)], "emptied": emptied}
+    return {"cells": old.picks.get(before.notation(move), ()), "emptied": emptied}
 
 
 def _result(match: ServedMatch) -> Json:
     winner = match.winner and match.position.player_name(match.winner)
-    return {"winner": winner, "margin": abs(int(match.outcome() or 0)), "text": match.verdict()}
+    texts = {"text": match.verdict(), "tally": match.position._hook_tally()}
+    return {"winner": winner, "margin": abs(int(match.outcome() or 0))} | texts
 
 
 def move(match: ServedMatch, query: Query, solver: Solver) -> Json:
     match.check_unfinished()
     now = match.position
+    if awaits_throw(now):
+        match.play(throw := thrown(now, Random(query.seed)))
+        unjudged = {"exact": False, "advice": None, "after": _state(match, query)}
+        return turn_record(now, throw) | unjudged
     moves, result = match.choose_moves(solver, query.level, query.time)
     chosen = Random(query.seed).choice(moves)
     match.play(chosen)

@@ -29,13 +29,14 @@ DEFAULT_SEARCHES = 4
 _MOST_TIME = 10.0
 
 _POSITION = ("game", "position", "moves")
+_NUMBERS = ("numbers", "branching", "root")
 
 ROUTES = {
     "position": (*_POSITION, "side", "level"),
     "move": (*_POSITION, "level", "time", "seed"),
     "solve": (*_POSITION, "time"),
     "review": (*_POSITION, "time"),
-    "tree": (*_POSITION, "open", "prune", "format", "time"),
+    "tree": (*_POSITION, "open", "prune", "format", "time", "fold", "wrap", *_NUMBERS),
     "edit": (*_POSITION, "edits"),
 }
 """The fields that each route takes."""
@@ -88,6 +89,11 @@ class Query:
     seed: int | None = None
     open: frozenset[tuple[str, ...]] | None = None
     prune: bool = False
+    fold: bool = False
+    wrap: bool = False
+    numbers: str | None = None
+    branching: str | None = None
+    root: str | None = None
     format: str = "json"
     edits: tuple[Edit, ...] = ()
 
@@ -205,7 +211,8 @@ _READERS: dict[str, Callable[[str, object], Any]] = {
     "time": _of_type("a number of seconds", int, float),
     "seed": _whole,
     "open": _paths,
-    "prune": _of_type("true or false", bool),
+    **dict.fromkeys(("prune", "fold", "wrap"), _of_type("true or false", bool)),
+    **dict.fromkeys(_NUMBERS, _text),
     "format": _format,
     "edits": lambda name, value: tuple(map(_edit, _list(name, value, MAX_CELLS))),
 }

@@ -3,10 +3,10 @@
 import json
 from typing import Any, NamedTuple, Self
 
+from unbeatable.core.chance import awaits_throw
 from unbeatable.core.game import Game
-from unbeatable.core.result import VERBS, MoveResult, tag_of
+from unbeatable.core.result import MoveResult, deed_of, tag_of
 from unbeatable.draw.view import Cell, View
-from unbeatable.words import extent
 
 Json = dict[str, Any]
 
@@ -60,7 +60,8 @@ def cell_record(cell: Cell) -> Json | None:
 
 def turn_record(before: Game[Any], move: object) -> Json:
     player = before.player_name(before.turn)
-    return {"move": before.notation(move), "label": before.label(move), "player": player}
+    record = {"move": before.notation(move), "label": before.label(move), "player": player}
+    return record | ({"thrown": True} if awaits_throw(before) else {})
 
 
 def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:
@@ -69,5 +70,5 @@ def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:
         "plies": move.plies,
         "score": move.score,
         "tag": tag_of(move),
-        "text": VERBS[move.outcome] + extent(move.score, move.plies),
+        "text": deed_of(move),
     }

@@ -31,6 +31,7 @@ from unbeatable.audits.values import TooBigError, Values
 from unbeatable.audits.walk import PositionWalk, Walk
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import checked_time
+from unbeatable.core.chance import refuse_chance
 from unbeatable.core.contract import require_a_position
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player, check_unfinished, is_built_in, player_named
@@ -148,6 +149,7 @@ class Auditor:
         """`game` is the name that `start` was loaded by, if there is one."""
         if repeats is not None and not (isinstance(repeats, int) and 1 <= repeats <= 100_000):
             raise InputError(f"repeats must be from 1 to 100,000, not {repeats}")
+        refuse_chance(start, "an audit")
         self._start, self._game, self._repeats = start, game, repeats
         self._total_time = checked_time(total_time)
         self._values = Values()

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
+from unbeatable.core.chance import refuse_chance
 from unbeatable.core.contract import UndeclaredMarginError
 from unbeatable.core.errors import InputError
 from unbeatable.core.fields import write_literal
@@ -62,6 +63,7 @@ class Book:
     """An open book. A file whose name ends in `.xz` is a packed one, which can only be read."""
 
     def __init__(self, path: str | os.PathLike[str], game: Game[Any], writes: bool = False) -> None:
+        refuse_chance(game, "a book")
         self.name, self._game, self._rules = os.fspath(path), game, fingerprint(game)
         self._connect(Path(path), writes)
         is_empty = not self._ask("SELECT name FROM sqlite_master")

@@ -13,6 +13,7 @@ from unbeatable.cli.picture import painted_name, paragraph, picture
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import Prompt, faint, is_terminal, output, say, wrapped
 from unbeatable.core.budget import checked_depth, checked_time
+from unbeatable.core.chance import awaits_throw, thrown
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player
 from unbeatable.core.result import Result, advice
@@ -79,6 +80,8 @@ class Dialogue:
             while True:
                 if self._match.outcome() is not None:
                     self._finish_game()
+                elif awaits_throw(self._position):
+                    self._throw()
                 elif self._position.turn in self._people:
                     self._person_moves()
                 elif self._rival:
@@ -165,6 +168,11 @@ class Dialogue:
         say(f"{who} plays {click.style(position.label(move), bold=True)}.{remark}")
         self._match.play(move)
 
+    def _throw(self) -> None:
+        throw = thrown(self._position, self._random)
+        say(f"The throw is {click.style(self._position.label(throw), bold=True)}.")
+        self._match.play(throw)
+
     def _rival_moves(self, rival: Rival) -> None:
         move = rival.choose(self._position)
         say(f"The bot plays {click.style(self._position.label(move), bold=True)}.")
@@ -191,7 +199,7 @@ class Dialogue:
         self._show()
         winner = self._match.winner
         self._wins[winner] += 1
-        say(click.style(self._verdict(), bold=True))
+        say(f"{click.style(self._verdict(), bold=True)} {self._position._hook_tally()}".rstrip())
         scores = [f"{self._name(player)} {self._wins[player]}" for player in Player]
         say(f"Score: {', '.join(scores)}, draws {self._wins[None]}.")
         while True:

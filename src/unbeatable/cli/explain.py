@@ -25,7 +25,8 @@ from unbeatable.system.files import check_folder, format_of, write_whole
 from unbeatable.trees.as_text import Emphasis, TextScreen
 from unbeatable.trees.explain import DEFAULT_TIME, FORMATS
 from unbeatable.trees.explain import explain as explain_position
-from unbeatable.trees.numbers import EXAMPLE, MAX_TEXT, read_tree
+from unbeatable.trees.notation import MAX_TEXT, read_branching, read_tree
+from unbeatable.trees.numbers import EXAMPLE, is_flat
 
 
 @click.command(cls=options.TakesABoard)
@@ -35,8 +36,12 @@ from unbeatable.trees.numbers import EXAMPLE, MAX_TEXT, read_tree
 @options.side
 @click.option("--depth", type=int, metavar="PLIES", help="Levels to draw. [what fits; at least 1]")
 @click.option("--prune", is_flag=True, help="Search by alpha-beta, and show what it skips.")
+@click.option("--fold", is_flag=True, help="Draw mirror images once.")
 @click.option("--best-first", is_flag=True, help="Put the best move first at every node.")
-@click.option("--tree", metavar="LISTS", help="Nested lists of numbers, or a file that has them.")
+@click.option("--tree", metavar="LISTS", help="A tree of numbers, or a file that has one.")
+@click.option(
+    "--branching", metavar="N", help="Read --tree as the leaves of a full tree: 2, or 2,3,2."
+)
 @click.option(
     "--root",
     type=click.Choice(["max", "min"], case_sensitive=False),
@@ -57,6 +62,8 @@ from unbeatable.trees.numbers import EXAMPLE, MAX_TEXT, read_tree
 def explain(
     depth: int | None,
     prune: bool,
+    fold: bool,
+    branching: str | None,
     best_first: bool,
     root: str | None,
     form: str | None,
@@ -76,6 +83,8 @@ def explain(
       unbeatable explain XOX/O../XO.
       unbeatable explain XOX/O../XO. --output tree.svg
       unbeatable explain --moves "b2 b1 a1 c3" --depth 2 --prune
+      unbeatable explain --depth 2 --fold --output slide.svg
+      unbeatable explain --tree "3 5 6 9 1 2 0 -1" --branching 2 --prune
       unbeatable explain -g achi --format dot | dot -Tpng -o achi.png
       unbeatable explain --tree "[[3,12,8],[2,4,6],[14,5,2]]" --prune
     """
@@ -88,10 +97,12 @@ def explain(
     form = form or (format_of(output, FORMATS) if output else "text")
     first = Player[root.upper()] if root else None
 
-    screen = _screen()
+    screen, explained = _screen(), _subject(**subject)
+    if branching is None and is_flat(explained):
+        note("Note: this is one level. For the leaves of a deeper tree, give --branching N.")
     with Progress("Valuing the leaves"):
         tree = explain_position(
-            _subject(**subject),
+            explained,
             depth=depth,
             prune=prune,
             best_first=best_first,
@@ -99,6 +110,8 @@ def explain(
             time=time,
             memory=memory,
             threads=threads,
+            fold=fold,
+            branching=None if branching is None else read_branching(branching),
         )
         text = tree._render(form, TextScreen() if output else screen)
     if output:
@@ -147,7 +160,7 @@ def _subject(
 def _typed_or_filed(tree: str) -> str:
     if tree == "-" or os.path.exists(tree):
         return text_of(tree, MAX_TEXT)
-    if any(c.isalpha() for c in tree) and not any(c in "[({" for c in tree):
+    if any(c.isalpha() for c in tree) and not any(c in "[({=\n>" for c in tree):
         raise InputError(f"there is no file {tree!r}; give a file, or lists such as {EXAMPLE}")
     return tree
 

@@ -30,6 +30,10 @@ def games(name: str | None, game: str | None, as_json: bool) -> None:
     for family in FAMILIES.values():
         _describe(family.name, family.usage, family.example, family.rules, as_json)
     if not as_json:
+        say(click.style("openspiel:SPEC", bold=True))
+        say(
+            "  One of OpenSpiel's games, if that is installed, as in openspiel:hex(board_size=5).\n"
+        )
         say(click.style("FILE.py[:Name] or package.module:Name", bold=True))
         say("  A game of your own: a subclass of unbeatable.Game with moves, play and outcome.")
         say("  To see one: python -m pydoc unbeatable.Game")

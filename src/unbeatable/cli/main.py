@@ -23,19 +23,14 @@ from unbeatable.cli.terminal import (
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.errors import GameError, InputError
 
-_COMMANDS = (
-    "play",
-    "serve",
-    "solve",
-    "explain",
-    "count",
-    "audit",
-    "book",
-    "check",
-    "games",
-    "bot",
-    "uci",
-)
+_JOBS = {
+    "Play it": ("play", "serve", "games"),
+    "See why": ("solve", "explain", "count"),
+    "Prove a bot": ("audit", "match"),
+    "Make a game or a book": ("check", "book"),
+    "Speak to other programs": ("bot", "uci"),
+}
+_COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 _HELP, _VERSION = ("-h", "--help"), "--version"
 
 
@@ -53,6 +48,13 @@ class _Commands(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for job, names in _JOBS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            rows = [(f"{c.name:<7}", c.get_short_help_str(formatter.width)) for c in commands]
+            with formatter.section(job):
+                formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:  # A typo gets a suggestion.

@@ -13,6 +13,7 @@ from unbeatable.cli.progress import Progress, resumable
 from unbeatable.cli.sources import is_on_disk, one_position, positions_in, reading_of
 from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, faint, note, say, say_json
 from unbeatable.core.budget import Budget, checked_depth, checked_time, watched_by
+from unbeatable.core.chance import refuse_chance
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player, is_built_in, player_named
 from unbeatable.core.rank import plies_to_end
@@ -21,6 +22,7 @@ from unbeatable.core.result import (
     Outcome,
     Result,
     best_move_of,
+    expected,
     legend,
     name_line,
     name_of,
@@ -107,6 +109,7 @@ def solve(
     start = one_position(position, reading, has_file_option=True)
     player = player_named("--for", for_side, start) if for_side else None
     if strategy:
+        refuse_chance(start, "a strategy")
         format_of(strategy, ["json"])
         check_writable(strategy)
     with ExitStack() as stack:
@@ -136,6 +139,7 @@ class _Job:
     weak: bool
     time: float | None
     depth: int | None
+    has_warned: bool = False
 
     def write_strategy(
         self, solver: Solver, position: Game[Any], side: Player | None, path: str
@@ -205,7 +209,8 @@ class _Job:
         )
 
     def _report_depth(self, so_far: Result[Any]) -> None:
-        if so_far.depth == 1 and self.time is None and self.depth is None:
+        if not self.has_warned and self.time is None and self.depth is None:
+            self.has_warned = True
             self.progress.note("A proof may take very long. --time or --depth sets a limit.")
         self.progress.note(_depth_report(so_far))
 
@@ -290,6 +295,7 @@ def _listed(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> list[str]:
     groups: dict[str, list[str]] = {}
     for move in sorted(moves, key=lambda each: -rank_of(each)):
         value = name_of(move.outcome) + extent(move.score, move.plies)
+        value = expected(move.score) if move.outcome is Outcome.CHANCE else value
         groups.setdefault(value, []).append(position.label(move.move))
     width = max(map(len, groups))
     lines = [f"Each move for {position.player_name(position.turn)}:"]

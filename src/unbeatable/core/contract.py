@@ -241,7 +241,8 @@ def _fault_in(view: object, position: Game[Any]) -> str | None:
             return f"has {cells!r}, but a cell is one number: (row * columns + column,)"
     if any(len(edge) != 2 for edge in view.edges):
         return "must give each edge as two cells"
-    moves = position.moves() if position.outcome() is None else ()
+    is_a_players_turn = position.outcome() is None and not position._hook_throws()
+    moves = position.moves() if is_a_players_turn else ()
     missing = (name for name in map(position.notation, moves) if name not in view.picks)
     advice = "its keys must be the text that notation(move) gives"
     return next((f"has no picks for the move {name!r}; {advice}" for name in missing), None)

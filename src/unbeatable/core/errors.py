@@ -1,5 +1,7 @@
 """The errors that users see. Each message names its cause."""
 
+from typing import Any
+
 
 class InputError(ValueError):
     """A game name, position, move, file or limit that cannot be used."""
@@ -7,6 +9,11 @@ class InputError(ValueError):
 
 class ImpossiblePositionError(InputError):
     """Text that reads as a position, but one that no game can reach."""
+
+    def __init__(self, cause: str, position: Any = None) -> None:
+        """`position` is the board as it was written, where that can be drawn."""
+        super().__init__(cause)
+        self.position = position
 
 
 class GameError(Exception):

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from random import Random
 from typing import Any, Generic, Self, TypeVar
 
 from unbeatable.core.errors import InputError
@@ -168,6 +169,26 @@ class Game(ABC, Generic[Move]):
 
     # What only some built-in games have. The prefix keeps these names clear of a user's own.
 
+    def _hook_throws(self) -> list[tuple[Move, float]]:
+        """The checked outcomes of the throw that is due in an unfinished `ChanceGame`, if any."""
+        return []
+
+    def _hook_play_out(self, random: Random) -> tuple[int, list[tuple[int, Move]]] | None:
+        """A quicker way to finish the game at random: its outcome, and each turn and move."""
+        return None
+
+    def _hook_written(self) -> str | None:
+        """What `read_position` takes, where the `str` is a picture that it can't read."""
+        return None
+
+    def _hook_tally(self) -> str:
+        """A sentence with each side's points in this finished game, if it counts any."""
+        return ""
+
+    def _hook_doubt(self) -> str | None:
+        """A warning about a position that can be played, but that no game from the start has."""
+        return None
+
     def _hook_repetition_key(self) -> Hashable:
         """What is equal when a position repeats: the position, less any history that it keeps."""
         return self
@@ -249,7 +270,7 @@ def too_late(move: object) -> InputError:
 def write_position(position: Game[Any]) -> str:
     """The position as text that `read_position` takes, which is how programs get it."""
     reads_its_str = overrides(position, "read_position") or is_built_in(position)
-    return str(position) if reads_its_str else write_fields(position)
+    return position._hook_written() or (str(position) if reads_its_str else write_fields(position))
 
 
 def brief_text(position: Game[Any]) -> str:

@@ -20,6 +20,8 @@ class Outcome(StrEnum):
     DRAW = "draw"
     LOSS = "loss"
     UNKNOWN = "unknown"
+    CHANCE = "chance"
+    """It depends on the throws, and `score` is the expected final score."""
 
 
 SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
@@ -47,8 +49,8 @@ class MoveResult(Generic[Move]):
     move: Move
     outcome: Outcome
     plies: int | None
-    score: int | None = None
-    """The final margin, in a game that has one."""
+    score: float | None = None
+    """The final margin in a game that has one, or the expected score in a game with chance."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,8 +79,8 @@ class Result(Generic[Move]):
 
     @property
     def exact(self) -> bool:
-        """Whether the outcome is proved."""
-        return self.outcome is not Outcome.UNKNOWN
+        """Whether the outcome is proved, or the expected score is known to within 1e-9."""
+        return self.outcome is not Outcome.UNKNOWN and self.depth is None
 
     @property
     def move(self) -> Move | None:
@@ -141,7 +143,11 @@ def rank_of(value: Value | MoveResult[Any]) -> int:
     """A rank to sort values by. An unknown one stands between a draw and a loss."""
     if value.outcome is Outcome.UNKNOWN:
         return DRAW - 1
-    return rank(value.score or SIGNS[value.outcome], FAR if value.plies is None else value.plies)
+    if value.outcome is Outcome.CHANCE:
+        return round((value.score or 0) * rank(1, 0))
+    return rank(
+        int(value.score or 0) or SIGNS[value.outcome], FAR if value.plies is None else value.plies
+    )
 
 
 # In words. The terminal, the page and the notebook all take theirs from here.
@@ -151,6 +157,7 @@ VERBS = {
     Outcome.DRAW: "draws",
     Outcome.LOSS: "loses",
     Outcome.UNKNOWN: "is not proved",
+    Outcome.CHANCE: "expects",
 }
 """What a move with each outcome does."""
 
@@ -171,7 +178,11 @@ _ADVICE = {
 def verdict(result: Result[Any]) -> str:
     """A result as one sentence, such as `X wins in 3 plies.`"""
     if not result.exact:
-        return f"The outcome is unknown{_REASONS[result.stopped_by]}."
+        what = "expected score" if result.outcome is Outcome.CHANCE else "outcome"
+        return f"The {what} is unknown{_REASONS[result.stopped_by]}."
+    if result.outcome is Outcome.CHANCE:
+        mover = result.position.player_name(result.position.turn)
+        return f"{mover} expects a score of {expected(result.score)} with best play."
     winner = result.position.player_name(result.winner) if result.winner else None
     if not result.line:
         manner = extent(result.score, None) if winner else manner_of_draw(result.position)
@@ -191,11 +202,28 @@ def best_move_of(result: Result[Any]) -> str:
 
 def advice(result: Result[Any]) -> str:
     """What a best move leads to, as it is told to the player."""
-    return _ADVICE[result.outcome].format(extent(result.score, result.plies))
+    if result.outcome is Outcome.CHANCE and result.exact:
+        return f"It expects a score of {expected(result.score)}."
+    outcome = result.outcome if result.exact else Outcome.UNKNOWN
+    return _ADVICE[outcome].format(extent(result.score, result.plies))
+
+
+def expected(score: float | None) -> str:
+    """An expected score, with its sign and up to six decimals."""
+    return f"{score:+.6f}".rstrip("0").rstrip(".") if round(score or 0, 6) else "0"
+
+
+def deed_of(move: MoveResult[Any]) -> str:
+    """What a move does, as in `wins in 3 plies`."""
+    if move.outcome is Outcome.CHANCE:
+        return f"{VERBS[move.outcome]} {expected(move.score)}"
+    return VERBS[move.outcome] + extent(move.score, move.plies)
 
 
 def tag_of(move: MoveResult[Any]) -> str:
     """A move's value in brief: `W3` wins in 3 plies, `D` draws, `L-4` loses by 4, `?` is open."""
+    if move.outcome is Outcome.CHANCE:
+        return f"{move.score:+.2f}"
     letter = _letter(move.outcome)
     return f"{letter}{move.score:+}" if move.score else f"{letter}{move.plies or ''}"
 
@@ -207,6 +235,8 @@ def name_of(outcome: Outcome) -> str:
 def legend(player: str, moves: Sequence[MoveResult[Any]]) -> str:
     """The sentence that explains the tags of these moves."""
     seen = {move.outcome for move in moves}
+    if Outcome.CHANCE in seen:
+        return f"Each move has its expected score for {player}."
     meanings = ", ".join(f"{_letter(each)} {name_of(each)}" for each in Outcome if each in seen)
     text = f"Each move for {player}: {meanings}."
     if any(move.score for move in moves):
@@ -242,7 +272,7 @@ def result_record(result: Result[Move]) -> dict[str, Any]:
         "outcome": result.outcome.value,
         "winner": result.winner and position.player_name(result.winner),
         "plies": result.plies,
-        "score": result.score and round(result.score, 4),
+        "score": result.score and round(result.score, 10 if result.exact else 4),
         "exact": result.exact,
         "best": line[0] if line else None,
         "line": line,

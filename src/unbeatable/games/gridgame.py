@@ -89,7 +89,9 @@ class GridGame(Game[Move]):
 
     def _check_reachable(self) -> None:
         if cause := self._why_unreachable():
-            raise ImpossiblePositionError(f"{self._grid.write(self.cells)} is impossible: {cause}")
+            raise ImpossiblePositionError(
+                f"{self._grid.write(self.cells)} is impossible: {cause}", self
+            )
 
     def _why_unreachable(self) -> str | None:
         """Words for why no game can come to this position, or None."""

@@ -126,9 +126,10 @@ class Kalah(Game[int]):
 
     def view(self) -> View:
         """The board, with North on top and its store on the left, so sowing is anticlockwise."""
-        pits = self.pits
-        south = [Cell(str(seeds), Player.MAX) for seeds in self.holes[: pits + 1]]
-        north = [Cell(str(seeds), Player.MIN) for seeds in self.holes[pits + 1 :]]
+        pits, sides = self.pits, self._sides
+        if self.outcome() is not None:  # Each player has gathered the seeds that were left.
+            sides = [(0,) * pits + (sum(side),) for side in sides]
+        south, north = ([Cell(str(n), p) for n in s] for p, s in zip(Player, sides, strict=True))
         labels = ("", *map(str, range(1, pits + 1)), "store")
         legal = self.moves() if self.outcome() is None else []
         # South's pits run along the bottom row, and North's back along the top.
@@ -144,6 +145,18 @@ class Kalah(Game[int]):
             move_help=f"the number of a pit on your side, 1 to {pits}",
             surface="pits",
         )
+
+    @property
+    def _sides(self) -> list[tuple[int, ...]]:
+        """South's pits and store, and North's."""
+        return [self.holes[: self.pits + 1], self.holes[self.pits + 1 :]]
+
+    def _hook_tally(self) -> str:
+        return "South has {} seeds, and North {}.".format(*map(sum, self._sides))
+
+    def _hook_doubt(self) -> str | None:
+        usual, here = 2 * self.pits * self.seeds, sum(self.holes)
+        return None if here == usual else f"this game has {usual} seeds, and the board has {here:,}"
 
     def _hook_is_small(self) -> bool:
         return self.seeds_in_pits <= _FEW_SEEDS
@@ -166,8 +179,7 @@ class Kalah(Game[int]):
         return int(typed)
 
     def __str__(self) -> str:
-        half = self.pits + 1
-        sides = (self.holes[:half], self.holes[half:])
+        sides = self._sides
         return with_side("/".join(f"{','.join(map(str, s[:-1]))}+{s[-1]}" for s in sides), self)
 
     def read_position(self, text: str, /) -> Self:

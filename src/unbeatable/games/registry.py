@@ -18,10 +18,12 @@ from unbeatable.games.kalah import Kalah, Mancala
 from unbeatable.games.loader import load_users_game, names_a_file, names_a_module
 from unbeatable.games.mnk import MNK, Misere, TicTacToe
 from unbeatable.games.nim import MisereNim, Nim
+from unbeatable.games.pig import Pig
 from unbeatable.games.vanishing import Vanishing
 from unbeatable.words import quoted
 
 DEFAULT_GAME = "tictactoe"
+OPENSPIEL = "openspiel:"
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,17 @@ def _chess() -> Game[Any]:
     return Chess()
 
 
+def _openspiel(spec: str) -> Game[Any]:
+    if not find_spec("pyspiel"):
+        raise InputError(
+            "these games need OpenSpiel; install it with: pip install open_spiel (or install "
+            "Unbeatable with its openspiel extra)"
+        )
+    from unbeatable.games.openspiel import load_openspiel
+
+    return load_openspiel(spec)
+
+
 _SLIDING = (
     "Take turns to place {} pieces each on a 3x3 board. Then slide one a step along any of the "
     "eight lines to an empty point, or pass if none can move. Three in a line wins."
@@ -87,6 +100,10 @@ _SOWING = (
 )
 _KALAH = _SOWING.format(", it goes to your store with any seeds opposite")
 _MANCALA = _SOWING.format(" and there are seeds opposite, it goes to your store with them")
+_PIG = (
+    "Roll a die or hold. Each roll adds to the turn's points, but a 1 loses them and ends the "
+    "turn. Holding banks them. The first whose bank and turn's points reach {} wins."
+)
 _PITS = " The board has {0.pits} pits a side, each with {0.seeds} to begin with."
 
 FAMILIES = {
@@ -182,6 +199,15 @@ FAMILIES = {
             sized_rules=_MANCALA + _PITS,
         ),
         Family(
+            "pig",
+            "Pig",
+            Pig.of,
+            _PIG.format(100),
+            example="pig:20",
+            sizes="GOAL",
+            sized_rules=_PIG.format("{0.goal}"),
+        ),
+        Family(
             "chess",
             "Chess",
             _chess,
@@ -209,6 +235,8 @@ def load_game(name: str) -> Game[Any]:
 
     A file or a module that is named is run, so give no name from a source that you don't trust.
     """
+    if name.lower().startswith(OPENSPIEL):
+        return _openspiel(name[len(OPENSPIEL) :].strip())
     if names_a_file(name) or (names_a_module(name) and not names_a_built_in(name)):
         return load_users_game(name)
     return load_built_in(name)
@@ -237,6 +265,8 @@ def game_named(name: str, usual: Game[Any]) -> Game[Any] | None:
 
 def rules_of(position: Game[Any]) -> str:
     """The rules of a position's game in words: for a user's game, its docstring."""
+    if is_built_in(position) and position.game_name.startswith(OPENSPIEL):
+        return str(getattr(position, "rules", ""))
     if is_built_in(position):
         family = FAMILIES[family_and_sizes(position.game_name)[0]]
         return family.sized_rules.format(position) or family.rules

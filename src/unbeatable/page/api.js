@@ -1,9 +1,10 @@
 // Talks to the server. One task runs at a time: a new one stops the last, and so its search.
 
 import { clearNotice, notify, sentence } from "./notice.js";
+import { AWAY, attempt } from "./transport.js";
 
 const RETRY_MS = 1500;
-const GONE = "The server isn't answering. Your game is kept, and goes on when the server is back.";
+const GONE = `${AWAY} Your game is kept, and goes on when it is back.`;
 const BUSY = "The server is busy. Your game is kept, and goes on in a moment.";
 
 export class Refusal extends Error {}
@@ -34,12 +35,11 @@ export async function pause(milliseconds, signal) {
   signal?.throwIfAborted();
 }
 
-/** The server's answer. It is asked again and again while it is away or busy. */
-export async function ask(route, fields, signal) {
-  const headers = { "Content-Type": "application/json" };
-  const request = fields && { method: "POST", headers, body: JSON.stringify(fields) };
+/** The server's answer. It is asked again and again while it is away or busy, if `isPatient`. */
+export async function ask(route, fields, signal, isPatient = true) {
   for (;;) {
-    const { status, content } = await attempt(`/api/${route}`, { ...request, signal });
+    const onSilence = () => notify(GONE, "waiting");
+    const { status, content } = await attempt(route, fields, signal, onSilence);
     signal?.throwIfAborted();
     if (status === 200) {
       clearNotice("waiting");
@@ -47,17 +47,8 @@ export async function ask(route, fields, signal) {
     }
     if (status !== 503 && content?.error) throw new Refusal(content.error);
     if (status >= 400 && status < 500) throw new Refusal(`the server answered ${status}`);
+    if (!isPatient) throw new Refusal(AWAY);
     notify(status === 503 ? BUSY : GONE, "waiting");
     await pause(RETRY_MS, signal);
-  }
-}
-
-async function attempt(address, request) {
-  try {
-    const reply = await fetch(address, request);
-    const isJson = reply.headers.get("Content-Type") === "application/json";
-    return { status: reply.status, content: await (isJson ? reply.json() : reply.blob()) };
-  } catch {
-    return {};
   }
 }

@@ -55,3 +55,26 @@ export function offer(id, options, chosen) {
   }
   for (const input of list.querySelectorAll("input")) input.checked = input.value === chosen;
 }
+
+const DOUBLE_TAP_MS = 330;
+const SAME_SPOT = 24;
+let lastTap = null;
+let guarded = null;
+
+/** The tap that is being handled changes what is under it, so a quick second one is ignored. */
+export function ignoreDoubleTap() {
+  guarded = lastTap;
+}
+
+addEventListener(
+  "click",
+  (event) => {
+    const { detail, timeStamp: time, clientX: x, clientY: y } = event;
+    const isNear = guarded && Math.hypot(x - guarded.x, y - guarded.y) < SAME_SPOT;
+    if (detail && isNear && time - guarded.time < DOUBLE_TAP_MS) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else lastTap = detail ? { time, x, y } : null;
+  },
+  true,
+);

@@ -3,12 +3,19 @@
 import { recall, remember } from "./storage.js";
 
 const FIELDS = ["game", "position", "moves", "side", "level", "view", "at", "values"];
+/** What a view keeps in the address: a tree's, an exercise's, and the editor's. */
+const VIEW_FIELDS = ["open", "search", "fold", "step", "numbers", "branching", "root", "draft"];
+const HOME = new URL("..", import.meta.url).pathname;
 
 /** A home screen's icon opens the last game that was played. */
 export function readLink() {
   const isResumed = location.search === "?resume";
-  const query = new URLSearchParams(isResumed ? (recall("link") ?? "") : location.search);
-  return Object.fromEntries(FIELDS.map((name) => [name, query.get(name) || undefined]));
+  const link = isResumed ? (recall("link") ?? "") : location.search;
+  const query = new URLSearchParams(link);
+  const read = (names) => Object.fromEntries(names.map((it) => [it, query.get(it) || undefined]));
+  // A reload that failed may have lost the history's state, and a home screen's icon has none.
+  const kept = history.state ?? (link === recall("link") ? recall("kept") : null);
+  return { ...read(FIELDS), more: read(VIEW_FIELDS), kept };
 }
 
 const readable = (text) =>
@@ -21,7 +28,7 @@ const movesAsText = (moves) =>
 
 export function linkTo(fields) {
   const values = { ...fields, moves: movesAsText(fields.moves) };
-  const given = FIELDS.filter((name) => values[name] || values[name] === 0);
+  const given = [...FIELDS, ...VIEW_FIELDS].filter((name) => values[name] || values[name] === 0);
   return `?${given.map((name) => `${name}=${readable(values[name])}`).join("&")}`;
 }
 
@@ -29,8 +36,9 @@ export function linkTo(fields) {
 export function writeLink(fields, kept, isNewPage) {
   const link = linkTo(fields);
   remember("link", link);
+  remember("kept", kept);
   try {
-    history[isNewPage ? "pushState" : "replaceState"](kept, "", `/${link}`);
+    history[isNewPage ? "pushState" : "replaceState"](kept, "", HOME + link);
   } catch {
     // Safari refuses when this is done too often. The next change is written.
   }

@@ -9,12 +9,14 @@ import { keep, match } from "./match.js";
 import { load, reveal, views, visit } from "./navigation.js";
 import { notify, sentence } from "./notice.js";
 import { fillPicker } from "./picker.js";
-import { showEditor } from "./views/edit.js";
+import { showEditor, useDraft } from "./views/edit.js";
 import { offerLevels, showPlay } from "./views/play.js";
+import { showPractice } from "./views/practice.js";
 import { showReview } from "./views/review.js";
 import { showTree } from "./views/tree.js";
 
 views.set("play", showPlay).set("review", showReview).set("tree", showTree).set("edit", showEditor);
+views.set("practice", showPractice);
 
 /** The first refusal, if the game or the position had to be left out to get a board. */
 async function loadSomething({ game, position, moves, side, level }, signal) {
@@ -24,7 +26,10 @@ async function loadSomething({ game, position, moves, side, level }, signal) {
   const shorter = { ...whole, moves: moves?.replace(/,?[^,]*$/, "") };
   for (const fields of [
     { ...whole, side, level },
+    { ...whole, side },
+    { ...whole, level },
     whole,
+    { ...shorter, side, level },
     shorter,
     { game, position },
     { game },
@@ -51,9 +56,10 @@ async function followLink(signal) {
     notify(`Part of this link can't be used. ${sentence(refusal)}`);
     return reveal("play")(signal);
   }
-  Object.assign(match, history.state);
+  Object.assign(match, link.kept);
   const at = /^\d+$/.test(link.at) ? Math.min(link.at, match.state.played.length) : undefined;
   const show = views.has(link.view) ? reveal(link.view, at) : reveal("play");
+  match.more = link.more;
   keep();
   return show(signal);
 }
@@ -63,7 +69,9 @@ for (const tab of document.querySelectorAll("nav button")) {
     // The tree and the editor start from the move that is being reviewed.
     const { view } = tab.dataset;
     const at = match.view === "review" && view !== "play" ? match.at : undefined;
-    if (match.state) run((signal) => visit(view, signal, at));
+    const isOfTheDraft = match.view === "edit" && view === "tree" && match.draft?.isChanged;
+    if (isOfTheDraft) run((signal) => useDraft(view, signal));
+    else if (match.state) run((signal) => visit(view, signal, at));
   });
 }
 

@@ -16,12 +16,18 @@ export const match = {
   wanted: null,
   /** Where this game's end stands in the score, and whether it is undone. */
   counted: null,
+  /** The side and level of every move so far, if they have had just one. Only such a game counts. */
+  terms: null,
+  /** The plies at which the engine played a guess. */
+  guesses: [],
   /** What the editor holds: its last sound position as `base`, and the `edits` since. */
   draft: null,
   showsValues: false,
   view: "play",
   /** How many moves into the game the review or the tree looks; undefined for its own choice. */
   at: undefined,
+  /** The view's own fields of the address. */
+  more: {},
 };
 
 export const isPerson = (player) => match.side === BOTH || player === match.side;
@@ -38,9 +44,11 @@ export function setup(turns = match.state.played) {
 export const setupAt = (plies) => setup(match.state.played.slice(0, plies));
 
 export function keep(isNewPage = false) {
-  const { side, level, view, at, showsValues, undone, counted, draft, state } = match;
-  const fields = { ...setup(), side, level, view: view !== "play" && view, at };
-  writeLink({ ...fields, values: showsValues && "on" }, { undone, counted, draft }, isNewPage);
+  const { side, level, view, at, more, showsValues, state } = match;
+  const { undone, wanted, counted, terms, guesses, draft } = match;
+  const fields = { ...setup(), side, level, view: view !== "play" && view, at, ...more };
+  const kept = { undone, wanted, counted, terms, guesses, draft };
+  writeLink({ ...fields, values: showsValues && "on" }, kept, isNewPage);
   $("title").textContent = state.title;
   document.title = `${state.title} · Unbeatable`;
 }

@@ -12,9 +12,14 @@ export const planned = () => match.wanted ?? { played: match.state.played, undon
 export function want(cause, played, undone = []) {
   const isNew = cause === "new" || match.wanted?.isNew;
   match.wanted = { cause, played, undone, isNew };
+  keep();
 }
 
-export function accept(cause, state, undone = []) {
+export function accept(cause, state, undone = [], isGuess = false) {
+  if (cause !== "undo" && cause !== "redo") {
+    const last = state.played.length - 1;
+    match.guesses = [...match.guesses.filter((ply) => ply < last), ...(isGuess ? [last] : [])];
+  }
   Object.assign(match, { state, undone, wanted: null, draft: null });
   rescore(cause);
   keep();
@@ -28,7 +33,10 @@ export async function settle(signal) {
   try {
     accept(cause, await ask("position", fields, signal), undone);
   } catch (error) {
-    if (error instanceof Refusal) match.wanted = null;
+    if (error instanceof Refusal) {
+      match.wanted = null;
+      keep();
+    }
     throw error;
   }
   return cause;

@@ -9,7 +9,7 @@ import { settle } from "./moves.js";
 export const views = new Map();
 
 export function reveal(view, at) {
-  Object.assign(match, { view, at });
+  Object.assign(match, { view, at, more: {} });
   lockBoard();
   document.body.dataset.view = view;
   for (const part of document.querySelectorAll("[data-in]")) {
@@ -40,6 +40,7 @@ export async function load(fields, signal) {
   const side = state.side ?? state.to_move ?? state.players[0];
   Object.assign(match, { state, side, level: state.level });
   Object.assign(match, { undone: [], wanted: null, counted: null, draft: null });
+  Object.assign(match, { terms: null, guesses: [] });
 }
 
 /** Start on another game or position. The browser's Back button returns to the old one. */

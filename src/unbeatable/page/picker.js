@@ -3,13 +3,38 @@
 import { Refusal, ask, run } from "./api.js";
 import { picture } from "./board/picture.js";
 import { $, html } from "./dom.js";
-import { match } from "./match.js";
+import { BOTH, match } from "./match.js";
 import { begin } from "./navigation.js";
 import { sentence } from "./notice.js";
 
-function choose(game) {
-  $("picker").close();
-  run((signal) => begin({ game }, signal));
+let sizes = [];
+
+/** The dialog stays until the game is there, so that none arrives later as a surprise. */
+async function choose(game) {
+  const closing = new AbortController();
+  $("picker").addEventListener("close", () => closing.abort(), { once: true });
+  $("size-problem").textContent = "";
+  try {
+    const found = await ask("position", { game }, closing.signal, false);
+    const side = match.side === BOTH ? BOTH : undefined;
+    $("picker").close();
+    run((signal) => begin({ game: found.game, side }, signal));
+  } catch (error) {
+    if (closing.signal.aborted) return;
+    if (!(error instanceof Refusal)) throw error;
+    $("size-problem").textContent = sentence(error.message);
+    $("size-problem").scrollIntoView({ block: "nearest" });
+  }
+}
+
+/** Numbers alone are a size of the game in hand, if it takes so many, or else of K in a row. */
+function withFamily(typed) {
+  if (!/^\d[\d\sx×,]*$/i.test(typed)) return typed;
+  const own = match.state?.game.split(":")[0];
+  const shape = (size) => (size.includes(",") ? "list" : size.split(/[x×]/i).length);
+  const fitting = sizes.map(({ example }) => example.split(":")).filter(([, size]) => shape(size) === shape(typed));
+  const [family] = fitting.find(([name]) => name === own) ?? fitting[0] ?? ["mnk"];
+  return `${family}:${typed}`;
 }
 
 function tile({ name, title, rules, sample }) {
@@ -20,10 +45,11 @@ function tile({ name, title, rules, sample }) {
   return html("li", {}, html("button", attributes, html("span", { class: "face" }, face), title));
 }
 
-export function fillPicker({ games, sizes }) {
-  $("games").replaceChildren(...games.map(tile));
+export function fillPicker(catalogue) {
+  sizes = catalogue.sizes;
+  $("games").replaceChildren(...catalogue.games.map(tile));
   $("size").placeholder = sizes[0].example;
-  $("sizes").textContent = `As in ${sizes.map((size) => size.example).join(" or ")}`;
+  $("sizes").textContent = `As in ${sizes.map((size) => size.example).join(", ")}`;
 }
 
 $("choose").addEventListener("click", () => {
@@ -41,12 +67,7 @@ $("picker").addEventListener("click", ({ target, clientX: x, clientY: y }) => {
   if (target === $("picker") && (x < left || x > right || y < top || y > bottom)) target.close();
 });
 
-$("sized").addEventListener("submit", async (event) => {
+$("sized").addEventListener("submit", (event) => {
   event.preventDefault();
-  try {
-    choose((await ask("position", { game: $("size").value.trim() })).game);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    $("size-problem").textContent = sentence(error.message);
-  }
+  choose(withFamily($("size").value.trim()));
 });

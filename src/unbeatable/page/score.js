@@ -13,18 +13,21 @@ function add(name, column, games) {
 }
 
 /**
- * A game from the usual start counts when a move ends it, and not while that end is undone.
+ * A game that was played here from the usual start, on one side and at one level, counts when a
+ * move ends it, and not while that end is undone.
  * Between two people, the score is the first player's.
  */
 export function rescore(cause) {
-  const { result, players, start } = match.state;
+  const { result, players, start, played } = match.state;
   const { counted } = match;
+  const terms = `${key()} ${match.side}`;
+  if (cause === "move") match.terms = played.length === 1 || match.terms === terms ? terms : null;
   if (cause === "undo" || cause === "redo") {
     if (counted && counted.isUndone === Boolean(result)) {
       add(counted.name, counted.column, result ? 1 : -1);
       counted.isUndone = !result;
     }
-  } else if (cause === "move" && result && start === null) {
+  } else if (cause === "move" && result && start === null && match.terms) {
     const you = match.side === BOTH ? players[0] : match.side;
     const column = result.winner === null ? "drawn" : result.winner === you ? "won" : "lost";
     match.counted = { name: key(), column, isUndone: false };

@@ -1,4 +1,4 @@
-"""Minimax and alpha-beta as the textbooks have them. They make the drawn trees.
+"""Minimax, alpha-beta and expectiminimax as the textbooks have them. They make the drawn trees.
 
 Every faster search is tested against these. docs/from-minimax-to-the-solver.md leads from here to
 the rest of this folder.
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from math import inf
 from typing import Any
 
+from unbeatable.core.chance import refuse_chance
 from unbeatable.core.game import Game, Move, Player
 
 Window = tuple[float, float]
@@ -20,6 +21,7 @@ def minimax(position: Game[Move], on_score: Callable[[Any, int], object] | None 
     It plays out every possible game, so keep it to games about the size of tic-tac-toe.
     `on_score` is told of each position and its score, as soon as that is known.
     """
+    refuse_chance(position, "minimax, unlike expectiminimax,")
     score = position.outcome()
     if score is None:
         scores = [minimax(position.play(move), on_score) for move in position.moves()]
@@ -61,4 +63,24 @@ def alpha_beta(
 
     if on_score:
         on_score(position, score, entered, (alpha, beta))
+    return score
+
+
+def expectiminimax(
+    position: Game[Move], on_score: Callable[[Any, float], object] | None = None
+) -> float:
+    """The expected final score for MAX under best play, in a game with throws.
+
+    It is minimax with a third kind of node, at which the scores are averaged. Like minimax it plays
+    out every game, so it is for small games that always end.
+    """
+    score: float | None = position.outcome()
+    if score is None and (throws := position._hook_throws()):
+        score = sum(p * expectiminimax(position.play(throw), on_score) for throw, p in throws)
+    elif score is None:
+        scores = [expectiminimax(position.play(move), on_score) for move in position.moves()]
+        score = max(scores) if position.turn == Player.MAX else min(scores)
+
+    if on_score:
+        on_score(position, score)
     return score

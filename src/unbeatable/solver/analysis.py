@@ -5,8 +5,9 @@ This is the policy for sharing a request's time between the two.
 - The proof starts alone, for 0.06 s or a quarter of the limit. Most small games end within that.
 - Then they take turns. When the proof has had p seconds, the estimate is brought up to:
       8p                    where a proof is unlikely, or has run out of memory
+      min(8p, 2 + p/16)     for Monte Carlo tree search, if the game's tree looks vast
+      p/16                  for Monte Carlo tree search in a smaller game
       min(p, 0.5 + p/16)    elsewhere
-      p/16                  in a game with no `estimate` of its own
 - With no time limit the estimate runs only to report progress, or once the memory has run out.
 - A limit that nobody asked for is lifted where the game is within reach of a proof.
 - With a depth limit there is no clock to share: both go one ply deeper at a time.
@@ -19,7 +20,9 @@ Inside the proof, work is shared by nodes and not by seconds, so that it is the 
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from math import inf
+from random import Random
 from typing import Any, Generic, NamedTuple
 
 from unbeatable.core.budget import (
@@ -35,6 +38,7 @@ from unbeatable.core.game import Game, Move, overrides
 from unbeatable.core.rank import DRAW, plies_to_end, score_of
 from unbeatable.core.result import MoveResult, Outcome, Result
 from unbeatable.search.bounds import Bounds, Goal, MoveBounds
+from unbeatable.search.mcts import LONGEST_PLAYOUT
 from unbeatable.search.prover import Estimate, Prover
 from unbeatable.solver.backends import Backend
 
@@ -49,6 +53,9 @@ _ESTIMATE_LEAD = 8
 
 _EQUAL_SECONDS, _LATER_SHARE = 0.5, 1 / 16
 """Elsewhere the estimate gets equal time up to these seconds, and this share of the proof's."""
+
+_VAST, _VAST_SECONDS = 10**20, 2.0
+"""A tree of more games than this is seldom proved in a move's time, so playouts come first."""
 
 _FOR_PROOFS, _FOR_RARE_PROOFS = 0.85, 0.4
 """With many positions, the share of the time that may go on their proofs."""
@@ -202,8 +209,21 @@ class Analysis(Generic[Move]):
         proving = self.budget.seconds - self._estimate_seconds
         if self.backend.is_rarely_proved(self.position) or self.stopped_by:
             return _ESTIMATE_LEAD * proving - self._estimate_seconds
-        equal = _EQUAL_SECONDS if overrides(self.position, "estimate") else 0
-        return min(proving, equal + _LATER_SHARE * proving) - self._estimate_seconds
+        lead, seconds = 1, _EQUAL_SECONDS
+        if not overrides(self.position, "estimate"):
+            lead, seconds = (_ESTIMATE_LEAD, _VAST_SECONDS) if self._looks_vast else (1, 0)
+        return min(lead * proving, seconds + _LATER_SHARE * proving) - self._estimate_seconds
+
+    @cached_property
+    def _looks_vast(self) -> bool:
+        """Knuth's estimate of the tree's size: the product of the choices along a random game."""
+        position, size, random = self.position, 1, Random(0)
+        for _ in range(LONGEST_PLAYOUT):
+            if size > _VAST or position.outcome() is not None:
+                break
+            size *= len(moves := list(position.moves()))
+            position = position.play(random.choice(moves)) if moves else position
+        return size > _VAST
 
     def _deepen_both(self, depth: int) -> None:
         """Take the proof's horizon and the estimate to the depth limit, a ply at a time."""
@@ -244,6 +264,8 @@ class Analysis(Generic[Move]):
         depth = self._next_depth
         assert depth
         estimator = self.backend.estimator(self.position, self.budget)
+        if self.depth and not overrides(self.position, "estimate"):  # Playouts keep to no depth.
+            estimator = self.backend.deepening(self.position)
         for estimate in estimator.search(self.position, depth, self.budget):
             self._estimate = estimate
         self._next_depth = None if estimate.is_final else depth + 1

@@ -8,10 +8,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game, is_built_in
+from unbeatable.core.chance import has_chance
+from unbeatable.core.game import Game, is_built_in, overrides
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import GridGame
@@ -19,9 +20,12 @@ from unbeatable.games.kalah import Kalah, Mancala
 from unbeatable.games.mnk import MNK, Misere
 from unbeatable.search.count import Census, Counting
 from unbeatable.search.deepening import Deepening
+from unbeatable.search.expectiminimax import Expectiminimax
 from unbeatable.search.general import GeneralProver
+from unbeatable.search.mcts import MonteCarlo, Playouts
 from unbeatable.search.prover import Estimator, Prover
 from unbeatable.search.selective import Selective, Tactical
+from unbeatable.search.value_iteration import Step, ValueIteration
 from unbeatable.solver.compiling import Compiler, SwitchingProver
 from unbeatable.system.threads import NoThreadsError, run_beside
 
@@ -64,6 +68,8 @@ class Backend(Generic[Position]):
     In chess it is not: the move may be a stalemate.
     """
 
+    _can_load = True
+
     def __init__(self, max_score: int, memory: int, threads: int = 1) -> None:
         """`memory` is in bytes, for all of its tables."""
         self.max_score = max_score
@@ -73,6 +79,7 @@ class Backend(Generic[Position]):
         self._prover_memory = memory - self._estimator_memory
         self._prover: Prover[Any] | None = None
         self._deepening: Deepening[Any] | None = None
+        self._monte_carlo: MonteCarlo[Any] | None = None
 
     def prover(self, position: Position, budget: Budget) -> Prover[Any]:
         if not self._prover:
@@ -80,7 +87,19 @@ class Backend(Generic[Position]):
         return self._prover
 
     def estimator(self, position: Position, budget: Budget) -> Estimator[Any]:
-        return self.deepening(position)
+        has_estimate = overrides(position, "estimate")
+        return self.deepening(position) if has_estimate else self.monte_carlo(position)
+
+    def monte_carlo(self, position: Position, seed: int = 0) -> MonteCarlo[Any]:
+        if not self._monte_carlo:
+            limits = self.max_score, self._estimator_memory
+            self._monte_carlo = MonteCarlo(*limits, self._faster_playouts(position), seed)
+        return self._monte_carlo
+
+    def _faster_playouts(
+        self, position: Position
+    ) -> Callable[[float, Budget], Playouts | None] | None:
+        return None
 
     def deepening(self, position: Position) -> Deepening[Any]:
         """The estimator in Python, which the weaker levels of the engine also play by."""
@@ -93,6 +112,17 @@ class Backend(Generic[Position]):
     ) -> None:
         """Fill in a census of the positions from `start`, to the end or to `depth` plies."""
         Counting(census, self._memory, budget).count(start, depth, by_ply)
+
+    def _load(
+        self, load: Callable[[Position], Search], position: Position, budget: Budget
+    ) -> Search | None:
+        """Import and compile a search, off the clock; None if Numba or threads are lacking."""
+        try:
+            with budget.off_the_clock():
+                return run_beside(partial(load, position), budget.report)
+        except (ImportError, NoThreadsError):
+            self._can_load = False
+            return None
 
     def is_compiled(self, position: Position) -> bool:
         """Whether this position gets a compiled search, which leaves other threads free to run."""
@@ -153,11 +183,36 @@ class CompilingBackend(Backend[Game[Any]]):
             self._prover = SwitchingProver(position, self._compiler, *limits)
         return self._prover
 
+    def _faster_playouts(self, position: Game[Any]) -> Callable[[float, Budget], Playouts | None]:
+        self._compiler = self._compiler or Compiler(position)
+        return self._compiler.playouts
+
     def give_up_compiled_rules(self) -> bool:
         if not (self._compiler and self._prover and self._prover.has_compiled):
             return False
         self._compiler.is_hopeless, self._prover = True, None
         return True
+
+
+class ChanceBackend(Backend[Game[Any]]):
+    """For a game with chance, which has expected scores to find and no wins to prove."""
+
+    def __init__(self, max_score: int, memory: int, threads: int = 1) -> None:
+        super().__init__(max_score, memory, threads)
+        self.iteration = ValueIteration[Any](max_score, self._prover_memory, self._compiled_passes)
+        self.expectiminimax = Expectiminimax[Any](max_score, self._estimator_memory)
+
+    def estimator(self, position: Game[Any], budget: Budget) -> Estimator[Any]:
+        has_estimate = overrides(position, "estimate")
+        return self.expectiminimax if has_estimate else self.monte_carlo(position)
+
+    def _compiled_passes(self, budget: Budget) -> tuple[Step, Step] | None:
+        def load(_: object) -> tuple[Step, Step]:
+            from unbeatable.kernels.chance import PASSES
+
+            return PASSES
+
+        return self._load(load, cast(Any, None), budget) if self._can_load else None
 
 
 class KernelBackend(Backend[Position], ABC):
@@ -166,7 +221,6 @@ class KernelBackend(Backend[Position], ABC):
     Once the compiled prover is loaded it serves small positions too, since it has the table.
     """
 
-    _can_load = True
     _has_kernel = False
 
     @abstractmethod
@@ -185,17 +239,6 @@ class KernelBackend(Backend[Position], ABC):
             self._prover = self._load(self._load_prover, position, budget)
             self._has_kernel = self._can_load
         return super().prover(position, budget)
-
-    def _load(
-        self, load: Callable[[Position], Search], position: Position, budget: Budget
-    ) -> Search | None:
-        """Import and compile a search, off the clock; None if Numba or threads are lacking."""
-        try:
-            with budget.off_the_clock():
-                return run_beside(partial(load, position), budget.report)
-        except (ImportError, NoThreadsError):
-            self._can_load = False
-            return None
 
 
 class GridBackend(KernelBackend[Board]):
@@ -351,6 +394,8 @@ def backend_type(position: Game[Any]) -> type[Backend[Any]]:
     known by its methods, since its module can't always be imported.
     """
     kind = type(position)
+    if has_chance(position):
+        return ChanceBackend
     if issubclass(kind, Tactical):
         return ChessBackend
     return _BACKENDS.get(kind) or (Backend if is_built_in(position) else CompilingBackend)

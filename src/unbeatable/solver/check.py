@@ -16,6 +16,7 @@ from unbeatable.core.budget import (
     OutOfMemoryError,
     checked_memory,
 )
+from unbeatable.core.chance import has_chance
 from unbeatable.core.contract import (
     UndeclaredMarginError,
     check_hashable,
@@ -30,7 +31,7 @@ from unbeatable.core.contract import (
     widest_score,
 )
 from unbeatable.core.errors import GameError, InputError
-from unbeatable.core.game import Game, Move, Player, is_built_in, overrides
+from unbeatable.core.game import Game, Move, Player, is_built_in, overrides, write_position
 from unbeatable.core.rank import WIDEST_MARGIN, score_of
 from unbeatable.core.result import SIGNS, Outcome, outcome_of
 from unbeatable.search.bounds import Bounds, Goal
@@ -75,7 +76,8 @@ def sample_game(start: Game[Move], time: float) -> "Sample[Move]":
                 "without one, a search may settle for a smaller win"
             )
         with suppress(LimitError):
-            _check_hints(list(reversed(sample.positions)), start.max_score, budget)
+            if not has_chance(start):
+                _check_hints(list(reversed(sample.positions)), start.max_score, budget)
     return sample
 
 
@@ -154,6 +156,8 @@ def _check_moves(position: Game[Move], moves: list[Move]) -> None:
         raise GameError(
             f"in {position}, moves() must give the same moves in the same order each time"
         )
+    if position._hook_throws():
+        return
     candidates = list(position.candidates())
     if not candidates:
         raise GameError(f"in {position}, candidates() gives no move")
@@ -177,8 +181,8 @@ def _check_notation(position: Game[Move], moves: list[Move]) -> None:
         for name, move in named.items() if overrides(position, "read_move") else ():
             if position.read_move(name) != move:
                 raise InputError(f"read_move({name!r}) is not {move!r}")
-        text = str(position)
-        if overrides(position, "read_position") and str(position.read_position(text)) != text:
+        text, written = str(position), write_position(position)
+        if overrides(position, "read_position") and str(position.read_position(written)) != text:
             raise InputError("read_position gives another position")
     except InputError as error:
         raise GameError(f"in {position}, what is written does not read back: {error}") from None

@@ -8,14 +8,17 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic
 
 from unbeatable.core.budget import Budget
+from unbeatable.core.chance import has_chance
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game, Move
 from unbeatable.kernels.lowered.layout import NotCompiledError
 from unbeatable.search.general import GeneralProver
+from unbeatable.search.mcts import Playouts
 from unbeatable.search.prover import Bound, Prover
 from unbeatable.system.threads import NoThreadsError, run_beside
 
 if TYPE_CHECKING:
+    from unbeatable.kernels.lowered.playouts import CompiledPlayouts
     from unbeatable.kernels.lowered.program import LoweredGame
     from unbeatable.kernels.lowered.rules import CompiledRules
 
@@ -34,6 +37,7 @@ class Compiler(Generic[Move]):
         self._lowered: tuple[LoweredGame, Path] | None = None
         self._process: Thread | None = None
         self._rules: CompiledRules | None = None
+        self._playouts: CompiledPlayouts | None = None
 
     def is_ready(self, seconds: float = 0) -> bool:
         """Count so many more seconds of search in Python, and say whether `rules` needs no wait."""
@@ -72,6 +76,14 @@ class Compiler(Generic[Move]):
             self._rules, self.is_hopeless = rules, False
         return None if self.is_hopeless else self._rules
 
+    def playouts(self, seconds: float, budget: Budget) -> Playouts | None:
+        """Count more seconds in Python, and give compiled playouts if they are ready."""
+        if not self._playouts and self.is_ready(seconds) and (rules := self.rules(budget)):
+            from unbeatable.kernels.lowered.playouts import CompiledPlayouts
+
+            self._playouts = CompiledPlayouts(rules)
+        return None if not self._playouts or self._playouts.has_failed else self._playouts
+
 
 def lower(start: Game[Any], is_traced: bool = False) -> "tuple[LoweredGame, Path]":
     from unbeatable.kernels.lowered.cache import file_of
@@ -94,6 +106,8 @@ def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> str | N
 
     With `runs_it` the rules are also compiled and played, since some causes only show then.
     """
+    if has_chance(start):
+        return "The rules of a game with chance are not compiled" if runs_it else None
     try:
         for is_traced in False, True:
             program, file = lower(start, is_traced)

@@ -13,9 +13,11 @@ from unbeatable.core.budget import (
     checked_depth,
     checked_time,
 )
+from unbeatable.core.chance import awaits_throw, has_chance
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move, check_unfinished
 from unbeatable.core.rank import DRAW, rank
+from unbeatable.core.result import Result
 from unbeatable.search.bounds import MoveBounds
 from unbeatable.solver.analysis import Analysis
 from unbeatable.solver.backends import backend_type
@@ -94,16 +96,25 @@ def checked_level(level: str) -> Level:
 
 def choose_moves(
     solver: Solver, position: Game[Move], level: Level, time: float | None, depth: int | None
-) -> tuple[list[Move], Analysis[Move]]:
-    """The moves that a level may make, and the analysis that holds what it found on the way."""
+) -> tuple[list[Move], Result[Move]]:
+    """The moves that a level may make, and what it found out about the position on the way."""
     budget, lookahead = Budget(time), LOOKAHEAD[level]
+    if has_chance(position):
+        with solver._expectation(position, budget, depth) as expectation:
+            check_unfinished(position)
+            if awaits_throw(position):
+                raise InputError(f"in {position} a throw comes next, and no player's move")
+            if lookahead:
+                return expectation.greedy_moves(lookahead), expectation.result()
+            expectation.find()
+            return expectation.best_moves(), expectation.result()
     while True:
         with solver._analysis(position, budget, depth) as analysis:
             check_unfinished(position)
             if lookahead is None:
-                return _best_moves(analysis), analysis
+                return _best_moves(analysis), analysis.result()
             find = _greedy_moves if analysis.backend.plays_by_estimate() else _short_sighted_moves
-            return find(analysis, min(lookahead, depth or lookahead)), analysis
+            return find(analysis, min(lookahead, depth or lookahead)), analysis.result()
 
 
 def _best_moves(analysis: Analysis[Move]) -> list[Move]:

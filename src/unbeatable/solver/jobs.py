@@ -53,8 +53,8 @@ _worker = local()
 """A worker's backend and budget. It keeps them from job to job, so that its table serves again."""
 
 
-def _work(packed: bytes, memory: int) -> Report:
-    position, question, max_score, seconds = cloudpickle.loads(packed)
+def _work(job: bytes, memory: int) -> Report:
+    position, question, max_score, seconds = cloudpickle.loads(job)
     game = type(position), position.game_name, max_score, memory
     if getattr(_worker, "game", None) != game:
         _worker.backend = None  # Free the old table before the new one is made.
@@ -117,7 +117,7 @@ class Workers:
             self._closing.callback(pool.shutdown, kill_workers=True)
         assert self._executor
         try:
-            future = self._executor.submit(_work, _packed(job), self._memory)
+            future = self._executor.submit(_work, packed(job.position, tuple(job)), self._memory)
         except BrokenExecutor as error:
             (future := Future()).set_exception(error)
         self._running[future] = name, job
@@ -171,9 +171,9 @@ class Workers:
         self._client, self._executor = client, client.get_executor(pure=False)
 
 
-def _packed(job: Job) -> bytes:
-    """A job as bytes. A user's game goes with its code, since a worker may not have the file."""
-    pending = [sys.modules.get(kind.__module__) for kind in type(job.position).__mro__]
+def packed(position: Game[Any], work: object) -> bytes:
+    """Work on a position, as bytes. A user's game goes with its code, which a worker may lack."""
+    pending = [sys.modules.get(kind.__module__) for kind in type(position).__mro__]
     sent = set()
     for module in pending:
         file = getattr(module, "__file__", None)
@@ -186,11 +186,11 @@ def _packed(job: Job) -> bytes:
             )
             pending += [sys.modules.get(name) for name in names if isinstance(name, str)]
     try:
-        packed: bytes = cloudpickle.dumps(tuple(job))
+        data: bytes = cloudpickle.dumps(work)
     except Exception as error:
         raise InputError(f"the game can't be sent to a worker: {error}") from None
     finally:
         for module in sent:
             with suppress(ValueError):
                 cloudpickle.unregister_pickle_by_value(module)
-    return packed
+    return data

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Generic
 
+from unbeatable.core.chance import awaits_throw
 from unbeatable.core.contract import checked_child, checked_moves, checked_view
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move, Player, manner_of_draw
@@ -20,7 +22,8 @@ _REPETITIONS = 3
 class Match(Generic[Move]):
     """A game as it has been played so far.
 
-    To a search, endless play is a draw. In a match, that draw is called at the third repetition.
+    To a search, endless play is a draw. In a match, that draw is called at the third repetition
+    with no throw in between.
     """
 
     def __init__(self, start: Game[Move]) -> None:
@@ -74,16 +77,19 @@ class Match(Generic[Move]):
 
     def is_extra_turn(self) -> bool:
         """Whether the side to move also made the last move."""
-        return bool(self._moves) and self._positions[-2].turn == self.position.turn
+        before = self._positions[-2:-1]
+        return bool(before) and before[0].turn == self.position.turn and not awaits_throw(before[0])
 
     def latest_cells(self) -> tuple[int, ...]:
         """The cells that were picked for the last move."""
         if not self._moves or not (view := checked_view(self._positions[-2])):
             return ()
-        return view.picks[self._positions[-2].notation(self._moves[-1])]
+        return view.picks.get(self._positions[-2].notation(self._moves[-1]), ())
 
     def play(self, move: Move) -> None:
         position = checked_child(self.position, move)
+        if awaits_throw(self.position):
+            self._visits.clear()
         self._positions.append(position)
         self._moves.append(move)
         self._visits[position] += 1
@@ -91,7 +97,7 @@ class Match(Generic[Move]):
     def take_back_to(self, players: Collection[Player]) -> None:
         """Go back to the last earlier position in which one of the players was to move."""
         for plies in reversed(range(len(self._moves))):
-            if self._positions[plies].turn in players:
+            if self._positions[plies].turn in players and not awaits_throw(self._positions[plies]):
                 return self._keep(plies)
         raise InputError("there is no move to undo")
 
@@ -100,7 +106,7 @@ class Match(Generic[Move]):
 
     def _keep(self, plies: int) -> None:
         del self._positions[plies + 1 :], self._moves[plies:]
-        self._visits = Counter(self._positions)
+        self._visits = Counter(takewhile(lambda p: not awaits_throw(p), reversed(self._positions)))
 
     # A search values a position, whatever came before it. Here its first move heeds the history.
 
@@ -111,8 +117,7 @@ class Match(Generic[Move]):
         if level == "unbeatable" and self.repeating_moves():
             result = self.solve(solver, time, depth)
             return list(result.line[:1]), result
-        moves, analysis = choose_moves(solver, self.position, level, time, depth)
-        return moves, analysis.result()
+        return choose_moves(solver, self.position, level, time, depth)
 
     def solve(self, solver: Solver, time: float, depth: int | None = None) -> Result[Move]:
         """The position's result with every move's value, best first. A third repetition draws."""

@@ -8,6 +8,7 @@ from statistics import median
 from typing import Any, Literal, NamedTuple
 
 from unbeatable.core.budget import Budget, LimitError
+from unbeatable.core.chance import refuse_chance
 from unbeatable.core.game import Game, Player, sign_after
 from unbeatable.core.rank import DRAW, after_move, at_least, bounds_before, score_of
 from unbeatable.core.result import MoveResult, Outcome, move_result, value_between
@@ -52,6 +53,7 @@ class Review(NamedTuple):
 
 def review_match(match: Match[Any], solver: Solver, time: float) -> Review:
     """Judge every move of a game, in `time` seconds for all of them."""
+    refuse_chance(match.position, "a review")
     positions, is_patient = match.positions, not may_guess(match.positions[0], time)
     found = evaluate(solver, positions[0], reversed(positions), time)
     values = [found[position] for position in positions]

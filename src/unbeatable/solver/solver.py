@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from unbeatable.books.book import shipped_book
 from unbeatable.books.prover import BookProver
@@ -17,7 +17,13 @@ from unbeatable.core.budget import (
     checked_memory,
     checked_threads,
 )
-from unbeatable.core.contract import UndeclaredMarginError, require_a_position, spot_check
+from unbeatable.core.chance import has_chance, refuse_chance
+from unbeatable.core.contract import (
+    UndeclaredMarginError,
+    require_a_position,
+    spot_check,
+    widest_score,
+)
 from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
 from unbeatable.core.rank import WIDEST_MARGIN
@@ -25,7 +31,8 @@ from unbeatable.core.result import MoveResult, Outcome, Result, move_result
 from unbeatable.search.bounds import Bounds, Goal, MoveBounds
 from unbeatable.search.prover import Prover
 from unbeatable.solver.analysis import Analysis, Evaluation
-from unbeatable.solver.backends import Backend, backend_type
+from unbeatable.solver.backends import Backend, ChanceBackend, backend_type
+from unbeatable.solver.expectation import Expectation
 from unbeatable.system.threads import no_full_collections
 
 
@@ -52,6 +59,10 @@ class Solver:
     ) -> Result[Move]:
         """Do as `solve` does, with the tables that earlier positions of this game have left."""
         budget = Budget(time)
+        if has_chance(position):
+            with self._expectation(position, budget, depth) as expectation:
+                expectation.find(on_depth)
+                return expectation.result(all_moves)
         while True:
             with self._analysis(position, budget, depth) as analysis:
                 if on_depth:
@@ -78,6 +89,24 @@ class Solver:
                 return analysis.result(weak, line, moves)
 
     @contextmanager
+    def _expectation(
+        self, position: Game[Move], budget: Budget, depth: int | None = None
+    ) -> Iterator[Expectation[Move]]:
+        """What `_analysis` is to other games, for one with chance."""
+        checked_depth(depth)
+        game = type(position), position.game_name, position.max_score
+        try:
+            with blaming_the_game(), no_full_collections():
+                if game != self._game:
+                    spot_check(position, widest_score(position), budget)
+                    self._game = game
+                    self._new_backend(position, widest_score(position))
+                yield Expectation(position, cast(ChanceBackend, self._backend), budget, depth)
+        except GameError:
+            self._game = None
+            raise
+
+    @contextmanager
     def _analysis(
         self, position: Game[Move], budget: Budget, depth: int | None = None
     ) -> Iterator[Analysis[Move]]:
@@ -89,6 +118,7 @@ class Solver:
         shows after compiled rules were used is looked for again in plain Python.
         """
         require_a_position(position)
+        refuse_chance(position, "a proof")
         checked_depth(depth)
         try:
             with blaming_the_game(), no_full_collections():

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.budget import DEFAULT_MEMORY, Budget, LimitError, checked_depth, checked_memory
+from unbeatable.core.chance import refuse_chance
 from unbeatable.core.contract import require_a_position, spot_check, widest_score
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move
@@ -26,6 +27,7 @@ def solve_all(
     It raises `InputError` if listing them takes over `time` seconds or `memory` megabytes.
     """
     require_a_position(start)
+    refuse_chance(start, "solve_all")
     budget = Budget(time)
     try:
         with _listing(start, budget):

@@ -29,15 +29,19 @@ def as_dot(trace: Trace, sentences: list[str]) -> str:
 
 
 def _statements(node: Node, chosen: bool, captions: Captions) -> Iterator[str]:
-    role = node.role.name if node.outcome is None else ""
-    label = [f"{node.id} {role}".strip(), *captions.board(node)]
+    name = "" if node.parent else captions.move(node)
+    label = [f"{node.id} {captions.role(node)}".strip(), name, *captions.board(node)]
     label += [captions.value(node), *captions.window(node), captions.status(node)]
     style = [] if node.finding else [_SKIPPED]
     style += ["penwidth=3"] if chosen else []
-    yield f'"{node.id}" [{", ".join([_label(label), *style])}]'
+    shape = ["shape=ellipse"] if node.throws else []
+    yield f'"{node.id}" [{", ".join([_label(label), *style, *shape])}]'
+    if node.repeats:
+        yield f'"{node.id}" -> "{node.repeats.id}" [style=dotted, dir=forward, constraint=false]'
     if node.parent:
         style += ["dir=back"] if node.rises else []
-        attributes = ", ".join([_label([captions.move(node)]), *style])
+        words = captions.move(node), captions.twins(node), captions.odds(node)
+        attributes = ", ".join([_label(words), *style])
         yield f'"{node.parent.id}" -> "{node.id}" [{attributes}]'
 
 

@@ -1,12 +1,16 @@
 """A tree as plain data."""
 
 import json
+import re
 from dataclasses import dataclass
 from math import isinf
 
 from unbeatable.core.game import write_position
+from unbeatable.trees.captions import CHANCE
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
+
+_TEXT_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,23 +37,27 @@ class NodeRecord:
     beta: float | None
     final_alpha: float | None
     final_beta: float | None
+    name: str | None
+    probability: float | None
+    mirrors: list[str]
 
 
 def records(trace: Trace) -> list[NodeRecord]:
-    return [_record(node, node in trace.chosen) for node in trace.nodes]
+    return [_record(node, trace) for node in trace.nodes]
 
 
-def _record(node: Node, chosen: bool) -> NodeRecord:
+def _record(node: Node, trace: Trace) -> NodeRecord:
     finding, parent, position = node.finding, node.parent, node.position
     limits = [limit.score for window in (finding.windows if finding else ()) for limit in window]
     finite = [None if isinf(limit) else limit for limit in limits] or [None] * 4
-    end = finding.end if finding and not finding.bound else None
+    has_plies = not (trace.is_numbers or trace.has_chance)
+    end = finding.end if finding and not finding.bound and has_plies else None
     return NodeRecord(
         id=node.id,
         parent=parent.id if parent else None,
         move=parent.position.notation(node.move) if parent else None,
         position=write_position(position),
-        level=node.role.name,
+        level=CHANCE if node.throws else node.role.name,
         value=finding.worth.score if finding else None,
         pruned=not finding,
         exact=bool(finding and finding.is_exact),
@@ -57,7 +65,7 @@ def _record(node: Node, chosen: bool) -> NodeRecord:
         bound=finding.bound if finding else None,
         plies=None if end is None else end - node.depth,
         best_move=position.notation(finding.line[0]) if finding and finding.line else None,
-        chosen=chosen,
+        chosen=node in trace.chosen,
         finished=node.outcome is not None,
         cut_off=node.is_cut_off,
         repeats=node.repeats.id if node.repeats else None,
@@ -65,6 +73,9 @@ def _record(node: Node, chosen: bool) -> NodeRecord:
         beta=finite[1],
         final_alpha=finite[2],
         final_beta=finite[3],
+        name=node.name,
+        probability=node.probability,
+        mirrors=[parent.position.notation(move) for move in node.twins] if parent else [],
     )
 
 
@@ -83,4 +94,5 @@ def as_json(trace: Trace, sentences: list[str]) -> str:
         "sentences": sentences,
         "nodes": [vars(node) for node in nodes],
     }
-    return json.dumps(tree) + "\n"
+    # JSON has no word for infinity, but its readers take a number that is too big for that.
+    return _TEXT_OR_INFINITY.sub(lambda found: found[1] or "1e999", json.dumps(tree)) + "\n"

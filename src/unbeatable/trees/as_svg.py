@@ -1,7 +1,5 @@
 """A tree as one SVG document. Shape, weight and words carry all that colour does."""
 
-import math
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
@@ -10,18 +8,19 @@ from unbeatable.draw import svg
 from unbeatable.draw.board import small_board
 from unbeatable.draw.svg import GREY, INK, PAPER, RULE, Drawing, path, row, stack, tag, words
 from unbeatable.draw.view import View
-from unbeatable.trees.captions import LINES, Captions, captions_of
-from unbeatable.trees.layout import centres
+from unbeatable.trees.captions import CHANCE, LINES, Captions, captions_of
+from unbeatable.trees.layout import spots
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 
 _GAP, _DROP, _STUB = 10, 52, 13
 _BAND, _BAND_MARGIN = "#f3f5f7", 9
-_LONGEST_ROW = 12
-"""A tree of one level with more moves than this is folded into rows."""
-_NARROWEST, _WIDEST_PROSE = 600, 1000
+_ROW_DROP = 2 * _STUB + _GAP
+_SLIDE = 1160, 560
+"""The room for the tree on a slide of 1280 by 720, beside its labels and over its sentences."""
+_NARROWEST, _WIDEST_PROSE = 600, 1240
 
-_CHOSEN = "#1a7f37"
+_CHOSEN, _REPEAT = "#1a7f37", "#7a35d8"
 
 _PADDING = 6
 _NOTHING = Drawing(0, 0)
@@ -31,7 +30,7 @@ def as_svg(trace: Trace, sentences: list[str]) -> str:
     captions = captions_of(trace)
     tree = _Picture(trace, captions).drawing()
     width = min(tree.width, _WIDEST_PROSE)
-    signs = f"{LINES} MAX moves at ▲, and MIN at ▽."
+    signs = f"{LINES} MAX moves at ▲, and MIN at ▽{', and chance at ○' * trace.has_chance}."
     legend = " ".join([*captions.legend(), signs if trace.root.children else ""])
     parts = [
         words(captions.title, 16, bold=True, anchor="start"),
@@ -51,30 +50,18 @@ class _Picture:
         self._cards = {node: maker.of(node) for node in trace.nodes}
         self._labels = [_label(captions.level(level)) for level in trace.levels]
         self._left = max(label.width for label in self._labels) + 3 * _GAP
-        self._folded = len(trace.levels) == 2 and len(trace.levels[1]) > _LONGEST_ROW
-        self._places = dict(self._in_rows() if self._folded else self._in_levels())
-
-    def _in_levels(self) -> Iterator[tuple[Node, tuple[float, float]]]:
-        """Each node with the middle of its top edge, in the usual layout of a tree."""
         widths = {node: card.width for node, card in self._cards.items()}
-        middles, top = centres(self._trace.root, widths, _GAP), float(_BAND_MARGIN)
-        for level in self._trace.levels:
-            yield from ((node, (self._left + middles[node], top)) for node in level)
-            top += max(self._cards[node].height for node in level) + _DROP
-
-    def _in_rows(self) -> Iterator[tuple[Node, tuple[float, float]]]:
-        """The same for a tree of one wide level, whose moves are folded into rows."""
-        root, moves = self._trace.root, self._trace.levels[1]
-        rows = math.ceil(len(moves) / max(_LONGEST_ROW, round(math.sqrt(len(moves)))))
-        per_row = math.ceil(len(moves) / rows)
-        width = max(self._cards[node].width for node in moves) + _GAP
-        height = max(self._cards[node].height for node in moves) + 2 * _STUB + _GAP
-        middle = max(per_row * width, self._cards[root].width) / 2
-        yield root, (self._left + middle, _BAND_MARGIN)
-        top = _BAND_MARGIN + self._cards[root].height + _DROP
-        for at, node in enumerate(moves):
-            row, col = divmod(at, per_row)
-            yield node, (self._left + (col + 0.5) * width, top + row * height)
+        heights = [max(self._cards[node].height for node in level) for level in trace.levels]
+        self._spots = spots(trace.levels, widths, _GAP, heights[-1] + _ROW_DROP, _SLIDE)
+        self._places: dict[Node, tuple[float, float]] = {}
+        """The middle of each node's top edge."""
+        self._captions, top = captions, float(_BAND_MARGIN)
+        for level, height in zip(trace.levels, heights, strict=True):
+            for node in level:
+                x, row = self._spots[node]
+                self._places[node] = self._left + x, top + row * (height + _ROW_DROP)
+            top += height + _DROP
+        self._half_a_leaf = max(widths[leaf] for leaf in trace.levels[-1]) / 2
 
     def _foot(self, node: Node) -> float:
         return self._places[node][1] + self._cards[node].height
@@ -92,22 +79,23 @@ class _Picture:
         # The lines that matter most are drawn last, on top of the others.
         edges = sorted(trace.nodes[1:], key=lambda n: (n in trace.chosen, n.rises, bool(n.finding)))
         boxes = (card.at(places[n][0] - card.width / 2, places[n][1]) for n, card in cards.items())
-        tree = Drawing(width - spare, foot, "\n".join(chain(map(self._edge, edges), boxes)))
+        lines = chain(map(self._edge, edges), map(self._way_back, trace.nodes))
+        marks = filter(None, chain(lines, boxes, map(self._odds, trace.nodes)))
+        tree = Drawing(width - spare, foot, "\n".join(marks))
         return Drawing(width, foot + _BAND_MARGIN, "\n".join([*parts, tree.at(spare / 2, 0)]))
 
     def _edge(self, node: Node) -> str:
         assert node.parent
         (x, y), (above, _) = self._places[node], self._places[node.parent]
         start, bend = self._foot(node.parent), y - _STUB
-        route: tuple[str | float, ...]
-        if not self._folded:
-            turn = y - _DROP + _BAND_MARGIN / 2
-            route = "M", above, start, "V", turn, "L", x, bend, "V", y
-        else:
-            first = start + _DROP - _STUB - 5
-            route = "M", above, start, "V", first
-            if y > start + _DROP + 1:
-                route += "H", self._left - _GAP, "V", bend - 5
+        first_x, first_y = self._places[node.parent.children[0]]
+        route: tuple[str | float, ...] = "M", above, start, "V", first_y - _DROP + _BAND_MARGIN / 2
+        if not self._spots[node.parent.children[-1]].row:
+            route += "L", x, bend, "V", y
+        else:  # Leaves in rows hang from a trunk, which goes down on their left.
+            route += "V", first_y - _STUB - 5
+            if self._spots[node].row:
+                route += "H", first_x - self._half_a_leaf - _GAP * 0.7, "V", bend - 5
             route += "H", x, "V", y
         chosen = node in self._trace.chosen
         colour = _CHOSEN if chosen else INK if node.rises else GREY if node.finding else RULE
@@ -122,6 +110,26 @@ class _Picture:
             return line
         half = 7 if chosen else 4.5
         return line + path("M", x, bend - 1, "l", half, 10, "h", -2 * half, "z", fill=colour)
+
+    def _odds(self, node: Node) -> str:
+        """The probability of a throw, beside the edge that it takes."""
+        (x, y), text = self._places[node], words(self._captions.odds(node), 12)
+        return text.at(x + 3, y - text.height)
+
+    def _way_back(self, node: Node) -> str:
+        """A dotted arrow from a node to the one above it that it repeats."""
+        if not (target := node.repeats):
+            return ""
+        side = 1 if self._places[node][0] >= self._places[target][0] else -1
+        (x, y), (to_x, to_y) = (
+            (self._places[n][0] + side * self._cards[n].width / 2, self._places[n][1] + 16)
+            for n in (node, target)
+        )
+        bend = x + side * _GAP
+        curve = "M", x, y, "C", bend, y, bend + side * _GAP, to_y, to_x + side * 8, to_y
+        head = path("M", to_x, to_y, "l", side * 9, -4, "v", 8, "z", fill=_REPEAT)
+        line = path(*curve, stroke=_REPEAT, stroke_width=1.4, stroke_dasharray="2 3")
+        return tag("g", line + head, data_repeats=target.id)
 
 
 def _label(lines: list[str]) -> Drawing:
@@ -140,20 +148,27 @@ class _Cards:
 
     def _content(self, node: Node) -> Drawing:
         captions = self._captions
-        heading = [words(node.id, 11, GREY), words(captions.move(node), 12, bold=True)]
+        heading = [words(node.id, 12, GREY), words(captions.move(node), 12, bold=True)]
         value, at, end = _typeset(captions.value(node)).partition("@")
-        notes = [*map(_typeset, captions.window(node)), captions.status(node)]
+        notes = [*map(_typeset, captions.window(node)), captions.twins(node), captions.status(node)]
         parts = [
             row(heading, 5),
             self._board(node),
-            row([_marker(node), words(value, 16, bold=True), words(at + end, 10.5, GREY)], 2),
-            stack(words(note, 11, GREY) for note in notes if note),
+            row(
+                [
+                    _marker(captions.role(node)),
+                    words(value, 16, bold=True),
+                    words(at + end, 12, GREY),
+                ],
+                2,
+            ),
+            stack(words(note, 12, GREY) for note in notes if note),
         ]
         return stack([part for part in parts if part.width], 3)
 
     def _board(self, node: Node) -> Drawing:
         if not (view := self._view(node.position)):
-            return svg.typewritten(self._captions.board(node), 11)
+            return svg.typewritten(self._captions.board(node), 12)
         before = self._view(node.parent.position) if node.parent else None
         pairs = enumerate(zip(before.cells if before else (), view.cells, strict=False))
         return small_board(
@@ -182,12 +197,13 @@ def _view_of(position: Game[object]) -> View | None:
     return position.view()
 
 
-def _marker(node: Node) -> Drawing:
-    """The textbook's triangles: upwards for MAX, and downwards for MIN."""
-    if node.outcome is not None:
+def _marker(role: str) -> Drawing:
+    """The textbook's signs: a triangle upwards for MAX and downwards for MIN, and a circle."""
+    if role == CHANCE:
+        return Drawing(14, 14, tag("circle", cx=7, cy=7, r=6, fill=PAPER, stroke=INK))
+    if not role:
         return _NOTHING
-    base, tip = (10, 0) if node.role == Player.MAX else (0, 10)
-    fill = INK if node.role == Player.MAX else PAPER
+    base, tip, fill = (10, 0, INK) if role == Player.MAX.name else (0, 10, PAPER)
     shape = svg.path("M", 0.5, base, "H", 11.5, "L", 6, tip, "z", fill=fill, stroke=INK)
     return Drawing(12, 10, shape)
 

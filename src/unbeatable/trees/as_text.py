@@ -65,10 +65,11 @@ class _Writer:
     def _card(self, node: Node, with_role: bool) -> list[str]:
         captions = self._captions
         status = captions.status(node)
-        role = node.role.name if with_role and node.outcome is None else ""
-        notes = [role, self._value(node), *captions.window(node)]
+        role = captions.role(node) if with_role else ""
+        notes = [role, self._value(node), *captions.window(node), captions.twins(node)]
         notes.append("..." if status == CUT_OFF else status)
-        lines = [self._heading(node), *captions.board(node), *filter(None, notes)]
+        odds = [f"p={captions.odds(node)}"] * (node.probability is not None)
+        lines = [*odds, self._heading(node), *captions.board(node), *filter(None, notes)]
         return [self._screen.plain(line) for line in lines]
 
     def from_the_top(self) -> list[str] | None:
@@ -125,8 +126,11 @@ class _Writer:
         """The lines of a branch as an indented outline."""
         captions, plain = self._captions, self._screen.plain
         role = " ".join(captions.level([node]))
-        notes = [self._heading(node), role, self._value(node), *captions.window(node)]
-        text = plain("  ".join(filter(None, [*notes, captions.status(node)])))
+        odds = captions.odds(node) and f"p={captions.odds(node)}"
+        notes = [self._heading(node), captions.twins(node), odds, role, self._value(node)]
+        text = plain(
+            "  ".join(filter(None, [*notes, *captions.window(node), captions.status(node)]))
+        )
         yield plain(lead) + self._painted(text, node)
         board = captions.board(node)
         for line in board if len(board) <= _TALLEST_IN_OUTLINE or not node.parent else ():

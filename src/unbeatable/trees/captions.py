@@ -1,7 +1,9 @@
 """What is written in and around a tree. Text, SVG and DOT all take their words from here."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property
+from math import isinf
 
 from unbeatable.core.game import Player, brief_text, title_of
 from unbeatable.draw.text import miniature
@@ -10,11 +12,13 @@ from unbeatable.trees.trace import Trace
 from unbeatable.words import clipped, in_plies
 
 CUT_OFF = "depth limit"
+CHANCE = "CHANCE"
 MIXED = "MAX/MIN"
 LINES = "The thick line is the chosen one, and an arrow shows the value that rises."
 
 _SIGNS = {"upper": "≤", "lower": "≥", None: ""}
 _LONGEST_NAME = 16
+_MOST_TWINS = 3
 
 
 class Captions:
@@ -23,6 +27,40 @@ class Captions:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self._estimated = any(not node.found.proved for node in trace.visited)
+        self.is_flipped = self.name(Player.MAX) == Player.MIN.name and not trace.is_numbers
+        """Whether values are shown negated. A search is for the player at the root, but one who is
+        called MIN must be seen to minimise."""
+
+    def role(self, node: Node) -> str:
+        """`MAX`, `MIN` or `CHANCE`; empty where the game is over."""
+        if node.outcome is not None or node.throws:
+            return CHANCE if node.throws else ""
+        return (node.role.other if self.is_flipped else node.role).name
+
+    def called(self, node: Node) -> str:
+        """What a sentence calls a node: its move or name, or else its id."""
+        return self.move(node) or f"node {node.id}"
+
+    def odds(self, node: Node) -> str:
+        """The probability of the throw that leads here, if one does."""
+        if (chance := node.probability) is None:
+            return ""
+        fraction = Fraction(chance).limit_denominator(1296)
+        is_fraction = round(chance, 4) != round(chance, 12) and abs(fraction - chance) < 1e-12
+        return str(fraction) if is_fraction else f"{chance:.4g}"
+
+    def average(self, node: Node) -> str:
+        """The sum that gives a chance node its value."""
+        terms = [(self.odds(child), self.value(child)) for child in node.children]
+        shown = [f"{p} × ({v})" if "-" in v else f"{p} × {v.lstrip('+')}" for p, v in terms[:8]]
+        return f"{' + '.join(shown + ['...'] * (len(terms) > 8))} = {self.value(node)}"
+
+    def twins(self, node: Node) -> str:
+        """The moves that a node of a folded tree also stands for."""
+        if not (node.parent and node.twins):
+            return ""
+        names = [clipped(node.parent.position.label(move), 12) for move in node.twins]
+        return f"= {' '.join(names)}" if len(names) <= _MOST_TWINS else f"= {len(names)} more"
 
     @cached_property
     def _shows_plies(self) -> bool:
@@ -47,17 +85,14 @@ class Captions:
 
     def level(self, nodes: list[Node]) -> list[str]:
         """The role of those who move on a level, and the player's own name."""
-        roles = {node.role for node in nodes if node.outcome is None}
+        roles = {self.role(node): node.role for node in nodes if node.outcome is None}
         if len(roles) != 1:
             return [MIXED] if roles else []
-        role = roles.pop()
-        name = self.name(role)
-        if name == role.name:
-            return [name]
-        return [role.name, f"(player {name})" if name == role.other.name else f"({name})"]
+        role, player = roles.popitem()
+        return [role] if role in (CHANCE, self.name(player)) else [role, f"({self.name(player)})"]
 
     def move(self, node: Node) -> str:
-        return clipped(node.label)
+        return clipped(node.name or node.label)
 
     def board(self, node: Node) -> list[str]:
         """The position in a few lines of text."""
@@ -65,11 +100,11 @@ class Captions:
 
     def score(self, worth: Worth, proved: bool) -> str:
         """A value as a number or a word, with ≈ before it unless it is proved."""
-        about = "" if proved else "≈"
+        about, worth = "" if proved else "≈", worth.negated() if self.is_flipped else worth
         if worth.tier and self._estimated:  # Beside an estimate of +3, a win of +1 would mislead.
             return about + ("win" if worth.score > 0 else "loss")
         whole = not worth.score % 1 and (proved or self._trace.margins)
-        digits = f"{worth.score:+.{0 if whole else 2}f}"
+        digits = f"{worth.score:+.{0 if whole else 3 if self._trace.has_chance else 2}f}"
         return about + (digits if worth.score else "0")
 
     def _with_ply(self, score: str, end: int | None) -> str:
@@ -79,7 +114,10 @@ class Captions:
         """A node's value, with ≤ or ≥ before it if it is a bound; empty if the node was skipped."""
         if not (finding := node.finding):
             return ""
-        return _SIGNS[finding.bound] + self.plain(finding)
+        sign = _SIGNS[finding.bound]
+        return ({"≤": "≥", "≥": "≤"}[sign] if sign and self.is_flipped else sign) + self.plain(
+            finding
+        )
 
     def plain(self, finding: Finding) -> str:
         """A value without the sign of its bound."""
@@ -87,7 +125,7 @@ class Captions:
 
     def limit(self, node: Node, stage: int, side: int) -> str:
         """A node's alpha or beta as text. `stage` and `side` are those of `Node.source_of`."""
-        if source := node.source_of(stage, side):
+        if source := node.source_of(stage, side ^ self.is_flipped):
             return self.plain(source)
         return "+∞" if side else "-∞"
 
@@ -95,7 +133,7 @@ class Captions:
         """Alpha and beta as the node received them, and what they became in it."""
         if not (node.finding and node.finding.windows):
             return []
-        entered, left = node.finding.windows
+        entered, left = (each[:: -1 if self.is_flipped else 1] for each in node.finding.windows)
         return [
             f"{letter} {self.limit(node, 0, side)}"
             + (f"→{self.limit(node, 1, side)}" if entered[side] != left[side] else "")
@@ -126,6 +164,10 @@ class Captions:
             yield "At the depth limit, the solver gives the value."
         if any(node.repeats for node in visited):
             yield "A node that repeats one above it has that position's own value."
+        if any(node.twins for node in trace.nodes):
+            yield "= lists the moves that lead to a mirror image, which is not drawn again."
+        if any(node.throws for node in visited):
+            yield "A chance node's value is the average of its children's, by their probabilities."
         if self._estimated:
             looked = f" from {in_plies(trace.lookahead)} further on" if trace.lookahead else ""
             yield f"≈ marks an estimate{looked}, which is not proved."
@@ -137,8 +179,10 @@ class Captions:
             yield "≤ or ≥ marks a bound, since what was skipped could not change the choice."
 
     def _meaning_of_values(self) -> Iterator[str]:
-        name = self.name(Player.MAX)
-        if self._trace.margins:
+        name = self.name(Player.MIN if self.is_flipped else Player.MAX)
+        if self._trace.has_chance:
+            yield f"Values are expected scores for {name}."
+        elif self._trace.margins:
             yield f"Values are margins for {name}."
         elif self._estimated:
             yield f"Values are for {name}."
@@ -151,23 +195,28 @@ class NumberCaptions(Captions):
 
     @property
     def title(self) -> str:
-        return f"A tree of numbers, with {self._trace.root.role.name} at the root"
+        return f"A tree of numbers, with {self.role(self._trace.root)} at the root"
 
     def board(self, node: Node) -> list[str]:
         return []
 
     def score(self, worth: Worth, proved: bool) -> str:
-        return str(worth.score)
+        return written(worth.score)
 
     def value(self, node: Node) -> str:
         """A node's value. A leaf shows its number even if the search skipped it."""
-        return super().value(node) if node.finding or node.children else str(node.outcome)
+        return super().value(node) if node.finding or node.children else written(node.outcome or 0)
 
     def status(self, node: Node) -> str:
         return "" if node.finding else super().status(node)
 
     def _meaning_of_values(self) -> Iterator[str]:
         return iter(())
+
+
+def written(number: float) -> str:
+    """A number of a tree of numbers, as it was given."""
+    return ("+∞" if number > 0 else "-∞") if isinf(number) else str(number)
 
 
 def captions_of(trace: Trace) -> Captions:

@@ -1,11 +1,15 @@
 """`explain`, and the `Tree` that it returns: grow a tree, value its leaves, and search it."""
 
 import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from math import isinf
 from typing import Any, Generic, cast
 
 from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.budget import DEFAULT_MEMORY, checked_depth, checked_time
+from unbeatable.core.budget import DEFAULT_MEMORY, Budget, checked_depth, checked_time
+from unbeatable.core.chance import has_chance
 from unbeatable.core.contract import check_members, checked_moves, require_a_position
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Move, Player
@@ -18,12 +22,13 @@ from unbeatable.trees.as_svg import as_svg
 from unbeatable.trees.as_text import TextScreen, as_text
 from unbeatable.trees.grow import MAX_DEPTH, grow
 from unbeatable.trees.node import Node, finding_at_leaf, finding_of_number, levels_of
-from unbeatable.trees.numbers import Numbers, checked_tree
+from unbeatable.trees.numbers import Numbers, branch_of
 from unbeatable.trees.sentences import sentences
-from unbeatable.trees.trace import Trace, search
+from unbeatable.trees.trace import Trace, search, search_with_chance
 from unbeatable.words import quoted
 
 DEFAULT_TIME = 3.0
+_NO_PRUNING = "alpha-beta can't skip anything under a chance node, so use minimax: drop --prune"
 FORMATS = ("text", "svg", "dot", "json")
 
 
@@ -98,7 +103,7 @@ class Tree(Generic[Move]):
 
 
 def explain(
-    position: Game[Move] | list[Any] | tuple[Any, ...],
+    position: Game[Move] | list[Any] | tuple[Any, ...] | Mapping[str, Any],
     *,
     depth: int | None = None,
     prune: bool = False,
@@ -107,34 +112,44 @@ def explain(
     time: float | None = DEFAULT_TIME,
     memory: float = DEFAULT_MEMORY,
     threads: int | None = None,
+    fold: bool = False,
+    branching: int | Sequence[int] | None = None,
 ) -> Tree[Move]:
     """Search the tree of a position by minimax, or by alpha-beta if `prune` is set.
 
     The tree goes `depth` plies down, or as far as can be read. The solver has `time` seconds in
-    all to value the nodes where it stops. Nested lists of numbers are a tree too, with MAX or
-    the given player at its `root`.
+    all to value the nodes where it stops, and `fold` draws mirror images once. Nested lists of
+    numbers or a dict of named nodes are a tree too, with MAX or the given player at its `root`, and
+    so is a flat list of leaves with a `branching`.
     """
     solver = OpeningSolver(memory=memory, threads=threads)
     checked_depth(depth)
     checked_time(time)
-    if isinstance(position, list | tuple):
+    if isinstance(position, list | tuple | Mapping):
         if depth is not None:
             raise InputError("a tree of numbers is drawn whole, so it takes no depth")
-        return Tree(_trace_numbers(position, root, prune, best_first))
+        if fold:
+            raise InputError("a tree of numbers has no mirror images to fold")
+        return Tree(trace_numbers(position, branching, root, prune, best_first))
 
     require_a_position(position)
     if root is not None:
         raise InputError("only a tree of numbers takes a root: a position says whose turn it is")
+    if branching is not None:
+        raise InputError("only a flat list of leaves takes a branching")
     with blaming_the_game():
         check_members(position)
         checked_moves(position, WIDEST_MARGIN)
-        return Tree(trace_game(grow(position, Player.MAX, depth), solver, time, prune, best_first))
+        grown = grow(position, Player.MAX, depth, fold)
+        return Tree(trace_game(grown, solver, time, prune, best_first))
 
 
 def trace_game(
     root: Node, solver: Solver, time: float | None, prune: bool, best_first: bool = False
 ) -> Trace:
     """Have the solver value the leaves of a game's tree, and then search the tree."""
+    if has_chance(root.position):
+        return _trace_expectations(root, solver, time, prune, best_first)
     nodes = _leaves(root)
     found = evaluate(solver, root.position, (node.position for node in nodes), time)
     margins = any(each.bounds.max_score > 1 for each in found.values())
@@ -146,17 +161,49 @@ def trace_game(
     return Trace(search(root, leaves, prune, best_first), prune, best_first, margins, lookahead)
 
 
-def _trace_numbers(
-    lists: list[Any] | tuple[Any, ...], first: Player | None, prune: bool, best_first: bool
+def _trace_expectations(
+    root: Node, solver: Solver, time: float | None, prune: bool, best_first: bool
 ) -> Trace:
-    """Search a tree of numbers, with `first` or else MAX at its root."""
+    if prune:
+        raise InputError(_NO_PRUNING)
+    with solver._expectation(root.position, Budget(time)) as expectation:
+        found = expectation.evaluate(node.position for node in _leaves(root))
+    leaves = {}
+    for node in _leaves(root):
+        _, score, _, is_exact = found[node.position]
+        leaves[node] = finding_of_number(score * node.role, is_exact)
+    lookahead = max(each.depth for each in found.values())
+    levels = search_with_chance(root, leaves, best_first)
+    return Trace(levels, False, best_first, True, lookahead, has_chance=True)
+
+
+def trace_numbers(
+    tree: Any,
+    branching: int | Sequence[int] | None,
+    first: Player | None,
+    prune: bool,
+    best_first: bool = False,
+) -> Trace:
+    """Search a tree of numbers. At its root is the player that it names, or `first`, or MAX."""
     if first not in (None, Player.MAX, Player.MIN):
         raise InputError(f"the root must be Player.MAX or Player.MIN, not {first!r}")
-    role = Player(first or Player.MAX)
-    root = grow(Numbers(checked_tree(lists), turn=role), role, MAX_DEPTH)
+    branch = branch_of(tree, branching)
+    if first and branch.role and first != branch.role:
+        raise InputError(f"the tree says that {branch.role.name} is at its root")
+    role = Player(branch.role or first or Player.MAX)
+    root = grow(Numbers(branch, turn=role), role, MAX_DEPTH)
+    nodes = [node for level in levels_of(root) for node in level]
+    for node in nodes:
+        node.name = cast(Numbers, node.position).branch.name
     leaves = {node: finding_of_number(node.outcome or 0) for node in _leaves(root)}
-    levels = search(root, leaves, prune, best_first)
-    return Trace(levels, prune, best_first, margins=True, lookahead=0, is_numbers=True)
+    trace = Trace([], prune, best_first, margins=True, lookahead=0, is_numbers=True)
+    if not any(node.throws for node in nodes):
+        return replace(trace, levels=search(root, leaves, prune, best_first))
+    if prune:
+        raise InputError(_NO_PRUNING)
+    if any(isinf(leaf.worth.score) for leaf in leaves.values()):
+        raise InputError("a tree with chance nodes needs finite leaves, to take their average")
+    return replace(trace, levels=search_with_chance(root, leaves, best_first), has_chance=True)
 
 
 def _leaves(root: Node) -> list[Node]:

@@ -1,6 +1,6 @@
 """Grows the tree of a position, a level at a time."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from typing import Any
 
 from unbeatable.core.contract import checked_child
@@ -17,11 +17,11 @@ _READABLE_LEAVES, _READABLE_NODES, _READABLE_DEPTH = 24, 65, 10
 _READABLE_COLUMNS = 168
 
 
-def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
+def grow(position: Game[Any], role: Player, depth: int | None, fold: bool = False) -> Node:
     """The tree of a position to `depth` plies, or with no depth as deep as can be read.
 
     It has at least one move. The caller has checked `position`; each one under it is checked as it
-    is made.
+    is made. With `fold`, of the moves that lead to mirror images only the first is drawn.
     """
     root = Node(position, role)
     most_leaves = MAX_NODES if depth else _leaves_that_fit(position)
@@ -29,28 +29,30 @@ def grow(position: Game[Any], role: Player, depth: int | None) -> Node:
     while level and (ply := level[0].depth) < (depth or _READABLE_DEPTH):
         branching = []
         for node in level:
-            if moves := _moves_of(node):
+            if moves := _moves_of(node, fold):
                 branching.append((node, moves))
                 nodes, leaves = nodes + len(moves), leaves + len(moves) - 1
                 if ply and not depth and (leaves > most_leaves or nodes > _READABLE_NODES):
                     return root
                 _check_size(nodes, ply)
-        level = [_add_child(node, move) for node, moves in branching for move in moves]
+        level = [_add_child(node, *move) for node, moves in branching for move in moves]
     return root
 
 
-def grow_along(position: Game[Any], paths: Collection[tuple[str, ...]], most: int) -> Node:
+def grow_along(
+    position: Game[Any], paths: Collection[tuple[str, ...]], most: int, fold: bool = False
+) -> Node:
     """The tree in which just the nodes at the ends of these lines of moves are open."""
     pending, nodes = [root := Node(position, Player.MAX)], 1
     while pending:
         if (node := pending.pop()).path in paths:
-            moves = _moves_of(node)
+            moves = _moves_of(node, fold)
             if (nodes := nodes + len(moves)) > most:
                 raise InputError(
                     f"the tree is limited to {most:,} nodes; close some, or open one at a time"
                 )
             _check_size(nodes, node.depth)
-            pending += [_add_child(node, move) for move in moves]
+            pending += [_add_child(node, *move) for move in moves]
     return root
 
 
@@ -60,8 +62,16 @@ def _leaves_that_fit(position: Game[Any]) -> int:
     return min(_READABLE_LEAVES, _READABLE_COLUMNS // (width + 2))
 
 
-def _moves_of(node: Node) -> list[Any]:
-    return list(node.position.moves()) if node.outcome is None and not node.repeats else []
+def _moves_of(node: Node, fold: bool) -> list[list[Any]]:
+    """The moves to draw, each at the head of a list of those that it stands for."""
+    moves = list(node.position.moves()) if node.outcome is None and not node.repeats else []
+    if not fold or node.throws:
+        return [[move] for move in moves]
+    alike: dict[Hashable, list[Any]] = {}
+    for move in moves:
+        child = checked_child(node.position, move)
+        alike.setdefault((child.key(), child.turn, child.outcome()), []).append(move)
+    return list(alike.values())
 
 
 def _check_size(nodes: int, ply: int) -> None:
@@ -78,12 +88,13 @@ def _check_size(nodes: int, ply: int) -> None:
         )
 
 
-def _add_child(parent: Node, move: Any) -> Node:
+def _add_child(parent: Node, move: Any, *twins: Any) -> Node:
     """Add the node that a move leads to, and note the node above it that it repeats, if any."""
     before = parent.position
     position = checked_child(before, move)
     role = Player(parent.role * sign_after(before, position))
-    child = Node(position, role, parent, move, parent.depth + 1)
+    child = Node(position, role, parent, move, parent.depth + 1, twins=twins)
+    child.probability = parent.throws[len(parent.children)][1] if parent.throws else None
     parent.children.append(child)
 
     same = position._hook_repetition_key()

@@ -1,6 +1,8 @@
 """A Reingold–Tilford layout: each parent over its children, and branches as close as they fit."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from math import ceil
+from typing import NamedTuple
 
 from unbeatable.trees.node import Node
 
@@ -8,14 +10,64 @@ Contour = list[tuple[float, float]]
 """The left and right edge of a branch at each of its levels, from the centre of its top node."""
 
 
-def centres(root: Node, widths: Mapping[Node, float], gap: float) -> dict[Node, float]:
+_WORTH_WRAPPING = 1.15
+"""Leaves wrap only where that lets the tree be drawn this much larger."""
+
+
+class Spot(NamedTuple):
+    x: float
+    row: int
+    """Its row within its level. Only the last level has more than one."""
+
+
+def spots(
+    levels: Sequence[Sequence[Node]],
+    widths: Mapping[Node, float],
+    gap: float,
+    pitch: float,
+    slide: tuple[float, float],
+) -> dict[Node, Spot]:
+    """Where each node stands. Each parent's leaves wrap into the rows that best fill the slide.
+
+    `pitch` is the height of a level, in the units of the widths and of the slide.
+    """
+    root, leaves = levels[0][0], levels[-1]
+    even = {**widths, **dict.fromkeys(leaves, max(widths[leaf] for leaf in leaves))}
+    most = max((len(node.children) for node in levels[-2]), default=1) if levels[1:] else 1
+
+    def wrapped(per_row: int) -> dict[Node, Spot]:
+        places = {c: at for node in levels[-2] for at, c in enumerate(node.children)}
+        across = centres(root, even, gap, {leaf for leaf in leaves if places[leaf] >= per_row})
+        found = {node: Spot(x, 0) for node, x in across.items()}
+        for leaf in leaves:
+            assert leaf.parent
+            row, column = divmod(places[leaf], per_row)
+            found[leaf] = Spot(across[leaf.parent.children[column]], row)
+        return found
+
+    def scale(found: dict[Node, Spot]) -> float:
+        width = max(spot.x + widths[node] / 2 for node, spot in found.items())
+        height = pitch * (len(levels) + max(spot.row for spot in found.values()))
+        return min(1, slide[0] / width, slide[1] / height)
+
+    plain = {node: Spot(x, 0) for node, x in centres(root, widths, gap).items()}
+    if scale(plain) * _WORTH_WRAPPING > 1:
+        return plain
+    choices = sorted({ceil(most / rows) for rows in range(2, 30)} - {1}, reverse=True)
+    best = max(map(wrapped, choices), key=scale, default=plain)
+    return best if scale(best) > scale(plain) * _WORTH_WRAPPING else plain
+
+
+def centres(
+    root: Node, widths: Mapping[Node, float], gap: float, left_out: Collection[Node] = ()
+) -> dict[Node, float]:
     """The middle of each node, from the left edge of the tree. Cousins get twice the gap."""
     offsets: dict[Node, float] = {}
 
     def contour(node: Node) -> Contour:
         below: Contour = []
-        shifts = []
-        for child in node.children:
+        shifts, children = [], [child for child in node.children if child not in left_out]
+        for child in children:
             branch = contour(child)
             clashes = enumerate(zip(below, branch, strict=False))
             needed = (
@@ -26,7 +78,7 @@ def centres(root: Node, widths: Mapping[Node, float], gap: float) -> dict[Node, 
                 start = below[at][0] if at < len(below) else left + shift
                 below[at : at + 1] = [(start, right + shift)]
         middle = (shifts[0] + shifts[-1]) / 2 if shifts else 0
-        offsets.update(zip(node.children, (shift - middle for shift in shifts), strict=True))
+        offsets.update(zip(children, (shift - middle for shift in shifts), strict=True))
         half = widths[node] / 2
         return [(-half, half), *((left - middle, right - middle) for left, right in below)]
 
@@ -34,6 +86,7 @@ def centres(root: Node, widths: Mapping[Node, float], gap: float) -> dict[Node, 
     pending = [root]
     while pending:
         node = pending.pop()
-        found.update({child: found[node] + offsets[child] for child in node.children})
-        pending += node.children
+        children = [child for child in node.children if child in offsets]
+        found.update({child: found[node] + offsets[child] for child in children})
+        pending += children
     return found

@@ -99,6 +99,12 @@ class Node:
     children: "list[Node]" = field(default_factory=list)
     finding: Finding | None = None
     """What the search found here; None if it skipped this node."""
+    name: str | None = None
+    """What a tree of numbers calls it."""
+    twins: tuple[Any, ...] = ()
+    """The moves to its mirror images, in a folded tree."""
+    probability: float | None = None
+    """Its chance, if a throw leads here."""
 
     @property
     def id(self) -> str:
@@ -113,6 +119,11 @@ class Node:
     @cached_property
     def outcome(self) -> int | None:
         return self.position.outcome()
+
+    @cached_property
+    def throws(self) -> list[tuple[Any, float]]:
+        """The outcomes and their probabilities, if this is a chance node."""
+        return self.position._hook_throws() if self.outcome is None else []
 
     @property
     def is_cut_off(self) -> bool:
@@ -152,10 +163,12 @@ def levels_of(root: Node) -> list[list[Node]]:
     return levels
 
 
-def finding_of_number(number: float) -> Finding:
-    """The finding at a leaf of a tree of numbers."""
-    worth = Worth(0, number)
-    return Finding(worth=worth, low=worth, high=worth)
+def finding_of_number(number: float, is_exact: bool = True) -> Finding:
+    """The finding where a value is just a number: in a tree of numbers, or one with chance."""
+    worth = Worth(0, number + 0, estimated=not is_exact)
+    return Finding(
+        worth=worth, low=worth if is_exact else LOWEST, high=worth if is_exact else HIGHEST
+    )
 
 
 def finding_at_leaf(found: Evaluation, ply: int, margins: bool, maximising: bool) -> Finding:

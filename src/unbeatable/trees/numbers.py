@@ -1,16 +1,22 @@
-"""A tree of plain numbers, as in a textbook's exercise: read from text, and played as a game."""
+"""A tree of plain numbers, as in a textbook's exercise: built from its forms, and played as a game.
+
+The forms are nested lists; a flat list of leaves with a branching; lists that begin with a name;
+a dict from each name to its children or its number; a list of edges; and objects with `children`.
+In any of them, a list of `(probability, branch)` tuples is a chance node.
+"""
 
 import json
-import math
-import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import inf, log, prod
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
+from unbeatable.core.chance import fault_in
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
+from unbeatable.core.game import Game, Player
 from unbeatable.trees.grow import MAX_DEPTH, MAX_NODES
-from unbeatable.words import quoted
+from unbeatable.words import listed, quoted
 
 EXAMPLE = "[[3,12,8],[2,4,6],[14,5,2]]"
 
@@ -18,134 +24,233 @@ _LARGEST = 10**15
 TOO_DEEP = f"a tree may have {MAX_DEPTH} levels under its root, and this one is nested deeper"
 TOO_BIG = f"a tree may have {MAX_NODES:,} nodes, and this one has more; explain a branch at a time"
 
-MAX_TEXT = 1_000_000
+Place = tuple[int, ...]
+"""The indexes that lead from the root to a node."""
 
-_CLOSING = {"[": "]", "(": ")", "{": "}"}
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-_TOKEN = re.compile(r"[][(){},;]|[^][(){},;\s]+")
-_WRAPPING = re.compile(r"""\A(\s*)(?:[^\W\d]\w* *= *)?['"]*""")
-_LOOK_ALIKES = str.maketrans("−–，；（）［］", "--,;()[]")
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """A node of the tree, with all that is under it."""
+
+    value: float | None = None
+    children: tuple["Branch", ...] = ()
+    odds: tuple[float, ...] = ()
+    """The children's probabilities, at a chance node."""
+    name: str | None = None
+    role: Player | None = None
+    """Who moves here, if the tree says. Otherwise the levels alternate."""
+
+    def as_lists(self) -> Any:
+        lists = [child.as_lists() for child in self.children]
+        return [*zip(self.odds, lists, strict=True)] if self.odds else lists or self.value
 
 
 @dataclass(frozen=True)
 class Numbers(Game[int]):
-    """A branch of a tree of numbers, as a position. A move is the index of one of its branches."""
+    """A branch as a position. A move is the index of one of its children."""
 
-    branches: Any
-    """Nested tuples, or the number at an end."""
+    branch: Branch
 
     def moves(self) -> range:
-        return range(len(self.branches))
+        return range(len(self.branch.children))
 
     def play(self, index: int, /) -> Self:
-        return replace(self, branches=self.branches[index], turn=self.turn.other)
+        child = self.branch.children[index]
+        turn = child.role or (self.turn if self.branch.odds else self.turn.other)
+        return replace(self, branch=child, turn=turn)
 
     def outcome(self) -> Any:
-        return None if isinstance(self.branches, tuple) else self.branches
+        return self.branch.value
 
     def label(self, index: int, /) -> str:
         return ""
 
+    def _hook_throws(self) -> list[tuple[int, float]]:
+        return list(enumerate(self.branch.odds))
+
     def __str__(self) -> str:
-        return json.dumps(self.branches, separators=(",", ":"))
-
-
-def checked_tree(lists: list[Any] | tuple[Any, ...]) -> Any:
-    """Nested lists of numbers as nested tuples, or `InputError` if they are no tree."""
-    nodes = 0
-
-    def checked(branch: Any, place: tuple[int, ...]) -> Any:
-        nonlocal nodes
-        nodes += 1
-        if nodes > MAX_NODES or len(place) > MAX_DEPTH:
-            raise InputError(TOO_BIG if nodes > MAX_NODES else TOO_DEEP)
-        if isinstance(branch, list | tuple) and branch:
-            return tuple([checked(each, (*place, index)) for index, each in enumerate(branch)])
-        is_number = isinstance(branch, Real) and not isinstance(branch, bool)
-        if is_number and -_LARGEST <= branch <= _LARGEST:
-            return int(branch) if isinstance(branch, Integral) else float(branch) + 0
-        where = "the tree" + "".join(f"[{index}]" for index in place).replace("[", " at [", 1)
-        if isinstance(branch, list | tuple):
-            raise malformed(f"{where} is empty, but every branch must end in a number")
-        raise malformed(f"{where} must be a list, or a number from -1e15 to 1e15")
-
-    return checked(lists, ())
+        return json.dumps(self.branch.as_lists(), separators=(",", ":"))
 
 
 def malformed(cause: str) -> InputError:
     return InputError(f"{cause}; write nested lists of numbers, such as {EXAMPLE}")
 
 
-def read_tree(text: str) -> list[Any]:
-    """The nested lists in a text, in any brackets, with commas or spaces between their items."""
-    text = _WRAPPING.sub(r"\1", re.sub("#.*", "", text).translate(_LOOK_ALIKES)).rstrip()
-    opened: list[_Bracket] = []
-    whole, previous, nodes = None, "", 0
-    for match in _TOKEN.finditer(text.rstrip("'\"")):
-        token = match[0]
-        if token in ",;" and not opened:
-            continue
-        if cause := _fault(token, previous, opened, begun=whole is not None):
-            line = text.count("\n", 0, match.start()) + 1
-            raise malformed(f"line {line}: {cause}" if "\n" in text else cause)
-        if token not in ",;)]}":
-            nodes += 1
-        if nodes > MAX_NODES:
-            raise InputError(TOO_BIG)
-        if token in _CLOSING:
-            if len(opened) == MAX_DEPTH:
-                raise InputError(TOO_DEEP)
-            opened.append(_Bracket(_CLOSING[token], [[]]))
-        elif token == opened[-1].closing:
-            whole = opened.pop().items()
-            if opened:
-                opened[-1].rows[-1].append(whole)
-        elif token == ";":
-            opened[-1].rows.append([])
-        elif token != ",":
-            opened[-1].rows[-1].append(_number(token))
-        previous = token
-    if opened:
-        missing = "".join(bracket.closing for bracket in reversed(opened))
-        raise malformed(f"the tree opens more brackets than it closes: it lacks {quoted(missing)}")
-    if whole is None:
-        raise malformed("the tree is empty")
-    return whole
+def is_flat(tree: Any) -> bool:
+    """Whether this is one list of numbers, which may be the leaves of a deeper tree."""
+    return _is_list(tree) and all(map(_is_number, tree))
 
 
-class _Bracket(NamedTuple):
-    """A bracket that has been opened, with what has been read inside it."""
+def branch_of(tree: Any, branching: int | Sequence[int] | None = None) -> Branch:
+    """The root of a tree in any of the forms, or `InputError` if it is no tree."""
+    if branching is not None:
+        tree = _nested(tree, branching)
+    roles: dict[str, Player] = {}
+    if _is_list(tree) and tree and all(_is_pair(each) and _is_name(each[0]) for each in tree):
+        tree, roles = _from_edges(tree)
+    if isinstance(tree, Mapping) and "children" not in tree:
+        root = _Builder(tree, roles).whole()
+    else:
+        is_named = isinstance(tree, Mapping) or bool(tree and _is_name(tree[0]))
+        root = _Builder({}, roles, is_named).branch(tree, ())
+    if not root.children:
+        raise malformed("the tree is only one number")
+    return root
 
-    closing: str
-    rows: list[list[Any]]
-    """The items that have been read inside the bracket, split at each semicolon."""
 
-    def items(self) -> list[Any]:
-        """Its list. `[1 2; 3 4]` has two rows, as in MATLAB, but `[1; 2]` has just two numbers."""
-        rows = [row for row in self.rows if row]
-        if len(rows) > 1 and any(len(row) > 1 for row in rows):
-            return rows
-        return [item for row in rows for item in row]
+def _is_list(thing: object) -> bool:
+    return isinstance(thing, list | tuple)
 
 
-def _fault(token: str, previous: str, opened: list[_Bracket], begun: bool) -> str | None:
-    """Words for why a token can't come next, or None if it can."""
-    if not opened:
-        fine = token in _CLOSING and not begun
-        return (
-            None if fine else f"{quoted(token)} is outside the one pair of brackets round the tree"
+def _is_pair(thing: Any) -> bool:
+    return _is_list(thing) and len(thing) == 2
+
+
+def _is_number(thing: object) -> bool:
+    return isinstance(thing, Real) and not isinstance(thing, bool)
+
+
+def _is_name(thing: object) -> bool:
+    return isinstance(thing, str)
+
+
+def _nested(leaves: Any, branching: int | Sequence[int]) -> Any:
+    """A flat list of leaves as a full tree."""
+    widths = list(branching) if isinstance(branching, Sequence) else [branching]
+    if not widths or not all(isinstance(each, int) and each > 0 for each in widths):
+        raise InputError("the branching is a whole number, or one for each level, as in 2,3,2")
+    if not (leaves and is_flat(leaves)):
+        raise InputError("a branching is for one flat list of leaves, such as [3,5,2,9]")
+    if len(widths) > MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    if len(widths) == 1 and widths[0] > 1:
+        widths *= max(1, round(log(len(leaves), widths[0])))
+    if prod(widths) != len(leaves):
+        raise InputError(
+            f"a branching of {','.join(map(str, widths))} needs {prod(widths):,} leaves, not "
+            f"{len(leaves):,}; give the branching of each level, as in 2,3,2"
         )
-    if token in _CLOSING.values():
-        closing = opened[-1].closing
-        return None if token == closing else f"the tree has {token!r} where {closing!r} should be"
-    if token in ",;":
-        missing = previous in (",", ";", *_CLOSING)
-        return f"a number is missing between {previous!r} and {token!r}" if missing else None
-    if token in _CLOSING or _NUMBER.fullmatch(token):
-        return None
-    return f"{quoted(token)} in the tree is not a number"
+    for width in widths[:0:-1]:
+        leaves = [list(leaves[at : at + width]) for at in range(0, len(leaves), width)]
+    return leaves
 
 
-def _number(token: str) -> float:
-    number = float(token)
-    return int(number) if math.isfinite(number) and token.lstrip("+-").isdigit() else number
+def _from_edges(pairs: Sequence[Any]) -> tuple[dict[str, list[Any]], dict[str, Player]]:
+    """Each node's children, from pairs of a parent and a child; and the pairs that give a role."""
+    children: dict[str, list[Any]] = {}
+    roles = {}
+    for name, other in pairs:
+        if _is_name(other) and other.upper() in Player.__members__:
+            roles[name] = Player[other.upper()]
+        else:
+            children.setdefault(name, []).append(other)
+    return children, roles
+
+
+class _Builder:
+    """Makes the branches of one tree, within the limits."""
+
+    def __init__(
+        self, nodes: Mapping[Any, Any], roles: Mapping[str, Player], is_named: bool = True
+    ) -> None:
+        """`nodes` has what each name stands for. Unless `is_named`, a name is a typing slip."""
+        self._nodes, self._roles, self._is_named = nodes, roles, is_named
+        self._count = 0
+        self._above: list[str] = []
+        self._used: set[str] = set()
+
+    def whole(self) -> Branch:
+        """The tree under the one name that is no node's child."""
+        if not (self._nodes and all(map(_is_name, self._nodes))):
+            raise malformed("the nodes of this tree need names that are text, not numbers")
+        below = {name for each in self._nodes.values() for name in _names_in(each, 0)}
+        roots = [name for name in self._nodes if name not in below]
+        if len(roots) > 1:
+            raise InputError(
+                f"a tree has one root, but {listed([*map(quoted, roots)], 5, 'and')} have no parent"
+            )
+        root = self.branch(next(iter(roots or self._nodes)), ())
+        for name in self._nodes.keys() - self._used:
+            self.branch(name, ())  # It hangs from no root, so it is under a cycle.
+        return root
+
+    def branch(self, tree: Any, place: Place, name: str | None = None) -> Branch:
+        if _is_name(tree) and self._is_named:
+            return self._looked_up(tree, place)
+        if self._is_named and _is_list(tree) and tree and self._is_label(tree[0]) and not name:
+            is_one = _is_pair(tree) and (_is_number(tree[1]) or not self._has_label(tree[1]))
+            return self.branch(tree[1] if is_one else tree[1:], place, tree[0])
+        if isinstance(tree, Mapping) and self._is_named and tree.keys() & {"children", "value"}:
+            name = str(next((tree[k] for k in ("name", "id", "label") if k in tree), name or ""))
+            kind = str(tree.get("type", "")).upper()
+            found = self.branch(tree.get("children") or tree.get("value"), place, name or None)
+            return replace(found, role=Player.__members__.get(kind))
+        self._count += 1
+        if self._count > MAX_NODES or len(place) > MAX_DEPTH:
+            raise InputError(TOO_BIG if self._count > MAX_NODES else TOO_DEEP)
+        if _is_number(tree) and (abs(tree) <= _LARGEST or abs(tree) == inf):
+            return Branch(int(tree) if isinstance(tree, Integral) else float(tree) + 0, name=name)
+        where = f"node {quoted(name)}" if name else _where(place)
+        if isinstance(tree, Mapping) and tree and self._is_named:
+            items = enumerate(tree.items())
+            children = [self.branch(each, (*place, at), str(key)) for at, (key, each) in items]
+            return Branch(None, tuple(children), (), name)
+        if _is_list(tree) and tree:
+            odds = _odds_in(tree, where)
+            parts = [each[1] for each in tree] if odds else tree
+            children = [self.branch(each, (*place, at)) for at, each in enumerate(parts)]
+            return Branch(None, tuple(children), odds, name, self._roles.get(name or ""))
+        if _is_list(tree):
+            raise malformed(f"{where} is empty, but every branch must end in a number")
+        if _is_name(tree):
+            raise malformed(f"{quoted(tree)} in the tree is not a number")
+        raise malformed(f"{where} must be a list, or a number from -1e15 to 1e15")
+
+    def _is_label(self, thing: object) -> bool:
+        """Whether this names the list that it begins. In a dict, a name refers to an entry."""
+        return _is_name(thing) and not self._nodes
+
+    def _has_label(self, thing: Any) -> bool:
+        return _is_list(thing) and bool(thing) and self._is_label(thing[0])
+
+    def _looked_up(self, name: str, place: Place) -> Branch:
+        if name in self._above:
+            cycle = " → ".join(map(quoted, [*self._above[self._above.index(name) :], name][-8:]))
+            raise InputError(f"node {quoted(name)} is under itself: {cycle}")
+        if name not in self._nodes:
+            parent = f", a child of {quoted(self._above[-1])}," if self._above else ""
+            raise InputError(f"node {quoted(name)}{parent} has no children and no value")
+        self._above.append(name)
+        self._used.add(name)
+        entry = self._nodes[name]
+        found = self.branch([entry] if _is_name(entry) else entry, place, name)
+        self._above.pop()
+        return found
+
+
+def _names_in(tree: Any, depth: int) -> list[str]:
+    if depth > 2 * MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    parts = tree.values() if isinstance(tree, Mapping) else tree if _is_list(tree) else ()
+    return [tree] if _is_name(tree) else [n for part in parts for n in _names_in(part, depth + 1)]
+
+
+def _where(place: Place) -> str:
+    return "the tree" + "".join(f"[{index}]" for index in place).replace("[", " at [", 1)
+
+
+def _odds_in(items: Sequence[Any], where: str) -> tuple[float, ...]:
+    """The probabilities of a chance node; none if these are the children of a player's node."""
+    if not all(_is_pair(each) and _is_number(each[0]) and abs(each[0]) <= 1 for each in items):
+        return ()
+    odds = [float(probability) for probability, _ in items]
+    if all(probability.is_integer() for probability in odds):
+        return ()
+    fault, has_branches = fault_in(odds), not all(_is_number(each[1]) for each in items)
+    if not all(isinstance(each, tuple) for each in items):
+        if has_branches and not fault:
+            raise InputError(f"if {where} is a chance node, write each pair as (0.5, [2, 4])")
+        return ()
+    if fault and (has_branches or any(abs(value) > 1 for _, value in items)):
+        raise InputError(f"the probabilities of {where} {fault}")
+    return () if fault else tuple(odds)

@@ -6,7 +6,7 @@ from typing import Any
 
 from unbeatable.core.game import Game, Player, manner_of_draw, winning_moves
 from unbeatable.core.result import VERBS, outcome_of
-from unbeatable.trees.captions import captions_of
+from unbeatable.trees.captions import captions_of, written
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
 from unbeatable.words import clipped, counted, extent, game_over, listed
@@ -17,7 +17,8 @@ _MOST_CUTS, _MOST_CUTS_IN_AN_EXERCISE = 5, 40
 
 def sentences(trace: Trace) -> list[str]:
     writer = _Sentences(trace)
-    return [*(writer.numbers() if trace.is_numbers else writer.game()), *writer.savings()]
+    is_by_value = trace.is_numbers or (trace.has_chance and trace.root.children)
+    return [*(writer.numbers() if is_by_value else writer.game()), *writer.savings()]
 
 
 def forking(before: Game[Any], threats: Sequence[str]) -> str:
@@ -44,14 +45,29 @@ class _Sentences:
         self._mover = self._captions.name(trace.root.role)
         self._rival = self._captions.name(trace.root.role.other)
 
+    def _place(self, node: Node) -> str:
+        name = self._captions.move(node)
+        return f"{name} (node {node.id})" if name else f"node {node.id}"
+
+    def _twins(self, node: Node) -> list[str]:
+        return [clipped(self._root.position.label(move)) for move in node.twins]
+
     def numbers(self) -> Iterator[str]:
-        line, most = self._trace.chosen, "highest" if self._root.role == Player.MAX else "lowest"
-        values = _series([self._captions.value(child) for child in self._root.children])
-        among = f", the {most} of {values}" if len(self._root.children) > 1 else ""
-        value = self._captions.value(self._root)
-        yield f"{self._mover} chooses node {line[1].id}, for a value of {value}{among}."
+        """The sentences for a tree whose values are just numbers, and not wins and losses."""
+        captions, root, line = self._captions, self._root, self._trace.chosen
+        if not root.throws:
+            most = "highest" if captions.role(root) == Player.MAX.name else "lowest"
+            values = _series([captions.value(child) for child in root.children])
+            among = f", the {most} of {values}" if len(root.children) > 1 else ""
+            mover = f"{clipped(root.name)}, for {self._mover}," if root.name else self._mover
+            value = captions.value(root)
+            yield f"{mover} chooses {self._place(line[1])}, for a value of {value}{among}."
         if len(line) > 2:
-            yield f"That value rises from node {line[-1].id}."
+            yield f"That value rises from {self._place(line[-1])}."
+        for node in [each for each in self._trace.nodes if each.throws and each.children][
+            :_MOST_CUTS
+        ]:
+            yield f"Chance decides at {self._place(node)}: {captions.average(node)}."
 
     def game(self) -> Iterator[str]:
         root = self._root
@@ -106,8 +122,12 @@ class _Sentences:
         elif threats and worth.score >= 0:
             yield f"It threatens to win with {_series(threats, 'or')}."
 
-        if not others:
+        if best.twins:
+            images = "images are" if best.twins[1:] else "image is"
+            yield f"Its mirror {images} {_series(self._twins(best))}."
+        elif not others:
             yield "The move is forced: there is no other legal move."
+        if best.twins or not others:
             return
         sure, at_most = best.found.low.score, max(other.found.high for other in others).score
         if sure >= 0 > at_most:
@@ -128,14 +148,15 @@ class _Sentences:
         """A sentence for the moves that share a value and a reply, up to so many sentences."""
         groups: dict[tuple[str, str, str], list[str]] = {}
         for node in nodes:
-            groups.setdefault(self._judgement(node, best), []).append(self._captions.move(node))
+            moves = groups.setdefault(self._judgement(node, best), [])
+            moves += [self._captions.move(node), *self._twins(node)]
         shown = list(groups.items())
         if len(shown) > most + 1:  # The sentence about the rest would take the place of just one.
             del shown[most:]
         for (one, many, reply), moves in shown:
             subject, verb = ("The move", one) if len(moves) == 1 else ("The moves", many)
             yield f"{subject} {_series(moves)} {verb}{reply}."
-        if rest := len(nodes) - sum(len(moves) for _, moves in shown):
+        if rest := sum(map(len, groups.values())) - sum(len(moves) for _, moves in shown):
             kind = "values" if nodes[0].found.proved else "estimates"
             yield f"The tree has the {kind} of another {rest:,} moves."
 
@@ -186,12 +207,18 @@ class _Sentences:
         most = _MOST_CUTS_IN_AN_EXERCISE if trace.is_numbers else _MOST_CUTS
         for node in sorted(cuts, key=_path)[:most]:
             alpha, beta = (self._captions.limit(node, 1, side) for side in (0, 1))
-            skipped = [child.id for child in node.children if not child.finding]
+            skipped = [
+                clipped(child.name or child.id) for child in node.children if not child.finding
+            ]
             which = f"{_series(skipped)} {'is' if len(skipped) == 1 else 'are'}"
-            yield f"At node {node.id}, α = {alpha} and β = {beta}, so {which} skipped."
+            yield f"At {self._place(node)}, α = {alpha} and β = {beta}, so {which} skipped."
         if len(cuts) > most:
             yield f"The tree has {counted(len(cuts) - most, 'more cut', 'more cuts')}."
         leaves = [node for node in trace.nodes if not node.children]
+        unseen = [leaf for leaf in sorted(leaves, key=_path) if not leaf.finding]
+        if unseen and trace.is_numbers:
+            numbers = listed([written(leaf.outcome or 0) for leaf in unseen], 60, "and")
+            yield f"It skips the {'leaves' if unseen[1:] else 'leaf'} {numbers}."
         saved = len(trace.nodes) - len(trace.visited)
         yield (
             f"Alpha-beta saves {saved:,} of {len(trace.nodes):,} nodes, and looks at "

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from unbeatable.core.game import Player
 from unbeatable.trees.captions import captions_of
-from unbeatable.trees.node import Node
+from unbeatable.trees.node import Node, Worth
 from unbeatable.trees.trace import Trace
 
 
@@ -39,30 +39,37 @@ class _Replay:
         captions = self._captions
         window = [captions.limit(node, 0, side) for side in (0, 1) if self._trace.pruning]
         arrival = f"After {self._way_to(node)}" if node.parent else "At the root"
+        if node.parent and self._trace.is_numbers:
+            arrival = f"At {captions.called(node)}"
         if not node.children:
             yield Step(node.id, f"{arrival}, {self._ending(node)}", captions.value(node), (), True)
             return
+        if node.throws:
+            yield Step(node.id, f"{arrival}, chance decides.", "", (), False)
+            for child in node.children:
+                yield from self.through(child)
+            text = f"The average is {captions.average(node)}. {self._fate(node)}"
+            yield Step(node.id, text, captions.value(node), (), True)
+            return
 
-        maximising, name = node.role == Player.MAX, captions.name(node.role)
-        aim = f"{name} is to move, and wants the {'highest' if maximising else 'lowest'} value"
+        side, name = int(captions.role(node) == Player.MIN.name), captions.name(node.role)
+        aim = f"{name} is to move, and wants the {'lowest' if side else 'highest'} value"
         given = " It starts with α = {} and β = {}.".format(*window) if window else ""
         if window and not node.parent:
-            sure = captions.name(Player.MAX), captions.name(Player.MIN)
+            sure = [captions.name(role) for role in Player][:: -1 if captions.is_flipped else 1]
             given += " These are the values that {} and {} are already sure of.".format(*sure)
         yield Step(node.id, f"{arrival}, {aim}.{given}", "", tuple(window), False)
 
         best: Node | None = None
-        side = 0 if maximising else 1
         for child in filter(lambda child: child.finding, node.children):
             yield from self.through(child)
-            worth, value = child.found.worth, captions.value(child)
-            text = f"{captions.move(child)} gives {value}"
-            if best and not _beats(node, child, best):
-                text += f", which is no better for {name} than {captions.move(best)}."
+            text = f"{captions.move(child) or f'Node {child.id}'} gives {captions.value(child)}"
+            if best and not _beats(node, child.found.worth, best.found.worth):
+                text += f", which is no better for {name} than {captions.called(best)}."
             else:
                 best, text = child, f"{text}, the best so far for {name}."
-                limit = node.found.windows[0][side] if window else worth
-                if worth > limit if maximising else worth < limit:
+                own = int(node.role == Player.MIN)
+                if window and _beats(node, child.found.worth, node.found.windows[0][own]):
                     window[side] = captions.plain(child.found)
                     text += f" Now {'αβ'[side]} = {window[side]}."
             yield Step(node.id, text, captions.plain(best.found), tuple(window), False)
@@ -75,6 +82,8 @@ class _Replay:
 
     def _ending(self, node: Node) -> str:
         value = self._captions.value(node)
+        if self._trace.is_numbers:
+            return f"the leaf has the value {value}."
         if node.outcome is not None:
             return f"the game is over ({self._captions.status(node)}), so the value is {value}."
         why = "the position repeats" if node.repeats else "the tree is closed"
@@ -84,20 +93,24 @@ class _Replay:
     def _leaving(self, node: Node, window: tuple[str, ...]) -> Step:
         captions, best = self._captions, node.found.best
         assert best
-        value, name = captions.value(node), captions.name(node.role)
         unseen = [child for child in node.children if not child.finding]
-        skipped = tuple(child.id for child in unseen)
         if unseen:
-            rest = f"{len(unseen)} moves are" if unseen[1:] else f"{captions.move(unseen[0])} is"
+            rest = f"{len(unseen)} moves are" if unseen[1:] else f"{captions.called(unseen[0])} is"
             rival = captions.name(node.role.other)
             text = f"α ≥ β: {rival} has as good a choice elsewhere, so {rest} skipped."
         else:
-            text = f"Every move is tried, and {name} takes {captions.move(best)}."
+            name = captions.name(node.role)
+            text = f"Every move is tried, and {name} takes {captions.called(best)}."
+        skipped = tuple(child.id for child in unseen)
+        return Step(
+            node.id, f"{text} {self._fate(node)}", captions.value(node), window, True, skipped
+        )
+
+    def _fate(self, node: Node) -> str:
         work = f"{len(self._trace.visited):,} of the {len(self._trace.nodes):,} nodes"
         fate = "goes up" if node.parent else f"is the answer, from {work}"
-        return Step(node.id, f"{text} The value {value} {fate}.", value, window, True, skipped)
+        return f"The value {self._captions.value(node)} {fate}."
 
 
-def _beats(parent: Node, child: Node, best: Node) -> bool:
-    new, old = child.found.worth, best.found.worth
+def _beats(parent: Node, new: Worth, old: Worth) -> bool:
     return new > old if parent.role == Player.MAX else new < old

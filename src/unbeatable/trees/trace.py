@@ -4,11 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
-from typing import Self
+from typing import Any, Self
 
 from unbeatable.core.game import Game, Player
-from unbeatable.search.minimax import Window, alpha_beta, minimax
-from unbeatable.trees.node import HIGHEST, LOWEST, BoundKind, Finding, Node, Worth, levels_of
+from unbeatable.search.minimax import Window, alpha_beta, expectiminimax, minimax
+from unbeatable.trees.node import (
+    HIGHEST,
+    LOWEST,
+    BoundKind,
+    Finding,
+    Node,
+    Worth,
+    finding_of_number,
+    levels_of,
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,8 @@ class Trace:
     """How many plies beyond the tree its estimates looked."""
     is_numbers: bool = False
     """Whether it is a tree of plain numbers, and not a game's."""
+    has_chance: bool = False
+    """Whether its values are expected scores."""
 
     @property
     def root(self) -> Node:
@@ -62,7 +73,7 @@ class _Branch(Game[Node]):
     """The tree as a game, in which the score at an end is its place among all the ends."""
 
     node: Node
-    scores: Mapping[Node, int] = field(compare=False)
+    scores: Mapping[Node, Any] = field(compare=False)
 
     def moves(self) -> list[Node]:
         return self.node.children
@@ -72,6 +83,9 @@ class _Branch(Game[Node]):
 
     def outcome(self) -> int | None:
         return self.scores.get(self.node)
+
+    def _hook_throws(self) -> list[tuple[Node, float]]:
+        return [(c, c.probability) for c in self.node.children if c.probability is not None]
 
 
 def search(
@@ -95,14 +109,51 @@ def search(
         finding = leaves[node] if node in leaves else _backed_up(node, worths[score])
         node.finding = replace(finding, windows=tuple((worths[a], worths[b]) for a, b in windows))
 
-    if best_first:  # The order comes from a search of its own, which is then forgotten.
+    if best_first:
         minimax(game, record)
-        for level in levels_of(root):
-            for node in level:
-                node.children.sort(key=_preference, reverse=node.role == Player.MAX)
-                node.finding = None
-    (alpha_beta if prune else minimax)(game, record)
+        _sort_and_forget(root)
+    if prune:  # A leaf of ±∞ is the very limit of the window, as in the textbook.
+        alpha, beta = (places.get(Worth(0, limit), limit) for limit in (-inf, inf))
+        alpha_beta(game, record, alpha, beta)
+    else:
+        minimax(game, record)
+    return _numbered(root)
 
+
+def search_with_chance(
+    root: Node, leaves: Mapping[Node, Finding], best_first: bool
+) -> list[list[Node]]:
+    """As `search`, by expectiminimax. An average needs the scores themselves, not their places."""
+    game = _Branch(root, {node: leaf.worth.score for node, leaf in leaves.items()}, turn=root.role)
+
+    def record(branch: _Branch, score: float) -> None:
+        node, shown = branch.node, round(score, 10)
+        if node in leaves:
+            node.finding = leaves[node]
+        elif node.throws:
+            is_exact = all(child.found.proved for child in node.children)
+            node.finding = finding_of_number(int(shown) if not shown % 1 else shown, is_exact)
+        else:
+            pick = max if node.role == Player.MAX else min
+            node.finding = _backed_up(node, pick(child.found.worth for child in node.children))
+
+    if best_first:
+        expectiminimax(game, record)
+        _sort_and_forget(root)
+    expectiminimax(game, record)
+    return _numbered(root)
+
+
+def _sort_and_forget(root: Node) -> None:
+    """Put the best move first everywhere, by the values of a search that is then forgotten."""
+    for level in levels_of(root):
+        for node in level:
+            if not node.throws:
+                node.children.sort(key=_preference, reverse=node.role == Player.MAX)
+            node.finding = None
+
+
+def _numbered(root: Node) -> list[list[Node]]:
     levels = levels_of(root)
     for level in levels:
         for index, node in enumerate(level):

@@ -79,7 +79,8 @@ def compile_beside(file: Path) -> Thread:
 @cache
 def load(file: Path) -> Any:
     """The kernel in a file. This compiles it and the searches, unless Numba has cached them."""
-    import_module("unbeatable.kernels.lowered.prover")
+    for searches in "prover", "playouts":
+        import_module(f"unbeatable.kernels.lowered.{searches}")
     spec = spec_from_file_location(file.stem, file)
     assert spec
     assert spec.loader

@@ -82,10 +82,9 @@ export function picture(board, { last, flipped = false, labelled = false } = {})
       "aria-hidden": true,
     },
     surface.draw(layout, board),
-    tinted(
-      (last?.cells ?? []).filter((at) => !decisive.includes(at)),
-      "last",
-    ),
+    (last?.cells ?? [])
+      .filter((at) => !decisive.includes(at))
+      .map((at) => tinted([at], board.cells[at] ? "last" : "last vacant")),
     tinted(decisive, "decisive"),
     surface.trace && last?.emptied.map((at) => surface.trace(boxes[at])),
     labelled &&

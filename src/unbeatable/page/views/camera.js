@@ -2,8 +2,8 @@
 
 import { $, onPress } from "../dom.js";
 
-const [LEAST_ZOOM, READABLE_ZOOM, MOST_ZOOM] = [0.02, 0.72, 2.5];
-const [MARGIN, SLOP] = [16, 6];
+const [LEAST_ZOOM, READABLE_ZOOM, MOST_ZOOM] = [0.02, 1, 2.5];
+const [MARGIN, SLOP] = [10, 6];
 
 const [stage, world] = [$("stage"), $("world")];
 const pointers = new Map();
@@ -108,6 +108,16 @@ stage.addEventListener(
   { passive: false },
 );
 
-onPress("zoom-in", () => zoomAt(1.4));
+/** The middle of the node that is nearest to the stage's, so that a zoom keeps one in sight. */
+function nearestNode() {
+  const middles = [...world.querySelectorAll(".node")].map((node) => [
+    x + (node.offsetLeft + node.offsetWidth / 2) * zoom,
+    y + (node.offsetTop + node.offsetHeight / 2) * zoom,
+  ]);
+  const away = ([left, top]) => Math.hypot(left - stage.clientWidth / 2, top - stage.clientHeight / 2);
+  return middles.sort((a, b) => away(a) - away(b))[0] ?? [];
+}
+
+onPress("zoom-in", () => zoomAt(1.4, ...nearestNode()));
 onPress("zoom-out", () => zoomAt(1 / 1.4));
 onPress("zoom-fit", () => fit());

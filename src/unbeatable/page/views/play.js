@@ -2,7 +2,8 @@
 
 import { ask, pause, run } from "../api.js";
 import { annotate, lockBoard, showBoard, tag } from "../board/board.js";
-import { $, allow, capitalised, html, offer, onPress } from "../dom.js";
+import { ROLL_MS, showDie } from "../board/die.js";
+import { $, allow, capitalised, html, ignoreDoubleTap, offer, onPress } from "../dom.js";
 import { BOTH, isFlipped, isPerson, keep, match, setup } from "../match.js";
 import { accept, planned, settle, want } from "../moves.js";
 import { visit } from "../navigation.js";
@@ -19,13 +20,15 @@ const INSTRUCTIONS = {
 };
 
 let levels = [];
-/** The reply of /api/move that led to the position, if one did. */
-let engineMove = null;
+/** Whether the person has slid a piece, and so knows how. */
+let hasSlid = false;
 /** The reply of /api/solve for a position, and which position that is. */
 let solved = {};
 
-const isPersonsTurn = () => !match.state.result && isPerson(match.state.to_move);
-const lastOwnMove = () => planned().played.findLastIndex(({ player }) => isPerson(player));
+const isPersonsTurn = ({ result, throws, to_move: mover } = match.state) =>
+  !result && !throws && isPerson(mover);
+const isOwn = ({ player, thrown }) => isPerson(player) && !thrown;
+const lastOwnMove = () => planned().played.findLastIndex(isOwn);
 
 export function offerLevels(names = levels) {
   levels = names;
@@ -43,6 +46,7 @@ function headline() {
     if (match.side === BOTH) return `${result.winner} wins`;
     return isPerson(result.winner) ? "You win!" : "The engine wins";
   }
+  if (match.state.throws) return "Rolling";
   if (!isPerson(mover)) return "The engine is thinking";
   const again = played.at(-1)?.player === mover ? " again" : "";
   const turn = match.side === BOTH ? `${mover} to move${again}` : `Your move${again}, ${mover}`;
@@ -51,29 +55,29 @@ function headline() {
 
 /** How to make a move, until one of its kind has been seen. */
 function instruction() {
-  const { played, board, legal, last } = match.state;
+  const { played, board, legal } = match.state;
   if (!isPersonsTurn()) return "";
   if (legal.some(({ cells }) => cells.length > 1)) {
-    const isNew = lastOwnMove() < 0 || last?.cells.length === 1;
-    return isNew ? "Drag a piece, or tap it and then where it goes." : "";
+    return hasSlid ? "" : "Drag a piece, or tap it and then where it goes.";
   }
   if (lastOwnMove() >= 0 || played.length > 1) return "";
-  if (!board) return "Choose a move.";
+  if (legal.every(({ cells }) => !cells.length)) return "Choose a move.";
   const isCounted = board.surface === "heaps" && board.columns.length === 1;
   return isCounted ? "Tap a row." : (INSTRUCTIONS[board.surface] ?? "Tap a cell.");
 }
 
 /** The verdict, where it says more than the headline does. */
-const manner = ({ text }) => (/(wins|a draw)\.$/.test(text) ? "" : text);
+const manner = ({ text, tally }) => tally || (/(wins|a draw)\.$/.test(text) ? "" : text);
 
 function lastMove() {
   const { played, result } = match.state;
   const { player } = played.at(-1) ?? {};
   const run = played.slice(played.findLastIndex((turn) => turn.player !== player) + 1);
   const who = match.side === BOTH ? player : isPerson(player) ? "You" : "The engine";
-  const isGuess = engineMove?.after === match.state && engineMove.advice && !engineMove.exact;
+  if (played.at(-1)?.thrown) return `${who} threw ${played.at(-1).label}.`;
+  const isGuess = match.guesses.includes(played.length - 1);
   const moves = run
-    .slice(-6)
+    .slice(match.state.has_chance ? -1 : -6)
     .map(({ label }) => label)
     .join(", then ");
   const news = moves && `${who} played ${moves}${isGuess && !result ? ", its best guess" : ""}.`;
@@ -104,12 +108,15 @@ function showPosition(isNew) {
   const moves = isPersonsTurn() ? legal : [];
   const onNote = (note) => tell(headline(), note ?? lastMove());
   showBoard({ board, text, last, isNew, flipped: isFlipped(), legal: moves, onMove: play, onNote });
+  const { played, has_chance: hasChance } = match.state;
+  showDie(hasChance, played.findLast(({ thrown }) => thrown)?.label, isNew && played.at(-1)?.thrown);
   showControls();
   showKey();
   tell(headline(), lastMove(), !match.state.result && !isPersonsTurn());
 }
 
 function showKey(verdict = "") {
+  if (match.state.has_chance) return $("key").replaceChildren(verdict, " A number is the expected score.");
   const entries = { win: "W", draw: "D", loss: "L" };
   const key = Object.entries(entries).flatMap(([outcome, letter]) => [
     tag({ outcome, tag: letter }),
@@ -134,13 +141,14 @@ async function showValues(signal) {
   showKey(text + unproved);
 }
 
-/** Let the engine move for as long as it is its turn. */
+/** Let the engine and the dice move, until it is a person's turn. */
 async function carryOn(signal) {
   try {
     while (!match.state.result && !isPersonsTurn()) {
       const thought = ask("move", { ...setup(), level: match.level }, signal);
-      [engineMove] = await Promise.all([thought, pause(LEAST_THOUGHT_MS, signal)]);
-      accept("move", engineMove.after);
+      const least = LEAST_THOUGHT_MS + (match.state.played.at(-1)?.thrown ? ROLL_MS : 0);
+      const [{ after, advice, exact }] = await Promise.all([thought, pause(least, signal)]);
+      accept("move", after, [], Boolean(advice) && !exact);
       showPosition(true);
     }
   } catch (error) {
@@ -167,8 +175,11 @@ function goTo(cause, played, undone) {
   run(showPlay);
 }
 
-const play = (move) =>
+function play(move) {
+  hasSlid ||= move.cells.length > 1;
+  ignoreDoubleTap();
   goTo("move", [...match.state.played, { ...move, player: match.state.to_move }]);
+}
 
 function undo() {
   const [{ played, undone }, plies] = [planned(), lastOwnMove()];
@@ -177,7 +188,7 @@ function undo() {
 
 function redo() {
   const { played, undone } = planned();
-  const next = undone.findIndex(({ player }, at) => at > 0 && isPerson(player));
+  const next = undone.findIndex((turn, at) => at > 0 && isOwn(turn));
   const plies = next < 0 ? undone.length : next;
   goTo("redo", [...played, ...undone.slice(0, plies)], undone.slice(plies));
 }
@@ -215,6 +226,7 @@ onPress("hint", () => run(hint));
 onPress("new", () => restart("new"));
 onPress("again", () => {
   $("new").focus({ preventScroll: true });
+  ignoreDoubleTap();
   restart("again");
 });
 onPress("why", () => run((signal) => visit("review", signal)));
@@ -224,6 +236,7 @@ $("sides").addEventListener("change", ({ target: { value: side } }) => {
   const isUnderWay = !match.state.result && (lastOwnMove() >= 0 || side === BOTH);
   if (isUnderWay) change({ side });
   else restart("again", side);
+  scrollTo(0, 0);
 });
 
 addEventListener("keydown", (event) => {

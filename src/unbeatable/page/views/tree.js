@@ -3,10 +3,10 @@
 import { ask, reporting, run } from "../api.js";
 import { $, allow, offer, onPress } from "../dom.js";
 import { keep, match, setupAt } from "../match.js";
-import { bringIntoSight, fit, follow, isNarrow } from "./camera.js";
+import { bringIntoSight, fit, follow, isNarrow, isWiderThanTheStage } from "./camera.js";
 import { cardAt, drawNodes, showSteps, showWhole } from "./nodes.js";
 
-const METHODS = [
+export const METHODS = [
   { value: "minimax", label: "Minimax" },
   { value: "pruning", label: "Alpha-beta" },
 ];
@@ -38,6 +38,10 @@ function showStep(number) {
       ? "Next step"
       : "Finish";
   allow("step-back", step > 0);
+  const { prune, fold, open } = tree.fields;
+  const paths = open && JSON.stringify(openPaths());
+  match.more = { open: paths, search: prune && "alpha-beta", fold: fold && "on", step: step || null };
+  keep();
 }
 
 function showWords() {
@@ -45,7 +49,8 @@ function showWords() {
   const before = played[match.at - 1];
   $("root").textContent = before ? `After move ${match.at}, ${before.label}` : "From the start";
   $("sentences").textContent = tree.sentences.join(" ");
-  const signs = "MAX moves at ▲, and MIN at ▽. The thick line is the chosen one.";
+  const chance = tree.has_chance ? ", and chance at ○" : "";
+  const signs = `MAX moves at ▲, and MIN at ▽${chance}. The thick line is the chosen one.`;
   $("legend").textContent = [...tree.legend, signs].join(" ");
   allow("root-back", match.at > 0);
   allow("root-next", match.at < played.length);
@@ -56,7 +61,7 @@ function showWords() {
 }
 
 /** Ask for a tree and draw it. The node at the end of the `anchor` path stays where it is. */
-async function grow(fields, signal, anchor) {
+async function grow(fields, signal, anchor, shownStep = 0) {
   $("growing").textContent = "Searching";
   try {
     let reply = await ask("tree", fields, signal);
@@ -69,15 +74,19 @@ async function grow(fields, signal, anchor) {
     if (!signal.aborted) {
       $("growing").textContent = "";
       offer("methods", METHODS, tree?.fields.prune ? "pruning" : "minimax");
+      $("fold").checked = Boolean(tree?.fields.fold);
+      $("folding").hidden = !tree?.can_fold;
+      $("methods").hidden = match.state.has_chance;
     }
   }
   const hadFocus = $("world").contains(document.activeElement);
   const before = anchor && cardAt(anchor)?.offsetLeft;
-  const pitch = drawNodes(tree.nodes, fields.prune, toggle);
+  const pitch = drawNodes(tree.nodes, toggle);
   showWords();
-  showStep(0);
   const card = cardAt(anchor ?? []);
-  if (before === undefined || !card) return fit(cardAt([]));
+  if (before === undefined || !card) fit(cardAt([]));
+  showStep(shownStep);
+  if (before === undefined || !card) return;
   follow(card.offsetLeft - before);
   if (hadFocus) card.focus({ preventScroll: true });
   bringIntoSight(card, card.getAttribute("aria-expanded") === "true" ? pitch : 0);
@@ -89,22 +98,38 @@ function toggle({ path, open }) {
   run((signal) => grow({ ...tree.fields, open: paths }, signal, path));
 }
 
-function rootAt(plies, signal) {
-  const prune = Boolean(tree?.fields.prune);
+/** The paths in a link. If it was cut short or changed, the tree opens as usual. */
+function pathsIn(text) {
+  try {
+    const paths = JSON.parse(text);
+    return paths.every(Array.isArray) ? paths : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `linked` is what the address says of the tree, if anything. */
+function rootAt(plies, signal, linked = {}) {
   const fields = setupAt(plies);
+  const isLinked = Object.values(linked).some(Boolean);
   const isSame =
     tree && JSON.stringify({ ...tree.fields, ...fields }) === JSON.stringify(tree.fields);
+  const prune = isLinked ? linked.search === "alpha-beta" : Boolean(tree?.fields.prune);
+  const fold = (isLinked ? linked.fold : tree?.fields.fold) ? true : undefined;
   match.at = plies;
   keep();
-  if (isSame) return grow(request(), signal);
   for (const id of ["world", "root", "sentences", "legend", "step"]) $(id).replaceChildren();
-  return grow({ ...fields, prune }, signal);
+  if (isSame && !isLinked) return grow(tree.fields, signal);
+  const more = { prune: prune && !match.state.has_chance, fold, wrap: true };
+  const shownStep = /^\d+$/.test(linked.step) ? Number(linked.step) : 0;
+  return grow({ ...fields, ...more, open: pathsIn(linked.open) }, signal, undefined, shownStep);
 }
 
 export function showTree(signal) {
   const { played, result } = match.state;
   const plies = match.at ?? played.length;
-  return rootAt(result && plies === played.length ? Math.max(0, plies - ENDING) : plies, signal);
+  const root = result && plies === played.length ? Math.max(0, plies - ENDING) : plies;
+  return rootAt(root, signal, match.more);
 }
 
 async function download() {
@@ -142,7 +167,11 @@ onPress(
   "deeper",
   onceDrawn(() => {
     const open = tree.nodes.filter((node) => node.open || node.can_open).map((node) => node.path);
-    run((signal) => grow({ ...tree.fields, open }, signal));
+    run(async (signal) => {
+      await grow({ ...tree.fields, open }, signal);
+      const mayFold = tree.can_fold && tree.fields.fold === undefined;
+      if (mayFold && isWiderThanTheStage($("world").offsetWidth)) await grow({ ...request(), fold: true }, signal);
+    });
   }),
 );
 $("methods").addEventListener(
@@ -151,4 +180,8 @@ $("methods").addEventListener(
     const prune = target.value === "pruning";
     run((signal) => grow({ ...request(), prune }, signal, []));
   }),
+);
+$("fold").addEventListener(
+  "change",
+  onceDrawn(({ target }) => run((signal) => grow({ ...request(), fold: target.checked }, signal))),
 );

@@ -36,15 +36,23 @@ export class Clock {
 
   /** Let promises settle, and hand each timer that is soon due to `run`. */
   async settle(run) {
+    await new Promise(setImmediate);
+    for (const call of this.due()) {
+      run(call);
+      await new Promise(setImmediate);
+    }
+  }
+
+  /** Each timer that is soon due, with the clock moved on to it. */
+  *due() {
     const end = this.now + SETTLING_MILLISECONDS;
     for (let calls = 0; calls < MOST_TIMERS; calls++) {
-      await new Promise(setImmediate);
       const [[number, timer] = []] = [...this.#timers].sort(([, a], [, b]) => a.due - b.due);
       if (!timer || timer.due > end) return;
       this.now = timer.due;
       if (timer.every) timer.due += timer.every;
       else this.#timers.delete(number);
-      run(timer.call);
+      yield timer.call;
     }
   }
 }

@@ -1,109 +1,13 @@
-// Runs a game for Node's console, with stand-ins for the usual ways to read a line.
+// Runs a game for Node's console.
 
-import { EventEmitter } from "node:events";
 import { createRequire, isBuiltin } from "node:module";
 import path from "node:path";
-import util from "node:util";
 import vm from "node:vm";
 import { nameOf, ownFile, runScript, sourceOf, startModule } from "./scripts.js";
+import { Terminal, consoleFor } from "./terminal.js";
 
 const realRequire = createRequire(import.meta.url);
 const nothing = () => {};
-
-/** A `console` whose lines go to the screen. */
-export function consoleFor(run) {
-  const log = (...values) => run.print(`${util.format(...values)}\n`);
-  const table = (rows) => Object.values(rows).forEach((row) => log(row));
-  const working = { log, info: log, warn: log, error: log, table };
-  return new Proxy(working, { get: (_, name) => working[name] ?? nothing });
-}
-
-/** Stands in for chalk and its like, whose styles can be chained in any way. */
-const plainText = new Proxy(nothing, {
-  get: (_, name) => (name === "then" ? undefined : plainText),
-  apply: (_, __, texts) => texts.join(" "),
-});
-
-class Terminal {
-  /** Those who wait for the next line, each of which returns whether it took it. */
-  #readers = new Set();
-
-  constructor(run) {
-    this.run = run;
-    const write = (text) => run.print(`${text}`) ?? true;
-    this.stdout = Object.assign(new EventEmitter(), { write, columns: 80, cursorTo: nothing });
-    this.stdin = new EventEmitter();
-    for (const name of ["resume", "pause", "setEncoding", "setRawMode"])
-      this.stdin[name] = () => this.stdin;
-  }
-
-  get isListening() {
-    return (
-      this.stdin.listenerCount("data") || [...this.#readers].some((each) => each.isListening())
-    );
-  }
-
-  type(line) {
-    for (const reader of [...this.#readers]) reader.take(line);
-    this.stdin.emit("data", `${line}\n`);
-  }
-
-  ask = (prompt = "") => {
-    this.run.print(`${prompt}`);
-    return this.run.nextKey();
-  };
-
-  createInterface = (options) => {
-    let prompt = options?.prompt ?? "> ";
-    const answers = [];
-    const reader = Object.assign(new EventEmitter(), {
-      isListening: () => answers.length || reader.listenerCount("line"),
-      take: (line) => (answers.length ? answers.shift()(line) : reader.emit("line", line)),
-      question: (text, ...rest) => {
-        this.run.print(`${text}`);
-        const answer = rest.find((each) => typeof each === "function");
-        return answer ? void answers.push(answer) : new Promise((resolve) => answers.push(resolve));
-      },
-      setPrompt: (text) => (prompt = text),
-      prompt: () => this.run.print(prompt),
-      close: () => this.#readers.delete(reader) && reader.emit("close"),
-      write: this.stdout.write,
-      pause: nothing,
-      resume: nothing,
-      async *[Symbol.asyncIterator]() {
-        for (;;) yield await reader.question("");
-      },
-    });
-    this.#readers.add(reader);
-    return reader;
-  };
-
-  libraries() {
-    const { ask, createInterface } = this;
-    const readline = {
-      createInterface,
-      cursorTo: nothing,
-      clearLine: nothing,
-      clearScreenDown: nothing,
-    };
-    const isYes = (prompt) => /^y/i.test(ask(`${prompt} [y/n]`));
-    return {
-      readline: { ...readline, promises: readline },
-      "readline/promises": readline,
-      "prompt-sync": () => ask,
-      "readline-sync": {
-        question: ask,
-        prompt: () => ask("> "),
-        keyIn: ask,
-        keyInYN: isYes,
-        keyInYNStrict: isYes,
-        questionInt: (prompt) => Number.parseInt(ask(prompt)),
-      },
-      chalk: plainText,
-      "colors/safe": plainText,
-    };
-  }
-}
 
 export async function runAtConsole(file, run) {
   const terminal = new Terminal(run);

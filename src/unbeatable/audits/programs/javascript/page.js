@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { withComparisonsShown } from "./chance.js";
-import { consoleFor } from "./console.js";
+import { consoleFor } from "./terminal.js";
 import { Controls } from "./controls.js";
 import { nameOf, ownFile, runScript, sourceOf, startModule, variableViews } from "./scripts.js";
 import { adaptJQuery, addBrowserParts, addMissingElements, addP5 } from "./stand-ins.js";

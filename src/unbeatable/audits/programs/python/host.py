@@ -20,11 +20,12 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
 from traceback import walk_stack, walk_tb
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 from unbeatable.audits.bot import Script
 from unbeatable.audits.programs.python.pygame import Display
@@ -78,8 +79,8 @@ class _Terminal(io.RawIOBase):
 class PythonHost:
     """It is also the `Desktop` of the program's windows."""
 
-    def __init__(self, path: Path, top: Path) -> None:
-        self._requests, self._screens = private_pipes(keep_prints=False)
+    def __init__(self, path: Path, top: Path, requests: BinaryIO, screens: BinaryIO) -> None:
+        self._requests, self._screens = requests, screens
         self._runner = ProgramRunner(path, top)
         self.source = self._runner.source
         self.skipped_seconds = 0.0
@@ -93,22 +94,27 @@ class PythonHost:
         self._trace: CallTrace | None = None
 
     def serve(self) -> NoReturn:
+        self.take_over()
+        while True:
+            self.run_from_the_start()
+
+    def take_over(self) -> None:
+        """Put our own input and clocks in place of Python's."""
         self._runner.import_libraries()
         take_over()
         clocks = {name: self._ahead(getattr(time, name)) for name in ("time", "monotonic")}
         vars(time).update(clocks, sleep=self._sleep)
         vars(builtins)["input"] = vars(getpass)["getpass"] = self._input
         gc.freeze()  # Or each new process would copy the pages that the collector looks through.
-        while True:
-            self._played, self._boards, self._is_leaving = [], {}, False
-            self.skipped_seconds = 0
-            with Roll(Script()) as self._roll:
-                self._roll.is_fixed = self._numbers.__contains__
-                try:
-                    self._begin_turn()
-                    self._run()
-                except _Restart:
-                    pass
+
+    def run_from_the_start(self) -> None:
+        """Run the program until a request is for another game."""
+        self._played, self._boards, self._is_leaving = [], {}, False
+        self.skipped_seconds = 0
+        with Roll(Script()) as self._roll, suppress(_Restart):
+            self._roll.is_fixed = self._numbers.__contains__
+            self._begin_turn()
+            self._run()
 
     def _run(self) -> NoReturn:
         terminal = _Terminal(self.next_key, self._show)
@@ -295,7 +301,7 @@ def main(file: str, top: str) -> None:
     if hasattr(signal, "SIGUSR1"):
         signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # Only the process that plays answers it.
     with random_taken_over():
-        PythonHost(Path(file), Path(top)).serve()
+        PythonHost(Path(file), Path(top), *private_pipes(keep_prints=False)).serve()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,117 @@
+"""`unbeatable match`"""
+
+import json
+from random import Random
+from typing import Any
+
+import click
+
+from unbeatable.audits.convention import Options
+from unbeatable.cli import options
+from unbeatable.cli.progress import Progress
+from unbeatable.cli.sources import one_position
+from unbeatable.cli.terminal import note, say, say_file, wrapped
+from unbeatable.core.budget import checked_depth, checked_memory, checked_threads, checked_time
+from unbeatable.core.chance import has_chance
+from unbeatable.core.errors import InputError
+from unbeatable.core.game import check_unfinished
+from unbeatable.matches.players import Terms
+from unbeatable.matches.report import as_svg, as_text, record_of
+from unbeatable.matches.series import play_series
+from unbeatable.reading.entry import Reading
+from unbeatable.reading.moves import after_moves
+from unbeatable.system.files import check_writable, format_of, write_whole
+
+_FORMATS = "text", "json", "svg"
+
+
+@click.command()
+@click.argument("a", default="medium", metavar="[A]")
+@click.argument("b", required=False, metavar="[B]")
+@options.game
+@click.option("--games", type=int, default=100, metavar="N", help="How many games. [100]")
+@click.option(
+    "--opening",
+    type=click.IntRange(0),
+    metavar="PLIES",
+    help="Open each game with so many moves at random. [1; with chance, 0]",
+)
+@click.option("--position", metavar="POSITION", help="Start from this position.")
+@options.moves
+@click.option("--seed", type=int, metavar="N", help="Repeat a match that has no clock.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="[the suffix of --output, or text]",
+)
+@click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@options.engine_time("The most time for one move.")
+@options.book
+@options.depth
+@options.memory()
+@options.threads("How many games are played at once.")
+@options.convention
+def match(
+    a: str,
+    b: str | None,
+    game: str | None,
+    games: int,
+    opening: int | None,
+    position: str | None,
+    moves: str,
+    seed: int | None,
+    form: str | None,
+    output: str | None,
+    as_json: bool,
+    threads: int | None,
+    **more: Any,
+) -> None:
+    """Play many games, to compare two players or to see if a game is fair.
+
+    A player is easy, medium, unbeatable, random, mcts, or a bot's file or command. A is medium
+    unless it is given, and B is the same as A.
+
+    \b
+    Examples:
+      unbeatable match random --games 10000
+      unbeatable match mcts -g my_game.py -o fairness.svg
+      unbeatable match my_bot.py medium -g connect4
+    """
+    output = None if output == "-" else output
+    form = options.chosen_format(form, as_json) or (
+        format_of(output, _FORMATS) if output else "text"
+    )
+    if output == "":
+        raise InputError("--output needs the name of a file")
+    if output:
+        check_writable(output)
+    checked_time(more["time"]), checked_depth(more["depth"]), checked_memory(more["memory"])
+    start = after_moves(one_position(position, Reading(options.chosen_game(game))), moves, False)
+    check_unfinished(start)
+    terms = Terms(
+        start,
+        options.game_name(game),
+        (a, b or a),
+        int(not has_chance(start)) if opening is None else opening,
+        Random().randrange(1_000_000) if seed is None else seed,
+        options=Options(*(more.pop(name) for name in ("call", "shape", "marks", "numbering"))),
+        **more,
+    )
+    with Progress("Playing") as progress:
+
+        def tell(done: int) -> None:
+            progress.tell(f"{done:,} of {games:,} games")
+
+        record = record_of(terms, play_series(terms, games, checked_threads(threads), tell))
+    write = as_svg if form == "svg" else as_text
+    text = json.dumps(record) + "\n" if form == "json" else write(record)
+    if output:
+        write_whole(output, text)
+        note(f"Wrote {output}")
+    elif form == "text":
+        *table, sentences = text.split("\n\n")
+        say("\n\n".join([*table, "\n".join(map(wrapped, sentences.splitlines()))]))
+    else:
+        say_file(text)

@@ -1,0 +1,106 @@
+"""Pig: roll a die for as long as you dare."""
+
+import re
+from dataclasses import dataclass, replace
+from math import erf, sqrt
+from typing import Self
+
+from unbeatable.core.chance import ChanceGame
+from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.core.game import Player
+from unbeatable.draw.view import Cell, View
+from unbeatable.games.read_marks import split_side, with_side
+from unbeatable.words import quoted
+
+MAX_GOAL = 1_000
+_SMALL_GOAL = 30
+_DIE = [(face, 1 / 6) for face in range(1, 7)]
+_MEAN_GAIN, _SPREAD = 8.14, 10.6
+"""The mean and the standard deviation of a turn's points, for a player who holds at 20."""
+
+
+@dataclass(frozen=True)
+class Pig(ChanceGame[str | int]):
+    """A position of Pig. MAX is called First. A move is `roll` or `hold`, and a throw is 1 to 6."""
+
+    goal: int = 100
+    bank: int = 0
+    """The points that the side to move has banked."""
+    rival: int = 0
+    total: int = 0
+    """The points of this turn, which a 1 would lose."""
+    rolling: bool = False
+
+    @classmethod
+    def of(cls, goal: int = 100) -> Self:
+        if not 1 <= goal <= MAX_GOAL:
+            raise InputError(f"the goal in Pig is from 1 to {MAX_GOAL:,} points, not {goal:,}")
+        return cls(goal)
+
+    def chances(self) -> list[tuple[int, float]]:
+        return _DIE if self.rolling else []
+
+    def moves(self) -> list[str | int]:
+        return ["roll", "hold"]
+
+    def play(self, move: str | int, /) -> Self:
+        new, turn = type(self), self.turn
+        if move == "roll":
+            return new(self.goal, self.bank, self.rival, self.total, True, turn=turn)
+        if move == "hold":
+            return new(self.goal, self.rival, self.bank + self.total, turn=turn.other)
+        if move == 1:
+            return new(self.goal, self.rival, self.bank, turn=turn.other)
+        return new(self.goal, self.bank, self.rival, self.total + int(move), turn=turn)
+
+    def outcome(self) -> int | None:
+        return self.turn if self.bank + self.total >= self.goal else None
+
+    def key(self) -> tuple[int, int, int, bool]:
+        return self.bank, self.rival, self.total, self.rolling
+
+    def estimate(self) -> float:
+        """A race between two normal distributions, if the turn's points were banked now."""
+        lead = self.bank + self.total - self.rival + _MEAN_GAIN / 2 * (-1 if self.total else 1)
+        turns_left = (2 * self.goal - self.bank - self.total - self.rival) / _MEAN_GAIN + 1
+        return self.turn * erf(lead / (_SPREAD * sqrt(2 * turns_left)))
+
+    @property
+    def game_name(self) -> str:
+        return f"pig:{self.goal}"
+
+    def player_name(self, player: Player) -> str:
+        return "First" if player == Player.MAX else "Second"
+
+    @property
+    def _banks(self) -> tuple[int, int]:
+        return (self.bank, self.rival) if self.turn == Player.MAX else (self.rival, self.bank)
+
+    def view(self) -> View:
+        first, second = map(str, self._banks)
+        cells = Cell(first, Player.MAX), Cell(f"+{self.total}", self.turn), Cell(second, Player.MIN)
+        picks = {} if self.rolling or self.outcome() else {"roll": (), "hold": ()}
+        return View(("First", "turn", "Second"), ("",), cells, picks, move_help="roll or hold")
+
+    def _hook_is_small(self) -> bool:
+        return self.goal - min(self.bank, self.rival) <= _SMALL_GOAL
+
+    def __str__(self) -> str:
+        first, second = self._banks
+        return with_side(f"{first},{second}+{self.total}{'?' * self.rolling}", self)
+
+    def read_position(self, text: str, /) -> Self:
+        points, turn = split_side(text, self)
+        found = re.fullmatch(
+            r"([0-9]{1,4}) ?[, ] ?([0-9]{1,4})(?: ?\+ ?([0-9]{1,4}))?(\?)?", points
+        )
+        if not found:
+            raise InputError(
+                f"{quoted(text)} is not a position; write both banks and the turn's points, as in "
+                "12,30+5, with ? after them if the die is rolling"
+            )
+        bank, rival = (int(found[1]), int(found[2]))[::turn]
+        if max(bank, rival) >= self.goal:
+            raise ImpossiblePositionError(f"the game ends before anyone banks {self.goal} points")
+        total, rolling = int(found[3] or 0), bool(found[4])
+        return replace(self, bank=bank, rival=rival, total=total, rolling=rolling, turn=turn)

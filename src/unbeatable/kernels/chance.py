@@ -1,0 +1,21 @@
+"""The two passes of value iteration, compiled from the very source that Python runs."""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from unbeatable.kernels.jit import kernel
+from unbeatable.search import value_iteration
+from unbeatable.search.value_iteration import Step
+
+_WORDS, _FLOATS = numba.int64[::1], numba.float64[::1]
+
+
+def _compiled(step: Step, last: Any) -> Step:
+    run = kernel(numba.float64(_WORDS, _WORDS, _WORDS, _FLOATS, _FLOATS, last))(step)
+    kinds: dict[str, Any] = {"q": np.int64, "d": np.float64}
+    return lambda *arrays: run(*(np.frombuffer(each, kinds[each.typecode]) for each in arrays))
+
+
+PASSES = _compiled(value_iteration.sweep, _WORDS), _compiled(value_iteration.deflate, _FLOATS)

@@ -1,0 +1,1 @@
+"""`match`: many games between two players, and what they show."""

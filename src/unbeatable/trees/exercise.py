@@ -1,0 +1,69 @@
+"""The search of a tree of numbers as questions for a learner, each with its answer and reason."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from unbeatable.core.game import Player
+from unbeatable.trees.captions import Captions, captions_of, written
+from unbeatable.trees.node import Node
+from unbeatable.trees.steps import Step
+from unbeatable.trees.trace import Trace
+from unbeatable.words import listed
+
+
+class Question(NamedTuple):
+    kind: Literal["value", "cut"]
+    node: str
+    after: int
+    """How many steps of the search come before it."""
+    text: str
+    answers: tuple[str, ...]
+    """Those that are right: numbers, or `yes` or `no`."""
+    hint: str
+    reason: str
+
+
+def questions(trace: Trace, steps: Sequence[Step]) -> Iterator[Question]:
+    captions, nodes = captions_of(trace), {node.id: node for node in trace.nodes}
+    for at, step in enumerate(steps):
+        node, before = nodes[step.node], steps[at - 1]
+        follows_a_sibling = node.parent and before.node == node.parent.id and before.value
+        if trace.pruning and (step.skipped or follows_a_sibling):
+            yield _about_a_cut(nodes[before.node], at, before, bool(step.skipped), captions)
+        if step.done and node.children:
+            yield _about_a_value(node, at, captions)
+
+
+def _about_a_cut(node: Node, at: int, state: Step, is_cut: bool, captions: Captions) -> Question:
+    alpha, beta = state.window
+    fate = "α < β, so the next child must be searched."
+    if is_cut:
+        fate = f"α ≥ β, so {node.role.other.name} will avoid this node, and the rest are skipped."
+    return Question(
+        "cut",
+        node.id,
+        at,
+        f"Can the other children of {captions.called(node)} be skipped?",
+        ("yes" if is_cut else "no",),
+        "α is the most that MAX is sure of, here or above, and β the least that MIN is. Is α ≥ β?",
+        f"At {captions.called(node)}, α = {alpha} and β = {beta}. {fate}",
+    )
+
+
+def _about_a_value(node: Node, at: int, captions: Captions) -> Question:
+    found, value = node.found, captions.plain(node.found)
+    answers = [value]
+    most = "highest" if node.role == Player.MAX else "lowest"
+    seen = [captions.plain(child.found) for child in node.children if child.finding]
+    hint = f"{node.role.name} takes the {most} value among the children that were searched."
+    reason = f"{node.role.name} takes the {most} of {listed(seen, 12, 'and')}, which is {value}."
+    if node.throws:
+        hint = "Multiply each child's value by its probability, and add them up."
+        reason = f"{captions.average(node)}."
+    elif found.windows:
+        alpha, beta = found.windows[0]
+        if (kept := min(max(found.worth, alpha), beta)) != found.worth:
+            answers.append(written(kept.score))
+            reason += f" Some books keep a value between α and β, and so give {answers[1]}."
+    text = f"What value does {captions.called(node)} get?"
+    return Question("value", node.id, at, text, tuple(answers), hint, reason)
