@@ -1,10 +1,11 @@
 # Each target sets up what it needs in .venv. Only Python 3.11+ and make are required,
-# and Node for `lint`.
+# and Node for `site`, `test-site` and `lint`.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+NEW_SCRIPTS := $(addprefix src/unbeatable/page/,transport.js board/die.js views/practice.js)
 
-.PHONY: play serve test lint bench pictures book clean
+.PHONY: play serve site test test-site lint bench pictures book clean
 
 play: .venv/.has-package
 	@$(BIN)/unbeatable play $(ARGS)
@@ -12,15 +13,22 @@ play: .venv/.has-package
 serve: .venv/.has-package
 	@$(BIN)/unbeatable serve $(ARGS)
 
+site: .venv/.has-chess node_modules/.installed
+	$(BIN)/python -m scripts.site $(if $(filter no,$(CHESS)),--no-chess) $(GAMES)
+
+# The site's own tests. ARGS="tests/web/test_page.py" runs the page's tests against it too.
+test-site: .venv/.has-test node_modules/.installed
+	$(BIN)/python -m pytest --site tests/web/test_site.py $(ARGS)
+
 test: .venv/.has-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
-lint: .venv/.has-lint node_modules/.has-lint
+lint: .venv/.has-lint node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports --no-cache
-	node_modules/.bin/eslint eslint.config.js src/unbeatable/audits
+	node_modules/.bin/eslint eslint.config.js scripts src/unbeatable/audits src/unbeatable/browser $(NEW_SCRIPTS)
 
 bench: .venv/.has-bench
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -38,7 +46,7 @@ book: .venv/.has-package
 	xz -9e --stdout build/connect4.db > src/unbeatable/books/connect4.db.xz
 
 clean:
-	rm -rf .venv node_modules build dist
+	rm -rf .venv node_modules build dist site
 
 .venv/.has-package: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
@@ -48,7 +56,7 @@ clean:
 	@$(INSTALL) . </dev/null
 	@touch $@
 
-node_modules/.has-lint: package.json
+node_modules/.installed: package.json
 	npm install --silent --no-audit --no-fund
 	@touch $@
 

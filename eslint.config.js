@@ -1,10 +1,13 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+const within = (known, ...files) => ({
+  files,
+  ...js.configs.recommended,
+  languageOptions: { globals: known },
+});
+
 export default [
-  {
-    files: ["eslint.config.js", "src/unbeatable/audits/**/*.js"],
-    ...js.configs.recommended,
-    languageOptions: { globals: globals.node },
-  },
+  within(globals.node, "eslint.config.js", "scripts/**/*.js", "src/unbeatable/audits/**/*.js"),
+  within(globals.browser, "src/unbeatable/{browser,page}/**/*.js"),
 ];

@@ -86,7 +86,7 @@ def _build(command: Sequence[str], folder: Path, workspace: Workspace) -> None:
     raise NoBotError(Fault("load", f"It does not compile{reason}.", details))
 
 
-def _doubt(files: Sequence[Path]) -> str:
+def doubt_about(files: Sequence[Path]) -> str:
     found = next(filter(None, (_OTHER_CHANCE.search(text_of(file)) for file in files)), None)
     return f"Its code has {found[1]}, whose chance can't be followed." if found else ""
 
@@ -123,7 +123,9 @@ def _python(path: Path, workspace: Workspace) -> Host:
     def traceback(dump: str) -> str:
         return traceback_in_dump(dump).replace(f"{copy.parent}{os.sep}", "")
 
-    return Host(command, copy.parent, traceback=traceback, doubt=_doubt([copy, *top.rglob("*.py")]))
+    return Host(
+        command, copy.parent, traceback=traceback, doubt=doubt_about([copy, *top.rglob("*.py")])
+    )
 
 
 def _javascript(path: Path, workspace: Workspace) -> Host:
@@ -139,7 +141,7 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
     more = [libraries()] if page or is_lone else []
     scripts = [each for each in (workspace.path / "files").rglob("*js") if ".min." not in each.name]
     command = node, *flags, str(_JAVASCRIPT_HOST), str(copy), *map(str, more)
-    doubt = _doubt([copy, *scripts])
+    doubt = doubt_about([copy, *scripts])
     return Host(command, copy.parent, doubt=doubt, assumption=_NO_PAGE * is_lone, readable=more)
 
 
@@ -178,7 +180,9 @@ def _java(path: Path, workspace: Workspace) -> Host:
         "-XX:-UsePerfData",
     )
     command = java, *flags_, "-cp", str(own), "unbeatable.Host", str(classes), name
-    return Host(command, copy.parent, doubt=_doubt([*(workspace.path / "files").rglob("*.java")]))
+    return Host(
+        command, copy.parent, doubt=doubt_about([*(workspace.path / "files").rglob("*.java")])
+    )
 
 
 def _as_a_choice(found: re.Match[str]) -> str:
@@ -221,7 +225,7 @@ def _c(path: Path, workspace: Workspace) -> Host:
         )
     host = at_a_terminal([str(built)], workspace)
     return host._replace(
-        folder=copy.parent, shows_chance=True, readable=(), doubt=_doubt([copy, *parts])
+        folder=copy.parent, shows_chance=True, readable=(), doubt=doubt_about([copy, *parts])
     )
 
 

@@ -279,6 +279,9 @@ def _plain(value: Any) -> object:
     return asdict(value)
 
 
+encode = json.JSONEncoder(default=_plain).encode
+
+
 def main() -> None:
     requests, answers = private_pipes(keep_prints=False)
     dump = os.dup(2)
@@ -286,7 +289,7 @@ def main() -> None:
     if hasattr(signal, "SIGUSR1"):
         faulthandler.register(signal.SIGUSR1, dump, all_threads=True)
     sys.dont_write_bytecode = True
-    session, encode = Session(Alarm()), json.JSONEncoder(default=_plain).encode
+    session = Session(Alarm())
     with random_taken_over(), suppress(EOFError):
         while True:
             method, *arguments = pickle.load(requests)

@@ -1,0 +1,147 @@
+"""Compiles the kernels to WebAssembly, from their Numba source: `python -m scripts.site.kernels DIR`
+
+Numba gives LLVM's code for each kernel that Python calls. That is given one entry, retargeted, and
+emitted as a module that needs no linker. Its constants go in a file of their own, so that it can
+work in Python's memory. `src/unbeatable/browser/kernels.py` runs it.
+"""
+
+import os
+import re
+import sys
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ENTRIES = {
+    "connect4.prover": ("_narrow_score", "_principal_variation"),
+    "connect4.estimator": ("_estimate",),
+    "connect4.table": ("_rehash",),
+    "mnk.search": ("attacker_wins",),
+    "mnk.misere": ("attacker_wins",),
+    "mnk.wide": ("attacker_wins",),
+    "mnk.wideboard": ("_set_up",),
+    "mnk.estimator": ("_alpha_beta",),
+    "kalah.search": ("search",),
+}
+TRIPLE = "wasm32-unknown-unknown"
+FEATURES = "+bulk-memory,+sign-ext,+mutable-globals,+nontrapping-fptoint"
+NODES_BETWEEN_LOOKS = 2048
+CUSTOM, DATA, DATA_COUNT = 0, 11, 12
+
+
+def make_kernels_look_up():
+    """No other thread can halt a kernel in a browser, so it calls `watch` now and then."""
+    import llvmlite.binding as llvm
+    import numba
+
+    from unbeatable.kernels import parallel
+    from unbeatable.kernels.jit import helper
+
+    llvm.add_symbol("watch", 1)  # It is never called here.
+    watch = numba.types.ExternalFunction("watch", numba.int64(numba.int64))
+
+    @helper
+    def is_out_of_budget(board):
+        if board.nodes >= board.gap[0] + NODES_BETWEEN_LOOKS:
+            board.gap[0] = board.nodes
+            board.halted |= watch(board.nodes)
+        return (board.nodes >= board.node_limit) | (board.halted != 0)
+
+    parallel.is_out_of_budget = is_out_of_budget
+
+
+def kernels():
+    for module, names in ENTRIES.items():
+        yield from (getattr(import_module(f"unbeatable.kernels.{module}"), name) for name in names)
+    for module, layout in ("bitboard", "Bitboard"), ("wideboard", "Wideboard"):
+        words = getattr(import_module(f"unbeatable.kernels.mnk.{module}"), layout).key_words
+        yield import_module("unbeatable.kernels.mnk.table")._rehash_kernel(words)
+
+
+def entry_for(function, results):
+    """LLVM's code for `run`, which reads the arguments from a block and writes the results there."""
+    kinds = [str(argument.type) for argument in function.arguments][2:]
+    lines, passed = ["%exception = alloca ptr"], ["ptr %block", "ptr %exception"]
+    for at, kind in enumerate(kinds):
+        lines.append(f"%at{at} = getelementptr i64, ptr %block, i32 {at}")
+        lines.append(f"%given{at} = load {kind}, ptr %at{at}")
+        passed.append(f"{kind} %given{at}")
+    lines += [f'call i32 @"{function.name}"({", ".join(passed)})', f"ret i32 {results}"]
+    return 'define i32 @run(ptr %block) "wasm-export-name"="run" {\n' + "\n".join(lines) + "\n}\n"
+
+
+def as_object(kernel):
+    import llvmlite.binding as llvm
+
+    ((signature, compiled),) = kernel.overloads.items()
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    machine = llvm.Target.from_triple(TRIPLE).create_target_machine(
+        features=FEATURES, opt=3, reloc="pic"
+    )
+    code = kernel.inspect_llvm(signature)
+    function = llvm.parse_assembly(code).get_function(compiled.fndesc.llvm_func_name)
+    code = re.sub(r'"(target-cpu|target-features|probe-stack)"="[^"]*"', "nounwind", code)
+    code += entry_for(function, getattr(compiled.signature.return_type, "count", 1))
+    module = llvm.parse_assembly(code)
+    module.triple, module.data_layout = TRIPLE, str(machine.target_data)
+    for each in *module.functions, *module.global_variables:
+        if not each.is_declaration and each.name != "run" and not each.name.startswith("llvm."):
+            each.linkage = "internal"
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes.getModulePassManager().run(module, passes)
+    return machine.emit_object(module)
+
+
+def number_at(data, at):
+    """A number in LEB128, and the place after it."""
+    end = next(end for end in range(at, len(data)) if data[end] < 128) + 1
+    return sum((byte & 127) << 7 * place for place, byte in enumerate(data[at:end])), end
+
+
+def without_data(wasm):
+    """A module less its data, which would be written over Python's memory; and that data."""
+    code, data, at = bytearray(wasm[:8]), bytearray(), 8
+    while at < len(wasm):
+        size, start = number_at(wasm, at + 1)
+        if wasm[at] == DATA:
+            segments, place = number_at(wasm, start)
+            for _ in range(
+                segments
+            ):  # Each is: 0, i32.const, its offset, end, its size, its bytes.
+                offset, place = number_at(wasm, place + 2)
+                length, place = number_at(wasm, place + 1)
+                data = data.ljust(offset, b"\0") + wasm[place : place + length]
+                place += length
+        elif wasm[at] not in (CUSTOM, DATA_COUNT):
+            code += wasm[at : start + size]
+        at = start + size
+    return code, data
+
+
+def main(folder):
+    from numba import types
+
+    from unbeatable.browser.kernels import name_of
+
+    make_kernels_look_up()
+    folder.mkdir(parents=True, exist_ok=True)
+    for kernel in kernels():
+        (signature,) = kernel.signatures
+        items = (
+            each.dtype if isinstance(each, types.Array) else each
+            for each in signature
+            if not isinstance(each, types.Integer)
+        )
+        sizes = (
+            each.size if isinstance(each, types.Record) else each.bitwidth // 8 for each in items
+        )
+        name = name_of(kernel.py_func.__module__, kernel.py_func.__name__, sizes)
+        for suffix, content in zip(("wasm", "data"), without_data(as_object(kernel)), strict=True):
+            (folder / f"{name}.{suffix}").write_bytes(content)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as cache:  # Cached kernels have no LLVM code, and these must not be.
+        os.environ.update(NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=cache)
+        main(Path(sys.argv[1]))

@@ -1,0 +1,118 @@
+"""The part of NumPy that the kernels' drivers use, on ctypes. In a browser it stands in for NumPy.
+
+An array or a record is laid out as NumPy would lay it out, so a kernel can be given its address.
+"""
+
+import ctypes
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any, cast
+
+
+def _scalar(kind: Any) -> Any:
+    """A type of number. Called as `np.uint64(5)` is, it gives a plain int."""
+    return type(kind.__name__, (), {"kind": kind, "__new__": lambda _, number: int(number)})
+
+
+int8, int16, int32, int64 = map(
+    _scalar, (ctypes.c_int8, ctypes.c_int16, ctypes.c_int32, ctypes.c_int64)
+)
+uint8, uint16, uint64 = map(_scalar, (ctypes.c_uint8, ctypes.c_uint16, ctypes.c_uint64))
+complex128 = void = None
+
+
+class Struct(ctypes.Structure):
+    """A record, whose fields are read and written by name."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def __setitem__(self, name: str, value: int) -> None:
+        setattr(self, name, value)
+
+
+class _Items:
+    """What NumPy's arrays can do and those of ctypes can't."""
+
+    _type_: Any
+
+    def __getitem__(self, index: Any) -> Any:
+        this = cast(Any, self)
+        if isinstance(index, str):
+            return _Field(this, index)
+        if isinstance(index, tuple):
+            return self[index[0]][index[1:]] if index[1:] else self[index[0]]
+        if isinstance(index, slice):
+            part, size = range(len(this))[index], ctypes.sizeof(self._type_)
+            return array_type(self._type_, len(part)).from_buffer(this, part.start * size)
+        return ctypes.Array.__getitem__(this, index)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        this = cast(Any, self)
+        if isinstance(index, str):
+            for record in this:
+                record[index] = value
+        elif isinstance(index, tuple) and index[1:]:
+            self[index[0]][index[1:]] = value
+        elif isinstance(row := self[index], _Items):
+            values = value if hasattr(value, "__len__") else [value] * len(cast(Any, row))
+            ctypes.Array.__setitem__(cast(Any, row), slice(None), list(values))
+        else:
+            ctypes.Array.__setitem__(this, index[0] if isinstance(index, tuple) else index, value)
+
+    def tolist(self) -> list[Any]:
+        return list(ctypes.Array.__getitem__(cast(Any, self), slice(None)))
+
+
+class _Field:
+    """One field of each record in an array."""
+
+    def __init__(self, records: Any, name: str) -> None:
+        self._records, self._name = records, name
+
+    def __getitem__(self, index: tuple[Any, ...]) -> Any:
+        return self._records[index[0]][self._name][index[1:]]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (getattr(record, self._name) for record in self._records.tolist())
+
+
+@cache
+def array_type(kind: Any, length: int) -> Any:
+    return type("Array", (_Items, ctypes.Array), {"_type_": kind, "_length_": length})
+
+
+def _shaped(kind: Any, shape: int | Sequence[int]) -> Any:
+    for length in reversed([shape] if isinstance(shape, int) else shape):
+        kind = array_type(kind, length)
+    return kind
+
+
+class dtype:  # noqa: N801 (it is NumPy's name)
+    def __init__(self, fields: Iterable[tuple[Any, ...]], align: bool = True) -> None:
+        fields = list(fields)
+        if any(kind is complex128 for _, kind, *_ in fields):
+            raise ImportError("WebAssembly has no kernel for a board of two words")
+        layout = [
+            (name, _shaped(kind.kind, shape[0] if shape else ())) for name, kind, *shape in fields
+        ]
+        self.kind: Any = type("Record", (Struct,), {"_fields_": layout})
+        self.itemsize = ctypes.sizeof(self.kind)
+
+
+def zeros(shape: int | Sequence[int], kind: Any) -> Any:
+    return _shaped(kind.kind, shape)()
+
+
+def array(values: Sequence[int], kind: Any = int64) -> Any:
+    (made := zeros(len(values), kind))[:] = values
+    return made
+
+
+def frombuffer(memory: bytes | bytearray, kind: Any) -> Any:
+    items = array_type(kind.kind, len(memory) // ctypes.sizeof(kind.kind))
+    return items.from_buffer(memory if isinstance(memory, bytearray) else bytearray(memory))
+
+
+def count_nonzero(values: Iterable[int]) -> int:
+    return sum(map(bool, values))

@@ -1,0 +1,152 @@
+"""A bot's hosts where there are no processes: each runs in the auditor's own interpreter.
+
+With no threads either, Pyodide raises SIGINT many times a second, and `Guard` looks at the clock.
+"""
+
+import json
+import os
+import pickle
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from io import BytesIO
+from math import inf
+from pathlib import Path
+from time import perf_counter
+from traceback import walk_stack
+from types import FrameType
+from typing import Any, Literal, cast
+
+from unbeatable.audits.bot import Limits
+from unbeatable.audits.programs.python.host import PythonHost
+from unbeatable.audits.python.function import Leave
+from unbeatable.audits.python.host import Session, encode
+from unbeatable.audits.python.loader import Alarm
+from unbeatable.audits.workspace import Workspace
+from unbeatable.system.process import Child, ChildLostError
+
+JAVASCRIPT = "javascript"
+_DEEPEST = 200
+"""Deeper recursion through a built-in function would overflow the browser's own stack."""
+
+
+class Guard(Alarm):
+    """Stops a bot that takes too long or too much, and notes where it was."""
+
+    def __init__(self, megabytes: Callable[[], float], most: float) -> None:
+        self._due = self._seconds = self.deadline = inf
+        self._megabytes, self._most = megabytes, most
+        self.cause: Literal["timeout", "memory"] | None = None
+        self.stack = ""
+        signal.signal(signal.SIGINT, self._look)
+
+    def _look(self, _: int, frame: FrameType | None) -> None:
+        if self.deadline == inf:
+            return
+        if not self.cause and self._megabytes() > self._most:
+            self.cause, self._most = "memory", self._megabytes() + 100  # The heap never shrinks.
+        elif not self.cause and perf_counter() > self.deadline:
+            self.cause = "timeout"
+        if not self.cause:
+            self._ring()
+            return
+        places = ((each.f_code, line) for each, line in walk_stack(frame))
+        lines = (
+            f'File "{code.co_filename}", line {line} in {code.co_name}' for code, line in places
+        )
+        self.stack = self.stack or "\n".join(lines)
+        raise Leave("was stopped")
+
+
+class _Hosted:
+    """A `Child` that is no process. It does a request's work when the answer is asked for."""
+
+    ending = "ended"
+
+    def __init__(self, work: Callable[[bytes], Iterable[bytes]], guard: Guard) -> None:
+        self._work, self._guard = work, guard
+        self._requests, self._lines = deque[bytes](), deque[bytes]()
+        self.errors = ""
+
+    def send(self, data: bytes) -> None:
+        self._requests.append(data)
+
+    def receive(self, deadline: float) -> bytes:
+        guard, limit = self._guard, sys.getrecursionlimit()
+        if not self._lines:
+            guard.deadline, guard.cause, guard.stack = deadline, None, ""
+            sys.setrecursionlimit(len([*walk_stack(sys._getframe())]) + _DEEPEST)
+            try:
+                with suppress(Leave):
+                    self._lines += self._work(self._requests.popleft())
+            finally:
+                guard.deadline = inf
+                sys.setrecursionlimit(limit)
+        if guard.cause or not self._lines:
+            cause, guard.cause, self.errors = guard.cause, None, guard.stack
+            raise ChildLostError(cause or "crash")
+        return self._lines.popleft()
+
+    def ask_for_its_stack(self) -> None:
+        """`Guard` has noted it already."""
+
+    def is_done(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        self._lines.clear()
+
+
+class _ReplayingHost(PythonHost):
+    """Runs the program from its start for each request, and leaves it after the last turn."""
+
+    def play(self, request: bytes) -> list[bytes]:
+        self._wanted, self._screens = json.loads(request), (screens := BytesIO())
+        self.run_from_the_start()
+        return screens.getvalue().splitlines()
+
+    def _begin_turn(self) -> None:
+        if not self._wanted:
+            self._leave()
+        super()._begin_turn()
+
+
+class BrowserWorkspace(Workspace):
+    """`play_javascript` plays a list of turns against a JavaScript game, and gives the screens."""
+
+    def __init__(self, limits: Limits, guard: Guard, play_javascript: Callable[[str], str]) -> None:
+        super().__init__(limits)
+        self._guard, self._play_javascript = guard, play_javascript
+        vars(os).pop("fork", None)
+        vars(signal).pop("SIGUSR1", None)
+
+    @property
+    def path(self) -> Path:
+        return Path("/scratch")
+
+    def start(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str] | None = None,
+        folder: Path | None = None,
+        readable: Iterable[Path] = (),
+        least_memory: float = 0,
+    ) -> Child:
+        return cast(Child, _Hosted(self._work_of(command), self._guard))
+
+    def _work_of(self, command: Sequence[str]) -> Callable[[bytes], Iterable[bytes]]:
+        if command[0] == JAVASCRIPT:
+            return lambda turns: self._play_javascript(turns.decode()).encode().splitlines()
+        if PythonHost.__module__ in command:
+            host = _ReplayingHost(Path(command[-2]), Path(command[-1]), BytesIO(), BytesIO())
+            host.take_over()
+            return host.play
+        session: Any = Session(self._guard)
+
+        def answer(request: bytes) -> list[bytes]:
+            method, *arguments = pickle.loads(request)
+            return [encode(getattr(session, method)(*arguments)).encode()]
+
+        return answer

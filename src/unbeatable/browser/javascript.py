@@ -1,0 +1,83 @@
+"""A JavaScript bot's functions as a Python file, so that the same audit works out how to call them.
+
+The file has the bot's variables, and a function for each of its own, which calls that one. After
+its `return`, each has the names and the constants of the original, for the audit to read.
+"""
+
+import json
+import keyword
+import re
+from collections.abc import Callable
+from typing import Any
+
+from unbeatable.audits.python.chance import Roll
+
+_TEXT = re.compile(r"""(['"`])([^'"`\\\n]{0,3})\1""")
+_EMPTY_CELL = re.compile(r"""(?:\.fill\(|\] *[!=]==? *)(null|0|(['"`]).?\2)""")
+_NUMBERED = re.compile(r"Array\(9\)\.keys\(\)|0, *1, *2, *3, *4, *5, *6, *7, *8")
+_ONE_CELL = "index", "idx", "move", "bestMove", "position", "pos", "cell", "spot", "id"
+_ROW_AND_COLUMN = ("row", "col"), ("row", "column"), ("i", "j"), ("r", "c"), ("x", "y")
+
+run: Callable[[str, Callable[[int], int]], str]
+"""Makes one call in JavaScript. The sandbox sets it."""
+
+
+class JavaScriptError(Exception):
+    pass
+
+
+def _name(name: str) -> str:
+    return name.replace("$", "_") + "_" * keyword.iskeyword(name)
+
+
+def as_python(outline: dict[str, Any]) -> str:
+    """`outline` has the bot's `variables`, and each of its `functions`' parameters and source."""
+    lines = [f"from {__name__} import JavaScriptError as _Error, call as _call"]
+    if "error" in outline:
+        return f"{lines[0]}\nraise _Error({outline['error']!r})\n"
+    lines += [f"{_name(name)} = {value!r}" for name, value in outline["variables"].items()]
+    for name, (parameters, source) in outline["functions"].items():
+        plain = [_name(each.rstrip("?")) for each in parameters]
+        first_optional = next((at for at, p in enumerate(parameters) if "?" in p), len(plain))
+        signature = [each + "=..." * (at >= first_optional) for at, each in enumerate(plain)]
+        body = source.partition(")")[2]
+        hints = [_name(n) for n in outline["functions"] if re.search(rf"\b{re.escape(n)}\b", body)]
+        hints += [repr(text) for _, text in _TEXT.findall(body)]
+        hints += [f"depth {sign} 1" for sign in re.findall(r"depth *([-+]) *1", body)]
+        hints += [
+            f"[{'None' if blank == 'null' else repr(blank[1:-1]) if quote else 0}] * 9"
+            for blank, quote in _EMPTY_CELL.findall(body)
+        ]
+        lines.append(f"def {_name(name)}({', '.join(signature)}):")
+        lines.append(f"    return _call(globals(), {name!r}, {', '.join(plain)})")
+        lines.append(f"    [{', '.join([*hints, *['random'] * ('Math.random' in body)])}]")
+        lines += ["    cells = list(range(9))"] * bool(_NUMBERED.search(source))
+    return "\n".join(lines) + "\n"
+
+
+def call(names: dict[str, Any], function: str, *arguments: Any) -> Any:
+    """Call JavaScript with the same boards that Python has, and bring any change to them back."""
+    given = [each for each in arguments if each is not ...]
+    boards = {name: value for name, value in names.items() if isinstance(value, list)}
+    roll = Roll.current
+    request = json.dumps([function, given, boards], default=str).replace("Infinity", "1e999")
+    reply = json.loads(run(request, lambda count: roll.choose(count) if roll else 0))
+    if roll:
+        roll.hidden |= reply["isHidden"]
+    if "error" in reply:
+        raise JavaScriptError(reply["error"])
+    changed = [*zip(given, reply["given"], strict=True)]
+    for old, new in [*changed, *((boards[name], new) for name, new in reply["boards"].items())]:
+        if isinstance(old, list) and isinstance(new, list):
+            old[:] = new
+    return _move_in(reply.get("answer"))
+
+
+def _move_in(answer: Any) -> Any:
+    """The move in an object such as `{index: 4, score: 0}` or `{row: 1, col: 1}`."""
+    if not isinstance(answer, dict):
+        return answer
+    for row, column in _ROW_AND_COLUMN:
+        if row in answer and column in answer:
+            return answer[row], answer[column]
+    return next((_move_in(answer[key]) for key in _ONE_CELL if key in answer), answer)

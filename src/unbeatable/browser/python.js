@@ -1,0 +1,27 @@
+// Starts Pyodide in a worker, from bytes that it is handed. It fetches nothing itself.
+
+/** The files that any Python needs, under the folder `python`. */
+export const FILES = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "lock.json", "library.zip", "app.zip"];
+
+export const asModule = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
+
+/** `files` has the bytes of each of `FILES`. */
+export async function startPython(files) {
+  const text = (name) => new TextDecoder().decode(files[name]);
+  const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(
+    ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => import(asModule(text(name)))),
+  );
+  const headers = { "Content-Type": "application/wasm" };
+  self.fetch = async (address) => new Response(files[`${address}`.split("/").pop()], { headers });
+  const indexURL = "https://pyodide.invalid/";
+  const pyodide = await loadPyodide({
+    indexURL,
+    createPyodideModule,
+    lockFileContents: text("lock.json"),
+    stdLibURL: `${indexURL}library.zip`,
+    env: { PYTHONPATH: "/app", PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" },
+  });
+  pyodide.unpackArchive(files["app.zip"], "zip", { extractDir: "/app" });
+  pyodide.runPython("import importlib; importlib.invalidate_caches()");
+  return pyodide;
+}
