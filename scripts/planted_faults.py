@@ -32,7 +32,7 @@ FAULTS = {
         "free threat": ("mnk/maker_breaker", "(forcing))] == pair", "(forcing))]"),
         "covered lines": ("mnk/maker_breaker", "kept and not lacks & ~board", "kept and ~board"),
         "fork stoppers": ("mnk/bitboard", "popcount(partners) == 2", "popcount(partners) == 3"),
-        "dominated moves": ("mnk/bitboard", "[lsb(cells)] & moves & ~", "[lsb(cells)] & ~"),
+        "dominated moves": ("mnk/bitboard", "^= isolate_lsb(cells) if better else NO_", "^= better | NO_"),
     },
     LINES: {
         "live lines": ("mnk/search", "missing <= turns", "missing < turns"),

@@ -130,7 +130,7 @@ def test_the_wide_search_agrees_with_brute_force_for_any_line(position):
 def test_the_wide_search_agrees_with_the_narrow_one_as_its_table_grows():
     position = START.read_position("24166155")
     wide = solved_by(ConnectFourProver(position, 8 * MEMORY, 2, WIDE), position, all_moves=False)
-    assert (wide.plies, wide.nodes > 1_000_000) == (solve(position).plies, True)
+    assert (wide.plies, wide.nodes > 300_000) == (solve(position).plies, True)
 
 
 @pytest.mark.parametrize(

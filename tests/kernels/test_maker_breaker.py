@@ -61,10 +61,15 @@ def random_marks(game, random):
 
 
 class MakerBreakerProver(MnkProver):
+    lines = None
+    """Any sets of cells, in place of the game's own lines."""
+
     def _load_kernel(self, game):
         def kernel(board, table, ours, theirs, *rest):
             return maker_breaker.maker_wins(board, table, ours, ours & theirs, *rest)
 
+        if self.lines:
+            return kernel, Bitboard(self.lines, [range(16)], 0)
         return kernel, Bitboard(game._lines.all, game._grid.symmetries, 0)
 
 
@@ -130,3 +135,20 @@ def test_each_zone_below_the_root_is_proved_again_without_zones(shape, monkeypat
     assert answers == {True, False}
     assert prover._runner.board["checks_zones"] == 1
     assert prover._runner.board["wrong_zones"] == 0
+
+
+def test_the_zones_hold_for_tangled_lines_too(monkeypatch):
+    """On a grid, a dominated move's deputy is nearly always in the zone for some other reason."""
+    monkeypatch.setenv(CHECK_ZONES, "1")
+    random, game, answers = Random(0), MNK(4, 4, 3), set()
+    for _ in range(5_000):
+        cells = range(random.randint(6, 14))
+        lines = [random.sample(cells, random.randint(2, 4)) for _ in range(random.randint(3, 12))]
+        MakerBreakerProver.lines = lines
+        try:
+            prover = MakerBreakerProver(game, 100_000, 1)
+        finally:
+            MakerBreakerProver.lines = None
+        for mode in ATTACKING, DEFENDING:
+            answers.add(prover.attacker_wins([], [], mode | ENTERING, 64, Budget())[0])
+    assert answers == {True, False}
