@@ -31,7 +31,7 @@ pictures: .venv/.has-test
 	$(BIN)/unbeatable explain --tree "[[5,9,7],[4,8,1],[6,3,9]]" --prune --output docs/pictures/pruned.svg
 	$(BIN)/python -m scripts.page_pictures
 
-# This takes about an hour of one core. Run it again to go on after a stop.
+# This takes under an hour of one core. Run it again to go on after a stop.
 book: .venv/.has-package
 	@mkdir -p build
 	$(BIN)/unbeatable book build/connect4.db -g connect4 --plies 6 --memory 4400

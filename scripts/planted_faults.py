@@ -17,6 +17,8 @@ from tempfile import TemporaryDirectory
 PROJECT = Path(__file__).parents[1]
 ZONES, LINES, DROPS = (f"tests/kernels/test_{n}.py" for n in ("maker_breaker", "mnk", "connect4"))
 
+HANG_SECONDS = 90
+
 # The tests to run, and for each cut its file, its code, and the faulty code.
 FAULTS = {
     ZONES: {
@@ -32,7 +34,11 @@ FAULTS = {
         "free threat": ("mnk/maker_breaker", "(forcing))] == pair", "(forcing))]"),
         "covered lines": ("mnk/maker_breaker", "kept and not lacks & ~board", "kept and ~board"),
         "fork stoppers": ("mnk/bitboard", "popcount(partners) == 2", "popcount(partners) == 3"),
-        "dominated moves": ("mnk/bitboard", "^= isolate_lsb(cells) if better else NO_", "^= better | NO_"),
+        "dominated moves": (
+            "mnk/bitboard",
+            "^= isolate_lsb(cells) if better else NO_",
+            "^= better | NO_",
+        ),
     },
     LINES: {
         "live lines": ("mnk/search", "missing <= turns", "missing < turns"),
@@ -64,7 +70,15 @@ def caught_by(tests, module, code, faulty):
         file.write_text(before + faulty + after, "utf-8")
         command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", tests]
         environment = os.environ | {"PYTHONPATH": str(Path(folder, "src"))}
+        command += [
+            "-o",
+            f"faulthandler_timeout={HANG_SECONDS}",
+            "-o",
+            "faulthandler_exit_on_timeout=1",
+        ]
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if hung := re.search(r" in (test_\w+)$", run.stderr, re.MULTILINE):
+        return f"{hung[1]}, which never ends"
     failed = re.search(r"^FAILED \S+::(\w+)", run.stdout, re.MULTILINE)
     return failed and failed[1]
 

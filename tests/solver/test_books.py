@@ -240,7 +240,9 @@ def test_a_proof_goes_on_after_a_kill_an_interrupt_and_a_lost_worker(tmp_path):
     with proving(tmp_path) as process:
         after_more_jobs(tmp_path)
         psutil.Process(process.pid).children()[-1].kill()
-        assert json.loads(process.communicate()[0])["outcome"] == "loss"
+        out, err = process.communicate()
+    assert out, err
+    assert json.loads(out)["outcome"] == "loss"
 
 
 def test_a_users_game_is_proved_on_a_cluster_that_loses_a_worker(tmp_path):

@@ -213,6 +213,15 @@ def test_the_review_opens_on_the_move_that_lost(user):
     user.sees("Move 2")
 
 
+@on_a_desktop
+def test_a_review_that_only_estimates_offers_to_think_longer(user):
+    user.open("game=chess&moves=e4,e5&side=both&view=review")
+    user.sees("so this is its estimate", "#finding")
+    with user.page.expect_request("**/api/review") as asked:
+        user.press("#longer")
+    assert asked.value.post_data_json["time"] == 10
+
+
 def test_a_position_is_set_up_and_played(user):
     user.open("view=edit")
     user.pick("a1", "b1")

@@ -133,11 +133,14 @@ class SplitProver(BookProver[Move]):
             going = [child for child in children if child.outcome() is None]
             estimator, clock = self._backend.estimator(position, budget), Budget()
             scores: dict[Game[Move], float] = {}
-            with clock.limit_nodes(_UNITS_FOR_ORDER * self.node_unit):
+            nodes = _UNITS_FOR_ORDER * self.node_unit
+            with clock.limit_nodes(nodes), clock.time_slice(LEAST_SHARE / 10):
                 for depth in range(1, 16):
                     found = {c: [*estimator.search(c, depth, clock)][-1].score for c in going}
                     scores = {c: -sign_after(position, c) * found[c] for c in going}
-            self._orders[position] = sorted(children, key=lambda child: scores.get(child, 0))
+            begun = {key for key, _ in self._split}  # A proof that resumes keeps to its old line.
+            children.sort(key=lambda child: (key_of(child) not in begun, scores.get(child, 0)))
+            self._orders[position] = children
         return self._orders[position]
 
 

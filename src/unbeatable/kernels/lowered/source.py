@@ -2,7 +2,6 @@
 
 import ast
 import linecache
-import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
@@ -51,8 +50,10 @@ def _parsed(text: str) -> tuple[ast.Module, list[CodeType]]:
 
 def classes_of(start: Game[Any]) -> list[type]:
     """The game's class, and the dataclasses, named tuples and enums that its modules can name."""
-    modules = (sys.modules.get(kind.__module__) for kind in type(start).__mro__)
-    homes = [vars(each) for each in modules if is_users_file(getattr(each, "__file__", "") or "")]
+    # A worker of a long proof has the game's functions, but may not have their module.
+    members = (each for kind in type(start).__mro__ for each in vars(kind).values())
+    methods = (each for each in members if isinstance(each, FunctionType))
+    homes = [each.__globals__ for each in methods if is_users_file(each.__code__.co_filename)]
     named = [value for home in (*homes, vars(type(start))) for value in home.values()]
     kinds = [each for each in (*_types_in(start), *named) if isinstance(each, type)]
     others = (kind for kind in kinds if not issubclass(kind, Game) and not fault_of(kind))
