@@ -87,7 +87,7 @@ def test_a_program_that_varies(program):
         (LINE_BY_LINE.replace(ANSWER, f"{ANSWER}; print(1)"), "unclear", "a second answer"),
         ("import sys; sys.stdin.read()", "timeout", "flush its output"),
         ("while True: print('banana')", "timeout", "'banana', is not a move"),
-        ("while True: print('x', end='')", "timeout", "is not a move"),
+        ("while True: print('x' * 999, end='')", "timeout", "is not a move"),
         ("raise SystemExit('no luck')", "crash", "exited with code 1"),
         ("while input(): print(5)", "illegal", "b2 is taken"),
         ("while True: print(5)", "unclear", "a second answer"),

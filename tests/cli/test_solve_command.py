@@ -36,6 +36,7 @@ def test_the_json_fields(cli):
         "line": ["b2"],
         "depth": None,
         "stopped_by": None,
+        "backend": "python",
         "moves": [
             {"move": "b2", "outcome": "win", "plies": 1},
             {"move": "c2", "outcome": "loss", "plies": 2},

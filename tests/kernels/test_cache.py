@@ -1,6 +1,7 @@
 """A cached kernel is used only while all that is compiled into it is unchanged."""
 
 import ast
+import re
 import shutil
 
 from tests.support import PROJECT
@@ -47,4 +48,7 @@ def test_the_digest_covers_every_module_that_a_kernel_imports():
                 if isinstance(node, ast.Import):
                     assert not any(each.name.startswith("unbeatable") for each in node.names)
                 elif isinstance(node, ast.ImportFrom) and node.module.startswith("unbeatable"):
-                    assert PACKAGE.parent / f"{node.module.replace('.', '/')}.py" in sources
+                    module = PACKAGE.parent / node.module.replace(".", "/")
+                    # `from package import module` is not followed, so it is not for kernels.
+                    is_plain = module.is_dir() and not re.search(rb"(?m)^@(kernel|\w*helper)", text)
+                    assert is_plain or module.with_suffix(".py") in sources

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import truth_rows
 from unbeatable import MNK, Outcome, TicTacToe, load_game, minimax, solve
-from unbeatable.solver.backends import Backend, MnkBackend, backend_type
+from unbeatable.solver.backends import CompilingBackend, MnkBackend, backend_type
 from unbeatable.solver.solver import Solver
 
 TOO_SLOW_FOR_A_TEST = {"mnk:7x7x5", "mnk:8x8x5"}
@@ -91,7 +91,7 @@ class CornerWins(MNK):
 def test_a_subclass_keeps_its_own_rules():
     start = CornerWins(4, 4, 4)
     assert type(start.play(0)) is CornerWins
-    assert (backend_type(MNK(4, 4, 4)), backend_type(start)) == (MnkBackend, Backend)
+    assert (backend_type(MNK(4, 4, 4)), backend_type(start)) == (MnkBackend, CompilingBackend)
     assert (solve(start).move, solve(start).plies) == (15, 1)
 
     threatened = CornerWins().after("a1", "a2", "b1")
