@@ -1,5 +1,5 @@
 # Each target sets up what it needs in .venv. Only Python 3.11+ and make are required,
-# and Node for `site`, `test-site` and `lint`.
+# and Node for `site`, `test-site`, `lint` and `bench`.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
@@ -30,7 +30,7 @@ lint: .venv/.has-lint node_modules/.installed
 	$(BIN)/lint-imports --no-cache
 	node_modules/.bin/eslint eslint.config.js scripts src/unbeatable/audits src/unbeatable/browser $(NEW_SCRIPTS)
 
-bench: .venv/.has-bench
+bench: .venv/.has-bench node_modules/.installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 pictures: .venv/.has-test

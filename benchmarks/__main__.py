@@ -17,6 +17,8 @@ BENCHMARKS += [
     "own_games",
     "chess_engine",
     "gomoku",
+    "hex",
+    "app",
     "auditing",
     "web",
 ]

@@ -18,6 +18,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--site", action="store_true", help="test the page that needs no server")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return True if collection_path.name == "test_site.py" and not config.option.site else None
+
+
 class Run(NamedTuple):
     code: int
     out: str

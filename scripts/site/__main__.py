@@ -187,9 +187,7 @@ def build(site, games, has_chess):
         shutil.copytree(built, site)
     print(f"Built {site}. To try it: python3 -m http.server --directory {site}")
     if has_chess:
-        print(
-            "It includes python-chess, and so is under the GPL. `make site CHESS=no` leaves that out."
-        )
+        print("It has python-chess, and so is under the GPL. `make site CHESS=no` leaves that out.")
 
 
 if __name__ == "__main__":

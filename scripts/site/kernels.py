@@ -1,4 +1,4 @@
-"""Compiles the kernels to WebAssembly, from their Numba source: `python -m scripts.site.kernels DIR`
+"""Compiles the kernels' Numba source to WebAssembly: `python -m scripts.site.kernels DIR`
 
 Numba gives LLVM's code for each kernel that Python calls. That is given one entry, retargeted, and
 emitted as a module that needs no linker. Its constants go in a file of their own, so that it can
@@ -59,7 +59,7 @@ def kernels():
 
 
 def entry_for(function, results):
-    """LLVM's code for `run`, which reads the arguments from a block and writes the results there."""
+    """LLVM's code for `run`, which reads its arguments from a block and leaves its results."""
     kinds = [str(argument.type) for argument in function.arguments][2:]
     lines, passed = ["%exception = alloca ptr"], ["ptr %block", "ptr %exception"]
     for at, kind in enumerate(kinds):
@@ -106,9 +106,8 @@ def without_data(wasm):
         size, start = number_at(wasm, at + 1)
         if wasm[at] == DATA:
             segments, place = number_at(wasm, start)
-            for _ in range(
-                segments
-            ):  # Each is: 0, i32.const, its offset, end, its size, its bytes.
+            # Each is: 0, i32.const, its offset, end, its size, its bytes.
+            for _ in range(segments):
                 offset, place = number_at(wasm, place + 2)
                 length, place = number_at(wasm, place + 1)
                 data = data.ljust(offset, b"\0") + wasm[place : place + length]

@@ -4,6 +4,7 @@ import re
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 DEVICES = {
@@ -12,6 +13,10 @@ DEVICES = {
 }
 
 expect.set_options(timeout=30_000)
+
+on_a_phone = pytest.mark.parametrize("user", ["phone"], indirect=True)
+on_a_desktop = pytest.mark.parametrize("user", ["desktop"], indirect=True)
+with_the_server = pytest.mark.skipif("config.option.site", reason="the site makes no requests")
 
 
 class User:

@@ -29,7 +29,8 @@ class Reply(NamedTuple):
 class Server:
     def __init__(self, process):
         self.process = process
-        self.address = next(line for line in process.stdout if "http://" in line).split()[-1]
+        self.address = next(line for line in process.stdout if "http://" in line)
+        self.address = re.search(r"http://\S+/", self.address)[0]
         self.port = int(re.search(r":(\d+)/", self.address)[1])
 
     def send(self, method, path, body=None, headers=None):
@@ -64,6 +65,28 @@ def serving(*arguments, program=("-m", "unbeatable"), **options):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             yield Server(process)
+        finally:
+            process.kill()
+
+
+def build_site(folder, *games):
+    """Build the site into `folder`, under a sub-path, and return its own folder."""
+    site = folder / "some/where"
+    command = [sys.executable, "-m", "scripts.site", "--into", site, *games]
+    subprocess.run(command, check=True, cwd=PROJECT)
+    return site
+
+
+@contextmanager
+def hosting(folder, port=0):
+    """A plain static server for a folder from `build_site`."""
+    command = [sys.executable, "-um", "http.server", "-b", "127.0.0.1", "-d", folder, str(port)]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, **options) as process:
+        try:
+            host = Server(process)
+            host.address = f"http://127.0.0.1:{host.port}/some/where/"
+            yield host
         finally:
             process.kill()
 

@@ -8,31 +8,12 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support import PROJECT
-from tests.web.browsing import DEVICES, middle, visiting
+from tests.web.browsing import middle, on_a_desktop, on_a_phone, visiting, with_the_server
 from tests.web.odd_games import MARKUP
-from tests.web.serving import GAMES, serving
+from tests.web.serving import serving
 
-OWN = [PROJECT / "examples/sticks.py", PROJECT / "examples/drop_three.py"]
-OWN += [f"{GAMES}:{name}" for name in ("Markup", "Pictured", "Broken")]
 LOST = "moves=a1,c3,c1,b1,a3,b2,a2&side=O"
 SLIDING = "game=achi&moves=b2,a1,b1,b3,a2,c2,c3,c1"
-
-
-@pytest.fixture(scope="module")
-def server():
-    with serving("tictactoe", *OWN, "--time", 1.5) as running:
-        yield running
-
-
-@pytest.fixture(params=DEVICES)
-def user(request, browser, server):
-    with visiting(browser, server.address, request.param) as visitor:
-        yield visitor
-
-
-on_a_phone = pytest.mark.parametrize("user", ["phone"], indirect=True)
-on_a_desktop = pytest.mark.parametrize("user", ["desktop"], indirect=True)
 
 
 def test_a_whole_game_of_tic_tac_toe_and_its_score(user):
@@ -214,6 +195,7 @@ def test_the_review_opens_on_the_move_that_lost(user):
 
 
 @on_a_desktop
+@with_the_server
 def test_a_review_that_only_estimates_offers_to_think_longer(user):
     user.open("game=chess&moves=e4,e5&side=both&view=review")
     user.sees("so this is its estimate", "#finding")
@@ -252,6 +234,7 @@ def test_a_position_is_set_up_and_played(user):
 
 
 @on_a_phone
+@with_the_server
 def test_the_board_takes_no_move_while_another_view_loads(user):
     user.open("moves=b2")
     user.press("[value=both]")
@@ -386,6 +369,7 @@ def test_a_users_text_stays_text(user, index):
     assert user["main img, dialog img, main script"].count() == 0
 
 
+@with_the_server
 def test_the_game_outlasts_the_server(browser):
     with serving() as first, visiting(browser, first.address, "phone") as user:
         user.open("moves=b2,a1")
@@ -415,12 +399,12 @@ SCENES = {
 
 
 @pytest.mark.parametrize(("device", "theme"), [("phone", "light"), ("desktop", "dark")])
-def test_axe_finds_nothing_serious(browser, server, device, theme):
+def test_axe_finds_nothing_serious(browser, host, device, theme):
     def faults():
         found = Axe().run(user.page).response["violations"]
         return [(each["id"], each["nodes"][0]["html"]) for each in found]
 
-    with visiting(browser, server.address, device, color_scheme=theme) as user:
+    with visiting(browser, host.address, device, color_scheme=theme) as user:
         for link, sign in SCENES.items():
             user.open(link)
             expect(user[sign].first).to_be_attached()

@@ -71,7 +71,7 @@ def audit_pasted(source: str, is_python: bool, call: str, seconds: float, sandbo
 
     def function() -> Bot:
         if not is_python:
-            javascript.run = sandbox.call
+            javascript.sandbox = sandbox
             outline = javascript.as_python(json.loads(sandbox.outline()))
             path.with_suffix(".py").write_text(outline, "utf-8")
         return FileBot("Your bot", path.with_suffix(".py"), None, start, None, options, workspace)

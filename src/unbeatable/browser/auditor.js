@@ -37,10 +37,16 @@ audit_pasted`);
     const canWait = "Suspending" in WebAssembly;
     const runSync = canWait && pyodide.pyimport("pyodide.ffi").run_sync;
     const sandbox = { megabytes, ...javascriptBot(source, seconds, beat, canWait) };
-    if (canWait) sandbox.play = pyodide.runPython("lambda wait, play: lambda turns: wait(play(turns))")(runSync, sandbox.play);
+    if (canWait)
+      sandbox.play = pyodide.runPython("lambda wait, play: lambda turns: wait(play(turns))")(
+        runSync,
+        sandbox.play,
+      );
     const given = [source, isPython, call, seconds, sandbox];
     const isAsync = canWait && !isPython;
-    port.postMessage({ report: isAsync ? await auditPasted.callPromising(...given) : auditPasted(...given) });
+    port.postMessage({
+      report: isAsync ? await auditPasted.callPromising(...given) : auditPasted(...given),
+    });
   } catch (error) {
     port.postMessage({ crash: `${error}`.trim().split("\n").at(-1).slice(0, 300) });
   }

@@ -13,31 +13,65 @@ const GAME = "tictactoe";
 const MOST_CHARACTERS = 200_000;
 const MOVE_SECONDS = 30;
 const THOUGHT_MS = 350;
-const VERDICTS = { unbeatable: "Your bot can't lose", beatable: "Your bot can be beaten", faulty: "Your bot has a fault", unproven: "Your bot is not proved" };
+const VERDICTS = {
+  unbeatable: "Your bot can't lose",
+  beatable: "Your bot can be beaten",
+  faulty: "Your bot has a fault",
+  unproven: "Your bot is not proved",
+};
 
-const icon = (d) => svg("svg", { class: "icon", "aria-hidden": true, viewBox: "0 0 24 24" }, svg("path", { d }));
+const icon = (d) =>
+  svg("svg", { class: "icon", "aria-hidden": true, viewBox: "0 0 24 24" }, svg("path", { d }));
 const button = (id, kind, text) => html("button", { id, class: kind }, text);
 const typing = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
 
-document.querySelector("nav").append(html("button", { "data-view": "bot" }, icon("m8 6-6 6 6 6m8-12 6 6-6 6"), "Your bot"));
+document
+  .querySelector("nav")
+  .append(html("button", { "data-view": "bot" }, icon("m8 6-6 6 6 6m8-12 6 6-6 6"), "Your bot"));
 $("table").dataset.in += " bot";
-document.querySelector("main").append(
-  html(
-    "section",
-    { class: "panel", "data-in": "bot", "aria-label": "Your bot", hidden: "" },
-    html("div", { id: "bot-steps", class: "pair", hidden: "" }, button("bot-earlier", "plain", "Earlier"), button("bot-later", "plain", "Later")),
-    html("div", { id: "bot-sides", class: "pair", hidden: "" }, button("bot-as-O", "plain", "Play it as X"), button("bot-as-X", "plain", "Play it as O")),
-    html("div", { id: "bot-report", class: "card", hidden: "" }),
+document
+  .querySelector("main")
+  .append(
     html(
-      "div",
-      { class: "card" },
-      html("label", { class: "field" }, "Paste or drop a tic-tac-toe bot: Python or JavaScript, a function or a console game", html("textarea", { id: "code", rows: 10, wrap: "off", ...typing })),
-      html("label", { class: "field" }, "Its call (--call), if the audit asks for that", html("input", { id: "call", placeholder: "best_move(board, me)", ...typing })),
-      button("audit", "primary", "Audit it"),
-      html("p", { class: "small" }, "The code stays on this device, and runs with no network. A bot could fool this audit, so it is for learning, not for marks."),
+      "section",
+      { class: "panel", "data-in": "bot", "aria-label": "Your bot", hidden: "" },
+      html(
+        "div",
+        { id: "bot-steps", class: "pair", hidden: "" },
+        button("bot-earlier", "plain", "Earlier"),
+        button("bot-later", "plain", "Later"),
+      ),
+      html(
+        "div",
+        { id: "bot-sides", class: "pair", hidden: "" },
+        button("bot-as-O", "plain", "Play it as X"),
+        button("bot-as-X", "plain", "Play it as O"),
+      ),
+      html("div", { id: "bot-report", class: "card", hidden: "" }),
+      html(
+        "div",
+        { class: "card" },
+        html(
+          "label",
+          { class: "field" },
+          "Paste or drop a tic-tac-toe bot: Python or JavaScript, a function or a console game",
+          html("textarea", { id: "code", rows: 10, wrap: "off", ...typing }),
+        ),
+        html(
+          "label",
+          { class: "field" },
+          "Its call (--call), if the audit asks for that",
+          html("input", { id: "call", placeholder: "best_move(board, me)", ...typing }),
+        ),
+        button("audit", "primary", "Audit it"),
+        html(
+          "p",
+          { class: "small" },
+          "The code stays on this device, and runs with no network. A bot could fool this audit, so it is for learning, not for marks.",
+        ),
+      ),
     ),
-  ),
-);
+  );
 
 /** The last audit's report, with the `source` that it is of. */
 let report = null;
@@ -46,7 +80,10 @@ let plies = 0;
 
 function isPython(source) {
   const count = (signs) => source.match(signs)?.length ?? 0;
-  return count(/^\s*(def |elif |from \S+ import |import \w+$|print\()|:\s*$/gm) > count(/[{;]\s*$|=>|\bfunction\b/gm);
+  return (
+    count(/^\s*(def |elif |from \S+ import |import \w+$|print\()|:\s*$/gm) >
+    count(/[{;]\s*$|=>|\bfunction\b/gm)
+  );
 }
 
 function save() {
@@ -63,7 +100,11 @@ function listing(source, line) {
   const first = Math.max(1, line - 6);
   const lines = source.split("\n").slice(first - 1, line + 4);
   const item = (text, at) => html("li", {}, first + at === line ? html("mark", {}, text) : text);
-  return html("ol", { id: "listing", start: first, tabindex: 0, "aria-label": "The suspect line" }, lines.map(item));
+  return html(
+    "ol",
+    { id: "listing", start: first, tabindex: 0, "aria-label": "The suspect line" },
+    lines.map(item),
+  );
 }
 
 function showReport() {
@@ -72,8 +113,14 @@ function showReport() {
   $("bot-sides").hidden = !report?.sides.length;
   if (!report) return;
   const tags = { heading: "h3", code: "pre", text: "p" };
-  const parts = report.parts.map(([kind, text]) => html(tags[kind] ?? "p", { tabindex: kind === "code" ? 0 : null }, `${text}`));
-  $("bot-report").replaceChildren(html("p", {}, html("b", {}, `${report.headline}`)), ...(report.line ? [listing(report.source, report.line)] : []), ...parts);
+  const parts = report.parts.map(([kind, text]) =>
+    html(tags[kind] ?? "p", { tabindex: kind === "code" ? 0 : null }, `${text}`),
+  );
+  $("bot-report").replaceChildren(
+    html("p", {}, html("b", {}, `${report.headline}`)),
+    ...(report.line ? [listing(report.source, report.line)] : []),
+    ...parts,
+  );
   for (const side of ["X", "O"]) allow(`bot-as-${side}`, report.sides.includes(side));
 }
 
@@ -85,7 +132,9 @@ async function showLoss(ply, signal) {
   allow("bot-later", ply < moves.length);
   const { played, result, legal } = await show(moves.slice(0, ply), signal);
   const last = played.at(-1);
-  let detail = last ? `Move ${ply}: ${last.player === side ? "your bot" : last.player} plays ${last.label}.` : "";
+  let detail = last
+    ? `Move ${ply}: ${last.player === side ? "your bot" : last.player} plays ${last.label}.`
+    : "";
   if (ply - 1 === mistake) {
     detail += ` That loses, and ${better} would not.`;
     annotate({ hint: legal.find(({ move }) => move === better) });
@@ -96,14 +145,18 @@ async function showLoss(ply, signal) {
 /** The audit has asked the bot about every position that it can meet, so this needs no sandbox. */
 async function playOn(side, moves, signal) {
   const state = await show(moves, signal, { isNew: true });
-  if (state.result) return tell(state.result.winner === side ? "Your bot wins" : state.result.winner ? "You win!" : "A draw");
+  if (state.result)
+    return tell(
+      state.result.winner === side ? "Your bot wins" : state.result.winner ? "You win!" : "A draw",
+    );
   if (state.to_move !== side) {
     const onMove = ({ move }) => run((next) => playOn(side, [...moves, move], next));
     showBoard({ ...state, isNew: true, onMove, onNote: () => {} });
     return tell(`Your move, ${state.to_move}`, "You are playing your bot.");
   }
   const replies = report.moves[state.position];
-  if (!replies?.length) return tell("Your bot has no move", "The audit got no answer from it in this position.");
+  if (!replies?.length)
+    return tell("Your bot has no move", "The audit got no answer from it in this position.");
   await pause(THOUGHT_MS, signal);
   return playOn(side, [...moves, replies[Math.floor(Math.random() * replies.length)]], signal);
 }
@@ -115,10 +168,19 @@ async function audit(signal) {
   report = null;
   showReport();
   scrollTo(0, 0);
-  const onNews = () => tell("Auditing", `Playing every line: ${Math.round((performance.now() - began) / 1000)} s.`, true);
+  const onNews = () =>
+    tell(
+      "Auditing",
+      `Playing every line: ${Math.round((performance.now() - began) / 1000)} s.`,
+      true,
+    );
   tell("Auditing", "Starting the sandbox.", true);
   const seconds = Number($("audit").dataset.seconds ?? MOVE_SECONDS);
-  const found = await auditInSandbox({ source, isPython: isPython(source), call: $("call").value.trim(), seconds }, signal, onNews);
+  const found = await auditInSandbox(
+    { source, isPython: isPython(source), call: $("call").value.trim(), seconds },
+    signal,
+    onNews,
+  );
   if (found.error) return tell("The audit could not finish", `${found.error}`);
   report = { ...found, source };
   showReport();
@@ -147,4 +209,5 @@ $("code").addEventListener("drop", async (event) => {
 onPress("audit", () => run(audit));
 onPress("bot-earlier", () => run((signal) => showLoss(plies - 1, signal)));
 onPress("bot-later", () => run((signal) => showLoss(plies + 1, signal)));
-for (const side of ["X", "O"]) onPress(`bot-as-${side}`, () => run((signal) => playOn(side, [], signal)));
+for (const side of ["X", "O"])
+  onPress(`bot-as-${side}`, () => run((signal) => playOn(side, [], signal)));

@@ -7,7 +7,6 @@ its `return`, each has the names and the constants of the original, for the audi
 import json
 import keyword
 import re
-from collections.abc import Callable
 from typing import Any
 
 from unbeatable.audits.python.chance import Roll
@@ -18,8 +17,8 @@ _NUMBERED = re.compile(r"Array\(9\)\.keys\(\)|0, *1, *2, *3, *4, *5, *6, *7, *8"
 _ONE_CELL = "index", "idx", "move", "bestMove", "position", "pos", "cell", "spot", "id"
 _ROW_AND_COLUMN = ("row", "col"), ("row", "column"), ("i", "j"), ("r", "c"), ("x", "y")
 
-run: Callable[[str, Callable[[int], int]], str]
-"""Makes one call in JavaScript. The sandbox sets it."""
+sandbox: Any = None
+"""JavaScript's side, whose `call` makes one call. The audit sets it."""
 
 
 class JavaScriptError(Exception):
@@ -61,7 +60,7 @@ def call(names: dict[str, Any], function: str, *arguments: Any) -> Any:
     boards = {name: value for name, value in names.items() if isinstance(value, list)}
     roll = Roll.current
     request = json.dumps([function, given, boards], default=str).replace("Infinity", "1e999")
-    reply = json.loads(run(request, lambda count: roll.choose(count) if roll else 0))
+    reply = json.loads(sandbox.call(request, lambda count: roll.choose(count) if roll else 0))
     if roll:
         roll.hidden |= reply["isHidden"]
     if "error" in reply:

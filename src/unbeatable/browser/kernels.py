@@ -33,7 +33,7 @@ class WasmRunner:
 
     def __init__(self, board: Any, quick_nodes: int, threads: int = 1, memory: int = 0) -> None:
         self.memory_left = memory
-        self.boards = array_type(type(board), 1).from_buffer_copy(board)
+        self.boards = array_type(board.__class__, 1).from_buffer_copy(board)
         self.board = self.boards[0]
 
     def run(self, search: Callable[[int], Answer], nodes: int, budget: Budget) -> list[Answer]:
@@ -61,8 +61,8 @@ class WasmRunner:
 
 def _shape_of(array: Any) -> tuple[list[int], int]:
     """An array's lengths, and the size of an item."""
-    lengths, kind = [], type(array)
-    while issubclass(kind, ctypes.Array):
+    lengths, kind = [], array.__class__
+    while hasattr(kind, "_length_"):
         lengths.append(kind._length_)
         kind = kind._type_
     return lengths, ctypes.sizeof(kind)
@@ -80,7 +80,7 @@ def _words_of(argument: Any) -> list[int]:
 
 
 def install(instantiate: Callable[..., Callable[[int], int]]) -> None:
-    """Make `kernel` give WebAssembly. `instantiate` is JavaScript's, and returns a module's entry."""
+    """Make `kernel` give WebAssembly. `instantiate` is JavaScript's, and gives an entry."""
     block, stack = (ctypes.c_uint64 * 64)(), ctypes.create_string_buffer(_STACK_BYTES)
 
     @cache
@@ -98,7 +98,7 @@ def install(instantiate: Callable[..., Callable[[int], int]]) -> None:
                 sizes = (_shape_of(each)[1] for each in arguments if not isinstance(each, int))
                 run, _ = entry(name_of(function.__module__, function.__name__, sizes))
                 words = [word for argument in arguments for word in _words_of(argument)]
-                block[: len(words)] = words
+                struct.pack_into(f"{len(words)}Q", block, 0, *words)
                 count = run(ctypes.addressof(block))
                 results = struct.unpack_from(f"{count}q", block)
                 return results if count > 1 else results[0]

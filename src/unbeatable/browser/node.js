@@ -27,7 +27,8 @@ export class EventEmitter {
   }
 }
 
-const shown = (value) => (value === Object(value) ? JSON.stringify(value)?.replaceAll('"', "'") : `${value}`);
+const shown = (value) =>
+  value === Object(value) ? JSON.stringify(value)?.replaceAll('"', "'") : `${value}`;
 
 function format(...values) {
   const first = typeof values[0] === "string" ? values.shift() : null;

@@ -1,7 +1,14 @@
 // Starts Pyodide in a worker, from bytes that it is handed. It fetches nothing itself.
 
 /** The files that any Python needs, under the folder `python`. */
-export const FILES = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "lock.json", "library.zip", "app.zip"];
+export const FILES = [
+  "pyodide.mjs",
+  "pyodide.asm.mjs",
+  "pyodide.asm.wasm",
+  "lock.json",
+  "library.zip",
+  "app.zip",
+];
 
 export const asModule = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
 
@@ -22,6 +29,6 @@ export async function startPython(files) {
     env: { PYTHONPATH: "/app", PYTHONHASHSEED: "0", PYTHONDONTWRITEBYTECODE: "1" },
   });
   pyodide.unpackArchive(files["app.zip"], "zip", { extractDir: "/app" });
-  pyodide.runPython("import importlib; importlib.invalidate_caches()");
+  pyodide.runPython("import sys; sys.path_importer_cache.clear()");
   return pyodide;
 }

@@ -9,8 +9,10 @@ import { FILES, asModule } from "./python.js";
 const SILENCE_MS = 15_000;
 const LOST = "The bot hung, or used so much memory or depth that the browser stopped it.";
 
-const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; worker-src data:";
-const FIRST = "onmessage = ({ data, ports }) => import(data.code).then((it) => it.audit(data, ports[0]))";
+const POLICY =
+  "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; worker-src data:";
+const FIRST =
+  "onmessage = ({ data, ports }) => import(data.code).then((it) => it.audit(data, ports[0]))";
 const FRAME = `<meta http-equiv="Content-Security-Policy" content="${POLICY}"><script>
   onmessage = ({ data, ports }) => {
     const worker = new Worker("${asModule(FIRST).replaceAll("'", "%27")}", { type: "module" });
@@ -24,7 +26,9 @@ async function bundled(address) {
   if (!reply.ok) throw new Error(`${address}: ${reply.status}`);
   let source = await reply.text();
   for (const [, name] of [...source.matchAll(/^import .* from "(.+)";$/gm)]) {
-    const file = name.startsWith("node:") ? new URL("node.js", import.meta.url) : new URL(name, address);
+    const file = name.startsWith("node:")
+      ? new URL("node.js", import.meta.url)
+      : new URL(name, address);
     source = source.replace(`"${name}"`, JSON.stringify(await bundled(file)));
   }
   return asModule(source);

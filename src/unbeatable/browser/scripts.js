@@ -14,7 +14,14 @@ const DECLARED = /\b(?:function\s*\*?|var|let|const)\s+([A-Za-z_$][\w$]*)|,\s*(\
 const nothing = () => {};
 /** Stands in for a page, which a function may touch as it moves. */
 const inert = new Proxy(function () {}, {
-  get: (_, name) => (name === Symbol.toPrimitive ? () => "" : name === Symbol.iterator ? [].values.bind([]) : name === "then" ? undefined : inert),
+  get: (_, name) =>
+    name === Symbol.toPrimitive
+      ? () => ""
+      : name === Symbol.iterator
+        ? [].values.bind([])
+        : name === "then"
+          ? undefined
+          : inert,
   apply: () => inert,
   construct: () => inert,
   set: () => true,
@@ -23,7 +30,10 @@ const inert = new Proxy(function () {}, {
 /** The source with its lines where they were, and a check of the limits in each loop. */
 const prepared = (source) =>
   withComparisonsShown(source.replace(/^\ufeff?(#!.*)?/, ""))
-    .replace(IMPORTS, (_, names, from) => `const ${names.replaceAll(" as ", ": ")} = require(${from});`)
+    .replace(
+      IMPORTS,
+      (_, names, from) => `const ${names.replaceAll(" as ", ": ")} = require(${from});`,
+    )
     .replace(/^export (default )?/gm, "")
     .replace(LOOPS, (_, head, isEmpty) => `${head}__step()${isEmpty ? ";" : ","}`);
 
@@ -34,8 +44,13 @@ function withLine(error) {
 
 function parametersOf(source) {
   const [, list, one] = /^[^(=]*\(([^)]*)\)|^(\w+)/.exec(source);
-  const parts = (list ?? one).split(",").map((each) => each.trim()).filter(Boolean);
-  return parts.map((each, at) => (/^[\w$]+/.exec(each)?.[0] ?? `value${at}`) + (each.includes("=") ? "?" : ""));
+  const parts = (list ?? one)
+    .split(",")
+    .map((each) => each.trim())
+    .filter(Boolean);
+  return parts.map(
+    (each, at) => (/^[\w$]+/.exec(each)?.[0] ?? `value${at}`) + (each.includes("=") ? "?" : ""),
+  );
 }
 
 function refill(old, fresh) {
@@ -65,13 +80,16 @@ export function javascriptBot(source, seconds, beat, canWait) {
   const compiled = new Map();
   /** Run the source with these globals. `expose` is given a way to read its variables. */
   function start(globals, roll, expose = nothing) {
-    const own = Object.fromEntries(Object.getOwnPropertyNames(Math).map((name) => [name, Math[name]]));
+    const own = Object.fromEntries(
+      Object.getOwnPropertyNames(Math).map((name) => [name, Math[name]]),
+    );
     Object.assign(globals, { Math: own, parseInt, __step: step, __expose: expose });
     roll.takeOver(globals);
     const names = Object.keys(globals).join();
     const kind = /\bawait\b/.test(source) ? "async " : "";
     const head = `(${names}) => (${kind}function () { __expose((code) => eval(code));`;
-    if (!compiled.has(names)) compiled.set(names, (0, eval)(`${head}${prepared(source)}\n})()\n//# sourceURL=bot.js`));
+    if (!compiled.has(names))
+      compiled.set(names, (0, eval)(`${head}${prepared(source)}\n})()\n//# sourceURL=bot.js`));
     begin();
     return compiled.get(names)(...Object.values(globals));
   }
@@ -88,7 +106,15 @@ export function javascriptBot(source, seconds, beat, canWait) {
     self.onunhandledrejection = (event) => stray(event.reason) && event.preventDefault();
     const terminal = new Terminal(run);
     const { stdin, stdout, ask: prompt } = terminal;
-    const process = { stdin, stdout, stderr: stdout, exit: () => run.end("exit"), env: {}, argv: [], on: nothing };
+    const process = {
+      stdin,
+      stdout,
+      stderr: stdout,
+      exit: () => run.end("exit"),
+      env: {},
+      argv: [],
+      on: nothing,
+    };
     const module = { exports: {} };
     const require = (name) => {
       const found = { ...terminal.libraries(), process }[name.replace("node:", "")];
@@ -96,7 +122,14 @@ export function javascriptBot(source, seconds, beat, canWait) {
       return found;
     };
     const console = consoleFor(run);
-    const globals = { process, console, prompt, alert: console.log, module, require: Object.assign(require, { main: module }) };
+    const globals = {
+      process,
+      console,
+      prompt,
+      alert: console.log,
+      module,
+      require: Object.assign(require, { main: module }),
+    };
     const clocks = { Date: class extends Date {} };
     run.clock.takeOver(clocks);
     try {
@@ -120,18 +153,19 @@ export function javascriptBot(source, seconds, beat, canWait) {
 
   function playAtOnce(turns) {
     const screens = [];
-    if (/\bawait\b|\.then\(/.test(source)) throw new Error("This browser can't play a game that awaits its input.");
+    if (/\bawait\b|\.then\(/.test(source))
+      throw new Error("This browser can't play a game that awaits its input.");
     Array.from(game(turns, screens));
     return screens.join("\n");
   }
 
   async function playWithPromises(turns) {
     const [screens, { port1, port2 }] = [[], new MessageChannel()];
-    for (const moves = game(turns, screens); !moves.next().done; ) {
+    for (const moves = game(turns, screens); !moves.next().done;) {
       await new Promise((resolve) => {
- port1.onmessage = resolve;
- port2.postMessage(0);
-});
+        port1.onmessage = resolve;
+        port2.postMessage(0);
+      });
     }
     port1.close();
     return screens.join("\n");
@@ -152,7 +186,13 @@ export function javascriptBot(source, seconds, beat, canWait) {
     const stop = () => {
       throw new Leave();
     };
-    const globals = { document: inert, window: inert, console: inert, require: () => inert, process: inert };
+    const globals = {
+      document: inert,
+      window: inert,
+      console: inert,
+      require: () => inert,
+      process: inert,
+    };
     Object.assign(globals, { module: {}, prompt: stop, alert: nothing, setTimeout: nothing });
     roll.follow([], 0);
     try {
@@ -161,11 +201,14 @@ export function javascriptBot(source, seconds, beat, canWait) {
       if (!evaluate) return JSON.stringify({ error: withLine(error) });
     }
     const [functions, variables] = [{}, {}];
-    for (const name of new Set([...source.matchAll(DECLARED)].map(([, one, other]) => one ?? other))) {
+    for (const name of new Set(
+      [...source.matchAll(DECLARED)].map(([, one, other]) => one ?? other),
+    )) {
       const value = name in globals ? undefined : valueOf(name);
       if (value === inert || value === self[name]) continue;
       if (typeof value === "function") functions[name] = [parametersOf(`${value}`), `${value}`];
-      else if (Array.isArray(value) || ["string", "number"].includes(typeof value)) variables[name] = value;
+      else if (Array.isArray(value) || ["string", "number"].includes(typeof value))
+        variables[name] = value;
     }
     return JSON.stringify({ functions, variables });
   }
@@ -182,8 +225,15 @@ export function javascriptBot(source, seconds, beat, canWait) {
     try {
       const answer = evaluate(name)(...given);
       const after = Object.keys(boards).map((board) => [board, valueOf(board)]);
-      const changed = after.filter(([board, now]) => JSON.stringify(now) !== JSON.stringify(boards[board]));
-      return JSON.stringify({ answer, given, boards: Object.fromEntries(changed), isHidden: roll.isHidden });
+      const changed = after.filter(
+        ([board, now]) => JSON.stringify(now) !== JSON.stringify(boards[board]),
+      );
+      return JSON.stringify({
+        answer,
+        given,
+        boards: Object.fromEntries(changed),
+        isHidden: roll.isHidden,
+      });
     } catch (error) {
       const cause = error instanceof Leave ? "it asks for input" : withLine(error);
       return JSON.stringify({ error: cause, isHidden: false });

@@ -26,7 +26,10 @@ async function activate() {
 async function answer(request) {
   const path = new URL(request.url).pathname.replace(/index\.html$/, "");
   const isThePage = path === new URL(self.registration.scope).pathname;
-  const own = await caches.match(isThePage ? "./" : request, { cacheName: CACHE, ignoreVary: true });
+  const own = await caches.match(isThePage ? "./" : request, {
+    cacheName: CACHE,
+    ignoreVary: true,
+  });
   return own ?? (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
 }
 

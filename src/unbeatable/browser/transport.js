@@ -61,7 +61,9 @@ async function recalled(route, { game, position, moves = [], side, level, ...oth
   const found = replies[`${route} ${game ?? replies.first} ${line}`];
   if (!found || position || Object.keys(others).length) return undefined;
   if (route !== "position") return (level ?? "unbeatable") === "unbeatable" ? found : undefined;
-  const isSound = [undefined, "both", ...found.players].includes(side) && [undefined, ...replies.levels].includes(level);
+  const isSound =
+    [undefined, "both", ...found.players].includes(side) &&
+    [undefined, ...replies.levels].includes(level);
   return isSound ? { ...found, side: side ?? null, level: level ?? found.level } : undefined;
 }
 
@@ -88,7 +90,10 @@ export async function attempt(route, fields, signal) {
   const { status, text, type } = await answered;
   URL.revokeObjectURL(ticket);
   if (!text) return { status };
-  return { status, content: type === "application/json" ? JSON.parse(text) : new Blob([text], { type }) };
+  return {
+    status,
+    content: type === "application/json" ? JSON.parse(text) : new Blob([text], { type }),
+  };
 }
 
 prepared.then(engine);

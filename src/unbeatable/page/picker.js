@@ -32,7 +32,9 @@ function withFamily(typed) {
   if (!/^\d[\d\sx×,]*$/i.test(typed)) return typed;
   const own = match.state?.game.split(":")[0];
   const shape = (size) => (size.includes(",") ? "list" : size.split(/[x×]/i).length);
-  const fitting = sizes.map(({ example }) => example.split(":")).filter(([, size]) => shape(size) === shape(typed));
+  const fitting = sizes
+    .map(({ example }) => example.split(":"))
+    .filter(([, size]) => shape(size) === shape(typed));
   const [family] = fitting.find(([name]) => name === own) ?? fitting[0] ?? ["mnk"];
   return `${family}:${typed}`;
 }

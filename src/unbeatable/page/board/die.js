@@ -28,5 +28,8 @@ export function showDie(hasChance, label = "", isNew = false) {
   if (!isNew || wantsStillness()) return show(label);
   const faces = /^[1-6]$/.test(label) ? ["3", "6", "2", "5", label] : [label];
   timers = faces.map((each, at) => setTimeout(show, at * TUMBLE_MS, each));
-  die.animate({ rotate: ["-1turn", "0turn"], scale: [0.6, 1] }, { duration: ROLL_MS, easing: "ease-out" });
+  die.animate(
+    { rotate: ["-1turn", "0turn"], scale: [0.6, 1] },
+    { duration: ROLL_MS, easing: "ease-out" },
+  );
 }

@@ -114,7 +114,8 @@ function nearestNode() {
     x + (node.offsetLeft + node.offsetWidth / 2) * zoom,
     y + (node.offsetTop + node.offsetHeight / 2) * zoom,
   ]);
-  const away = ([left, top]) => Math.hypot(left - stage.clientWidth / 2, top - stage.clientHeight / 2);
+  const away = ([left, top]) =>
+    Math.hypot(left - stage.clientWidth / 2, top - stage.clientHeight / 2);
   return middles.sort((a, b) => away(a) - away(b))[0] ?? [];
 }
 

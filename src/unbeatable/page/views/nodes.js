@@ -132,7 +132,9 @@ function dress(node, { value, notes, kinds, edge }) {
   ];
   card.setAttribute(
     "aria-label",
-    [...name, node.odds && `probability ${node.odds}`, value && `value ${value}`, ...lines].filter(Boolean).join(", "),
+    [...name, node.odds && `probability ${node.odds}`, value && `value ${value}`, ...lines]
+      .filter(Boolean)
+      .join(", "),
   );
   node.edge?.setAttribute("class", edge);
 }
@@ -161,7 +163,12 @@ export function showSteps(steps, focus = steps.at(-1).node) {
     const kinds = [state, step?.done && node.outcome, node === here && "here"];
     const edge = classes(state, node.rises && latest.get(node.parent)?.done && "rises");
     const isGiven = !node.board && !node.text.length && !node.open; // A leaf of a tree of numbers.
-    dress(node, { value: step?.value ?? (isGiven ? node.value : ""), notes: note ? [note] : window, kinds, edge });
+    dress(node, {
+      value: step?.value ?? (isGiven ? node.value : ""),
+      notes: note ? [note] : window,
+      kinds,
+      edge,
+    });
   }
   bringIntoSight(here.card);
 }

@@ -109,14 +109,19 @@ function showPosition(isNew) {
   const onNote = (note) => tell(headline(), note ?? lastMove());
   showBoard({ board, text, last, isNew, flipped: isFlipped(), legal: moves, onMove: play, onNote });
   const { played, has_chance: hasChance } = match.state;
-  showDie(hasChance, played.findLast(({ thrown }) => thrown)?.label, isNew && played.at(-1)?.thrown);
+  showDie(
+    hasChance,
+    played.findLast(({ thrown }) => thrown)?.label,
+    isNew && played.at(-1)?.thrown,
+  );
   showControls();
   showKey();
   tell(headline(), lastMove(), !match.state.result && !isPersonsTurn());
 }
 
 function showKey(verdict = "") {
-  if (match.state.has_chance) return $("key").replaceChildren(verdict, " A number is the expected score.");
+  if (match.state.has_chance)
+    return $("key").replaceChildren(verdict, " A number is the expected score.");
   const entries = { win: "W", draw: "D", loss: "L" };
   const key = Object.entries(entries).flatMap(([outcome, letter]) => [
     tag({ outcome, tag: letter }),

@@ -56,7 +56,10 @@ function showQuestion() {
 }
 
 function numberIn(text) {
-  const plain = text.replace(/[≤≥<>=\s]/g, "").replace(/[−–]/, "-").replace(",", ".");
+  const plain = text
+    .replace(/[≤≥<>=\s]/g, "")
+    .replace(/[−–]/, "-")
+    .replace(",", ".");
   const [top, bottom = 1] = plain.replace(/∞|inf(inity)?/i, "Infinity").split("/");
   return top ? top / bottom : NaN;
 }
@@ -123,7 +126,9 @@ const grown = ([width, ...rest]) =>
   width ? Array.from({ length: Number(width) }, () => grown(rest)) : below(20);
 
 for (const id of ["numbers", "branching"]) {
-  $(id).addEventListener("input", () => restart({ [id]: $(id).value || undefined }, TYPING_PAUSE_MS));
+  $(id).addEventListener("input", () =>
+    restart({ [id]: $(id).value || undefined }, TYPING_PAUSE_MS),
+  );
 }
 $("practice-roots").addEventListener("change", ({ target }) => restart({ root: target.value }));
 $("practice-methods").addEventListener("change", ({ target }) =>

@@ -40,7 +40,12 @@ function showStep(number) {
   allow("step-back", step > 0);
   const { prune, fold, open } = tree.fields;
   const paths = open && JSON.stringify(openPaths());
-  match.more = { open: paths, search: prune && "alpha-beta", fold: fold && "on", step: step || null };
+  match.more = {
+    open: paths,
+    search: prune && "alpha-beta",
+    fold: fold && "on",
+    step: step || null,
+  };
   keep();
 }
 
@@ -170,7 +175,8 @@ onPress(
     run(async (signal) => {
       await grow({ ...tree.fields, open }, signal);
       const mayFold = tree.can_fold && tree.fields.fold === undefined;
-      if (mayFold && isWiderThanTheStage($("world").offsetWidth)) await grow({ ...request(), fold: true }, signal);
+      if (mayFold && isWiderThanTheStage($("world").offsetWidth))
+        await grow({ ...request(), fold: true }, signal);
     });
   }),
 );

@@ -1,0 +1,93 @@
+"""Trees as courses write them, and trees that fit a slide."""
+
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support import json_lines, truth_file
+from unbeatable import InputError, TicTacToe, explain, load_game
+from unbeatable.trees.notation import read_tree
+
+HOMEWORK = {
+    "tree_flat.txt": (8, [3, 7, 1]),
+    "tree_dict.txt": (8, [3, 7, 1]),
+    "tree_named_lists.txt": (6, [8]),
+    "tree_edges.txt": (6, [8]),
+    "tree_lines.txt": (5, [14]),
+    "tree_inf.txt": (4, [7]),
+    "fenced_tree.json": (3, None),
+    "tree_chance.txt": (6, []),
+}
+
+
+@pytest.mark.parametrize("name", HOMEWORK)
+def test_a_courses_tree_has_its_value_and_its_skipped_leaves(cli, name):
+    options = ["--prune"] * ("chance" not in name) + ["--branching", 2] * ("flat" in name)
+    (tree,) = json_lines(
+        cli("explain", "--tree", truth_file(f"files/{name}"), "--json", *options).out
+    )
+    skipped = [float(n["position"]) for n in tree["nodes"] if n["pruned"] and n["finished"]]
+    value, leaves = HOMEWORK[name]
+    assert (tree["value"], skipped) == (pytest.approx(value), skipped if leaves is None else leaves)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{'A': ['B', 'C'], 'B': [3, 5], 'C': [2, 9]}",
+        "A: B, C\nB: 3 5\nC: 2 9",
+        "A -> B\nA -> C\nB -> 3, 5\nC -> 2, 9",
+        "['A', ['B', 3, 5], ['C', 2, 9]]",
+        "[(A,B),(A,C),(B,3),(B,5),(C,2),(C,9)]",
+        '{"name":"A","children":[{"name":"B","children":[3,5]},{"name":"C","children":[2,9]}]}',
+    ],
+)
+def test_each_form_of_named_nodes_is_the_same_tree(text):
+    tree = explain(read_tree(text), prune=True)
+    found = [(node.name, node.value) for node in tree.nodes]
+    assert found == [("A", 3), ("B", 3), ("C", 2), (None, 3), (None, 5), (None, 2), (None, None)]
+
+
+def test_a_flat_list_keeps_its_one_level_and_names_the_option(cli):
+    run = cli("explain", "--tree", "[3,5,2,9]", "--json")
+    assert (json_lines(run.out)[0]["value"], "--branching" in run.err) == (9, True)
+    assert explain([3, 5, 2, 9], branching=2).value == 3
+    assert explain(list(range(12)), branching=[2, 3, 2]).value == 7
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("A: B\nB: C, 1\nC: B, 2", "'B' is under itself"),
+        ("A: B, C\nB: 1 2", "'C', a child of 'A', has no children"),
+        ("A: 1 2\nB: 3 4", "'A' and 'B' have no parent"),
+        ("[[1,000, 5], [2, 3]]", "thousands separator"),
+        ("[[(0.5, 3), (0.4, 5)], 2]", "add up to 0.9"),
+    ],
+)
+def test_what_is_no_tree_is_refused_by_name(text, words):
+    with pytest.raises(InputError, match=words):
+        explain(read_tree(text))
+
+
+def test_names_stay_text():
+    tree = explain({"<b>&": ['"];x', 1], '"];x': [2, 3]})
+    assert "<b>&" in "".join(ElementTree.fromstring(tree.render("svg")).itertext())
+    assert not re.search(r'(?<!\\)"\];x', tree.render("dot"))
+
+
+@pytest.mark.parametrize("game", ["tictactoe", "achi", "nim"])
+def test_folding_changes_no_value_and_loses_no_move(game):
+    start = load_game(game)
+    whole, folded = (explain(start, depth=1, fold=fold).nodes for fold in (False, True))
+    unfolded = {move: node.value for node in folded for move in [node.move, *node.mirrors]}
+    assert unfolded == {node.move: node.value for node in whole}
+
+
+def test_two_folded_levels_of_the_empty_board_fit_a_slide():
+    tree = explain(TicTacToe(), depth=2, fold=True)
+    picture = ElementTree.fromstring(tree.render("svg"))
+    scale = min(1280 / float(picture.get("width")), 720 / float(picture.get("height")))
+    sizes = [float(each.get("font-size")) for each in picture.iter() if each.get("font-size")]
+    assert (len(tree.nodes), min(sizes) * scale >= 12) == (1 + 3 + 12, True)

@@ -1,0 +1,202 @@
+"""The page with no server, from a plain static host and then from none. Run: make test-site"""
+
+import re
+import shutil
+import socket
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.audits.games import NODE, SOUND, python
+from tests.audits.samples import FAST_CS50, flat_bot
+from tests.support import PROJECT
+from tests.web.browsing import on_a_phone, visiting
+from tests.web.serving import hosting
+
+HASTY = (PROJECT / "examples/hasty_bot.py").read_text("utf-8")
+FIRST_FREE = "function bestMove(board) {\n  %s\n  return board.indexOf('');\n}"
+FIRST_FREE += "\nlet board = ['', '', '', '', '', '', '', '', ''], me = 'O', you = 'X';"
+
+
+def is_ready(user):
+    expect(user["html[data-engine=ready]"]).to_be_attached()
+
+
+def is_installed(user):
+    user.page.wait_for_function("navigator.serviceWorker.controller")
+
+
+def audit(user, source, seconds=30):
+    user["#audit"].evaluate("(button, seconds) => (button.dataset.seconds = seconds)", seconds)
+    user["#code"].fill(source)
+    user.press("#audit")
+    expect(user["#status.busy"]).to_be_attached()
+    expect(user["#status.busy"]).to_have_count(0, timeout=120_000)
+    return f"{user['#status'].inner_text()} {user['#bot-report'].text_content()}"
+
+
+def test_everything_works_with_the_host_stopped(browser, built):
+    def start(game):
+        user.press("#choose")
+        user.press(f'[data-game="{game}"]')
+        expect(user.page).to_have_url(re.compile(f"game={game}&(?!moves)"))
+
+    def follow_the_hint():
+        user.press("#hint")
+        user.sees("Hint: ")
+        move = re.search(r"Hint: (\S+)\.", user["#detail"].inner_text())[1]
+        user.pick(*move.split("-"))
+
+    with hosting(built) as host, visiting(browser, host.address, "phone") as user:
+        user.open()
+        is_installed(user)
+        session = user.page.context.new_cdp_session(user.page)
+        errors = session.send("Page.getInstallabilityErrors")["installabilityErrors"]
+        assert [each for each in errors if each["errorId"] != "in-incognito"] == []
+        host.process.kill()
+        user.open()
+        user.finish(lambda: user.press(user[".playable"].first))
+        user.sees("The engine wins")
+        user.press("#why")
+        user.sees("lost the game", "#finding")
+        user.press("nav [data-view=tree]")
+        expect(user[".node.chosen"].first).to_be_attached()
+        start("achi")
+        user.finish(follow_the_hint)
+        user.sees("You win!")
+        start("connect4")
+        user.finish(lambda: user.press(user[".playable"].first))
+        user.sees("The engine wins")
+        for game in user["#games button"].evaluate_all("all => all.map((it) => it.dataset.game)"):
+            if game not in ("connect4", "broken"):
+                start(game)
+                user.press("#hint")
+                user.sees("Hint: ")
+                user.press("[name=sides]:not(:checked):not([value=both])")
+                user.waits_for(1)
+        user.press("nav [data-view=bot]")
+        assert "can't lose" in audit(user, FAST_CS50)
+        user.forgive("net::ERR_", "fetching the script")
+
+
+@on_a_phone
+def test_the_board_is_played_before_python_comes_and_a_failed_download_is_retried(user):
+    user.page.route("**/python/*", lambda route: route.abort())
+    user.open()
+    user.pick("a1")
+    user.waits_for(2)
+    user.press("#why-switch")
+    user.sees("could not be downloaded", "#notice")
+    user.page.unroute("**/python/*")
+    expect(user[".cell .tag"]).to_have_count(7)
+    user.forgive("net::ERR_")
+
+
+@on_a_phone
+def test_the_game_outlasts_a_crash_of_the_engine(user):
+    user.open("game=nim&side=both")
+    is_ready(user)
+    user.page.workers[0].evaluate("setTimeout(() => { throw new Error('on purpose') })")
+    user.pick("c 4")
+    user.waits_for(1)
+    user.forgive("on purpose")
+
+
+def test_an_update_arrives_whole_and_keeps_the_game(browser, built, tmp_path):
+    site = shutil.copytree(built, tmp_path / "host") / "some/where"
+    (old,) = site.glob("v*")
+    with hosting(tmp_path / "host") as host, visiting(browser, host.address, "phone") as user:
+
+        def version_after_an_update():
+            user.page.evaluate("""async () => {
+              const { installing } = await (await navigator.serviceWorker.ready).update();
+              while (installing && !["activated", "redundant"].includes(installing.state))
+                await new Promise((resolve) => setTimeout(resolve, 50));
+            }""")
+            user.page.reload()
+            expect(user[".cell.taken"]).to_have_count(2)
+            names = user.page.evaluate("performance.getEntriesByType('resource').map(e => e.name)")
+            return {name.split("/")[5] for name in names if "/where/v" in name}
+
+        user.open("moves=b2,a1")
+        is_installed(user)
+        for file in site / "index.html", site / "sw.js":
+            file.write_text(file.read_text("utf-8").replace(old.name, "vnext"), "utf-8")
+        assert version_after_an_update() == {old.name}  # Its files are not there yet.
+        old.rename(site / "vnext")
+        assert version_after_an_update() == {"vnext"}
+        user.forgive("404")
+
+
+@on_a_phone
+def test_a_bot_is_beaten_marked_played_and_kept(user):
+    user.open("view=bot")
+    assert "can be beaten" in audit(user, HASTY)
+    user.sees("That loses")
+    user.press("#bot-later")
+    expect(user["#status"]).not_to_contain_text("That loses")
+    assert [each["id"] for each in Axe().run(user.page).response["violations"]] == []
+    assert "can be beaten" in audit(user, FAST_CS50.replace("max(", "min("))
+    expect(user["#listing mark"]).to_be_attached()
+    user.press("#bot-as-X")
+    user.sees("Your move, O")
+    user.page.reload()
+    expect(user["#code"]).to_have_value(FAST_CS50.replace("max(", "min("))
+
+
+@on_a_phone
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (python("poor"), "can be beaten"),
+        (NODE.replace("PICK", SOUND), "can't lose"),
+        (FIRST_FREE % "", "can be beaten"),
+    ],
+    ids=["a Python game", "a JavaScript game", "a JavaScript function"],
+)
+def test_each_kind_of_bot_gets_its_verdict(user, source, words):
+    user.open("view=bot")
+    assert words in audit(user, source)
+
+
+@on_a_phone
+def test_a_runaway_bot_is_stopped_with_its_cause_and_the_next_audit_works(user):
+    user.open("view=bot")
+    for source, seconds, cause in [
+        ("def move(board):\n    while True: pass", 0.5, "no answer"),
+        ("def move(board):\n    return max([board], key=move)", 30, "RecursionError"),
+        ("def move(board):\n    a = []\n    while True: a.append(bytearray(10**7))", 30, "memory"),
+        (FIRST_FREE % "while (true) {}", 0.5, "loops on and on"),
+        (flat_bot(), 30, "can't lose"),
+    ]:
+        assert cause in audit(user, source, seconds)
+
+
+@on_a_phone
+def test_pasted_code_reaches_neither_a_server_nor_the_pages_storage(user):
+    with socket.create_server(("127.0.0.1", 0)) as second:
+        second.setblocking(False)
+        address = f"127.0.0.1:{second.getsockname()[1]}"
+        tries = f"""
+          const found = [];
+          for (const attempt of [
+            () => WorkerGlobalScope.prototype.fetch.call(self, "http://{address}").catch(String),
+            () => import("http://{address}/a.js").catch(() => {{}}),
+            () => new WebSocket("ws://{address}"),
+            () => new EventSource("http://{address}"),
+            () => {{ const r = new XMLHttpRequest(); r.open("GET", "http://{address}"); r.send(); }},
+            () => found.push(localStorage.length),
+            () => found.push(indexedDB.open("a")),
+            () => found.push(caches.keys()),
+          ]) try {{ attempt(); }} catch {{}}
+          throw new Error(`reached ${{found.length}} from ${{self.origin}}`);"""
+        user.open("view=bot")
+        for source in (
+            FIRST_FREE % tries,
+            f"def move(board):\n    import js\n    js.eval({tries!r})",
+        ):
+            assert "reached 0 from null" in audit(user, source)
+        with pytest.raises(BlockingIOError):
+            second.accept()
+    user.forgive("Content Security Policy")
