@@ -27,7 +27,12 @@ ASK = """async ([route, fields, patience]) => {
 }"""
 # A browser's tools can't slow a worker, but a clock that runs four times as fast is the same to it.
 SLOW_DOWN = "const now = performance.now.bind(performance); performance.now = () => 4 * now(); 0"
-SEARCHES = {"connect4": "4 4 4 4 3 2 1", "mnk:7x4x4": "", "misere:5x4x4": "a1 e4 b1", "kalah:4x4": ""}
+SEARCHES = {
+    "connect4": "4 4 4 4 3 2 1",
+    "mnk:7x4x4": "",
+    "misere:5x4x4": "a1 e4 b1",
+    "kalah:4x4": "",
+}
 OPENINGS = 50
 
 
@@ -40,7 +45,9 @@ def start(page, address, site):
     for name in fetched:
         if (file := site / (name or "index.html")).is_file():
             sizes["python" in name or "engine.js" in name] += len(gzip.compress(file.read_bytes()))
-    print(f"Compressed, the page is {sizes[0] / 1e3:.0f} KB and the engine {sizes[1] / 1e6:.1f} MB.")
+    print(
+        f"Compressed, the page is {sizes[0] / 1e3:.0f} KB and the engine {sizes[1] / 1e6:.1f} MB."
+    )
     print(f"The engine is ready after {seconds:.1f} s.")
 
 
@@ -58,7 +65,9 @@ def kernels(ask):
     print_row(["each move of", "nodes", "native nodes", "time", "native", "ratio"], heading=True)
     for game, moves in SEARCHES.items():
         query = Query("solve", 10, game, moves=tuple(moves.split()))
-        native = json.loads(answer(query, Catalogue([]), OpeningSolver(memory=MEMORY, threads=1)).body)
+        native = json.loads(
+            answer(query, Catalogue([]), OpeningSolver(memory=MEMORY, threads=1)).body
+        )
         ours = ask("solve", game=game, moves=moves, time=10)
         assert (ours["outcome"], ours["plies"]) == (native["outcome"], native["plies"])
         times = ours["seconds"], native["seconds"]

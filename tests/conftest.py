@@ -42,7 +42,10 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=program,
+            args=["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"],
+        )
 
 
 @pytest.fixture

@@ -1,16 +1,20 @@
 """Every command in every game: it works, or says why it can't."""
 
+from importlib.util import find_spec
+
 import click
 import pytest
 
 from tests.support import PROJECT, json_lines
-from unbeatable import load_game
+from unbeatable import ChanceGame, load_game
 from unbeatable.audits import values
 from unbeatable.cli.main import program
+from unbeatable.core.chance import awaits_throw
 from unbeatable.games.registry import FAMILIES
 
 BUILT_IN = [family.example if family.needs_sizes else name for name, family in FAMILIES.items()]
 OWN = [str(PROJECT / f"examples/{name}.py") for name in ("sticks", "drop_three", "odd_coin")]
+OWN += [str(PROJECT / "examples/patent_race.py"), *["openspiel:nim"] * bool(find_spec("pyspiel"))]
 
 every_game = pytest.mark.parametrize("game", BUILT_IN + OWN, ids=lambda name: name.split("/")[-1])
 
@@ -25,6 +29,8 @@ def test_the_commands_agree_on_a_position(cli, game):
     start = load_game(game)
     move = next(iter(start.moves()))
     position, moves = start.play(move), ["--moves", start.notation(move)]
+    if awaits_throw(position):
+        position, moves = position.play(4), ["--moves", f"{moves[1]} 4"]
     legal = list(map(position.notation, position.moves()))
     for where in moves, [str(position)]:
         solved, tree, count = (
@@ -39,6 +45,7 @@ def test_the_commands_agree_on_a_position(cli, game):
     assert (played.code, "Hint: " in played.out, "Try again" in played.out) == (0, True, False)
     assert record("check", "--time", 0.1)["positions"] > 0
     assert record("games")["rules"]
+    assert record("match", "random", "--games", 2)["games"] == 2
     uci = cli("uci", "-g", game, stdin="isready")
     assert (uci.out == "readyok\n") == (game == "chess") != ("for chess only" in uci.err)
 
@@ -49,7 +56,8 @@ def test_an_audit_ends_in_a_verdict_in_every_game(cli, game, tmp_path, monkeypat
         monkeypatch.setattr(values, "_SOLVING_SECONDS", 0.0005)
     (bot := tmp_path / "bot.py").write_text("def move(position): return [*position.moves()][0]")
     run = cli("audit", bot, "-g", game, "--total-time", 0.5, "--json")
-    assert json_lines(run.out)[0]["verdict"] in ("beatable", "unproven", "unbeatable")
+    if "without chance" not in run.err or not isinstance(load_game(game), ChanceGame):
+        assert json_lines(run.out)[0]["verdict"] in ("beatable", "unproven", "unbeatable")
 
 
 def test_an_option_takes_the_same_kind_of_value_in_every_command():

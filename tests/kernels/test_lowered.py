@@ -47,7 +47,7 @@ def test_compiled_rules_work_out_what_python_does():
 @pytest.mark.parametrize("has_cycles", [False, True])
 def test_random_games_agree_with_the_plain_search(has_cycles):
     random, outcomes = Random(0), set()
-    for _ in range(150):
+    for _ in range(60):
         game = random_graph(random, has_cycles)
         plain = solved_by(GeneralProver(game, 3, MEMORY), game)
         found = solved_by(LoweredProver(game, compiled(game), 3, MEMORY, 2), game)

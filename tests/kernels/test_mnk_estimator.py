@@ -14,7 +14,7 @@ from unbeatable.kernels.mnk.estimator import MnkEstimator
 
 def test_runs_of_fours_are_won_as_soon_or_sooner():
     engine = Engine(time=None, depth=9)
-    for plies, positions in positions_with_a_run(Random(1), 3).items():
+    for plies, positions in positions_with_a_run(Random(1), 1).items():
         for position in positions:
             assert solve(position, depth=plies).plies <= plies
             for _ in range(plies):

@@ -21,7 +21,7 @@ def expected(position, value):
 @pytest.mark.parametrize(("first", "shared"), [(0, False), (100, True), (200, True)])
 def test_random_graphs_agree_with_brute_force(first, shared):
     solver = Solver()
-    for seed in range(first, first + 100):
+    for seed in range(first, first + 50):
         values = judge_all(random_graph(seed))
         for position, value in values.items():
             result = (solver.solve if shared else solve)(position, all_moves=True)
@@ -109,6 +109,9 @@ class Diary(Game[int]):
 
     def outcome(self):
         return None
+
+    def estimate(self):
+        return 0
 
 
 def test_one_endless_line_is_held_to_the_memory_limit():

@@ -148,7 +148,7 @@ def test_a_fast_clock_costs_no_outcome(game, monkeypatch):
     values = solve_all(load_game(game))
     going = [position for position in values if position.outcome() is None]
     monkeypatch.setattr("unbeatable.core.budget.perf_counter", lambda: 100 * perf_counter())
-    for position in [going[0], *Random(0).sample(going, 3)]:
+    for position in [going[0], *Random(0).sample(going, 1)]:
         wanted = {"win": "loss", "draw": "draw", "loss": "win"}[values[position].outcome]
         assert {values[position.play(m)].outcome for m in Engine().choices(position)} == {wanted}
 

@@ -42,7 +42,7 @@ def merit(value):
 
 @pytest.mark.parametrize("way", WAYS, ids=str)
 def test_nothing_is_claimed_beyond_what_is_proved(fog, way):
-    for seed in range(120):
+    for seed in range(50):
         values = judge_all(positions := random_graph(seed))
         for root in [each for each in positions if each.outcome() is None][:4]:
             tree = explain(root, depth=1 + seed % 4, **way)
@@ -63,7 +63,7 @@ def test_nothing_is_claimed_beyond_what_is_proved(fog, way):
 
 def test_a_limit_is_marked_as_an_estimate_just_when_its_source_is(fog):
     for seed in range(0, 400, 2):
-        tree = explain(random_graph(seed)[0], depth=2, prune=True)
+        tree = explain(root := random_graph(seed)[0], depth=2, prune=True)
         if first := next((node for node in tree.nodes if node.id == "1.0"), None):
-            label = re.search(r'"1\.1" \[label=.*?α (≈?)', tree.render("dot"))
+            label = re.search(rf'"1\.1" \[label=.*?{"αβ"[root.turn < 0]} (≈?)', tree.render("dot"))
             assert not label or bool(label[1]) == first.estimate

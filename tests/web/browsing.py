@@ -104,7 +104,9 @@ def middle(locator):
 
 @contextmanager
 def visiting(browser, address, device, **options):
-    with browser.new_context(**DEVICES[device], **options) as context:
+    with browser.new_context(
+        **DEVICES[device], **{"reduced_motion": "reduce"} | options
+    ) as context:
         context.set_default_timeout(30_000)
         yield (user := User(context.new_page(), address, device))
         user.check_width()

@@ -89,7 +89,7 @@ def test_moves_come_as_a_list_or_as_text(moves):
 
 def test_a_won_game_has_its_line_and_its_last_move():
     state = ask("position", moves="a1 a2 b1 b2 c1")
-    assert state["result"] == {"winner": "X", "margin": 1, "text": "X wins."}
+    assert state["result"] == {"winner": "X", "margin": 1, "text": "X wins.", "tally": ""}
     assert [
         at for at, cell in enumerate(state["board"]["cells"]) if cell and "decisive" in cell
     ] == [0, 1, 2]

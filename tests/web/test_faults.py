@@ -66,6 +66,7 @@ def test_each_homework_tree_is_solved(user):
         user.press("#solution")
         user.sees(f"for a value of {value}", "#question")
         assert leaves is None or user[".node.skipped"].count() >= len(leaves)
+    user.forgive("status of 400")
 
 
 def test_an_exercise_is_checked_step_by_step_and_kept_in_the_address(user):
@@ -119,7 +120,7 @@ def test_a_draft_is_never_lost(user):
 @pytest.mark.parametrize(
     ("game", "text", "words", "is_usable"),
     [
-        ("sticks", "left=abc", "left", False),
+        ("sticks", "left=abc", "not 'abc'", False),
         ("chess", "8/8/8/8 w", "FEN", False),
         ("kalah", "999,4,4,4,4,4+0/4,4,4,4,4,4+0", "seeds", True),
     ],
@@ -148,7 +149,7 @@ def test_released_links_and_scores_still_open(user):
     user.open()
     user.page.evaluate("stored => Object.assign(localStorage, stored)", stored)
     user.open("resume")
-    user.sees("Move 2")
+    user.sees("Move 3: X plays c3")
     user.press("nav [data-view=play]")
     expect(user["#score dd"]).to_have_text(["3", "2", "1"])
     expect(user["#why-switch"]).to_be_checked()

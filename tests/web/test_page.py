@@ -271,7 +271,7 @@ def test_the_tree_opens_pans_zooms_and_downloads(user):
         user.swipe([[(x - gap, y), (x + gap, y)] for gap in (30, 40, 50, 60)])
     else:
         user.page.mouse.wheel(0, -200)
-    expect(user["#world"]).to_have_attribute("style", re.compile(r"scale\(1\.[3-9]"))
+    expect(user["#world"]).to_have_attribute("style", re.compile(r"scale\((1\.[3-9]|2)"))
     assert centre.bounding_box()["width"] > 1.3 * width
     user.press("#zoom-fit")
     expect(user[".node"].last).to_be_in_viewport()

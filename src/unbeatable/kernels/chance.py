@@ -6,8 +6,7 @@ import numba
 import numpy as np
 
 from unbeatable.kernels.jit import kernel
-from unbeatable.search import value_iteration
-from unbeatable.search.value_iteration import Step
+from unbeatable.search.value_iteration import Step, deflate, sweep
 
 _WORDS, _FLOATS = numba.int64[::1], numba.float64[::1]
 
@@ -18,4 +17,4 @@ def _compiled(step: Step, last: Any) -> Step:
     return lambda *arrays: run(*(np.frombuffer(each, kinds[each.typecode]) for each in arrays))
 
 
-PASSES = _compiled(value_iteration.sweep, _WORDS), _compiled(value_iteration.deflate, _FLOATS)
+PASSES = _compiled(sweep, _WORDS), _compiled(deflate, _FLOATS)

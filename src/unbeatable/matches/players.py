@@ -1,5 +1,7 @@
 """The players of a match: a level of the engine, `random`, `mcts`, or someone's bot."""
 
+import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,16 +17,19 @@ from unbeatable.audits.submissions import Roster
 from unbeatable.core.budget import Budget, LimitError, UnaskedTime, checked_memory
 from unbeatable.core.chance import has_chance
 from unbeatable.core.contract import sample_positions, widest_score
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.search.mcts import MonteCarlo
 from unbeatable.solver.backends import backend_type
 from unbeatable.solver.engine import LOOKAHEAD, checked_level
 from unbeatable.solver.match import Match
 from unbeatable.solver.solver import Solver, solver_for_play
+from unbeatable.words import quoted
 
 Chooser = Callable[[Match[Any], Random], Any]
 """Gives a player's move, or raises `NoBotError` if its bot fails."""
 
+_NAMES = *LOOKAHEAD, "random", "mcts"
 _NO_ANSWER = Fault("timeout", "it gave no answer in time")
 
 _PLAYOUTS_DEPTH = 7
@@ -50,7 +55,7 @@ class Terms:
 
 
 def is_a_bot(name: str) -> bool:
-    return name.lower() not in (*LOOKAHEAD, "random", "mcts")
+    return name.lower() not in _NAMES
 
 
 @contextmanager
@@ -109,6 +114,8 @@ def _mcts(terms: Terms, seed: int) -> Chooser:
 
 @contextmanager
 def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
+    if name.isalpha() and not (os.path.exists(name) or shutil.which(name)):
+        raise InputError(f"there is no player {quoted(name)}; name a bot, or {', '.join(_NAMES)}")
     time = None if isinstance(terms.time, UnaskedTime) else terms.time
     roster = Roster(terms.start, terms.game, terms.options, Limits(time))
 

@@ -91,7 +91,8 @@ class Expectation(Generic[Move]):
         return [(move, score) for move, _, score in found]
 
     def best_moves(self) -> list[Move]:
-        if scores := self._exact_scores():
+        """All that are best; but from a lead just one, since an equal move may only go round."""
+        if (scores := self._exact_scores()) and scores[0][1] <= 0:
             return [move for move, score in scores if score >= scores[0][1] - TOLERANCE]
         return list(self.result().line[:1])
 
