@@ -32,7 +32,7 @@ def audit(user, source, seconds=30):
     user["#code"].fill(source)
     user.press("#audit")
     expect(user["#status.busy"]).to_be_attached()
-    expect(user["#status.busy"]).to_have_count(0, timeout=120_000)
+    expect(user["#status.busy"]).to_have_count(0, timeout=90_000)
     return f"{user['#status'].inner_text()} {user['#bot-report'].text_content()}"
 
 
@@ -137,12 +137,11 @@ def test_a_bot_is_beaten_marked_played_and_kept(user):
     user.press("#bot-later")
     expect(user["#status"]).not_to_contain_text("That loses")
     assert [each["id"] for each in Axe().run(user.page).response["violations"]] == []
-    assert "can be beaten" in audit(user, FAST_CS50.replace("max(", "min("))
     expect(user["#listing mark"]).to_be_attached()
     user.press("#bot-as-X")
     user.sees("Your move, O")
     user.page.reload()
-    expect(user["#code"]).to_have_value(FAST_CS50.replace("max(", "min("))
+    expect(user["#code"]).to_have_value(HASTY)
 
 
 @on_a_phone
@@ -158,6 +157,13 @@ def test_a_bot_is_beaten_marked_played_and_kept(user):
 def test_each_kind_of_bot_gets_its_verdict(user, source, words):
     user.open("view=bot")
     assert words in audit(user, source)
+
+
+@on_a_phone
+def test_the_audits_question_is_answered_on_the_page(user):
+    user.open("view=bot")
+    user["#options"].fill("bot.js:bestMove --marks O,X,nothing")
+    assert "bestMove is beatable" in audit(user, FIRST_FREE % "")
 
 
 @on_a_phone
@@ -185,7 +191,7 @@ def test_pasted_code_reaches_neither_a_server_nor_the_pages_storage(user):
             () => import("http://{address}/a.js").catch(() => {{}}),
             () => new WebSocket("ws://{address}"),
             () => new EventSource("http://{address}"),
-            () => {{ const r = new XMLHttpRequest(); r.open("GET", "http://{address}"); r.send(); }},
+            () => {{ const r = new XMLHttpRequest; r.open("GET", "http://{address}"); r.send(); }},
             () => found.push(localStorage.length),
             () => found.push(indexedDB.open("a")),
             () => found.push(caches.keys()),

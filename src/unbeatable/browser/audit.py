@@ -32,6 +32,9 @@ _PROGRAM_SECONDS, _FUNCTION_SECONDS = 40.0, 240.0
 """A program is run again for every line, so one that thinks for long is audited by its function."""
 
 _READS_INPUT = re.compile(r"\b(prompt|readline|process\.stdin)\b")
+_NOT_FOR_THE_PAGE = re.compile(
+    r"/bot/|JavaScriptError: | \(--[\w-]+ sets this limit\)|/lib/python[\w./]+, line \d+, in \w+\\n"
+)
 
 
 class _Recorder(Auditor):
@@ -50,16 +53,26 @@ class _Recorder(Auditor):
         return super()._judged(bot, sampler, walks)
 
 
-def audit_pasted(source: str, is_python: bool, call: str, seconds: float, sandbox: Any) -> str:
+def _read_options(text: str) -> tuple[str | None, Options]:
+    """A function's name and a convention, from the words that an audit's question suggests."""
+    name, *rest = re.split(r"(?:^|\s)--(call|board|marks|numbering)[ =]", text)
+    if not (found := re.fullmatch(r"(?:bot\.\w+:)?([\w.]*)", name.strip())):
+        raise InputError("Give a function's name, or --call, --board, --marks or --numbering.")
+    values = (re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()) for value in rest[1::2])
+    options = Options(**dict(zip(rest[::2], values, strict=True)))
+    options.check(TicTacToe())
+    return found[1] or None, options
+
+
+def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandbox: Any) -> str:
     """The audit as JSON. `sandbox` has JavaScript's part: see `auditor.js`."""
     start, path = TicTacToe(), Path("/bot/bot.py" if is_python else "/bot/bot.js")
     path.parent.mkdir()
     path.write_text(source, "utf-8")
     limits = Limits(min(seconds, MOVE_SECONDS), MEGABYTES)
     workspace = BrowserWorkspace(limits, Guard(sandbox.megabytes, MEGABYTES), sandbox.play)
-    options = Options(call or None)
     try:
-        options.check(start)
+        name, options = _read_options(given)
     except InputError as error:
         return json.dumps({"error": str(error)})
 
@@ -74,9 +87,9 @@ def audit_pasted(source: str, is_python: bool, call: str, seconds: float, sandbo
             javascript.sandbox = sandbox
             outline = javascript.as_python(json.loads(sandbox.outline()))
             path.with_suffix(".py").write_text(outline, "utf-8")
-        return FileBot("Your bot", path.with_suffix(".py"), None, start, None, options, workspace)
+        return FileBot("Your bot", path.with_suffix(".py"), name, start, None, options, workspace)
 
-    if call or not (is_a_python_game(path) if is_python else _READS_INPUT.search(source)):
+    if given or not (is_a_python_game(path) if is_python else _READS_INPUT.search(source)):
         return _report(*audited(function(), _FUNCTION_SECONDS), is_python)
     host = Host([JAVASCRIPT], doubt=doubt_about([path]))
     launch = partial(HOSTS[".py"], path) if is_python else lambda _: host
@@ -118,11 +131,11 @@ def _report(audit: Audit, moves: dict[str, list[str]], is_python: bool) -> str:
     ]
     report = {
         "verdict": audit.verdict,
-        "headline": headline(audit),
+        "headline": headline(audit).replace("Your bot:", "Your bot's ", 1),
         "parts": [[kinds[type(part)], getattr(part, "text", part)] for part in parts],
         "line": audit.suspect.line if audit.suspect else int(lines[-1]) if lines else None,
         "loss": min(losses, key=lambda loss: len(loss["moves"]), default=None),  # type: ignore[arg-type]
         "sides": [name for name, side in audit.sides.items() if side.positions and not side.fault],
         "moves": moves,
     }
-    return json.dumps(report).replace("/bot/", "").replace("JavaScriptError: ", "")
+    return _NOT_FOR_THE_PAGE.sub("", json.dumps(report))

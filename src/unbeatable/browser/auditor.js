@@ -5,7 +5,7 @@ import { startPython } from "./python.js";
 
 const [SIGINT, SIGNAL_MS, BEAT_MS] = [2, 50, 500];
 
-export async function audit({ files, source, isPython, call, seconds }, port) {
+export async function audit({ files, source, isPython, options, seconds }, port) {
   let [lastBeat, lastSignal] = [0, 0];
   const beat = () => {
     if (performance.now() < lastBeat + BEAT_MS) return;
@@ -42,7 +42,7 @@ audit_pasted`);
         runSync,
         sandbox.play,
       );
-    const given = [source, isPython, call, seconds, sandbox];
+    const given = [source, isPython, options, seconds, sandbox];
     const isAsync = canWait && !isPython;
     port.postMessage({
       report: isAsync ? await auditPasted.callPromising(...given) : auditPasted(...given),

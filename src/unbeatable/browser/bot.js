@@ -60,8 +60,8 @@ document
         html(
           "label",
           { class: "field" },
-          "Its call (--call), if the audit asks for that",
-          html("input", { id: "call", placeholder: "best_move(board, me)", ...typing }),
+          "A function's name or options, if the audit asks for them",
+          html("input", { id: "options", placeholder: "--marks O,X,nothing", ...typing }),
         ),
         button("audit", "primary", "Audit it"),
         html(
@@ -87,7 +87,7 @@ function isPython(source) {
 }
 
 function save() {
-  remember("bot", { version: 1, source: $("code").value, call: $("call").value });
+  remember("bot", { version: 1, source: $("code").value, options: $("options").value });
 }
 
 async function show(moves, signal, more = {}) {
@@ -177,7 +177,7 @@ async function audit(signal) {
   tell("Auditing", "Starting the sandbox.", true);
   const seconds = Number($("audit").dataset.seconds ?? MOVE_SECONDS);
   const found = await auditInSandbox(
-    { source, isPython: isPython(source), call: $("call").value.trim(), seconds },
+    { source, isPython: isPython(source), options: $("options").value.trim(), seconds },
     signal,
     onNews,
   );
@@ -190,14 +190,14 @@ async function audit(signal) {
 views.set("bot", async (signal) => {
   const saved = recall("bot");
   $("code").value ||= saved?.source ?? "";
-  $("call").value ||= saved?.call ?? "";
+  $("options").value ||= saved?.options ?? "";
   $("title").textContent = "Tic-tac-toe";
   if (report) return showLoss(plies, signal);
   await show([], signal);
   return tell("Is your bot unbeatable?", "Paste its code, and see every line played.");
 });
 
-for (const id of ["code", "call"]) $(id).addEventListener("input", save);
+for (const id of ["code", "options"]) $(id).addEventListener("input", save);
 $("code").addEventListener("drop", async (event) => {
   const [file] = event.dataTransfer.files;
   if (!file) return;

@@ -1,6 +1,7 @@
 """Stand-ins for the libraries that the package imports and a browser lacks."""
 
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any, cast
 from unicodedata import combining, east_asian_width
@@ -51,5 +52,6 @@ def stand_in(with_numpy: bool) -> None:
     modules = cast(dict[str, Any], sys.modules)
     modules.update(dict.fromkeys([*_UNUSED, *(f"numba.core.{n}" for n in _IN_NUMBA)], _Unused))
     modules["rich.cells"] = _Cells
+    vars(time).setdefault("thread_time", time.perf_counter)
     if with_numpy:
         modules.update(numpy=arrays, mmap=_Mmap)
