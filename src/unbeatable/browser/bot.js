@@ -79,6 +79,7 @@ let report = null;
 let plies = 0;
 
 function isPython(source) {
+  if (/^\s*def \w+\(.*\).*:/m.test(source)) return true;
   const count = (signs) => source.match(signs)?.length ?? 0;
   return (
     count(/^\s*(def |elif |from \S+ import |import \w+$|print\()|:\s*$/gm) >

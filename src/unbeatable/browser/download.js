@@ -4,7 +4,7 @@ import { html } from "../dom.js";
 import { SIZES } from "./built.js";
 
 const bar = html("progress", { id: "loading", "aria-label": "Loading the engine", hidden: "" });
-document.body.append(bar);
+document.querySelector("header").append(bar);
 
 async function bytesOf(name, onMore) {
   const reply = await fetch(new URL(`../python/${name}`, import.meta.url));

@@ -46,6 +46,7 @@ function showDraft() {
 
 function showProblem(cause) {
   $("problem").textContent = cause ? sentence(cause) : "";
+  if (document.activeElement === $("written")) $("problem").scrollIntoView({ block: "nearest" });
 }
 
 /** A side that was chosen to move stays so, whatever is painted afterwards. */
