@@ -97,7 +97,7 @@ def copy(source, target):
 def pack_python(work, folder):
     shutil.copytree(compiled_kernels(), work / "app/unbeatable/browser/wasm")
     subprocess.run(["node", Path(__file__).with_name("bytecode.js"), work], check=True)
-    for file in work / "app.zip", work / "library.zip", *(PYODIDE / name for name in FROM_PYODIDE):
+    for file in *work.glob("*.zip"), *(PYODIDE / name for name in FROM_PYODIDE):
         copy(file, folder / file.name)
     lock = json.loads((PYODIDE / "pyodide-lock.json").read_text("utf-8"))
     (folder / "lock.json").write_text(json.dumps(lock | {"packages": {}}), "utf-8")

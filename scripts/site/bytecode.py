@@ -22,13 +22,15 @@ def add(archive, name, content):
 
 
 def add_compiled(archive, name, source, home):
-    code = compile(source, f"{home}/{name}", "exec", dont_inherit=True)
+    optimize = 0 if home == "/app" else 2  # Only our own docstrings are ever shown.
+    code = compile(source, f"{home}/{name}", "exec", dont_inherit=True, optimize=optimize)
     add(archive, f"{name}c", MAGIC_NUMBER + UNCHECKED + marshal.dumps(code))
 
 
-with ZipFile("/work/app.zip", "w") as app:
+with ZipFile("/work/app.zip", "w") as engine, ZipFile("/work/audits.zip", "w") as audits:
     for path in sorted(filter(Path.is_file, APP.rglob("*"))):
         name, content = path.relative_to(APP).as_posix(), path.read_bytes()
+        app = audits if name.startswith("unbeatable/audits/") else engine
         if path.suffix != ".py" or name.startswith("games/"):
             add(app, name, content)
         else:

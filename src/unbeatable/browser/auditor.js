@@ -14,6 +14,7 @@ export async function audit({ files, source, isPython, options, seconds }, port)
   };
   try {
     const pyodide = await startPython(files);
+    pyodide.unpackArchive(files["audits.zip"], "zip", { extractDir: "/app" });
     pyodide.FS.writeFile("/lib/whole.zip", new Uint8Array(files["python_stdlib.zip"]));
     const auditPasted = pyodide.runPython(`
 import signal, sys

@@ -10,7 +10,7 @@ from unbeatable.core.budget import Budget, watched_by
 MEMORY = 128
 """The megabytes for the tables, which a phone can spare."""
 
-_SECONDS_BETWEEN_CHECKS = 0.03
+_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 class _AbandonedError(BaseException):

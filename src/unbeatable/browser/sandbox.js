@@ -42,7 +42,7 @@ export async function auditInSandbox(bot, signal, onNews) {
   try {
     const [code, files] = await Promise.all([
       bundled(new URL("auditor.js", import.meta.url)),
-      download([...FILES, "python_stdlib.zip"], (bytes) => bytes),
+      download([...FILES, "audits.zip", "python_stdlib.zip"], (bytes) => bytes),
     ]);
     signal.throwIfAborted();
     await new Promise((resolve) => {

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import wraps
+from functools import lru_cache, wraps
 from inspect import isfunction
 from math import fsum
 from random import Random
@@ -45,16 +45,24 @@ class ChanceGame(Game[Move]):
     def _hook_throws(self) -> list[tuple[Move, float]]:
         if not (given := self.chances()):
             return []
-        pairs = list(given.items() if isinstance(given, Mapping) else given)
+        pairs = tuple(given.items() if hasattr(given, "items") else given)
         try:
-            odds = [float(probability) for _, probability in pairs]
+            odds = _checked(*[probability for _, probability in pairs])
+        except InputError as fault:
+            raise GameError(f"in {self}, the probabilities of chances() {fault}") from None
         except (TypeError, ValueError):
             raise GameError(
                 f"in {self}, chances() must give pairs of an outcome and its probability"
             ) from None
-        if pairs and (fault := fault_in(odds)):
-            raise GameError(f"in {self}, the probabilities of chances() {fault}")
-        return [(outcome, p) for (outcome, _), p in zip(pairs, odds, strict=True) if p]
+        return [(pair[0], p) for pair, p in zip(pairs, odds, strict=True) if p]
+
+
+@lru_cache
+def _checked(*probabilities: Any) -> list[float]:
+    """One throw's probabilities as floats. Most games have only a few kinds of throw."""
+    if (odds := list(map(float, probabilities))) and (fault := fault_in(odds)):
+        raise InputError(fault)
+    return odds
 
 
 def fault_in(probabilities: list[float]) -> str | None:

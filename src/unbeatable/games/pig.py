@@ -44,20 +44,22 @@ class Pig(ChanceGame[str | int]):
         return ["roll", "hold"]
 
     def play(self, move: str | int, /) -> Self:
-        new, turn = type(self), self.turn
-        if move == "roll":
-            return new(self.goal, self.bank, self.rival, self.total, True, turn=turn)
-        if move == "hold":
-            return new(self.goal, self.rival, self.bank + self.total, turn=turn.other)
-        if move == 1:
-            return new(self.goal, self.rival, self.bank, turn=turn.other)
-        return new(self.goal, self.bank, self.rival, self.total + int(move), turn=turn)
+        # A solve makes millions of these, and a frozen dataclass's constructor is slow.
+        fields = self.__dict__.copy()
+        fields["rolling"] = is_a_roll = move == "roll"
+        if move == "hold" or move == 1:
+            fields["bank"], fields["turn"] = self.rival, self.turn.other
+            fields["rival"], fields["total"] = self.bank + (move != 1) * self.total, 0
+        elif not is_a_roll:
+            fields["total"] += move
+        object.__setattr__(child := object.__new__(type(self)), "__dict__", fields)
+        return child
 
     def outcome(self) -> int | None:
         return self.turn if self.bank + self.total >= self.goal else None
 
-    def key(self) -> tuple[int, int, int, bool]:
-        return self.bank, self.rival, self.total, self.rolling
+    def key(self) -> int:
+        return self.total << 21 | self.bank << 11 | self.rival << 1 | self.rolling
 
     def estimate(self) -> float:
         """A race between two normal distributions, if the turn's points were banked now."""

@@ -24,9 +24,9 @@ from unbeatable.search.transposition import DeepSize
 Step = Callable[..., float]
 """`sweep` or `deflate`, in Python or compiled."""
 
-_GOAL = TOLERANCE / 10
+_GOAL = TOLERANCE / 2
 _NOISE = 1e-13
-_NODE_BYTES, _EDGE_BYTES = 190, 16
+_NODE_BYTES, _EDGE_BYTES = 150, 18
 _MANY_EDGES = 20_000
 """With more than these, compiled sweeps repay the time that they take to load."""
 _SWEEPS_BETWEEN_CHECKS = 16
@@ -41,7 +41,7 @@ def sweep(order: Any, spans: Any, edges: Any, odds: Any, high: Any, chosen: Any)
     widest = 0.0
     for node in order:
         at = 2 * node
-        if high[at] + high[at + 1] > _NOISE:
+        if high[at] + high[at + 1] > _GOAL / 2:
             ours, theirs, best = -inf, inf, 0
             if odds[spans[at]]:
                 ours = theirs = 0.0
@@ -122,7 +122,7 @@ class ValueIteration(Generic[Move]):
             if self.score(position) is not None or position.key() in self._numbers:
                 return
             self._root = position
-            self._path = [(-1, iter([(self._number(position), position)]))]
+            self._path = [(-1, iter([(self._add(position, position.key()), position)]))]
         try:
             self._list(budget)
         except OutOfMemoryError:
@@ -135,10 +135,10 @@ class ValueIteration(Generic[Move]):
         """Depth-first search, which leaves the positions in postorder."""
         path, spans = self._path, self._spans
         while path:
-            budget.count()
             for node, position in path[-1][1]:
                 if not spans[2 * node + 1]:
                     path.append((node, iter(self._expand(node, position))))
+                    budget.count()
                     break
             else:
                 if (node := path.pop()[0]) >= 0:
@@ -147,15 +147,16 @@ class ValueIteration(Generic[Move]):
     def _expand(self, node: int, position: Game[Move]) -> list[tuple[int, Game[Move]]]:
         """Write a node's edges, and return its children that are yet to be expanded."""
         edges, spans, turn = self._edges, self._spans, checked_turn(position)
-        throws = position._hook_throws() or [(move, 0.0) for move in position.moves()]
-        if not throws:
+        throws = position._hook_throws()
+        if not (moves := [move for move, _ in throws] or list(position.moves())):
             raise no_moves_error(position)
-        spans[2 * node], fresh = len(edges), []
-        for move, probability in throws:
-            child = position.play(move)
-            number = self._number(child)
+        self._odds.extend([probability for _, probability in throws] or [0] * len(moves))
+        spans[2 * node], fresh, known = len(edges), [], self._numbers.get
+        for child in map(position.play, moves):
+            key = child.key() if child.outcome() is None else _key_of(child)
+            if (number := known(key)) is None:
+                number = self._add(child, key)
             edges.append(2 * number + (child.turn != turn))
-            self._odds.append(probability)
             if not spans[2 * number + 1]:
                 fresh.append((number, child))
         spans[2 * node + 1] = len(edges)
@@ -163,20 +164,20 @@ class ValueIteration(Generic[Move]):
             raise OutOfMemoryError
         return fresh
 
-    def _number(self, position: Game[Move]) -> int:
-        count, key = len(self._numbers), _key_of(position)
-        if (number := self._numbers.setdefault(key, count)) == count:
-            self._chosen.append(0)
-            if (outcome := position.outcome()) is None:
-                self._spans.extend((0, 0))
-                self._high.extend((inf, inf))
-            else:
-                score = score_of(final_rank(position, outcome, self._max_score))
-                self._widest = max(self._widest, abs(score))
-                self._spans.extend((-1, -1))
-                self._high.extend((score, -score))
-            if count % 1024 == 0:
-                self._node_bytes = _NODE_BYTES + DeepSize().of(key)
+    def _add(self, position: Game[Move], key: Hashable) -> int:
+        """Give a new position its number."""
+        number = self._numbers[key] = len(self._numbers)
+        self._chosen.append(0)
+        if (outcome := position.outcome()) is None:
+            self._spans.extend((0, 0))
+            self._high.extend((inf, inf))
+        else:
+            score = score_of(final_rank(position, outcome, self._max_score))
+            self._widest = max(self._widest, abs(score))
+            self._spans.extend((-1, -1))
+            self._high.extend((score, -score))
+        if number % 1024 == 0:
+            self._node_bytes = _NODE_BYTES + DeepSize().of(key)
         return number
 
     def _iterate(self, budget: Budget) -> None:
