@@ -3,9 +3,14 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+# Many tests start a process, which should not have to compile the source again.
+PYTEST := $(BIN)/python -m compileall -q src && \
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+TEST_GAMES := tictactoe examples/sticks.py examples/drop_three.py \
+	$(addprefix tests/web/odd_games.py:,Markup Pictured Broken)
 NEW_SCRIPTS := $(addprefix src/unbeatable/page/,transport.js board/die.js views/practice.js)
 
-.PHONY: play serve site test test-site lint bench pictures book clean
+.PHONY: play serve site test test-slow test-site test-wine lint bench pictures book clean
 
 play: .venv/.has-package
 	@$(BIN)/unbeatable play $(ARGS)
@@ -16,12 +21,19 @@ serve: .venv/.has-package
 site: .venv/.has-chess node_modules/.installed
 	$(BIN)/python -m scripts.site $(if $(filter no,$(CHESS)),--no-chess) $(GAMES)
 
-# The site's own tests. ARGS="tests/web/test_page.py" runs the page's tests against it too.
-test-site: .venv/.has-test node_modules/.installed
-	$(BIN)/python -m pytest --site tests/web/test_site.py $(ARGS)
-
 test: .venv/.has-test
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/.has-test
+	$(PYTEST) -m slow $(ARGS)
+
+# ARGS="tests/web/test_page.py tests/web/test_faults.py" runs the page's tests on the app too.
+test-site: .venv/.has-test node_modules/.installed
+	$(BIN)/python -m scripts.site --into build/host/some/where $(TEST_GAMES)
+	$(PYTEST) --site tests/web/test_site.py $(ARGS)
+
+test-wine: .venv/.has-package
+	bash scripts/wine.sh $(ARGS)
 
 lint: .venv/.has-lint node_modules/.installed
 	$(BIN)/ruff check .

@@ -2,17 +2,10 @@ import pytest
 
 from tests.support import PROJECT
 from tests.web.browsing import DEVICES, visiting
-from tests.web.serving import GAMES, build_site, hosting, serving
+from tests.web.serving import BUILT, GAMES, hosting, serving
 
 OWN = [PROJECT / "examples/sticks.py", PROJECT / "examples/drop_three.py"]
 OWN += [f"{GAMES}:{name}" for name in ("Markup", "Pictured", "Broken")]
-
-
-@pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    """The folder that a static host would serve."""
-    build_site(folder := tmp_path_factory.mktemp("host"), "tictactoe", *OWN)
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +13,7 @@ def host(request):
     """What the page comes from: the server, or with --site a static host."""
     is_static = request.config.option.site
     with (
-        hosting(request.getfixturevalue("built"))
+        hosting(BUILT)
         if is_static
         else serving("tictactoe", *OWN, "--time", 1.5)
     ) as running:

@@ -14,6 +14,8 @@ import psutil
 from tests.support import PROJECT
 
 GAMES = PROJECT / "tests/web/odd_games.py"
+BUILT = PROJECT / "build/host"
+"""`make test-site` builds the app here, under a sub-path."""
 
 
 class Reply(NamedTuple):
@@ -69,17 +71,9 @@ def serving(*arguments, program=("-m", "unbeatable"), **options):
             process.kill()
 
 
-def build_site(folder, *games):
-    """Build the site into `folder`, under a sub-path, and return its own folder."""
-    site = folder / "some/where"
-    command = [sys.executable, "-m", "scripts.site", "--into", site, *games]
-    subprocess.run(command, check=True, cwd=PROJECT)
-    return site
-
-
 @contextmanager
 def hosting(folder, port=0):
-    """A plain static server for a folder from `build_site`."""
+    """A plain static server for `BUILT`, or for a copy of it."""
     command = [sys.executable, "-um", "http.server", "-b", "127.0.0.1", "-d", folder, str(port)]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     with subprocess.Popen(command, **options) as process:

@@ -12,7 +12,7 @@ from tests.audits.games import NODE, SOUND, python
 from tests.audits.samples import FAST_CS50, flat_bot
 from tests.support import PROJECT
 from tests.web.browsing import on_a_phone, visiting
-from tests.web.serving import hosting
+from tests.web.serving import BUILT, hosting
 
 HASTY = (PROJECT / "examples/hasty_bot.py").read_text("utf-8")
 FIRST_FREE = "function bestMove(board) {\n  %s\n  return board.indexOf('');\n}"
@@ -36,7 +36,7 @@ def audit(user, source, seconds=30):
     return f"{user['#status'].inner_text()} {user['#bot-report'].text_content()}"
 
 
-def test_everything_works_with_the_host_stopped(browser, built):
+def test_everything_works_with_the_host_stopped(browser):
     def start(game):
         user.press("#choose")
         user.press(f'[data-game="{game}"]')
@@ -48,7 +48,7 @@ def test_everything_works_with_the_host_stopped(browser, built):
         move = re.search(r"Hint: (\S+)\.", user["#detail"].inner_text())[1]
         user.pick(*move.split("-"))
 
-    with hosting(built) as host, visiting(browser, host.address, "phone") as user:
+    with hosting(BUILT) as host, visiting(browser, host.address, "phone") as user:
         user.open()
         is_installed(user)
         session = user.page.context.new_cdp_session(user.page)
@@ -103,8 +103,8 @@ def test_the_game_outlasts_a_crash_of_the_engine(user):
     user.forgive("on purpose")
 
 
-def test_an_update_arrives_whole_and_keeps_the_game(browser, built, tmp_path):
-    site = shutil.copytree(built, tmp_path / "host") / "some/where"
+def test_an_update_arrives_whole_and_keeps_the_game(browser, tmp_path):
+    site = shutil.copytree(BUILT, tmp_path / "host") / "some/where"
     (old,) = site.glob("v*")
     with hosting(tmp_path / "host") as host, visiting(browser, host.address, "phone") as user:
 
