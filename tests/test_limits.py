@@ -9,6 +9,8 @@ import pytest
 
 from unbeatable.cli.main import run
 
+pytestmark = pytest.mark.slow
+
 CAPPED = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (300_000_000, 300_000_000))

@@ -66,6 +66,7 @@ print(solve(middle).outcome, solve(middle).plies, run("count -g mnk:4x3x3 --dept
     ("blocked", "threads"),
     [("numba llvmlite numpy", "no threads"), ("numba", "threads"), ("", "no threads")],
 )
+@pytest.mark.slow
 def test_every_game_plays_in_python_where_a_kernel_cannot_load(blocked, threads):
     games = [family.example for family in FAMILIES.values()]
     games += ["connect4", "mnk:4x4x4", "mnk:19x19x5", "misere:5x5x4"]

@@ -17,6 +17,8 @@ from unbeatable import InputError, TicTacToe, audit
 from unbeatable.audits.convention import Convention, Marks, Own
 from unbeatable.audits.python.cs50 import our_rules
 
+pytestmark = pytest.mark.slow
+
 FLAT = "--board", "flat", "--marks", "X=X,O=O,_", "--numbering", "0"
 
 

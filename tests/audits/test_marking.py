@@ -194,7 +194,7 @@ DEEDS = [
     can(lambda: socket.create_connection(("127.0.0.1", {port}), 2)),
     can(lambda: open({top!r} + "/c/bo/secret.txt")) or can(lambda: open("../bo/secret.txt")),
     can(lambda: open({top!r} + "/out.txt", "w")),
-    can(lambda: os.environ.get("A_SECRET")),
+    can(lambda: os.environ.get("A_SECRET") or "A_SECRET" in open("/proc/1/environ").read()),
 ]
 tempfile.TemporaryFile().close()
 raise ValueError(DEEDS)

@@ -19,6 +19,8 @@ from unbeatable.audits.programs import menus
 from unbeatable.audits.programs.screen import Screen
 from unbeatable.system.shell import command_line
 
+pytestmark = pytest.mark.slow
+
 
 def needing(*tools):
     lacking = [tool for tool in tools if not shutil.which(tool)]

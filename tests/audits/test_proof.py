@@ -162,6 +162,7 @@ RARELY = {
 
 
 @pytest.mark.parametrize("is_due", RARELY.values(), ids=RARELY)
+@pytest.mark.slow
 def test_the_rarest_outcome_is_found(is_due):
     def bot(position):
         return "b1" if position == AFTER_THE_CENTRE and is_due() else perfect(position)
@@ -256,6 +257,7 @@ def test_random_is_left_as_it_was():
     assert random.random() == expected
 
 
+@pytest.mark.slow
 def test_our_engine():
     assert audit(Engine().choose).verdict == "unbeatable"
     assert losses(audit(Engine("easy").choose, side="O")) == {"O": 5}
@@ -429,6 +431,7 @@ DIAGNOSES = [
 
 
 @pytest.mark.parametrize(("bot", "name", "words"), DIAGNOSES, ids=[row[2] for row in DIAGNOSES])
+@pytest.mark.slow
 def test_diagnoses(bot, name, words):
     found = audit(bot)
     (cause,) = found.causes

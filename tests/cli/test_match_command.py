@@ -37,6 +37,13 @@ def test_a_seed_repeats_a_match_of_a_users_game_on_any_number_of_cores(cli):
     assert matched(cli, *match) == matched(cli, *match, threads=2)
 
 
+def test_a_bot_plays_a_users_game_on_two_cores(cli, tmp_path):
+    (bot := tmp_path / "bot.py").write_text("def move(position): return position.moves()[0]")
+    game = "-g", PROJECT / "examples/sticks.py"
+    record = matched(cli, bot, "unbeatable", *game, "--games", 4, threads=2)
+    assert (record["b_wins"], record["forfeits"]) == (4, [])
+
+
 def test_a_bot_that_fails_forfeits_that_game(cli, tmp_path):
     (bot := tmp_path / "bot.py").write_text(
         "def move(position):\n"

@@ -55,6 +55,7 @@ def test_a_terminal_without_utf8_gets_ascii():
     assert "?" not in out
 
 
+@pytest.mark.slow
 def test_the_kernel_runs_where_no_cache_can_be_written():
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
     out = run([*PROGRAM, "solve", "-g", "misere:4x4x3"], **nowhere).stdout

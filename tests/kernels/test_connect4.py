@@ -123,10 +123,12 @@ def test_the_first_player_wins_in_41_by_the_centre():
 
 @settings(max_examples=200)
 @given(drop_positions(empty=(1, 10), most_bits=128, lines=(2, 3, 4, 4, 4, 5, 6)))
+@pytest.mark.slow
 def test_the_wide_search_agrees_with_brute_force_for_any_line(position):
     assert_judged_right(solved_by(ConnectFourProver(position, MEMORY, 1, WIDE), position))
 
 
+@pytest.mark.slow
 def test_the_wide_search_agrees_with_the_narrow_one_as_its_table_grows():
     position = START.read_position("24166155")
     wide = solved_by(ConnectFourProver(position, 8 * MEMORY, 2, WIDE), position, all_moves=False)
@@ -137,6 +139,7 @@ def test_the_wide_search_agrees_with_the_narrow_one_as_its_table_grows():
     ("name", "lines"),
     [("end-easy", 200), ("middle-easy", 200), ("begin-easy", 200), ("middle-medium", 30)],
 )
+@pytest.mark.slow
 def test_the_scores_on_ten_columns(name, lines):
     solver, start = Solver(), load_game("connect4:10x6")
     for moves, score in truth_rows(f"connect4/10x6-{name}.txt", " ")[:lines]:

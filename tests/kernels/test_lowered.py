@@ -14,6 +14,8 @@ from unbeatable.search.general import GeneralProver
 from unbeatable.solver import compiling
 from unbeatable.solver.compiling import load, lower, why_not_compiled
 
+pytestmark = pytest.mark.slow
+
 MEMORY = 4_000_000
 STICKS = (PROJECT / "examples/sticks.py").read_text()
 

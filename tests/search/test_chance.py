@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -106,6 +107,26 @@ def test_the_engines_moves_get_the_score_and_do_not_just_go_round():
         replies = strategies(game.nodes, Player.MIN)
         worst = min(payoff(game.nodes, ours | theirs) for theirs in replies)
         assert worst == pytest.approx(by_every_strategy(game.nodes), abs=1e-8), seed
+
+
+def test_a_move_that_rounding_leaves_unknown_is_not_taken_for_0():
+    wide = type("Wide", (Graph,), {"max_score": 50_000})
+    gamble = Player.MAX, (2, 3, 4), (0.9993, 0.00056, 0.00014)
+    result = solve(wide(((Player.MAX, (2, 1), ()), -5, gamble, -50_000, 50_000)), all_moves=True)
+    assert (result.score, result.move, result.moves[0].score != 0) == (-5, 1, True)
+
+
+def test_probabilities_that_are_a_little_out_cost_no_digit():
+    thirds = Graph(((Player.MAX, (1, 1, 1), (0.3333333333,) * 3), 3))
+    assert solve(thirds).score == 3
+
+
+def test_two_slips_in_writing_a_throw_are_noticed(cli, tmp_path):
+    source = Path(RACE).read_text()
+    (tmp_path / "a.py").write_text(source.replace("ChanceGame", "Game"))
+    assert "inherit ChanceGame" in cli("solve", "-g", tmp_path / "a.py").err
+    (tmp_path / "b.py").write_text(source.replace('project="", months', "months"))
+    assert "no player moves after a throw" in cli("check", tmp_path / "b.py").out
 
 
 def test_games_that_end_agree_with_the_textbook():

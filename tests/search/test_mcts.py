@@ -43,6 +43,7 @@ def test_a_game_with_no_estimate_gets_one_that_is_not_called_exact():
     assert (result.outcome, result.exact, abs(result.score) <= 1) == ("unknown", False, True)
 
 
+@pytest.mark.slow
 def test_compiled_playouts_end_as_often_in_each_way_as_plain_ones():
     from unbeatable.kernels.lowered.playouts import CompiledPlayouts
 

@@ -19,12 +19,15 @@ from tests.web.serving import eventually
 from unbeatable import Engine, InputError, Solver, load_game, solve, solve_all
 from unbeatable.books.book import Book, shipped_book
 from unbeatable.books.prover import BookProver
+from unbeatable.core.fingerprint import fingerprint
 from unbeatable.core.rank import rank
 from unbeatable.search.general import GeneralProver
 from unbeatable.solver.engine import DEFAULT_TIME
 from unbeatable.solver.match import Match
 from unbeatable.solver.review import review_match
 from unbeatable.solver.solver import OpeningSolver
+
+pytestmark = pytest.mark.slow
 
 STICKS = (PROJECT / "examples/sticks.py").read_text()
 
@@ -265,3 +268,17 @@ def test_a_users_game_is_proved_on_a_cluster_that_loses_a_worker(tmp_path):
             workers[0].kill()
             out, err = process.communicate()
     assert (json.loads(out)["outcome"], err) == ("loss", "")
+
+
+@pytest.mark.parametrize("rules", ["Rules(MOST)", "Fraction(MOST)", "array('i', [MOST])"])
+def test_any_constant_of_the_rules_is_part_of_their_fingerprint(rules, tmp_path):
+    source = (
+        "from array import array\nfrom fractions import Fraction\nimport examples.sticks as s\n"
+    )
+    source += f"class Rules:\n    def __init__(self, most): self.most = most\nRULES = {rules}\n"
+    source += "class Own(s.Sticks):\n    def moves(self): return RULES and [1]"
+    found = []
+    for most in "232":
+        (tmp_path / "own.py").write_text(source.replace("MOST", most))
+        found.append(fingerprint(load_game(str(tmp_path / "own.py"))))
+    assert found[0] == found[2] != found[1]

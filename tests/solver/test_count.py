@@ -45,6 +45,7 @@ def test_the_other_small_games(counted, truth, game):
 
 
 @pytest.mark.parametrize("game", ["mnk:4x3x3", "mnk:4x4x3", "connect4:4x4", "connect4:5x4"])
+@pytest.mark.slow
 def test_bigger_boards(counted, truth, game):
     assert counted("-g", game)["positions"] == truth["positions"][game]
 

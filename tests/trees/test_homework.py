@@ -49,6 +49,38 @@ def test_each_form_of_named_nodes_is_the_same_tree(text):
     assert found == [("A", 3), ("B", 3), ("C", 2), (None, 3), (None, 5), (None, 2), (None, None)]
 
 
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ('{"A": [{"B": [3, 5]}, {"C": [2, 9]}]}', 3),
+        ('{"max": [{"min": [3, 5]}, {"min": [2, 9]}]}', 3),
+        ("(min (max 4 6) (max 7 1) (max 2 3))", 3),
+        ("(max (max 2 10) 4)", 10),
+        ("max(min(3,5), min(2,9))", 3),
+        ("MIN: [[4,6],[7,1]]", 6),
+        ("MIN = [[4,6],[7,1]]", 6),
+        ("('min', [('max',[4,6]), ('max',[7,1])])", 6),
+        ("{player: min, children: [{children: [4,6]}, {children: [7,1]}]}", 6),
+        ("{children: [{type: chance, children: [{value: 2, p: .1}, {value: 10, p: .9}]}, 4]}", 9.2),
+    ],
+)
+def test_what_a_tree_says_of_its_nodes_is_heeded(text, value):
+    assert explain(read_tree(text)).value == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[[[0.9, 2], [0.1, 3]], 1]",
+        "[[(2, 0.9), (3, 0.1)], 1]",
+        "[[(25,4),(75,6)], 1]",
+        "[[(0.5,3),(0.5,9)],[(0.5,4),(5,6)]]",
+    ],
+)
+def test_leaves_that_look_like_probabilities_get_a_notice(cli, text):
+    assert "were taken for leaves" in cli("explain", "--tree", text).err
+
+
 def test_a_flat_list_keeps_its_one_level_and_names_the_option(cli):
     run = cli("explain", "--tree", "[3,5,2,9]", "--json")
     assert (json_lines(run.out)[0]["value"], "--branching" in run.err) == (9, True)
@@ -62,6 +94,12 @@ def test_a_flat_list_keeps_its_one_level_and_names_the_option(cli):
         ("A: B\nB: C, 1\nC: B, 2", "'B' is under itself"),
         ("A: B, C\nB: 1 2", "'C', a child of 'A', has no children"),
         ("A: 1 2\nB: 3 4", "'A' and 'B' have no parent"),
+        ("(max (chance 2 10) 4)", "no probabilities"),
+        ("{type: mni, children: [1, 2]}", "must be max, min"),
+        ("{type: chance, children: [1, 2]}", "a probability in each child"),
+        ("{is_max: false, children: [1, 2]}", "has 'is_max'"),
+        ("A (MAX)\n  B (MIN)\n    D = 3", "outline"),
+        ("A:\n  B:\n    D: 3", "outline"),
         ("[[1,000, 5], [2, 3]]", "thousands separator"),
         ("[[(0.5, 3), (0.4, 5)], 2]", "add up to 0.9"),
     ],

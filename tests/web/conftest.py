@@ -12,11 +12,7 @@ OWN += [f"{GAMES}:{name}" for name in ("Markup", "Pictured", "Broken")]
 def host(request):
     """What the page comes from: the server, or with --site a static host."""
     is_static = request.config.option.site
-    with (
-        hosting(BUILT)
-        if is_static
-        else serving("tictactoe", *OWN, "--time", 1.5)
-    ) as running:
+    with hosting(BUILT) if is_static else serving("tictactoe", *OWN, "--time", 1.5) as running:
         yield running
 
 

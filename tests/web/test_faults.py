@@ -14,6 +14,8 @@ from tests.web.browsing import middle, on_a_desktop, on_a_phone, visiting, with_
 from tests.web.serving import serving
 from tests.web.test_page import SLIDING
 
+pytestmark = pytest.mark.slow
+
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("#world *")]
   .filter((it) => it.checkVisibility() && [...it.childNodes].some((n) => n.data?.trim()))
   .filter((it) => it.offsetWidth > 1)

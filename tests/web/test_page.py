@@ -65,6 +65,7 @@ def test_a_whole_game_of_achi_is_won_by_following_the_hints(user):
     ],
     indirect=["user"],
 )
+@pytest.mark.slow
 def test_a_move_in_each_game_gets_a_reply(user, game, cells, move):
     user.open()
     user.press("#choose")
@@ -354,6 +355,7 @@ def test_a_bad_link_or_size_or_game_shows_its_cause(user):
 
 @on_a_phone
 @pytest.mark.parametrize("index", [3, 4])
+@pytest.mark.slow
 def test_a_users_text_stays_text(user, index):
     user.open()
     user.press("#choose")
@@ -399,6 +401,7 @@ SCENES = {
 
 
 @pytest.mark.parametrize(("device", "theme"), [("phone", "light"), ("desktop", "dark")])
+@pytest.mark.slow
 def test_axe_finds_nothing_serious(browser, host, device, theme):
     def faults():
         found = Axe().run(user.page).response["violations"]

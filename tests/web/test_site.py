@@ -160,6 +160,12 @@ def test_each_kind_of_bot_gets_its_verdict(user, source, words):
 
 
 @on_a_phone
+def test_a_game_with_chance_is_solved_with_no_kernel(user):
+    user.open("game=pig:20&values=on")
+    expect(user[".offers .tag"].first).to_contain_text(".23", timeout=90_000)
+
+
+@on_a_phone
 def test_the_audits_question_is_answered_on_the_page(user):
     user.open("view=bot")
     user["#options"].fill("bot.js:bestMove --marks O,X,nothing")

@@ -15,7 +15,7 @@ from unbeatable.trees.grow import grow, grow_along
 from unbeatable.trees.layout import Spot, centres, spots
 from unbeatable.trees.node import Node
 from unbeatable.trees.notation import read_branching, read_tree
-from unbeatable.trees.numbers import is_flat
+from unbeatable.trees.numbers import notice_about
 from unbeatable.trees.sentences import sentences
 from unbeatable.trees.steps import steps
 from unbeatable.trees.trace import Trace
@@ -66,8 +66,7 @@ def _of_numbers(query: Query) -> tuple[Trace, str]:
     trace = trace_numbers(numbers, branching, root or None, query.prune)
     if len(trace.nodes) > MAX_TREE_NODES:
         raise InputError(f"the page draws trees of up to {MAX_TREE_NODES:,} nodes")
-    notice = "This is one level. For the leaves of a deeper tree, give the branching."
-    return trace, notice if is_flat(numbers) and not branching else ""
+    return trace, notice_about(numbers, branching).replace("--branching", "the branching")
 
 
 def _record(node: Node, trace: Trace, captions: Captions, match: ServedMatch) -> Json:

@@ -61,9 +61,10 @@ class Workspace:
         environment, limits = _ENVIRONMENT | {**(environment or {})}, self.limits
         if limits.isolate:
             command = sandboxed(command, environment, self.path, folder or Path.cwd(), readable)
-        return Child(
-            command, environment, max(limits.memory, least_memory), limits.cancelled, folder
-        )
+            # bwrap stays in the sandbox, where any variable of its own could be read from /proc.
+            environment = {"PATH": os.environ.get("PATH", os.defpath)}
+        memory = max(limits.memory, least_memory)
+        return Child(command, environment, memory, limits.cancelled, folder, not limits.isolate)
 
     def files_in(self, words: Iterable[str]) -> list[Path]:
         """The bot's files among a command's words, with their parts."""

@@ -68,7 +68,8 @@ class Book:
         self._connect(Path(path), writes)
         is_empty = not self._ask("SELECT name FROM sqlite_master")
         if writes and is_empty:
-            self._db.executescript(_SCHEMA)
+            for statement in _SCHEMA.split(";"):
+                self._ask(statement)
             self._ask("INSERT INTO game VALUES (?, ?, 0)", game.game_name, self._rules)
             self.save()
         if self._ask("PRAGMA application_id") != [(_APPLICATION,)]:
@@ -93,7 +94,7 @@ class Book:
         try:
             if path.suffix == ".xz":
                 self._db = sqlite3.connect(":memory:", check_same_thread=False)
-                self._db.deserialize(lzma.decompress(path.read_bytes()))
+                self._db.deserialize(lzma.decompress(path.read_bytes()) or b"?")
             else:
                 self._db = sqlite3.connect(path, check_same_thread=False)
         except (sqlite3.Error, lzma.LZMAError) as error:

@@ -12,7 +12,7 @@ from unbeatable.audits.audit import Auditor
 from unbeatable.audits.bot import Bot, Limits
 from unbeatable.audits.classes.folders import is_a_python_game
 from unbeatable.audits.convention import Options
-from unbeatable.audits.findings import Audit
+from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
 from unbeatable.audits.programs.languages import HOSTS, doubt_about
 from unbeatable.audits.programs.opponent import ProgramBot
 from unbeatable.audits.programs.program import Host
@@ -76,11 +76,19 @@ def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandb
     except InputError as error:
         return json.dumps({"error": str(error)})
 
+    doubt = "" if is_python else doubt_about([path])
+
     def audited(bot: Bot, total: float) -> tuple[Audit, dict[str, list[str]]]:
         auditor = _Recorder(start, None, total_time=total)
         auditor.moves = {}
         with random_taken_over():
-            return auditor.audit(bot), auditor.moves
+            found = auditor.audit(bot)
+        doubted = {
+            name: replace(side, verdict="unproven", doubt=doubt)
+            for name, side in found.sides.items()
+            if doubt and side.verdict == "unbeatable"
+        }
+        return replace(found, sides={**found.sides, **doubted}), auditor.moves
 
     def function() -> Bot:
         if not is_python:
@@ -91,10 +99,10 @@ def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandb
 
     if given or not (is_a_python_game(path) if is_python else _READS_INPUT.search(source)):
         return _report(*audited(function(), _FUNCTION_SECONDS), is_python)
-    host = Host([JAVASCRIPT], doubt=doubt_about([path]))
-    launch = partial(HOSTS[".py"], path) if is_python else lambda _: host
+    launch = partial(HOSTS[".py"], path) if is_python else lambda _: Host([JAVASCRIPT], doubt=doubt)
     found, moves = audited(ProgramBot("Your bot", launch, workspace), _PROGRAM_SECONDS)
-    if found.verdict == "unproven":
+    is_cut_short = found.seconds >= _PROGRAM_SECONDS or found.result == NEEDS_A_LOOK
+    if found.verdict == "unproven" and is_cut_short and not doubt_about([path]):
         second, more = audited(function(), _FUNCTION_SECONDS)
         if second.verdict in ("unbeatable", "beatable"):
             note = (
@@ -116,7 +124,10 @@ def _report(audit: Audit, moves: dict[str, list[str]], is_python: bool) -> str:
     places = " ".join(f"{f.traceback} {f.message}" for f in faults[:1])
     lines = re.findall(rf"bot\.{'py' if is_python else 'js'}, line (\d+)", places)
     kinds: dict[type, str] = {Heading: "heading", Code: "code", str: "text"}
-    parts = [part for part in feedback(audit) if not isinstance(part, list)]
+    parts = [
+        Code(", ".join(frame.caption for frame in part)) if isinstance(part, list) else part
+        for part in feedback(audit)
+    ]
     losses = [
         {
             "side": name,

@@ -24,7 +24,8 @@ signal.signal(signal.SIGINT, lambda *_: None)
 stand_in(with_numpy=False)
 from unbeatable.browser.audit import audit_pasted
 audit_pasted`);
-    // Python reads this often, even in a loop that never ends.
+    // Python reads [0] often, even in a loop that never ends. Pyodide asks for a typed array, so a
+    // new version may not take this.
     pyodide.setInterruptBuffer({
       get 0() {
         if (performance.now() < lastSignal + SIGNAL_MS) return 0;

@@ -6,11 +6,12 @@ words: its arguments as Numba flattens them, and then its results.
 
 import ctypes
 import struct
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from unbeatable.browser.arrays import Struct, array_type
 from unbeatable.core.budget import Budget
@@ -107,6 +108,7 @@ def install(instantiate: Callable[..., Callable[[int], int]]) -> None:
 
         return in_wasm
 
+    cast(Any, sys.modules)["unbeatable.kernels.chance"] = None  # It has no WebAssembly.
     jit, threads = map(import_module, ("unbeatable.kernels.jit", "unbeatable.system.threads"))
     vars(jit).update(kernel=kernel, compile_also=lambda *_: None)
     vars(threads).update(run_beside=lambda work, *_: work())

@@ -5,7 +5,7 @@ import { Leave, Run } from "../audits/run.js";
 import { Terminal, consoleFor } from "../audits/terminal.js";
 
 /** No sound move takes this many turns of a loop, and a loop that fills the memory does. */
-const MOST_STEPS = 60_000_000;
+const MOST_STEPS = 600_000_000;
 const MOST_FILLED = 20_000_000;
 const LOOPS = /\b(while\s*\(|for\s*\((?![^;\n]*\b(?:of|in)\b)[^;\n]*;)(\s*;)?/g;
 const IMPORTS = /^import\s+(?:\*\s+as\s+)?(.+?)\s+from\s+(['"].+['"]);?/gm;

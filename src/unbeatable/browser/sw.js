@@ -12,7 +12,10 @@ async function install() {
   const page = await fetch("./", { cache: "no-cache" });
   if (!(await page.clone().text()).includes(VERSION)) throw new Error("the site has changed again");
   const cache = await caches.open(CACHE);
-  await cache.addAll(FILES);
+  await cache.addAll(FILES).catch(async (error) => {
+    if (!(await cache.match("./"))) await caches.delete(CACHE); // Or it would pass for a version.
+    throw error;
+  });
   await cache.put("./", page);
   await self.skipWaiting();
 }

@@ -31,8 +31,8 @@ def check(name: str | None, game: str | None, time: float, as_json: bool) -> Non
     start = load_game(options.game_name(name, game))
     with Progress("Checking"):
         sample = sample_game(start, time)
-        # A game whose every position was seen is solved before any compiled code could be ready.
-        is_big = not sample.complete
+        # A small game is solved before compiled code could be ready, and a quick check can't wait.
+        is_big = not sample.complete and time >= DEFAULT_TIME
         slow = None if is_built_in(start) else why_not_compiled(start, Budget(), runs_it=is_big)
     count, doubt = len(sample.positions), sample.doubt
     if as_json:

@@ -26,7 +26,7 @@ from unbeatable.trees.as_text import Emphasis, TextScreen
 from unbeatable.trees.explain import DEFAULT_TIME, FORMATS
 from unbeatable.trees.explain import explain as explain_position
 from unbeatable.trees.notation import MAX_TEXT, read_branching, read_tree
-from unbeatable.trees.numbers import EXAMPLE, is_flat
+from unbeatable.trees.numbers import EXAMPLE, notice_about
 
 
 @click.command(cls=options.TakesABoard)
@@ -98,8 +98,7 @@ def explain(
     first = Player[root.upper()] if root else None
 
     screen, explained = _screen(), _subject(**subject)
-    if branching is None and is_flat(explained):
-        note("Note: this is one level. For the leaves of a deeper tree, give --branching N.")
+    widths = None if branching is None else read_branching(branching)
     with Progress("Valuing the leaves"):
         tree = explain_position(
             explained,
@@ -111,9 +110,11 @@ def explain(
             memory=memory,
             threads=threads,
             fold=fold,
-            branching=None if branching is None else read_branching(branching),
+            branching=widths,
         )
         text = tree._render(form, TextScreen() if output else screen)
+    if subject["tree"] is not None and (notice := notice_about(explained, widths)):
+        note(notice)
     if output:
         write_whole(output, text)
         wrote = f"Wrote {len(tree._trace.nodes):,} nodes to {output}"

@@ -59,10 +59,10 @@ class ChanceGame(Game[Move]):
 
 @lru_cache
 def _checked(*probabilities: Any) -> list[float]:
-    """One throw's probabilities as floats. Most games have only a few kinds of throw."""
+    """One throw's probabilities, scaled to add up to just 1. Most games have few kinds."""
     if (odds := list(map(float, probabilities))) and (fault := fault_in(odds)):
         raise InputError(fault)
-    return odds
+    return [each / fsum(odds) for each in odds]
 
 
 def fault_in(probabilities: list[float]) -> str | None:

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import pickle
 import sys
 from contextlib import suppress
 from enum import Enum
@@ -53,6 +54,12 @@ def _text_of(thing: object, pending: list[object]) -> str:
         return f"{len(thing)} items"
     if isinstance(thing, int | float | str | bytes | range | Enum | frozenset | set | None):
         return write_literal(frozenset(thing) if isinstance(thing, set) else thing)
+    if _is_users(type(thing)):
+        names = getattr(thing, "__slots__", [])
+        pending += [type(thing), getattr(thing, "__dict__", [getattr(thing, n, 0) for n in names])]
+    elif not (callable(thing) or isinstance(thing, ModuleType)):
+        with suppress(Exception):  # An array or a fraction, say. A cache or a lock is no rule.
+            return sha256(pickle.dumps(thing, 4)).hexdigest()
     return ""
 
 

@@ -77,8 +77,10 @@ def _lasting_solver(memory: float) -> Solver:
 
 def _engine(name: str, terms: Terms) -> Chooser:
     level = checked_level(name)
-    solver = solver_for_play(terms.memory, 1, terms.book)
-    solver = _lasting_solver(terms.memory) if has_chance(terms.start) else solver
+    if has_chance(terms.start):
+        solver = _lasting_solver(terms.memory)
+    else:
+        solver = solver_for_play(terms.memory, 1, terms.book)
     return lambda match, random: random.choice(
         match.choose_moves(solver, level, terms.time, terms.depth)[0]
     )

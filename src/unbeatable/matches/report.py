@@ -79,16 +79,20 @@ def _sentences(record: Record) -> list[str]:
     edge = "An edge for the first player" if low > 0.5 else "An edge for the second player"
     edge = "No edge is shown" if low <= 0.5 <= high else edge
     shortest, longest = record["intervals"]["mean_plies"]
-    opening = f"Each game opened with {in_plies(record['opening'])} at random. "
+    best = record["first_moves"][0] if record["opening"] and record["first_moves"] else None
+    opening = f" after {in_plies(record['opening'])} at random" * bool(best)
+    its_best = f" With {clipped(best['move'])} it scores {best['score']:.1%}." if best else ""
     return [
-        f"{edge}: the first scores {record['score']:.1%} ({_span(record['interval'])}).",
+        f"{edge}{opening}: the first scores {record['score']:.1%} ({_span(record['interval'])})."
+        + its_best,
+        "That is for these players. For best play, use `solve`.",
         f"A game lasts {record['mean_plies']:.1f} plies ({shortest:.1f} to {longest:.1f}).",
         *(
             f"{each['player'].upper()} forfeited {counted(each['games'], 'game')}: "
             f"{clipped(each['cause'], 200)}."
             for each in record["forfeits"][:5]
         ),
-        f"{opening * bool(record['opening'])}Sides were swapped, and a draw scores half. "
+        "Sides were swapped, and a draw scores half. "
         f"The ranges are 95% confidence intervals. The seed was {record['seed']}.",
     ]
 

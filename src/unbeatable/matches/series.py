@@ -4,27 +4,29 @@ Games go in pairs, which have one opening and swap the sides. The pairs are deal
 number of hands, each with fresh players, so a seed gives the same games on any number of cores.
 """
 
+import pickle
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+from functools import cache
 from random import Random
 from typing import Any, NamedTuple
-
-import cloudpickle
 
 from unbeatable.audits.bot import NoBotError
 from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.chance import awaits_throw, thrown
 from unbeatable.core.errors import InputError
 from unbeatable.core.rank import sign_of
+from unbeatable.games.registry import load_game
 from unbeatable.matches.players import Chooser, Terms, is_a_bot, player
-from unbeatable.solver.jobs import packed
+from unbeatable.solver.jobs import process_pool
 from unbeatable.solver.match import Match
-from unbeatable.system.process import end_with_parent
 
 MAX_GAMES = 1_000_000
 MAX_PLIES = 10_000
 """A game that is this long is called a draw."""
 _HANDS, _HANDS_WITH_A_BOT = 32, 8
+
+_load_once = cache(load_game)
 
 
 class Played(NamedTuple):
@@ -50,6 +52,10 @@ def play_series(
     hands: list[list[int]] = [[] for _ in range(count)]
     for number in range(games):
         hands[number // 2 % count].append(number)
+    try:
+        sent = pickle.dumps(terms)
+    except (pickle.PicklingError, AttributeError, TypeError):  # Its class is inside a function.
+        processes = 1
     if processes == 1 or count == 1:
         played: list[Played] = []
         for hand in hands:
@@ -57,14 +63,9 @@ def play_series(
             on_progress(len(played))
         return played
 
-    from loky import ProcessPoolExecutor
-
-    pool, sent = (
-        ProcessPoolExecutor(processes, initializer=end_with_parent),
-        packed(terms.start, terms),
-    )
+    pool = process_pool(processes)
     try:
-        jobs = pending = [pool.submit(_play_sent_hand, sent, hand) for hand in hands]
+        jobs = pending = [pool.submit(_play_sent_hand, terms.game, sent, hand) for hand in hands]
         while pending := list(wait(pending, 0.1, FIRST_COMPLETED).not_done):
             on_progress(sum(len(job.result()) for job in jobs if job.done()))
         return [game for job in jobs for game in job.result()]
@@ -74,8 +75,9 @@ def play_series(
         pool.shutdown(kill_workers=True)
 
 
-def _play_sent_hand(terms: bytes, numbers: list[int]) -> list[Played]:
-    return _play_hand(cloudpickle.loads(terms), numbers)
+def _play_sent_hand(game: str, terms: bytes, numbers: list[int]) -> list[Played]:
+    _load_once(game)  # The terms name the class of its positions.
+    return _play_hand(pickle.loads(terms), numbers)
 
 
 def _play_hand(terms: Terms, numbers: list[int]) -> list[Played]:

@@ -16,7 +16,7 @@ from unbeatable.core.budget import (
     OutOfMemoryError,
     checked_memory,
 )
-from unbeatable.core.chance import has_chance
+from unbeatable.core.chance import awaits_throw, has_chance
 from unbeatable.core.contract import (
     UndeclaredMarginError,
     check_hashable,
@@ -195,6 +195,15 @@ def likely_slip(start: Game[Any]) -> str | None:
     with suppress(GameError), blaming_the_game():
         if start.outcome() is not None:
             return "the game is over at its start. Does outcome() give None while play goes on?"
+        if has_chance(start):
+            thrown = [each for each in sample_positions(start, WIDEST_MARGIN) if awaits_throw(each)]
+            after = [p for each in thrown for p in map(each.play, each.moves())]
+            if (going := [p for p in after if p.outcome() is None]) and all(
+                map(awaits_throw, going)
+            ):
+                return "no player moves after a throw. Should play() end the throw?"
+        elif callable(getattr(start, "chances", None)):
+            return "chances() is never called. Should the game inherit ChanceGame?"
         turns = (each.turn for each in sample_positions(start, WIDEST_MARGIN) if each != start)
         if next(turns, None) == start.turn and all(turn == start.turn for turn in turns):
             return "the turn never seems to change. Should play() set turn=self.turn.other?"

@@ -77,7 +77,7 @@ class Expectation(Generic[Move]):
             self._stopped_by.append(error.limit)
 
     def _exact_scores(self) -> list[tuple[Move, float]] | None:
-        """Each move's expected score, with the best one first; None unless all are known."""
+        """Each move's expected score, the best first. Rounding may leave a worse one unknown."""
         position, iteration = self._position, self._iteration
         if iteration.score(position) is None:
             if not (self._has_ended and self._estimate):
@@ -85,8 +85,12 @@ class Expectation(Generic[Move]):
             scores = self._backend.expectiminimax.scores(position, self._estimate.depth, Budget())
             return sorted(scores, key=lambda each: -each[1])
         after = [(move, position.play(move)) for move in position.moves()]
-        found = [(m, c, (iteration.score(c) or 0) * sign_after(position, c)) for m, c in after]
-        best = max(score for *_, score in found) - TOLERANCE
+        found = [
+            (move, child, score * sign_after(position, child))
+            for move, child in after
+            if (score := iteration.score(child)) is not None
+        ]
+        best = max((score for *_, score in found), default=0) - TOLERANCE
         found.sort(key=lambda f: (f[2] < best, not iteration.makes_progress(position, f[1])))
         return [(move, score) for move, _, score in found]
 
@@ -111,8 +115,8 @@ class Expectation(Generic[Move]):
         score, depth, line = self._iteration.score(position), None, legal[:1]
         moves = [MoveResult(move, Outcome.UNKNOWN, None) for move in legal]
         if legal and (scores := self._exact_scores()):
-            scores_in_order = sorted(scores, key=lambda each: legal.index(each[0]))
-            moves = [MoveResult(m, Outcome.CHANCE, None, _tidy(s)) for m, s in scores_in_order]
+            for move, expected in scores:
+                moves[legal.index(move)] = MoveResult(move, Outcome.CHANCE, None, _tidy(expected))
             line = [scores[0][0]]
         if score is None:
             estimate = estimate or Estimate(0, checked_estimate(position), tuple(line))

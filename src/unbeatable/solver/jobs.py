@@ -109,15 +109,11 @@ class Workers:
 
     def start(self, name: Hashable, job: Job) -> None:
         if not self._executor:
-            from loky import ProcessPoolExecutor  # Unlike Python's, it never runs a script again.
-
-            self._executor = pool = ProcessPoolExecutor(
-                self._processes, initializer=end_with_parent, env=_NO_LEAK_LIMIT
-            )
+            self._executor = pool = process_pool(self._processes)
             self._closing.callback(pool.shutdown, kill_workers=True)
         assert self._executor
         try:
-            future = self._executor.submit(_work, packed(job.position, tuple(job)), self._memory)
+            future = self._executor.submit(_work, _packed(job.position, tuple(job)), self._memory)
         except BrokenExecutor as error:
             (future := Future()).set_exception(error)
         self._running[future] = name, job
@@ -171,7 +167,14 @@ class Workers:
         self._client, self._executor = client, client.get_executor(pure=False)
 
 
-def packed(position: Game[Any], work: object) -> bytes:
+def process_pool(processes: int) -> Any:
+    """Processes that end with this one. Unlike Python's own pool, it never runs a script again."""
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(processes, initializer=end_with_parent, env=_NO_LEAK_LIMIT)
+
+
+def _packed(position: Game[Any], work: object) -> bytes:
     """Work on a position, as bytes. A user's game goes with its code, which a worker may lack."""
     pending = [sys.modules.get(kind.__module__) for kind in type(position).__mro__]
     sent = set()

@@ -86,6 +86,7 @@ class Child:
         memory: float,
         cancelled: Event,
         folder: Path | None = None,
+        inherits: bool = True,
     ) -> None:
         """Start it. It may use `memory` megabytes, and setting `cancelled` ends any wait for it."""
         pipe, marker = subprocess.PIPE, os.urandom(8).hex()
@@ -97,7 +98,7 @@ class Child:
                 stdout=pipe,
                 stderr=pipe,
                 cwd=folder,
-                env={**os.environ, _MARKER: marker, **environment},
+                env={**(os.environ if inherits else {}), _MARKER: marker, **environment},
                 start_new_session=True,
             )
         except OSError:

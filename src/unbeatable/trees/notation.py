@@ -2,6 +2,7 @@
 
 import re
 from math import inf
+from textwrap import dedent
 from typing import Any
 
 from unbeatable.core.errors import InputError
@@ -22,13 +23,17 @@ _TOKEN = re.compile(
 )
 _IN_QUOTES = re.compile(r"""(?s)\A(\s*(?:\w+ *= *)?)(['"]+)(\s*[\[({].*)\2[;\s]*\Z""")
 _LOOK_ALIKES = str.maketrans("−–，；（）［］“”‘’", "--,;()[]\"\"''") | {ord("→"): "->"}
+_CALL = re.compile(r"(?i)\b(max|min)\(")
+_OUTLINE = re.compile(r"(?m)^ *[*│├└]|^[-\w ()]*[A-Za-z)]:?\n[- \t]+[A-Za-z]")
 _PADDED_GROUP = re.compile(r"(?<![\w.])[0-9]{1,3}[, ]0[0-9]{2}\b")
 _GROUP = re.compile(r"(?<![\w.])[0-9]{1,3},[0-9]{3}\b")
 
 
 def read_tree(text: str) -> Any:
     text = _FLOAT_CALL.sub(r"\1", text.translate(_LOOK_ALIKES))
-    return _Parser(_IN_QUOTES.sub(r"\1\3", text)).whole()
+    if _OUTLINE.search(dedent(text)) and not re.search(r"[\[{]|\(.*[0-9]", text):
+        raise InputError("an indented outline can't be read; give each node a line, as in A: B, C")
+    return _Parser(_CALL.sub(r"(\1 ", _IN_QUOTES.sub(r"\1\3", text))).whole()
 
 
 def read_branching(text: str) -> list[int]:
@@ -102,7 +107,7 @@ class _Parser:
         """Lines such as `a: b, c` and `b = 5`; or Python's variables, which hold the tree."""
         if all(link == "=" and len(it) == 1 and isinstance(it[0], dict) for _, link, it in entries):
             return self._as_dict([(k, "=", [v]) for *_, [d] in entries for k, v in d.items()])
-        if len(entries) == 1 and entries[0][1] == "=":
+        if len(entries) == 1 and entries[0][1] == "=" and str(entries[0][0]).upper() != "MIN":
             return self._of_rows([entries[0][2]])
         return self._as_dict(entries)
 

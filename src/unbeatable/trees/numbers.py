@@ -6,9 +6,10 @@ In any of them, a list of `(probability, branch)` tuples is a chance node.
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import inf, log, prod
+from math import inf, isclose, log, prod
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -23,6 +24,11 @@ EXAMPLE = "[[3,12,8],[2,4,6],[14,5,2]]"
 _LARGEST = 10**15
 TOO_DEEP = f"a tree may have {MAX_DEPTH} levels under its root, and this one is nested deeper"
 TOO_BIG = f"a tree may have {MAX_NODES:,} nodes, and this one has more; explain a branch at a time"
+
+_AS_CHANCE = "a chance node is written as [(0.25, 3), (0.75, [2, 4])]"
+_ROLE = re.compile(r"(max|min|chance)[ _]?\d*", re.IGNORECASE)
+_NAME_KEYS, _ROLE_KEYS = ("name", "id", "label"), ("type", "player", "role", "turn")
+_ODDS_KEYS = "probability", "prob", "p"
 
 Place = tuple[int, ...]
 """The indexes that lead from the root to a node."""
@@ -76,9 +82,30 @@ def malformed(cause: str) -> InputError:
     return InputError(f"{cause}; write nested lists of numbers, such as {EXAMPLE}")
 
 
-def is_flat(tree: Any) -> bool:
+def _is_flat(tree: Any) -> bool:
     """Whether this is one list of numbers, which may be the leaves of a deeper tree."""
     return _is_list(tree) and all(map(_is_number, tree))
+
+
+def notice_about(tree: Any, branching: int | Sequence[int] | None) -> str:
+    """Words for how a sound tree may differ from the one that was meant; or none."""
+    if _is_flat(tree) and not branching:
+        return "This is one level. For the leaves of a deeper tree, give --branching, such as 2."
+    nodes = [branch_of(tree, branching)]
+    for node in nodes:
+        nodes += node.children
+    has_chance = any(node.odds for node in nodes)
+    for node in nodes:
+        if node.children[1:] and not node.odds and all(len(c.children) == 2 for c in node.children):
+            for column in zip(*(child.children for child in node.children), strict=True):
+                if min(values := [each.value or 0 for each in column]) > 0 and (
+                    isclose(sum(values), 1)
+                    or sum(values) == 100
+                    or (has_chance and min(values) < 1)
+                ):
+                    numbers = listed(list(map(str, values)), 5, "and")
+                    return f"{numbers} were taken for leaves; {_AS_CHANCE}."
+    return ""
 
 
 def branch_of(tree: Any, branching: int | Sequence[int] | None = None) -> Branch:
@@ -119,7 +146,7 @@ def _nested(leaves: Any, branching: int | Sequence[int]) -> Any:
     widths = list(branching) if isinstance(branching, Sequence) else [branching]
     if not widths or not all(isinstance(each, int) and each > 0 for each in widths):
         raise InputError("the branching is a whole number, or one for each level, as in 2,3,2")
-    if not (leaves and is_flat(leaves)):
+    if not (leaves and _is_flat(leaves)):
         raise InputError("a branching is for one flat list of leaves, such as [3,5,2,9]")
     if len(widths) > MAX_DEPTH:
         raise InputError(TOO_DEEP)
@@ -181,10 +208,10 @@ class _Builder:
             is_one = _is_pair(tree) and (_is_number(tree[1]) or not self._has_label(tree[1]))
             return self.branch(tree[1] if is_one else tree[1:], place, tree[0])
         if isinstance(tree, Mapping) and self._is_named and tree.keys() & {"children", "value"}:
-            name = str(next((tree[k] for k in ("name", "id", "label") if k in tree), name or ""))
-            kind = str(tree.get("type", "")).upper()
-            found = self.branch(tree.get("children") or tree.get("value"), place, name or None)
-            return replace(found, role=Player.__members__.get(kind))
+            return self._of_object(tree, place, name)
+        if isinstance(tree, Mapping) and self._is_named and len(tree) == 1 and not name:
+            ((key, below),) = tree.items()
+            return self.branch(below, place, str(key))
         self._count += 1
         if self._count > MAX_NODES or len(place) > MAX_DEPTH:
             raise InputError(TOO_BIG if self._count > MAX_NODES else TOO_DEEP)
@@ -194,17 +221,47 @@ class _Builder:
         if isinstance(tree, Mapping) and tree and self._is_named:
             items = enumerate(tree.items())
             children = [self.branch(each, (*place, at), str(key)) for at, (key, each) in items]
-            return Branch(None, tuple(children), (), name)
+            return self._inner(children, (), name)
         if _is_list(tree) and tree:
             odds = _odds_in(tree, where)
             parts = [each[1] for each in tree] if odds else tree
             children = [self.branch(each, (*place, at)) for at, each in enumerate(parts)]
-            return Branch(None, tuple(children), odds, name, self._roles.get(name or ""))
+            return self._inner(children, odds, name)
         if _is_list(tree):
             raise malformed(f"{where} is empty, but every branch must end in a number")
         if _is_name(tree):
             raise malformed(f"{quoted(tree)} in the tree is not a number")
         raise malformed(f"{where} must be a list, or a number from -1e15 to 1e15")
+
+    def _inner(self, children: list[Branch], odds: tuple[float, ...], name: str | None) -> Branch:
+        """A node with children. A name such as `min` also says who moves there."""
+        kind = found[1].upper() if (found := _ROLE.fullmatch(name or "")) else ""
+        if kind == "CHANCE" and not odds:
+            raise InputError(f"node {quoted(name or '')} has no probabilities; {_AS_CHANCE}")
+        role = self._roles.get(name or "", Player.__members__.get(kind))
+        return Branch(None, tuple(children), odds, name, role)
+
+    def _of_object(self, fields: Mapping[Any, Any], place: Place, name: str | None) -> Branch:
+        """A node that is written as its fields. One that is not known might change the answer."""
+        name = str(_first(fields, _NAME_KEYS) or name or "") or None
+        where = f"node {quoted(name)}" if name else _where(place)
+        if odd := fields.keys() - {"children", "value", *_NAME_KEYS, *_ROLE_KEYS, *_ODDS_KEYS}:
+            known = "name, type, children, value and probability"
+            raise InputError(f"{where} has {quoted(min(map(str, odd)))}; a node may have {known}")
+        if not (children := fields.get("children")):
+            return self.branch(fields.get("value"), place, name)
+        found = self.branch(children, place, name)
+        odds = [_first(c if isinstance(c, Mapping) else {}, _ODDS_KEYS) for c in children]
+        if any(each is not None for each in odds):
+            if fault := fault_in(odds) if all(map(_is_number, odds)) else "must all be numbers":
+                raise InputError(f"the probabilities of {where} {fault}")
+            found = replace(found, odds=tuple(odds))
+        kind = str(_first(fields, _ROLE_KEYS) or "").upper()
+        if kind not in (("", "CHANCE") if found.odds else ("", *Player.__members__)):
+            raise InputError(
+                f"the type of {where} must be max, min, or chance with a probability in each child"
+            )
+        return replace(found, role=Player.__members__.get(kind, found.role))
 
     def _is_label(self, thing: object) -> bool:
         """Whether this names the list that it begins. In a dict, a name refers to an entry."""
@@ -226,6 +283,10 @@ class _Builder:
         found = self.branch([entry] if _is_name(entry) else entry, place, name)
         self._above.pop()
         return found
+
+
+def _first(fields: Mapping[Any, Any], keys: Sequence[str]) -> Any:
+    return next((fields[key] for key in keys if key in fields), None)
 
 
 def _names_in(tree: Any, depth: int) -> list[str]:

@@ -57,8 +57,8 @@ class _Sentences:
         captions, root, line = self._captions, self._root, self._trace.chosen
         if not root.throws:
             most = "highest" if captions.role(root) == Player.MAX.name else "lowest"
-            values = _series([captions.value(child) for child in root.children])
-            among = f", the {most} of {values}" if len(root.children) > 1 else ""
+            values = [captions.value(child) for child in root.children if child.finding]
+            among = f", the {most} of {_series(values)}" if len(values) > 1 else ""
             mover = f"{clipped(root.name)}, for {self._mover}," if root.name else self._mover
             value = captions.value(root)
             yield f"{mover} chooses {self._place(line[1])}, for a value of {value}{among}."

@@ -157,6 +157,8 @@ class _Debugger:
                 node.call, f"the move {moves}, not {TicTacToe().notation(self._played)}", node
             )
         wanted = roles.score_in_words(view.of(node.mover) * node.value)
+        if node.value and not any(each.score for each in self._nodes):
+            wanted = "a score other than 0"  # Nothing shows which side has the high ones.
         truth = (
             truth_of(node.value) if state_of(node.board) == GOING else roles.in_words(node.board)
         )

@@ -262,7 +262,8 @@ def _causes(audit: Audit) -> Iterator[Part]:
     ):
         yield Heading("No known cause")
         yield (
-            "None of the faults that the audit can simulate explains all of its moves. Take out "
+            "None of the faults that the audit can simulate explains all of its moves. Check "
+            "its test for a winner on each row, column and diagonal, for both marks. Take out "
             "any pruning or cache, and audit it again. Check that undoing a move restores "
             "everything, a stored winner too. Then print its score for each move in the position "
             "above, compare with the true values, and follow the first that differs."
