@@ -71,7 +71,7 @@ def test_a_closed_pipe_is_quiet():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
 def test_a_full_disk_is_one_error():
     done = subprocess.run(
         ["sh", "-c", '"$@" > /dev/full', "-", *PROGRAM, "solve"], capture_output=True

@@ -55,7 +55,12 @@ class Terms:
 
 
 def is_a_bot(name: str) -> bool:
-    return name.lower() not in _NAMES
+    """Whether a player is someone's bot. A word that is no file and no program is a slip."""
+    if name.lower() in _NAMES:
+        return False
+    if name.isalpha() and not (os.path.exists(name) or shutil.which(name)):
+        raise InputError(f"there is no player {quoted(name)}; name a bot, or {', '.join(_NAMES)}")
+    return True
 
 
 @contextmanager
@@ -116,8 +121,6 @@ def _mcts(terms: Terms, seed: int) -> Chooser:
 
 @contextmanager
 def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
-    if name.isalpha() and not (os.path.exists(name) or shutil.which(name)):
-        raise InputError(f"there is no player {quoted(name)}; name a bot, or {', '.join(_NAMES)}")
     time = None if isinstance(terms.time, UnaskedTime) else terms.time
     roster = Roster(terms.start, terms.game, terms.options, Limits(time))
 
