@@ -10,6 +10,7 @@ from unbeatable import ChanceGame, load_game
 from unbeatable.audits import values
 from unbeatable.cli.main import program
 from unbeatable.core.chance import awaits_throw
+from unbeatable.core.game import write_position
 from unbeatable.games.registry import FAMILIES
 
 BUILT_IN = [family.example if family.needs_sizes else name for name, family in FAMILIES.items()]
@@ -32,15 +33,16 @@ def test_the_commands_agree_on_a_position(cli, game):
     if awaits_throw(position):
         position, moves = position.play(4), ["--moves", f"{moves[1]} 4"]
     legal = list(map(position.notation, position.moves()))
+    written = write_position(position)
     for where in moves, [str(position)]:
         solved, tree, count = (
             record(c, *where, "--depth", 1, "--time", 0.2) for c in ("solve", "explain", "count")
         )
-        assert solved["position"] == tree["position"] == count["position"] == str(position)
+        assert solved["position"] == tree["position"] == count["position"] == written
         assert solved["best"] in legal
         assert count["tree_nodes"] == len(tree["nodes"]) == 1 + len(legal)
 
-    assert cli("bot", "-g", game, "--depth", 1, stdin=str(position)).out.strip() in legal
+    assert cli("bot", "-g", game, "--depth", 1, stdin=written).out.strip() in legal
     played = cli("play", game, "--position", position, "--depth", 1, stdin=f"hint\n{legal[0]}\n")
     assert (played.code, "Hint: " in played.out, "Try again" in played.out) == (0, True, False)
     assert record("check", "--time", 0.1)["positions"] > 0

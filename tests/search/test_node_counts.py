@@ -25,7 +25,8 @@ from unbeatable import Solver, load_game, solve
     ],
     ids=lambda value: str(value).split("/")[-1],
 )
-def test_the_node_count_signature(game, options, nodes):
+def test_the_node_count_signature(game, options, nodes, monkeypatch):
+    monkeypatch.setattr("unbeatable.solver.compiling.Compiler.is_ready", lambda *_: False)
     assert solve(load_game(game), **options).nodes == nodes
 
 

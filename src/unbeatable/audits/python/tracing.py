@@ -66,17 +66,21 @@ class CallTrace:
         self._current: TracedCall | None = None
 
     def start(self) -> None:
-        """A cache would hide calls, so it is taken out, for good."""
+        """A cache would hide calls, so it is taken out until `stop`."""
+        self._caches: list[tuple[dict[str, Any], dict[str, Any]]] = []
         for module in list(sys.modules.values()):
             if is_users_file(getattr(module, "__file__", None) or "<frozen>"):
                 names = vars(module)
-                cached = (name for name in [*names] if "lru_cache" in type(names[name]).__name__)
-                names.update({name: names[name].__wrapped__ for name in cached})
+                cached = {k: v for k, v in [*names.items()] if "lru_cache" in type(v).__name__}
+                names.update({name: each.__wrapped__ for name, each in cached.items()})
+                self._caches.append((names, cached))
         self._outer = sys.gettrace()
         sys.settrace(self._enter)
 
     def stop(self) -> None:
         sys.settrace(self._outer)
+        for names, cached in self._caches:
+            names.update(cached)
 
     def mark_of(self, value: object) -> str | None:
         """Our mark for one of the bot's, or `EMPTY` for a blank."""
