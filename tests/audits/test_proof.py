@@ -495,11 +495,3 @@ def test_limits_that_would_not_hold_are_refused():
 @pytest.mark.parametrize("side", ["O", "o", "MIN", Player.MIN])
 def test_a_side_has_several_names(side):
     assert list(audit(perfect, side=side).sides) == ["O"]
-
-
-def test_an_audit_in_this_process_leaves_its_caches_in_place():
-    def bot(position):
-        return min(position.moves(), key=lambda move: judge_move(position, move)[0])
-
-    assert audit(bot, side="O").verdict == "beatable"
-    assert judge_move.__globals__["judge"].cache_info().hits > 0

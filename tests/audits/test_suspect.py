@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from tests import support
 from tests.audits import shapes
 from unbeatable import TicTacToe, audit
 from unbeatable.audits.python.roles import value_of
@@ -126,3 +127,11 @@ def test_a_whole_game_is_traced_too(audited):
     record = audited(shapes.ALPHA_BETA.replace("value > best", "value >= best"))
     assert (record["method"], record["suspect"]["function"]) == ("program", "reply")
     assert record["suspect"]["position"] == record["sides"]["O"]["mistake"]["position"]
+
+
+def test_a_trace_takes_caches_out_and_puts_them_back():
+    cached, trace = support.judge, CallTrace("." * 9)
+    trace.start()
+    meanwhile = support.judge
+    trace.stop()
+    assert (meanwhile, support.judge) == (cached.__wrapped__, cached)
