@@ -1,5 +1,6 @@
 """Jobs: searches that run in other processes, on this machine or on a Dask cluster."""
 
+import os
 import sys
 from collections.abc import Hashable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -171,7 +172,9 @@ def process_pool(processes: int) -> Any:
     """Processes that end with this one. Unlike Python's own pool, it never runs a script again."""
     from loky import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(processes, initializer=end_with_parent, env=_NO_LEAK_LIMIT)
+    return ProcessPoolExecutor(
+        processes, initializer=end_with_parent, initargs=(os.getpid(),), env=_NO_LEAK_LIMIT
+    )
 
 
 def _packed(position: Game[Any], work: object) -> bytes:

@@ -290,14 +290,18 @@ if __name__ == "__main__":
     _clean_up(*sys.argv[1:])
 
 
-def end_with_parent() -> None:
-    """Make this process deaf to Ctrl-C, and end it when its parent ends, even by a kill."""
+def end_with_parent(pid: int) -> None:
+    """Make this process deaf to Ctrl-C, and end it when its parent ends, even by a kill.
+
+    The parent gives its own `pid`, since it may have gone before this runs.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = psutil.Process().parent()
 
     def watch() -> None:
-        while parent and parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            sleep(0.2)
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(pid)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                sleep(0.2)
         os._exit(0)
 
     Thread(target=watch, daemon=True).start()
