@@ -179,7 +179,7 @@ def test_a_runaway_bot_is_stopped_with_its_cause_and_the_next_audit_works(user):
         ("def move(board):\n    while True: pass", 0.5, "no answer"),
         ("def move(board):\n    return max([board], key=move)", 30, "RecursionError"),
         ("def move(board):\n    a = []\n    while True: a.append(bytearray(10**7))", 30, "600 MB"),
-        (FIRST_FREE % "while (true) {}", 0.5, "loops on and on"),
+        (FIRST_FREE % "while (true) {}", 0.5, "runs out of time"),
         (flat_bot(), 30, "can't lose"),
     ]:
         assert cause in audit(user, source, seconds)

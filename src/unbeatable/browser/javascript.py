@@ -7,6 +7,7 @@ its `return`, each has the names and the constants of the original, for the audi
 import json
 import keyword
 import re
+import signal
 from typing import Any
 
 from unbeatable.audits.python.chance import Roll
@@ -61,6 +62,7 @@ def call(names: dict[str, Any], function: str, *arguments: Any) -> Any:
     roll = Roll.current
     request = json.dumps([function, given, boards], default=str).replace("Infinity", "1e999")
     reply = json.loads(sandbox.call(request, lambda count: roll.choose(count) if roll else 0))
+    signal.raise_signal(signal.SIGINT)  # No alarm rings in JavaScript, so look at the clock now.
     if roll:
         roll.hidden |= reply["isHidden"]
     if "error" in reply:
