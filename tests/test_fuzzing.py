@@ -3,18 +3,36 @@
 To search longer, set UNBEATABLE_FUZZ to a factor such as 100.
 """
 
+import io
+import json
 import os
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from random import Random
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
 from tests.cli.test_every_game import every_game
-from unbeatable import InputError, explain, load_game
+from tests.web.test_answers import reply
+from unbeatable import InputError, explain, load_game, solve
+from unbeatable.api.query import ROUTES
+from unbeatable.audits.classes.archives import Unpacker
+from unbeatable.audits.classes.rubric import Rubric
+from unbeatable.audits.convention import Marks, Options, place_of_numbers
+from unbeatable.audits.programs import menus
+from unbeatable.audits.programs.screen import Screen, readers
+from unbeatable.audits.python.source import parse_cells
+from unbeatable.audits.strategy import StrategyBot
+from unbeatable.books.book import Book
+from unbeatable.core.budget import Budget
 from unbeatable.games.registry import FAMILIES, load_built_in
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
 from unbeatable.reading.positions import read_positions
+from unbeatable.solver.backends import backend_type
+from unbeatable.solver.jobs import Workers
+from unbeatable.solver.long_proof import SplitProver
 from unbeatable.trees.notation import read_tree
 
 FACTOR = int(os.environ.get("UNBEATABLE_FUZZ", "1"))
@@ -32,6 +50,23 @@ def damaged(samples, count):
             piece = random.choice([*SCRAPS, text[start:end] * 2, random.choice(samples)])
             text = text[:start] + piece + text[end:]
         yield text
+
+
+def damaged_bytes(data, count):
+    random = Random(0)
+    for _ in range(count * FACTOR):
+        copy = bytearray(data)
+        for _ in range(random.choice([1, 2, 8])):
+            # Most of a small file may be padding, so the damage goes where something is written.
+            start = random.choice([at for at, byte in enumerate(data) if byte])
+            copy[start : start + 1] = random.randbytes(random.choice([1, 1, 1, 1, 1, 0, 2]))
+        yield bytes(copy)
+
+
+def saved(path, texts):
+    for text in texts:
+        path.write_bytes(text if isinstance(text, bytes) else text.encode(errors="replace"))
+        yield path
 
 
 def some_game(start):
@@ -109,3 +144,104 @@ def test_uci(cli):
     run = cli("uci", stdin=f"{script}isready".encode(errors="replace"))
     assert (run.code, run.err, run.out.endswith("readyok\n")) == (0, "", True)
     assert run.out.count("bestmove") >= 300
+
+
+def test_books(tmp_path, cli):
+    start, path = load_game("nim:1,2,3"), tmp_path / "nim.db"
+    solve(start, book=path, threads=1)
+    whole, backend = path.read_bytes(), backend_type(start)(1, 1_000_000)
+    with Book(path, start) as book:
+        true = book.get(start)
+
+    def read():
+        assert cli("book", path, "-g", "nim:1,2,3", "--check").code in (0, 2)
+        with suppress(InputError), Book(path, start, writes=True) as book:
+            SplitProver(book, backend.prover(start, Budget()), backend, Workers(1, 1))
+            assert book.get(start) in (true, None)
+
+    for _ in saved(path, damaged_bytes(whole, 100)):
+        read()
+    columns = {"game": "name rules max_score", "positions": "low move", "jobs": "key seconds"}
+    changes = [f"ALTER TABLE {table} ADD more" for table in columns] + [
+        f"UPDATE {table} SET {column} = {value}"
+        for table, names in columns.items()
+        for column in names.split()
+        for value in ("NULL", "'x'", "-1", "0.5", "1e999", "x'ff'")
+    ]
+    for change in changes:
+        path.write_bytes(whole)
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute(change)
+        read()
+
+
+def test_strategies(tmp_path, cli):
+    path = tmp_path / "nim.json"
+    assert cli("solve", "-g", "nim:1,2,4", "--strategy", path).code == 0
+    for _ in saved(path, damaged([json.dumps(json.loads(path.read_text()))], 300)):
+        with suppress(InputError):
+            bot = StrategyBot(str(path), load_game("nim:1,2,4"))
+            answer = bot.reply(bot.start)
+            assert (answer.move is None) != (answer.fault is None)
+
+
+def test_rubrics(tmp_path):
+    samples = ['version = 1\ntitle = "Lab 3"\ntakes_wins = 2\nnever_loses_first = 0.5\n']
+    for path in saved(tmp_path / "rubric.toml", damaged(samples, 500)):
+        with suppress(InputError):
+            assert 0 < sum(Rubric.read(path).points.values()) < 10**7
+
+
+def test_archives(tmp_path):
+    with ZipFile(data := io.BytesIO(), "w", ZIP_DEFLATED) as zipped:
+        for name in "ada_1_2_bot.py", "é/", "é/bot.py":
+            zipped.writestr(name, "def move(board): return board.index(' ')")
+    for number, path in enumerate(saved(tmp_path / "a.zip", damaged_bytes(data.getvalue(), 300))):
+        with suppress(InputError):
+            folder = tmp_path / str(number)
+            assert all(file.is_relative_to(folder) for file in Unpacker().unpack(path, folder))
+
+
+def test_notebooks(tmp_path):
+    cells = [{"cell_type": "code", "source": ["%time\n", "def move(b):\n", "  return 1"]}] * 2
+    for path in saved(tmp_path / "bot.ipynb", damaged([json.dumps({"cells": cells})], 500)):
+        with suppress(InputError, SyntaxError):
+            assert len(parse_cells(path)) <= 20
+
+
+def test_conventions_and_answers():
+    for text in damaged(["x,o,_", "X=1,O=-1,space", "'a',None,digit", "f(board, me)"], 500):
+        with suppress(InputError):
+            Options(call=text).check(load_game("tictactoe"))
+        with suppress(InputError):
+            assert len(Marks.read(text, {})) == 4
+    for start in map(load_game, ["tictactoe", "connect4", "nim"]):
+        for text in damaged(["4", "(1, 2)", "b2", "[0,2]"], 300):
+            with suppress(InputError):
+                assert 0 <= place_of_numbers(text, start, "0") < len(start.moves())
+
+
+def test_screens():
+    samples = [" X | 2 | O\n---+---+---\n 4 | X | 6\n---+---+---\n 7 | 8 | 9\nYour move (1-9): "]
+    samples += ["1. Easy\n2) Hard\nChoose [1/2]: ", "['X', ' ', 'O']\n" * 3 + "First? (y/n)"]
+    for text in damaged(samples, 100):
+        screen = Screen(text=text)
+        assert all(isinstance(answer, str) for answer in menus.offered(screen))
+        assert all(len(board) == 9 for reader in readers(screen) for board in reader.boards(screen))
+
+
+def test_requests():
+    samples = {"game": ["nim:1,2", "pig:5", "tictactoe"], "position": ["X../.O./..."]}
+    samples |= {"moves": ["b2 a1", '["b2"]'], "numbers": ["[[1,2],[3]]", "1 2 3 4"]}
+    samples |= {"branching": ["2,2"], "root": ["min"], "side": ["O"], "level": ["easy"]}
+    samples |= {"open": ['[["a1"]]'], "edits": ['[{"turn": "O"}]'], "seed": ["1"], "fold": ["true"]}
+    random, texts = Random(0), {name: damaged(each, 300) for name, each in samples.items()}
+    for _ in range(300 * FACTOR):
+        route = random.choice(list(ROUTES))
+        fields = {"time": 0.01} if "time" in ROUTES[route] else {}
+        for name in random.sample([name for name in ROUTES[route] if name in samples], 2):
+            fields[name] = random.choice([next(texts[name]), *samples[name]])
+            with suppress(ValueError, RecursionError):
+                fields[name] = random.choice([fields[name], json.loads(fields[name])])
+        with suppress(InputError):
+            assert reply(route, **fields).status in (200, 400, 404)

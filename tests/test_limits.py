@@ -1,9 +1,11 @@
 """Input past a stated limit is refused before it can fill the memory."""
 
 import json
+import lzma
 import subprocess
 import sys
 import tracemalloc
+from zipfile import ZipFile
 
 import pytest
 
@@ -38,13 +40,25 @@ REFUSALS = {
     "count -g misere:9x9x4": "too many positions",
     "count -g kalah --memory 5": "memory limit",
     "audit class": "5,000 entries",
+    "audit vast.zip": "the limit is 2,000,000,000",
+    "audit huge.json": "100,000,000",
+    "audit class/0.py --rubric huge": "100,000,000",
+    "book vast.xz --check": "100,000,000",
+    "book new.db -g gomoku --plies 9": "300,000 moves in all; give --plies 2",
+    "solve -g pig:999999999": "1,000",
+    "match --games 999999999": "1,000,000",
 }
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_each_limit_is_named_under_a_cap_on_memory(tmp_path):
-    with (tmp_path / "huge").open("wb") as file:
-        file.truncate(10**10)
+    for name in "huge", "huge.json":
+        with (tmp_path / name).open("wb") as file:
+            file.truncate(10**10)
+    (tmp_path / "vast.xz").write_bytes(lzma.compress(bytes(10**6), preset=0) * 10_000)
+    with ZipFile(tmp_path / "vast.zip", "w") as zipped:
+        zipped.writestr("bot.py", "")
+        zipped.getinfo("bot.py").file_size = 10**10
     (tmp_path / "long").write_text("[" * 2_000_000)
     (tmp_path / "wide").write_text(f"[{'1,' * 400_000}]")
     (tmp_path / "class").mkdir()

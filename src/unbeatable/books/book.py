@@ -18,7 +18,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.fields import write_literal
 from unbeatable.core.fingerprint import fingerprint
 from unbeatable.core.game import Game, is_built_in, write_position
-from unbeatable.system.files import check_folder
+from unbeatable.system.files import MAX_FILE_BYTES, check_folder
 from unbeatable.words import clipped
 
 VERSION = 1
@@ -76,7 +76,8 @@ class Book:
             raise InputError(f"{self.name} is not a book")
         if (version := self._ask("PRAGMA user_version")[0][0]) > VERSION:
             raise InputError(f"{self.name} is a book of format {version}; upgrade Unbeatable")
-        if len(rows := self._ask("SELECT * FROM game")) != 1:
+        rows = self._ask("SELECT name, rules, max_score FROM game")
+        if len(rows) != 1 or not isinstance(rows[0][2], int):
             raise self._damaged("it names no game")
         name, rules, self.max_score = rows[0]
         if name != game.game_name:
@@ -94,10 +95,10 @@ class Book:
         try:
             if path.suffix == ".xz":
                 self._db = sqlite3.connect(":memory:", check_same_thread=False)
-                self._db.deserialize(lzma.decompress(path.read_bytes()) or b"?")
+                self._db.deserialize(_unpacked(path) or b"?")
             else:
                 self._db = sqlite3.connect(path, check_same_thread=False)
-        except (sqlite3.Error, lzma.LZMAError) as error:
+        except (sqlite3.Error, lzma.LZMAError, EOFError) as error:
             raise InputError(f"{path} can't be opened as a book: {error}") from None
 
     def __enter__(self) -> Self:
@@ -113,7 +114,7 @@ class Book:
     def _ask(self, statement: str, *values: object) -> list[Any]:
         try:
             return self._db.execute(statement, values).fetchall()
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeError) as error:  # Its message may quote damaged bytes.
             raise InputError(f"{self.name} can't be used as a book: {error}") from None
 
     def _damaged(self, cause: str) -> InputError:
@@ -162,7 +163,7 @@ class Book:
 
     def jobs(self) -> list[tuple[str, int, int, float, bool]]:
         """Each job of a long proof that has ended, as `log_job` was told of it."""
-        return self._ask("SELECT * FROM jobs")
+        return self._ask("SELECT key, target, nodes, ifnull(seconds + 0, 0), finished FROM jobs")
 
     def save(self) -> None:
         if self._db.in_transaction:
@@ -171,6 +172,14 @@ class Book:
     def compact(self) -> None:
         self.save()
         self._ask("VACUUM")
+
+
+def _unpacked(path: Path) -> bytes:
+    with lzma.open(path) as file:
+        if file.seek(MAX_FILE_BYTES + 1) > MAX_FILE_BYTES:
+            raise InputError(f"a packed book may hold {MAX_FILE_BYTES:,} bytes; unpack {path}")
+        file.seek(0)
+        return file.read()
 
 
 def shipped_book(game: Game[Any]) -> Book | None:

@@ -53,7 +53,7 @@ def book(
       unbeatable book mine.db -g my_game.py --cluster tcp://192.168.1.5:8786
     """
     from unbeatable.solver.long_proof import long_solver  # Other commands' help is spared these.
-    from unbeatable.solver.opening import build_opening, check_book
+    from unbeatable.solver.opening import build_opening, check_book, list_opening
 
     limits = checked_time(time), checked_memory(memory), checked_threads(threads)
     start = after_moves(one_position(position, Reading(options.chosen_game(game))), moves, False)
@@ -65,7 +65,8 @@ def book(
         rules = f"{counted(entries, 'entry', 'entries')} agree with the rules"
         afresh = f"{proved:,} of {counted(leaves, 'leaf', 'leaves')} were proved afresh"
         return say(f"No fault in {printable(file)}: {rules}, and {afresh}.")
+    levels = list_opening(start, plies)
     solving = long_solver(file, start, memory, threads, cluster)
     with resumable(file), solving as solver, Progress("Proving"):
-        count = build_opening(solver, start, plies, weak)
+        count = build_opening(solver, levels, weak)
     return say(f"{printable(file)} has all {counted(count, 'position')} of this opening.")

@@ -21,7 +21,7 @@ from unbeatable.cli.terminal import (
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Player
 from unbeatable.reading.moves import after_moves
-from unbeatable.system.files import check_folder, format_of, write_whole
+from unbeatable.system.files import write_whole
 from unbeatable.trees.as_text import Emphasis, TextScreen
 from unbeatable.trees.explain import DEFAULT_TIME, FORMATS
 from unbeatable.trees.explain import explain as explain_position
@@ -47,14 +47,7 @@ from unbeatable.trees.numbers import EXAMPLE, notice_about
     type=click.Choice(["max", "min"], case_sensitive=False),
     help="Who moves first in --tree. [max]",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(FORMATS, case_sensitive=False),
-    help="[the suffix of --output, or text]",
-)
-@click.option("--output", "-o", metavar="FILE", help="Write the tree to a file.")
-@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@options.output("tree", FORMATS)
 @options.time("The most time to value the leaves.", DEFAULT_TIME)
 @options.memory()
 @options.threads()
@@ -88,13 +81,10 @@ def explain(
       unbeatable explain -g achi --format dot | dot -Tpng -o achi.png
       unbeatable explain --tree "[[3,12,8],[2,4,6],[14,5,2]]" --prune
     """
-    form = options.chosen_format(form, as_json)
-    if output == "":
-        raise InputError("--output needs the name of a file")
-    output = None if output == "-" else output
-    if output:
-        _check_output(output, subject["tree"])
-    form = form or (format_of(output, FORMATS) if output else "text")
+    output, form = options.chosen_output(output, form, as_json, FORMATS)
+    with suppress(OSError):
+        if output and (source := subject["tree"]) and Path(output).samefile(source):
+            raise InputError(f"--output would replace the tree in {source}; choose another name")
     first = Player[root.upper()] if root else None
 
     screen, explained = _screen(), _subject(**subject)
@@ -123,13 +113,6 @@ def explain(
         say(text, end="")
     else:
         say_file(text)
-
-
-def _check_output(output: str, tree: str | None) -> None:
-    check_folder(output)
-    with suppress(OSError):
-        if tree and Path(output).samefile(tree):
-            raise InputError(f"--output would replace the tree in {tree}; choose another name")
 
 
 def _subject(

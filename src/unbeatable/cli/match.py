@@ -13,14 +13,13 @@ from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import note, say, say_file, wrapped
 from unbeatable.core.budget import checked_depth, checked_memory, checked_threads, checked_time
 from unbeatable.core.chance import has_chance
-from unbeatable.core.errors import InputError
 from unbeatable.core.game import check_unfinished
-from unbeatable.matches.players import Terms
+from unbeatable.matches.players import Terms, checked_player
 from unbeatable.matches.report import as_svg, as_text, record_of
 from unbeatable.matches.series import play_series
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
-from unbeatable.system.files import check_writable, format_of, write_whole
+from unbeatable.system.files import write_whole
 
 _FORMATS = "text", "json", "svg"
 
@@ -39,14 +38,7 @@ _FORMATS = "text", "json", "svg"
 @click.option("--position", metavar="POSITION", help="Start from this position.")
 @options.moves
 @click.option("--seed", type=int, metavar="N", help="Repeat a match that has no clock.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(_FORMATS, case_sensitive=False),
-    help="[the suffix of --output, or text]",
-)
-@click.option("--output", "-o", metavar="FILE", help="Write the report to a file.")
-@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+@options.output("report", _FORMATS)
 @options.engine_time("The most time for one move.")
 @options.book
 @options.depth
@@ -79,21 +71,14 @@ def match(
       unbeatable match mcts -g my_game.py -o fairness.svg
       unbeatable match my_bot.py medium -g connect4
     """
-    output = None if output == "-" else output
-    form = options.chosen_format(form, as_json) or (
-        format_of(output, _FORMATS) if output else "text"
-    )
-    if output == "":
-        raise InputError("--output needs the name of a file")
-    if output:
-        check_writable(output)
+    output, form = options.chosen_output(output, form, as_json, _FORMATS)
     checked_time(more["time"]), checked_depth(more["depth"]), checked_memory(more["memory"])
     start = after_moves(one_position(position, Reading(options.chosen_game(game))), moves, False)
     check_unfinished(start)
     terms = Terms(
         start,
         options.game_name(game),
-        (a, b or a),
+        (checked_player(a), checked_player(b or a)),
         int(not has_chance(start)) if opening is None else opening,
         Random().randrange(1_000_000) if seed is None else seed,
         options=Options(*(more.pop(name) for name in ("call", "shape", "marks", "numbering"))),

@@ -1,7 +1,7 @@
 """The options that mean the same in every command."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -13,6 +13,7 @@ from unbeatable.core.game import Game
 from unbeatable.games.registry import DEFAULT_GAME, load_game
 from unbeatable.solver.check import likely_slip
 from unbeatable.solver.engine import DEFAULT_TIME, LOOKAHEAD
+from unbeatable.system.files import check_writable, format_of
 from unbeatable.words import clipped
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -90,6 +91,28 @@ def engine_time(meaning: str) -> Callable[[Command], Command]:
         callback=lambda _, __, seconds: DEFAULT_TIME if seconds is None else seconds,
         help=f"{meaning} [until a proof, where one is in reach; else {DEFAULT_TIME:g}]",
     )
+
+
+def output(thing: str, formats: Sequence[str]) -> Callable[[Command], Command]:
+    """`--format`, `--output` and `--json`, for a command that writes one thing."""
+    choice, default = click.Choice(formats, case_sensitive=False), "the suffix of --output, or text"
+    form = click.option("--format", "form", type=choice, help=f"[{default}]")
+    file = click.option("--output", "-o", metavar="FILE", help=f"Write the {thing} to a file.")
+    json = click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+    return lambda command: form(file(json(command)))
+
+
+def chosen_output(
+    file: str | None, form: str | None, as_json: bool, formats: Sequence[str]
+) -> tuple[str | None, str]:
+    """The file and the format that those options ask for. The file is checked before any work."""
+    form = chosen_format(form, as_json)
+    if file == "":
+        raise InputError("--output needs the name of a file")
+    if file is None or file == "-":
+        return None, form or "text"
+    check_writable(file)
+    return file, form or format_of(file, formats)
 
 
 def chosen_format(form: str | None, as_json: bool) -> str | None:

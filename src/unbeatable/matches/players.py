@@ -55,12 +55,14 @@ class Terms:
 
 
 def is_a_bot(name: str) -> bool:
-    """Whether a player is someone's bot. A word that is no file and no program is a slip."""
-    if name.lower() in _NAMES:
-        return False
-    if name.isalpha() and not (os.path.exists(name) or shutil.which(name)):
+    return name.lower() not in _NAMES
+
+
+def checked_player(name: str) -> str:
+    """Refuse a word that is no built-in player, no file and no program."""
+    if is_a_bot(name) and name.isalpha() and not (os.path.exists(name) or shutil.which(name)):
         raise InputError(f"there is no player {quoted(name)}; name a bot, or {', '.join(_NAMES)}")
-    return True
+    return name
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def play_series(
 ) -> list[Played]:
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"--games must be from 1 to {MAX_GAMES:,}, not {games:,}")
-    most = _HANDS_WITH_A_BOT if sum(map(is_a_bot, terms.players)) else _HANDS
+    most = _HANDS_WITH_A_BOT if any(map(is_a_bot, terms.players)) else _HANDS
     count = min(most, (games + 1) // 2)
     hands: list[list[int]] = [[] for _ in range(count)]
     for number in range(games):

@@ -114,7 +114,7 @@ class Workers:
             self._closing.callback(pool.shutdown, kill_workers=True)
         assert self._executor
         try:
-            future = self._executor.submit(_work, _packed(job.position, tuple(job)), self._memory)
+            future = self._executor.submit(_work, _packed(job), self._memory)
         except BrokenExecutor as error:
             (future := Future()).set_exception(error)
         self._running[future] = name, job
@@ -177,9 +177,9 @@ def process_pool(processes: int) -> Any:
     )
 
 
-def _packed(position: Game[Any], work: object) -> bytes:
-    """Work on a position, as bytes. A user's game goes with its code, which a worker may lack."""
-    pending = [sys.modules.get(kind.__module__) for kind in type(position).__mro__]
+def _packed(job: Job) -> bytes:
+    """A job, as bytes. A user's game goes with its code, which a worker may lack."""
+    pending = [sys.modules.get(kind.__module__) for kind in type(job.position).__mro__]
     sent = set()
     for module in pending:
         file = getattr(module, "__file__", None)
@@ -192,7 +192,7 @@ def _packed(position: Game[Any], work: object) -> bytes:
             )
             pending += [sys.modules.get(name) for name in names if isinstance(name, str)]
     try:
-        data: bytes = cloudpickle.dumps(work)
+        data: bytes = cloudpickle.dumps(tuple(job))
     except Exception as error:
         raise InputError(f"the game can't be sent to a worker: {error}") from None
     finally:

@@ -7,9 +7,9 @@ go ahead of their turn only when a worker would otherwise be idle.
 """
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from typing import Any, NamedTuple
 
 from unbeatable.books.book import Book, key_of
@@ -57,6 +57,7 @@ class SplitProver(BookProver[Move]):
         self._split = {(key, target) for key, target, *_, finished in jobs if not finished}
         self._done, self._seconds = len(jobs), sum(job[3] for job in jobs)
         self._orders: dict[Game[Move], list[Game[Move]]] = {}
+        self._tries = Counter[tuple[str, int]]()
 
     def narrow(self, bounds: Bounds[Move], goal: Goal, budget: Budget) -> None:
         if not self.consult(bounds).meets(Goal.OUTCOME):
@@ -74,8 +75,10 @@ class SplitProver(BookProver[Move]):
             share = max(LEAST_SHARE, self._seconds / _JOBS_PER_WORKER / size)
             for _, name, place, is_repeated in sorted(jobs, key=lambda each: each.cost):
                 if len(workers.in_hand) < size and name not in workers.in_hand:
-                    job = Job(place, name[1], self.max_score, inf if is_repeated else share)
-                    workers.start(name, job)
+                    # A job that can't be split gets twice the time at each try.
+                    self._tries[name] += is_repeated
+                    seconds = share * 2 ** self._tries[name]
+                    workers.start(name, Job(place, name[1], self.max_score, seconds))
             known = _in_words(*self.ranks(position), self.max_score)
             budget.news = f"{counted(self._done, 'job')} done, {len(jobs):,} open; {known}"
             for job, report in workers.reports(budget):

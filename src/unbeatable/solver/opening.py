@@ -15,47 +15,46 @@ from unbeatable.solver.backends import Backend
 from unbeatable.solver.jobs import Job
 from unbeatable.solver.long_proof import LongSolver, SplitProver
 
-MOST_POSITIONS = 1_000_000
+MOST_MOVES = 300_000
+"""Enough for the first eight plies of Connect Four."""
 _SECONDS_FOR_ONE = 60
 """A position that takes longer is split into jobs, so that a kill loses little."""
 
 
-def build_opening(solver: LongSolver, start: Game[Any], plies: int, weak: bool) -> int:
-    """Prove each position within so many plies of `start`, and return how many there are.
+def list_opening(start: Game[Any], plies: int) -> list[list[Game[Any]]]:
+    """The unfinished positions at each ply. Of those that share a key, the first stands for all."""
+    levels, seen, moves = [[start]], {start.key()}, 0
+    while len(levels) <= plies and levels[-1]:
+        moves += sum(len(list(parent.moves())) for parent in levels[-1])
+        if moves > MOST_MOVES:
+            raise InputError(
+                f"an opening may have {MOST_MOVES:,} moves in all; give --plies {len(levels) - 1}"
+            )
+        levels.append([])
+        for parent in levels[-2]:
+            for child in map(parent.play, parent.moves()):
+                if child.outcome() is None and (key := child.key()) not in seen:
+                    seen.add(key)
+                    levels[-1].append(child)
+    return levels
+
+
+def build_opening(solver: LongSolver, levels: list[list[Game[Any]]], weak: bool) -> int:
+    """Prove each position of an opening, and return how many there are.
 
     The deepest go first. Those above them then follow by minimax, with no search.
     """
     budget, goal = Budget(), Goal.OUTCOME if weak else Goal.RANK
     while True:
-        with solver._analysis(start, budget) as analysis:
+        with solver._analysis(levels[0][0], budget) as analysis:
             prover = analysis.prover
             assert isinstance(prover, SplitProver)
-            levels = _levels(start, plies, budget)
             total, done = sum(map(len, levels)), 0
             for level in reversed(levels):
                 _prove_each(level, prover, goal, budget, done, total)
                 done += len(level)
             prover.book.compact()
             return total
-
-
-def _levels(start: Game[Any], plies: int, budget: Budget) -> list[list[Game[Any]]]:
-    """The unfinished positions at each ply. Of those that share a key, the first stands for all."""
-    levels, seen = [[start]], {start.key()}
-    while len(levels) <= plies and levels[-1]:
-        levels.append([])
-        for parent in levels[-2]:
-            budget.report()
-            for child in map(parent.play, parent.moves()):
-                if child.outcome() is None and (key := child.key()) not in seen:
-                    seen.add(key)
-                    levels[-1].append(child)
-            if len(seen) > MOST_POSITIONS:
-                raise InputError(
-                    f"an opening may have {MOST_POSITIONS:,} positions; "
-                    f"give --plies {len(levels) - 2}"
-                )
-    return levels
 
 
 def _prove_each(

@@ -38,7 +38,7 @@ class Rubric:
             text = "\n".join(read_lines(file, path.name))
         try:
             points = tomllib.loads(text)
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{path.name} is not TOML: {error}") from None
         if (version := str(points.pop("version", VERSION))) != str(VERSION):
             raise InputError(f"{path.name} is of version {version}; this release reads {VERSION}")

@@ -229,8 +229,10 @@ class BotLoader:
             if not (self.skipped or self._has_stand_ins or allowance.has_answered):
                 raise
             # The game that was cut short would have set up what this statement needs.
-            name = type(error).__name__
-            self.skipped.append(f"Line {line} of {Path(file).name} was skipped after a {name}.")
+            self.skipped.append(
+                f"Line {line} of {Path(file).name} was skipped: it raises "
+                f"{type(error).__name__} when the game is not being played."
+            )
         else:
             return
         finally:

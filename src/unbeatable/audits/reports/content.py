@@ -85,6 +85,10 @@ def headline(audit: Audit) -> str:
 
 def feedback(audit: Audit) -> Iterator[Part]:
     """All that follows the headline."""
+    if (scores := audit._scores) and scores.parts:
+        yield Heading(f"Mark: {scores.points:g} out of {scores.out_of:g}")
+        lines = (f"{p.points:4.3g} of {p.out_of:<4.3g} {p.criterion}" for p in scores.parts)
+        yield Code("\n".join(lines))
     if fault := loading_fault(audit):
         yield from about_a_fault(fault)
     else:
@@ -98,10 +102,6 @@ def feedback(audit: Audit) -> Iterator[Part]:
         if sentences:
             yield Heading(title)
             yield " ".join(sentences)
-    if (scores := audit._scores) and scores.parts:
-        yield Heading(f"Mark: {scores.points:g} out of {scores.out_of:g}")
-        lines = (f"{p.points:4.3g} of {p.out_of:<4.3g} {p.criterion}" for p in scores.parts)
-        yield Code("\n".join(lines))
 
 
 def _side(audit: Audit, name: str, side: Side) -> Iterator[Part]:
@@ -295,7 +295,10 @@ def mistakes(audit: Audit) -> list[str]:
 def remark(audit: Audit) -> str:
     fault, suspect = loading_fault(audit), [f"see {line}" for line in [suspect_line(audit)] if line]
     others = [f"not audited: {listed(audit._other_files, 3)}"] if audit._other_files else []
-    return "; ".join([*others, *([fault.message] if fault else mistakes(audit)), *suspect])
+    found = [fault.message] if fault else mistakes(audit)
+    if not (fault or found) and (scores := audit._scores):  # A slow win may cost points.
+        found = [f"no points for: {p.criterion.lower()}" for p in scores.parts if not p.points]
+    return "; ".join([*others, *found, *suspect])
 
 
 def table(audits: Sequence[Audit]) -> list[list[str]]:
