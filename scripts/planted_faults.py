@@ -29,7 +29,7 @@ FAULTS = {
         "zones: mirror images": ("mnk/maker_breaker", "== moves else empty", "== moves else zone"),
         "zones: stored": ("mnk/bitboard", "for _ in range(3):", "for _ in range(1):"),
         "Erdos-Selfridge": ("mnk/table", "CERTAIN // 2 if attacking", "CERTAIN if attacking"),
-        "pairing": ("mnk/maker_breaker", "empty, not attacking", "empty, True"),
+        "pairing": ("mnk/maker_breaker", "empty, not attacking,", "empty, True,"),
         "one-sided pairs": ("mnk/pairing", "and not board.companions[lsb(others)] & cell", "and 0"),
         "free threat": ("mnk/maker_breaker", "(forcing))] == pair", "(forcing))]"),
         "covered lines": ("mnk/maker_breaker", "kept and not lacks & ~board", "kept and ~board"),

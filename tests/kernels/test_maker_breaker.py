@@ -99,7 +99,7 @@ def test_each_answer_holds_with_only_its_zone(shape):
 
 @numba.njit
 def pairing(board, empty, defending):
-    return full_pairing(board, 1, empty, defending)
+    return full_pairing(board, 1, empty, defending, 8)
 
 
 def test_a_pairing_stops_the_attacker_with_its_own_cells():

@@ -113,8 +113,8 @@ def test_the_node_count_signature():
     assert {name: solve(hard(name), threads=1).nodes for name in HARD} == {
         "connect4": 972_577,
         "connect4:6x5": 351_256,
-        "mnk:7x4x4": 44_411,
-        "mnk:7x7x5": 527_121,
+        "mnk:7x4x4": 24_268,
+        "mnk:7x7x5": 506_506,
         "misere:4x4x3": 158_402,
         "mnk:9x9x4": 73_137,
     }

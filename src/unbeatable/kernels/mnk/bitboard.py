@@ -44,14 +44,16 @@ _BOARD = np.dtype(
         ("line_count", np.int64, (_MAX_PLIES, 3)),
         ("lines", np.uint64, (_MAX_PLIES, 3, _MAX_LINES)),
         ("weight", np.int64, (_MAX_PLIES, MOST_CELLS)),
+        ("load", np.int64, (MOST_CELLS,)),
         ("companions", np.uint64, (MOST_CELLS,)),
         ("partners", np.uint64, (MOST_CELLS,)),
         ("zone", np.uint64),
         ("checks_zones", np.int64),
         ("wrong_zones", np.int64),
-        # For a pairing: each line's free cells, the lines by the number of those, the lines through
-        # each cell, and how much they need it.
+        # For a pairing: each line's free cells and priority, the lines by their number of free
+        # cells, the lines through each cell, and how much they need it.
         ("free", np.uint64, (MOST_CELLS,)),
+        ("priority", np.int64, (MOST_CELLS,)),
         ("by_size", np.uint64, (20,)),
         ("through", np.uint64, (MOST_CELLS,)),
         ("demand", np.int64, (MOST_CELLS,)),

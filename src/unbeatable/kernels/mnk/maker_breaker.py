@@ -10,8 +10,6 @@ proved again: the losing side is given all the other cells, and a search that us
 come to the same answer.
 """
 
-import numpy as np
-
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, isolate_lsb, lsb, popcount
 from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.bitboard import (
@@ -28,6 +26,7 @@ from unbeatable.kernels.mnk.bitboard import (
     weigh_line,
     without_mirror_images,
 )
+from unbeatable.kernels.mnk.ordering import LINE_WEIGHT, weigh_blocks
 from unbeatable.kernels.mnk.pairing import free_pairs, full_pairing
 from unbeatable.kernels.mnk.table import (
     ATTACKING,
@@ -61,8 +60,8 @@ MAKER_BREAKER, ENTERING, NO_ZONES = 4, 8, 16
 
 _FOREVER = 999
 
-_LINE_WEIGHT = np.array([int(4096 / 1.3**lacks) for lacks in range(20)], np.int64)
-"""A line's weight in the order of moves, by the cells that it lacks."""
+_PAIRING_TRIES = 8
+"""At a quiet node of the maker's, where a pairing saves a search of every move."""
 
 
 @helper
@@ -106,27 +105,12 @@ def _weigh_unpaired_lines(board: Board, ply: int, empty: Cells) -> tuple[Cells, 
                 board.lines[ply, MAKER, kept] = line
                 covered, kept = covered | line, kept + 1
                 weight += CERTAIN >> popcount(line & empty)
-                weigh_line(board, ply, line & empty, _LINE_WEIGHT[popcount(line & empty)])
+                weigh_line(board, ply, line & empty, LINE_WEIGHT[popcount(line & empty)])
         board.line_count[ply, MAKER] = kept
         pairs = free_pairs(board, empty & covered)
         if not pairs:
             return paired, covered, weight
         paired |= pairs
-
-
-@helper
-def _favour_whole_tracks(board: Board, ply: int, empty: Cells) -> None:
-    """Move ordering for the defender: favour a cell that kills all of a row or a diagonal."""
-    index, total = 0, board.line_count[ply, MAKER]
-    while index < total:
-        head, common, weight = board.lines[ply, MAKER, index], empty, 0
-        while index < total and (not weight or clear_lsb(board.lines[ply, MAKER, index] & head)):
-            common &= board.lines[ply, MAKER, index]
-            weight = max(weight, _LINE_WEIGHT[popcount(board.lines[ply, MAKER, index] & empty)])
-            index += 1
-        while common:
-            board.weight[ply, lsb(common)] += weight
-            common = clear_lsb(common)
 
 
 @helper
@@ -207,7 +191,8 @@ def maker_wins(
         moves, zone = fork_stoppers(board, isolate_lsb(forks) if attacking else forks, empty)
         if attacking and forks:
             return with_root_move(board, ply, lsb(forks), _with_zone(board, YES, zone, guarded))
-        pairs = full_pairing(board, ply, empty, not attacking) if may_cut else NO_CELLS
+        tries = _PAIRING_TRIES if attacking and not forcing else int(may_cut)
+        pairs = full_pairing(board, ply, empty, not attacking, tries)
         if pairs:
             store(table, key, mode, turns, NO, image(board, mirror, pairs), 0)
             return _with_zone(board, NO, pairs, guarded)
@@ -221,8 +206,8 @@ def maker_wins(
             distinct = without_mirror_images(board, ply, attacker, empty, moves)
             zone = (zone | deputies) if distinct == moves else empty
             moves = distinct
-        if not attacking:
-            _favour_whole_tracks(board, ply, empty)
+        if not attacking and clear_lsb(moves):
+            weigh_blocks(board, ply, empty)
 
     # Search the moves. Each refutation's zone rules out every move that lies outside it.
     tag = node_tag(board, ply, hash_key(key, mode)) if popcount(empty) > FEW_CELLS else ALONE

@@ -19,6 +19,8 @@ from unbeatable.kernels.parallel import Board
 LineSet = int
 """A set of places in a list of up to 64 lines."""
 
+_FIRST_PRIORITY, _WHEN_STUCK = 2, 6
+
 
 @helper
 def free_pairs(board: Board, empty: Cells) -> Cells:
@@ -39,9 +41,10 @@ def free_pairs(board: Board, empty: Cells) -> Cells:
 
 
 @helper
-def _urgency(cells: Cells) -> int:
+def _urgency(board: Board, index: int) -> int:
     """The weight of a line's claim on its free cells. It is higher the fewer of them are left."""
-    return 1 << 2 * max(0, 8 - popcount(cells))
+    priority: int = board.priority[index]
+    return priority << 2 * max(0, 8 - popcount(board.free[index]))
 
 
 @helper
@@ -52,20 +55,20 @@ def _add_demand(board: Board, cells: Cells, amount: int) -> None:
 
 
 @helper
-def _most_pressed(board: Board, lines: LineSet) -> Cells:
-    """The free cells of the shortest line; of equal lines, those that are most in demand."""
+def _most_pressed(board: Board, lines: LineSet) -> int:
+    """The line with the fewest free cells; of equal lines, the one whose cells are most wanted."""
     size = 0
     while not board.by_size[size] & lines:
         size += 1
     lines &= board.by_size[size]
-    most, pressed = -1, NO_CELLS
+    most, pressed = -1, 0
     while lines:
         cells, total = board.free[lsb(lines)], 0
         while cells:
             total += board.demand[lsb(cells)]
             cells = clear_lsb(cells)
         if total > most:
-            most, pressed = total, board.free[lsb(lines)]
+            most, pressed = total, lsb(lines)
         lines = clear_lsb(lines)
     return pressed
 
@@ -83,7 +86,7 @@ def _best_pair(board: Board, cells: Cells, lines: LineSet) -> Cells:
                 guarded = board.through[one] & board.through[other] & lines
                 gain = -board.demand[one] - board.demand[other]
                 while guarded:
-                    gain += 4 * _urgency(board.free[lsb(guarded)])
+                    gain += 4 * _urgency(board, lsb(guarded))
                     guarded = clear_lsb(guarded)
                 if gain > most:
                     most, best = gain, cell_bit(one) | cell_bit(other)
@@ -107,10 +110,10 @@ def _take(board: Board, pair: Cells, lines: LineSet) -> LineSet:
     touched = (one | other) & lines
     while touched:
         line, index = isolate_lsb(touched), lsb(touched)
-        before = board.free[index]
+        before, urgency = board.free[index], _urgency(board, index)
         after = board.free[index] = before & ~pair
-        kept = 0 if line & one & other else _urgency(after)
-        _add_demand(board, after, kept - _urgency(before))
+        kept = 0 if line & one & other else _urgency(board, index)
+        _add_demand(board, after, kept - urgency)
         board.by_size[popcount(before)] ^= line
         board.by_size[popcount(after)] ^= line
         touched = clear_lsb(touched)
@@ -119,33 +122,47 @@ def _take(board: Board, pair: Cells, lines: LineSet) -> LineSet:
 
 
 @helper
-def full_pairing(board: Board, ply: int, empty: Cells, defending: bool) -> Cells:
-    """The cells of pairs that guard every line, or none if a greedy try finds no such pairs.
-
-    A defender who is to move may take one cell outright.
-    """
-    total = board.line_count[ply, MAKER]
-    if total > len(board.free):
-        return NO_CELLS
+def _greedy_pairing(board: Board, ply: int, empty: Cells, defending: bool) -> tuple[Cells, int]:
+    """The cells of pairs that guard every line; or none, and the line that got no pair."""
     board.through[:], board.demand[:], board.by_size[:] = 0, 0, 0
     lines = NO_CELLS
-    for index in range(total):
+    for index in range(board.line_count[ply, MAKER]):
         cells = board.free[index] = board.lines[ply, MAKER, index] & empty
         lines |= cell_bit(index)
         board.by_size[popcount(cells)] |= cell_bit(index)
-        _add_demand(board, cells, _urgency(cells))
+        _add_demand(board, cells, _urgency(board, index))
         while cells:
             board.through[lsb(cells)] |= cell_bit(index)
             cells = clear_lsb(cells)
 
     used = NO_CELLS
     while lines:
-        cells = _most_pressed(board, lines)
-        pair = _best_pair(board, cells, lines)
+        pressed = _most_pressed(board, lines)
+        pair = _best_pair(board, board.free[pressed], lines)
         if not pair:
             if not defending:
-                return NO_CELLS
-            pair, defending = _most_wanted(board, cells), False
+                return NO_CELLS, pressed
+            pair, defending = _most_wanted(board, board.free[pressed]), False
         used |= pair
         lines = _take(board, pair, lines)
-    return used
+    return used, 0
+
+
+@helper
+def full_pairing(board: Board, ply: int, empty: Cells, defending: bool, tries: int) -> Cells:
+    """The cells of pairs that guard every line, or none if so many greedy tries find no such pairs.
+
+    A defender who is to move may take one cell outright. After a failure, the line that got no pair
+    and those that overlap it have a higher priority: this is squeaky wheel optimisation.
+    """
+    total = board.line_count[ply, MAKER]
+    board.priority[:] = _FIRST_PRIORITY
+    for _ in range(tries if total <= len(board.free) else 0):
+        pairs, stuck = _greedy_pairing(board, ply, empty, defending)
+        if pairs:
+            return pairs
+        board.priority[stuck] += _WHEN_STUCK
+        for index in range(total):
+            shared = board.lines[ply, MAKER, index] & board.lines[ply, MAKER, stuck] & empty
+            board.priority[index] += clear_lsb(shared) != NO_CELLS
+    return NO_CELLS
