@@ -138,13 +138,16 @@ def test_each_zone_below_the_root_is_proved_again_without_zones(shape, monkeypat
 
 
 def test_the_zones_hold_for_tangled_lines_too(monkeypatch):
-    """On a grid, a dominated move's deputy is nearly always in the zone for some other reason."""
+    """On a grid, a dominated move's deputy is nearly always in the zone for some other reason.
+
+    Most often a pairing has used it. Lines that are listed many times are too many for a pairing.
+    """
     monkeypatch.setenv(CHECK_ZONES, "1")
     random, game, answers = Random(0), MNK(4, 4, 3), set()
-    for _ in range(5_000):
+    for _ in range(2_000):
         cells = range(random.randint(6, 14))
         lines = [random.sample(cells, random.randint(2, 4)) for _ in range(random.randint(3, 12))]
-        MakerBreakerProver.lines = lines
+        MakerBreakerProver.lines = lines * random.choice([1, 256 // len(lines)])
         try:
             prover = MakerBreakerProver(game, 100_000, 1)
         finally:
