@@ -82,6 +82,11 @@ class Chancy(Sticks):
         return super().play(1 + next(self.dice) % 2 if self.left > 2 else take)
 
 
+class HalfRanged(Sticks):
+    def score_range(self):
+        return (1,)
+
+
 class Hopeful(Sticks):
     def score_range(self):
         return 0, 1
@@ -124,6 +129,7 @@ class Transposed(MNK):
         (Dropping(), "drops the rules of Dropping"),
         (Chancy(), "a new result each time"),
         (Hopeful(), r"score_range\(\) is \(0, 1\)"),
+        (HalfRanged(), r"must give \(lowest, highest\), not \(1,\)"),
         (Generous(), "can be won by 3, so give it a max_score"),
         (Boundless(), "max_score must be a whole number"),
         (Vague(), "1 and 2 are both written some"),

@@ -123,6 +123,9 @@ def check_members(position: Game[Any]) -> None:
             f"{kind.__name__}.max_score must be a whole number from 1 to {WIDEST_MARGIN:,}, "
             f"not {widest!r}"
         )
+    ends = position.score_range()
+    if ends and not (isinstance(ends, Iterable) and len([*ends]) == 2):
+        raise GameError(f"{kind.__name__}.score_range must give (lowest, highest), not {ends!r}")
     checked_view(position)
 
 

@@ -42,7 +42,7 @@ from unbeatable.search.mcts import LONGEST_PLAYOUT
 from unbeatable.search.prover import Estimate, Prover
 from unbeatable.solver.backends import Backend
 
-_HEAD_START = 0.06
+HEAD_START = 0.06
 """The seconds for which the proof runs alone."""
 
 _UNTIMED_HEAD_START = 3.0
@@ -51,13 +51,13 @@ _UNTIMED_HEAD_START = 3.0
 _ESTIMATE_LEAD = 8
 """Where proofs are rare, the estimate gets this many times the proof's time."""
 
-_EQUAL_SECONDS, _LATER_SHARE = 0.5, 1 / 16
+EQUAL_SECONDS, LATER_SHARE = 0.5, 1 / 16
 """Elsewhere the estimate gets equal time up to these seconds, and this share of the proof's."""
 
 _VAST, _VAST_SECONDS = 10**20, 2.0
 """A tree of more games than this is seldom proved in a move's time, so playouts come first."""
 
-_FOR_PROOFS, _FOR_RARE_PROOFS = 0.85, 0.4
+FOR_PROOFS, _FOR_RARE_PROOFS = 0.85, 0.4
 """With many positions, the share of the time that may go on their proofs."""
 
 _NODES_FOR_DISTANCE = 300_000
@@ -187,7 +187,7 @@ class Analysis(Generic[Move]):
         """Alternate rounds of the proof with the estimate, until the outcome is proved."""
         budget = self.budget
         timed = budget.time_limit < inf
-        head_start = min(_HEAD_START, budget.time_limit / 4)
+        head_start = min(HEAD_START, budget.time_limit / 4)
         if not timed and not self.backend.is_rarely_proved(self.position):
             head_start = _UNTIMED_HEAD_START
         while not self.bounds.meets(Goal.OUTCOME):
@@ -199,7 +199,7 @@ class Analysis(Generic[Move]):
                 except OutOfMemoryError:
                     self.stopped_by = "memory"
             if self.stopped_by and not timed:
-                self._estimate_for(_EQUAL_SECONDS)
+                self._estimate_for(EQUAL_SECONDS)
                 return
             if budget.seconds > head_start and (timed or self.on_depth):
                 self._estimate_for(self._seconds_owed())
@@ -209,10 +209,10 @@ class Analysis(Generic[Move]):
         proving = self.budget.seconds - self._estimate_seconds
         if self.backend.is_rarely_proved(self.position) or self.stopped_by:
             return _ESTIMATE_LEAD * proving - self._estimate_seconds
-        lead, seconds = 1, _EQUAL_SECONDS
+        lead, seconds = 1, EQUAL_SECONDS
         if not overrides(self.position, "estimate"):
             lead, seconds = (_ESTIMATE_LEAD, _VAST_SECONDS) if self._looks_vast else (1, 0)
-        return min(lead * proving, seconds + _LATER_SHARE * proving) - self._estimate_seconds
+        return min(lead * proving, seconds + LATER_SHARE * proving) - self._estimate_seconds
 
     @cached_property
     def _looks_vast(self) -> bool:
@@ -291,7 +291,7 @@ class Analysis(Generic[Move]):
         """Value positions that follow from this one: by proof, or else by estimate."""
         prover, budget = self.prover, self.budget
         all_bounds = [Bounds(position, prover.max_score) for position in positions]
-        share = _FOR_RARE_PROOFS if self.backend.is_rarely_proved(self.position) else _FOR_PROOFS
+        share = _FOR_RARE_PROOFS if self.backend.is_rarely_proved(self.position) else FOR_PROOFS
         with suppress(LimitError), budget.time_slice(share * budget.time_limit):
             with suppress(OutOfMemoryError):  # After this, the prover keeps to the quick wins.
                 prover.settle(

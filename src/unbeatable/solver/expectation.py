@@ -12,16 +12,15 @@ from unbeatable.core.contract import checked_estimate
 from unbeatable.core.game import Game, Move, sign_after
 from unbeatable.core.result import MoveResult, Outcome, Result, outcome_of
 from unbeatable.search.prover import Estimate
+from unbeatable.solver.analysis import EQUAL_SECONDS, FOR_PROOFS, HEAD_START, LATER_SHARE
 from unbeatable.solver.backends import ChanceBackend
-
-_HEAD_START, _ESTIMATE_SECONDS, _LATER_SHARE = 0.06, 0.5, 1 / 16
-"""On a clock the exact search starts alone. The estimate then gets its turn, and it the rest."""
-
-_FOR_EXACT_LEAVES = 0.85
 
 
 class Expectation(Generic[Move]):
-    """One request about one position, as `Analysis` is in a game with no chance."""
+    """One request about one position, as `Analysis` is in a game with no chance.
+
+    On a clock the exact search starts alone. The estimate then gets its turn, and it the rest.
+    """
 
     def __init__(
         self, position: Game[Move], backend: ChanceBackend, budget: Budget, depth: int | None
@@ -43,12 +42,12 @@ class Expectation(Generic[Move]):
             self._stopped_by.append("depth")
             return
         if budget.time_limit < inf:
-            self._solve(min(_HEAD_START, budget.time_limit / 4))
-            seconds = _ESTIMATE_SECONDS + _LATER_SHARE * budget.time_limit
+            self._solve(min(HEAD_START, budget.time_limit / 4))
+            seconds = EQUAL_SECONDS + LATER_SHARE * budget.time_limit
             self._deepen(min(seconds, budget.time_limit / 2), on_depth)
         self._solve(inf)
         if "time" not in self._stopped_by:
-            self._deepen(_ESTIMATE_SECONDS if budget.time_limit == inf else inf, on_depth)
+            self._deepen(EQUAL_SECONDS if budget.time_limit == inf else inf, on_depth)
 
     def _solve(self, seconds: float) -> None:
         try:
@@ -138,11 +137,11 @@ class Expectation(Generic[Move]):
     def evaluate(self, positions: Iterable[Game[Move]]) -> dict[Game[Any], Estimate[Any]]:
         """Value positions that follow from this one. Those that are `complete` are exact."""
         budget, iteration = self._budget, self._iteration
-        self._solve(_FOR_EXACT_LEAVES * budget.time_limit)
+        self._solve(FOR_PROOFS * budget.time_limit)
         known = {position: iteration.score(position) for position in positions}
         exact = {p: Estimate[Any](0, _tidy(s), (), True) for p, s in known.items() if s is not None}
         guesses = {p: Estimate[Any](0, checked_estimate(p), ()) for p in known if p not in exact}
-        seconds = _ESTIMATE_SECONDS if budget.time_limit == inf else inf
+        seconds = EQUAL_SECONDS if budget.time_limit == inf else inf
         with suppress(LimitError), budget.time_slice(seconds):
             for depth in count(1):
                 if all(each.is_final for each in guesses.values()):

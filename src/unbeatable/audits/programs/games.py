@@ -276,7 +276,7 @@ def _how_it_was_played(walks: list[GameWalk]) -> Iterator[str]:
         sentence = f"As {mark} it moves {turn}"
         signs = {each.sign.upper() for each in walk.openings}
         if signs == {"X", "O"} - {mark}:
-            sentence += f", though it calls its own mark {opening.sign}"
+            sentence += f" (it calls its own mark {opening.sign}, so X and O are swapped here)"
         steps = [
             f"{quoted(key) if key else 'Enter'} to {quoted(question, 60)}"
             if question
