@@ -151,8 +151,9 @@ def test_a_bot_is_beaten_marked_played_and_kept(user):
         (python("poor"), "can be beaten"),
         (NODE.replace("PICK", SOUND), "can't lose"),
         (FIRST_FREE % "", "can be beaten"),
+        (NODE.replace("PICK", SOUND) + "\nconst id = () => crypto.randomUUID();", "randomUUID"),
     ],
-    ids=["a Python game", "a JavaScript game", "a JavaScript function"],
+    ids=["a Python game", "a JavaScript game", "a JavaScript function", "hidden chance"],
 )
 def test_each_kind_of_bot_gets_its_verdict(user, source, words):
     user.open("view=bot")
