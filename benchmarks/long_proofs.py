@@ -1,10 +1,15 @@
 """Long proofs: workers, kills, and boards of two words"""
 
+import os
+import signal
 import sqlite3
 from contextlib import closing
 from heapq import heapreplace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Timer
+
+from distributed import LocalCluster
 
 from benchmarks.measure import print_row, solve
 from unbeatable import load_game
@@ -13,7 +18,8 @@ from unbeatable.kernels.connect4.board import NARROW, WIDE
 from unbeatable.kernels.connect4.prover import ConnectFourProver
 from unbeatable.search.bounds import Bounds, Goal
 
-PROOF = "-g", "mnk:8x8x5", "--weak", "--memory", "4000"
+PROOF = "-g", "connect4:7x7", "4", "--memory", "3700"
+_TWO_WORKERS = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0}
 
 
 def jobs_in(book):
@@ -32,19 +38,36 @@ def widths():
         print_row([f"{width.bits} bits", f"{rates[-1]:,.0f}", f"{rates[-1] / rates[0]:.2f}"])
 
 
+def on_cores(command, threads, kills, every):
+    command = *command, "--threads", str(threads)
+    return [solve(*command, limit=every) for _ in range(kills)] + [solve(*command, limit=3_600)]
+
+
+def on_dask(command, kill_after):
+    """Two workers on the loopback address, of which one may be killed. Dask replaces it."""
+    with LocalCluster(**_TWO_WORKERS, host="127.0.0.1", dashboard_address=None) as cluster:
+        if kill_after:
+            Timer(kill_after, os.kill, [cluster.workers[0].pid, signal.SIGKILL]).start()
+        return [solve(*command, "--cluster", cluster.scheduler_address, limit=3_600)]
+
+
 def workers(folder):
     print_row([" ".join(PROOF[:3]), "answer", "time", "speed", "jobs", "nodes"], heading=True)
     times = []
-    for title, threads, kills in ("1 worker", 1, 0), ("2", 2, 0), ("2, killed 3 times", 2, 3):
-        command = *PROOF, "--threads", str(threads), "--book", str(book := folder / title)
-        runs = [solve(*command, limit=times[-1] / 5) for _ in range(kills)]
-        runs.append(solve(*command, limit=3_600))
+    for title, prove in {
+        "1 thread": lambda command: on_cores(command, 1, 0, 0),
+        "2 threads": lambda command: on_cores(command, 2, 0, 0),
+        "2 threads, killed 3 times": lambda command: on_cores(command, 2, 3, times[1] / 4),
+        "2 Dask workers": lambda command: on_dask(command, None),
+        "2 Dask workers, one killed": lambda command: on_dask(command, times[3] / 2),
+    }.items():
+        runs = prove([*PROOF, "--book", str(book := folder / title)])
         times.append(sum(run.seconds for run in runs))
         jobs = jobs_in(book)
         speed, nodes = f"{times[0] / times[-1]:.2f}x", f"{sum(job[0] for job in jobs):,}"
         answer = runs[-1].answers[0]["outcome"]
         print_row([title, answer, f"{times[-1]:.0f} s", speed, len(jobs), nodes])
-    jobs = jobs_in(folder / "2")
+    jobs = jobs_in(folder / "2 Dask workers")
     print("\nAt best, as an estimate from those jobs:", end="")
     for count in 16, 128:
         print(f" {count} workers {times[0] / least_time(jobs, count):.0f}x;", end="")

@@ -22,6 +22,7 @@ from unbeatable.books.prover import BookProver
 from unbeatable.core.fingerprint import fingerprint
 from unbeatable.core.rank import rank
 from unbeatable.search.general import GeneralProver
+from unbeatable.solver import long_proof
 from unbeatable.solver.engine import DEFAULT_TIME
 from unbeatable.solver.match import Match
 from unbeatable.solver.review import review_match
@@ -228,6 +229,16 @@ def jobs_done(folder):
 def after_more_jobs(folder):
     before = jobs_done(folder)
     eventually(lambda: jobs_done(folder) > before + 1)
+
+
+@pytest.mark.parametrize("game", ["connect4:6x6", "mnk:7x4x4", "achi"])
+def test_a_proof_in_tiny_jobs_has_the_plain_outcome(game, tmp_path, monkeypatch):
+    """The first two share a table among threads. In Achi, positions come round again."""
+    monkeypatch.setattr(long_proof, "LEAST_SHARE", 0.004)
+    start, path = load_game(game), tmp_path / "tiny.db"
+    assert solve(start, weak=True, book=path, threads=2).outcome == solve(start, weak=True).outcome
+    with Book(path, start) as book:
+        assert not all(finished for *_, finished in book.jobs())
 
 
 def test_a_proof_goes_on_after_a_kill_an_interrupt_and_a_lost_worker(tmp_path):

@@ -66,7 +66,7 @@ def book(
         afresh = f"{proved:,} of {counted(leaves, 'leaf', 'leaves')} were proved afresh"
         return say(f"No fault in {printable(file)}: {rules}, and {afresh}.")
     levels = list_opening(start, plies)
-    solving = long_solver(file, start, memory, threads, cluster)
+    solving = long_solver(file, start, memory, threads, cluster, is_one_proof=False)
     with resumable(file), solving as solver, Progress("Proving"):
         count = build_opening(solver, levels, weak)
     return say(f"{printable(file)} has all {counted(count, 'position')} of this opening.")

@@ -54,12 +54,12 @@ _worker = local()
 """A worker's backend and budget. It keeps them from job to job, so that its table serves again."""
 
 
-def _work(job: bytes, memory: int) -> Report:
+def _work(job: bytes, memory: int, threads: int) -> Report:
     position, question, max_score, seconds = cloudpickle.loads(job)
-    game = type(position), position.game_name, max_score, memory
+    game = type(position), position.game_name, max_score, memory, threads
     if getattr(_worker, "game", None) != game:
         _worker.backend = None  # Free the old table before the new one is made.
-        _worker.backend = backend_type(position)(max_score, memory)
+        _worker.backend = backend_type(position)(max_score, memory, threads)
         _worker.game, _worker.budget = game, Budget()
     budget = _worker.budget
     with blaming_the_game(), no_full_collections():
@@ -81,9 +81,14 @@ def _version() -> str:
 class Workers:
     """Runs jobs inside `with`. Leaving it ends this machine's workers at once."""
 
-    def __init__(self, processes: int, memory: int, cluster: str | None = None) -> None:
-        """`memory` is shared among this machine's workers. On a cluster, each has that much."""
-        self._processes, self._cluster = processes, cluster
+    def __init__(
+        self, processes: int, memory: int, cluster: str | None = None, threads: int = 1
+    ) -> None:
+        """`memory` is shared among this machine's workers. On a cluster, each has that much.
+
+        Each job's search has so many `threads`.
+        """
+        self._processes, self._cluster, self._threads = processes, cluster, threads
         self._memory = memory if cluster else max(1_000_000, memory // processes)
         self._running: dict[Future[Report], tuple[Hashable, Job]] = {}
         self._executor: Executor | None = None
@@ -114,7 +119,7 @@ class Workers:
             self._closing.callback(pool.shutdown, kill_workers=True)
         assert self._executor
         try:
-            future = self._executor.submit(_work, _packed(job), self._memory)
+            future = self._executor.submit(_work, _packed(job), self._memory, self._threads)
         except BrokenExecutor as error:
             (future := Future()).set_exception(error)
         self._running[future] = name, job

@@ -4,11 +4,14 @@ A job asks whether one position reaches one target. If it outlasts its share of 
 is split: its moves become jobs, and their answers are backed up by minimax. The jobs are begun by
 Young Brothers Wait. A position's first move goes alone, since it often decides; its other moves
 go ahead of their turn only when a worker would otherwise be idle.
+
+Each worker has a table of its own. So it stays near its last job, where that table helps, and far
+from the other workers, whose positions it would prove again.
 """
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -20,7 +23,7 @@ from unbeatable.core.game import Game, Move, sign_after
 from unbeatable.core.rank import DRAW, after_move, at_least, denying, plies_of, score_of
 from unbeatable.search.bounds import Bounds, Goal
 from unbeatable.search.prover import Bound, Prover, next_target
-from unbeatable.solver.backends import Backend
+from unbeatable.solver.backends import Backend, backend_type
 from unbeatable.solver.jobs import Job, Report, Workers
 from unbeatable.solver.solver import Solver
 from unbeatable.words import counted
@@ -29,19 +32,22 @@ LEAST_SHARE = 3.0
 """The seconds that a job gets. In a very long proof it gets more, so that jobs stay few."""
 _JOBS_PER_WORKER = 200
 _UNITS_FOR_ORDER = 40
-_WAITING_COST = 3
-"""How much less urgent a move is for each one before it, where the first is likely to decide."""
+
+Name = tuple[str, int]
+"""A question: a position's key, and a target."""
 
 
 class _Open(NamedTuple):
     """A job that the proof may need."""
 
-    cost: int
-    """0 if it is surely needed; the higher, the less likely it is to be."""
-    name: tuple[str, int]
+    name: Name
     position: Game[Any]
-    is_repeated: bool
-    """Whether it stands above itself in the proof, so that to split it would never end."""
+    above: frozenset[Name]
+    """The questions that wait on it. If it is among them, to split it would never end."""
+    rivals: int = 0
+    """How many open moves come before it that are likely to decide, and make it needless."""
+    elders: int = 0
+    """At how many of the other nodes above it the first move is still open."""
 
 
 class SplitProver(BookProver[Move]):
@@ -57,7 +63,9 @@ class SplitProver(BookProver[Move]):
         self._split = {(key, target) for key, target, *_, finished in jobs if not finished}
         self._done, self._seconds = len(jobs), sum(job[3] for job in jobs)
         self._orders: dict[Game[Move], list[Game[Move]]] = {}
-        self._tries = Counter[tuple[str, int]]()
+        self._tries = Counter[Name]()
+        self._paths: dict[Hashable, frozenset[Name]] = {}
+        """For each job that has been begun, its question and those above it."""
 
     def narrow(self, bounds: Bounds[Move], goal: Goal, budget: Budget) -> None:
         if not self.consult(bounds).meets(Goal.OUTCOME):
@@ -69,22 +77,34 @@ class SplitProver(BookProver[Move]):
         return Prover.line(self, bounds, budget)
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        workers = self.workers
+        workers, left = self.workers, set[Hashable]()
         while jobs := self._open(position, target, True, frozenset(), budget):
-            size = workers.size
-            share = max(LEAST_SHARE, self._seconds / _JOBS_PER_WORKER / size)
-            for _, name, place, is_repeated in sorted(jobs, key=lambda each: each.cost):
-                if len(workers.in_hand) < size and name not in workers.in_hand:
-                    # A job that can't be split gets twice the time at each try.
-                    self._tries[name] += is_repeated
-                    seconds = share * 2 ** self._tries[name]
-                    workers.start(name, Job(place, name[1], self.max_score, seconds))
+            self._start(jobs, left - workers.in_hand)
+            left = workers.in_hand
             known = _in_words(*self.ranks(position), self.max_score)
             budget.news = f"{counted(self._done, 'job')} done, {len(jobs):,} open; {known}"
             for job, report in workers.reports(budget):
                 self.take(job, report)
         self.book.save()
         return super().bound(position, target, budget)
+
+    def _start(self, jobs: list[_Open], ended: set[Hashable]) -> None:
+        """Give a job to each idle worker. The jobs in `ended` were their last."""
+        workers, size = self.workers, self.workers.size
+        share = max(LEAST_SHARE, self._seconds / _JOBS_PER_WORKER / size)
+        near = frozenset[Name]().union(*(self._paths[name] for name in ended))
+        while len(in_hand := workers.in_hand) < size:
+            busy = frozenset[Name]().union(*(self._paths[name] for name in in_hand))
+            if not (free := [job for job in jobs if job.name not in in_hand]):
+                return
+            job = min(
+                free, key=lambda j: (j.rivals, len(j.above & busy), -len(j.above & near), j.elders)
+            )
+            self._paths[job.name] = job.above | {job.name}
+            # A job that can't be split gets twice the time at each try.
+            self._tries[job.name] += job.name in job.above
+            seconds = share * 2 ** self._tries[job.name]
+            workers.start(job.name, Job(job.position, job.name[1], self.max_score, seconds))
 
     def take(self, job: Job, report: Report) -> None:
         """Store what a job has proved."""
@@ -102,7 +122,7 @@ class SplitProver(BookProver[Move]):
         position: Game[Move],
         target: int,
         expects_a_cutoff: bool,
-        above: frozenset[tuple[str, int]],
+        above: frozenset[Name],
         budget: Budget,
     ) -> list[_Open]:
         """The jobs that a question still waits on. What their answers settle is backed up."""
@@ -111,7 +131,7 @@ class SplitProver(BookProver[Move]):
             return []
         name = key_of(position), target
         if name not in self._split or name in above:
-            return [_Open(0, name, position, name in above)]
+            return [_Open(name, position, above)]
         jobs: list[_Open] = []
         waiting, has_failed = 0, False
         for child in self._children(position, budget):
@@ -120,8 +140,11 @@ class SplitProver(BookProver[Move]):
             # A first move is expected to do as its position does, and any later one to fail.
             succeeds = expects_a_cutoff and not (waiting or has_failed)
             own = self._open(child, wanted, succeeds == is_own, above | {name}, budget)
-            cost = waiting * _WAITING_COST if expects_a_cutoff else min(waiting, not has_failed)
-            jobs += [each._replace(cost=each.cost + cost) for each in own]
+            if expects_a_cutoff:
+                jobs += [each._replace(rivals=each.rivals + waiting) for each in own]
+            else:
+                is_early = waiting > 0 and not has_failed
+                jobs += [each._replace(elders=each.elders + is_early) for each in own]
             waiting, has_failed = waiting + bool(own), has_failed or not own
         bounds = self.backed_up(position)
         if bounds.low < target <= bounds.high:
@@ -130,9 +153,10 @@ class SplitProver(BookProver[Move]):
         return []
 
     def _children(self, position: Game[Move], budget: Budget) -> list[Game[Move]]:
-        """The positions after each move, the best first by a short estimate."""
+        """The positions after each move, less mirror images, the best first by an estimate."""
         if position not in self._orders:
-            children = [position.play(move) for move in position.candidates()]
+            after = map(position.play, position.candidates())
+            children = [*{(c.key(), c.turn, c.outcome()): c for c in after}.values()]
             going = [child for child in children if child.outcome() is None]
             estimator, clock = self._backend.estimator(position, budget), Budget()
             scores: dict[Game[Move], float] = {}
@@ -178,9 +202,21 @@ def long_solver(
     memory: float,
     threads: int | None,
     cluster: str | None = None,
+    *,
+    is_one_proof: bool = True,
 ) -> Iterator[LongSolver]:
-    """A `LongSolver` with its book, which is made if there is none, and with its workers."""
+    """A `LongSolver` with its book, which is made if there is none, and with its workers.
+
+    The parts of one proof have many positions in common. So where the search can share its table
+    among threads, a machine runs one job at a time, on all of them.
+    """
     require_a_position(game)
-    workers = Workers(checked_threads(threads), checked_memory(memory), cluster)
+    count, size = checked_threads(threads), checked_memory(memory)
+    if cluster:
+        workers = Workers(1, size, cluster, threads or 1)
+    elif is_one_proof and backend_type(game)(1, size).is_compiled(game):
+        workers = Workers(1, size, threads=count)
+    else:
+        workers = Workers(count, size)
     with workers, Book(path, game, writes=True) as book:
         yield LongSolver(book, workers, memory)
