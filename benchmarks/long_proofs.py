@@ -1,4 +1,4 @@
-"""Long proofs: workers, kills, and boards of two words"""
+"""Long proofs: threads, workers, kills, and boards of two words"""
 
 import os
 import signal
@@ -18,7 +18,7 @@ from unbeatable.kernels.connect4.board import NARROW, WIDE
 from unbeatable.kernels.connect4.prover import ConnectFourProver
 from unbeatable.search.bounds import Bounds, Goal
 
-PROOF = "-g", "connect4:7x7", "4", "--memory", "3700"
+PROOF = "-g", "connect4:8x6", "--memory", "3700"
 _TWO_WORKERS = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0}
 
 
@@ -52,7 +52,7 @@ def on_dask(command, kill_after):
 
 
 def workers(folder):
-    print_row([" ".join(PROOF[:3]), "answer", "time", "speed", "jobs", "nodes"], heading=True)
+    print_row([" ".join(PROOF[:2]), "answer", "time", "speed", "jobs", "nodes"], heading=True)
     times = []
     for title, prove in {
         "1 thread": lambda command: on_cores(command, 1, 0, 0),
