@@ -24,6 +24,7 @@ from unbeatable.core.rank import rank
 from unbeatable.search.general import GeneralProver
 from unbeatable.solver import long_proof
 from unbeatable.solver.engine import DEFAULT_TIME
+from unbeatable.solver.jobs import Job
 from unbeatable.solver.match import Match
 from unbeatable.solver.review import review_match
 from unbeatable.solver.solver import OpeningSolver
@@ -239,6 +240,13 @@ def test_a_proof_in_tiny_jobs_has_the_plain_outcome(game, tmp_path, monkeypatch)
     assert solve(start, weak=True, book=path, threads=2).outcome == solve(start, weak=True).outcome
     with Book(path, start) as book:
         assert not all(finished for *_, finished in book.jobs())
+
+
+def test_a_job_that_an_earlier_request_left_running_does_no_harm(tmp_path):
+    start = load_game("nim:2,3,4")
+    with long_proof.long_solver(tmp_path / "nim.db", start, 50, 2) as solver:
+        solver._workers.start("earlier", Job(start.play(next(iter(start.moves()))), 0, 1))
+        assert solver.solve(start, weak=True).outcome == "win"
 
 
 def test_a_proof_goes_on_after_a_kill_an_interrupt_and_a_lost_worker(tmp_path):

@@ -92,9 +92,9 @@ class SplitProver(BookProver[Move]):
         """Give a job to each idle worker. The jobs in `ended` were their last."""
         workers, size = self.workers, self.workers.size
         share = max(LEAST_SHARE, self._seconds / _JOBS_PER_WORKER / size)
-        near = frozenset[Name]().union(*(self._paths[name] for name in ended))
+        near = self._around(ended)
         while len(in_hand := workers.in_hand) < size:
-            busy = frozenset[Name]().union(*(self._paths[name] for name in in_hand))
+            busy = self._around(in_hand)
             if not (free := [job for job in jobs if job.name not in in_hand]):
                 return
             job = min(
@@ -105,6 +105,10 @@ class SplitProver(BookProver[Move]):
             self._tries[job.name] += job.name in job.above
             seconds = share * 2 ** self._tries[job.name]
             workers.start(job.name, Job(job.position, job.name[1], self.max_score, seconds))
+
+    def _around(self, jobs: set[Hashable]) -> set[Name]:
+        """The questions on the way to these jobs. One that an earlier request began has none."""
+        return {name for job in jobs for name in self._paths.get(job, ())}
 
     def take(self, job: Job, report: Report) -> None:
         """Store what a job has proved."""
