@@ -53,12 +53,12 @@ def damaged(samples, count):
 
 
 def damaged_bytes(data, count):
-    random = Random(0)
+    """Most of a small file may be padding, so the damage goes where something is written."""
+    random, written = Random(0), [at for at, byte in enumerate(data) if byte]
     for _ in range(count * FACTOR):
         copy = bytearray(data)
         for _ in range(random.choice([1, 2, 8])):
-            # Most of a small file may be padding, so the damage goes where something is written.
-            start = random.choice([at for at, byte in enumerate(data) if byte])
+            start = random.choice(written)
             copy[start : start + 1] = random.randbytes(random.choice([1, 1, 1, 1, 1, 0, 2]))
         yield bytes(copy)
 

@@ -144,7 +144,7 @@ def test_the_zones_hold_for_tangled_lines_too(monkeypatch):
     """
     monkeypatch.setenv(CHECK_ZONES, "1")
     random, game, answers = Random(0), MNK(4, 4, 3), set()
-    for _ in range(2_000):
+    for _ in range(5_000):
         cells = range(random.randint(6, 14))
         lines = [random.sample(cells, random.randint(2, 4)) for _ in range(random.randint(3, 12))]
         MakerBreakerProver.lines = lines * random.choice([1, 256 // len(lines)])

@@ -174,12 +174,14 @@ class Book:
         self._ask("VACUUM")
 
 
-def _unpacked(path: Path) -> bytes:
+def _unpacked(path: Path) -> bytearray:
+    data = bytearray()
     with lzma.open(path) as file:
-        if file.seek(MAX_FILE_BYTES + 1) > MAX_FILE_BYTES:
-            raise InputError(f"a packed book may hold {MAX_FILE_BYTES:,} bytes; unpack {path}")
-        file.seek(0)
-        return file.read()
+        while chunk := file.read(1 << 20):
+            data += chunk
+            if len(data) > MAX_FILE_BYTES:
+                raise InputError(f"a packed book may hold {MAX_FILE_BYTES:,} bytes; unpack {path}")
+    return data
 
 
 def shipped_book(game: Game[Any]) -> Book | None:
