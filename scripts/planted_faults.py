@@ -1,4 +1,4 @@
-"""Plants one fault at a time in each cut of the kernels, and names the test that catches it.
+"""Plants one fault at a time in the kernels or the compiler, and names the test that catches it.
 
     python -m scripts.planted_faults [PART OF A NAME ...]
 
@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 PROJECT = Path(__file__).parents[1]
 ZONES, LINES, DROPS = (f"tests/kernels/test_{n}.py" for n in ("maker_breaker", "mnk", "connect4"))
+PROGRAMS = "tests/kernels/test_generated.py --programs 1000"
 
 HANG_SECONDS = 90
 
@@ -56,6 +57,22 @@ FAULTS = {
         "transposition cutoff": ("connect4/search", "if -high >= target:", "if -low >= target:"),
         "mirror images": ("connect4/board", " and key == mirrored(board, key)", ""),
     },
+    PROGRAMS: {
+        "compiler: pins": ("lowered/runtime", "part(items, ROOM) <= PINNED", "False"),
+        "compiler: set order": ("lowered/runtime", "if part(items, LENGTH) > 1 else 0", "& 0"),
+        "compiler: scopes": ("lowered/loops", "with self.scoped(outer):", "if True:"),
+        "compiler: slices": (
+            "lowered/containers",
+            "max(0, at + length)",
+            "max(0, at + length - 1)",
+        ),
+        "compiler: shared lists": (
+            "lowered/runtime",
+            "!= LIST and kind_of(target) & 15 != SET",
+            "!= SET",
+        ),
+        "compiler: ties": ("lowered/prelude", "-at if reverse else at", "at"),
+    },
 }
 
 
@@ -68,7 +85,7 @@ def caught_by(tests, module, code, faulty):
         file = Path(folder, "src/unbeatable/kernels", f"{module}.py")
         before, after = file.read_text("utf-8").split(code)
         file.write_text(before + faulty + after, "utf-8")
-        command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", tests]
+        command = [sys.executable, "-m", "pytest", "-qx", "--tb=no", *tests.split()]
         environment = os.environ | {"PYTHONPATH": str(Path(folder, "src"))}
         command += [
             "-o",
@@ -79,7 +96,7 @@ def caught_by(tests, module, code, faulty):
         run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if hung := re.search(r" in (test_\w+)$", run.stderr, re.MULTILINE):
         return f"{hung[1]}, which never ends"
-    failed = re.search(r"^FAILED \S+::(\w+)", run.stdout, re.MULTILINE)
+    failed = re.search(r"^FAILED \S+::(\S+)", run.stdout, re.MULTILINE)
     return failed and failed[1]
 
 
@@ -87,7 +104,8 @@ def main(wanted):
     unseen = 0
     for tests, faults in FAULTS.items():
         names = [name for name in faults if not wanted or any(part in name for part in wanted)]
-        if names and subprocess.run([sys.executable, "-m", "pytest", "-qx", tests]).returncode:
+        file = tests.split()[0]
+        if names and subprocess.run([sys.executable, "-m", "pytest", "-qx", file]).returncode:
             return "These tests fail with no fault planted."
         for name in names:
             test = caught_by(tests, *faults[name])

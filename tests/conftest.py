@@ -20,6 +20,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--site", action="store_true", help="test the page that needs no server")
+    parser.addoption("--programs", type=int, default=25, help="how many to generate and compile")
 
 
 def pytest_ignore_collect(collection_path, config):

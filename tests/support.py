@@ -13,6 +13,7 @@ from unbeatable.games.connect4 import ConnectFour
 from unbeatable.solver.backends import backend_type
 
 PROJECT = Path(__file__).resolve().parents[1]
+SAMPLES = PROJECT / "tests" / "samples"
 TRUTH = PROJECT.parent / "shared" / "truth"
 
 

@@ -1,14 +1,20 @@
 """A user's compiled rules against Python's own, and the compiled searches against the plain."""
 
+import errno
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 
 from tests.kernels.lowered_games import Faulty, Graph, Sampler, random_graph
-from tests.support import PROJECT, json_lines, solved_by, truth_file
+from tests.support import PROJECT, SAMPLES, json_lines, solved_by, truth_file
 from unbeatable import GameError, load_game, solve
 from unbeatable.core.budget import Budget
+from unbeatable.kernels.lowered import cache
+from unbeatable.kernels.lowered.layout import PLAY, NotCompiledError
+from unbeatable.kernels.lowered.program import LoweredGame
 from unbeatable.kernels.lowered.prover import LoweredProver
 from unbeatable.search.general import GeneralProver
 from unbeatable.solver import compiling
@@ -43,7 +49,7 @@ def test_compiled_rules_work_out_what_python_does():
         row = tuple(random.randint(-5, 9) for _ in range(random.randint(3, 7)))
         text = "".join(random.choices("abé", k=random.randint(1, 5)))
         position = Sampler(random.randint(-9, 9), random.choice([-4, -1, 2, 7]), row, text)
-        assert rules.check(position) == [position.play(0)]
+        assert [*rules.answers(position, [(PLAY, (0,))])] == [position.play(0)]
 
 
 @pytest.mark.parametrize("has_cycles", [False, True])
@@ -83,8 +89,98 @@ def test_an_exception_shows_its_line_and_its_position(at_once):
 
 
 def test_a_fault_that_only_shows_as_the_rules_run_is_traced_to_its_line():
-    words = why_not_compiled(replace(Faulty("overflow"), left=9), Budget(), runs_it=True)
+    (words,) = why_not_compiled(replace(Faulty("overflow"), left=9), Budget(), runs_it=True)
     assert "in play: a number needs more than 61 bits" in words
+
+
+MANY_CAUSES = """
+from dataclasses import dataclass, replace
+from unbeatable import Game
+
+def half(number):
+    return int(number / 2)  # write //
+
+@dataclass(frozen=True)
+class Many(Game):
+    left: int = 30
+
+    def moves(self):
+        for take in {1, 2}:  # the order of a set
+            yield take
+
+    def play(self, take):
+        try:  # try is not compiled
+            left = self.left - round(half(2 * take))  # round() is not compiled
+        except ValueError:
+            left = int(f"{take}")  # an f-string
+        return replace(self, left=left, turn=self.turn.other)
+
+    def outcome(self):
+        if self.left > 0:
+            return None
+        return (self.turn << 70) >> 70  # more than 61 bits
+"""
+
+
+def test_check_names_every_line_that_keeps_a_game_in_python(tmp_path):
+    (file := tmp_path / "many.py").write_text(MANY_CAUSES)
+    lines = enumerate(MANY_CAUSES.splitlines(), 1)
+    expected = [(number, line.partition("# ")[2]) for number, line in lines if "# " in line]
+    causes = why_not_compiled(load_game(str(file)), Budget(), runs_it=True)
+    assert len(causes) == len(expected), causes
+    for cause, (number, advice) in zip(causes, expected, strict=True):
+        assert f"many.py, line {number}, in " in cause
+        assert advice in cause
+
+
+def test_each_trap_is_the_same_when_compiled_or_is_not_compiled():
+    start = load_game(str(SAMPLES / "games/lowering_traps.py"))
+    program, random, answered = LoweredGame(start), Random(0), set()
+    rules = load(start, program, cache.file_of(program.source))  # A refused line raises.
+    for k in range(29):
+        for _ in range(40):
+            row = tuple(random.randint(-2, 6) for _ in range(random.randint(2, 5)))
+            position = replace(start, k=k, n=random.randint(-3, 5), row=row)
+            with suppress(NotCompiledError):
+                assert [*rules.answers(position, [(PLAY, (0,))])] == [position.play(0)]
+                answered.add(k)
+    assert answered >= {16, 17, 18, 19, 20, 26, 28}
+
+
+def test_a_view_of_a_dict_keeps_a_won_game_in_python(cli, monkeypatch):
+    monkeypatch.setattr(compiling, "PATIENCE", 0)
+    run = cli("check", SAMPLES / "games/lucky.py", "--time", 1)
+    assert "lucky.py, line 24, in outcome: .keys()" in run.err
+    result = solve(load_game(str(SAMPLES / "games/lucky.py")))
+    assert (result.outcome, result.plies, result.backend) == ("win", 43, "python")
+
+
+def test_super_is_found_in_a_class_that_a_function_makes(at_once):
+    start = load_game(f"{SAMPLES / 'games/closure_super.py'}:variant")
+    result = at_once(start, weak=True)
+    nim_sum = 25 % 4 ^ 26 % 4 ^ 28 % 4
+    assert (result.outcome, result.backend) == ("win" if nim_sum else "loss", "compiled")
+
+
+@pytest.mark.parametrize(
+    ("step", "error"),
+    [
+        ("cache.write_whole", OSError(errno.ENOSPC, "No space left on device")),
+        ("cache.load", OSError(errno.ENOSPC, "No space left on device")),
+        ("cache.load", SystemError("a fault in Numba")),
+        ("program.classes_of", KeyError("a fault of ours")),
+    ],
+)
+def test_any_failure_to_compile_leaves_the_search_in_python(step, error, monkeypatch, tmp_path):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(compiling, "PATIENCE", 0)
+    monkeypatch.setattr(compiling, "_PATIENCE_ONCE_LOADED", 0)
+    monkeypatch.setattr(cache, "is_compiled", lambda _: True)
+    monkeypatch.setattr(f"unbeatable.kernels.lowered.{step}", Mock(side_effect=error))
+    result = solve(Faulty())
+    assert (result.outcome, result.plies, result.backend) == ("loss", 150, "python")
+    (cause,) = why_not_compiled(Faulty(), Budget(), runs_it=True)
+    assert error.args[-1] in cause
 
 
 @pytest.mark.parametrize(

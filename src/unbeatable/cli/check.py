@@ -33,14 +33,16 @@ def check(name: str | None, game: str | None, time: float, as_json: bool) -> Non
         sample = sample_game(start, time)
         # A small game is solved before compiled code could be ready, and a quick check can't wait.
         is_big = not sample.complete and time >= DEFAULT_TIME
-        slow = None if is_built_in(start) else why_not_compiled(start, Budget(), runs_it=is_big)
+        slow = [] if is_built_in(start) else why_not_compiled(start, Budget(), runs_it=is_big)
     count, doubt = len(sample.positions), sample.doubt
     if as_json:
         record = {"game": start.game_name, "positions": count, "complete": sample.complete}
-        return say_json(record | {"doubt": doubt, "not_compiled": slow})
+        return say_json(record | {"doubt": doubt, "not_compiled": "\n".join(slow) or None})
     scope = f"{'all' if sample.complete else 'a sample of'} {counted(count, 'position')}"
     if doubt:
         say(f"The methods of {start.game_name} work in {scope}, but {doubt}")
     else:
         say(f"No mistake found in {scope} of {start.game_name}.")
-    return note(f"Its searches will stay in plain Python. {slow}.") if slow else None
+    if slow:
+        note("\n  ".join(["Its searches will stay in plain Python, for these reasons:", *slow]))
+    return None

@@ -1,17 +1,20 @@
 """Moves the search of a user's game from Python to compiled code, if it lasts and if it can."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from threading import Thread
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic
 
+from unbeatable.core.blame import message_of
 from unbeatable.core.budget import Budget
 from unbeatable.core.chance import has_chance
-from unbeatable.core.errors import GameError, InputError
+from unbeatable.core.errors import GameError
 from unbeatable.core.game import Game, Move
-from unbeatable.kernels.lowered.layout import NotCompiledError
+from unbeatable.kernels.lowered.layout import OTHER, NotCompiledError, Place
 from unbeatable.search.general import GeneralProver
 from unbeatable.search.mcts import Playouts
 from unbeatable.search.prover import Bound, Prover
@@ -48,13 +51,12 @@ class Compiler(Generic[Move]):
         from unbeatable.kernels.lowered import cache
 
         try:
-            if not self._lowered:
-                self._lowered = lower(self._start)
+            self._lowered = self._lowered or lower(self._start)
             if not self._process and not cache.is_compiled(self._lowered[1]):
                 if self._seconds < PATIENCE:
                     return False
                 self._process = cache.compile_beside(self._lowered[1])
-        except (NotCompiledError, RuntimeError):
+        except (NotCompiledError, RuntimeError):  # The second means that no thread can start.
             self.is_hopeless = True
             return False
         if self._process and self._process.is_alive():
@@ -71,7 +73,7 @@ class Compiler(Generic[Move]):
                     loading = partial(load, self._start, *(self._lowered or lower(self._start)))
                     rules = run_beside(loading, budget.report)
                     rules.check_on_random_games(self._start)
-            except (ImportError, NoThreadsError, NotCompiledError, InputError, GameError):
+            except (NoThreadsError, NotCompiledError, GameError):
                 return None
             self._rules, self.is_hopeless = rules, False
         return None if self.is_hopeless else self._rules
@@ -85,48 +87,73 @@ class Compiler(Generic[Move]):
         return None if not self._playouts or self._playouts.has_failed else self._playouts
 
 
-def lower(start: Game[Any], is_traced: bool = False) -> "tuple[LoweredGame, Path]":
-    from unbeatable.kernels.lowered.cache import file_of
-    from unbeatable.kernels.lowered.program import LoweredGame
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Turn any failure to compile into `NotCompiledError`, whose text `check` can show.
 
-    program = LoweredGame(start, is_traced)
-    return program, file_of(program.source)
+    Python can always do the search, so neither a full disk nor a fault of ours should end it.
+    """
+    try:
+        yield
+    except NotCompiledError:
+        raise
+    except Exception as error:
+        raise NotCompiledError(f"the compiler failed with {message_of(error)}") from error
+
+
+def lower(start: Game[Any]) -> "tuple[LoweredGame, Path]":
+    """Lower a game's rules, and write them to a file, or raise `NotCompiledError`."""
+    with _compiling():
+        from unbeatable.kernels.lowered.cache import file_of
+        from unbeatable.kernels.lowered.program import LoweredGame
+
+        program = LoweredGame(start)
+        if program.refusals:
+            raise NotCompiledError("; ".join(program.refusals.values()))
+        return program, file_of(program.source)
 
 
 def load(start: Game[Any], program: "LoweredGame", file: Path) -> "CompiledRules":
     """Load lowered rules. This compiles them, if that has not been done."""
-    from unbeatable.kernels.lowered import cache
-    from unbeatable.kernels.lowered.rules import CompiledRules
+    with _compiling():
+        from unbeatable.kernels.lowered import cache
+        from unbeatable.kernels.lowered.rules import CompiledRules
 
-    return CompiledRules(start, program, cache.load(file))
+        return CompiledRules(start, program, cache.load(file))
 
 
-def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> str | None:
-    """Words for what keeps a game in Python, and where; None if nothing is seen to.
+def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> list[str]:
+    """List all that is seen to keep a game in Python, with the line of each cause that has one.
 
     With `runs_it` the rules are also compiled and played, since some causes only show then.
     """
+    from unbeatable.kernels.lowered.cache import file_of
+    from unbeatable.kernels.lowered.program import LoweredGame
+
+    def failures(program: "LoweredGame") -> dict[Place | None, str]:
+        with _compiling():
+            file = file_of(program.source)
+        with budget.off_the_clock():
+            rules = run_beside(partial(load, start, program, file), budget.report)
+        return rules.failures_in_random_games(start)
+
     if has_chance(start):
-        return "The rules of a game with chance are not compiled" if runs_it else None
+        return ["The rules of a game with chance are not compiled"] if runs_it else []
+    causes: dict[Place | None, str] = {}
     try:
-        for is_traced in False, True:
-            program, file = lower(start, is_traced)
-            if not runs_it:
-                break
-            with budget.off_the_clock():
-                rules = run_beside(partial(load, start, program, file), budget.report)
-            try:
-                rules.check_on_random_games(start)
-                break
-            except NotCompiledError:
-                if is_traced:
-                    raise
-    except NotCompiledError as error:
-        where = "{}, line {}, in {}: ".format(*error.place) if error.place else ""
-        return f"{where}{error}"
-    except (GameError, ImportError, InputError) as error:
-        return str(error)
-    return None
+        with _compiling():
+            program, traced = LoweredGame(start), LoweredGame(start, is_traced=True)
+        causes = program.refusals
+        # Sound rules are compiled untraced, so that a search then finds them in the cache.
+        if runs_it and None not in causes and (causes or failures(program)):
+            # A line that was refused fails with no cause of its own, maybe under an earlier line.
+            found = failures(traced).items()
+            causes = {at: why for at, why in found if why != OTHER or not causes} | causes
+    except (NotCompiledError, GameError) as error:
+        causes = {None: str(error)} | causes
+    places = sorted(place for place in causes if place)
+    lines = [f"{p.file}, line {p.line}, in {p.function}: {causes[p]}" for p in places]
+    return [causes[None], *lines] if None in causes else lines
 
 
 class SwitchingProver(Prover[Move]):

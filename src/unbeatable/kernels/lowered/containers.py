@@ -7,7 +7,9 @@ from unbeatable.kernels.jit import kernel, word_helper
 from unbeatable.kernels.lowered.layout import (
     ATOM,
     CHARACTER,
+    DEQUE,
     DICT,
+    FROZEN,
     FROZENSET,
     HEAD,
     HEADER,
@@ -15,6 +17,7 @@ from unbeatable.kernels.lowered.layout import (
     ITERATOR,
     LENGTH,
     LIST,
+    LONGEST,
     NONE,
     OBJECT,
     PLAYER,
@@ -39,7 +42,9 @@ from unbeatable.kernels.lowered.runtime import (
     CONTAINS,
     CONVERT,
     DELETE,
+    FREEZE,
     GROW,
+    HASH,
     INCLUDE,
     INSERT,
     ITERATE,
@@ -51,6 +56,8 @@ from unbeatable.kernels.lowered.runtime import (
     UNION,
     WITHOUT,
     allocate,
+    disorder_of,
+    is_own,
     item,
     kind_of,
     new,
@@ -62,7 +69,6 @@ from unbeatable.kernels.lowered.runtime import (
 
 _UNRELATED = 2
 """The order of two sets of which neither holds the other."""
-_LONGEST = 1 << 20
 
 
 @word_helper
@@ -76,7 +82,7 @@ def _family(thing: int) -> int:
     head = part(thing, HEAD)
     if head & UNORDERED and not _is_set(thing):
         raise NotCompiledError(SET_ORDER)
-    require(head != ITERATOR and head != DICT and head != SPENT and head != RANGE)
+    require(head & 15 <= TEXT or head & 15 == RECORD or _is_set(thing))
     return TUPLE if head & 15 == TUPLE else FROZENSET | UNORDERED if head & UNORDERED else head
 
 
@@ -108,6 +114,45 @@ def compare(a: int, b: int) -> int:
 @word_helper
 def _difference(a: int, b: int) -> int:
     return compare(a, b) if a & b & 3 == OBJECT else _compare_plain(a, b)
+
+
+@kernel(words(2))
+def _check_alike(a: int, b: int) -> int:
+    """Require that two equal values can't be told apart, as 1 and Player.MAX can.
+
+    This is for where the order of a set decides which of the two Python keeps.
+    """
+    if a != b:
+        require(a & b & 3 == OBJECT and part(a, HEAD) == part(b, HEAD))
+        for index in range(part(a, LENGTH)):
+            _check_alike(item(a, index), item(b, index))
+    return a
+
+
+@kernel(words(1))
+def _check_hashable(thing: int) -> int:
+    kind = kind_of(thing)
+    if kind == TUPLE or kind == RECORD:
+        for index in range(part(thing, LENGTH)):
+            if item(thing, index) & 3 == OBJECT:
+                _check_hashable(item(thing, index))
+    elif kind == TUPLE | UNORDERED:
+        raise NotCompiledError(SET_ORDER)
+    else:
+        require(kind == TEXT or kind == FROZENSET | UNORDERED)
+    return thing
+
+
+@kernel(words(2))
+def _freeze(heap: int, thing: int) -> int:
+    # An iterator changes as it is read, so it can't be frozen.
+    require(kind_of(thing) & 15 != ITERATOR and kind_of(thing) != SPENT)
+    if part(thing, ROOM) != FROZEN:
+        set_part(thing, ROOM, FROZEN)
+        for index in range(part(thing, LENGTH)):
+            if is_own(heap, item(thing, index)):
+                _freeze(heap, item(thing, index))
+    return thing
 
 
 @word_helper
@@ -181,8 +226,9 @@ def _insert_at(heap: int, items: int, at: int, value: int) -> int:
 @kernel(words(2))
 def _find(items: int, value: int) -> int:
     """The place of a value in a set, or of a key in a dict. If it is absent, ~(where it goes)."""
-    kind, length = kind_of(value) & 15, part(items, LENGTH)
-    require(kind != LIST and kind != DICT and kind != SET)
+    length = part(items, LENGTH)
+    if value & 3 == OBJECT:
+        _check_hashable(value)
     if part(items, HEAD) == DICT:
         guess = value >> 2  # The keys are often 0, 1, 2 and so on.
         if 0 <= guess < length and item(item(items, guess), 0) == value:
@@ -203,8 +249,11 @@ def _find(items: int, value: int) -> int:
 
 @word_helper
 def _include(heap: int, items: int, value: int) -> int:
+    """Add a value to a set, unless it has an equal one. Return the one that it then has."""
     at = _find(items, value)
-    return _insert_at(heap, items, ~at, value) if at < 0 else NONE
+    if at < 0:
+        _insert_at(heap, items, ~at, value)
+    return value if at < 0 else item(items, at)
 
 
 @kernel(words(4))
@@ -217,6 +266,8 @@ def _merge(heap: int, which: int, a: int, b: int) -> int:
         order = 1 if i == ones else -1 if j == others else _difference(item(a, i), item(b, j))
         if order == 0:
             is_kept = which == UNION or which == COMMON
+            if which == COMMON:
+                _check_alike(item(a, i), item(b, j))
         else:
             is_kept = which != COMMON and (order < 0 or which != WITHOUT)
         if is_kept:
@@ -236,7 +287,7 @@ def _order(heap: int, a: int, b: int) -> int:
     if not (a | b) & ATOM or a & 15 == b & 15 == CHARACTER:
         return _compare_plain(a, b)
     if _is_set(a):
-        shared = part(_merge(heap, COMMON, a, b), LENGTH)
+        shared = part(a, LENGTH) - part(_merge(heap, WITHOUT, a, b), LENGTH)
         if shared < part(a, LENGTH):
             return 1 if shared == part(b, LENGTH) else _UNRELATED
         return -int(shared < part(b, LENGTH))
@@ -261,6 +312,8 @@ def _sorted(heap: int, items: int) -> int:
             middle = low + high >> 1
             is_before = _order(heap, value, item(result, middle)) < 0
             low, high = (low, middle) if is_before else (middle + 1, high)
+        if low and disorder_of(items) and not _difference(item(result, low - 1), value):
+            _check_alike(item(result, low - 1), value)
         _insert_at(heap, result, low, value)
     return result
 
@@ -271,15 +324,17 @@ def _sorted(heap: int, items: int) -> int:
 @kernel(words(3))
 def _convert(heap: int, items: int, kind: int) -> int:
     items = _iterate(heap, items)
-    length, flag = part(items, LENGTH), part(items, HEAD) & UNORDERED
+    length, flag = part(items, LENGTH), disorder_of(items)
     if kind == SET or kind == FROZENSET:
         result = new(heap, kind | UNORDERED, 0, length + 8)
         for index in range(length):
-            _include(heap, result, item(items, index))
+            kept = _include(heap, result, item(items, index))
+            if flag:
+                _check_alike(kept, item(items, index))
         return result
-    if flag and kind == TEXT:
+    if flag and kind != TUPLE and kind != LIST:
         raise NotCompiledError(SET_ORDER)
-    result = new(heap, kind | (flag if length > 1 else 0), length, length)
+    result = new(heap, kind | flag, length, length)
     _copy(result, 0, items, 0, length)
     return _unboxed(result)
 
@@ -298,7 +353,7 @@ def _concatenate(heap: int, a: int, b: int) -> int:
 @word_helper
 def _repeat(heap: int, a: int, b: int) -> int:
     items, count = _sequence(heap, a if a & ATOM else b), max(0, whole(b if a & ATOM else a) >> 2)
-    if count > _LONGEST:
+    if count > LONGEST:
         raise NotCompiledError(TOO_LONG)
     length = part(items, LENGTH)
     result = new(heap, kind_of(items), length * count, length * count)
@@ -340,6 +395,8 @@ def _slice(heap: int, items: int, first: int, last: int) -> int:
 def _contains(heap: int, items: int, value: int) -> bool:
     if _is_set(items) or kind_of(items) == DICT:
         return _find(items, value) >= 0
+    if kind_of(items) == ITERATOR and value & 3 == OBJECT:
+        _check_hashable(value)  # The iterator may stand for the keys of a dict.
     items = _iterate(heap, items)
     if part(items, HEAD) == TEXT and value & 15 != CHARACTER:
         require(kind_of(value) == TEXT)
@@ -370,8 +427,8 @@ def _at_key(heap: int, which: int, items: int, key: int, value: int) -> int:
                 return _insert_at(heap, items, ~at, pair)
             value = pair
     else:
-        items = _indexed(heap, items)
-        require(which == LOOK_UP or kind == LIST)
+        items = items if kind == DEQUE else _indexed(heap, items)
+        require(which == LOOK_UP or kind == LIST or kind == DEQUE)
         at = (whole(key) >> 2) + (part(items, LENGTH) if key < 0 else 0)
     require(0 <= at < part(items, LENGTH))
     found = item(items, at)
@@ -408,10 +465,14 @@ def library(heap: int, which: int, a: int, b: int, c: int) -> int:
         _grow(heap, a)
         return NONE
     if which == INCLUDE:
-        require(kind_of(a) == SET | UNORDERED)
-        return _include(heap, a, b)
+        _include(heap, a, b)
+        return NONE
+    if which == FREEZE:
+        return _freeze(heap, a)
+    if which == HASH:
+        return _check_hashable(a)
     if which == INSERT:
-        require(kind_of(a) == LIST)
+        require(kind_of(a) == LIST or kind_of(a) == DEQUE)
         return _insert_at(heap, a, _clamped(b, part(a, LENGTH)), c)
     if which >= UNION:
         return _merge(heap, which, a, b)

@@ -12,28 +12,35 @@ are made in a *heap*, one for each thread, which the search frees a node at a ti
 
 import ctypes
 from collections.abc import Sequence
-from dataclasses import fields
 from enum import Enum, IntEnum
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 from unbeatable.core.game import Player
+from unbeatable.kernels.lowered.classes import fault_of, field_names
 
 INT, PLAYER, ATOM, OBJECT = range(4)
 CHARACTER, MEMBER, NONE, UNBOUND = (subtag << 2 | ATOM for subtag in range(4))
 """The low four bits of each kind of atom. UNBOUND is a variable that has no value yet."""
 
 MOST_BITS = 61
+LONGEST = 1 << 20
+"""The most items that a range or a repetition may have."""
 
-TUPLE, LIST, TEXT, RANGE, ITERATOR, DICT, SET, FROZENSET, RECORD, SPENT = range(10)
+TUPLE, LIST, TEXT, RANGE, ITERATOR, DICT, SET, FROZENSET, RECORD, SPENT, DEQUE = range(11)
 """The kinds of object. Those up to RANGE can be indexed, and SPENT is an iterator that was used."""
+NUMBER = 15
+"""This stands for the kind of a value that is no object and no text."""
 UNORDERED = 16
 """A flag on a kind: the order of these items may not be Python's, so nothing may depend on it."""
-CLASS_SHIFT, MOST_CLASSES = 8, 15
+CLASS_SHIFT = 8
 
 HEAD, LENGTH, ITEMS, ROOM, HEADER = range(5)
 """The words of an object's header, and their number."""
+PINNED, FROZEN = -1, -2
+"""The ROOM of an object that may no longer be changed. Nothing inside a FROZEN one may be."""
 
-TOP, END, FENCE, FUEL, DEPTH, PLACE, CONSTANTS, LIBRARY, RULES, HEAP_HEADER = range(10)
+TOP, END, BASE, FENCE, FUEL, DEPTH, PLACE, CONSTANTS, LIBRARY, RULES, HEAP_HEADER = range(11)
 """The words at the start of a heap, and their number. `runtime.py` says what each is for."""
 
 MOVES, CANDIDATES, PLAY, OUTCOME, KEY, SCORE_RANGE = range(6)
@@ -42,7 +49,8 @@ METHODS = "moves", "candidates", "play", "outcome", "key", "score_range"
 TOO_BIG = f"a number needs more than {MOST_BITS} bits; use two numbers, or a tuple"
 SET_ORDER = "the result may depend on the order of a set; put sorted() round the set"
 SHARED = "it changes a list, set or dict that outlives the call; change a copy"
-LAZY = "a generator reads a list, set or dict that may change as it runs; return a list"
+LAZY = "it changes a list, set or dict that an iterator or a cache has been given; change a copy"
+IMPURE = "a comprehension or a key changes a list, set or dict from outside it; write a for loop"
 TOO_LONG = "one call of the rules takes too many steps or too much memory"
 IDENTITY = "`is` is compiled only for None, a Player and a member of an Enum; write =="
 OTHER = "it raises an error, or uses a value in a way that is not compiled"
@@ -51,27 +59,29 @@ OTHER = "it raises an error, or uses a value in a way that is not compiled"
 class NotCompiledError(Exception):
     """The compiled rules can't go on, or can't be made. Its text says why."""
 
-    def __init__(self, reason: str, place: tuple[str, int, str] | None = None) -> None:
-        super().__init__(reason)
-        self.place = place
-        """The file, the line and the function, if they are known."""
+
+class Place(NamedTuple):
+    """A line of a user's code."""
+
+    file: str
+    line: int
+    function: str
 
 
 _KINDS: dict[type, int] = {tuple: TUPLE, list: LIST, str: TEXT, range: RANGE, dict: DICT}
 _KINDS |= {set: SET | UNORDERED, frozenset: FROZENSET | UNORDERED}
 
 
-def field_names(kind: type) -> Sequence[str]:
-    """The fields of a dataclass or a named tuple, in the order of their words."""
-    names: Sequence[str] = getattr(kind, "_fields", None) or [each.name for each in fields(kind)]
-    return names
+@cache
+def _is_compiled(kind: type) -> bool:
+    return fault_of(kind) is None
 
 
 def immediate(value: object, classes: Sequence[type]) -> int | None:
     """The word for a value that needs no object; None for any other value."""
     if value is None:
         return NONE
-    if type(value) in (int, bool) or isinstance(value, IntEnum):
+    if type(value) in (int, bool) or (isinstance(value, IntEnum) and _is_compiled(type(value))):
         assert isinstance(value, int)
         if value.bit_length() > MOST_BITS:
             raise NotCompiledError(TOO_BIG)
@@ -90,8 +100,7 @@ def head_of(kind: type, classes: Sequence[type]) -> int:
         return _KINDS[kind]
     if kind not in classes:
         raise NotCompiledError(
-            f"a {kind.__name__} is not compiled; use whole numbers, text, None, tuples, "
-            "frozensets, and frozen dataclasses of those"
+            fault_of(kind) or f"{kind.__name__} is not a class that this game's file names"
         )
     return (classes.index(kind) + 1) << CLASS_SHIFT | (TUPLE if issubclass(kind, tuple) else RECORD)
 
@@ -107,8 +116,10 @@ class Words:
         if (word := immediate(value, self._classes)) is not None:
             return word
         head = head_of(type(value), self._classes)
-        if head & 15 == RECORD:
-            value = [getattr(value, name) for name in field_names(type(value))]
+        if head >> CLASS_SHIFT:
+            value = _fields_of(value)
+        elif head == RANGE and value[LONGEST:]:
+            raise NotCompiledError(TOO_LONG)
         items = [self.of(item) for item in (value.items() if head == DICT else value)]
         if head & UNORDERED:
             items.sort(key=_place_in_a_set)
@@ -129,6 +140,8 @@ class Words:
             for name, item in zip(field_names(kind), items, strict=True):
                 object.__setattr__(record, name, item)
             return record
+        if head >> CLASS_SHIFT:
+            return self._classes[(head >> CLASS_SHIFT) - 1](*items)
         makers: dict[int, Any] = {TUPLE: tuple, TEXT: "".join, SET: set, FROZENSET: frozenset}
         return makers.get(head & 15, list)(items)
 
@@ -143,6 +156,17 @@ class Words:
             members: Any = self._classes[(word >> 4 & 15) - 1]
             return list(members)[word >> 8]
         return chr(word >> 4) if word & 15 == CHARACTER else None
+
+
+def _fields_of(record: Any) -> list[Any]:
+    """List the values of a record's fields, which must be all that it holds."""
+    kind, names = type(record), field_names(type(record))
+    for name in getattr(record, "__dict__", ()):
+        if name not in names and not isinstance(getattr(kind, name, None), cached_property):
+            raise NotCompiledError(
+                f"a {kind.__name__} holds {name}, which is not one of its fields"
+            )
+    return [getattr(record, name) for name in names]
 
 
 def _contents(word: int) -> tuple[int, list[int]]:

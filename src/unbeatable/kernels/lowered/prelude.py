@@ -1,18 +1,17 @@
 """Python's own functions and methods, written in the part of Python that can be lowered.
 
 They are lowered with a game's rules, and never run as they stand. Each gives what Python's does, or
-raises.
+raises. `subset.py` says which of Python's names each stands for, and on which kinds of value.
 """
 
-import collections
-import itertools
-import math
 from collections.abc import Callable
 from typing import Any
 
-from unbeatable.kernels.lowered.layout import FROZENSET, LIST, SET, TEXT
+from unbeatable.kernels.lowered.layout import DEQUE, FROZENSET, LIST, RANGE, TEXT, TUPLE
 
 Value = Any
+
+_SEQUENCES = 1 << TUPLE | 1 << LIST | 1 << TEXT | 1 << RANGE
 
 
 class Primitive(str):
@@ -21,15 +20,28 @@ class Primitive(str):
     __call__: Callable[..., Value]
 
 
-size, convert, like, ascending, in_order = map(
-    Primitive, ("size", "convert", "like", "ascending", "in_order")
+convert, like, ascending, in_order, insert, delete, pairs_of, pin, check_kind = map(
+    Primitive,
+    (
+        "convert",
+        "like",
+        "ascending",
+        "in_order",
+        "insert",
+        "delete",
+        "pairs_of",
+        "pin",
+        "check_kind",
+    ),
 )
-insert, delete, pairs_of = map(Primitive, ("insert", "delete", "pairs_of"))
+
+
+# Numbers. A unary plus raises unless its operand is a number.
 
 
 def power(base: Value, exponent: Value) -> Value:
     assert exponent >= 0
-    result = 1
+    result, base = 1, +base
     for _ in range(exponent):
         result *= base
     return result
@@ -39,7 +51,7 @@ def absolute(number: Value) -> Value:
     return -number if number < 0 else +number
 
 
-def plain_number(number: Value = 0) -> Value:
+def plain_number(number: Value) -> Value:
     return +number
 
 
@@ -48,13 +60,16 @@ def quotient_and_rest(a: Value, b: Value) -> Value:
 
 
 def gcd(a: Value, b: Value) -> Value:
-    while b:
+    while +b:
         a, b = b, a % b
     return abs(a)
 
 
+# Sequences.
+
+
 def stepped(items: Value, start: Value, stop: Value, stride: Value) -> Value:
-    """A slice with a step."""
+    """Take a slice with a step."""
     if stride is None:
         return items[start:stop]
     length = len(items)
@@ -67,25 +82,27 @@ def stepped(items: Value, start: Value, stop: Value, stride: Value) -> Value:
 
 
 def sorted_by(items: Value, keys: Value, reverse: Value) -> Value:
-    """`sorted`, with the keys already made; None if there are none."""
-    if keys is None:
-        return backwards(ascending(items)) if reverse else ascending(items)
+    """Sort a list stably, by a list of its keys."""
+    for key in keys:
+        assert not key < key  # In a pair, equal keys are never asked whether they have an order.
     order = ascending([(key, -at if reverse else at) for at, key in enumerate(keys)])
-    return [items[abs(at)] for _, at in (backwards(order) if reverse else order)]
+    return [items[abs(at)] for _, at in (order[::-1] if +reverse else order)]
 
 
 def backwards(items: Value) -> Value:
+    pin(check_kind(items, _SEQUENCES))
     return [items[at] for at in range(len(items) - 1, -1, -1)]
 
 
 def transposed(*rows: Value, strict: Value = False) -> Value:
-    columns = [tuple(in_order(row)) for row in rows]
+    columns = [tuple(in_order(pin(row))) for row in rows]
     lengths = [len(column) for column in columns] or [0]
     assert not strict or min(lengths) == max(lengths)
     return [tuple(column[at] for column in columns) for at in range(min(lengths))]
 
 
 def product(*pools: Value, repeat: Value = 1) -> Value:
+    assert repeat > 0
     results: Value = [()]
     for pool in [tuple(pool) for pool in pools] * repeat:
         results = [(*head, each) for head in results for each in pool]
@@ -93,9 +110,9 @@ def product(*pools: Value, repeat: Value = 1) -> Value:
 
 
 def _selections(pool: Value, length: Value, in_any_order: Value) -> Value:
-    pool = tuple(in_order(pool))
+    assert length >= 0
     chosen: Value = [()]
-    for _ in range(len(pool) if length is None else length):
+    for _ in range(length):
         chosen = [
             (*head, at)
             for head in chosen
@@ -105,157 +122,175 @@ def _selections(pool: Value, length: Value, in_any_order: Value) -> Value:
     return [tuple(pool[at] for at in head) for head in chosen]
 
 
-def combinations(pool: Value, r: Value) -> Value:
-    return _selections(pool, r, False)
+def combinations(iterable: Value, r: Value) -> Value:
+    return _selections(tuple(iterable), r, False)
 
 
-def permutations(pool: Value, r: Value = None) -> Value:
-    return _selections(pool, r, True)
+def permutations(iterable: Value, r: Value = None) -> Value:
+    pool = tuple(iterable)
+    return _selections(pool, len(pool) if r is None else r, True)
 
 
-def flattened(groups: Value) -> Value:
-    return [each for group in groups for each in group]
+def flattened(groups: Value, /) -> Value:
+    return [each for group in pin(groups) for each in pin(group)]
 
 
 def chained(*groups: Value) -> Value:
     return flattened(groups)
 
 
-def pairwise(items: Value) -> Value:
-    items = tuple(items)
+def pairwise(items: Value, /) -> Value:
+    items = tuple(pin(items))
     return [(items[at - 1], items[at]) for at in range(1, len(items))]
+
+
+def queue_of(items: Value = ()) -> Value:
+    return convert(items, DEQUE)
+
+
+def count(items: Value, value: Value) -> Value:
+    assert not isinstance(items, str) or (isinstance(value, str) and len(value) == 1)
+    return sum(each == value for each in items)
+
+
+def index(items: Value, value: Value) -> Value:
+    assert not isinstance(items, str) or (isinstance(value, str) and len(value) == 1)
+    return next(at for at in range(len(items)) if items[at] == value)
+
+
+def pop(items: Value) -> Value:
+    return delete(items, -1)
+
+
+def popleft(items: Value) -> Value:
+    return delete(items, 0)
+
+
+def appendleft(items: Value, value: Value) -> None:
+    insert(items, 0, value)
+
+
+def remove(items: Value, value: Value) -> None:
+    delete(items, value if isinstance(items, set) else index(items, value))
+
+
+def reverse(items: Value) -> None:
+    for at, value in enumerate(items[::-1]):
+        items[at] = value
+
+
+def copy(items: Value) -> Value:
+    if isinstance(items, dict):
+        return dict_of(items)
+    return convert(items, LIST) if isinstance(items, list) else items | items
+
+
+# Text.
+
+
+def find(text: Value, value: Value) -> Value:
+    return next((at for at in range(len(text) + 1) if startswith(text[at:], value)), -1)
+
+
+def startswith(text: Value, start: Value) -> Value:
+    assert isinstance(start, str)
+    return text[: len(start)] == start
+
+
+def join(gap: Value, parts: Value) -> Value:
+    letters: Value = []
+    for at, text in enumerate(tuple(parts)):
+        assert isinstance(text, str)
+        letters += gap + text if at else text
+    return convert(letters, TEXT)
+
+
+def replace(text: Value, old: Value, new: Value) -> Value:
+    assert isinstance(old, str) & isinstance(new, str) & (len(old) == 1)
+    return join("", [new if letter == old else letter for letter in text])
+
+
+# Dicts.
 
 
 def dict_of(pairs: Value = ()) -> Value:
     return {key: value for key, value in (pairs_of(pairs) if isinstance(pairs, dict) else pairs)}  # noqa: C416
 
 
-def queue_of(items: Value = ()) -> Value:
-    return list(items)
+def get(table: Value, key: Value, default: Value = None) -> Value:
+    return table[key] if key in table else default  # noqa: SIM401
 
 
-class Methods:
-    """The methods of Python's containers, by name."""
-
-    def count(self: Value, value: Value) -> Value:
-        assert isinstance(self, tuple | list) or len(value) == 1
-        return sum(each == value for each in self)
-
-    def index(self: Value, value: Value) -> Value:
-        assert isinstance(self, tuple | list) or len(value) == 1
-        return next(at for at, each in enumerate(self) if each == value)
-
-    def find(self: Value, value: Value) -> Value:
-        return next((at for at in range(len(self) + 1) if self[at:].startswith(value)), -1)
-
-    def startswith(self: Value, start: Value) -> Value:
-        assert isinstance(self, str) & isinstance(start, str)
-        return self[: len(start)] == start
-
-    def join(self: Value, parts: Value) -> Value:
-        letters: Value = []
-        for at, text in enumerate(parts):
-            assert isinstance(self, str) & isinstance(text, str)
-            letters.extend(self + text if at else text)
-        return convert(letters, TEXT)
-
-    def replace(self: Value, old: Value, new: Value) -> Value:
-        assert isinstance(self, str) & (len(old) == 1)
-        return "".join([new if letter == old else letter for letter in self])
-
-    def pop(self: Value, key: Value = -1) -> Value:
-        return delete(self, next(each for each in self) if isinstance(self, set) else key)
-
-    def popleft(self: Value) -> Value:
-        return delete(self, 0)
-
-    def appendleft(self: Value, value: Value) -> None:
-        insert(self, 0, value)
-
-    def insert(self: Value, at: Value, value: Value) -> None:
-        insert(self, at, value)
-
-    def remove(self: Value, value: Value) -> None:
-        delete(self, value if isinstance(self, set) else self.index(value))
-
-    def discard(self: Value, value: Value) -> None:
-        if value in self:
-            self.remove(value)
-
-    def reverse(self: Value) -> None:
-        for at, value in enumerate(backwards(self)):
-            self[at] = value
-
-    def copy(self: Value) -> Value:
-        if isinstance(self, dict):
-            return dict_of(self)
-        return convert(self, LIST) if isinstance(self, list) else self | self
-
-    def get(self: Value, key: Value, default: Value = None) -> Value:
-        assert isinstance(self, dict)
-        return self[key] if key in self else default  # noqa: SIM401
-
-    def setdefault(self: Value, key: Value, default: Value = None) -> Value:
-        self[key] = value = self.get(key, default)
-        return value
-
-    def items(self: Value) -> Value:
-        return list(pairs_of(self))
-
-    def keys(self: Value) -> Value:
-        return [key for key, _ in pairs_of(self)]
-
-    def values(self: Value) -> Value:
-        return [value for _, value in pairs_of(self)]
-
-    def update(self: Value, other: Value) -> None:
-        assert isinstance(self, set)
-        self |= convert(other, SET)
-
-    def union(self: Value, *others: Value) -> Value:
-        return self | convert(flattened(others), FROZENSET)
-
-    def difference(self: Value, other: Value) -> Value:
-        return self - convert(other, FROZENSET)
-
-    def intersection(self: Value, other: Value) -> Value:
-        return self & convert(other, FROZENSET)
-
-    def isdisjoint(self: Value, other: Value) -> Value:
-        return not self & convert(other, FROZENSET)
-
-    def issubset(self: Value, other: Value) -> Value:
-        return self <= convert(other, FROZENSET)
-
-    def issuperset(self: Value, other: Value) -> Value:
-        return self >= convert(other, FROZENSET)
+def setdefault(table: Value, key: Value, default: Value) -> Value:
+    table[key] = value = get(table, key, default)
+    return value
 
 
-METHODS: dict[str, Any] = {name: own for name, own in vars(Methods).items() if name[0] != "_"}
-METHODS |= {name: Primitive(name) for name in ("append", "bit_count", "bit_length")}
-METHODS["add"] = Primitive("include")
+def items_of(table: Value) -> Value:
+    return list(pairs_of(pin(table)))
 
-FUNCTIONS: dict[Any, Any] = {
-    len: size,
-    ord: Primitive("code_of"),
-    chr: Primitive("character"),
-    abs: absolute,
-    int: plain_number,
-    pow: power,
-    divmod: quotient_and_rest,
-    dict: dict_of,
-    math.gcd: gcd,
-    collections.deque: queue_of,
-}
 
-ITERATORS: dict[Any, Any] = {
-    reversed: backwards,
-    zip: transposed,
-    itertools.product: product,
-    itertools.combinations: combinations,
-    itertools.permutations: permutations,
-    itertools.chain: chained,
-    itertools.chain.from_iterable: flattened,
-    itertools.pairwise: pairwise,
-}
-"""Functions whose stand-ins give a list, which then becomes an iterator."""
+def keys_of(table: Value) -> Value:
+    return [key for key, _ in pairs_of(pin(table))]
+
+
+def values_of(table: Value) -> Value:
+    return [value for _, value in pairs_of(pin(table))]
+
+
+# Sets.
+
+
+def discard(items: Value, value: Value) -> None:
+    if value in items:
+        delete(items, value)
+
+
+def update(items: Value, other: Value) -> None:
+    items |= convert(other, FROZENSET)
+
+
+def union(items: Value, other: Value) -> Value:
+    return items | convert(other, FROZENSET)
+
+
+def difference(items: Value, other: Value) -> Value:
+    return items - convert(other, FROZENSET)
+
+
+def intersection(items: Value, other: Value) -> Value:
+    return items & convert(other, FROZENSET)
+
+
+def isdisjoint(items: Value, other: Value) -> Value:
+    return not items & convert(other, FROZENSET)
+
+
+def issubset(items: Value, other: Value) -> Value:
+    return items <= convert(other, FROZENSET)
+
+
+def issuperset(items: Value, other: Value) -> Value:
+    return items >= convert(other, FROZENSET)
+
+
+class Rules:
+    """The calls that a search makes of a game, in the order of `layout.METHODS`."""
+
+    def moves(self: Value, _: Value) -> Value:
+        return self.moves()
+
+    def candidates(self: Value, _: Value) -> Value:
+        return self.candidates()
+
+    def play(self: Value, move: Value) -> Value:
+        return self.play(move)
+
+    def outcome(self: Value, _: Value) -> Value:
+        return self.outcome()
+
+    def key(self: Value, _: Value) -> Value:
+        return self.key()
+
+    def score_range(self: Value, _: Value) -> Value:
+        return self.score_range()

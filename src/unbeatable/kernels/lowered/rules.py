@@ -1,6 +1,6 @@
 """A game's compiled rules, loaded and ready to call, and the test that holds them to Python's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 from typing import Any
@@ -18,6 +18,7 @@ from unbeatable.kernels.lowered.layout import (
     HEAP_HEADER,
     KEY,
     LIBRARY,
+    METHODS,
     MOVES,
     OUTCOME,
     PLACE,
@@ -26,6 +27,7 @@ from unbeatable.kernels.lowered.layout import (
     SCORE_RANGE,
     TOP,
     NotCompiledError,
+    Place,
     Words,
 )
 from unbeatable.kernels.lowered.memory import address_of, words
@@ -36,6 +38,9 @@ from unbeatable.kernels.lowered.search import KEY_ROOM
 
 _HEAP_WORDS = 1 << 22
 _GAMES, _LONGEST_GAME, _CHILDREN = 8, 60, 3
+
+Call = tuple[int, tuple[Any, ...]]
+"""The number of one of the rules, with its move if it takes one."""
 
 
 class DisagreementError(GameError):
@@ -56,7 +61,10 @@ class CompiledRules:
         self.start = self.words.of(start)
         self.key_words = 1
         """The words that every position so far, and every key, has fitted in."""
-        self._has = {name: overrides(start, name) for name in ("key", "score_range")}
+        optional = (
+            each for each in (KEY, SCORE_RANGE, CANDIDATES) if overrides(start, METHODS[each])
+        )
+        self._methods = OUTCOME, MOVES, *optional
         self._constants = np.array([*map(self.words.of, program.constants), 0], np.int64)
         self._heaps: dict[int, Any] = {}
         self._key = np.zeros(KEY_ROOM, np.int64)
@@ -69,7 +77,7 @@ class CompiledRules:
             heap[LIBRARY], heap[RULES] = address_of(library), address_of(self._rules)
         heap = self._heaps[thread]
         address = int(heap[END]) - 8 * _HEAP_WORDS
-        heap[TOP] = address + 8 * HEAP_HEADER
+        heap[TOP], heap[PLACE] = address + 8 * HEAP_HEADER, 0
         return address
 
     @contextmanager
@@ -83,55 +91,62 @@ class CompiledRules:
             raise NotCompiledError("a position takes too much memory; keep less in its fields")
         self.key_words = min(MOST_WORDS, self.key_words + 1 + self.key_words // 4)
 
-    def check_on_random_games(self, start: Game[Any], games: int = _GAMES) -> None:
+    def check_on_random_games(self, start: Game[Any]) -> None:
         """Raise if the compiled rules can't play some random games, or play them differently."""
         random = Random(0)
-        for _ in range(games):
-            position = start
-            for _ in range(_LONGEST_GAME):
-                if not (children := self.check(position, random)):
-                    break
-                position = children[0]
+        for position in _random_positions(start):
+            self.check(position, random)
 
-    def check(self, position: Game[Any], random: Random | None = None) -> list[Game[Any]]:
-        """Hold each rule to Python's in one position, for all its moves or for a random few.
+    def failures_in_random_games(self, start: Game[Any]) -> dict[Place | None, str]:
+        """Return why the compiled rules can't go on, for each line at which that happens."""
+        random, failures = Random(0), dict[Place | None, str]()
+        for position in _random_positions(start):
+            for call in self._calls_in(position, random):
+                try:
+                    self._check_calls(position, [call])
+                except NotCompiledError as error:
+                    places = [None, *(self.program.places or ())]
+                    failures.setdefault(places[self._heaps[0][PLACE]], str(error))
+        return failures
 
-        Return the positions after those moves.
-        """
-        heap, value = self.heap(), self.words.value
+    def check(self, position: Game[Any], random: Random | None = None) -> None:
+        """Hold each rule to Python's in one position, for all its moves or for a random few."""
+        self._check_calls(position, self._calls_in(position, random))
 
-        def agree(name: str, compiled: object, plain: object) -> None:
-            if compiled != plain:
-                raise DisagreementError(f"in {position}, {name}() is not the same when compiled")
+    def _calls_in(self, position: Game[Any], random: Random | None) -> list[Call]:
+        """List the calls that a search may make of the rules in this position."""
+        if position.outcome() is not None:
+            return [(OUTCOME, ())]
+        moves = list(position.moves())
+        moves = random.sample(moves, min(len(moves), _CHILDREN)) if random else moves
+        return [(method, ()) for method in self._methods] + [(PLAY, (move,)) for move in moves]
 
-        outcome = position.outcome()
-        with self.holding(position) as word:
-            try:
-                agree("outcome", value(_apply(heap, OUTCOME, word, 0)), outcome)
-                if outcome is not None:
-                    return []
-                self._fit(word, self.start)
-                if self._has["key"]:
-                    agree("key", value(key := _apply(heap, KEY, word, 0)), position.key())
-                    self._fit(key, 0)
-                if self._has["score_range"]:
-                    ours, theirs = value(_apply(heap, SCORE_RANGE, word, 0)), position.score_range()
-                    agree("score_range", ours and [*ours], theirs and [*theirs])
-                for method, name in (CANDIDATES, "candidates"), (MOVES, "moves"):
-                    moves = list(getattr(position, name)())
-                    found = self.words.items(_apply(heap, method, word, 0))
-                    values = [*map(value, found)]
-                    agree(name, (len(values), all(m in values for m in moves)), (len(moves), True))
-                if random:
-                    moves = random.sample(moves, min(len(moves), _CHILDREN))
-                children = [position.play(move) for move in moves]
-                for move, child in zip(moves, children, strict=True):
-                    agree("play", value(_apply(heap, PLAY, word, found[values.index(move)])), child)
-            except NotCompiledError as error:
-                places = [None, *self.program.places]
-                error.place = error.place or places[self._heaps[0][PLACE]]
-                raise
-        return children
+    def _check_calls(self, position: Game[Any], calls: Sequence[Call]) -> None:
+        for (method, move), found in zip(calls, self.answers(position, calls), strict=True):
+            plain = getattr(position, METHODS[method])(*move)
+            if method in (MOVES, CANDIDATES):  # Those that come from a set may be in another order.
+                plain = list(plain)
+                agrees = len(found) == len(plain) and all(each in found for each in plain)
+            else:
+                agrees = found == plain
+            if not agrees:
+                raise DisagreementError(
+                    f"in {position}, {METHODS[method]}() is not the same when compiled"
+                )
+
+    def answers(self, position: Game[Any], calls: Sequence[Call]) -> Iterator[Any]:
+        """Yield what the compiled rules give for each call, as a value of Python's."""
+        memory = Words(self.program.classes)
+        held = memory.of(position)
+        for method, move in calls:
+            heap = self.heap()
+            word = _apply(heap, method, held, memory.of(*move) if move else 0)
+            if method == MOVES:
+                self._fit(held, self.start)
+            elif method == KEY:
+                self._fit(word, 0)
+            is_listed = method in (MOVES, CANDIDATES)
+            yield [*map(memory.value, memory.items(word))] if is_listed else memory.value(word)
 
     def _fit(self, value: int, start: int) -> None:
         while True:
@@ -140,3 +155,14 @@ class CompiledRules:
                 return
             except LongKeyError:
                 self.widen_keys()
+
+
+def _random_positions(start: Game[Any]) -> Iterator[Game[Any]]:
+    """Yield the positions of a few random games, which are the same every time."""
+    random = Random(0)
+    for _ in range(_GAMES):
+        yield (position := start)
+        for _ in range(_LONGEST_GAME):
+            if position.outcome() is not None or not (moves := list(position.moves())):
+                break
+            yield (position := position.play(random.choice(moves)))

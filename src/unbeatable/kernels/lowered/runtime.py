@@ -6,7 +6,8 @@ rest is in `containers.py`, which is compiled once for all games.
 The heap begins with these words:
 
     TOP, END    where the next object goes, and where the heap ends
-    FENCE       where the objects begin that may be changed; see `enter_loop`
+    BASE        where the objects begin that this call of the rules has made
+    FENCE       where the objects begin that may be changed; see `raise_fence`
     FUEL, DEPTH the steps that this call has left, and how deep its recursion is
     PLACE       the statement that is running, if the rules were lowered to say so
     CONSTANTS, LIBRARY, RULES   the addresses of the constants, of `library` and of the rules
@@ -16,6 +17,7 @@ from unbeatable.kernels.intrinsics import msb, popcount, word
 from unbeatable.kernels.jit import word_helper
 from unbeatable.kernels.lowered.layout import (
     ATOM,
+    BASE,
     CHARACTER,
     CLASS_SHIFT,
     CONSTANTS,
@@ -27,17 +29,20 @@ from unbeatable.kernels.lowered.layout import (
     HEAD,
     HEADER,
     IDENTITY,
+    IMPURE,
     ITEMS,
     ITERATOR,
     LAZY,
     LENGTH,
     LIBRARY,
     LIST,
+    LONGEST,
     MEMBER,
     MOST_BITS,
     NONE,
     OBJECT,
     OTHER,
+    PINNED,
     PLACE,
     PLAYER,
     RANGE,
@@ -47,6 +52,7 @@ from unbeatable.kernels.lowered.layout import (
     SET,
     SET_ORDER,
     SHARED,
+    SPENT,
     TEXT,
     TOO_BIG,
     TOO_LONG,
@@ -58,10 +64,11 @@ from unbeatable.kernels.lowered.layout import (
 from unbeatable.kernels.lowered.memory import call, load, minus, plus, store, times
 
 COMPARE, ORDER, CONCATENATE, REPEAT, SLICE, GROW, CONTAINS, LOOK_UP, ASSIGN = range(9)
-ITERATE, CONVERT, INCLUDE, INSERT, DELETE, SORT, UNION, COMMON, WITHOUT, EITHER = range(9, 19)
+ITERATE, CONVERT, INCLUDE, INSERT, DELETE, SORT, FREEZE, HASH = range(9, 17)
+UNION, COMMON, WITHOUT, EITHER = range(17, 21)
 """What `library` can be asked to do."""
 
-_FUEL, _DEEPEST, _LONGEST_RANGE = 1 << 22, 400, 1 << 20
+_FUEL, _DEEPEST = 1 << 22, 400
 
 
 @word_helper
@@ -74,7 +81,7 @@ def run_rule(heap: int, method: int, position: int, move: int) -> int:
     """Call one of the game's `METHODS`."""
     store(heap, FUEL, _FUEL)
     store(heap, DEPTH, 0)
-    store(heap, FENCE, load(heap, TOP))
+    store(heap, FENCE, store(heap, BASE, load(heap, TOP)))
     return call(load(heap, RULES), heap, method, position, move, 0)
 
 
@@ -155,6 +162,13 @@ def kind_of(value: int) -> int:
 
 
 @word_helper
+def check_kind(heap: int, value: int, kinds: int) -> int:
+    """Return a value whose kind must be one of those with a bit in `kinds`, a number's word."""
+    require(kinds >> 2 >> (kind_of(value) & 15) & 1 != 0)
+    return value
+
+
+@word_helper
 def class_of(value: int) -> int:
     """The number of a user's class, from 1; or 0."""
     if value & 3 == OBJECT:
@@ -164,7 +178,7 @@ def class_of(value: int) -> int:
 
 @word_helper
 def relabel(thing: int, kind: int) -> int:
-    """Make a new list into another kind of sequence."""
+    """Make a new list into another kind of sequence, which may have the flag UNORDERED."""
     set_part(thing, HEAD, kind | part(thing, HEAD) & UNORDERED)
     return thing
 
@@ -247,7 +261,7 @@ def update_in_place(heap: int, target: int, result: int) -> int:
     """The end of `+=` and the like: a list or a set takes on the result, and stays itself."""
     if kind_of(target) & 15 != LIST and kind_of(target) & 15 != SET:
         return result
-    _check_own(heap, target)
+    check_own(heap, target)
     for index in range(HEADER):
         set_part(target, index, part(result, index))
     return target
@@ -276,6 +290,13 @@ def other(heap: int, value: int) -> int:
 
 
 @word_helper
+def score_of(heap: int, value: int) -> int:
+    """Return the `value` of a Player. A plain number has no such attribute."""
+    require(value & 3 == PLAYER)
+    return value & ~PLAYER
+
+
+@word_helper
 def code_of(heap: int, value: int) -> int:
     require(value & 15 == CHARACTER)
     return value >> 4 << 2
@@ -297,7 +318,8 @@ def truth(value: int) -> bool:
     if value & 3 == ATOM:
         return value != NONE
     kind = part(value, HEAD) & 15
-    return part(value, LENGTH) != 0 or kind == ITERATOR or kind >= RECORD
+    require(kind != ITERATOR and kind != SPENT)  # It may stand for the view of an empty dict.
+    return part(value, LENGTH) != 0 or kind == RECORD
 
 
 @word_helper
@@ -366,12 +388,26 @@ def source(heap: int, items: int) -> int:
 
 
 @word_helper
+def disorder_of(items: int) -> int:
+    """Return UNORDERED if these items may not be in Python's order, or else 0."""
+    return part(items, HEAD) & UNORDERED if part(items, LENGTH) > 1 else 0
+
+
+@word_helper
 def in_order(heap: int, items: int) -> int:
     """`source`, for a use that may depend on the order."""
     items = source(heap, items)
-    if part(items, HEAD) & UNORDERED and part(items, LENGTH) > 1:
+    if disorder_of(items):
         raise NotCompiledError(SET_ORDER)
     return items
+
+
+@word_helper
+def looped(heap: int, items: int) -> int:
+    """`in_order`, for a loop that may change things. Python lets it change only its own list."""
+    if not _is_indexed(items):
+        pin(heap, items)
+    return in_order(heap, items)
 
 
 @word_helper
@@ -385,54 +421,80 @@ def unpacked(heap: int, items: int, length: int) -> int:
 def range_length(start: int, stop: int, stride: int) -> int:
     require(stride != 0)
     distance = minus(stop, start) if stride > 0 else minus(start, stop)
-    length = (distance - 4) // abs(stride) + 1
-    if length > _LONGEST_RANGE:
+    length = minus(distance, 4) // max(stride, minus(0, stride)) + 1
+    if length > LONGEST:
         raise NotCompiledError(TOO_LONG)
     return length
 
 
-@word_helper
-def enter_loop(heap: int, items: int) -> int:
-    """Begin a loop that can take its items in any order. Return the fence, for `leave_loop`.
+# Keeping a container from being changed.
 
-    In a loop over a set, a change to an older object could carry the order from one turn to the
-    next. So the fence rises, and such objects can only be added to, by `gather`.
+
+@word_helper
+def is_own(heap: int, value: int) -> bool:
+    """Say whether this call of the rules made the object. It may change no other."""
+    return value & 3 == OBJECT and load(heap, BASE) < value < load(heap, END)
+
+
+@word_helper
+def raise_fence(heap: int) -> int:
+    """Forbid changes to every object that exists now. Return the old fence, for `lower_fence`.
+
+    A comprehension runs behind a fence. So it has no side effects, and it gives the same items
+    whether they are made at once or one by one, and in whatever order.
     """
     fence = load(heap, FENCE)
-    if part(items, HEAD) & UNORDERED:
-        store(heap, FENCE, load(heap, TOP))
+    store(heap, FENCE, load(heap, TOP))
     return fence
 
 
 @word_helper
-def leave_loop(heap: int, fence: int) -> None:
+def lower_fence(heap: int, fence: int) -> None:
     store(heap, FENCE, fence)
 
 
 @word_helper
-def check_total(items: int, total: int) -> None:
-    """A loop over a set may keep a total only of numbers, whose order does not matter."""
-    if total & ATOM and part(items, HEAD) & UNORDERED:
-        raise NotCompiledError(SET_ORDER)
+def pin(heap: int, items: int) -> int:
+    """Forbid any later change to a container.
+
+    An iterator's items are all made at once here, while Python makes each when it is wanted. The
+    two are the same if what the iterator reads never changes again.
+    """
+    if is_own(heap, items) and part(items, ROOM) > PINNED:
+        set_part(items, ROOM, PINNED)
+    return items
 
 
 @word_helper
-def check_settled(heap: int, value: int) -> None:
-    """A generator is run to its end at once, which is the same only if its inputs can't change."""
-    kind = kind_of(value) & 15
-    if (kind == LIST or kind == SET or kind == DICT) and heap < value < load(heap, END):
+def freeze(heap: int, value: int) -> int:
+    """Forbid any later change to a value, or to anything inside it."""
+    return _ask(heap, FREEZE, value, 0, 0) if is_own(heap, value) else value
+
+
+@word_helper
+def check_hashable(heap: int, value: int) -> int:
+    return _ask(heap, HASH, value, 0, 0) if value & 3 == OBJECT else value
+
+
+@word_helper
+def check_own(heap: int, items: int) -> int:
+    """Return a container that is about to be changed, if it may be."""
+    return changeable(heap, items, load(heap, FENCE))
+
+
+@word_helper
+def changeable(heap: int, items: int, fence: int) -> int:
+    """`check_own`, for a change that is made from behind an earlier fence."""
+    if not is_own(heap, items):
+        raise NotCompiledError(SHARED)
+    if part(items, ROOM) <= PINNED:
         raise NotCompiledError(LAZY)
+    if items < fence:
+        raise NotCompiledError(IMPURE)
+    return items
 
 
 # Changing a container.
-
-
-@word_helper
-def _check_own(heap: int, items: int) -> None:
-    if not load(heap, FENCE) < items < load(heap, END):
-        if heap < items < load(heap, END):
-            raise NotCompiledError(SET_ORDER)
-        raise NotCompiledError(SHARED)
 
 
 @word_helper
@@ -445,55 +507,47 @@ def push(heap: int, items: int, value: int) -> None:
 
 
 @word_helper
-def gather(heap: int, items: int, value: int) -> int:
-    """Add to a list that the loop only adds to. In a loop over a set, the list loses its order."""
-    if not heap < items < load(heap, END):
-        raise NotCompiledError(SHARED)
-    require(kind_of(items) & 15 == LIST)
-    if items < load(heap, FENCE):
-        set_part(items, HEAD, LIST | UNORDERED)
-    push(heap, items, value)
+def append(heap: int, items: int, value: int) -> int:
+    push(heap, check_own(heap, items), value)
     return NONE
 
 
 @word_helper
-def gather_in_set(heap: int, items: int, value: int) -> int:
-    if not heap < items < load(heap, END):
-        raise NotCompiledError(SHARED)
-    return _ask(heap, INCLUDE, items, value, 0)
-
-
-@word_helper
-def append(heap: int, items: int, value: int) -> int:
-    _check_own(heap, items)
-    return gather(heap, items, value)
-
-
-@word_helper
 def include(heap: int, items: int, value: int) -> int:
-    _check_own(heap, items)
-    return _ask(heap, INCLUDE, items, value, 0)
+    return _ask(heap, INCLUDE, check_own(heap, items), value, 0)
 
 
 @word_helper
 def assign(heap: int, items: int, index: int, value: int) -> int:
-    _check_own(heap, items)
+    check_own(heap, items)
     if kind_of(items) == LIST and not index & ATOM and word(index >> 2) < word(part(items, LENGTH)):
         return store(part(items, ITEMS), index >> 2, value)
-    return _ask(heap, ASSIGN, items, index, value)
+    return enter(heap, items, index, value)
+
+
+@word_helper
+def enter(heap: int, items: int, key: int, value: int) -> int:
+    """`assign` with no check, for a dict that the user's code can't see yet."""
+    return _ask(heap, ASSIGN, items, key, value)
 
 
 @word_helper
 def insert(heap: int, items: int, index: int, value: int) -> int:
-    _check_own(heap, items)
-    return _ask(heap, INSERT, items, index, value)
+    return _ask(heap, INSERT, check_own(heap, items), index, value)
 
 
 @word_helper
 def delete(heap: int, items: int, key: int) -> int:
-    """Take out, and return, the item of a list at an index, of a dict at a key, or of a set."""
-    _check_own(heap, items)
-    return _ask(heap, DELETE, items, key, 0)
+    """Take out and return the item at an index, a dict's value for a key, or an item of a set."""
+    return _ask(heap, DELETE, check_own(heap, items), key, 0)
+
+
+@word_helper
+def emptied(heap: int, items: int) -> int:
+    """Empty a list, as CPython does while it sorts one, and return a copy of what it held."""
+    held = _ask(heap, CONVERT, check_own(heap, items), LIST, 0)
+    set_part(items, LENGTH, 0)
+    return held
 
 
 @word_helper
@@ -511,6 +565,13 @@ def like(heap: int, items: int, model: int) -> int:
 @word_helper
 def ascending(heap: int, items: int) -> int:
     return _ask(heap, SORT, items, 0, 0)
+
+
+@word_helper
+def ranked(heap: int, items: int) -> int:
+    """Return the items in an order in which `min` and `max` find just what they do in Python."""
+    items = source(heap, items)
+    return ascending(heap, items) if disorder_of(items) else items
 
 
 @word_helper
