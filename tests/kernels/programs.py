@@ -270,10 +270,12 @@ OPEN = "items", "pairs", "stream", "any"
 
 STATEMENTS = """
     a = <int>; b = <int>; a += <int>; b: int = <int>; a, b = b, <int>; a = b = <int>; pass
-    a, *ys = <stream>; (a, b), t = <point>, <tuple>; xs = <list>; ys = xs; t = <tuple>; w = <text>
+    a, *ys = <stream>; (a, b), t = <point>, <tuple>; xs = <list>; ys = xs
+    t = <tuple>; w = <text>
     s = set(<stream>); d = dict(<dict>); it = <iterator>; grid = <grid>; t += <tuple>; w += <text>
     xs[<index>] = <int>; ys[<index>] += <int>; d[<int>] = <int>; grid[<index>][<index>] = <int>
-    del xs[<index>]; del d[<int>]; xs += <list>; ys *= 2; s |= <set>; s -= <set>; assert <bool> or n
+    del xs[<index>]; del d[<int>]; xs += <list>; xs += <set>; ys *= 2; s |= <set>; s -= <set>
+    assert <bool> or n
     xs.append(<int>); <list>.append(<int>); xs.extend(<stream>); ys.insert(<int>, <int>)
     xs.remove(<int>); xs.reverse(); xs.sort(); xs.sort(key=lambda <x>: <int>, reverse=<bool>)
     s.add(<int>); s.discard(<int>); s.remove(<int>); s.update(<items>); q.append(<int>)

@@ -1,19 +1,30 @@
 """A user's compiled rules against Python's own, and the compiled searches against the plain."""
 
 import errno
+import re
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
+from textwrap import indent
 from unittest.mock import Mock
 
 import pytest
 
 from tests.kernels.lowered_games import Faulty, Graph, Sampler, random_graph
+from tests.kernels.programs import game_of
 from tests.support import PROJECT, SAMPLES, json_lines, solved_by, truth_file
 from unbeatable import GameError, load_game, solve
 from unbeatable.core.budget import Budget
 from unbeatable.kernels.lowered import cache
-from unbeatable.kernels.lowered.layout import PLAY, NotCompiledError
+from unbeatable.kernels.lowered.layout import (
+    LAZY,
+    NOT_PLAIN,
+    OTHER,
+    PLAY,
+    SET_ORDER,
+    TOO_LONG,
+    NotCompiledError,
+)
 from unbeatable.kernels.lowered.program import LoweredGame
 from unbeatable.kernels.lowered.prover import LoweredProver
 from unbeatable.search.general import GeneralProver
@@ -98,7 +109,7 @@ from dataclasses import dataclass, replace
 from unbeatable import Game
 
 def half(number):
-    return int(number / 2)  # write //
+    return int(number / 2)  # gives a float
 
 @dataclass(frozen=True)
 class Many(Game):
@@ -147,6 +158,30 @@ def test_each_trap_is_the_same_when_compiled_or_is_not_compiled():
     assert answered >= {16, 17, 18, 19, 20, 26, 28}
 
 
+ODD_CORNERS = {
+    "return tuple({1, 8})": SET_ORDER,
+    "return range(3)": NOT_PLAIN,
+    "q = [0]\nfor x in q:\n    if x:\n        return x\n    q += {1, 8}": SET_ORDER,
+    "a, b = [], []\na.append(a)\nb.append(b)\nreturn a == b": TOO_LONG,
+    "d = {1: [], 8: []}\nmin(d[k] for k in {1, 8}).append(5)\nreturn len(d[1])": OTHER,
+    "remembered(1).append(2)": LAZY,
+    "return n in Colour": OTHER,
+    "a = [1]\ndef unused(x=a.pop()):\n    pass\nreturn len(a)": OTHER,
+}
+
+
+def test_what_depends_on_more_than_compiled_code_keeps_is_handed_back(tmp_path):
+    bodies = enumerate(indent(body, "    ") for body in ODD_CORNERS)
+    start = game_of(
+        [f"def p{at}(n, row, text):\n{body}\n" for at, body in bodies], tmp_path / "a.py"
+    )
+    program = LoweredGame(start)
+    rules = load(start, program, cache.file_of(program.source))  # A refused line raises.
+    for number, cause in enumerate(ODD_CORNERS.values()):
+        with pytest.raises(NotCompiledError, match=re.escape(cause)):
+            next(rules.answers(start, [(PLAY, (number,))]))
+
+
 def test_a_view_of_a_dict_keeps_a_won_game_in_python(cli, monkeypatch):
     monkeypatch.setattr(compiling, "PATIENCE", 0)
     run = cli("check", SAMPLES / "games/lucky.py", "--time", 1)
@@ -185,7 +220,7 @@ def test_any_failure_to_compile_leaves_the_search_in_python(step, error, monkeyp
 
 @pytest.mark.parametrize(
     ("code", "advice"),
-    [("int(take / 1)", "write //"), ('int(f"{take}")', "an f-string"), ("round(take)", "round()")],
+    [("int(take / 1)", "with //"), ('int(f"{take}")', "an f-string"), ("round(take)", "round()")],
 )
 def test_check_names_the_line_that_keeps_a_game_in_python(code, advice, cli, tmp_path):
     (file := tmp_path / "slow.py").write_text(STICKS.replace("- take", f"- {code}"))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
@@ -110,6 +111,11 @@ def is_users_file(file: str) -> bool:
     if file.startswith((_PACKAGE, "<frozen", "<string>")):
         return False
     return "site-packages" in file or not file.startswith(sysconfig.get_path("stdlib"))
+
+
+def is_users_module(name: str) -> bool:
+    """Say whether the module with this name is neither ours nor Python's own."""
+    return name.partition(".")[0] not in {*sys.stdlib_module_names, "unbeatable"}
 
 
 def message_of(error: BaseException) -> str:

@@ -1,22 +1,50 @@
 """Finds the syntax tree of a function that is running."""
 
 import ast
+import builtins
 import linecache
 import warnings
-from collections.abc import Iterator
-from functools import lru_cache
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
 from types import CodeType, FunctionType
+from typing import Any
 
 Definition = ast.FunctionDef | ast.Lambda
+_Definitions = dict[tuple[str, int], list[Definition]]
+
+CACHED = type(cache(len))
+"""The type of a function with `@cache` or `@lru_cache`."""
 
 
 def source_of(function: FunctionType) -> Definition | None:
     """Return a function's syntax tree, or None unless its file still holds just that code."""
     code = function.__code__
     linecache.checkcache(code.co_filename)
-    definitions, codes = _parsed("".join(linecache.getlines(code.co_filename)))
+    _, definitions, codes = _parsed("".join(linecache.getlines(code.co_filename)))
     found = definitions.get((code.co_name, code.co_firstlineno), [])
     return found[0] if len(found) == 1 and code in codes else None
+
+
+def file_of(function: FunctionType) -> ast.Module:
+    """Return the syntax tree of the whole file that holds a function."""
+    return _parsed("".join(linecache.getlines(function.__code__.co_filename)))[0]
+
+
+def closure_of(function: FunctionType) -> dict[str, Any]:
+    """Return the variables of enclosing functions that a function uses, and that have values."""
+    values = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            values[name] = cell.cell_contents
+    return values
+
+
+def outer_names(function: FunctionType) -> Mapping[str, Any]:
+    """Return the value of each name that a function can read and that is not a local variable."""
+    unset = set(function.__code__.co_freevars) - (closure := closure_of(function)).keys()
+    return {} if unset else ChainMap(closure, function.__globals__, vars(builtins))
 
 
 def name_of(node: Definition) -> str:
@@ -41,18 +69,18 @@ def own_nodes(*nodes: ast.AST) -> Iterator[ast.AST]:
 
 
 @lru_cache(8)
-def _parsed(text: str) -> tuple[dict[tuple[str, int], list[Definition]], list[CodeType]]:
-    """Return a file's functions by their names and first lines, and all of its compiled code."""
+def _parsed(text: str) -> tuple[ast.Module, _Definitions, list[CodeType]]:
+    """Return a file's tree, its functions by their names and first lines, and its compiled code."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree, codes = ast.parse(text), [compile(text, "", "exec", dont_inherit=True)]
     except (SyntaxError, ValueError):
-        return {}, []
+        return ast.Module([], []), {}, []
     for code in codes:
         codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-    definitions: dict[tuple[str, int], list[Definition]] = {}
+    definitions: _Definitions = {}
     for node in ast.walk(tree):
         if isinstance(node, Definition):
             first = [*getattr(node, "decorator_list", ()), node][0]
             definitions.setdefault((name_of(node), first.lineno), []).append(node)
-    return definitions, codes
+    return tree, definitions, codes

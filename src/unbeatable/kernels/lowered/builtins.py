@@ -63,7 +63,7 @@ class Builtins(Loops):
     def call_built_in_method(self, receiver: str, name: str, node: ast.Call) -> str:
         method = METHODS.get((name, len(node.args)))
         if not method or (node.keywords and name != "sort"):
-            raise NotCompiledError(f"this .{name}() is not compiled; write it out with a loop")
+            raise NotCompiledError(f"this .{name}() is not compiled; write it out in plain code")
         kinds = sum(1 << kind for kind in method.kinds)
         self.emit(f"check_kind(heap, {receiver}, {kinds << 2})")
         if name == "extend":

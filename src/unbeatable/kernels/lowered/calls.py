@@ -3,35 +3,27 @@
 import ast
 import dataclasses
 import inspect
-import sys
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from enum import Enum, EnumType
-from functools import cache, cached_property
+from functools import cached_property
 from types import FunctionType, MethodType
-from typing import Any, NamedTuple
+from typing import Any
 
-from unbeatable.core.blame import is_users_file
+from unbeatable.core.blame import is_users_file, is_users_module
 from unbeatable.core.game import Game
-from unbeatable.core.source import Definition
+from unbeatable.core.source import CACHED
 from unbeatable.kernels.lowered import prelude
 from unbeatable.kernels.lowered.builtins import Builtins
 from unbeatable.kernels.lowered.classes import fault_of, field_names
-from unbeatable.kernels.lowered.expressions import ONLY_LOOPED_OVER, lowered, refuse
+from unbeatable.kernels.lowered.expressions import ONLY_LOOPED_OVER, Inner, lowered, refuse
 from unbeatable.kernels.lowered.layout import HEADER, ITERATOR, TUPLE, NotCompiledError, head_of
 from unbeatable.kernels.lowered.subset import ITERATORS, METHODS, VIEWS
 
-_CACHED = type(cache(len))
 _NO_ARGUMENTS = ast.Call(lowered(""), [], [])
 _OF_A_PLAYER = {"other": "other", "value": "score_of"}
 """The attributes of a Player, with the function in `runtime.py` for each."""
-
-
-class Inner(NamedTuple):
-    """A function that is defined inside the one that is being lowered."""
-
-    node: Definition
 
 
 class Calls(Builtins):
@@ -68,15 +60,15 @@ class Calls(Builtins):
             return self._replace(self.value(node.args[0]), kinds, node)
         if callee in self.program.classes and not issubclass(callee, Enum):
             return self._construct(callee, self._bind(inspect.signature(callee), [], node))
-        if isinstance(callee, EnumType) and _is_users_class(callee):
+        if isinstance(callee, EnumType) and is_users_module(callee.__module__):
             if len(node.args) != 1 or node.keywords:
                 refuse(node)
             members: Any = callee
-            by_value = self.constant({each.value: each for each in members})
+            by_value = self.constant({each._value_: each for each in members})
             return self.let(f"subscript(heap, {by_value}, {self.value(node.args[0])})")
-        if isinstance(callee, type) and _is_users_class(callee):
+        if isinstance(callee, type) and is_users_module(callee.__module__):
             raise NotCompiledError(fault_of(callee) or f"{callee.__name__} is another game's class")
-        if isinstance(callee, prelude.Primitive | FunctionType | MethodType | _CACHED):
+        if isinstance(callee, prelude.Primitive | FunctionType | MethodType | CACHED):
             return self._invoke_with(callee, [], node)
         return self.call_built_in(callee, node) if callable(callee) else refuse(node)
 
@@ -99,7 +91,7 @@ class Calls(Builtins):
         takes_class = isinstance(callee, MethodType) and isinstance(callee.__self__, type)
         if takes_class:
             callee, owner, first = callee.__func__, callee.__self__, ["0", *first]
-        if is_cached := isinstance(callee, _CACHED):
+        if is_cached := isinstance(callee, CACHED):
             callee = callee.__wrapped__
         if not _is_lowered(callee):
             name = getattr(callee, "__name__", type(callee).__name__)
@@ -149,6 +141,9 @@ class Calls(Builtins):
         except TypeError as error:
             raise NotCompiledError(f"this call is not compiled: {error}") from None
         bound |= {rest: others} if rest else {}
+        for each in parameters:
+            if each.name not in bound and type(each.default).__module__ == dataclasses.__name__:
+                raise NotCompiledError(f"a default_factory is not compiled; give {each.name}")
         return {p.name: bound.get(p.name) or self.constant(p.default) for p in parameters}
 
     # Records.
@@ -220,7 +215,7 @@ class Calls(Builtins):
                     table = {each: getattr(each, name) for each in kind if hasattr(each, name)}
                     return self.let(f"subscript(heap, {self.constant(table)}, {value})")
                 refuse(node)
-            if type(member) is cached_property:
+            if type(member) is cached_property and kind.__dictoffset__:
                 kept = self._invoke_with(member.func, [value], _NO_ARGUMENTS, kind)
                 return self.let(f"freeze(heap, {kept})")
             return self.constant(member)
@@ -277,7 +272,7 @@ class Calls(Builtins):
         member = inspect.getattr_static(kind, name, None)
         if type(member) in (staticmethod, classmethod):
             return self._invoke_with(getattr(kind, name), [], node)
-        if not isinstance(member, FunctionType | _CACHED):
+        if not isinstance(member, FunctionType | CACHED):
             raise NotCompiledError(f"{kind.__name__}.{name} is not a plain method")
         return self._invoke_with(member, [value], node, kind)
 
@@ -288,13 +283,9 @@ class Calls(Builtins):
         order: Any = self.owner.__mro__
         bases = order[order.index(self.outer("__class__")) + 1 :]
         member = next((vars(base)[name] for base in bases if name in vars(base)), None)
-        if not isinstance(member, FunctionType | _CACHED):
+        if not isinstance(member, FunctionType | CACHED):
             raise NotCompiledError(f"super().{name} is not a plain method")
         return self._invoke_with(member, [self.myself], node, self.owner)
-
-
-def _is_users_class(kind: type) -> bool:
-    return kind.__module__.partition(".")[0] not in {*sys.stdlib_module_names, "unbeatable"}
 
 
 def _is_lowered(callee: object) -> bool:
@@ -314,6 +305,7 @@ def _check_stars(node: ast.Call) -> None:
     """Refuse `**`. Python may unpack a `*` after the keywords, so those must be constants."""
     if any(each.arg is None for each in node.keywords):
         raise NotCompiledError("** in a call is not compiled; name each argument")
-    has_star = any(isinstance(each, ast.Starred) for each in node.args)
-    if has_star and not all(isinstance(k.value, ast.Constant | ast.Name) for k in node.keywords):
+    if (stars := sum(isinstance(each, ast.Starred) for each in node.args)) > 1:
+        raise NotCompiledError("a call with two stars is not compiled; join them in one tuple")
+    if stars and not all(isinstance(k.value, ast.Constant | ast.Name) for k in node.keywords):
         raise NotCompiledError("after a * in a call, each keyword must be given a plain name")

@@ -8,7 +8,7 @@ import inspect
 from abc import ABC, ABCMeta
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
-from enum import Enum, EnumType, IntEnum, ReprEnum
+from enum import Enum, EnumType, Flag, IntEnum, ReprEnum
 from types import FunctionType, MemberDescriptorType
 from typing import Any, Generic
 
@@ -30,8 +30,8 @@ _HARMLESS = {
 }
 """The special members that describe a class, or that compiled code never has Python use."""
 
-_RELIED_ON = "_make", "_replace", "bit_count", "bit_length"
-"""The methods that compiled code takes to be those of a named tuple or of a whole number."""
+_RELIED_ON = "_make", "_replace", "bit_count", "bit_length", "keys"
+"""The members that Python's own functions look for in a named tuple or a whole number."""
 
 
 def classes_of(start: Game[Any]) -> list[type]:
@@ -67,6 +67,8 @@ def fault_of(kind: Any) -> str | None:
     name = kind.__name__
     bases: set[type]
     if issubclass(kind, Enum) and len(kind):
+        if issubclass(kind, str | Flag):
+            return f"{name} is not compiled, since it is more than an Enum; inherit only Enum"
         bases = {Enum, ReprEnum, IntEnum, int} if issubclass(kind, IntEnum) else {Enum}
     elif is_dataclass(kind):
         bases = {ABC}
@@ -81,7 +83,9 @@ def fault_of(kind: Any) -> str | None:
         return f"{name} has a metaclass, which is not compiled"
     for base in (base for base in kind.__mro__ if base not in (*bases, Generic, object)):
         for member, value in vars(base).items():
-            is_special = member.startswith("__") or member in _RELIED_ON
+            is_special = member.startswith("__") or (
+                member in _RELIED_ON and not is_dataclass(kind)
+            )
             if is_special and member not in _HARMLESS and not _is_generated(member, value):
                 return f"{name} has its own {member}, which is not compiled; write a plain method"
     return None if issubclass(kind, Enum) else _fault_in_fields(kind)
@@ -105,6 +109,8 @@ def _fault_in_fields(kind: Any) -> str | None:
         options: Any = inspect.getattr_static(kind, "__dataclass_params__")
         if not (options.frozen and options.eq and all(each.compare for each in fields(kind))):
             return f"{name} must be a @dataclass(frozen=True) that compares all of its fields"
+    if inspect.isabstract(kind):
+        return f"{name} has an abstract method"
     if {*inspect.signature(kind).parameters} != {*names}:
         return f"the arguments of {name}() must be just its fields, with no init=False or InitVar"
     for field in names:

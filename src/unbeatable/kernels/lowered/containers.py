@@ -69,6 +69,7 @@ from unbeatable.kernels.lowered.runtime import (
 
 _UNRELATED = 2
 """The order of two sets of which neither holds the other."""
+_DEEPEST = 200
 
 
 @word_helper
@@ -95,9 +96,11 @@ def _compare_plain(a: int, b: int) -> int:
     return int(a > b) - int(a < b)
 
 
-@kernel(words(2))
-def compare(a: int, b: int) -> int:
+@kernel(words(3))
+def compare(a: int, b: int, depth: int) -> int:
     """-1, 0 or 1, by an order of all values in which 0 means what `==` does."""
+    if depth > _DEEPEST:  # A list may hold itself.
+        raise NotCompiledError(TOO_LONG)
     if a & b & 3 != OBJECT:
         return _compare_plain(a, b)
     if _family(a) != _family(b):
@@ -105,7 +108,8 @@ def compare(a: int, b: int) -> int:
     for index in range(min(part(a, LENGTH), part(b, LENGTH))):
         one, other = item(a, index), item(b, index)
         if one != other:
-            order = compare(one, other) if one & other & 3 == OBJECT else _compare_plain(one, other)
+            are_objects = one & other & 3 == OBJECT
+            order = compare(one, other, depth + 1) if are_objects else _compare_plain(one, other)
             if order:
                 return order
     return int(part(a, LENGTH) > part(b, LENGTH)) - int(part(a, LENGTH) < part(b, LENGTH))
@@ -113,7 +117,7 @@ def compare(a: int, b: int) -> int:
 
 @word_helper
 def _difference(a: int, b: int) -> int:
-    return compare(a, b) if a & b & 3 == OBJECT else _compare_plain(a, b)
+    return compare(a, b, 0) if a & b & 3 == OBJECT else _compare_plain(a, b)
 
 
 @kernel(words(2))
@@ -124,6 +128,7 @@ def _check_alike(a: int, b: int) -> int:
     """
     if a != b:
         require(a & b & 3 == OBJECT and part(a, HEAD) == part(b, HEAD))
+        require(kind_of(a) & 15 != LIST and kind_of(a) & 15 != SET)  # Either might be changed.
         for index in range(part(a, LENGTH)):
             _check_alike(item(a, index), item(b, index))
     return a
@@ -444,7 +449,7 @@ def _at_key(heap: int, which: int, items: int, key: int, value: int) -> int:
 def library(heap: int, which: int, a: int, b: int, c: int) -> int:
     """All of the above, behind one address."""
     if which == COMPARE:
-        return compare(a, b)
+        return compare(a, b, 0)
     if which == CONCATENATE:
         return _concatenate(heap, a, b)
     if which == SLICE:

@@ -5,17 +5,17 @@ while lowering, such as a module, a class or a constant.
 """
 
 import ast
-import builtins
 import inspect
 from abc import ABC, abstractmethod
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from enum import Enum, EnumType, IntEnum
 from itertools import count
 from types import ClassMethodDescriptorType, FunctionType, ModuleType
 from typing import Any, NamedTuple, NoReturn, Protocol
 
+from unbeatable.core.source import Definition, outer_names
 from unbeatable.kernels.lowered import prelude
 from unbeatable.kernels.lowered.classes import METACLASSES
 from unbeatable.kernels.lowered.layout import HEADER, NONE, TUPLE, NotCompiledError
@@ -28,7 +28,7 @@ ONLY_LOOPED_OVER = "{} is compiled only as something to loop over; make a list o
 
 _LOWERED = "%"
 _ADVICE = {
-    ast.Div: "/ gives a float, which is not compiled; write //",
+    ast.Div: "/ gives a float, which is not compiled; use whole numbers, with // if that is meant",
     ast.JoinedStr: "an f-string is not compiled; use a tuple, or join texts with +",
     ast.Lambda: "a function is not compiled as a value; call it by name",
     ast.GeneratorExp: ONLY_USED_UP.format("a generator"),
@@ -44,6 +44,12 @@ _PLAIN_DESCRIPTORS = FunctionType, staticmethod, classmethod, ClassMethodDescrip
 
 class Known(NamedTuple):
     value: Any
+
+
+class Inner(NamedTuple):
+    """A function that is defined inside the one that is being lowered."""
+
+    node: Definition
 
 
 class Context(Protocol):
@@ -199,12 +205,9 @@ class Expressions(ABC):
 
     def outer(self, name: str) -> object:
         """Return the value of a variable of an enclosing function, a global, or a built-in."""
-        function = self.function
-        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-        with suppress(KeyError, ValueError):
-            homes = ChainMap(function.__globals__, vars(builtins))
-            return cells[name].cell_contents if name in cells else homes[name]
-        raise NotCompiledError(f"{name} is not defined")
+        if name not in (names := outer_names(self.function)):
+            raise NotCompiledError(f"{name} is not defined")
+        return names[name]
 
     def constant(self, value: object) -> str:
         text = self.program.constant(value)
@@ -217,6 +220,8 @@ class Expressions(ABC):
 
     def _value(self, node: ast.expr) -> str:
         if found := self.known(node):
+            if callable(found.value) or isinstance(found.value, ModuleType | Inner):
+                raise NotCompiledError(f"{ast.unparse(node)} is not compiled as a value")
             return self.constant(found.value)
         check_listed(node)
         match node:
@@ -272,7 +277,9 @@ class Expressions(ABC):
             case ast.BoolOp(operator, operands):
                 return self._short_circuit(operator, operands, self.test, "{}")
             case ast.Compare(first, [operator, *operators], [second, *rest]):
+                # In a class, `in` is no search of its members.
                 is_search = isinstance(operator, ast.In | ast.NotIn) and not rest
+                is_search &= not self.known(second)
                 left, right = (
                     self.value(first),
                     (self.iterable if is_search else self.value)(second),

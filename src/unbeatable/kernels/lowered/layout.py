@@ -47,12 +47,13 @@ MOVES, CANDIDATES, PLAY, OUTCOME, KEY, SCORE_RANGE = range(6)
 METHODS = "moves", "candidates", "play", "outcome", "key", "score_range"
 
 TOO_BIG = f"a number needs more than {MOST_BITS} bits; use two numbers, or a tuple"
-SET_ORDER = "the result may depend on the order of a set; put sorted() round the set"
+SET_ORDER = "the result may depend on the order of a set; loop over it sorted, or use a tuple"
 SHARED = "it changes a list, set or dict that outlives the call; change a copy"
 LAZY = "it changes a list, set or dict that an iterator or a cache has been given; change a copy"
 IMPURE = "a comprehension or a key changes a list, set or dict from outside it; write a for loop"
 TOO_LONG = "one call of the rules takes too many steps or too much memory"
-IDENTITY = "`is` is compiled only for None, a Player and a member of an Enum; write =="
+IDENTITY = "`is` is compiled only for None, a Player and a plain Enum, not an IntEnum; write =="
+NOT_PLAIN = "a position or a move holds a range, a dict or an iterator; make it a tuple"
 OTHER = "it raises an error, or uses a value in a way that is not compiled"
 
 
@@ -70,6 +71,7 @@ class Place(NamedTuple):
 
 _KINDS: dict[type, int] = {tuple: TUPLE, list: LIST, str: TEXT, range: RANGE, dict: DICT}
 _KINDS |= {set: SET | UNORDERED, frozenset: FROZENSET | UNORDERED}
+_MAKERS: dict[int, Any] = {TUPLE: tuple, LIST: list, TEXT: "".join, SET: set, FROZENSET: frozenset}
 
 
 @cache
@@ -142,8 +144,11 @@ class Words:
             return record
         if head >> CLASS_SHIFT:
             return self._classes[(head >> CLASS_SHIFT) - 1](*items)
-        makers: dict[int, Any] = {TUPLE: tuple, TEXT: "".join, SET: set, FROZENSET: frozenset}
-        return makers.get(head & 15, list)(items)
+        if head & 15 not in _MAKERS:
+            raise NotCompiledError(NOT_PLAIN)
+        if head & UNORDERED and head & 15 in (TUPLE, LIST) and len(items) > 1:
+            raise NotCompiledError(SET_ORDER)
+        return _MAKERS[head & 15](items)
 
     def items(self, word: int) -> list[int]:
         """The words of an object's items."""

@@ -154,7 +154,7 @@ def pack(key: int, size: int, value: int, start: int) -> int:
         require(value & 3 == OBJECT and part(value, HEAD) == part(start, HEAD))
         for index in range(HEADER, HEADER + part(start, LENGTH)):
             field, first = part(value, index), part(start, index)
-            if field == first or (field & first & 3 == OBJECT and not compare(field, first)):
+            if field == first or (field & first & 3 == OBJECT and not compare(field, first, 0)):
                 at = _put(key, at, _AS_AT_START, 2)
             elif field & 3 == OBJECT:
                 at = _put_object(key, at, field)

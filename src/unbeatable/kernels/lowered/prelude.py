@@ -89,7 +89,7 @@ def sorted_by(items: Value, keys: Value, reverse: Value) -> Value:
     return [items[abs(at)] for _, at in (order[::-1] if +reverse else order)]
 
 
-def backwards(items: Value) -> Value:
+def backwards(items: Value, /) -> Value:
     pin(check_kind(items, _SEQUENCES))
     return [items[at] for at in range(len(items) - 1, -1, -1)]
 

@@ -68,7 +68,7 @@ ITERATE, CONVERT, INCLUDE, INSERT, DELETE, SORT, FREEZE, HASH = range(9, 17)
 UNION, COMMON, WITHOUT, EITHER = range(17, 21)
 """What `library` can be asked to do."""
 
-_FUEL, _DEEPEST = 1 << 22, 400
+_FUEL, _DEEPEST = 1 << 22, 200
 
 
 @word_helper
@@ -262,6 +262,8 @@ def update_in_place(heap: int, target: int, result: int) -> int:
     if kind_of(target) & 15 != LIST and kind_of(target) & 15 != SET:
         return result
     check_own(heap, target)
+    if kind_of(result) == LIST | UNORDERED:  # A loop may be reading the list in order.
+        raise NotCompiledError(SET_ORDER)
     for index in range(HEADER):
         set_part(target, index, part(result, index))
     return target

@@ -224,6 +224,7 @@ def _probe(board: Board, position: int, slot: int, wanted: int, ply: int) -> Non
         scores = unpacked(heap, scores, 2)
         worst = turn * (whole(item(scores, int(turn < 0))) >> 2)
         best = turn * (whole(item(scores, int(turn > 0))) >> 2)
+        require(max(worst, -best) <= board.max_score)
         worst, best = max(worst, -board.max_score), min(best, board.max_score)
         low = max(low, worst * SPAN - (FAR if worst > 0 else 0))
         high = min(high, best * SPAN + (FAR if best < 0 else 0))

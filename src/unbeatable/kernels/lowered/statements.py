@@ -9,8 +9,15 @@ from typing import Protocol
 from unbeatable.core.blame import is_users_file
 from unbeatable.core.source import Definition, body_of, name_of, own_nodes
 from unbeatable.kernels.lowered import flow
-from unbeatable.kernels.lowered.calls import Calls, Inner
-from unbeatable.kernels.lowered.expressions import Context, Known, check_listed, lowered, refuse
+from unbeatable.kernels.lowered.calls import Calls
+from unbeatable.kernels.lowered.expressions import (
+    Context,
+    Inner,
+    Known,
+    check_listed,
+    lowered,
+    refuse,
+)
 from unbeatable.kernels.lowered.layout import (
     DICT,
     ITERATOR,
@@ -79,13 +86,14 @@ class Lowering(Calls):
         given, outer, stores = self._node.args, self._outer_function, flow.stored(*body)
         named = (*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs)
         names = [each.arg for each in named if each]
-        if given.kwarg or (outer and (given.defaults or len(names) > len(given.args))):
-            raise NotCompiledError(f"the parameters of {name_of(self._node)} must be plain names")
+        if given.kwarg:
+            raise NotCompiledError(f"the ** of {name_of(self._node)} is not compiled")
         inner = {} if outer else _inner_functions(body, names)
         own = [*names, *(name for name in stores if name not in (*names, *inner))]
 
         # An inner function is lifted out, and is passed the outer variables that any of them reads.
         used = {name for each in inner.values() for name in flow.read(each)}
+        used -= set(names[:1] if self._takes_class else ())  # The class is known to them too.
         self._captured = outer._captured if outer else [name for name in own if name in used]
         parameters = [f"v_{name}" for name in names]
         if outer:
@@ -189,8 +197,8 @@ class Lowering(Calls):
             case ast.FunctionDef(name) | ast.Assign([ast.Name(name)], ast.Lambda()):
                 if not isinstance(self.scope[name], Known):
                     raise NotCompiledError(
-                        f"{name} must be defined once, before it is used, with no decorator, and "
-                        "not inside a loop, an if or another inner function"
+                        f"{name} must be defined once, before it is used, with plain parameters "
+                        "and no decorator, and not inside a loop, an if or an inner function"
                     )
             case ast.Expr(value):
                 self.value(value)
@@ -294,4 +302,8 @@ def _inner_functions(body: Sequence[ast.stmt], parameters: Sequence[str]) -> dic
             case ast.Assign([ast.Name(name)], ast.Lambda() as own):
                 found |= {name: own} if stores[name] == 1 and name not in used else {}
         used |= flow.read(statement)
-    return found
+    return {name: each for name, each in found.items() if _is_plain(each.args)}
+
+
+def _is_plain(given: ast.arguments) -> bool:
+    return not any([given.posonlyargs, given.vararg, given.kwonlyargs, given.defaults, given.kwarg])
