@@ -78,6 +78,8 @@ _MODULES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "Game":  # A game is being written, and a book will need to know what it reads.
+            import_module(f"{__name__}.core.reads").watch_reads()
         for module, names in _MODULES.items():
             if name in names:
                 globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)

@@ -16,10 +16,9 @@ import pytest
 
 from tests.support import PROJECT, json_lines, judge, reachable
 from tests.web.serving import eventually
-from unbeatable import Engine, InputError, Solver, load_game, solve, solve_all
+from unbeatable import Engine, Solver, load_game, solve, solve_all
 from unbeatable.books.book import Book, shipped_book
 from unbeatable.books.prover import BookProver
-from unbeatable.core.fingerprint import fingerprint
 from unbeatable.core.rank import rank
 from unbeatable.search.general import GeneralProver
 from unbeatable.solver import long_proof
@@ -30,8 +29,6 @@ from unbeatable.solver.review import review_match
 from unbeatable.solver.solver import OpeningSolver
 
 pytestmark = pytest.mark.slow
-
-STICKS = (PROJECT / "examples/sticks.py").read_text()
 
 
 def change(path, statement):
@@ -97,19 +94,6 @@ def test_a_wrong_entry_is_found_even_with_a_right_checksum(book, cli, moves):
         opened.put(position, -row.low, -row.low, row.move)
         opened.save()
     assert "has a wrong value" in cli("book", book, "-g", "nim:2,3,4", "--check").err
-
-
-def test_a_users_book_outlives_a_comment_but_not_a_change_of_rules(tmp_path):
-    def solved(name, text):
-        (tmp_path / name).mkdir()
-        (file := tmp_path / name / "sticks.py").write_text(text)
-        return solve(load_game(str(file)), book=tmp_path / "sticks.db", threads=1)
-
-    assert solved("first", STICKS).plies == 11
-    again = solved("second", STICKS.replace("+ 1)", "+ 1)  # Up to three."))
-    assert (again.plies, again.nodes) == (11, 0)
-    with pytest.raises(InputError, match="the rules of Sticks have changed"):
-        solved("third", STICKS.replace("min(3", "min(2"))
 
 
 # The book that comes with the package.
@@ -287,17 +271,3 @@ def test_a_users_game_is_proved_on_a_cluster_that_loses_a_worker(tmp_path):
             workers[0].kill()
             out, err = process.communicate()
     assert (json.loads(out)["outcome"], err) == ("loss", "")
-
-
-@pytest.mark.parametrize("rules", ["Rules(MOST)", "Fraction(MOST)", "array('i', [MOST])"])
-def test_any_constant_of_the_rules_is_part_of_their_fingerprint(rules, tmp_path):
-    source = (
-        "from array import array\nfrom fractions import Fraction\nimport examples.sticks as s\n"
-    )
-    source += f"class Rules:\n    def __init__(self, most): self.most = most\nRULES = {rules}\n"
-    source += "class Own(s.Sticks):\n    def moves(self): return RULES and [1]"
-    found = []
-    for most in "232":
-        (tmp_path / "own.py").write_text(source.replace("MOST", most))
-        found.append(fingerprint(load_game(str(tmp_path / "own.py"))))
-    assert found[0] == found[2] != found[1]

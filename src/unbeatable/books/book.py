@@ -1,34 +1,39 @@
 """A book: an SQLite file of positions with their proved bounds, for one game.
 
-Each row has a checksum that covers the game's rules too, so a damaged row never gives a value.
+Each row has a checksum, so a damaged row never gives a value. A row's bounds are true whatever
+position a proof began from, and none is ever deleted. The book of a user's game is *signed* with a
+digest of each part of the rules. One that is not may be used only after `sign_book` has proved it.
 """
 
 import lzma
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 from zlib import crc32
 
+from unbeatable.books.rules import Rules
 from unbeatable.core.chance import refuse_chance
-from unbeatable.core.contract import UndeclaredMarginError
 from unbeatable.core.errors import InputError
 from unbeatable.core.fields import write_literal
-from unbeatable.core.fingerprint import fingerprint
 from unbeatable.core.game import Game, is_built_in, write_position
+from unbeatable.core.margins import may_have_margins
+from unbeatable.core.rank import WIDEST_MARGIN
+from unbeatable.core.reads import reads
 from unbeatable.system.files import MAX_FILE_BYTES, check_folder
 from unbeatable.words import clipped
 
-VERSION = 1
+VERSION, _BUILT_IN_VERSION = 2, 1
+"""The second format only adds the table `rules`, which a built-in game does not need."""
 _APPLICATION = 0x554E4254  # "UNBT", which tells a book from any other SQLite file.
 _SHIPPED = Path(__file__).parent
 
 _SCHEMA = f"""
 BEGIN;
 PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {VERSION};
+PRAGMA user_version = {_BUILT_IN_VERSION};
 CREATE TABLE game (name TEXT, rules TEXT, max_score INTEGER);
 CREATE TABLE positions (
     key TEXT PRIMARY KEY, position TEXT, low INTEGER, high INTEGER, move TEXT, checksum INTEGER
@@ -64,26 +69,52 @@ class Book:
 
     def __init__(self, path: str | os.PathLike[str], game: Game[Any], writes: bool = False) -> None:
         refuse_chance(game, "a book")
-        self.name, self._game, self._rules = os.fspath(path), game, fingerprint(game)
+        self.name = os.fspath(path)
+        self._rules = None if is_built_in(game) else Rules(game, self.name)
+        self._parts = self._rules.parts() if self._rules and self._rules.are_known else {}
+        self._reads_noted = len(reads)
         self._connect(Path(path), writes)
-        is_empty = not self._ask("SELECT name FROM sqlite_master")
-        if writes and is_empty:
-            for statement in _SCHEMA.split(";"):
-                self._ask(statement)
-            self._ask("INSERT INTO game VALUES (?, ?, 0)", game.game_name, self._rules)
-            self.save()
+        if writes and not self._ask("SELECT name FROM sqlite_master"):
+            self._create(game)
         if self._ask("PRAGMA application_id") != [(_APPLICATION,)]:
             raise InputError(f"{self.name} is not a book")
-        if (version := self._ask("PRAGMA user_version")[0][0]) > VERSION:
-            raise InputError(f"{self.name} is a book of format {version}; upgrade Unbeatable")
-        rows = self._ask("SELECT name, rules, max_score FROM game")
-        if len(rows) != 1 or not isinstance(rows[0][2], int):
-            raise self._damaged("it names no game")
-        name, rules, self.max_score = rows[0]
-        if name != game.game_name:
+        version = self._ask("PRAGMA user_version")[0][0]
+        rows = self._ask("SELECT name, rules, max_score FROM game") if version <= VERSION else []
+        if len(rows) == 1 and (name := rows[0][0]) != game.game_name:
             raise InputError(f"{self.name} is a book of {clipped(str(name))}, not {game.game_name}")
-        if rules != self._rules:
-            raise InputError(f"the rules of {name} have changed since {self.name} was made")
+        if version > (VERSION if self._rules else _BUILT_IN_VERSION):
+            raise InputError(f"{self.name} is a book of format {version}; upgrade Unbeatable")
+        if len(rows) != 1 or not isinstance(rows[0][2], int) or abs(rows[0][2]) > WIDEST_MARGIN:
+            raise self._damaged("it names no game")
+        _, self._salt, self.max_score = rows[0]
+        signature = dict(self._ask("SELECT part, digest FROM rules")) if version > 1 else {}
+        self.is_signed = not self._rules or bool(signature and self._parts)
+        if self._rules and self.is_signed:
+            self._check_signature(self._rules, signature, game.game_name)
+
+    def _create(self, game: Game[Any]) -> None:
+        for statement in _SCHEMA.split(";"):
+            self._ask(statement)
+        max_score = WIDEST_MARGIN if may_have_margins(game) else game.max_score
+        self._ask("INSERT INTO game VALUES (?1, ?1, ?2)", game.game_name, max_score)
+        if self._rules:
+            self._sign()
+        self._ask("COMMIT")
+
+    def _sign(self) -> None:
+        self._ask("CREATE TABLE IF NOT EXISTS rules (part TEXT PRIMARY KEY, digest TEXT)")
+        self._ask("DELETE FROM rules")
+        self._ask(f"PRAGMA user_version = {VERSION}")
+        for part in self._parts.items():
+            self._ask("INSERT INTO rules VALUES (?, ?)", *part)
+
+    def _check_signature(self, rules: Rules, signature: dict[str, str], name: str) -> None:
+        for part in {**signature, **self._parts}:
+            if signature.get(part) != (self._parts.get(part) or rules.digest(str(part))):
+                raise InputError(
+                    f"the rules of {name} have changed since {self.name} was made, in "
+                    f"{clipped(str(part), 200)}; undo that change, or name a new book"
+                )
 
     def _connect(self, path: Path, writes: bool) -> None:
         if writes and path.suffix == ".xz":
@@ -121,7 +152,7 @@ class Book:
         return InputError(f"the book {self.name} is damaged: {cause}")
 
     def _checksum(self, row: Proved) -> int:
-        return crc32(f"{self._rules} {self.max_score} {tuple(row)!a}".encode())
+        return crc32(f"{self._salt} {self.max_score} {tuple(row)!a}".encode())
 
     def _checked(self, *fields: Any) -> Proved:
         row = Proved(*fields[:5])
@@ -129,16 +160,13 @@ class Book:
             raise self._damaged(f"the entry for {clipped(str(row.position), 80)} has been changed")
         return row
 
-    def hold_to(self, max_score: int) -> None:
-        """Say how wide the game's scores are. What was proved for narrower ones is dropped."""
-        if max_score < self.max_score:
-            raise UndeclaredMarginError
-        if max_score > self.max_score:
-            self.max_score = max_score
-            self._ask("DELETE FROM positions")
-            self._ask("DELETE FROM jobs")
-            self._ask("UPDATE game SET max_score = ?", max_score)
-            self.save()
+    def rewrite(self, rows: Sequence[Proved], max_score: int) -> None:
+        """Sign the book with these forms of its entries. Nothing is kept until `save`."""
+        self.max_score, self.is_signed = max_score, True
+        self._ask("UPDATE game SET max_score = ?", max_score)
+        self._sign()
+        for row in rows:
+            self._write(row)
 
     def get(self, position: Game[Any]) -> Proved | None:
         rows = self._ask("SELECT * FROM positions WHERE key = ?", key_of(position))
@@ -156,6 +184,9 @@ class Book:
             row = (old if old.low >= low else row)._replace(high=min(high, old.high))
         if row.low > row.high:
             raise self._damaged(f"a search disagrees with it about {clipped(row.position, 80)}")
+        self._write(row)
+
+    def _write(self, row: Proved) -> None:
         self._ask("REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)", *row, self._checksum(row))
 
     def log_job(self, key: str, target: int, nodes: int, seconds: float, finished: bool) -> None:
@@ -166,6 +197,13 @@ class Book:
         return self._ask("SELECT key, target, nodes, ifnull(seconds + 0, 0), finished FROM jobs")
 
     def save(self) -> None:
+        """Keep what has been put in, together with any file that the rules have since read."""
+        if self._rules and self._parts and self._reads_noted != len(reads):
+            self._reads_noted = len(reads)
+            for name in self._rules.files_read():
+                self._ask(
+                    "INSERT OR IGNORE INTO rules VALUES (?, ?)", name, self._rules.digest(name)
+                )
         if self._db.in_transaction:
             self._ask("COMMIT")
 

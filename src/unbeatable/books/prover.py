@@ -41,7 +41,9 @@ class BookProver(Prover[Move]):
         """The bounds that the rules and the book give."""
         bounds = Bounds(position, self.max_score)
         row = None if bounds.finished else self.book.get(position)
-        return (row.low, row.high) if row else (bounds.low, bounds.high)
+        if not row:
+            return bounds.low, bounds.high
+        return max(row.low, bounds.low), min(row.high, bounds.high)
 
     def backed_up(self, position: Game[Move]) -> Bounds[Move]:
         """An unfinished position's bounds, by minimax over those of the positions after it."""

@@ -11,7 +11,6 @@ from unbeatable.core.budget import checked_memory, checked_threads, checked_time
 from unbeatable.core.game import check_unfinished
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
-from unbeatable.solver.backends import backend_type
 from unbeatable.words import counted, printable
 
 
@@ -52,16 +51,17 @@ def book(
       unbeatable book small.db -g connect4:6x5 --check
       unbeatable book mine.db -g my_game.py --cluster tcp://192.168.1.5:8786
     """
-    from unbeatable.solver.long_proof import long_solver  # Other commands' help is spared these.
-    from unbeatable.solver.opening import build_opening, check_book, list_opening
+    from unbeatable.solver.book_check import check_book  # Other commands' help is spared these.
+    from unbeatable.solver.long_proof import long_solver
+    from unbeatable.solver.opening import build_opening, list_opening
 
-    limits = checked_time(time), checked_memory(memory), checked_threads(threads)
+    checked_time(time)
+    limits = checked_memory(memory), checked_threads(threads)
     start = after_moves(one_position(position, Reading(options.chosen_game(game))), moves, False)
     check_unfinished(start)
     if check:
         with Book(file, start) as opened, Progress("Checking"):
-            backend = backend_type(start)(max(1, opened.max_score), *limits[1:])
-            entries, leaves, proved = check_book(opened, start, backend, time)
+            entries, leaves, proved = check_book(opened, start, *limits, time)
         rules = f"{counted(entries, 'entry', 'entries')} agree with the rules"
         afresh = f"{proved:,} of {counted(leaves, 'leaf', 'leaves')} were proved afresh"
         return say(f"No fault in {printable(file)}: {rules}, and {afresh}.")

@@ -6,7 +6,9 @@ from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import note, say, say_json
 from unbeatable.core.budget import Budget
+from unbeatable.core.chance import has_chance
 from unbeatable.core.game import is_built_in
+from unbeatable.core.margins import may_have_margins
 from unbeatable.games.registry import load_game
 from unbeatable.solver.check import DEFAULT_TIME, sample_game
 from unbeatable.solver.compiling import why_not_compiled
@@ -43,6 +45,11 @@ def check(name: str | None, game: str | None, time: float, as_json: bool) -> Non
         say(f"The methods of {start.game_name} work in {scope}, but {doubt}")
     else:
         say(f"No mistake found in {scope} of {start.game_name}.")
+    if may_have_margins(start) and not has_chance(start):
+        note(
+            f"{start.game_name} has no max_score, so each search must prove that no larger margin "
+            "can be forced. To spare that, give the class its largest score, as in max_score = 1."
+        )
     if slow:
         note("\n  ".join(["Its searches will stay in plain Python, for these reasons:", *slow]))
     return None

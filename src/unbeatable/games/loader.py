@@ -14,6 +14,7 @@ from unbeatable.core.blame import report_of
 from unbeatable.core.contract import check_class, check_members
 from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game
+from unbeatable.core.reads import note_load, watch_reads
 from unbeatable.system.files import python_source
 from unbeatable.words import quoted
 
@@ -56,12 +57,14 @@ def _run_file(source: str) -> ModuleType:
     module = ModuleType(f"_game_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     _search_in(path.parent)
+    note_load(module, str(path))
     exec(compile(python_source(path), path, "exec"), vars(module))
     return module
 
 
 def _import(name: str) -> ModuleType:
     _search_in(Path.cwd())
+    watch_reads()
     try:
         return import_module(name)
     except ModuleNotFoundError as error:

@@ -1,7 +1,7 @@
 """What is proved so far about a position or a move. This is data: a `Prover` narrows it."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Generic
 
@@ -37,6 +37,8 @@ class Bounds(Generic[Move]):
         self.max_score = max_score
         self.line: tuple[Move, ...] = ()
         """The move that a search has shown to get `low`, if there is one."""
+        self.is_provisional = False
+        """Whether a margin that has not been ruled out might change the distance and the move."""
         self.rounds = 0
         """How many rounds of `Prover.narrow` have been spent on it."""
         self.horizons = {1: 1, -1: 3}
@@ -59,7 +61,8 @@ class Bounds(Generic[Move]):
 
     @property
     def value(self) -> Value:
-        return value_between(self.low, self.high, self.max_score)
+        value = value_between(self.low, self.high, self.max_score)
+        return replace(value, plies=None) if self.is_provisional else value
 
     def meets(self, goal: Goal) -> bool:
         """Whether the bounds are close enough to give what is wanted."""
@@ -84,7 +87,11 @@ class Bounds(Generic[Move]):
         low, high = bounds_before(option.reply.low, option.reply.high, option.sign)
         if option.move in self.line:
             low = max(low, self.low)
-        return value_between(low, min(high, self.high), self.max_score)
+        value = value_between(low, min(high, self.high), self.max_score)
+        is_provisional = option.reply.is_provisional or (
+            self.is_provisional and option.reply.low < option.reply.high
+        )
+        return replace(value, plies=None) if is_provisional else value
 
 
 @dataclass(frozen=True)

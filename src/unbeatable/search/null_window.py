@@ -192,6 +192,8 @@ class NullWindow(Generic[Move]):
     def _rank_range(self, position: Game[Move]) -> tuple[int, int]:
         """The lowest and highest rank that the game's `score_range` leaves for the mover."""
         worst, best = position.score_range() or (-self._max_score, self._max_score)
+        if max(worst, -best) > self._max_score:
+            final_rank(position, worst if worst > 0 else best, self._max_score)  # This raises.
         if position.turn < 0:
             worst, best = -best, -worst
         low, high = self._widest

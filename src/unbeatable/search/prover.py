@@ -57,6 +57,9 @@ class Prover(ABC, Generic[Move]):
 
     is_compiled = False
 
+    ignores_margins = False
+    """Whether it takes each win to be by 1 until `settle` confirms a rank; see `MarginProver`."""
+
     quick_win_share = 0.0
     """In a long proof, the nodes spent on a quick win, as a share of those on the outcome."""
 

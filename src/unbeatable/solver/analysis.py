@@ -35,7 +35,7 @@ from unbeatable.core.budget import (
 )
 from unbeatable.core.contract import checked_estimate
 from unbeatable.core.game import Game, Move, overrides
-from unbeatable.core.rank import DRAW, plies_to_end, score_of
+from unbeatable.core.rank import DRAW, WIDEST_MARGIN, plies_to_end, score_of
 from unbeatable.core.result import MoveResult, Outcome, Result
 from unbeatable.search.bounds import Bounds, Goal, MoveBounds
 from unbeatable.search.mcts import LONGEST_PLAYOUT
@@ -134,7 +134,7 @@ class Analysis(Generic[Move]):
         prover, budget = self.prover, self.budget
         if self.depth and not self._ends_within_depth():
             # Only the widest score has a horizon that keeps the search within the limit.
-            widest = prover.max_score
+            widest = WIDEST_MARGIN if prover.ignores_margins else prover.max_score
             all_bounds = [b for b in all_bounds if widest in (score_of(b.low), -score_of(b.high))]
         is_capped = self._has_no_clock and self.backend.is_compiled(self.position)
         with budget.limit_nodes(self.spare_units * prover.node_unit if is_capped else UNLIMITED):

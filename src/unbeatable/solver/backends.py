@@ -13,6 +13,8 @@ from typing import Any, Generic, TypeVar, cast
 from unbeatable.core.budget import Budget
 from unbeatable.core.chance import has_chance
 from unbeatable.core.game import Game, is_built_in, overrides
+from unbeatable.core.margins import may_have_margins
+from unbeatable.core.rank import WIDEST_MARGIN
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import GridGame
@@ -22,6 +24,7 @@ from unbeatable.search.count import Census, Counting
 from unbeatable.search.deepening import Deepening
 from unbeatable.search.expectiminimax import Expectiminimax
 from unbeatable.search.general import GeneralProver
+from unbeatable.search.margins import MarginProver
 from unbeatable.search.mcts import MonteCarlo, Playouts
 from unbeatable.search.prover import Estimator, Prover
 from unbeatable.search.selective import Selective, Tactical
@@ -173,14 +176,17 @@ class ChessBackend(Backend[Game[Any]]):
 class CompilingBackend(Backend[Game[Any]]):
     """For a user's game. A search begins in Python, and moves to compiled code if it lasts."""
 
-    _prover: SwitchingProver[Any] | None
     _compiler: Compiler[Any] | None = None
 
     def prover(self, position: Game[Any], budget: Budget) -> Prover[Any]:
         if not self._prover:
             self._compiler = self._compiler or Compiler(position)
-            limits = self.max_score, self._prover_memory, self._threads
-            self._prover = SwitchingProver(position, self._compiler, *limits)
+            new = partial(SwitchingProver, position, self._compiler, threads=self._threads)
+            if self.max_score == 1 and may_have_margins(position):
+                share = self._prover_memory // 4
+                self._prover = MarginProver(new(1, 3 * share), new(WIDEST_MARGIN, share))
+            else:
+                self._prover = new(self.max_score, self._prover_memory)
         return self._prover
 
     def _faster_playouts(self, position: Game[Any]) -> Callable[[float, Budget], Playouts | None]:
@@ -188,9 +194,9 @@ class CompilingBackend(Backend[Game[Any]]):
         return self._compiler.playouts
 
     def give_up_compiled_rules(self) -> bool:
-        if not (self._compiler and self._prover and self._prover.has_compiled):
+        if not (self._compiler and self._compiler.has_searched):
             return False
-        self._compiler.is_hopeless, self._prover = True, None
+        self._compiler.is_hopeless, self._compiler.has_searched, self._prover = True, False, None
         return True
 
 

@@ -73,7 +73,7 @@ def sample_game(start: Game[Move], time: float) -> "Sample[Move]":
         if (widest := max(map(abs, sample.outcomes), default=0)) > start.max_score:
             raise GameError(
                 f"{start.game_name} can be won by {widest}, so give it a max_score property; "
-                "without one, a search may settle for a smaller win"
+                "without one, every search must allow for any margin, which is slow"
             )
         with suppress(LimitError):
             if not has_chance(start):

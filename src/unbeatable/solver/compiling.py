@@ -35,6 +35,8 @@ class Compiler(Generic[Move]):
 
     def __init__(self, start: Game[Move]) -> None:
         self.is_hopeless = sys.platform == "emscripten"
+        self.has_searched = False
+        """Whether any answer so far has come from compiled code."""
         self._start = start
         self._seconds = 0.0
         self._lowered: tuple[LoweredGame, Path] | None = None
@@ -166,8 +168,6 @@ class SwitchingProver(Prover[Move]):
     ) -> None:
         self.max_score, self._compiler = max_score, compiler
         self._memory, self._threads = memory, threads
-        self.has_compiled = False
-        """Whether any answer so far has come from compiled code."""
         self._use(GeneralProver(game, max_score, memory))
 
     def _use(self, prover: GeneralProver[Move]) -> None:
@@ -205,4 +205,4 @@ class SwitchingProver(Prover[Move]):
             from unbeatable.kernels.lowered.prover import LoweredProver
 
             self._use(LoweredProver(position, rules, self.max_score, self._memory, self._threads))
-            self.has_compiled = True
+            self._compiler.has_searched = True

@@ -126,6 +126,8 @@ def _best_moves(analysis: Analysis[Move]) -> list[Move]:
     analysis.spare_units = _UNITS_FOR_TIES
     with suppress(LimitError):
         analysis.refine([bounds])
+        if prover.ignores_margins and bounds.low < DRAW:  # Another move might lose by more.
+            return [bounds.move]
         with budget.limit_nodes(_UNITS_FOR_TIES * prover.node_unit):
             for option in bounds.after(analysis.position.moves()):
                 if prover.move_reaches(option, bounds.low, budget):

@@ -16,6 +16,7 @@ from unbeatable.core.blame import blaming_the_game, is_users_file
 from unbeatable.core.budget import Budget
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
+from unbeatable.core.reads import Read, reads, watch_reads
 from unbeatable.search.bounds import Bounds, Goal
 from unbeatable.solver.backends import backend_type
 from unbeatable.system.process import end_with_parent
@@ -48,6 +49,8 @@ class Report(NamedTuple):
     move: str | None
     nodes: int
     seconds: float
+    files: list[Read]
+    """What the worker has read. The rules may have, and then the book must know of it."""
 
 
 _worker = local()
@@ -55,6 +58,7 @@ _worker = local()
 
 
 def _work(job: bytes, memory: int, threads: int) -> Report:
+    watch_reads()
     position, question, max_score, seconds = cloudpickle.loads(job)
     game = type(position), position.game_name, max_score, memory, threads
     if getattr(_worker, "game", None) != game:
@@ -71,7 +75,8 @@ def _work(job: bytes, memory: int, threads: int) -> Report:
             else:
                 prover.reaches(bounds, question, budget)
         move = position.notation(bounds.move) if bounds.line else None
-    return Report(bounds.low, bounds.high, move, budget.nodes - nodes, budget.seconds - began)
+    effort = budget.nodes - nodes, budget.seconds - began
+    return Report(bounds.low, bounds.high, move, *effort, list(reads))
 
 
 def _version() -> str:

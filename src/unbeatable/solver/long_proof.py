@@ -20,10 +20,21 @@ from unbeatable.books.prover import BookProver
 from unbeatable.core.budget import Budget, checked_memory, checked_threads
 from unbeatable.core.contract import require_a_position
 from unbeatable.core.game import Game, Move, sign_after
-from unbeatable.core.rank import DRAW, after_move, at_least, denying, plies_of, score_of
+from unbeatable.core.margins import may_have_margins
+from unbeatable.core.rank import (
+    DRAW,
+    WIDEST_MARGIN,
+    after_move,
+    at_least,
+    denying,
+    plies_of,
+    score_of,
+)
+from unbeatable.core.reads import reads, stamp_of
 from unbeatable.search.bounds import Bounds, Goal
 from unbeatable.search.prover import Bound, Prover, next_target
 from unbeatable.solver.backends import Backend, backend_type
+from unbeatable.solver.book_check import sign_book
 from unbeatable.solver.jobs import Job, Report, Workers
 from unbeatable.solver.solver import Solver
 from unbeatable.words import counted
@@ -57,7 +68,6 @@ class SplitProver(BookProver[Move]):
         self, book: Book, searcher: Prover[Move], backend: Backend[Any], workers: Workers
     ) -> None:
         super().__init__(book, searcher)
-        book.hold_to(self.max_score)
         self.workers, self._backend = workers, backend
         jobs = book.jobs()
         self._split = {(key, target) for key, target, *_, finished in jobs if not finished}
@@ -112,7 +122,9 @@ class SplitProver(BookProver[Move]):
 
     def take(self, job: Job, report: Report) -> None:
         """Store what a job has proved."""
-        low, high, move, nodes, seconds = report
+        low, high, move, nodes, seconds, files = report
+        for read in files:
+            reads.setdefault(read, stamp_of(read.path))
         self.book.put(job.position, low, high, move)
         if not isinstance(target := job.question, Goal):
             is_finished = not low < target <= high
@@ -190,11 +202,18 @@ def _in_words(low: int, high: int, max_score: int) -> str:
 class LongSolver(Solver):
     """A solver for one game, whose proofs go through a book and run on workers."""
 
-    def __init__(self, book: Book, workers: Workers, memory: float) -> None:
+    def __init__(self, book: Book, workers: Workers, memory: float, threads: int) -> None:
         super().__init__(memory=memory, threads=1)
-        self._book, self._workers = book, workers
+        self._book, self._workers, self._threads_for_signing = book, workers, threads
+
+    def _new_backend(self, position: Game[Any], max_score: int) -> None:
+        """A book holds only what is true with any margin, so its proofs are never provisional."""
+        super()._new_backend(position, WIDEST_MARGIN if may_have_margins(position) else max_score)
 
     def _prover(self, position: Game[Move], budget: Budget) -> SplitProver[Move]:
+        if not self._book.is_signed:
+            with budget.off_the_clock():
+                sign_book(self._book, position, self._memory, self._threads_for_signing)
         searcher = super()._prover(position, budget)
         return SplitProver(self._book, searcher, self._backend, self._workers)
 
@@ -223,4 +242,4 @@ def long_solver(
     else:
         workers = Workers(count, size)
     with workers, Book(path, game, writes=True) as book:
-        yield LongSolver(book, workers, memory)
+        yield LongSolver(book, workers, memory, count)

@@ -1,17 +1,12 @@
-"""Builds the book of an opening, and checks any book."""
+"""Builds the book of an opening."""
 
-from contextlib import suppress
-from random import Random
 from typing import Any
 
-from unbeatable.books.book import Book, key_of
-from unbeatable.books.prover import BookProver
-from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.budget import Budget, LimitError
+from unbeatable.books.book import key_of
+from unbeatable.core.budget import Budget
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 from unbeatable.search.bounds import Bounds, Goal
-from unbeatable.solver.backends import Backend
 from unbeatable.solver.jobs import Job
 from unbeatable.solver.long_proof import LongSolver, SplitProver
 
@@ -82,47 +77,3 @@ def _prove_each(
                 prover.take(job, report)
     prover.settle([Bounds(p, prover.max_score) for p in level if not is_proved(p)], goal, budget)
     prover.book.save()
-
-
-def check_book(
-    book: Book, start: Game[Any], backend: Backend[Any], seconds: float
-) -> tuple[int, int, int]:
-    """Raise `InputError` for a wrong entry. Return the counts of entries, leaves and those proved.
-
-    Each entry is held against those after its moves. One that does not follow from them is a leaf,
-    and leaves are proved afresh, in a random order, for so many seconds.
-    """
-    budget, rows = Budget(), list(book)
-    with blaming_the_game():
-        prover, leaves = BookProver(book, backend.prover(start, budget)), []
-        for count, row in enumerate(rows):
-            budget.news = f"{count:,} of {len(rows):,} entries"
-            budget.report()
-            position = start.read_position(row.position)
-            implied = prover.backed_up(position)
-            if key_of(position) != row.key or row.low > implied.high or row.high < implied.low:
-                raise _wrong(book, position)
-            if row.low > implied.low or row.high < implied.high:
-                leaves.append((position, row))
-        Random(0).shuffle(leaves)
-
-        budget, proved = Budget(seconds), 0
-        with suppress(LimitError):
-            for position, row in leaves:
-                budget.news = f"{proved:,} leaves proved afresh"
-                searcher, bounds = (
-                    backend.prover(position, budget),
-                    Bounds(position, book.max_score),
-                )
-                moves = [] if row.move is None else [position.read_move(row.move)]
-                if not all(searcher.move_reaches(o, row.low, budget) for o in bounds.after(moves)):
-                    raise _wrong(book, position)
-                is_low = not moves and not searcher.reaches(bounds, row.low, budget)
-                if is_low or searcher.reaches(bounds, row.high + 1, budget):
-                    raise _wrong(book, position)
-                proved += 1
-    return len(rows), len(leaves), proved
-
-
-def _wrong(book: Book, position: Game[Any]) -> InputError:
-    return InputError(f"the book {book.name} has a wrong value for {position}")

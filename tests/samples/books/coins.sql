@@ -1,0 +1,41 @@
+-- A book of format 1, as the first release wrote it.
+PRAGMA application_id = 1431192148;
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE game (name TEXT, rules TEXT, max_score INTEGER);
+INSERT INTO "game" VALUES('Coins','084489644d8aa978b88fcb64f53824b6',26);
+CREATE TABLE jobs (key TEXT, target INTEGER, nodes INTEGER, seconds REAL, finished INTEGER);
+CREATE TABLE positions (
+    key TEXT PRIMARY KEY, position TEXT, low INTEGER, high INTEGER, move TEXT, checksum INTEGER
+) WITHOUT ROWID;
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(1, 2), lead=-1)','row=(1, 2) lead=-1',0,0,'-1',3391728035);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(1, 2), lead=-3)','row=(1, 2) lead=-3',-8589934590,-8589934590,'-1',2808698119);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(1, 2), lead=-9)','row=(1, 2) lead=-9',-34359738366,-34359738366,'-1',340436328);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(1, 2), lead=1)','row=(1, 2) lead=1',8589934590,8589934590,'-1',1137405214);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(1, 2), lead=3)','row=(1, 2) lead=3',17179869182,17179869182,'-1',2343225687);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(1, 2, 7, 4), lead=-6)','row=(1, 2, 7, 4) lead=-6',-17179869180,-17179869180,'0',2567106946);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(2, 7), lead=-3)','row=(2, 7) lead=-3',8589934590,8589934590,'-1',925925094);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(2, 7), lead=-9)','row=(2, 7) lead=-9',-17179869182,-17179869182,'-1',3945848372);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(2, 7), lead=7)','row=(2, 7) lead=7',51539607550,51539607550,'-1',3917200951);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(2, 7), lead=9)','row=(2, 7) lead=9',60129542142,60129542142,'-1',2171539234);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(3, 9), lead=-2)','row=(3, 9) lead=-2',17179869182,17179869182,'-1',4232189962);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(3, 9, 1, 2), lead=-3)','row=(3, 9, 1, 2) lead=-3',17179869180,17179869180,'-1',3438953750);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(3, 9, 1, 2, 7, 4), lead=0)','row=(3, 9, 1, 2, 7, 4) lead=0',17179869178,17179869178,'-1',673806408);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(7, 4), lead=-7)','row=(7, 4) lead=-7',-17179869182,-17179869182,'0',470882429);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(9, 1), lead=-2)','row=(9, 1) lead=-2',25769803774,25769803774,'0',262880709);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(9, 1), lead=-4)','row=(9, 1) lead=-4',17179869182,17179869182,'0',3567350119);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(9, 1), lead=4)','row=(9, 1) lead=4',51539607550,51539607550,'0',1679532847);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(9, 1), lead=6)','row=(9, 1) lead=6',60129542142,60129542142,'0',1519342640);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(9, 1, 2, 7), lead=-1)','row=(9, 1, 2, 7) lead=-1',8589934588,8589934588,'0',77933687);
+INSERT INTO "positions" VALUES('Coins(turn=MAX, row=(9, 1, 2, 7), lead=1)','row=(9, 1, 2, 7) lead=1',17179869180,17179869180,'0',4082979396);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(1, 2, 7), lead=-2)','row=(1, 2, 7) lead=-2 turn=MIN',34359738365,34359738365,'-1',3959387319);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(1, 2, 7), lead=10)','row=(1, 2, 7) lead=10 turn=MIN',-17179869181,-17179869181,'-1',3140260027);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(1, 2, 7), lead=8)','row=(1, 2, 7) lead=8 turn=MIN',-8589934589,-8589934589,'-1',3142374841);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(2, 7, 4), lead=-5)','row=(2, 7, 4) lead=-5 turn=MIN',17179869181,17179869181,'0',3120836802);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(3, 9, 1), lead=-1)','row=(3, 9, 1) lead=-1 turn=MIN',-17179869181,-17179869181,'0',3314962107);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(3, 9, 1, 2, 7), lead=4)','row=(3, 9, 1, 2, 7) lead=4 turn=MIN',-17179869179,-17179869179,'0',93182788);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(9, 1, 2), lead=0)','row=(9, 1, 2) lead=0 turn=MIN',34359738365,34359738365,'0',1783848817);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(9, 1, 2), lead=6)','row=(9, 1, 2) lead=6 turn=MIN',8589934589,8589934589,'0',1009036166);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(9, 1, 2), lead=8)','row=(9, 1, 2) lead=8 turn=MIN',0,0,'0',3133885675);
+INSERT INTO "positions" VALUES('Coins(turn=MIN, row=(9, 1, 2, 7, 4), lead=3)','row=(9, 1, 2, 7, 4) lead=3 turn=MIN',17179869179,17179869179,'0',3567475503);
+COMMIT;
