@@ -163,7 +163,9 @@ def publish(static, site):
 
 
 def build(site, games, has_chess):
-    if site.exists() and any(site.iterdir()) and not (site / "sw.js").exists():
+    ours = {*AT_THE_TOP, "index.html", "sw.js", "LICENCES.txt", "source.zip"}
+    names = {each.name for each in site.glob("*") if not re.fullmatch("v[0-9a-f]+", each.name)}
+    if names and not {"sw.js", "LICENCES.txt"} <= names <= ours:
         raise InputError(f"{site} holds other files, which the site would replace")
     for game in games:
         load_game(game)

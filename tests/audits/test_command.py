@@ -222,7 +222,7 @@ def test_an_interrupted_class_keeps_what_is_done(cli, write, monkeypatch):
 
     monkeypatch.setattr(Progress, "tell", interrupt)
     write({"c/a.py": BROKEN["always_hangs"], "c/b.py": "(", "old.csv": "old"})
-    run = cli("audit", "c", "--threads", "2", "-o", "old.csv", "-o", "new.csv")
+    run = cli("audit", "c", "--threads", "2", "-o", "old.csv", "-o", "new.csv", "--force")
     assert (run.code, "Only 1 of 2 bots" in run.err, "b.py" in run.out) == (130, True, True)
     assert (Path("old.csv").read_text(), "b.py" in Path("new.csv").read_text()) == ("old", True)
 
@@ -302,7 +302,9 @@ def test_students_with_files_of_one_name_are_told_apart(cli, write):
 def test_the_folder_of_pages_is_no_student(cli, write):
     write({"ann.py": ""})
     for _ in range(2):
-        assert results(cli("audit", ".", "--json", "-o", "pages/")) == {"ann.py": "not loaded"}
+        assert results(cli("audit", ".", "--json", "-o", "pages/", "--force")) == {
+            "ann.py": "not loaded"
+        }
 
 
 def test_a_file_that_another_imports_is_never_lost(cli, write):

@@ -38,7 +38,7 @@ def test_the_drawing_never_replaces_the_exercise(cli, tmp_path):
 
 
 def test_a_long_tree_may_stand_on_one_line(cli):
-    run = cli("explain", "--tree", "-", "--json", stdin=str(list(range(9000))))
+    run = cli("explain", "--tree", "-", "--json", "--branching", 9000, stdin=str([*range(9000)]))
     assert json.loads(run.out)["value"] == 8999
 
 

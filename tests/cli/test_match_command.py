@@ -83,3 +83,15 @@ def test_a_users_text_stays_text_in_the_chart(cli, tmp_path):
 def test_bad_input(cli, arguments, words):
     run = cli("match", *arguments)
     assert (run.code, words in run.err) == (2, True), run.err
+
+
+def test_a_game_that_is_quickly_solved_leads_with_the_proved_answer(cli):
+    options = "match", "-g", PROJECT / "examples/sticks.py", "--games", 4, "--threads", 1
+    assert cli(*options).out.startswith("With best play the first player wins in 11 plies.")
+    solved = json_lines(cli(*options, "--json").out)[0]["solved"]
+    assert (solved["outcome"], solved["plies"]) == ("win", 11)
+
+
+def test_a_game_that_is_not_solved_gets_no_claim_about_best_play(cli):
+    options = "match", "random", "-g", "chess", "--games", 1, "--json"
+    assert json_lines(cli(*options).out)[0]["solved"] is None

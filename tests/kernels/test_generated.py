@@ -8,6 +8,7 @@ from random import Random
 
 from tests.kernels.programs import BATCH, HEADING, accepted, trial
 from unbeatable.kernels.lowered import subset
+from unbeatable.solver.jobs import process_pool
 
 
 def pytest_generate_tests(metafunc):
@@ -16,7 +17,8 @@ def pytest_generate_tests(metafunc):
 
 
 def test_generated_programs_agree_with_python(seed, tmp_path, record_property):
-    differences, tally = trial(seed, BATCH, tmp_path)
+    with process_pool(1) as pool:  # Numba never frees the code of a batch.
+        differences, tally = pool.submit(trial, seed, BATCH, tmp_path).result()
     record_property("tally", dict(tally))
     assert not differences, "\n\n".join(differences)
     assert tally["programs"] == BATCH

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import json_lines, truth_file
+from tests.support import SAMPLES, json_lines, truth_file
 from unbeatable import InputError, TicTacToe, explain, load_game
 from unbeatable.trees.notation import read_tree
 
@@ -75,15 +75,46 @@ def test_what_a_tree_says_of_its_nodes_is_heeded(text, value):
         "[[(2, 0.9), (3, 0.1)], 1]",
         "[[(25,4),(75,6)], 1]",
         "[[(0.5,3),(0.5,9)],[(0.5,4),(5,6)]]",
+        "[(25,4),(75,6)]",
+        "[[[25,4],[75,6]],[[3,50],[9,50]]]",
+        SAMPLES / "trees/chancepairs.txt",
     ],
 )
-def test_leaves_that_look_like_probabilities_get_a_notice(cli, text):
-    assert "were taken for leaves" in cli("explain", "--tree", text).err
+def test_leaves_that_may_be_probabilities_are_refused(cli, text):
+    run = cli("explain", "--tree", text)
+    assert (run.code, run.out) == (2, "")
+    assert "may be probabilities or leaves" in run.err
 
 
-def test_a_flat_list_keeps_its_one_level_and_names_the_option(cli):
-    run = cli("explain", "--tree", "[3,5,2,9]", "--json")
-    assert (json_lines(run.out)[0]["value"], "--branching" in run.err) == (9, True)
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("[[60,3],[40,8]]", 8), ("max([0.3,0.6],[0.7,0.2])", 0.3), ("max((25,4),(75,6))", 6)],
+)
+def test_leaves_that_add_up_by_accident_can_be_told_from_probabilities(text, value):
+    assert explain(read_tree(text)).value == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SAMPLES / "trees/evenchance.txt",
+        "max(avg(2, 9, 10), avg(4, 5, 6))",
+        "(max (E 2 9 10) (E 4 5 6))",
+        "{'root': ['Chance 1', 3], 'Chance 1': [2, 9]}",
+    ],
+)
+def test_a_word_that_may_mean_chance_is_refused(cli, text):
+    run = cli("explain", "--tree", text)
+    assert (run.code, run.out) == (2, "")
+    assert "may be chance" in run.err
+
+
+def test_a_flat_list_that_may_be_a_full_tree_needs_its_branching(cli):
+    run = cli("explain", "--prune", "--tree", "3,5,6,9,1,2,0,-1")
+    assert (run.code, run.out) == (2, "")
+    assert "--branching 2 " in run.err
+    assert "--branching 8 " in run.err
+    assert explain([3, 5, 2, 9], branching=4).value == explain([3, 5, 2, 9, 1]).value == 9
     assert explain([3, 5, 2, 9], branching=2).value == 3
     assert explain(list(range(12)), branching=[2, 3, 2]).value == 7
 

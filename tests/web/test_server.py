@@ -83,6 +83,31 @@ def test_a_bad_request_gets_its_cause_as_json(server):
     assert all(reply.json["error"] for reply in replies)
 
 
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        *((name, 200) for name in ("localhost:8000", "LocalHost", "127.0.0.1:80", "[::1]:8000")),
+        *(
+            (name, 403)
+            for name in ("rebound.invalid:8000", "localhost.invalid", "127.0.0.1.invalid")
+        ),
+        ("[", 403),
+    ],
+)
+def test_a_request_for_another_hosts_name_is_refused(server, host, status):
+    """After rebinding its name, another site's requests count as those of the same origin."""
+    headers = {"Host": host, "Origin": f"http://{host}", "Sec-Fetch-Site": "same-origin"}
+    for request in ("POST", "/api/position"), ("GET", "/api/games"), ("GET", "/static/main.js"):
+        assert server.request(*request, headers=headers).status == status
+
+
+def test_a_shared_server_also_answers_to_the_machines_name(monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "Study")
+    assert addresses.is_own_name("study.local:8000", addresses.names_of("0.0.0.0"))
+    assert addresses.is_own_name("games.example", addresses.names_of("games.example"))
+    assert not addresses.is_own_name("study.local:8000", addresses.names_of(None))
+
+
 def test_a_request_cannot_run_a_file(server, tmp_path):
     (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     assert server.post("position", game=str(tmp_path / "game.py")).status == 404

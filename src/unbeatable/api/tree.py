@@ -58,15 +58,18 @@ def tree(match: ServedMatch, query: Query, solver: Solver) -> Json | str:
 
 
 def _of_numbers(query: Query) -> tuple[Trace, str]:
-    """The searched tree, and a notice if it may not be the one that was meant."""
+    """The searched tree, and any notice of how it was read."""
     numbers = read_tree(query.numbers or "")
     branching = read_branching(query.branching) if query.branching else None
     if (root := query.root and Player.__members__.get(query.root.upper())) is None and query.root:
         raise InputError("root must be max or min")
-    trace = trace_numbers(numbers, branching, root or None, query.prune)
+    try:
+        trace = trace_numbers(numbers, branching, root or None, query.prune)
+    except InputError as error:
+        raise InputError(str(error).replace("--branching", "the branching")) from None
     if len(trace.nodes) > MAX_TREE_NODES:
         raise InputError(f"the page draws trees of up to {MAX_TREE_NODES:,} nodes")
-    return trace, notice_about(numbers, branching).replace("--branching", "the branching")
+    return trace, notice_about(numbers, branching)
 
 
 def _record(node: Node, trace: Trace, captions: Captions, match: ServedMatch) -> Json:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -10,10 +10,11 @@ import click
 from unbeatable.audits.audit import DEFAULT_TOTAL_TIME, Auditor, Classroom
 from unbeatable.audits.bot import BOT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
 from unbeatable.audits.classes.rubric import Rubric
+from unbeatable.audits.command import words_of
 from unbeatable.audits.convention import Options
 from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
 from unbeatable.audits.reports import as_data, as_text
-from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, pages, render
+from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, page_names, pages, render
 from unbeatable.audits.strategy import is_a_strategy, start_of
 from unbeatable.audits.submissions import Roster
 from unbeatable.cli import options
@@ -33,6 +34,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import player_named
 from unbeatable.solver.strategy import read_strategy
 from unbeatable.system.files import check_writable, format_of, write_whole
+from unbeatable.system.outputs import Kind, check_output
 from unbeatable.system.threads import no_full_collections
 from unbeatable.words import clipped, counted, listed, printable, quoted
 
@@ -78,6 +80,7 @@ _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
     help="Also write a .html, .csv, .json or .txt report, or with FOLDER/ a page for each "
     "student. It may be repeated.",
 )
+@click.option("--force", is_flag=True, help="Let an output replace an existing file of marks.")
 @click.option("--rubric", metavar="FILE.toml", help="The points for each criterion. [10 in all]")
 @click.option("--isolate", is_flag=True, help="Run each bot in a sandbox. It needs bubblewrap.")
 @options.as_json
@@ -98,6 +101,7 @@ def audit(
     threads: int | None,
     form: str | None,
     outputs: tuple[str, ...],
+    force: bool,
     rubric: str | None,
     isolate: bool,
     as_json: bool,
@@ -146,6 +150,10 @@ def audit(
             note(f"Not audited: {printable(listed([path.name for path in roster.left_out], 10))}")
         is_class = roster.has_folder or len(bots) > 1
         is_marked = is_class or rubric is not None or form in FOR_PLATFORMS
+        inputs = [*names, *(bot.name for bot in bots), rubric, game]
+        inputs += words_of(given) if (given := command or program) else []
+        for path in _paths_of(files, bots):
+            check_output(path, Kind.MARKS if is_marked else Kind.AUDIT, inputs, force)
         auditor = Auditor(start, game, player, repeats, total_time)
         room = Classroom(auditor, bots, threads, limits.cancelled, marking if is_marked else None)
         try:
@@ -198,6 +206,16 @@ def _report(
                     write_whole(path, texts[path])
                 count = f"{counted(len(paths), 'page')} to " if kind == _FOLDER else ""
                 note(f"Wrote {count}{printable(output)}")
+
+
+def _paths_of(files: dict[str, str], bots: Sequence[Bot]) -> Iterator[Path]:
+    """Yield each file that the outputs will write, unless its folder is yet to be made."""
+    submissions = [bot.submission or bot.name for bot in bots]
+    for output, kind in files.items():
+        if kind != _FOLDER:
+            yield Path(output)
+        elif os.path.isdir(output):
+            yield from (Path(output, name) for name in page_names(submissions))
 
 
 def _kind_of(output: str) -> str:

@@ -1,8 +1,6 @@
 """`unbeatable explain`"""
 
 import os
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
@@ -22,6 +20,7 @@ from unbeatable.core.errors import InputError
 from unbeatable.core.game import Player
 from unbeatable.reading.moves import after_moves
 from unbeatable.system.files import write_whole
+from unbeatable.system.outputs import Kind
 from unbeatable.trees.as_text import Emphasis, TextScreen
 from unbeatable.trees.explain import DEFAULT_TIME, FORMATS
 from unbeatable.trees.explain import explain as explain_position
@@ -81,10 +80,8 @@ def explain(
       unbeatable explain -g achi --format dot | dot -Tpng -o achi.png
       unbeatable explain --tree "[[3,12,8],[2,4,6],[14,5,2]]" --prune
     """
-    output, form = options.chosen_output(output, form, as_json, FORMATS)
-    with suppress(OSError):
-        if output and (source := subject["tree"]) and Path(output).samefile(source):
-            raise InputError(f"--output would replace the tree in {source}; choose another name")
+    inputs = subject["tree"], subject["game"]
+    output, form = options.chosen_output(output, form, as_json, FORMATS, Kind.TREE, inputs)
     first = Player[root.upper()] if root else None
 
     screen, explained = _screen(), _subject(**subject)

@@ -16,10 +16,11 @@ from unbeatable.core.chance import has_chance
 from unbeatable.core.game import check_unfinished
 from unbeatable.matches.players import Terms, checked_player
 from unbeatable.matches.report import as_svg, as_text, record_of
-from unbeatable.matches.series import play_series
+from unbeatable.matches.series import play_series, quickly_solved
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
 from unbeatable.system.files import write_whole
+from unbeatable.system.outputs import Kind
 
 _FORMATS = "text", "json", "svg"
 
@@ -71,7 +72,7 @@ def match(
       unbeatable match mcts -g my_game.py -o fairness.svg
       unbeatable match my_bot.py medium -g connect4
     """
-    output, form = options.chosen_output(output, form, as_json, _FORMATS)
+    output, form = options.chosen_output(output, form, as_json, _FORMATS, Kind.MATCH, [a, b, game])
     checked_time(more["time"]), checked_depth(more["depth"]), checked_memory(more["memory"])
     start = after_moves(one_position(position, Reading(options.chosen_game(game))), moves, False)
     check_unfinished(start)
@@ -89,7 +90,8 @@ def match(
         def tell(done: int) -> None:
             progress.tell(f"{done:,} of {games:,} games")
 
-        record = record_of(terms, play_series(terms, games, checked_threads(threads), tell))
+        played = play_series(terms, games, checked_threads(threads), tell)
+        record = record_of(terms, played, quickly_solved(terms))
     write = as_svg if form == "svg" else as_text
     text = json.dumps(record) + "\n" if form == "json" else write(record)
     if output:

@@ -1,7 +1,7 @@
 """The options that mean the same in every command."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -13,7 +13,8 @@ from unbeatable.core.game import Game
 from unbeatable.games.registry import DEFAULT_GAME, load_game
 from unbeatable.solver.check import likely_slip
 from unbeatable.solver.engine import DEFAULT_TIME, LOOKAHEAD
-from unbeatable.system.files import check_writable, format_of
+from unbeatable.system.files import check_folder, format_of
+from unbeatable.system.outputs import Kind, check_output
 from unbeatable.words import clipped
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -103,7 +104,12 @@ def output(thing: str, formats: Sequence[str]) -> Callable[[Command], Command]:
 
 
 def chosen_output(
-    file: str | None, form: str | None, as_json: bool, formats: Sequence[str]
+    file: str | None,
+    form: str | None,
+    as_json: bool,
+    formats: Sequence[str],
+    kind: Kind,
+    inputs: Iterable[str | None],
 ) -> tuple[str | None, str]:
     """The file and the format that those options ask for. The file is checked before any work."""
     form = chosen_format(form, as_json)
@@ -111,8 +117,10 @@ def chosen_output(
         raise InputError("--output needs the name of a file")
     if file is None or file == "-":
         return None, form or "text"
-    check_writable(file)
-    return file, form or format_of(file, formats)
+    check_folder(file)
+    form = form or format_of(file, formats)
+    check_output(file, kind, inputs)
+    return file, form
 
 
 def chosen_format(form: str | None, as_json: bool) -> str | None:

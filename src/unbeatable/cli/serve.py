@@ -73,7 +73,7 @@ def serve(
       unbeatable serve my_game.py
       unbeatable serve chess --time 3 --port 9000
     """
-    from unbeatable.server.addresses import listen
+    from unbeatable.server.addresses import listen, names_of
     from unbeatable.server.app import run
 
     if checked_time(time) == math.inf:
@@ -84,7 +84,8 @@ def serve(
         options.chosen_game(name)
     with listen(host or _LOOPBACK, port) as listener:
         announce = partial(_announce, listener, shared=bool(host), browser=not no_browser)
-        run(listener, Settings((*names, *more), time, searches, memory, threads, book), announce)
+        settings = Settings((*names, *more), time, searches, memory, threads, book)
+        run(listener, settings, announce, names_of(host))
 
 
 def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:

@@ -31,11 +31,13 @@ from unbeatable.core.result import (
     tag_of,
 )
 from unbeatable.draw.view import has_room_for_labels
+from unbeatable.games.kalah import Stores
 from unbeatable.reading.entry import Reading
 from unbeatable.reading.moves import after_moves
 from unbeatable.solver.solver import Solver
 from unbeatable.solver.strategy import find_strategy
-from unbeatable.system.files import check_writable, format_of, write_whole
+from unbeatable.system.files import format_of, write_whole
+from unbeatable.system.outputs import Kind, check_output
 from unbeatable.words import clipped, counted, extent, in_plies
 
 _COLOURS = {Outcome.WIN: "green", Outcome.DRAW: "yellow", Outcome.LOSS: "red"}
@@ -52,6 +54,18 @@ _SECONDS_FOR_MOVES = 0.5
 @click.option("--file", "-f", metavar="FILE", help="Solve every position in a file (- for input).")
 @click.option("--column", metavar="NAME", help="The position's column or key: a name, 2 or 2-10.")
 @options.side
+@click.option(
+    "--numbering",
+    metavar="0|1",
+    default="1",
+    callback=lambda context, option, text: click.IntRange(0, 1).convert(text, option, context),
+    help="The number of the first column or cell, in the moves that you give. [1]",
+)
+@click.option(
+    "--stores",
+    type=click.Choice(["first", "last"], case_sensitive=False),
+    help="Whether a mancala list begins or ends with North's store.",
+)
 @click.option("--all", "all_moves", is_flag=True, help="Solve every legal move too.")
 @click.option("--weak", is_flag=True, help="Prove the outcome only, not the distance to the end.")
 @click.option("--book", metavar="FILE", help="Keep the proof in a book, and resume it from there.")
@@ -70,6 +84,7 @@ def solve(
     file: str | None,
     column: str | None,
     side: str | None,
+    stores: Stores | None,
     book: str | None,
     cluster: str | None,
     strategy: str | None,
@@ -96,8 +111,12 @@ def solve(
         raise InputError("give a position or --file, not both")
     if column is not None and file is None and position != "-":
         raise InputError("--column is for a table; give one with --file")
-    reading = reading_of(options.chosen_game(game), side, column)
     job = _Job(Progress("Searching"), **settings)
+    reading = reading_of(options.chosen_game(game), side, column, job.numbering, stores)
+    if not job.numbering:
+        if job.numpad:
+            raise InputError("give --numbering 0 or --numpad, not both")
+        note("Your moves count from 0. The answer counts from 1, as boards do.")
     checked_time(job.time)
     checked_depth(job.depth)
     if (cluster and not book) or (for_side and not strategy):
@@ -111,7 +130,7 @@ def solve(
     if strategy:
         refuse_chance(start, "a strategy")
         format_of(strategy, ["json"])
-        check_writable(strategy)
+        check_output(strategy, Kind.STRATEGY, [book, game])
     with ExitStack() as stack:
         solver = Solver(memory=job.memory, threads=job.threads)
         if book:
@@ -135,6 +154,7 @@ class _Job:
     as_json: bool
     moves: str
     numpad: bool
+    numbering: int
     all_moves: bool
     weak: bool
     time: float | None
@@ -145,8 +165,7 @@ class _Job:
         self, solver: Solver, position: Game[Any], side: Player | None, path: str
     ) -> None:
         with self.progress:
-            start = after_moves(position, self.moves, self.numpad)
-            found = find_strategy(solver, start, side, self.time)
+            found = find_strategy(solver, self._after_moves(position), side, self.time)
         write_whole(path, found.as_json())
         note(f"Wrote {found.side}'s move in {counted(len(found.moves), 'position')} to {path}")
 
@@ -200,13 +219,16 @@ class _Job:
         on_depth: Callable[[Result[Any]], None] | None = None,
     ) -> Result[Any]:
         return solver.solve(
-            after_moves(position, self.moves, self.numpad),
+            self._after_moves(position),
             weak=self.weak,
             all_moves=self.all_moves,
             time=self.time,
             depth=self.depth,
             on_depth=on_depth,
         )
+
+    def _after_moves(self, position: Game[Any]) -> Game[Any]:
+        return after_moves(position, self.moves, self.numpad, numbering=self.numbering)
 
     def _report_depth(self, so_far: Result[Any]) -> None:
         if not self.has_warned and self.time is None and self.depth is None:

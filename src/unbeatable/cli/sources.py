@@ -15,8 +15,10 @@ from unbeatable.cli.terminal import input_lines, is_terminal, note
 from unbeatable.core.budget import MAX_CHARACTERS, check_length
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, player_named
+from unbeatable.games.kalah import Stores
 from unbeatable.games.loader import names_a_file
 from unbeatable.games.registry import DEFAULT_GAME, names_a_built_in
+from unbeatable.reading.dialect import dialect_of, has_stores
 from unbeatable.reading.entry import Entry, Reading, read_with_side, side_named
 from unbeatable.reading.positions import read_positions
 from unbeatable.system.files import MAX_FILE_BYTES, read_lines
@@ -24,15 +26,27 @@ from unbeatable.words import quoted
 
 _MAX_LINES_FOR_ONE = 1_000
 _FEW_ERRORS = 5
+_LONGEST_EXAMPLE = 80
 _FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
 _COLUMNS = re.compile("[12]*[3-7][1-7]*")
 
 
-def reading_of(start: Game[Any], side: str | None, column: str | None = None) -> Reading:
-    """What --side and --column say."""
-    if side is None:
-        return Reading(start, column=column)
-    return Reading(start, side_named(side, start) or player_named("--side", side, start), column)
+def reading_of(
+    start: Game[Any],
+    side: str | None,
+    column: str | None = None,
+    numbering: int = 1,
+    stores: Stores | None = None,
+) -> Reading:
+    """Check what the options say of how positions are written."""
+    if numbering != 1 and not dialect_of(start):
+        raise InputError(f"--numbering is for columns and cells, and {start.game_name} has neither")
+    if stores and not has_stores(start):
+        raise InputError("--stores is for a mancala board; add -g mancala or -g kalah")
+    player = (
+        None if side is None else side_named(side, start) or player_named("--side", side, start)
+    )
+    return Reading(start, player, column, numbering, stores)
 
 
 def one_position(text: str | None, reading: Reading, has_file_option: bool = False) -> Game[Any]:
@@ -50,7 +64,7 @@ def one_position(text: str | None, reading: Reading, has_file_option: bool = Fal
         return _only_position(lines, reading, for_many)
     check_length(text)
     try:
-        return read_with_side(start, text, reading.side)
+        return read_with_side(start, reading.respelled(text, start), reading.side)
     except InputError as error:
         if _FEN.match(text) and start.game_name != "chess":
             raise InputError(f"{quoted(text)} looks like a FEN; add -g chess") from None
@@ -132,7 +146,8 @@ def _at_least_one(lines: Iterable[str], where: str, reading: Reading) -> Iterato
     for entry in read_positions(lines, reading):
         yield entry
     if entry is None:
-        raise InputError(f"{where} has no position of {start.game_name}, such as {start}")
+        example = f", such as {start}" if len(str(start)) <= _LONGEST_EXAMPLE else ""
+        raise InputError(f"{where} has no position of {start.game_name}{example}")
 
 
 def _lines_of(name: str, longest: int = MAX_CHARACTERS) -> Iterator[str]:

@@ -16,5 +16,9 @@ class ImpossiblePositionError(InputError):
         self.position = position
 
 
+class AmbiguousPositionError(ImpossiblePositionError):
+    """Text that is a position, but another one under each of two conventions."""
+
+
 class GameError(Exception):
     """A game whose rules break the contract of `Game`."""

@@ -65,7 +65,7 @@ class Game(ABC, Generic[Move]):
 
     @abstractmethod
     def play(self, move: Move, /) -> Self:
-        """The position after a legal move. The move is not checked: `after` does that."""
+        """The position after a legal move. It need not check the move, since `after` does that."""
 
     @abstractmethod
     def outcome(self) -> int | None:
@@ -260,6 +260,18 @@ def check_unfinished(position: Game[Any]) -> None:
     """Raise `InputError` if the game is over."""
     if position.outcome() is not None:
         raise InputError(f"the game {position} is already over")
+
+
+def check_move(position: Game[Move], move: Move) -> None:
+    """Raise `InputError` unless a move is legal. A built-in `play` calls this when it has a doubt.
+
+    A user's subclass is let be, since its rules may allow what those of its base do not.
+    """
+    if is_built_in(position):
+        if position.outcome() is not None:
+            raise too_late(move)
+        if move not in position.moves():
+            raise InputError(f"{move!r} is not a legal move in {position}")
 
 
 def too_late(move: object) -> InputError:

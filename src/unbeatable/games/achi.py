@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import ClassVar, Self
 
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Player
+from unbeatable.core.game import Player, check_move
 from unbeatable.draw.view import View
 from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
@@ -48,6 +48,7 @@ class Achi(GridGame[AchiMove]):
         return slides or [()]
 
     def play(self, move: AchiMove, /) -> Self:
+        check_move(self, move)
         cells = list(self.cells)
         if move:
             cells[move[0]] = EMPTY

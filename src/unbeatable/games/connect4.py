@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from unbeatable.core.budget import check_length
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Player
+from unbeatable.core.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
+from unbeatable.core.game import Player, check_move
 from unbeatable.draw.view import View
 from unbeatable.games.editing import ERASER
 from unbeatable.games.grid import COUNTED_FROM_0, EMPTY, Grid, Lines, grid_of, lines_of
-from unbeatable.games.gridgame import MARK, GridGame, usual_turn
+from unbeatable.games.gridgame import MARK, OWNER, GridGame, usual_turn
+from unbeatable.games.read_board import read_board
 from unbeatable.games.read_marks import plain, side_in_words
 from unbeatable.words import quoted
 
@@ -53,6 +54,8 @@ class ConnectFour(GridGame[int]):
         return self.cells[column :: self.cols].rindex(EMPTY) * self.cols + column
 
     def play(self, column: int, /) -> Self:
+        if not (0 <= column < self.cols and self._is_open(column)):
+            check_move(self, column)
         cells = self._with(self.landing(column), MARK[self.turn])
         return replace(self, cells=cells, turn=Player(-self.turn))
 
@@ -122,7 +125,7 @@ class ConnectFour(GridGame[int]):
         if columns is None:
             if len(text) < self._grid.size - self.cols and not set(text) & set("/\n"):
                 raise InputError(f"{quoted(text)} is not a position; {self._advice_on('')}")
-            return super().read_position(in_x_and_o(text))
+            return self._read_columns(text) or super().read_position(in_x_and_o(text))
         position = replace(self, cells="", turn=Player.MAX)
         for number, column in enumerate(columns, 1):
             try:
@@ -131,6 +134,29 @@ class ConnectFour(GridGame[int]):
                 cause = f"{error}{COUNTED_FROM_0 * ('0' in columns)}"
                 raise ImpossiblePositionError(f"move {number} of {quoted(text)}: {cause}") from None
         return position
+
+    def _read_columns(self, text: str) -> Self | None:
+        """Read a list of the columns, if that is what the shape shows. Gravity tells their ends."""
+        if self.cols == self.rows or not re.match(r"[^[(]*[\[(]\s*[\w.]*[\[(]", text):
+            return None
+        across = replace(self, cols=self.rows, rows=self.cols, cells="")
+        try:
+            cells, side = read_board(in_x_and_o(text), across._grid)
+        except InputError:
+            return None
+        stacks = [cells[at : at + self.rows] for at in range(0, len(cells), self.rows)]
+        rows = ["".join(row) for row in zip(*stacks, strict=True)]
+        turn = OWNER[side] if side else usual_turn(cells)
+        upright, flipped = (replace(self, cells="".join(r), turn=turn) for r in (rows[::-1], rows))
+        if upright._why_unreachable() and not flipped._why_unreachable():
+            return flipped
+        upright._check_reachable()
+        if upright != flipped and not flipped._why_unreachable():
+            raise AmbiguousPositionError(
+                f"these columns are {upright} if they begin at the bottom, and {flipped} if they "
+                "begin at the top; write one of those"
+            )
+        return upright
 
     def _advice_on(self, shape: str) -> str:
         if shape:
@@ -166,15 +192,18 @@ def _is_spoilt(text: str) -> bool:
     return bool(SAVED_AS_A_NUMBER.fullmatch(text.strip()))
 
 
-def columns_played(text: str, grid: Grid) -> list[str] | None:
-    """The moves in `4453`, `4 4 5 3` or `[4, 4, 5, 3]`, or None if the text is no such list."""
+def columns_played(text: str, grid: Grid, first: int = 1) -> list[str] | None:
+    """The moves in `4453`, `4 4 5 3` or `[4, 4, 5, 3]`, or None if the text is no such list.
+
+    `first` is the number of the first column.
+    """
     bare = plain(text).strip().strip("\"'[]()").strip()
     if not _NUMBERS.fullmatch(bare):
         return None
     numbers = re.findall("[0-9]+", bare)
     digits = "".join(numbers)
-    # A grid may be written in 0, 1 and 2, but two columns hold only so many stones.
-    is_long = len(digits) > 2 * grid.rows or ("0" in digits and len(digits) == grid.size)
+    # A grid may be written in 0, 1 and 2, but those columns hold only so many stones.
+    is_long = len(digits) > (3 - first) * grid.rows or ("0" in digits and len(digits) == grid.size)
     if is_long and set(digits) <= set("012") and (grid.cols < 10 or len(digits) == grid.size):
         return None
     widest = len(str(grid.cols))

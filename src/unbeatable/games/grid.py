@@ -19,7 +19,9 @@ EMPTY = "."
 KEYPAD = "789456123"
 """The keys of a number pad in reading order."""
 
-COUNTED_FROM_0 = ". These moves seem to be counted from 0; add 1 to each"
+COUNTED_FROM_0 = (
+    ". These moves seem to be counted from 0; add 1 to each, or solve with --numbering 0"
+)
 
 _COLUMN_THEN_ROW = re.compile(r"(?P<letter>[a-z]) ?(?P<row>\d{1,4})", re.ASCII)
 _ROW_THEN_LETTER = re.compile(r"(?P<row>\d{1,4}) ?(?P<letter>[a-z])", re.ASCII)

@@ -13,7 +13,7 @@ from unbeatable.games.grid import EMPTY, Grid, Lines
 from unbeatable.games.read_board import ShapeError, read_board
 from unbeatable.words import quoted
 
-_FEW_CELLS = 16
+_FEW_CELLS, _FEW_CELLS_TO_SHOW = 16, 30
 
 MARK = {Player.MAX: "X", Player.MIN: "O"}
 OWNER = {mark: player for player, mark in MARK.items()}
@@ -64,6 +64,11 @@ class GridGame(Game[Move]):
     def _with(self, cell: int, mark: str) -> str:
         """The cells with one of them changed."""
         return self.cells[:cell] + mark + self.cells[cell + 1 :]
+
+    def _is_open(self, cell: int) -> bool:
+        """Say whether a cell is on the board and empty, with no line filled yet."""
+        is_empty = 0 <= cell < len(self.cells) and self.cells[cell] == EMPTY
+        return is_empty and not self._lines.holder(self.cells)
 
     def _holder_or_full(self) -> int | None:
         """The outcome where a line wins and a full board draws."""
@@ -126,6 +131,8 @@ class GridGame(Game[Move]):
         """What to write in place of a board of another `shape`, or of text that is no board."""
         if shape:
             return f"for that board, name a game such as mnk:{shape}xK"
+        if self._grid.size > _FEW_CELLS_TO_SHOW:
+            return f"write its {self._grid.rows} rows of X, O and . with / between them"
         return f"write it as in {quoted(self._grid.write('X'.ljust(self._grid.size, EMPTY)))}"
 
     def __str__(self) -> str:

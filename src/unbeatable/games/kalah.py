@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 from math import inf
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Game, Player
+from unbeatable.core.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
+from unbeatable.core.game import Game, Player, check_move
 from unbeatable.draw.view import Cell, View
 from unbeatable.games.editing import COUNTING, recounted
 from unbeatable.games.read_marks import split_side, with_side
@@ -16,6 +16,8 @@ MAX_PITS = 8
 MAX_SEEDS = 12
 _FULLEST_HOLE = 999
 _FEW_SEEDS = 24
+
+Stores = Literal["first", "last"]
 
 _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 
@@ -59,6 +61,8 @@ class Kalah(Game[int]):
     def play(self, pit: int, /) -> Self:
         holes, pits = list(self.holes), self.pits
         first = 0 if self.turn > 0 else pits + 1
+        if not (0 < pit <= pits and holes[first + pit - 1]) or self.outcome() is not None:
+            check_move(self, pit)
         store, rival_store = first + pits, 2 * pits + 1 - first
 
         hole = first + pit - 1
@@ -182,11 +186,32 @@ class Kalah(Game[int]):
         sides = self._sides
         return with_side("/".join(f"{','.join(map(str, s[:-1]))}+{s[-1]}" for s in sides), self)
 
-    def read_position(self, text: str, /) -> Self:
+    def read_list(self, text: str, stores: Stores | None) -> Self | None:
+        """Read one list of all the holes, or return None if the text is no such list.
+
+        Some programs end the list with North's store, and others begin it so. Unless `stores` says
+        which, the list must be a start, or have most of its seeds where the stores come last.
+        """
         board, turn = split_side(text, self)
         numbers = re.split(" ?[,;] ?| ", re.sub(r"^[^=]*=", "", board).strip("[](){}; "))
-        if len(numbers) == len(self.holes) and all(re.fullmatch("[0-9]{1,3}", n) for n in numbers):
-            return replace(self, holes=tuple(map(int, numbers)), turn=turn)
+        if len(numbers) != len(self.holes) or not all(
+            re.fullmatch("[0-9]{1,3}", n) for n in numbers
+        ):
+            return None
+        holes = tuple(map(int, numbers))
+        last, first = (replace(self, holes=h, turn=turn) for h in (holes, (*holes[1:], holes[0])))
+        is_a_start = holes == (holes[:1] * self.pits + (0,)) * 2
+        if not (stores or is_a_start or last == first or 2 * last.seeds_in_pits < sum(holes)):
+            raise AmbiguousPositionError(
+                f"this list is {last} if each store comes last, and {first} if it begins with "
+                "North's store; write one of those, or solve with --stores last or --stores first"
+            )
+        return first if stores == "first" else last
+
+    def read_position(self, text: str, /) -> Self:
+        if position := self.read_list(text, None):
+            return position
+        board, turn = split_side(text, self)
         found = re.fullmatch(f"{_SIDE}/{_SIDE}", re.sub(" ?([,+/]) ?", r"\1", board))
         if not found:
             raise InputError(

@@ -3,16 +3,39 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import wraps
+from typing import Any, Self, TypeVar
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Player
+from unbeatable.core.game import Player, check_move, is_built_in
 from unbeatable.draw.view import View
 from unbeatable.games.grid import EMPTY, Lines, lines_of
-from unbeatable.games.gridgame import MARK, GridGame
+from unbeatable.games.gridgame import MARK, GridGame, usual_turn
 from unbeatable.words import quoted
 
+Board = TypeVar("Board", bound="MNK")
 
+
+def _checking_the_turn(kind: type[Board]) -> type[Board]:
+    """Have the constructor refuse cells that don't fit the default turn, unless a turn is given."""
+    construct = kind.__init__
+
+    @wraps(construct)
+    def checked(self: Board, *sizes: Any, **fields: Any) -> None:
+        construct(self, *sizes, **fields)
+        if "cells" in fields and "turn" not in fields and is_built_in(self):
+            has_two_winners = self._filled("X") and self._filled("O")
+            if usual_turn(self.cells) != self.turn or has_two_winners:
+                raise InputError(
+                    f"{self.cells} can't have X to move: {self._why_unreachable()}; use "
+                    "read_position, or give the turn too"
+                )
+
+    kind.__init__ = checked  # type: ignore[assignment, method-assign]
+    return kind
+
+
+@_checking_the_turn
 @dataclass(frozen=True)
 class MNK(GridGame[int]):
     """The first with `k` marks in a row, column or diagonal wins. X is MAX.
@@ -40,6 +63,8 @@ class MNK(GridGame[int]):
         return self._empty_cells()
 
     def play(self, cell: int, /) -> Self:
+        if not self._is_open(cell):
+            check_move(self, cell)
         return replace(self, cells=self._with(cell, MARK[self.turn]), turn=Player(-self.turn))
 
     def outcome(self) -> int | None:
@@ -77,7 +102,7 @@ class MNK(GridGame[int]):
 
     def read_position(self, text: str, /) -> Self:
         """A board, or the moves so far, run together as gomoku's are: `h8i9j10`."""
-        if not re.fullmatch(r"\s*(?:[a-s][1-9][0-9]? ?){2,}\s*", str(text), re.IGNORECASE):
+        if not re.fullmatch(r"\s*(?:[a-s][1-9][0-9]?[-_ ]?){2,}\s*", str(text), re.IGNORECASE):
             return super().read_position(text)
         try:
             return replace(self, cells="", turn=Player.MAX).after(
@@ -86,6 +111,9 @@ class MNK(GridGame[int]):
         except InputError as error:
             raise ImpossiblePositionError(f"in the moves {quoted(text)}, {error}") from None
 
+    def _advice_on(self, shape: str) -> str:
+        return super()._advice_on(shape) + ("" if shape else ", or give the moves, as in b2a1")
+
     def read_move(self, text: str, /) -> int:
         cell = self._read_empty_cell(str(text))
         if cell not in self.moves():
@@ -93,6 +121,7 @@ class MNK(GridGame[int]):
         return cell
 
 
+@_checking_the_turn
 @dataclass(frozen=True)
 class TicTacToe(MNK):
     """Three in a row on a 3x3 board."""

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import Self
 
 from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player
+from unbeatable.core.game import Game, Player, check_move
 from unbeatable.draw.view import Cell, View
 from unbeatable.games.editing import COUNTING, recounted
 from unbeatable.games.grid import MAX_SIDE
@@ -42,6 +42,8 @@ class Nim(Game[Take]):
 
     def play(self, move: Take, /) -> Self:
         heaps = list(self.heaps)
+        if not (0 <= move[0] < len(heaps) and 0 < move[1] <= heaps[move[0]]):
+            check_move(self, move)
         heaps[move[0]] -= move[1]
         return replace(self, heaps=tuple(heaps), turn=Player(-self.turn))
 

@@ -12,7 +12,7 @@ import pyspiel
 
 from unbeatable.core.chance import ChanceGame
 from unbeatable.core.errors import GameError, InputError
-from unbeatable.core.game import Game, Player
+from unbeatable.core.game import Game, Player, check_move
 from unbeatable.core.rank import WIDEST_MARGIN
 from unbeatable.words import quoted, shortened
 
@@ -46,6 +46,8 @@ class OpenSpielGame(Game[int]):
         return list(self.state.legal_actions())
 
     def play(self, action: int, /) -> Self:
+        if action not in self.state.legal_actions():
+            check_move(self, action)
         return self._holding((*self.history, action), self.state.child(action))
 
     def outcome(self) -> int | None:

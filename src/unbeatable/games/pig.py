@@ -7,13 +7,14 @@ from typing import Self
 
 from unbeatable.core.chance import ChanceGame
 from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Player
+from unbeatable.core.game import Player, check_move
 from unbeatable.draw.view import Cell, View
 from unbeatable.games.read_marks import split_side, with_side
 from unbeatable.words import quoted
 
 MAX_GOAL = 1_000
 _SMALL_GOAL = 30
+_MOVES: dict[bool, set[str | int]] = {False: {"roll", "hold"}, True: set(range(1, 7))}
 _DIE = [(face, 1 / 6) for face in range(1, 7)]
 _MEAN_GAIN, _SPREAD = 8.14, 10.6
 """The mean and the standard deviation of a turn's points, for a player who holds at 20."""
@@ -44,6 +45,8 @@ class Pig(ChanceGame[str | int]):
         return ["roll", "hold"]
 
     def play(self, move: str | int, /) -> Self:
+        if move not in _MOVES[self.rolling] or self.bank + self.total >= self.goal:
+            check_move(self, move)
         # A solve makes millions of these, and a frozen dataclass's constructor is slow.
         fields = self.__dict__.copy()
         fields["rolling"] = is_a_roll = move == "roll"

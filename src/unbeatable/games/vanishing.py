@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Self, final
 
 from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.core.game import check_move
 from unbeatable.draw.view import View
 from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
@@ -34,6 +35,8 @@ class Vanishing(GridGame[int]):
         return self._empty_cells()
 
     def play(self, cell: int, /) -> Self:
+        if not self._is_open(cell):
+            check_move(self, cell)
         cells = list(self.cells)
         cells[cell] = MARK[self.turn]
         if len(self.order) == _KEPT:

@@ -6,11 +6,12 @@ from math import sqrt
 from statistics import fmean, pstdev
 from typing import Any
 
+from unbeatable.core.result import SIGNS, Result, expected
 from unbeatable.draw import svg
 from unbeatable.draw.svg import GREY, INK, Drawing, row, stack, tag, words
 from unbeatable.matches.players import Terms
 from unbeatable.matches.series import Played
-from unbeatable.words import clipped, counted, in_plies, padded, text_width
+from unbeatable.words import clipped, counted, extent, in_plies, padded, text_width
 
 Record = dict[str, Any]
 
@@ -37,7 +38,7 @@ def _tally(games: Sequence[Played]) -> Record:
     }
 
 
-def record_of(terms: Terms, games: Sequence[Played]) -> Record:
+def record_of(terms: Terms, games: Sequence[Played], solved: Result[Any] | None) -> Record:
     """The fields of `unbeatable match --json`."""
     whole, size = _tally(games), len(games)
     winners = Counter(game.first ^ (game.score < 0) for game in games if game.score)
@@ -57,12 +58,31 @@ def record_of(terms: Terms, games: Sequence[Played]) -> Record:
         "b": terms.players[1],
         "opening": terms.opening,
         "seed": terms.seed,
+        "solved": solved and _of_best_play(solved),
         **whole,
         "mean_plies": round(mean, 2),
         "intervals": intervals | {"mean_plies": [round(mean - error, 2), round(mean + error, 2)]},
         "first_moves": sorted(moves, key=lambda each: -each["score"]),
         "forfeits": [{"player": p, "cause": why, "games": n} for (p, why), n in lost.most_common()],
     }
+
+
+def _of_best_play(result: Result[Any]) -> Record:
+    """Return the proved value for the first player, as fields and as a sentence."""
+    sign = SIGNS.get(result.outcome)
+    if sign is None:
+        text = f"With best play the first player expects a score of {expected(result.score)}."
+    elif sign:
+        margin = extent(result.score, result.plies)
+        text = f"With best play the {'first' if sign > 0 else 'second'} player wins{margin}."
+    else:
+        text = "With best play the game is a draw."
+    fields = {"outcome": result.outcome.value, "plies": result.plies, "score": result.score}
+    return fields | {"text": f"{text} That is proved."}
+
+
+def _proved(record: Record) -> list[str]:
+    return [record["solved"]["text"]] if record["solved"] else []
 
 
 def _span(interval: Sequence[float]) -> str:
@@ -76,16 +96,17 @@ def _title(record: Record) -> str:
 
 def _sentences(record: Record) -> list[str]:
     low, high = record["interval"]
-    edge = "An edge for the first player" if low > 0.5 else "An edge for the second player"
-    edge = "No edge is shown" if low <= 0.5 <= high else edge
+    edge = f"an edge for the {'first' if low > 0.5 else 'second'}"
+    edge = "too close to call" if low <= 0.5 <= high else edge
+    unsolved = "Best play may differ, and was not found quickly; `solve` looks for it."
     shortest, longest = record["intervals"]["mean_plies"]
     best = record["first_moves"][0] if record["opening"] and record["first_moves"] else None
-    opening = f" after {in_plies(record['opening'])} at random" * bool(best)
+    opening = f", after {in_plies(record['opening'])} at random" * bool(best)
     its_best = f" With {clipped(best['move'])} it scores {best['score']:.1%}." if best else ""
     return [
-        f"{edge}{opening}: the first scores {record['score']:.1%} ({_span(record['interval'])})."
-        + its_best,
-        "That is for these players. For best play, use `solve`.",
+        f"Between these players{opening}, the first scores {record['score']:.1%} "
+        f"({_span(record['interval'])}), which is {edge}.{its_best}",
+        *([] if record["solved"] else [unsolved]),
         f"A game lasts {record['mean_plies']:.1f} plies ({shortest:.1f} to {longest:.1f}).",
         *(
             f"{each['player'].upper()} forfeited {counted(each['games'], 'game')}: "
@@ -117,7 +138,7 @@ def as_text(record: Record) -> str:
         counts = (f"{each[key]:,}" for key in ("games", *_COLUMNS))
         score = f"{each['score']:.1%}", _span(each["interval"])
         moves.append([clipped(each["move"]), *counts, *score])
-    lines = [_title(record), "", *_table(totals), "", *_table(moves)]
+    lines = [*_proved(record), _title(record), "", *_table(totals), "", *_table(moves)]
     if (rest := len(record["first_moves"]) - _MOST_ROWS) > 0:
         lines.append(f"--json has another {counted(rest, 'move')}.")
     return "\n".join([*lines, "", *_sentences(record)]) + "\n"
@@ -136,8 +157,10 @@ def as_svg(record: Record) -> str:
     key.append(words("A line marks the first player's score, with its interval.", 12, GREY))
     sentences = [svg.paragraph(each, 13, _BAR_WIDTH + widest) for each in _sentences(record)]
     title = words(_title(record), 16, bold=True, anchor="start")
-    chart = stack([title, row(key, 12), stack(bars, 6, centred=False), *sentences], 10, False)
-    return svg.document(chart, _title(record), " ".join(_sentences(record)))
+    lead = [words(each, 16, bold=True, anchor="start") for each in _proved(record)]
+    parts = [*lead, title, row(key, 12), stack(bars, 6, centred=False), *sentences]
+    description = " ".join([*_proved(record), *_sentences(record)])
+    return svg.document(stack(parts, 10, False), _title(record), description)
 
 
 def _box(width: float, colour: str) -> Drawing:

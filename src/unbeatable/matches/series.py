@@ -16,14 +16,17 @@ from unbeatable.core.blame import blaming_the_game
 from unbeatable.core.chance import awaits_throw, thrown
 from unbeatable.core.errors import InputError
 from unbeatable.core.rank import sign_of
+from unbeatable.core.result import Result
 from unbeatable.games.registry import load_game
 from unbeatable.matches.players import Chooser, Terms, is_a_bot, player
 from unbeatable.solver.jobs import process_pool
 from unbeatable.solver.match import Match
+from unbeatable.solver.solver import solver_for_play
 
 MAX_GAMES = 1_000_000
 MAX_PLIES = 10_000
 """A game that is this long is called a draw."""
+_SOLVING_SECONDS = 1.0
 _HANDS, _HANDS_WITH_A_BOT = 32, 8
 
 _load_once = cache(load_game)
@@ -40,6 +43,12 @@ class Played(NamedTuple):
     first_move: str
     forfeit: str = ""
     """Why the loser forfeited it, if it did."""
+
+
+def quickly_solved(terms: Terms) -> Result[Any] | None:
+    """Return the value of the match's start, if it is proved within a moment."""
+    result = solver_for_play(terms.memory, 1, terms.book).solve(terms.start, time=_SOLVING_SECONDS)
+    return result if result.exact else None
 
 
 def play_series(

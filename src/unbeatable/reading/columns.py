@@ -31,7 +31,9 @@ _MAYBE_SIDES = re.compile(r"(next|current|active)?(player|mark|colou?r|)|who|pie
 """These may as well hold a person's name, so the first row decides."""
 _GAMES = re.compile(r"game(name|type)?|variant|rules")
 _IDS = re.compile(r"(game|puzzle|position|board|row)?(id|no|number|name)|index|row|student|title|")
-_LABELS = re.compile(r"class|label|score|result|winner|outcome|value|target|y|(best|next)?move")
+_LABELS = re.compile(
+    r"class|label|score|result|winner|won|wins|loser|outcome|value|target|y|(best|next)?move"
+)
 _ONE_MOVE = re.compile(r"(m|mv|move|ply|turn)[0-9]+")
 _LICHESS = {"puzzleid", "themes", "ratingdeviation", "nbplays", "gameurl"}
 _NUMBERED_SIDES = {1: Player.MAX, 2: Player.MIN, -1: Player.MIN}
@@ -73,6 +75,9 @@ class Columns:
         self._id = next((at for at in ids if at in others), None)
         is_lichess = game.game_name == "chess" and _LICHESS & set(self._names)
         self._lead = [at for at in self._named(MOVES) if is_lichess and at in others][:1]
+        used = {*self._sides, *self._games, self._id, *self._named(_LABELS)}
+        self._unnamed_sides = [at for at in others if at not in used]
+        """The columns that are not used, and that have held nothing but sides so far."""
 
     def _padded(self, row: Sequence[str]) -> list[str]:
         return [*row, *[""] * (len(self._names) - len(row))]
@@ -108,7 +113,7 @@ class Columns:
         moves = self._named(_ONE_MOVE)
         titles = ["" if at in moves else title for at, title in enumerate(self._titles)]
         choices = named_boards(titles, grid) if grid else []
-        readings = {at: attempt(game.read_position, first[at]) for at in free}
+        readings = {at: attempt(self._plainly_read, first[at], game) for at in free}
         # A column that is called `board` or `position` may only number the rows.
         named = [at for at in self._named(POSITIONS) if at in free]
         readable = [at for at in named if isinstance(readings[at], Game)]
@@ -142,6 +147,9 @@ class Columns:
             both = " or ".join(self._title(each) for each in choices[:2])
             raise InputError(f"the position may be in {both}; {_SETTLE}")
         return choices[0]
+
+    def _plainly_read(self, text: str, game: Game[Any]) -> Game[Any]:
+        return game.read_position(self._reading.respelled(text, game))
 
     def _cell_orders(self, game: Game[Any]) -> dict[str, list[int]]:
         """The orders in which the cells may stand. Gravity strikes the wrong ones out."""
@@ -177,6 +185,9 @@ class Columns:
     def read(self, row: Sequence[str]) -> Game[Any]:
         """The position in one row."""
         row, game = self._padded(row), self._game_in(self._padded(row))
+        self._unnamed_sides = [
+            at for at in self._unnamed_sides if not row[at].strip() or side_named(row[at], game)
+        ]
         for name in (row[at].strip() for at in self._games[:1] if self._is_about_games):
             if name and game_named(name, self._reading.game) is None:
                 raise InputError(f"there is no built-in game {quoted(name)}")
@@ -209,12 +220,15 @@ class Columns:
         text = row[columns[0]] if len(columns) == 1 else _joined([row[at] for at in columns])
         if not text:
             raise InputError(f"{self._title(columns)} is empty")
+        text = self._reading.respelled(text, game)
         said = [plain(row[at]).strip() for at in self._sides if row[at].strip()]
         in_numbers = self._lists_moves or not re.search(r"[^-\d\s.,;/\[\]()]", text)
         sides = {_side_in(word, game, in_numbers) for word in said}
         is_read_as_it_is = isinstance(dialect_of(game), DropDialect)
         if self._lists_moves and not is_read_as_it_is and not is_a_position(text, game):
-            text = str(after_moves(game, text, numpad=False, name=self._title(columns)))
+            text = str(
+                after_moves(game, text, False, self._title(columns), self._reading.numbering)
+            )
         if len(sides) == 1 and (side := sides.pop()):
             return read_with_stated_side(game, text, side)
         position = read_with_side(game, text, self._reading.side)
@@ -222,7 +236,19 @@ class Columns:
         if said and not is_settled and position != read_with_side(game, text, position.turn.other):
             names, given = " or ".join(map(game.player_name, Player)), quoted(", ".join(said))
             raise InputError(f"{given} is not a side to move; write {names}, or give --side")
+        if not said and self._reading.side is None:
+            self._refuse_unnamed_sides(row, text, position)
         return position
+
+    def _refuse_unnamed_sides(self, row: list[str], text: str, position: Game[Any]) -> None:
+        """Refuse a row whose position would differ if a column that is not used gave the side."""
+        for at in self._unnamed_sides:
+            other = attempt(read_with_side, position, text, side_named(row[at], position))
+            if isinstance(other, Game) and other != position:
+                raise InputError(
+                    f"the column {quoted(self._title([at]))} holds only sides, and so may say who "
+                    "moves; call it to_move if it does, or else give --side"
+                )
 
 
 def _joined(cells: list[str]) -> str:

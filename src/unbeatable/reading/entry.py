@@ -6,8 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from unbeatable.core.errors import InputError
+from unbeatable.core.errors import AmbiguousPositionError, InputError
 from unbeatable.core.game import Game, Player, is_built_in, players_by_name
+from unbeatable.games.kalah import Stores
+from unbeatable.reading.dialect import dialect_of, with_stores
 
 Lines = Iterator[tuple[int, str]]
 """Lines with their numbers."""
@@ -30,8 +32,17 @@ class Reading:
     """The side to move, wherever the file doesn't say."""
     column: str | None = None
     """The column with the position: a name, a number from 1, or a range such as `2-10`."""
+    numbering: int = 1
+    """The number of the first column or cell, in a list of moves."""
+    stores: Stores | None = None
+    """Where the stores stand in a list of a mancala board's holes."""
     tell: Callable[[str], None] = lambda _: None
     """It is called once, with words for how the file is read."""
+
+    def respelled(self, text: str, game: Game[Any]) -> str:
+        """Rewrite a position that follows the user's conventions, so that its game can read it."""
+        dialect = dialect_of(game, self.numbering)
+        return dialect.respelled(text) if dialect else with_stores(text, game, self.stores)
 
 
 def attempt(read: Callable[..., Game[Any]], *arguments: Any) -> Game[Any] | InputError:
@@ -42,7 +53,7 @@ def attempt(read: Callable[..., Game[Any]], *arguments: Any) -> Game[Any] | Inpu
 
 
 def is_a_position(text: str, game: Game[Any]) -> bool:
-    return isinstance(attempt(game.read_position, text), Game)
+    return isinstance(attempt(game.read_position, text), Game | AmbiguousPositionError)
 
 
 def side_named(text: str, game: Game[Any]) -> Player | None:

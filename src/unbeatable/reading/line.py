@@ -3,15 +3,16 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Game, Player
+from unbeatable.core.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
+from unbeatable.core.game import Game
 from unbeatable.games.read_marks import side_in_words
 from unbeatable.games.registry import game_named
 from unbeatable.reading.dialect import dialect_of
-from unbeatable.reading.entry import attempt, read_with_side, side_named
+from unbeatable.reading.entry import Reading, attempt, read_with_side, side_named
 
 _MAX_COLUMNS = 32
 _FIRST_COLUMN = re.compile(
@@ -28,13 +29,14 @@ _SHORT_TITLE = re.compile(
 """One word, a spreadsheet's note of its separator, or letters that name the columns."""
 
 
-def read_line(line: str, game: Game[Any], side: Player | None) -> Game[Any]:
-    """The position in a line. `side` moves, unless the line says otherwise."""
+def read_line(line: str, reading: Reading) -> Game[Any]:
+    """The position in a line. The reading's side moves, unless the line says otherwise."""
+    game, side = reading.game, reading.side
     first = _FIRST_COLUMN.fullmatch(line)
     if first and (named := game_named(first[1], game)) is not None:
         game, line = named, first[2]
-    if not (dialect := dialect_of(game)):
-        return _read_whole(line, game, side)
+    if not (dialect := dialect_of(game, reading.numbering)):
+        return _read_whole(line, replace(reading, game=game))
     said = side_in_words(line)
 
     failures: dict[str, InputError] = {}
@@ -44,7 +46,7 @@ def read_line(line: str, game: Game[Any], side: Player | None) -> Game[Any]:
         try:
             if said:
                 return game.read_position(f"{text} {said[1]} to move")
-            position = read_with_side(game, text, side)
+            position = read_with_side(game, dialect.respelled(text), side)
         except ImpossiblePositionError:
             raise
         except InputError as error:
@@ -106,17 +108,25 @@ def _likeness(text: str) -> int:
     return marks - len(re.findall(r"(?i)[^\W\dxo_]{2}", text))
 
 
-def _read_whole(line: str, game: Game[Any], side: Player | None) -> Game[Any]:
+def _read_whole(line: str, reading: Reading) -> Game[Any]:
     """The position that is the whole line, or else one whole column of it."""
-    whole = attempt(read_with_side, game, line.strip(), side)
+    game = reading.game
+
+    def read(text: str) -> Game[Any] | InputError:
+        found = attempt(read_with_side, game, reading.respelled(text, game), reading.side)
+        if isinstance(found, AmbiguousPositionError):
+            raise found
+        return found
+
+    whole = read(line.strip())
     if isinstance(whole, Game):
         return whole
     # Where positions have commas of their own, only quotes make commas divide.
     marks = "\t" if "\t" in line else ";|," if '"' in line or "," not in str(game) else ";|"
     columns = [text.strip() for split in possible_columns(line, marks) for text in split]
-    readings = [(text, attempt(read_with_side, game, text, side)) for text in columns if text]
+    readings = [(text, read(text)) for text in columns if text]
     if line.strip(" ,;").startswith('"') and not readings:
-        readings = [(line, attempt(read_with_side, game, line.strip(' "'), side))]
+        readings = [(line, read(line.strip(' "')))]
     positions = [(text, found) for text, found in readings if isinstance(found, Game)]
     if not positions:
         _, error = max(readings, key=lambda pair: len(pair[0]), default=("", whole))

@@ -19,7 +19,7 @@ _JOINED_WORDS = re.compile(r"\([^()]*\)|[^\s,;]+(?:,[^\s,;]+)*")
 
 
 def after_moves(
-    position: Game[Move], moves: str, numpad: bool, name: str = "--moves"
+    position: Game[Move], moves: str, numpad: bool, name: str = "--moves", numbering: int = 1
 ) -> Game[Move]:
     """The position after a list of moves. `name` is what an error calls the list."""
     if position.game_name == "chess" and _PGN.search(moves):
@@ -36,9 +36,13 @@ def after_moves(
         number, text = number + 1, _next_move(moves, at, position)
         at += len(text)
         try:
+            if not numbering and (dialect := dialect_of(position)):
+                text = dialect.counted_from_one(text)
             position = position.after(spelled_out(text, position, numpad))
         except InputError as error:
-            hint = COUNTED_FROM_0 if dialect_of(position) and _ZERO.search(moves) else ""
+            hint = (
+                COUNTED_FROM_0 if numbering and dialect_of(position) and _ZERO.search(moves) else ""
+            )
             raise InputError(f"move {number} of {name}: {error}{hint}") from None
     if not number and re.search(r"\d", moves):
         raise InputError(f"{name} has only move numbers: a number with a dot after it is one")

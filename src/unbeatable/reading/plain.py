@@ -50,7 +50,7 @@ def may_be_a_title(line: str, game: Game[Any]) -> bool:
         return True
     is_worded = is_prose(text) if dialect else is_title(text)
     is_worded = is_worded or names_a_position(names[:1])
-    return is_worded and not isinstance(attempt(read_line, text, game, None), Game)
+    return is_worded and not isinstance(attempt(read_line, text, Reading(game)), Game)
 
 
 def _names_cells(names: list[str], grid: Grid) -> bool:
@@ -95,13 +95,13 @@ class _Reader:
         return dialect.grid if dialect and not self._in_a_report else None
 
     def lists_moves(self, line: str) -> bool:
-        dialect = dialect_of(self._next_game)
+        dialect = dialect_of(self._next_game, self._reading.numbering)
         return dialect is not None and dialect.lists_moves(line)
 
     def read(self, text: str) -> Game[Any] | InputError | None:
         """The position in the next record, or None if it is a title or a caption."""
         game, self._next_game, side = self._next_game, self._reading.game, self._reading.side
-        heading = _HEADING.fullmatch(text)
+        reading, heading = replace(self._reading, game=game), _HEADING.fullmatch(text)
         if heading and (named := game_named(heading[2], self._reading.game)) is not None:
             return self._begin_report(heading[1], named)
         if self._in_a_report:
@@ -109,14 +109,14 @@ class _Reader:
             return None
         if "\n" in text:
             self._at_the_top, self._under_a_drawing = False, True
-            return read_with_side(game, text, side)
+            return read_with_side(game, reading.respelled(text, game), side)
         if text.lstrip().startswith('{"'):
             silent = replace(self._reading, tell=lambda _: None)
             return next(read_json([json_object(text)], silent)).found
         if (self._at_the_top and may_be_a_title(text, game)) or (
             self._under_a_drawing
             and is_prose(text)
-            and not isinstance(attempt(read_line, text, game, side), Game)
+            and not isinstance(attempt(read_line, text, reading), Game)
         ):
             said = side_in_words(text) if dialect_of(game) else None
             if said and (side is None or game.player_name(side) != said[1]):
@@ -125,7 +125,7 @@ class _Reader:
             return None
         if dialect_of(game) and is_only_a_side(text) and not is_a_position(text, game):
             raise InputError(_LOOSE_SIDE)
-        position = read_line(text, game, side)
+        position = read_line(text, reading)
         self._at_the_top = self._under_a_drawing = False
         return position
 

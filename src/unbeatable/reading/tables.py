@@ -72,7 +72,8 @@ def header_among(head: Sequence[tuple[int, str]], reading: Reading) -> Header | 
     if reading.game.game_name == "chess" and _LICHESS_ROW.match(first):
         names = ["PuzzleId", "FEN", "Moves", *[""] * (len(fields) - 3)]
         return Header(number - 1, separator, names)
-    if isinstance(dialect, DropDialect) and separator != " " and len(fields) >= dialect.grid.size:
+    is_flat = separator != " " and not re.search(r"[\[(]\s*[\[(]", first)
+    if isinstance(dialect, DropDialect) and is_flat and len(fields) >= dialect.grid.size:
         cells = [meaning(field) for field in fields]
         # As in plain lines, the cells come first, and at most one more mark or number follows.
         size = dialect.grid.size

@@ -3,7 +3,9 @@
 import errno
 import os
 import socket
+from collections.abc import Collection
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 import psutil
 
@@ -39,6 +41,24 @@ def listen(host: str, port: int) -> socket.socket:
         }
         raise InputError(causes.get(error.errno or 0, f"can't listen there: {error}")) from None
     return listener
+
+
+def names_of(host: str | None) -> set[str]:
+    """Return the names by which others may ask for a server that was started with this --host."""
+    machine = socket.gethostname().lower()
+    short = machine.partition(".")[0]
+    return {host.lower(), machine, short, f"{short}.local"} if host else set()
+
+
+def is_own_name(header: str, names: Collection[str]) -> bool:
+    """Say whether a Host header names this machine. No other site can own a bare address."""
+    try:
+        name = (urlsplit(f"//{header}").hostname or "").removesuffix(".")
+        if name not in names and name.rpartition(".")[2] != "localhost":
+            ip_address(name)
+    except ValueError:
+        return False
+    return True
 
 
 def own_address(listener: socket.socket) -> str:

@@ -5,21 +5,23 @@ import html
 import json
 import mimetypes
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from unbeatable.api.query import MAX_BODY, ROUTES, Query, Settings, read_body, read_link
 from unbeatable.api.reply import HttpReply, RefusalError
 from unbeatable.core.errors import InputError
-from unbeatable.server.addresses import listen
+from unbeatable.server.addresses import is_own_name, listen
 from unbeatable.server.pool import Pools
 from unbeatable.words import quoted
 
@@ -37,7 +39,7 @@ _CAUSE = "<!-- cause -->"
 class _Routes:
     """The Starlette application. It reads each request, and has a pool of processes answer it."""
 
-    def __init__(self, settings: Settings, pool: Pools) -> None:
+    def __init__(self, settings: Settings, pool: Pools, names: Collection[str]) -> None:
         self._settings, self._pool = settings, pool
         self._page = (_STATIC / "index.html").read_text("utf-8")
         self._pending: set[asyncio.Task[HttpReply]] = set()
@@ -53,6 +55,7 @@ class _Routes:
                 *(Route(f"/api/{name}", self._api, methods=["POST"]) for name in ROUTES),
                 Mount("/static", StaticFiles(directory=_STATIC)),
             ],
+            middleware=[Middleware(_only_for, names=names)],
             exception_handlers=dict.fromkeys(
                 (HTTPException, InputError, RefusalError, ClientDisconnect), self._refused
             ),
@@ -113,6 +116,22 @@ class _Routes:
         return Response(page.encode(errors="replace"), status, media_type="text/html")
 
 
+def _only_for(app: ASGIApp, /, names: Collection[str]) -> ASGIApp:
+    """Refuse a request for any other host's name.
+
+    Another site can point its own name at this machine, and its page then counts as the server's.
+    """
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        host = Request(scope).headers.get("Host")
+        if host is None or is_own_name(host, names):
+            return await app(scope, receive, send)
+        cause = f"this server is not {quoted(host)}; use its address, or name it with --host"
+        return await _response(HttpReply.refusal(403, cause))(scope, receive, send)
+
+    return guarded
+
+
 def _is_from_another_site(request: Request) -> bool:
     """Whether another site's page made the request.
 
@@ -150,11 +169,15 @@ class _Server(uvicorn.Server):
     """Uvicorn's server, which also opens and closes the pools."""
 
     def __init__(
-        self, listener: socket.socket, settings: Settings, on_ready: Callable[[], None]
+        self,
+        listener: socket.socket,
+        settings: Settings,
+        on_ready: Callable[[], None],
+        names: Collection[str],
     ) -> None:
         self._listener, self._address = listener, listener.getsockname()[:2]
         self._pool = Pools(settings)
-        self._routes = _Routes(settings, self._pool)
+        self._routes = _Routes(settings, self._pool, names)
         self._on_ready = on_ready
         config = uvicorn.Config(
             self._routes.app,
@@ -194,5 +217,11 @@ class _Server(uvicorn.Server):
         await self._pool.close()
 
 
-def run(listener: socket.socket, settings: Settings, on_ready: Callable[[], None]) -> None:
-    asyncio.run(_Server(listener, settings, on_ready).serve([listener]))
+def run(
+    listener: socket.socket,
+    settings: Settings,
+    on_ready: Callable[[], None],
+    names: Collection[str] = (),
+) -> None:
+    """Serve until interrupted. `names` are those by which other machines may ask for this one."""
+    asyncio.run(_Server(listener, settings, on_ready, names).serve([listener]))

@@ -47,7 +47,7 @@ class Engine:
     At the level `unbeatable` it searches until it has a proof, in the games that are known to be
     within reach. Elsewhere it has a second, and then plays its best guess. A `time` in seconds
     (None for no limit) or a `depth` in plies holds in any game. With `book`, it looks in the
-    opening books that come with the package.
+    opening books that come with the package. Threads that share one take turns.
     """
 
     def __init__(
@@ -70,7 +70,8 @@ class Engine:
 
     def choices(self, position: Game[Move]) -> list[Move]:
         """Every move that the engine may make here."""
-        moves, _ = choose_moves(self._solver, position, self._level, self._time, self._depth)
+        with self._solver._turns:
+            moves, _ = choose_moves(self._solver, position, self._level, self._time, self._depth)
         return moves
 
     def choose(self, position: Game[Move]) -> Move:

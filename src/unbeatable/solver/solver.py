@@ -33,17 +33,21 @@ from unbeatable.search.prover import Prover
 from unbeatable.solver.analysis import Analysis, Evaluation
 from unbeatable.solver.backends import Backend, ChanceBackend, backend_type
 from unbeatable.solver.expectation import Expectation
-from unbeatable.system.threads import no_full_collections
+from unbeatable.system.threads import Turns, no_full_collections
 
 
 class Solver:
-    """Solves one position after another, and keeps what it learns about their game."""
+    """Solves one position after another, and keeps what it learns about their game.
+
+    Threads may share one. They then take turns, and each one's time begins with its turn.
+    """
 
     _backend: Backend[Any]
 
     def __init__(self, *, memory: float = DEFAULT_MEMORY, threads: int | None = None) -> None:
         self._threads = checked_threads(threads)
         self._memory = checked_memory(memory)
+        self._turns = Turns()
         self._game: tuple[type, str, int] | None = None
         """What tells the game that `_backend` is for from any other."""
 
@@ -58,35 +62,36 @@ class Solver:
         on_depth: Callable[[Result[Move]], None] | None = None,
     ) -> Result[Move]:
         """Do as `solve` does, with the tables that earlier positions of this game have left."""
-        budget = Budget(time)
-        if has_chance(position):
-            with self._expectation(position, budget, depth) as expectation:
-                expectation.find(on_depth)
-                return expectation.result(all_moves)
-        while True:
-            with self._analysis(position, budget, depth) as analysis:
-                if on_depth:
-                    analysis.on_depth = partial(_report, analysis, weak, on_depth)
-                bounds = analysis.bounds
-                legal = list(position.moves()) if all_moves and not bounds.finished else []
+        with self._turns:
+            budget = Budget(time)
+            if has_chance(position):
+                with self._expectation(position, budget, depth) as expectation:
+                    expectation.find(on_depth)
+                    return expectation.result(all_moves)
+            while True:
+                with self._analysis(position, budget, depth) as analysis:
+                    if on_depth:
+                        analysis.on_depth = partial(_report, analysis, weak, on_depth)
+                    bounds = analysis.bounds
+                    legal = list(position.moves()) if all_moves and not bounds.finished else []
 
-                # These lists grow an item at a time, so that a limit leaves what was found.
-                options: list[MoveBounds[Move]] = []
-                line: list[Move] = []
-                try:
-                    for option in bounds.after(legal):
-                        options.append(option)
-                        budget.check_time()
-                    if analysis.find_outcome() and not weak:
-                        analysis.refine([bounds])
-                        if bounds.meets(Goal.SCORE):
-                            line.extend(analysis.prover.line(bounds, budget))
-                    analysis.prove_moves(options, weak)
-                except LimitError as error:
-                    analysis.stopped_by = analysis.stopped_by or error.limit
+                    # These lists grow an item at a time, so that a limit leaves what was found.
+                    options: list[MoveBounds[Move]] = []
+                    line: list[Move] = []
+                    try:
+                        for option in bounds.after(legal):
+                            options.append(option)
+                            budget.check_time()
+                        if analysis.find_outcome() and not weak:
+                            analysis.refine([bounds])
+                            if bounds.meets(Goal.SCORE):
+                                line.extend(analysis.prover.line(bounds, budget))
+                        analysis.prove_moves(options, weak)
+                    except LimitError as error:
+                        analysis.stopped_by = analysis.stopped_by or error.limit
 
-                moves = _move_results(bounds, legal, options, weak) if all_moves else None
-                return analysis.result(weak, line, moves)
+                    moves = _move_results(bounds, legal, options, weak) if all_moves else None
+                    return analysis.result(weak, line, moves)
 
     @contextmanager
     def _expectation(

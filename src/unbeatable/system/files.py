@@ -38,7 +38,7 @@ def python_source(path: Path) -> bytes:
 def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
     """The one of these formats that a file's suffix names."""
     suffix = Path(path).suffix.lower().removeprefix(".")
-    if not suffix and _is_stream(Path(path)):
+    if not suffix and is_stream(Path(path)):
         suffix = "txt"
     if (found := _OTHER_SUFFIXES.get(suffix, suffix)) not in formats:
         suffixes = listed([".txt" if each == "text" else f".{each}" for each in formats], last="or")
@@ -46,7 +46,7 @@ def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
     return found
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """Whether a path is a pipe or a device, which can't be replaced."""
     is_special = os.path.exists(path) and not (path.is_file() or path.is_dir())
     return is_special or str(path).startswith(_STREAMS)
@@ -66,7 +66,7 @@ def check_writable(path: str | os.PathLike[str]) -> None:
     check_folder(path)
     import tempfile  # Few commands need it.
 
-    if not _is_stream(Path(path)):
+    if not is_stream(Path(path)):
         target = Path(os.path.realpath(path))
         try:
             tempfile.TemporaryFile(dir=target.parent).close()
@@ -80,7 +80,7 @@ def write_whole(path: str | os.PathLike[str], text: str) -> None:
     """Write beside the file and then rename, so that a failure leaves what was there before."""
     check_folder(path)
     data, named = text.encode("utf-8", "replace"), Path(path)
-    if _is_stream(named):
+    if is_stream(named):
         with named.open("ab") as stream:
             stream.write(data)
         return

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from threading import Event, Thread
+from threading import Event, RLock, Thread
 from typing import TypeVar
 
 Answer = TypeVar("Answer")
@@ -15,6 +15,22 @@ _YOUNG_ONLY = (10_000, 1 << 30, 1 << 30)
 
 class NoThreadsError(OSError):
     """The system starts no thread: it has none, as in a browser, or it is at its limit."""
+
+
+class Turns:
+    """A lock that lets one thread at a time use an object. A copy of that object gets a new one."""
+
+    def __init__(self) -> None:
+        self._lock = RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Turns, ()
 
 
 def run_beside(

@@ -16,6 +16,7 @@ from unbeatable.core.game import Game, Move, Player
 from unbeatable.core.rank import WIDEST_MARGIN
 from unbeatable.solver.solver import OpeningSolver, Solver, evaluate
 from unbeatable.system.files import format_of, write_whole
+from unbeatable.system.outputs import Kind, check_output
 from unbeatable.trees.as_dot import as_dot
 from unbeatable.trees.as_json import NodeRecord, as_json, records
 from unbeatable.trees.as_svg import as_svg
@@ -88,8 +89,13 @@ class Tree(Generic[Move]):
             return write(self._trace, self.sentences)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write the file whole or not at all, in the format that its suffix names."""
-        write_whole(path, self.render(format or format_of(path, FORMATS)))
+        """Write the file whole or not at all, in the format that its suffix names.
+
+        It replaces no file but an earlier tree.
+        """
+        text = self.render(format or format_of(path, FORMATS))
+        check_output(path, Kind.TREE)
+        write_whole(path, text)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

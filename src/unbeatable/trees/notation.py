@@ -7,7 +7,7 @@ from typing import Any
 
 from unbeatable.core.errors import InputError
 from unbeatable.trees.grow import MAX_DEPTH, MAX_NODES
-from unbeatable.trees.numbers import TOO_BIG, TOO_DEEP, malformed
+from unbeatable.trees.numbers import CHANCE_WORDS, TOO_BIG, TOO_DEEP, malformed
 from unbeatable.words import quoted
 
 MAX_TEXT = 1_000_000
@@ -23,7 +23,7 @@ _TOKEN = re.compile(
 )
 _IN_QUOTES = re.compile(r"""(?s)\A(\s*(?:\w+ *= *)?)(['"]+)(\s*[\[({].*)\2[;\s]*\Z""")
 _LOOK_ALIKES = str.maketrans("−–，；（）［］“”‘’", "--,;()[]\"\"''") | {ord("→"): "->"}
-_CALL = re.compile(r"(?i)\b(max|min)\(")
+_CALL = re.compile(rf"(?i)\b(max|min|{CHANCE_WORDS})\(")
 _OUTLINE = re.compile(r"(?m)^ *[*│├└]|^[-\w ()]*[A-Za-z)]:?\n[- \t]+[A-Za-z]")
 _PADDED_GROUP = re.compile(r"(?<![\w.])[0-9]{1,3}[, ]0[0-9]{2}\b")
 _GROUP = re.compile(r"(?<![\w.])[0-9]{1,3},[0-9]{3}\b")
@@ -97,7 +97,7 @@ class _Parser:
             return items
         if all(len(row) == 2 and isinstance(row[0], str) for row in rows):
             return rows
-        if all(isinstance(item, list) and item and isinstance(item[0], tuple) for item in items):
+        if all(_begins_with_an_edge(item) for item in items):
             return [pair for item in items for pair in item]
         stray = items[len(items) > 1 and isinstance(items[0], list | tuple)]
         shown = "[" if isinstance(stray, list | tuple | dict) else str(stray)
@@ -176,13 +176,19 @@ class _Parser:
             raise self._fault("a bracket has both named entries and plain items")
         self._at += 1
         self._opened.pop()
-        return self._as_dict(entries) if entries else _items_of(rows, opening)
+        return self._as_dict(entries) if entries else _items_of(rows, opening, self._opened)
 
 
-def _items_of(rows: list[list[Any]], opening: str) -> Any:
+def _begins_with_an_edge(item: Any) -> bool:
+    first = item[0] if isinstance(item, list) and item else None
+    return isinstance(first, tuple) and isinstance(first[0], str)
+
+
+def _items_of(rows: list[list[Any]], opening: str, around: list[str]) -> Any:
     """`[1 2; 3 4]` has two rows, as in MATLAB, but `[1; 2]` has just two numbers.
 
-    Round brackets make a tuple only where that means something: with a name or a probability.
+    Round brackets make a tuple only where that means something: with a name or a probability,
+    or inside square ones. `around` has the brackets that will close the outer ones.
     """
     rows = [row for row in rows if row]
     if len(rows) > 1 and any(len(row) > 1 for row in rows):
@@ -190,4 +196,5 @@ def _items_of(rows: list[list[Any]], opening: str) -> Any:
     items = [item for row in rows for item in row]
     is_pair = opening == "(" and len(items) == 2
     may_be_odds = is_pair and isinstance(items[0], int | float) and abs(items[0]) <= 1
+    may_be_odds |= is_pair and around[-1:] == ["]"]
     return tuple(items) if may_be_odds or (is_pair and isinstance(items[0], str)) else items

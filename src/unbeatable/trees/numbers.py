@@ -7,9 +7,10 @@ In any of them, a list of `(probability, branch)` tuples is a chance node.
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import inf, isclose, log, prod
+from math import inf, isclose, isqrt, log, prod
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -26,7 +27,12 @@ TOO_DEEP = f"a tree may have {MAX_DEPTH} levels under its root, and this one is 
 TOO_BIG = f"a tree may have {MAX_NODES:,} nodes, and this one has more; explain a branch at a time"
 
 _AS_CHANCE = "a chance node is written as [(0.25, 3), (0.75, [2, 4])]"
-_ROLE = re.compile(r"(max|min|chance)[ _]?\d*", re.IGNORECASE)
+_ROLE = re.compile(r"(max|min)[ _]?\d*", re.IGNORECASE)
+CHANCE_WORDS = (
+    "chance|exp|expect|expected|expectation|expecti|expectimax|ev|avg|average|mean|rand|random|"
+    "nature|dice|die|roll|coin|prob|lottery"
+)
+_CHANCE = re.compile(rf"({CHANCE_WORDS})[ _]?(node)?[ _]?\d*", re.IGNORECASE)
 _NAME_KEYS, _ROLE_KEYS = ("name", "id", "label"), ("type", "player", "role", "turn")
 _ODDS_KEYS = "probability", "prob", "p"
 
@@ -45,6 +51,8 @@ class Branch:
     name: str | None = None
     role: Player | None = None
     """Who moves here, if the tree says. Otherwise the levels alternate."""
+    is_a_pair: bool = False
+    """Whether it was written as a tuple in a list, as a branch with its probability is."""
 
     def as_lists(self) -> Any:
         lists = [child.as_lists() for child in self.children]
@@ -88,30 +96,71 @@ def _is_flat(tree: Any) -> bool:
 
 
 def notice_about(tree: Any, branching: int | Sequence[int] | None) -> str:
-    """Words for how a sound tree may differ from the one that was meant; or none."""
-    if _is_flat(tree) and not branching:
-        return "This is one level. For the leaves of a deeper tree, give --branching, such as 2."
-    nodes = [branch_of(tree, branching)]
-    for node in nodes:
-        nodes += node.children
-    has_chance = any(node.odds for node in nodes)
-    for node in nodes:
-        if node.children[1:] and not node.odds and all(len(c.children) == 2 for c in node.children):
-            for column in zip(*(child.children for child in node.children), strict=True):
-                if min(values := [each.value or 0 for each in column]) > 0 and (
-                    isclose(sum(values), 1)
-                    or sum(values) == 100
-                    or (has_chance and min(values) < 1)
-                ):
-                    numbers = listed(list(map(str, values)), 5, "and")
-                    return f"{numbers} were taken for leaves; {_AS_CHANCE}."
-    return ""
+    """Say that a flat list was read as one level, as it is if its length allows no other tree."""
+    if not _is_flat(tree) or branching or len(tree) < 5:
+        return ""
+    return f"This is one level, since {len(tree):,} leaves can't fill a deeper tree."
+
+
+def _refuse_bare_leaves(count: int) -> None:
+    """Refuse a flat list that could as well be the leaves of a deeper, full tree."""
+    if width := next((each for each in range(2, isqrt(count) + 1) if count % each == 0), None):
+        is_uniform = width ** round(log(count, width)) == count
+        deeper = width if is_uniform else f"{width},{count // width}"
+        raise InputError(
+            f"these {count:,} numbers may be the leaves of a deeper tree, or one level; give "
+            f"--branching {deeper} or the like for the first, or --branching {count} for the second"
+        )
+
+
+def _refuse_hidden_chance(root: Branch) -> None:
+    """Refuse a tree in which a word, or some of the leaves, may be meant as chance."""
+    levels = [[root]]
+    while children := [child for node in levels[-1] for child in node.children]:
+        levels.append(children)
+    inner = [node for level in levels for node in level if node.children]
+    names = Counter(node.name for node in inner if node.name and not (node.role or node.odds))
+    has_roles = any(_ROLE.fullmatch(node.name or "") for node in inner)
+    for name, count in names.items():
+        if _CHANCE.fullmatch(name) or (has_roles and count > 1):
+            raise InputError(
+                f"node {quoted(name)} may be chance, but has no probabilities; {_AS_CHANCE}. "
+                "If a player moves there, call it max or min"
+            )
+    has_chance = any(node.odds for node in inner)
+    for level in levels:
+        columns = {node: _columns_of(node) for node in level if node.children}
+        # Whole numbers add up to 100 by accident, but seldom under each of several nodes.
+        are_percentages = len(columns) > 1 and all(100 in map(sum, c) for c in columns.values())
+        for node, column in ((one, each) for one in columns for each in columns[one]):
+            is_marked = are_percentages or all(child.is_a_pair for child in node.children)
+            if (
+                isclose(sum(column), 1)
+                or (sum(column) == 100 and is_marked)
+                or (has_chance and min(column) < 1)
+            ):
+                raise InputError(
+                    f"{listed(list(map(str, column)), 5, 'and')} may be probabilities or leaves; "
+                    f"{_AS_CHANCE}. If they are leaves, say who moves above them, as in "
+                    "max([3, 5], [2, 9]), or give all the leaves with --branching"
+                )
+
+
+def _columns_of(node: Branch) -> list[list[float]]:
+    """If a node's children are all pairs, list their firsts or seconds where all are above 0."""
+    pairs = [child.children for child in node.children]
+    if node.odds or node.role or len(pairs) < 2 or any(len(pair) != 2 for pair in pairs):
+        return []
+    columns = ([leaf.value or 0 for leaf in column] for column in zip(*pairs, strict=True))
+    return [column for column in columns if min(column) > 0]
 
 
 def branch_of(tree: Any, branching: int | Sequence[int] | None = None) -> Branch:
     """The root of a tree in any of the forms, or `InputError` if it is no tree."""
     if branching is not None:
         tree = _nested(tree, branching)
+    elif _is_flat(tree) and len(tree) < MAX_NODES:
+        _refuse_bare_leaves(len(tree))
     roles: dict[str, Player] = {}
     if _is_list(tree) and tree and all(_is_pair(each) and _is_name(each[0]) for each in tree):
         tree, roles = _from_edges(tree)
@@ -122,6 +171,8 @@ def branch_of(tree: Any, branching: int | Sequence[int] | None = None) -> Branch
         root = _Builder({}, roles, is_named).branch(tree, ())
     if not root.children:
         raise malformed("the tree is only one number")
+    if branching is None:
+        _refuse_hidden_chance(root)
     return root
 
 
@@ -226,6 +277,8 @@ class _Builder:
             odds = _odds_in(tree, where)
             parts = [each[1] for each in tree] if odds else tree
             children = [self.branch(each, (*place, at)) for at, each in enumerate(parts)]
+            if isinstance(tree, list) and all(isinstance(each, tuple) for each in parts):
+                children = [replace(child, is_a_pair=True) for child in children]
             return self._inner(children, odds, name)
         if _is_list(tree):
             raise malformed(f"{where} is empty, but every branch must end in a number")
@@ -236,8 +289,6 @@ class _Builder:
     def _inner(self, children: list[Branch], odds: tuple[float, ...], name: str | None) -> Branch:
         """A node with children. A name such as `min` also says who moves there."""
         kind = found[1].upper() if (found := _ROLE.fullmatch(name or "")) else ""
-        if kind == "CHANCE" and not odds:
-            raise InputError(f"node {quoted(name or '')} has no probabilities; {_AS_CHANCE}")
         role = self._roles.get(name or "", Player.__members__.get(kind))
         return Branch(None, tuple(children), odds, name, role)
 

@@ -1,7 +1,7 @@
 """The formats in which audits are written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from unbeatable.audits.findings import Audit
 from unbeatable.audits.reports import as_data, as_text, gradebooks
@@ -33,13 +33,17 @@ def render(audits: Sequence[Audit], form: str, is_class: bool) -> str:
 
 def pages(audits: Sequence[Audit]) -> dict[str, str]:
     """A page for each student, by the name of its file."""
-    found: dict[str, str] = {}
+    named = zip(page_names(audit.submission for audit in audits), audits, strict=True)
+    return {name: render([audit], "html", is_class=False) for name, audit in named}
+
+
+def page_names(submissions: Iterable[str]) -> Iterator[str]:
+    """Yield the name of each submission's page. No two are the same, even but for their case."""
     taken: set[str] = set()
-    for audit in audits:
-        plain = re.sub(r"[^\w ,.()-]+", "_", audit.submission)
+    for submission in submissions:
+        plain = re.sub(r"[^\w ,.()-]+", "_", submission)
         stem = name = plain.encode()[:_LONGEST_NAME].decode(errors="ignore").strip(" .") or "bot"
         while name.lower() in taken:
             name = f"{stem}-{len(taken)}" if name == stem else f"{name}_"
         taken.add(name.lower())
-        found[f"{name}.html"] = render([audit], "html", is_class=False)
-    return found
+        yield f"{name}.html"

@@ -7,7 +7,7 @@ from typing import Self
 import chess
 from chess import KING, PAWN, Board, Move
 
-from unbeatable.core.game import Game, Player
+from unbeatable.core.game import Game, Player, check_move
 from unbeatable.draw.view import Cell, View
 from unbeatable.games.chess import notation, tactics
 from unbeatable.games.chess.evaluation import PIECE_SQUARE, evaluate_board, piece_square_sum
@@ -56,6 +56,8 @@ class Chess(Game[Move]):
         return list(self._board.generate_legal_moves())
 
     def play(self, move: Move, /) -> Self:
+        if not self._board.is_legal(move):
+            check_move(self, move)
         board = self._board.copy(stack=False)
         board.push(move)
         earlier = (*self._earlier, self._placement) if board.halfmove_clock else ()

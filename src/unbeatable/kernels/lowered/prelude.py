@@ -274,7 +274,7 @@ def issuperset(items: Value, other: Value) -> Value:
     return items >= convert(other, FROZENSET)
 
 
-class Rules:
+class Entries:
     """The calls that a search makes of a game, in the order of `layout.METHODS`."""
 
     def moves(self: Value, _: Value) -> Value:

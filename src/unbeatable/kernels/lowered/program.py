@@ -15,7 +15,7 @@ from unbeatable.core.game import Game
 from unbeatable.core.source import source_of
 from unbeatable.kernels.lowered.classes import classes_of, fault_of
 from unbeatable.kernels.lowered.layout import METHODS, NotCompiledError, Place, Words, immediate
-from unbeatable.kernels.lowered.prelude import Rules
+from unbeatable.kernels.lowered.prelude import Entries
 from unbeatable.kernels.lowered.statements import Lowering
 
 _IMPORTS = """\
@@ -47,7 +47,7 @@ class LoweredGame:
         entry = ["@kernel(words(5))", "def rules(heap, which, position, move, _):"]
         for number, name in enumerate(METHODS):
             with self._noting_a_refusal():
-                call = f"{self.name_of(getattr(Rules, name), type(start))}(heap, position, move)"
+                call = f"{self.name_of(getattr(Entries, name), type(start))}(heap, position, move)"
                 entry += [f"    if which == {number}:", f"        return {call}"]
         self.source = "\n\n".join([*self._texts, "\n".join([*entry, "    return position\n"])])
 

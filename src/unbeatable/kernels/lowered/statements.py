@@ -30,7 +30,9 @@ from unbeatable.kernels.lowered.layout import (
 _INLINED_LINES = 40
 
 
-class Program(Context, Protocol):
+class Whole(Context, Protocol):
+    """What the statements of a function need from the program, beyond its `Context`."""
+
     refusals: dict[Place | None, str]
     places: list[Place] | None
 
@@ -40,14 +42,14 @@ class Program(Context, Protocol):
 class Lowering(Calls):
     """Lowers one function. With an `owner`, it is a method that is called on just that class."""
 
-    program: Program
+    program: Whole
     name: str
     _captured: list[str]
     """The variables of the outermost function that its inner functions read."""
 
     def __init__(
         self,
-        program: Program,
+        program: Whole,
         function: FunctionType,
         node: Definition,
         owner: type | None = None,

@@ -1,0 +1,80 @@
+"""Decides whether an output may replace the file that has its name.
+
+It may replace only an earlier output of its own kind, which is known by how the file begins.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from enum import Enum
+from pathlib import Path
+
+from unbeatable.core.errors import InputError
+from unbeatable.system.files import check_writable, is_stream
+
+_ENOUGH_BYTES = 100_000
+_SVG_TITLE = r"<svg xmlns=[^>]*>\n<title>"
+_TREE_TITLE = "(Position |A tree of numbers)"
+_MATCH_TITLE = r".* \(A\) against .* \(B\): "
+_PAGE = r"<!doctype html>(?s:.{0,400})<title>Audit of "
+_VERDICT = r"(?s:.{0,999})\s(is\s+(unbeatable|beatable|faulty|unproven)|could\s+not\s+be)\b"
+
+
+class Kind(Enum):
+    """The kinds of file that we write, with words for each. The first that fits a file counts."""
+
+    BOOK = "a book or another database", "SQLite format 3\0|.?7zXZ\0"
+    STRATEGY = "a strategy", r'\{\s*"format": "unbeatable strategy"'
+    TREE = (
+        "a drawn tree",
+        rf"{_TREE_TITLE}.*\n\n.*\b0\.0\b|{_SVG_TITLE}{_TREE_TITLE}|digraph tree \{{\n  graph \[ord"
+        r'|\{"game": .*, "saved": \d+, "sentences": ',
+    )
+    MATCH = (
+        "the report of a match",
+        rf'({_SVG_TITLE}|With best play .*\n)?{_MATCH_TITLE}|\{{"game": .*, "opening": \d',
+    )
+    MARKS = (
+        "a file of marks",
+        rf'bot +result |{_PAGE}[\d,]+ bots<|(?s:.*)\bMark: [\d.]+ out of |\{{\n  "output": '
+        r'|\{"bot": .*("points": \d|\n.)'
+        "|bot,submission,|Student,ID,|Identifier,Full name,|student,student_id,",
+    )
+    AUDIT = "the report of an audit", rf'{_PAGE}|\{{"bot": |{_VERDICT}'
+
+    def __init__(self, words: str, beginning: str) -> None:
+        self.words, self.beginning = words, beginning
+
+
+def kind_of(path: str | os.PathLike[str]) -> Kind | None:
+    with Path(path).open("rb") as stream:
+        text = stream.read(_ENOUGH_BYTES).decode("utf-8-sig", "replace")
+    return next((kind for kind in Kind if re.match(kind.beginning, text)), None)
+
+
+def check_output(
+    path: str | os.PathLike[str], kind: Kind, inputs: Iterable[str | None] = (), force: bool = False
+) -> None:
+    """Refuse an output that can't be written, or that would replace something of the user's.
+
+    `inputs` are the files and folders that the command reads. `force` is the audit's option.
+    """
+    check_writable(path)
+    if is_stream(Path(path)):
+        return
+    real, others = Path(os.path.realpath(path)), [Path(os.path.realpath(n)) for n in inputs if n]
+    exists = real.exists()
+    for other in others:
+        if other == real or (exists and os.path.exists(other) and real.samefile(other)):
+            raise InputError(f"{path} is an input of this command; give the output another name")
+    if not exists or not real.stat().st_size:
+        return
+    found, audits = kind_of(real), (Kind.MARKS, Kind.AUDIT)
+    if found is None and kind in audits and any(other in real.parents for other in others):
+        raise InputError(f"{path} is among the submissions; give the output another name")
+    if kind in audits and found in (None, *audits):
+        if not (force or kind is found is Kind.AUDIT):
+            raise InputError(f"{path} exists; give --force to replace it, or choose another name")
+    elif found is not kind:
+        what = f"is {found.words}" if found else f"exists, and is not {kind.words}"
+        raise InputError(f"{path} {what}; give the output another name, or delete that file first")
