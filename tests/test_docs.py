@@ -16,7 +16,7 @@ from tests.audits.games import python
 from tests.audits.samples import FAST_CS50, OWN_CLASSES
 from tests.support import PROJECT
 
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 @pytest.fixture(autouse=True)

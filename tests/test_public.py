@@ -1,4 +1,4 @@
-"""What a program may rely on. A later release may add a line to public.txt, and change none."""
+"""What a program may rely on. A change to a line of public.txt needs a step in the changelog."""
 
 import inspect
 import re

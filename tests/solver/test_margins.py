@@ -9,6 +9,7 @@ from tests.graphs import judge_all, move_value
 from tests.support import PROJECT, SAMPLES, json_lines, outcome_name
 from unbeatable import Engine, Game, Player, explain, load_game, solve
 from unbeatable.core.margins import may_have_margins
+from unbeatable.core.result import best_move_of
 from unbeatable.solver import compiling
 from unbeatable.solver.compiling import load, lower
 
@@ -98,7 +99,8 @@ def test_the_outcome_alone_needs_no_proof_about_margins():
 @pytest.mark.usefixtures("_unsampled")
 def test_a_distance_is_not_claimed_before_a_margin_is_ruled_out():
     result = solve(load_game(BANK), depth=1, all_moves=True)
-    assert (result.outcome, result.plies) == ("win", None)
+    assert (result.outcome, result.plies, result.stopped_by) == ("win", None, "depth")
+    assert best_move_of(result) == "Best move so far: cash."
 
 
 def test_a_range_of_scores_may_show_a_margin_first():

@@ -196,7 +196,10 @@ def best_move_of(result: Result[Any]) -> str:
     """The sentence that names a result's best move; empty once the game is over."""
     if not result.line:
         return ""
-    heading = "Best move" if result.exact else "Best move so far"
+    # A limit may come between the outcome and the margin or the distance.
+    is_open = result.outcome in (Outcome.WIN, Outcome.LOSS) and result.plies is None
+    is_cut_short = is_open and result.score is None and result.stopped_by is not None
+    heading = "Best move" if result.exact and not is_cut_short else "Best move so far"
     return f"{heading}: {result.position.label(result.line[0])}."
 
 

@@ -167,6 +167,7 @@ class Analysis(Generic[Move]):
         if value.outcome is Outcome.UNKNOWN:
             depth, score, line, _ = self.estimate
             score += 0.0  # This turns -0.0 into 0.0.
+        is_held_back = self.depth and bounds.is_provisional and bounds.low != DRAW and not weak
         return Result(
             position=self.position,
             outcome=value.outcome,
@@ -175,7 +176,7 @@ class Analysis(Generic[Move]):
             line=tuple(line or ([] if bounds.finished else [bounds.move])),
             moves=moves,
             depth=depth,
-            stopped_by=self.stopped_by,
+            stopped_by=self.stopped_by or ("depth" if is_held_back else None),
             nodes=self.budget.nodes,
             seconds=self.budget.seconds,
             backend="compiled" if self.prover.is_compiled else "python",
