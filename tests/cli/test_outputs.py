@@ -61,6 +61,13 @@ def test_each_format_of_an_output_is_known_again(kind, command, suffixes, cli):
         assert kind_of(name) is kind, name
 
 
+def test_a_report_is_told_from_an_essay_about_one(cli):
+    cli("audit", PROJECT / "examples/hasty_bot.py", "--side", "O", "-o", "report.txt")
+    assert kind_of("report.txt") is Kind.AUDIT
+    Path("essay.txt").write_text("Lab report\nI show that minimax is unbeatable.\n")
+    assert "--force" in cli("audit", "class/ann.py", "-o", "essay.txt").err
+
+
 def test_the_saved_output_of_solve_is_no_tree(cli):
     Path("saved.txt").write_text(cli("solve").out, "utf-8")
     assert "is not a drawn tree" in cli("explain", "-o", "saved.txt").err

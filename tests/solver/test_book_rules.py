@@ -1,8 +1,10 @@
 """A book knows the rules that it was made under, and never loses an entry."""
 
+import os
 import re
 import shutil
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from random import Random
@@ -192,8 +194,77 @@ def test_two_classes_that_one_function_makes_have_other_rules(tmp_path):
     variant = type(load_game(f"{tmp_path}/closure_super.py:Heaps")).moves.__globals__["variant"]
     Book(tmp_path / "book.db", variant(3), writes=True)
     assert Book(tmp_path / "book.db", variant(3)).is_signed
-    with pytest.raises(InputError, match="its settings"):
+    with pytest.raises(InputError, match="the value of most"):
         Book(tmp_path / "book.db", variant(2))
+
+
+SCRIPT = """
+import argparse, configparser, json, os, pathlib, time
+from dataclasses import dataclass, replace
+{}
+from unbeatable import Game, InputError, solve
+
+@dataclass(frozen=True)
+class Sticks(Game):
+    left: int = 8
+    seen = {{}}
+
+    def moves(self):
+        self.seen[self.left] = True
+        print(end="", flush=BEGAN > 0)
+        return range(1, min({}, self.left) + 1)
+
+    def play(self, take):
+        return replace(self, left=self.left - take, turn=self.turn.other)
+
+    def outcome(self):
+        return None if self.left else self.turn.other
+
+if __name__ == "__main__":
+    with open("history.txt", "a+") as history, open("history.txt") as again:
+        history.write(again.read() + "x")
+    try:
+        print(*(solve(Sticks(), book="book.db", threads=1).outcome for _ in range(2)))
+    except InputError as error:
+        print(error)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("setting", "use"),
+    [
+        ("class Config:\n    most = int(os.environ['MOST'])", "Config.most"),
+        (
+            "given = argparse.Namespace(most=int(pathlib.Path('most.txt').read_text()))",
+            "given.most",
+        ),
+        ("ini = configparser.ConfigParser(); ini.read('most.ini')", "ini.getint('a', 'most')"),
+        ("", "int(os.environ['MOST'])"),
+    ],
+)
+def test_a_script_resumes_its_book_until_a_setting_changes(setting, use, tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT.format(f"BEGAN = time.time()\n{setting}", use))
+
+    def run(most):
+        (tmp_path / "most.txt").write_text(most)
+        (tmp_path / "most.ini").write_text(f"[a]\nmost = {most}")
+        options = {"cwd": tmp_path, "env": os.environ | {"MOST": most}, "text": True}
+        return subprocess.check_output([sys.executable, "script.py"], **options)
+
+    assert run("2") == run("2") == "win win\n"
+    assert "the rules of Sticks have changed" in run("3")
+
+
+def test_a_project_may_be_moved_whole(tmp_path):
+    (games := tmp_path / "here/games").mkdir(parents=True)
+    (games.parent / "prize.txt").write_text("1")
+    file = "__import__('pathlib').Path(__file__).parents[1] / 'prize.txt'"
+    table = f"(1, 1, int(({file}).read_text()))"
+    (games / "prize.py").write_text((GAMES / "prize.py").read_text().replace("(1, -1, 1)", table))
+    Book(tmp_path / "book.db", load_game(str(games / "prize.py")), writes=True)
+    games.parent.rename(tmp_path / "there")
+    assert Book(tmp_path / "book.db", load_game(str(tmp_path / "there/games/prize.py"))).is_signed
 
 
 def test_a_file_that_was_saved_after_it_was_loaded_signs_no_book(tmp_path):

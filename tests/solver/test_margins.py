@@ -177,9 +177,10 @@ def test_the_source_may_show_that_there_is_no_margin(code, is_in_doubt, tmp_path
     assert may_have_margins(load_game(str(file))) is is_in_doubt
 
 
-def test_another_class_that_play_returns_counts_too(tmp_path):
-    text = OUTCOME.format("return None").replace("replace(self, left=", "Ending(left=")
-    text += "\nclass Ending(Pile):\n    def outcome(self):\n        return 9\n"
+@pytest.mark.parametrize("maker", ["Ending", "PHASES[take]"])
+def test_another_class_that_play_returns_counts_too(maker, tmp_path):
+    text = OUTCOME.format("return None").replace("replace(self, left=", f"{maker}(left=")
+    text += "class Ending(Pile):\n    def outcome(self):\n        return 9\nPHASES = {1: Ending}\n"
     (file := tmp_path / "pile.py").write_text(text)
     assert may_have_margins(load_game(f"{file}:Pile"))
 

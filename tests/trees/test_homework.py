@@ -76,6 +76,7 @@ def test_what_a_tree_says_of_its_nodes_is_heeded(text, value):
         "[[(25,4),(75,6)], 1]",
         "[[(0.5,3),(0.5,9)],[(0.5,4),(5,6)]]",
         "[(25,4),(75,6)]",
+        "[[0.33,3],[0.33,6],[0.33,9]]",
         "[[[25,4],[75,6]],[[3,50],[9,50]]]",
         SAMPLES / "trees/chancepairs.txt",
     ],
@@ -99,6 +100,7 @@ def test_leaves_that_add_up_by_accident_can_be_told_from_probabilities(text, val
     [
         SAMPLES / "trees/evenchance.txt",
         "max(avg(2, 9, 10), avg(4, 5, 6))",
+        "{'root': ['ChanceA', 'exp_left'], 'ChanceA': [1, 9], 'exp_left': [3, 4]}",
         "(max (E 2 9 10) (E 4 5 6))",
         "{'root': ['Chance 1', 3], 'Chance 1': [2, 9]}",
     ],

@@ -24,9 +24,7 @@ from unbeatable.core.game import Game
 from unbeatable.core.reads import STAMP, Stamp, reads, stamp_of, watch_reads
 from unbeatable.core.source import CACHED
 
-OWN_FILE, SETTINGS = "(the game's file)", "(its settings)"
-"""Two of the names of the parts. Any other is a file's."""
-
+_OWN_FILE = "(the game's file)"
 _FROM_HERE = "./"
 """What begins the name of a file that was opened from the working folder."""
 _LIBRARIES = tuple(
@@ -60,11 +58,13 @@ class Rules:
         for path, stamp in data.items():
             if stamp_of(path) != stamp:
                 raise _stale(path)
-        constants = names_reached(self._kinds, _trees_of(sources)).constants
-        settings = settings_of(self._kinds, self._always_loaded(sources), constants)
-        settings = settings.replace(repr(str(self._folder))[1:-1], "")
-        names = map(self._name_of, [*sources, *data])
-        return {name: self.digest(name) for name in names} | {SETTINGS: _digest_of(settings)}
+        reached = names_reached(self._kinds, _trees_of(sources))
+        settings = settings_of(self._kinds, self._always_loaded(sources), reached)
+        folder = repr(str(self._folder))[1:-1]
+        return {name: self.digest(name) for name in map(self._name_of, [*sources, *data])} | {
+            f"(the value of {name})": _digest_of(text.replace(folder, ""))
+            for name, text in settings.items()
+        }
 
     def files_read(self) -> set[str]:
         """Name the files that the rules have read so far. They may read more as they run."""
@@ -73,10 +73,10 @@ class Rules:
     def digest(self, name: str) -> str:
         """Digest the file with this name. Comments and layout don't count in a Python file."""
         path = Path(name) if name.startswith(_FROM_HERE) else self._folder / name
-        path = Path(self._file) if name == OWN_FILE else path
+        path = Path(self._file) if name == _OWN_FILE else path
         if not os.path.isfile(path):
             return "absent"
-        if path.suffix == ".py" or name == OWN_FILE:
+        if path.suffix == ".py" or name == _OWN_FILE:
             return _digest_of(ast.dump(_parsed(path.read_bytes())))
         with path.open("rb") as stream:
             return file_digest(stream, "sha256").hexdigest()
@@ -86,8 +86,9 @@ class Rules:
             return _FROM_HERE + Path(path).as_posix()
         real = Path(os.path.realpath(path))
         if str(real) == self._file:
-            return OWN_FILE
-        return (real.relative_to(self._folder) if self._folder in real.parents else real).as_posix()
+            return _OWN_FILE
+        is_on_the_drive = real.drive == self._folder.drive
+        return Path(os.path.relpath(real, self._folder) if is_on_the_drive else real).as_posix()
 
     def _files(self) -> tuple[dict[str, dict[str, Any]], dict[str, Stamp]]:
         """Return the source files with their variables, and the files read with their stamps."""
@@ -100,10 +101,10 @@ class Rules:
                     pending += [] if file in sources else [file]
                     sources.setdefault(file, home)
             reached = names_reached(self._kinds, _trees_of(sources))
-            for (reader, function, path), stamp in list(reads.items()):
-                is_the_games = function == "<module>" or function in reached.all
-                if is_the_games and _real(reader) in sources and self._is_own(path):
-                    data[path] = stamp
+            for (reader, function, line, path), stamp in list(reads.items()):
+                if _real(reader) in sources and self._is_own(path):
+                    is_loading = function == "<module>" and not _is_in_main(reader, line)
+                    data |= {path: stamp} if is_loading or function in reached.all else {}
             # A module that is imported by a computed name shows only as a file that was read.
             modules = {_real(path) for path in data if path.endswith(".py") and stamp_of(path)}
             pending = sorted(modules - sources.keys())
@@ -187,6 +188,15 @@ def _stale(path: str) -> InputError:
     return InputError(
         f"{path} has changed since the game was loaded, so a book can't tell which rules these "
         "are; start the program again"
+    )
+
+
+def _is_in_main(file: str, line: int) -> bool:
+    """Say whether a line is under `if __name__ == "__main__"`, where a script does its own work."""
+    return any(
+        node.lineno <= line <= (node.end_lineno or 0) and "__name__" in ast.unparse(node.test)
+        for node in _parsed(Path(file).read_bytes()).body
+        if isinstance(node, ast.If)
     )
 
 

@@ -7,7 +7,7 @@ forced. This spares most games that proof. It says yes only for the few forms th
 
 import ast
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from types import CodeType, FunctionType
 from typing import Any
@@ -34,33 +34,41 @@ def may_have_margins(position: Game[Any]) -> bool:
         return False
     return not all(
         _gives_small(inspect.getattr_static(kind, "outcome"), kind, [False], 0)
-        for kind in _classes_in_play(type(position))
+        for kind in _classes_in_play(position)
     )
 
 
-def _classes_in_play(start: type) -> list[type]:
-    """List a game's class, and any other that its code names, since `play` might return one."""
-    reached: list[Any] = [start]
-    for thing in reached:
-        if isinstance(thing, type):
-            named = [each for base in thing.__mro__ for each in vars(base).values()]
-        else:
-            names, outer = set(_names_in(thing.__code__)), outer_names(thing)
-            named = [outer[name] for name in (*names, *thing.__code__.co_freevars) if name in outer]
-            modules = [vars(each) for each in named if inspect.ismodule(each)]
-            named += [home[name] for home in modules for name in names if name in home]
-        for each in named:
-            each = each.fget if isinstance(each, property) else each
-            each = (
-                each.__wrapped__ if isinstance(each, CACHED | staticmethod | classmethod) else each
-            )
-            is_code = isinstance(each, FunctionType) or (
-                isinstance(each, type) and Game in each.__mro__
-            )
-            if is_code and is_users_module(str(each.__module__)) and each not in reached:
-                reached.append(each)
+def _classes_in_play(position: Game[Any]) -> list[type]:
+    """List a game's class, and any other that it leads to, since `play` might return one."""
+    start, reached = type(position), dict[int, Any]()
+    pending: list[Any] = [start, *(getattr(position, each.name) for each in fields(position))]
+    for thing in pending:
+        if id(thing) not in reached:
+            reached[id(thing)] = thing
+            pending += _named_by(thing)
+    games = (each for each in reached.values() if isinstance(each, type) and Game in each.__mro__)
     # The contract forbids `play` to return a base class.
-    return [start, *(e for e in reached if isinstance(e, type) and e not in start.__mro__)]
+    return [start, *(kind for kind in games if kind not in start.__mro__)]
+
+
+def _named_by(thing: Any) -> Iterable[Any]:
+    """Return what a container holds, a user's class has as members, or a user's function names."""
+    if isinstance(thing, dict):
+        return thing.values()
+    if isinstance(thing, tuple | list | set | frozenset):
+        return thing
+    if isinstance(thing, property):
+        return [thing.fget]
+    if isinstance(thing, CACHED | staticmethod | classmethod):
+        return [thing.__wrapped__]
+    if not (isinstance(thing, type | FunctionType) and is_users_module(str(thing.__module__))):
+        return ()
+    if isinstance(thing, type):
+        return [each for base in thing.__mro__ for each in vars(base).values()]
+    names, outer = set(_names_in(thing.__code__)), outer_names(thing)
+    named = [outer[name] for name in (*names, *thing.__code__.co_freevars) if name in outer]
+    modules = [vars(each) for each in named if inspect.ismodule(each)]
+    return named + [home[name] for home in modules for name in names if name in home]
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

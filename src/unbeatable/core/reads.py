@@ -23,6 +23,7 @@ class Read(NamedTuple):
     reader: str
     """The source file of the function."""
     function: str
+    line: int
     path: str
     """The name that was opened, which may be relative to the working folder."""
 
@@ -78,5 +79,5 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
     # Code that was sent to a worker has lost the name of its file, but its globals have not.
     while frame and not (file := frame.f_globals.get("__file__") or "").startswith(_PACKAGE):
         if file and frame.f_globals.get("__name__") not in sys.stdlib_module_names:
-            reads[Read(file, frame.f_code.co_name, path)] = stamp
+            reads[Read(file, frame.f_code.co_name, frame.f_lineno, path)] = stamp
         frame = frame.f_back

@@ -32,7 +32,7 @@ _MAYBE_SIDES = re.compile(r"(next|current|active)?(player|mark|colou?r|)|who|pie
 _GAMES = re.compile(r"game(name|type)?|variant|rules")
 _IDS = re.compile(r"(game|puzzle|position|board|row)?(id|no|number|name)|index|row|student|title|")
 _LABELS = re.compile(
-    r"class|label|score|result|winner|won|wins|loser|outcome|value|target|y|(best|next)?move"
+    r"class|label|score|result|winner|won|wins|loser|expected|outcome|value|target|y|(best|next)?move"
 )
 _ONE_MOVE = re.compile(r"(m|mv|move|ply|turn)[0-9]+")
 _LICHESS = {"puzzleid", "themes", "ratingdeviation", "nbplays", "gameurl"}
@@ -246,8 +246,8 @@ class Columns:
             other = attempt(read_with_side, position, text, side_named(row[at], position))
             if isinstance(other, Game) and other != position:
                 raise InputError(
-                    f"the column {quoted(self._title([at]))} holds only sides, and so may say who "
-                    "moves; call it to_move if it does, or else give --side"
+                    f"the column {quoted(self._title([at]))} holds only sides so far, and may say "
+                    "who moves; call it to_move if it does, or label if it does not, or give --side"
                 )
 
 

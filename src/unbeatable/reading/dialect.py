@@ -39,7 +39,10 @@ class Dialect:
 
     def counted_from_one(self, move: str) -> str:
         """Rewrite a move whose cell, or row and column, count from 0. A cell's name stays."""
-        if re.fullmatch("[0-9]{1,3}", move) and int(move) < self.grid.size:
+        if re.fullmatch("[0-9]{1,3}", move):
+            if int(move) >= self.grid.size:
+                last = self.grid.size - 1
+                raise InputError(f"there is no cell {move}; they count from 0 to {last}")
             return self.grid.name(int(move))
         return move if re.search("[A-Za-z]", move) else _each_plus_one(move)
 

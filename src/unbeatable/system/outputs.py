@@ -17,7 +17,10 @@ _SVG_TITLE = r"<svg xmlns=[^>]*>\n<title>"
 _TREE_TITLE = "(Position |A tree of numbers)"
 _MATCH_TITLE = r".* \(A\) against .* \(B\): "
 _PAGE = r"<!doctype html>(?s:.{0,400})<title>Audit of "
-_VERDICT = r"(?s:.{0,999})\s(is\s+(unbeatable|beatable|faulty|unproven)|could\s+not\s+be)\b"
+_VERDICT = (
+    r"(.+\n){0,9}\nAs .+: (unbeatable|beatable|faulty|unproven)\n"
+    r"|(.+\n){0,3}.*\bcould\snot\sbe\s(loaded|audited)\.\n+  "
+)
 
 
 class Kind(Enum):

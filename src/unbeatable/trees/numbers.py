@@ -32,7 +32,9 @@ CHANCE_WORDS = (
     "chance|exp|expect|expected|expectation|expecti|expectimax|ev|avg|average|mean|rand|random|"
     "nature|dice|die|roll|coin|prob|lottery"
 )
-_CHANCE = re.compile(rf"({CHANCE_WORDS})[ _]?(node)?[ _]?\d*", re.IGNORECASE)
+_CHANCE = re.compile(rf"(?i)(chance|expect).*|({CHANCE_WORDS})(node)?([ _-].*|\d*)")
+_ROUNDING = 0.021
+"""Probabilities that are rounded, as three times 0.33 is, may add up to this much less or more."""
 _NAME_KEYS, _ROLE_KEYS = ("name", "id", "label"), ("type", "player", "role", "turn")
 _ODDS_KEYS = "probability", "prob", "p"
 
@@ -135,7 +137,7 @@ def _refuse_hidden_chance(root: Branch) -> None:
         for node, column in ((one, each) for one in columns for each in columns[one]):
             is_marked = are_percentages or all(child.is_a_pair for child in node.children)
             if (
-                isclose(sum(column), 1)
+                (max(column) < 1 and isclose(sum(column), 1, abs_tol=_ROUNDING))
                 or (sum(column) == 100 and is_marked)
                 or (has_chance and min(column) < 1)
             ):
