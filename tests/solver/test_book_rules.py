@@ -241,6 +241,7 @@ if __name__ == "__main__":
         ),
         ("ini = configparser.ConfigParser(); ini.read('most.ini')", "ini.getint('a', 'most')"),
         ("", "int(os.environ['MOST'])"),
+        ("SET = {}\ndef fill(): SET['most'] = int(os.environ['MOST'])\nfill()", "SET['most']"),
     ],
 )
 def test_a_script_resumes_its_book_until_a_setting_changes(setting, use, tmp_path):

@@ -50,7 +50,7 @@ def names_reached(kinds: Sequence[type], trees: Sequence[ast.Module]) -> Reached
             definitions.setdefault(ast.unparse(target), []).append(statement)
 
     pending = [part for kind in kinds for part in kind.__qualname__.split(".")]
-    reached = Reached(set(pending), set(), set(_left_empty(statements)), set())
+    reached, empty = Reached(set(pending), set(), set(), set()), set(_left_empty(statements))
     for node in (node for name in pending for node in definitions.get(name, ())):
         names = {getattr(each, part, "") for each in ast.walk(node) for part in _NAMES} - {None}
         pending += sorted(names - reached.all)
@@ -58,6 +58,10 @@ def names_reached(kinds: Sequence[type], trees: Sequence[ast.Module]) -> Reached
         if isinstance(node, ast.FunctionDef):
             reached.read.update(_globals_in(node))
             reached.changed.update(_changed_in(node))
+            calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
+            reached.changed.update(
+                empty & {ast.unparse(one) for call in calls for one in call.args}
+            )
             if names & {"environ", "getenv"}:
                 values = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
                 reached.variables.update(each for each in values if isinstance(each, str))
@@ -97,7 +101,7 @@ def _changed_in(function: ast.FunctionDef) -> Iterator[str]:
 
 
 def _left_empty(statements: Sequence[ast.stmt]) -> Iterator[str]:
-    """Yield the globals that loading leaves as empty dicts, which can only be caches."""
+    """Yield the globals that loading leaves as empty dicts. One that is passed on is a cache."""
     code = (each for each in statements if not isinstance(each, ast.FunctionDef | ast.ClassDef))
     uses = [each.id for node in code for each in ast.walk(node) if isinstance(each, ast.Name)]
     for statement in statements:

@@ -149,12 +149,16 @@ def _refuse_hidden_chance(root: Branch) -> None:
 
 
 def _columns_of(node: Branch) -> list[list[float]]:
-    """If a node's children are all pairs, list their firsts or seconds where all are above 0."""
-    pairs = [child.children for child in node.children]
-    if node.odds or node.role or len(pairs) < 2 or any(len(pair) != 2 for pair in pairs):
+    """List the runs of leaves under a node that could be probabilities, to judge by their places.
+
+    Those are the firsts or the seconds of its pairs, or else one of its two equally long children.
+    """
+    rows = [[leaf.value or 0 for leaf in child.children] for child in node.children]
+    if node.odds or node.role or len(rows) < 2 or len({*map(len, rows)}) > 1 or len(rows[0]) < 2:
         return []
-    columns = ([leaf.value or 0 for leaf in column] for column in zip(*pairs, strict=True))
-    return [column for column in columns if min(column) > 0]
+    runs = [list(column) for column in zip(*rows, strict=True)] if len(rows[0]) == 2 else []
+    runs += [row for row in rows if len(rows) == 2 and max(row) < 1]
+    return [run for run in runs if min(run) > 0]
 
 
 def branch_of(tree: Any, branching: int | Sequence[int] | None = None) -> Branch:
