@@ -288,6 +288,16 @@ def test_the_book_of_a_game_with_no_file_is_proved_afresh_each_time(tmp_path, mo
         solve(typed("2"), book=tmp_path / "book.db", threads=1)
 
 
+def test_a_book_whose_digests_are_of_another_method_is_proved_and_signed_again(tmp_path):
+    start, book = load_game(str(GAMES / "prize.py")), tmp_path / "book.db"
+    solve(start, book=book, threads=1)
+    with closing(sqlite3.connect(book)) as db, db:
+        db.execute("UPDATE rules SET digest = 'of a later release'")
+    assert not Book(book, start).is_signed
+    assert solve(start, book=book, threads=1).nodes == 0
+    assert Book(book, start).is_signed
+
+
 # Books of the first format.
 
 

@@ -8,13 +8,13 @@ digest of each part of the rules. One that is not may be used only after `sign_b
 import lzma
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from zlib import crc32
 
-from unbeatable.books.rules import Rules
 from unbeatable.core.chance import refuse_chance
 from unbeatable.core.errors import InputError
 from unbeatable.core.fields import write_literal
@@ -25,8 +25,16 @@ from unbeatable.core.reads import reads
 from unbeatable.system.files import MAX_FILE_BYTES, check_folder
 from unbeatable.words import clipped
 
+if TYPE_CHECKING:
+    from unbeatable.books.rules import Rules
+
 VERSION, _BUILT_IN_VERSION = 2, 1
 """The second format only adds the table `rules`, which a built-in game does not need."""
+_METHOD_PART, _METHOD = "(the method)", "1, Python {}.{}".format(*sys.version_info)
+"""Digests from another method or another parser can't be compared, so such a book is unsigned.
+
+Raise the first number with any change to what `rules.py` or `settings.py` give.
+"""
 _APPLICATION = 0x554E4254  # "UNBT", which tells a book from any other SQLite file.
 _SHIPPED = Path(__file__).parent
 
@@ -70,8 +78,13 @@ class Book:
     def __init__(self, path: str | os.PathLike[str], game: Game[Any], writes: bool = False) -> None:
         refuse_chance(game, "a book")
         self.name = os.fspath(path)
-        self._rules = None if is_built_in(game) else Rules(game, self.name)
+        self._rules: Rules | None = None
+        if not is_built_in(game):
+            from unbeatable.books import rules  # A built-in game is spared this import.
+
+            self._rules = rules.Rules(game, self.name)
         self._parts = self._rules.parts() if self._rules and self._rules.are_known else {}
+        self._parts |= {_METHOD_PART: _METHOD} if self._parts else {}
         self._reads_noted = len(reads)
         self._connect(Path(path), writes)
         if writes and not self._ask("SELECT name FROM sqlite_master"):
@@ -88,7 +101,8 @@ class Book:
             raise self._damaged("it names no game")
         _, self._salt, self.max_score = rows[0]
         signature = dict(self._ask("SELECT part, digest FROM rules")) if version > 1 else {}
-        self.is_signed = not self._rules or bool(signature and self._parts)
+        is_comparable = signature.get(_METHOD_PART) == _METHOD and bool(self._parts)
+        self.is_signed = not self._rules or is_comparable
         if self._rules and self.is_signed:
             self._check_signature(self._rules, signature, game.game_name)
 
@@ -96,7 +110,7 @@ class Book:
         for statement in _SCHEMA.split(";"):
             self._ask(statement)
         max_score = WIDEST_MARGIN if may_have_margins(game) else game.max_score
-        self._ask("INSERT INTO game VALUES (?1, ?1, ?2)", game.game_name, max_score)
+        self._ask("INSERT INTO game VALUES (?, ?, ?)", game.game_name, game.game_name, max_score)
         if self._rules:
             self._sign()
         self._ask("COMMIT")
@@ -108,7 +122,7 @@ class Book:
         for part in self._parts.items():
             self._ask("INSERT INTO rules VALUES (?, ?)", *part)
 
-    def _check_signature(self, rules: Rules, signature: dict[str, str], name: str) -> None:
+    def _check_signature(self, rules: "Rules", signature: dict[str, str], name: str) -> None:
         for part in {**signature, **self._parts}:
             if signature.get(part) != (self._parts.get(part) or rules.digest(str(part))):
                 raise InputError(

@@ -64,7 +64,7 @@ def sign_book(book: Book, start: Game[Any], memory: int, threads: int) -> None:
 
     The file is changed in one step at the end, so a refusal or an interrupt leaves it as it was.
     """
-    is_narrow = book.max_score == 1 and may_have_margins(start)
+    is_narrow = book.max_score <= 1 and may_have_margins(start)
     rows = [_allowing_margins(row) for row in book] if is_narrow else list(book)
     try:
         check_book(book, start, memory, threads, None)
