@@ -70,7 +70,7 @@ def gather_python(app, games, has_chess):
         ]
 
     shutil.copytree(SOURCE, app / "unbeatable", ignore=unwanted)
-    for part in "__init__.py", "layout.py":
+    for part in "__init__.py", "classes.py", "layout.py":
         copy(SOURCE / "kernels/lowered" / part, app / "unbeatable/kernels/lowered" / part)
     if has_chess:
         copy(
