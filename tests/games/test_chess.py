@@ -1,5 +1,6 @@
 """Our chess against python-chess's own rules."""
 
+from dataclasses import dataclass
 from random import Random
 
 import chess
@@ -148,3 +149,21 @@ def test_a_kings_move_onto_its_rook_is_not_taken_for_castling():
     position = load_game("chess").read_position("r3k2r/8/8/8/8/8/8/R3K2R w KQkq -")
     moves = map(chess.Move.from_uci, ["e1g1", "e1h1"])
     assert list(map(position.is_legal, moves)) == [True, False]
+
+
+def test_a_search_skips_the_check_of_a_move_but_never_the_play_of_a_subclass():
+    for position, _ in random_games(1):
+        for move in position.moves():
+            assert position._hook_play_legal(move) == position.play(move)
+
+    played = []
+
+    @dataclass(frozen=True)
+    class Watched(type(START)):
+        def play(self, move, /):
+            played.append(move)
+            return super().play(move)
+
+    move = START.moves()[0]
+    assert str(Watched()._hook_play_legal(move)) == str(START.play(move))
+    assert played == [move]

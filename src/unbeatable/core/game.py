@@ -169,6 +169,10 @@ class Game(ABC, Generic[Move]):
 
     # What only some built-in games have. The prefix keeps these names clear of a user's own.
 
+    def _hook_play_legal(self, move: Move) -> Self:
+        """Play a move that a search knows to be legal, in a game whose `play` is slow to check."""
+        return self.play(move)
+
     def _hook_throws(self) -> list[tuple[Move, float]]:
         """The checked outcomes of the throw that is due in an unfinished `ChanceGame`, if any."""
         return []

@@ -6,7 +6,7 @@ Cells are numbered from 0, row by row from the top.
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import dist
 from operator import itemgetter
 from string import ascii_lowercase
@@ -161,8 +161,9 @@ class Lines:
         self._track_slices = [slice(track.start, track.stop, track.step) for track in tracks]
         self._line_slices = [slice(line.start, line.stop, line.step) for line in self.all]
 
+    @lru_cache(64)  # noqa: B019
     def holder(self, cells: str) -> str | None:
-        """The mark that fills a line, if one does."""
+        """Return the mark that fills a line, if any. It is cached, since each `play` asks again."""
         text = " ".join([cells[track] for track in self._track_slices])
         return "X" if "X" * self.k in text else "O" if "O" * self.k in text else None
 

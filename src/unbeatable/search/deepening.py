@@ -103,7 +103,7 @@ class Deepening(Generic[Move]):
         Principal variation search: a move after the first is expected to be worse, so it is tried
         with a null window, and gets the full one only if it beats `alpha`.
         """
-        child = position.play(move)
+        child = position._hook_play_legal(move)
         null_beta = nextafter(alpha, inf)
         for high in (null_beta, beta) if null_window_first and null_beta < beta else (beta,):
             if child.turn == position.turn:

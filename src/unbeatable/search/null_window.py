@@ -167,7 +167,7 @@ class NullWindow(Generic[Move]):
     def _probe(self, position: Game[Move], move: Move, wanted: int, denied: int) -> _Child[Move]:
         """Make a move, and return what the rules and the table say of the new position."""
         self._budget.count()
-        child = position.play(move)
+        child = position._hook_play_legal(move)
         outcome = child.outcome()
         if outcome is not None:
             value = final_rank(child, outcome, self._max_score)

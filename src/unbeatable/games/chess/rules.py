@@ -7,7 +7,7 @@ from typing import Self
 import chess
 from chess import KING, PAWN, Board, Move
 
-from unbeatable.core.game import Game, Player, check_move
+from unbeatable.core.game import Game, Player, check_move, is_built_in
 from unbeatable.draw.view import Cell, View
 from unbeatable.games.chess import notation, tactics
 from unbeatable.games.chess.evaluation import PIECE_SQUARE, evaluate_board, piece_square_sum
@@ -56,8 +56,14 @@ class Chess(Game[Move]):
         return list(self._board.generate_legal_moves())
 
     def play(self, move: Move, /) -> Self:
-        if not self._board.is_legal(move):
+        if not self.is_legal(move):
             check_move(self, move)
+        return self._pushed(move)
+
+    def _hook_play_legal(self, move: Move) -> Self:
+        return self._pushed(move) if is_built_in(self) else self.play(move)
+
+    def _pushed(self, move: Move) -> Self:
         board = self._board.copy(stack=False)
         board.push(move)
         earlier = (*self._earlier, self._placement) if board.halfmove_clock else ()
