@@ -115,7 +115,8 @@ def is_users_file(file: str) -> bool:
 
 def is_users_module(name: str) -> bool:
     """Say whether the module with this name is neither ours nor Python's own."""
-    return name.partition(".")[0] not in {*sys.stdlib_module_names, "unbeatable"}
+    package = name.partition(".")[0]
+    return package != "unbeatable" and package not in sys.stdlib_module_names
 
 
 def message_of(error: BaseException) -> str:

@@ -267,9 +267,9 @@ def check_unfinished(position: Game[Any]) -> None:
 
 
 def check_move(position: Game[Move], move: Move) -> None:
-    """Raise `InputError` unless a move is legal. A built-in `play` calls this when it has a doubt.
+    """Raise `InputError` unless a move is legal. A built-in game's `play` calls this.
 
-    A user's subclass is let be, since its rules may allow what those of its base do not.
+    A user's subclass is not checked, since its rules may allow what those of its base do not.
     """
     if is_built_in(position):
         if position.outcome() is not None:

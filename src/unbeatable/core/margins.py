@@ -22,6 +22,7 @@ from unbeatable.core.source import (
     outer_names,
     own_nodes,
     source_of,
+    super_member,
 )
 
 _DEEPEST = 12
@@ -160,9 +161,7 @@ class _Function:
             case ast.Attribute(ast.Call(function, []), name) if self._constant(function) is super:
                 if not (self._owner and self._myself):
                     return False
-                order: Any = self._owner.__mro__
-                later = order[order.index(self._constant(ast.Name("__class__"))) + 1 :]
-                callee = next((vars(base)[name] for base in later if name in vars(base)), None)
+                callee = super_member(self._owner, self._constant(ast.Name("__class__")), name)
             case ast.Attribute(table, "get") if self._holds_small(table, is_looked_up=True):
                 return all(given[1:])
             case _:

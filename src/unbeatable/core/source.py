@@ -47,6 +47,12 @@ def outer_names(function: FunctionType) -> Mapping[str, Any]:
     return {} if unset else ChainMap(closure, function.__globals__, vars(builtins))
 
 
+def super_member(owner: type, home: Any, name: str) -> object:
+    """Return what `super().name` finds, or None, in a method of `home` that runs on an `owner`."""
+    bases = owner.__mro__[owner.__mro__.index(home) + 1 :]
+    return next((vars(base)[name] for base in bases if name in vars(base)), None)
+
+
 def name_of(node: Definition) -> str:
     return getattr(node, "name", "<lambda>")
 

@@ -144,10 +144,12 @@ def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> list[st
     causes: dict[Place | None, str] = {}
     try:
         with _compiling():
-            program, traced = LoweredGame(start), LoweredGame(start, is_traced=True)
+            program = LoweredGame(start)
         causes = program.refusals
         # Sound rules are compiled untraced, so that a search then finds them in the cache.
         if runs_it and None not in causes and (causes or failures(program)):
+            with _compiling():
+                traced = LoweredGame(start, is_traced=True)
             # A line that was refused fails with no cause of its own, maybe under an earlier line.
             found = failures(traced).items()
             causes = {at: why for at, why in found if why != OTHER or not causes} | causes

@@ -38,7 +38,7 @@ def pages(audits: Sequence[Audit]) -> dict[str, str]:
 
 
 def page_names(submissions: Iterable[str]) -> Iterator[str]:
-    """Yield the name of each submission's page. No two are the same, even but for their case."""
+    """Yield the name of each submission's page. The names differ by more than their case."""
     taken: set[str] = set()
     for submission in submissions:
         plain = re.sub(r"[^\w ,.()-]+", "_", submission)

@@ -13,7 +13,7 @@ from typing import Any
 
 from unbeatable.core.blame import is_users_file, is_users_module
 from unbeatable.core.game import Game
-from unbeatable.core.source import CACHED
+from unbeatable.core.source import CACHED, super_member
 from unbeatable.kernels.lowered import prelude
 from unbeatable.kernels.lowered.builtins import Builtins
 from unbeatable.kernels.lowered.classes import fault_of, field_names
@@ -280,9 +280,7 @@ class Calls(Builtins):
         # Inside a comprehension or a lambda, Python's super() may fail to find the instance.
         if not (self.owner and self.myself) or len(self.scope.maps) > 1:
             raise NotCompiledError("super() is compiled only in the plain body of a method")
-        order: Any = self.owner.__mro__
-        bases = order[order.index(self.outer("__class__")) + 1 :]
-        member = next((vars(base)[name] for base in bases if name in vars(base)), None)
+        member = super_member(self.owner, self.outer("__class__"), name)
         if not isinstance(member, FunctionType | CACHED):
             raise NotCompiledError(f"super().{name} is not a plain method")
         return self._invoke_with(member, [self.myself], node, self.owner)
