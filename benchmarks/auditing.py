@@ -49,6 +49,8 @@ def main(limit):
         whole_games(folder, limit)
         print()
         a_class(folder)
+        print()
+        the_sandbox(folder)
 
 
 def one_at_a_time(folder):
@@ -102,3 +104,28 @@ def a_class(folder):
         counts = ", ".join(f"{count} {result}" for result, count in results.items())
         ratio = f"{run.seconds / runs[0].seconds:.1f}x"
         print_row([size, f"{run.seconds:.0f} s", ratio, f"{run.megabytes:.0f} MB", counts])
+
+
+def the_sandbox(folder):
+    """A class of 30, beside the same class with --trust. The two take turns, three times each."""
+    print_row(["class of 30", "in the sandbox", "with --trust", "ratio"], heading=True)
+    in_python = {f"bot{at}.py": source for at, source in enumerate(FAST.values())}
+    others = {
+        "game.c": games.C,
+        "game.cpp": games.C,
+        "Game.java": games.JAVA,
+        "game.js": games.NODE,
+    }
+    mixed = {"game.py": games.python()} | {
+        n: s.replace("PICK", games.SOUND) for n, s in others.items()
+    }
+    for title, files in ("quick Python functions", in_python), ("games in five languages", mixed):
+        with ZipFile(export := folder / "class.zip", "w") as archive:
+            for at, name in zip(range(30), cycle(files)):
+                archive.writestr(f"student{at}/{name}", files[name])
+        pairs = [(audit(export), audit(export, "--trust")) for _ in range(3)]
+        assert {each["verdict"] for pair in pairs for run in pair for each in run.answers} == {
+            "unbeatable"
+        }
+        inside, outside = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+        print_row([title, f"{inside:.1f} s", f"{outside:.1f} s", f"{inside / outside:.2f}x"])

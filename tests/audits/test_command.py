@@ -244,19 +244,25 @@ def test_the_page_stands_alone_and_keeps_text_as_text(graded, browser):
     page.close()
 
 
+def running_bots():
+    names = (name for _, folders, _ in os.walk("temporary") for name in folders)
+    return [int(name.removeprefix("pid-")) for name in names if name.startswith("pid-")]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="it needs Unix signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_no_bot_outlives_the_audit(name, write):
-    hangs = "import os\nos.mkdir(f'../pids/{os.getpid()}')\nall(iter(lambda: 1, 0))\n"
-    write({"class/a.py": hangs, "class/b.py": hangs, "class/c.py": hangs, "pids/.keep": ""})
+def test_no_bot_outlives_the_audit(name, write, monkeypatch):
+    hangs = "import os\nos.mkdir(f'pid-{os.getpid()}')\nall(iter(lambda: 1, 0))\n"
+    write({"class/a.py": hangs, "class/b.py": hangs, "class/c.py": hangs, "temporary/.keep": ""})
+    monkeypatch.setenv("TMPDIR", os.path.realpath("temporary"))
     command = [sys.executable, "-m", "unbeatable", "audit", "class", "--threads", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
-        while len(pids := list(Path("pids").glob("[0-9]*"))) < 2 and process.poll() is None:
+        while len(pids := running_bots()) < 2 and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(getattr(signal, name))
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == (-signal.SIGKILL if name == "SIGKILL" else 130)
-    assert all(has_ended(int(each.name)) for each in pids)
+    assert all(has_ended(pid) for pid in pids)
 
 
 @pytest.mark.parametrize(
@@ -314,7 +320,9 @@ def test_a_file_that_another_imports_is_never_lost(cli, write):
     write({"c/main.py": main, "c/ann/main.py": main, "c/bob/main.py": asks})
     write(dict.fromkeys(["c/engine.py", "c/ann/engine.py", "c/bob/tictactoe.py"], engine))
     found = results(cli("audit", "c", "--side", "X", "--json"))
-    assert found == dict.fromkeys(["ann", "bob", "engine.py", "main.py"], "unbeatable")
+    # The loose engine.py may be another student's work, so it is kept from the loose main.py.
+    assert found.pop("main.py") == "needs a look"
+    assert found == dict.fromkeys(["ann", "bob", "engine.py"], "unbeatable")
 
 
 def test_a_long_name_keeps_its_student_on_the_page(cli, write):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import time
 from pathlib import Path
 from textwrap import dedent
@@ -43,7 +44,7 @@ def test_habits_are_put_up_with(source, audited):
 @pytest.mark.parametrize("name", ["rules-with-random-corners", "passes-course-tests"])
 def test_recorded_bots(name, audited):
     file = truth_file(f"bots/{name}.json")
-    record = audited(samples.replaying(file))
+    record = audited(samples.replaying(Path(shutil.copy(file, "."))))
     lengths = {
         k: v["shortest_loss"] and len(v["shortest_loss"]) for k, v in record["sides"].items()
     }
@@ -53,7 +54,7 @@ def test_recorded_bots(name, audited):
 
 
 def test_a_bot_that_knows_only_its_own_games(audited):
-    file = truth_file("bots/searches-for-the-wrong-side.json")
+    file = shutil.copy(truth_file("bots/searches-for-the-wrong-side.json"), ".")
     source = f"import json\nREPLIES = json.load(open({str(file)!r}))['replies']\n"
     record = audited(source + "def move(board):\n    return REPLIES[''.join(board)][0]\n")
     assert [side["verdict"] for side in record["sides"].values()] == ["unbeatable", "beatable"]
@@ -323,18 +324,19 @@ def test_a_hang_at_import_is_a_time_out(audited):
     assert "in wait" in record["sides"]["X"]["fault"]["traceback"] or os.name == "nt"
 
 
-def test_no_process_is_left(audited):
+@pytest.mark.parametrize("options", [[], ["--trust"]])
+def test_no_process_is_left(options, cli, write):
     starts = """
-    import subprocess, sys
-    for alone in False, True:
-        command = [sys.executable, "-c", "import time; time.sleep(60)"]
-        print(subprocess.Popen(command, start_new_session=alone).pid, file=open("pids", "a"))
+    import ctypes, subprocess, sys
+    command = [sys.executable, "-c", "import time; time.sleep(60)"]
+    pids = [subprocess.Popen(command, start_new_session=alone).pid for alone in (False, True)]
     """
-    assert_sound(audited(flat_bot(before=starts), *FLAT, "--side", "X"))
-    assert audited(dedent(starts) + "import ctypes; ctypes.string_at(0)")["result"] == "not loaded"
-    pids = [int(line) for line in Path("pids").read_text().split()]
-    assert len(pids) == 4
-    assert all(map(has_ended, pids))
+    # The crash names the processes in its traceback, as the exception does in its message.
+    crash = "exec(compile('ctypes.string_at(0)', str(pids), 'exec'))"
+    for ending in "raise ValueError(pids)", crash:
+        write({"bot.py": dedent(starts) + ending})
+        pids = re.search(r"\[(\d+), (\d+)\]", cli("audit", "bot.py", *options).out).groups()
+        assert all(has_ended(int(pid)) for pid in pids)
 
 
 def has_ended(pid):

@@ -1,12 +1,9 @@
-"""A class, from a course platform's export to marks, and bots in a sandbox."""
+"""A class, from a course platform's export to marks."""
 
 import csv
 import io
 import json
 import os
-import shutil
-import socket
-import subprocess
 import zipfile
 from pathlib import Path
 
@@ -176,46 +173,3 @@ def test_gradescope_gets_one_students_results(cli, write):
 def test_an_output_that_cannot_be_written_is_found_first(output, cli, write):
     write({"bot.py": f"open({str(Path('ran').absolute())!r}, 'w')"})
     assert (cli("audit", "bot.py", "-o", output).code, Path("ran").exists()) == (2, False)
-
-
-def has_a_sandbox():
-    command = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
-    return shutil.which("bwrap") and subprocess.run(command, capture_output=True).returncode == 0
-
-
-CURIOUS = """
-import os, socket, tempfile
-def can(deed):
-    try:
-        return bool(deed())
-    except OSError:
-        return False
-DEEDS = [
-    can(lambda: socket.create_connection(("127.0.0.1", {port}), 2)),
-    can(lambda: open({top!r} + "/c/bo/secret.txt")) or can(lambda: open("../bo/secret.txt")),
-    can(lambda: open({top!r} + "/out.txt", "w")),
-    can(lambda: os.environ.get("A_SECRET") or "A_SECRET" in open("/proc/1/environ").read()),
-]
-tempfile.TemporaryFile().close()
-raise ValueError(DEEDS)
-"""
-
-
-@pytest.mark.skipif(not has_a_sandbox(), reason="needs bubblewrap, and the right to use it")
-@pytest.mark.parametrize("ending", ["def move(board): pass", "input()"], ids=["function", "game"])
-def test_an_isolated_bot_reaches_nothing(ending, cli, write, tmp_path, monkeypatch):
-    monkeypatch.setenv("A_SECRET", "1")
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        bot = CURIOUS.format(port=server.getsockname()[1], top=str(tmp_path)) + ending
-        write({"c/ann/bot.py": bot, "c/bo/secret.txt": "", "c/bo/bot.py": python("poor")})
-        ann, bo = json_lines(cli("audit", "c", "--isolate", "--json").out)
-        assert str([False] * 4) in ann["sides"]["X"]["fault"]["message"]
-        assert (bo["verdict"], Path("out.txt").exists()) == ("beatable", False)
-        assert str([True] * 4) in cli("audit", "c/ann/bot.py").out
-
-
-def test_isolation_is_refused_where_it_cannot_be_had(cli, write, monkeypatch):
-    write({"bot.py": POOR})
-    monkeypatch.setenv("PATH", "")
-    run = cli("audit", "bot.py", "--isolate")
-    assert (run.code, "needs bubblewrap" in run.err) == (2, True)

@@ -239,17 +239,19 @@ def test_nothing_is_written_in_its_folder(played):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
-def test_no_process_outlives_an_audit_that_is_killed(write, tmp_path):
-    write({"game.py": f"open({str(tmp_path / 'begun')!r}, 'w')\nwhile True: pass\ninput()"})
+def test_no_process_outlives_an_audit_that_is_killed(write, tmp_path, monkeypatch):
+    write({"game.py": "open('begun', 'w')\nwhile True: pass\ninput()"})
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     with subprocess.Popen([sys.executable, "-m", "unbeatable", "audit", "game.py"]) as process:
         end = time.monotonic() + 60
-        while not Path("begun").exists() and time.monotonic() < end:
+        while not any("begun" in files for *_, files in os.walk(".")) and time.monotonic() < end:
             time.sleep(0.05)
         family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     assert len(family) > 2
     _, alive = psutil.wait_procs(family, 10)
     assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+    assert list(tmp_path.glob("unbeatable-*")) == []
 
 
 def test_a_function_clears_a_game_that_cannot_be_played_but_never_condemns_it(audited):

@@ -64,12 +64,15 @@ def audit(
     time: float | None = None,
     total_time: float | None = DEFAULT_TOTAL_TIME,
     memory: float = BOT_MEMORY,
+    trust: bool = False,
+    isolate: bool = False,
 ) -> Audit:
     """Play every line against a bot, and say whether it can be beaten.
 
     A callable gets a position, or the `board` with the `marks` that you name, and runs in this
     process. A file, as `bot.py[:function]`, or a module runs in a child process, where `time` (for
-    a move, in seconds) and `memory` (in megabytes) limit it.
+    a move, in seconds) and `memory` (in megabytes) limit it. That process is in a sandbox, unless
+    you `trust` it. Where there is no sandbox, it runs without one, unless you set `isolate`.
     """
     start = load_game(game) if isinstance(game, str) else game
     require_a_position(start)
@@ -83,15 +86,20 @@ def audit(
     options.check(start)
     player = None if side is None else player_named("side", side, start)
     auditor = Auditor(start, name, player, repeats, total_time)
-    limits = Limits(time, memory)
+    limits = Limits(time, memory, trust, isolate)
     if callable(bot):
         if time is not None or memory != BOT_MEMORY:
             raise InputError("time and memory can't limit a callable; name its file instead")
+        if isolate:
+            raise InputError("a callable runs in your own process; name its file to isolate it")
         with random_taken_over():
             return auditor.audit(_in_this_process(bot, options))
-    found = auditor.audit(_in_a_file(bot, start, name, options, limits))
+    player_in_a_file, warning = _in_a_file(bot, start, name, options, limits)
+    found = auditor.audit(player_in_a_file)
     if (fault := loading_fault(found)) and fault.kind == "unclear":
         raise InputError(f"{found.bot}:\n{fault_as_text(fault)}")
+    if warning:
+        return replace(found, notes=(*found.notes, warning))
     return found
 
 
@@ -124,7 +132,8 @@ def _in_this_process(function: Callable[..., Any], options: Options) -> Bot:
 
 def _in_a_file(
     bot: object, start: Game[Any], game: str | None, options: Options, limits: Limits
-) -> Bot:
+) -> tuple[Bot, str]:
+    """Return the bot, and a warning if it will run with no sandbox."""
     file = getattr(bot, "__file__", None) if isinstance(bot, ModuleType) else bot
     if not isinstance(file, str | os.PathLike):
         raise TypeError(f"a bot is a callable, a file's name or a module, not {bot!r}")
@@ -132,7 +141,7 @@ def _in_a_file(
         bots = roster.bots([os.fspath(file)])
     if roster.has_folder:
         raise InputError(f"{file} is a folder or an archive; audit each of its files")
-    return bots[0]
+    return bots[0], roster.warning
 
 
 class Auditor:
@@ -185,6 +194,8 @@ class Auditor:
             with bot, blaming_the_game():
                 bot.load()
                 audit = self._played(bot) if isinstance(bot, ProgramBot) else self._called(bot)
+                if audit.verdict in ("beatable", "faulty"):
+                    bot.check_that_it_had_its_data()
         except NoBotError as error:
             if isinstance(bot, ProgramBot) and isinstance(error, NoGameError):
                 audit = self._without_its_game(bot, error.fault)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from unbeatable.audits.findings import Fault, Method, RuleError, Student, Suspicion
 from unbeatable.core.budget import checked_memory, checked_time
+from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game
 
 MOVE_SECONDS, OPENING_SECONDS = 10.0, 60.0
@@ -62,12 +63,17 @@ class Limits:
 
     time: float | None = None
     memory: float = BOT_MEMORY
+    trust: bool = False
+    """Whether it runs with the user's own rights and variables, in place of a sandbox."""
     isolate: bool = False
+    """Whether even a single bot is refused where there is no sandbox."""
     cancelled: Event = field(default_factory=Event)
 
     def __post_init__(self) -> None:
         checked_time(self.time)
         checked_memory(self.memory)
+        if self.trust and self.isolate:
+            raise InputError("give --trust or --isolate, not both")
 
     def seconds(self, opening: bool = False) -> float:
         """The time for one move. Loading and the first move get more, as sound bots may need it."""
@@ -149,6 +155,9 @@ class Bot(ABC):
     def unsettled(self) -> Fault | None:
         """The question to settle before a loss or a fault can be laid at the bot's door."""
         return None
+
+    def check_that_it_had_its_data(self) -> None:  # noqa: B027
+        """Raise `NoBotError` if its sandbox kept from it a file that its code names."""
 
     def rule_errors(self) -> tuple[RuleError, ...] | None:
         """The bot's rule functions that are wrong; None if it has none to check."""

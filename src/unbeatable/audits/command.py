@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 from dataclasses import replace
+from functools import cached_property
 from time import perf_counter, sleep
 from typing import Any
 
+from unbeatable.audits.access import Access, for_a_command
 from unbeatable.audits.bot import NoBotError, Reply, Script
 from unbeatable.audits.convention import (
     Options,
@@ -63,6 +65,10 @@ class CommandBot(ProcessBot):
         self._answers = 0
         self._chatter = ""
 
+    @cached_property
+    def _access(self) -> Access:
+        return for_a_command(self._words, self._workspace.fence)
+
     def load(self) -> None:
         self._started()
 
@@ -75,9 +81,8 @@ class CommandBot(ProcessBot):
                 # Only `which` finds a program such as npx.cmd on Windows.
                 program = shutil.which(self._words[0]) or self._words[0]
                 command = program, *self._words[1:]
-                readable = self._workspace.files_in(command)
                 self._child = self._workspace.start(
-                    command, {"PYTHONUNBUFFERED": "1"}, None, readable
+                    command, {"PYTHONUNBUFFERED": "1"}, None, self._access
                 )
             except OSError as error:
                 message = f"{quoted(self._words[0], 200)} could not be run: {error.strerror}"

@@ -8,11 +8,11 @@ from pathlib import Path
 
 SOURCES = re.compile(r"(?i)\.(pyw?|ipynb|[cm]?js|html?|java|[ch](pp|c|xx)?)")
 
-_MOST_FILES, _LARGEST_SOURCE = 2_000, 20_000_000
+MOST_FILES, _LARGEST_SOURCE = 2_000, 20_000_000
 _HIGHEST = 3
 """How many folders above a program's own its files may be."""
 
-_NOT_COPIED = re.compile(r"\..*|__pycache__|node_modules|venv")
+NOT_A_PART = re.compile(r"\..*|__pycache__|node_modules|venv")
 _PYTHON_IMPORT = re.compile(r"(?m)\b(?:from|import) +([\w., ]+)")
 
 
@@ -26,22 +26,38 @@ def text_of(path: Path) -> str:
 
 
 def parts_of(path: Path) -> list[Path]:
-    """The files near a program that it names, and those that they name."""
+    """Return the files near a program that it names, and those that they name.
+
+    They need not be its own: a `Fence` decides that.
+    """
     path = absolute(path)
-    found, roots = {path: None}, _import_roots(path)
+    found, roots = {path: None}, import_roots(path)
     waiting = [path]
     for each in waiting:
         with suppress(OSError):
             if each.is_dir():
                 near = [inner for inner in sorted(each.iterdir()) if not inner.is_symlink()]
             else:
-                near = [*_named_in(each, roots)] if SOURCES.fullmatch(each.suffix) else []
+                is_code = SOURCES.fullmatch(each.suffix) or each.suffix == path.suffix
+                near = [*_named_in(each, roots)] if is_code else []
             for new in near:
-                is_wanted = top_of(path) in new.parents and not _NOT_COPIED.fullmatch(new.name)
-                if is_wanted and new not in found and len(found) < _MOST_FILES:
+                is_wanted = top_of(path) in new.parents and not NOT_A_PART.fullmatch(new.name)
+                if is_wanted and new not in found and len(found) < MOST_FILES:
                     found[new] = None
                     waiting.append(new)
     return [each for each in waiting[1:] if os.path.isfile(each)]
+
+
+def page_of(script: Path) -> Path | None:
+    """Return a page, beside a script or one folder above it, that loads the script."""
+    folders = absolute(script).parents[:2] if script.suffix.lower().endswith("js") else ()
+    for page in (page for folder in folders for page in sorted(folder.glob("*.htm*"))):
+        names = re.findall(r"""(?i)<script[^>]*\bsrc=["']?([^"'>?]+)""", text_of(page))
+        if os.path.realpath(script) in (
+            os.path.realpath(page.parent / name) for name in names if name.isprintable()
+        ):
+            return page
+    return None
 
 
 def java_package(path: Path) -> str:
@@ -58,7 +74,7 @@ def top_of(path: Path) -> Path:
     return path.parents[min(_HIGHEST, len(path.parents) - 1)]
 
 
-def _import_roots(path: Path) -> list[Path]:
+def import_roots(path: Path) -> list[Path]:
     """The file's folder, and those above it as far as its package goes."""
     depth = len(package.split(".")) if (package := java_package(path)) else 0
     while depth < len(path.parents) - 1 and os.path.exists(path.parents[depth] / "__init__.py"):
@@ -73,12 +89,24 @@ def _named_in(source: Path, roots: list[Path]) -> Iterator[Path]:
         kinds, names = {".py", ""}, " ".join([*_PYTHON_IMPORT.findall(text), "__init__"])
     elif suffix == ".java":
         kinds, names = {".java", ""}, text
-    else:
+    elif SOURCES.fullmatch(suffix):
         kinds, names = {".c", ".cpp", ".cc", ".cxx"}, source.stem * suffix.startswith(".h")
-    words = set(re.findall(r"\w+", names))
+    else:  # A command has named a script in another language, or something that was built.
+        kinds, names = {suffix} - {""}, text
+        words = set(re.findall(r"\w[\w./-]*\.\w+", text))
+        yield from filter(
+            os.path.isfile, (absolute(source.parent / word) for word in sorted(words))
+        )
+    words = set(re.findall(r"[\w$]+", names))
     for folder in dict.fromkeys([source.parent, *roots]):
         yield from (e for e in sorted(folder.iterdir()) if e.stem in words and e.suffix in kinds)
+    # JavaScript, and many languages that we don't know, leave the suffix out of an import.
+    implied = ".js" if suffix.endswith("js") else "" if SOURCES.fullmatch(suffix) else suffix
     for name in re.findall(r"""(?<=["'=])([\w. /-]{1,200})(?=\\?["'>?])""", text):
-        for end in ("", ".js") if suffix.endswith("js") else ("",):
-            if os.path.isfile(each := absolute(source.parent / (name + end))):
+        if name.startswith("/") or not re.search(r"\w", name):
+            continue
+        for end in {"", implied}:
+            each = absolute(source.parent / (name + end))
+            is_data_folder = os.path.isdir(each) and source.parent in each.parents
+            if os.path.isfile(each) or is_data_folder:
                 yield each

@@ -44,10 +44,13 @@ class ProcessBot(Bot):
             reply = self._ask(position, script, seconds)
         except ChildLostError as loss:
             fault = self._fault_of(loss, seconds)
+            self._workspace.check(fault)
             self._has_hung |= loss.cause == "timeout" and script is not None
             too_early = loss.cause == "timeout" and seconds < allowed
             spent = perf_counter() - began
             return Reply(fault=None if too_early else fault, seconds=spent, lost_process=True)
+        if reply.fault:
+            self._workspace.check(reply.fault)
         if reply.fault and reply.fault.kind == "unclear":
             raise NoBotError(reply.fault)
         self._slowest = max(self._slowest, reply.seconds)
@@ -62,9 +65,12 @@ class ProcessBot(Bot):
         message = self._limits.why(loss.cause, seconds, child.ending)
         return Fault(loss.cause, message, self._last_words(child))
 
-    def __exit__(self, *_: object) -> None:
+    def check_that_it_had_its_data(self) -> None:
+        self._workspace.check_that_it_had_its_data()
+
+    def __exit__(self, *exception: object) -> None:
         self.close()
-        self._workspace.clear()
+        self._workspace.leave(exception[1])
 
     def start_afresh(self, script: Script | None = None) -> bool:
         self.close()

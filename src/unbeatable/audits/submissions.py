@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from glob import glob
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,20 +22,37 @@ from unbeatable.audits.classes.folders import (
 )
 from unbeatable.audits.command import FILE, CommandBot, words_of
 from unbeatable.audits.convention import Options
+from unbeatable.audits.fence import Fence
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.programs.languages import HOSTS, at_a_terminal
 from unbeatable.audits.programs.opponent import ProgramBot
 from unbeatable.audits.programs.program import Host
 from unbeatable.audits.python.file import FileBot
+from unbeatable.audits.python.source import ADAPTER, adapter_for
 from unbeatable.audits.strategy import StrategyBot, is_a_strategy
 from unbeatable.audits.workspace import Workspace
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, is_built_in
 from unbeatable.games.mnk import TicTacToe
-from unbeatable.system.sandbox import require_a_sandbox, shared_folders
+from unbeatable.system.sandbox.contents import is_common
+from unbeatable.system.sandbox.probe import why_no_sandbox
 from unbeatable.words import quoted
 
 _WITH_FUNCTION = re.compile(r"(.+):((?!\d)\w+(?:\.\w+)*)", re.DOTALL)
+
+
+def require_a_sandbox(limits: Limits, are_several: bool) -> str:
+    """Refuse to run bots with no sandbox, unless there is only one. Return any warning for it."""
+    if limits.trust or not (cause := why_no_sandbox()):
+        return ""
+    if limits.isolate or are_several:
+        what = "--isolate" if limits.isolate else "a folder, an archive or several bots"
+        raise InputError(
+            f"a sandbox is needed for {what}, but none works here: {cause}. Run this under WSL or "
+            "in a container (see docs/sandbox.md), or give --trust to run the bots with your own "
+            "rights."
+        )
+    return f"The bot runs with your own rights, since no sandbox works here: {cause}."
 
 
 class _Missing(Bot):
@@ -62,13 +80,18 @@ class Roster:
     """Whether a command starts a console game, and does not speak our protocol."""
     is_one_student: bool = False
     """Whether a folder is one submission, and not a class."""
+    rivals: Sequence[str] = ()
+    """The names of other bots in the same run, whose files these bots may not see."""
 
     def __post_init__(self) -> None:
         self.options.check(self.start)
         self.left_out: list[Path] = []
         """The files in the folders that are not taken for bots."""
         self.has_folder = False
+        self.warning = ""
+        """What the user must be told, if the bot is to run with no sandbox."""
         self._own = Workspace(self.limits)
+        self._classes: list[Folder] = []
 
     def __enter__(self) -> Self:
         return self
@@ -83,14 +106,16 @@ class Roster:
         if command is not None and (FILE in command) != bool(names):
             option = "--program" if self.commands_are_games else "--command"
             raise InputError(f'to run files with {option}, give both: {option} "node {FILE}" bots/')
-        if self.limits.isolate:
-            require_a_sandbox(self._own.path)
         if command is not None and not names:
-            return [self._command_bot(command, words_of(command), Workspace(self.limits))]
+            words = words_of(command)
+            self.warning = require_a_sandbox(self.limits, are_several=False)
+            fence = Fence(taken=self._places_of_rivals(), claimed={Path.cwd(), *_places_in(words)})
+            return [self._command_bot(command, words, Workspace(self.limits, fence))]
         if len(names) == 1 and command is None and is_a_strategy(names[0]):
             return [StrategyBot(names[0], self.start)]
         # Windows's shells leave a pattern such as *.py to the program.
         names = [each for name in names for each in _matches(name)]
+        self._check_the_sandbox([_split(name)[0] for name in names])
         found = (entry for name in names for entry in self._entries(name, command is None))
         reports = set(map(os.path.realpath, reports))
         entries = [e for e in dict.fromkeys(found) if os.path.realpath(e.path) not in reports]
@@ -99,14 +124,42 @@ class Roster:
         named = [entry.submission for entry in entries if entry.submission]
         are_distinct = len(set(named)) == len(named)  # If not, their paths tell them apart.
         bots = []
-        everyone = {Path(os.path.realpath(entry.path)) for entry in entries if self.limits.isolate}
-        for entry in entries:
-            workspace = Workspace(self.limits, partial(_is_own, entry, everyone))
-            bots.append(bot := self._bot(entry, command, workspace))
+        for entry, fence in zip(entries, self._fences(entries, reports), strict=True):
+            bots.append(bot := self._bot(entry, command, Workspace(self.limits, fence)))
             bot.submission = entry.submission if are_distinct else ""
             bot.other_files, bot.student = entry.other_files, entry.student
             bot.is_unpacked = bool(entry.shown_as)
         return bots
+
+    def _check_the_sandbox(self, paths: Sequence[Path]) -> None:
+        are_several = len({*map(_real, paths)}) > 1 or any(map(_holds_many_files, paths))
+        self.warning = require_a_sandbox(self.limits, are_several)
+        for path in paths if are_several and not self.limits.trust else ():
+            if is_common(path):
+                raise InputError(
+                    f"{quoted(str(path), 200)} lies among the system's or Python's own files, "
+                    "which every bot can read; move it"
+                )
+
+    def _fences(self, entries: Sequence[Submission], reports: Iterable[str]) -> list[Fence]:
+        """Return a fence for each bot, which keeps it from the others and from the reports."""
+        shared = {_real(folder.path) for folder in self._classes}
+        claims = [_claims_of(entry) for entry in entries]
+        homes = [_real(entry.folder or entry.path.parent) for entry in entries]
+        taken = {*map(_real, reports), *self._places_of_rivals(), *chain(*claims), *homes}
+        taken |= {_place_of(work) for folder in self._classes for work in folder.everyones_work()}
+        return [
+            Fence(
+                folder=home if entry.folder else None,
+                owns_the_folder=bool(entry.folder) and home not in shared,
+                taken=taken,
+                claimed={*claimed, home},
+            )
+            for entry, claimed, home in zip(entries, claims, homes, strict=True)
+        ]
+
+    def _places_of_rivals(self) -> set[Path]:
+        return _places_in(word for name in self.rivals for word in (name, *name.split()))
 
     def one_bot(self, name: str) -> Bot:
         """A Python file, or else a command."""
@@ -179,11 +232,7 @@ class Roster:
         if not name or not os.path.exists(path):
             advice = '; to run a command, give --command "..."' if " " in name else ""
             raise InputError(f"there is no file or folder {quoted(name, 200)}{advice}")
-        if self.limits.isolate and any(map(path.resolve().is_relative_to, shared_folders())):
-            raise InputError(
-                f"every sandbox can read the folder that {quoted(name, 200)} is in; move it"
-            )
-        if not (path.is_dir() or is_an_archive(path)):
+        if not _holds_many_files(path):
             if is_python and path.suffix.lower() not in HOSTS:
                 raise InputError(f"{quoted(name, 200)} {why_no_bot(path)}")
             if is_python and function and not is_python_name(path):
@@ -196,17 +245,37 @@ class Roster:
         if self.is_one_student and is_python:
             return [folder.as_one_submission()]
         self.has_folder = True
+        self._classes.append(folder)
         entries = folder.submissions() if is_python else folder.files()
         self.left_out += folder.left_out
         return entries
 
 
-def _is_own(entry: Submission, everyone: set[Path], file: Path) -> bool:
-    """Whether a submission may see a file: one in its folder, and in a sandbox no other bot."""
-    if file in everyone and file != entry.path.resolve():
-        return False
-    is_fenced = bool(everyone or entry.shown_as)
-    return not (is_fenced and entry.folder) or file.is_relative_to(entry.folder.resolve())
+def _places_in(words: Iterable[str]) -> set[Path]:
+    """Return the files that some words name, and the folders of those files."""
+    files = [_real(file) for file, _ in map(_split, words) if os.path.isfile(file)]
+    return {*files, *(file.parent for file in files)}
+
+
+def _holds_many_files(path: Path) -> bool:
+    return os.path.isdir(path) or (os.path.isfile(path) and is_an_archive(path))
+
+
+def _real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _place_of(path: Path) -> Path:
+    """Return where a file lies. If it is a link, that is the link's own place."""
+    return _real(path.parent) / path.name
+
+
+def _claims_of(entry: Submission) -> set[Path]:
+    """Return the files that are plainly a submission's: its bot, and what an adapter adapts."""
+    path = _place_of(entry.path)
+    if not path.name.endswith(ADAPTER):
+        return {path}
+    return {path, *(each for each in path.parent.iterdir() if adapter_for(each.stem) == path.name)}
 
 
 def _matches(name: str) -> list[str]:

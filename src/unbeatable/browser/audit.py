@@ -69,7 +69,8 @@ def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandb
     start, path = TicTacToe(), Path("/bot/bot.py" if is_python else "/bot/bot.js")
     path.parent.mkdir()
     path.write_text(source, "utf-8")
-    limits = Limits(min(seconds, MOVE_SECONDS), MEGABYTES)
+    # The frame that all this runs in is the sandbox, so the auditor needs none of its own.
+    limits = Limits(min(seconds, MOVE_SECONDS), MEGABYTES, trust=True)
     workspace = BrowserWorkspace(limits, Guard(sandbox.megabytes, MEGABYTES), sandbox.play)
     try:
         name, options = _read_options(given)

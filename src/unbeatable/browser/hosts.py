@@ -19,6 +19,7 @@ from traceback import walk_stack
 from types import FrameType
 from typing import Any, Literal, cast
 
+from unbeatable.audits.access import Access
 from unbeatable.audits.bot import Limits
 from unbeatable.audits.programs.python.host import PythonHost
 from unbeatable.audits.python.function import Leave
@@ -131,8 +132,9 @@ class BrowserWorkspace(Workspace):
         command: Sequence[str],
         environment: Mapping[str, str] | None = None,
         folder: Path | None = None,
-        readable: Iterable[Path] = (),
+        access: Access | None = None,
         least_memory: float = 0,
+        through: Sequence[str] = (),
     ) -> Child:
         return cast(Child, _Hosted(self._work_of(command), self._guard))
 

@@ -82,7 +82,7 @@ _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
 )
 @click.option("--force", is_flag=True, help="Let an output replace an existing file of marks.")
 @click.option("--rubric", metavar="FILE.toml", help="The points for each criterion. [10 in all]")
-@click.option("--isolate", is_flag=True, help="Run each bot in a sandbox. It needs bubblewrap.")
+@options.sandbox
 @options.as_json
 def audit(
     names: tuple[str, ...],
@@ -103,6 +103,7 @@ def audit(
     outputs: tuple[str, ...],
     force: bool,
     rubric: str | None,
+    trust: bool,
     isolate: bool,
     as_json: bool,
 ) -> int:
@@ -110,7 +111,7 @@ def audit(
 
     BOT is a game in Python, a notebook, JavaScript, a page, Java, C or C++, which is played as a
     person plays it. Or it is a CS50 module, FILE.py:function, or a folder of any of these, or
-    a course platform's zip. Without --isolate, bots run with your rights.
+    a course platform's zip. Each bot runs in a sandbox, with its own files and no network.
 
     A bot is unbeatable, beatable, faulty (no loss, but it failed) or unproven. In a class, those
     that timed out, were not loaded or need a look are counted apart.
@@ -140,12 +141,17 @@ def audit(
         start, player = start_of(read_strategy(Path(names[0])), start if game else None)
     game = game or start.game_name
     player = player if side is None else player_named("--side", side, start)
-    convention, limits = Options(call, shape, marks, numbering), Limits(time, memory, isolate)
+    convention, limits = (
+        Options(call, shape, marks, numbering),
+        Limits(time, memory, trust, isolate),
+    )
     roster = Roster(start, game, convention, limits, program is not None, form == "gradescope")
     with roster:
         bots = roster.bots(names, command if program is None else program, outputs)
         if form == "gradescope" and len(bots) > 1:
             raise InputError("--format gradescope is for one student; name one file or folder")
+        if roster.warning:
+            note(roster.warning)
         if roster.left_out:
             note(f"Not audited: {printable(listed([path.name for path in roster.left_out], 10))}")
         is_class = roster.has_folder or len(bots) > 1

@@ -14,7 +14,7 @@ from unbeatable.cli.terminal import note, say, say_file, wrapped
 from unbeatable.core.budget import checked_depth, checked_memory, checked_threads, checked_time
 from unbeatable.core.chance import has_chance
 from unbeatable.core.game import check_unfinished
-from unbeatable.matches.players import Terms, checked_player
+from unbeatable.matches.players import Terms, check_the_sandbox, checked_player
 from unbeatable.matches.report import as_svg, as_text, record_of
 from unbeatable.matches.series import play_series, quickly_solved
 from unbeatable.reading.entry import Reading
@@ -46,6 +46,7 @@ _FORMATS = "text", "json", "svg"
 @options.memory()
 @options.threads("How many games are played at once.")
 @options.convention
+@options.sandbox
 def match(
     a: str,
     b: str | None,
@@ -85,6 +86,8 @@ def match(
         options=Options(*(more.pop(name) for name in ("call", "shape", "marks", "numbering"))),
         **more,
     )
+    if warning := check_the_sandbox(terms):
+        note(warning)
     with Progress("Playing") as progress:
 
         def tell(done: int) -> None:

@@ -42,6 +42,11 @@ book = click.option(
 cluster = click.option("--cluster", metavar="ADDRESS", help="Run the jobs on a Dask scheduler.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
 
+_trust = click.option("--trust", is_flag=True, help="Run bots with your own rights, in no sandbox.")
+_isolate = click.option(
+    "--isolate", is_flag=True, help="Refuse even one bot if there is no sandbox."
+)
+
 _DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
 
 _CONVENTION = [
@@ -62,6 +67,11 @@ _CONVENTION = [
         "--numbering", metavar="0|1|numpad", help="How it counts cells, rows and columns."
     ),
 ]
+
+
+def sandbox(command: Command) -> Command:
+    """Add `--trust` and `--isolate` to a command that runs bots."""
+    return _trust(_isolate(command))
 
 
 def memory(

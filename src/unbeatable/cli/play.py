@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from unbeatable.cli import options
 from unbeatable.cli.dialogue import Dialogue, Rival
 from unbeatable.cli.sources import one_position
-from unbeatable.cli.terminal import tidy_on_signals
+from unbeatable.cli.terminal import note, tidy_on_signals
 from unbeatable.core.contract import checked_turn
 from unbeatable.core.errors import InputError
 from unbeatable.core.game import Game, Player, check_unfinished, player_named
@@ -37,6 +37,7 @@ from unbeatable.words import printable
 @options.level
 @click.option("--against", metavar="BOT", help="Play a bot's file, or its command, as in `audit`.")
 @options.convention
+@options.sandbox
 @click.option("--position", metavar="POSITION", help="Start from this position.")
 @options.moves
 @click.option("--seed", type=int, metavar="N", help="Make the engine's choices repeatable.")
@@ -86,7 +87,10 @@ def play(
 
     people = [you, you.other][:players]
     convention = [engine.pop(option) for option in ("call", "shape", "marks", "numbering")]
+    rights = {option: engine.pop(option) for option in ("trust", "isolate")}
     if against is None:
+        if any(rights.values()):
+            raise InputError("--trust and --isolate need --against BOT")
         if any(option is not None for option in convention):
             raise InputError("--call, --board, --marks and --numbering need --against BOT")
         return Dialogue(start, people, numpad=numpad, **engine).run()
@@ -97,7 +101,7 @@ def play(
     given = {option for option in engine if source(option) != ParameterSource.DEFAULT}
     if "level" in given:
         raise InputError("--against takes the place of the engine, so drop --level")
-    limits = {option: engine[option] for option in given & {"time", "memory"}}
+    limits = {option: engine[option] for option in given & {"time", "memory"}} | rights
 
     with _opponent(against, start, name or game, convention, limits) as rival:
         return Dialogue(start, people, numpad=numpad, rival=rival, **engine).run()
@@ -118,7 +122,10 @@ def _opponent(
     from unbeatable.audits.reports.as_text import fault_as_text
     from unbeatable.audits.submissions import Roster
 
-    bot = Roster(start, game, Options(*convention), Limits(**limits)).one_bot(name)
+    roster = Roster(start, game, Options(*convention), Limits(**limits))
+    bot = roster.one_bot(name)
+    if roster.warning:
+        note(roster.warning)
 
     def choose(position: Game[Any]) -> Any:
         move, fault, *_ = bot.reply(position)

@@ -13,7 +13,10 @@ from typing import Any
 from unbeatable.audits.bot import Limits, NoBotError, Script
 from unbeatable.audits.convention import Options
 from unbeatable.audits.findings import Fault
-from unbeatable.audits.submissions import Roster
+from unbeatable.audits.refusals import SandboxError
+from unbeatable.audits.reports.as_text import fault_as_text
+from unbeatable.audits.strategy import is_a_strategy
+from unbeatable.audits.submissions import Roster, require_a_sandbox
 from unbeatable.core.budget import Budget, LimitError, UnaskedTime, checked_memory
 from unbeatable.core.chance import has_chance
 from unbeatable.core.contract import sample_positions, widest_score
@@ -52,6 +55,8 @@ class Terms:
     memory: float
     book: bool
     options: Options
+    trust: bool = False
+    isolate: bool = False
 
 
 def is_a_bot(name: str) -> bool:
@@ -63,6 +68,13 @@ def checked_player(name: str) -> str:
     if is_a_bot(name) and name.isalpha() and not (os.path.exists(name) or shutil.which(name)):
         raise InputError(f"there is no player {quoted(name)}; name a bot, or {', '.join(_NAMES)}")
     return name
+
+
+def check_the_sandbox(terms: Terms) -> str:
+    """Refuse a match whose bots need a sandbox that is not here. Return any warning."""
+    limits = Limits(trust=terms.trust, isolate=terms.isolate)
+    bots = {name for name in terms.players if is_a_bot(name) and not is_a_strategy(name)}
+    return require_a_sandbox(limits, are_several=len(bots) > 1) if bots else ""
 
 
 @contextmanager
@@ -124,14 +136,27 @@ def _mcts(terms: Terms, seed: int) -> Chooser:
 @contextmanager
 def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
     time = None if isinstance(terms.time, UnaskedTime) else terms.time
-    roster = Roster(terms.start, terms.game, terms.options, Limits(time))
+    limits = Limits(time, trust=terms.trust, isolate=terms.isolate)
+    rivals = [other for other in terms.players if other != name and is_a_bot(other)]
+    roster = Roster(terms.start, terms.game, terms.options, limits, rivals=rivals)
 
     def choose(match: Match[Any], random: Random) -> Any:
-        reply = bot.reply(match.position, Script(number=random.getrandbits(30) + 1))
+        with _naming_a_refusal(name):
+            reply = bot.reply(match.position, Script(number=random.getrandbits(30) + 1))
         if reply.move is None:
             raise NoBotError(reply.fault or _NO_ANSWER)
         return list(match.position.moves())[reply.move]
 
-    with roster, roster.one_bot(name) as bot:
+    with _naming_a_refusal(name), roster, roster.one_bot(name) as bot:
         bot.load()
         yield choose
+
+
+@contextmanager
+def _naming_a_refusal(name: str) -> Iterator[None]:
+    """End the match if a bot's sandbox gets in its way, since a forfeit would blame the bot."""
+    try:
+        yield
+    except SandboxError as error:
+        details = fault_as_text(error.fault)
+        raise InputError(f"{quoted(name, 200)} needs a look.\n{details}") from None

@@ -1,16 +1,10 @@
-"""A child process that is spoken to in lines, within limits on its time and memory.
-
-Run as a module, it cleans up after a process that was killed before it could do so itself.
-"""
+"""A child process that is spoken to in lines, within limits on its time and memory."""
 
 import os
-import shutil
 import signal
 import subprocess
-import sys
-import tempfile
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -20,16 +14,12 @@ from typing import IO, Literal
 
 import psutil
 
+from unbeatable.system.process_tree import MARKER, ProcessTree
+from unbeatable.system.watchdog import Order, watchdog
+
 _LONGEST_LINE = 1 << 16
 _MOST_WAITING_LINES = 1000
 _CHECK_SECONDS, _GRACE_SECONDS = 0.03, 0.5
-
-_RECOUNT_SECONDS = 0.5
-
-_MARKER = "UNBEATABLE_BOT"
-"""The environment variable by which a child's descendants are known, wherever they go."""
-
-_AFTER_THE_INPUT = "import sys; sys.stdin.read(); import subprocess; subprocess.run(sys.argv[1:])"
 
 
 class ChildLostError(Exception):
@@ -43,39 +33,6 @@ class CancelledError(Exception):
     """The user has stopped the run that this process was part of."""
 
 
-class _Watchdog:
-    """A process that runs this module with some arguments if we die without dismissing it.
-
-    It waits for the end of its input, which comes however we die.
-    """
-
-    def __init__(self, *arguments: str) -> None:
-        clean_up = sys.executable, "-P", "-m", __name__, *arguments
-        self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-c", _AFTER_THE_INPUT, *clean_up],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-
-    def dismiss(self) -> None:
-        self._process.kill()
-        self._process.communicate()
-
-
-class Scratch:
-    """A temporary folder, which is removed even if this process is killed."""
-
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="unbeatable-")).resolve()
-        self._watchdog = _Watchdog("remove", str(self.path))
-
-    def remove(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
-        self._watchdog.dismiss()
-
-
 class Child:
     """A running program. Threads read its output, so that it never blocks on a full pipe."""
 
@@ -86,11 +43,16 @@ class Child:
         memory: float,
         cancelled: Event,
         folder: Path | None = None,
-        inherits: bool = True,
+        sandbox: Path | None = None,
     ) -> None:
-        """Start it. It may use `memory` megabytes, and setting `cancelled` ends any wait for it."""
+        """Start the program, with `environment` as all of its variables.
+
+        It may use `memory` megabytes, and setting `cancelled` ends any wait for it. If it runs in a
+        sandbox, `sandbox` is its scratch folder, and the watchdog holds it to the quotas.
+        """
         pipe, marker = subprocess.PIPE, os.urandom(8).hex()
-        self._watchdog = _Watchdog("kill", marker)
+        self._marker = marker
+        watchdog.watch(marker, Order(marker=marker))
         try:
             self._process = subprocess.Popen(
                 command,
@@ -98,13 +60,15 @@ class Child:
                 stdout=pipe,
                 stderr=pipe,
                 cwd=folder,
-                env={**(os.environ if inherits else {}), _MARKER: marker, **environment},
+                env={**environment, MARKER: marker},
                 start_new_session=True,
             )
         except OSError:
-            self._watchdog.dismiss()
+            watchdog.forget(marker)
             raise
-        self._tree = _ProcessTree(self._process.pid, marker)
+        group = self._process.pid
+        watchdog.watch(marker, Order(marker=marker, group=group, sandbox=str(sandbox or "")))
+        self._tree = ProcessTree(group, marker)
         assert self._process.stdin
         self._input = self._process.stdin
         self._memory, self._cancelled = memory, cancelled
@@ -203,7 +167,7 @@ class Child:
         self._tree.kill()
         self._process.kill()
         self._process.wait()
-        self._watchdog.dismiss()
+        watchdog.forget(self._marker)
         with suppress(OSError):
             self._input.close()
         for reader in self._readers:
@@ -221,73 +185,6 @@ class Child:
         with suppress(ValueError):
             return f"was ended by {signal.Signals(-code).name}"
         return f"exited with code {code}"
-
-
-class _ProcessTree:
-    """A process and all that it has started."""
-
-    def __init__(self, pid: int, marker: str) -> None:
-        """The process leads its own group, and has the `marker` in its environment."""
-        self._pid = pid
-        self._marker = marker
-        self._earlier = set(psutil.pids())
-        self._members: list[psutil.Process] = []
-        with suppress(psutil.Error):
-            self._members.append(psutil.Process(pid))
-        self._counted = perf_counter()
-
-    def _recount(self) -> None:
-        """Add any new descendants to the list, since they can't be found once they are orphans."""
-        self._counted = perf_counter()
-        with suppress(psutil.Error, IndexError):
-            living = [member for member in self._members[1:] if member.is_running()]
-            born = self._members[0].children(recursive=True)
-            self._members[1:] = dict.fromkeys([*living, *born])
-
-    def megabytes(self) -> float:
-        """The resident memory of all of them."""
-        if perf_counter() > self._counted + _RECOUNT_SECONDS:
-            self._recount()
-        size = 0
-        for member in self._members:
-            with suppress(psutil.Error):
-                size += member.memory_info().rss
-        return size / 1e6
-
-    def kill(self) -> None:
-        try:
-            self._recount()
-            # Some may have left the group, and lost their parent before they were counted.
-            later = (pid for pid in psutil.pids() if pid > self._pid or pid not in self._earlier)
-            self._members += _marked(later, self._marker)
-        finally:
-            if hasattr(os, "killpg"):
-                with suppress(OSError):
-                    os.killpg(self._pid, signal.SIGKILL)
-            for member in self._members:
-                with suppress(psutil.Error):
-                    member.kill()
-
-
-def _marked(pids: Iterable[int], marker: str) -> Iterator[psutil.Process]:
-    for pid in pids:
-        with suppress(psutil.Error, OSError):
-            if (process := psutil.Process(pid)).environ().get(_MARKER) == marker:
-                yield process
-
-
-def _clean_up(task: str, name: str) -> None:
-    if task == "remove":
-        sleep(_GRACE_SECONDS)  # Those who write there are being killed.
-        shutil.rmtree(name, ignore_errors=True)
-    for _ in range(10 if task == "kill" else 0):  # One may fork just before it is killed.
-        for process in _marked(psutil.pids(), name):
-            with suppress(psutil.Error):
-                process.kill()
-
-
-if __name__ == "__main__":
-    _clean_up(*sys.argv[1:])
 
 
 def end_with_parent(pid: int) -> None:

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from unbeatable.audits.python.source import (
     likeliest_functions,
 )
 from unbeatable.core.errors import InputError
+from unbeatable.system.outputs import Kind, kind_of
 from unbeatable.words import listed
 
 MOST_BOTS = 5_000
@@ -101,29 +103,34 @@ class Folder:
         """What each folder that we have made is called."""
         self._damaged: list[Path] = []
         self._depth = int(is_an_archive(path))
-        self._path = self._unpacked(path, 1) if self._depth else path
-        self._inside = _listing(self._path)
+        self.path = self._unpacked(path, 1) if self._depth else path
+        self._inside = _listing(self.path)
         while self._depth and len(self._inside) == 1 and _is_a_wrapper(self._inside[0]):
-            self._path = self._inside[0]
-            self._inside = _listing(self._path)
+            self.path = self._inside[0]
+            self._inside = _listing(self.path)
         if len(self._inside) > MOST_BOTS:
             raise InputError(f"a folder may have {MOST_BOTS:,} entries, not {len(self._inside):,}")
         self.left_out: list[Path] = []
 
+    def everyones_work(self) -> list[Path]:
+        """Return the entries that are about some student, and are not helpers or data for all."""
+        shared = {each for each in self.left_out if not _is_a_report(each)}
+        return [each for each in self._inside if each not in shared]
+
     def files(self) -> list[Submission]:
         """Each entry as it is, for a command."""
         if not self._inside:
-            raise InputError(f"there are no files in {self._called(self._path)}")
+            raise InputError(f"there are no files in {self._called(self.path)}")
         students = {
             p: work.student for work in works_in(self._inside) for p in work.entries.values()
         }
         found = (
-            Submission(each, student=students.get(each), folder=self._path) for each in self._inside
+            Submission(each, student=students.get(each), folder=self.path) for each in self._inside
         )
         return [self._named(each, each.path.name) for each in found]
 
     def as_one_submission(self) -> Submission:
-        return self._named(self._in_folder(self._path, self._depth), self._path.name)
+        return self._named(self._in_folder(self.path, self._depth), self.path.name)
 
     def submissions(self) -> list[Submission]:
         """One for each student of an export. Otherwise each file or folder is one, or a helper."""
@@ -132,7 +139,7 @@ class Folder:
         is_superseded = is_named_by_a_platform if works else lambda _: False
         rest = [path for path in self._inside if path not in taken and not is_superseded(path)]
         if not (entries := [*map(self._of_a_student, works), *self._loose(rest)]):
-            raise InputError(f"there are no bots in {self._called(self._path)}")
+            raise InputError(f"there are no bots in {self._called(self.path)}")
         return entries
 
     def _loose(self, paths: list[Path]) -> list[Submission]:
@@ -160,7 +167,7 @@ class Folder:
                 found = self._in_archive(path, self._depth)
             elif path in imports or path in programs:
                 function = self._function if path in imports else None
-                found = Submission(path, function, self._damage_in(path), folder=self._path)
+                found = Submission(path, function, self._damage_in(path), folder=self.path)
             elif path in sources or _NOT_WORK.fullmatch(path.name) or path.resolve() in parts:
                 self.left_out.append(path)
                 continue
@@ -174,7 +181,7 @@ class Folder:
         *_, latest = work.entries.values()
         folder, damage = latest, None
         if len(work.entries) > 1 or not latest.is_dir():
-            folder = self._new_folder(self._path / f"{work.student.name}_{work.student.id}")
+            folder = self._new_folder(self.path / f"{work.student.name}_{work.student.id}")
             for name, path in work.entries.items():
                 damage = damage or self._damage_in(path)
                 try:
@@ -289,6 +296,12 @@ class Folder:
 
 def _unclear(path: Path, question: str) -> Submission:
     return Submission(path, problem=Fault("unclear", question))
+
+
+def _is_a_report(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_file() and kind_of(path) in (Kind.MARKS, Kind.AUDIT)
+    return False
 
 
 def _copy(path: Path, target: Path) -> None:

@@ -8,14 +8,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
 
+from unbeatable.audits.access import Access, for_a_command
 from unbeatable.audits.bot import NoBotError
 from unbeatable.audits.findings import Fault
-from unbeatable.audits.parts import SOURCES, java_package, text_of
+from unbeatable.audits.parts import SOURCES, java_package, page_of, text_of
 from unbeatable.audits.programs.javascript.install import libraries
 from unbeatable.audits.programs.program import Host
 from unbeatable.audits.python.file import traceback_in_dump
 from unbeatable.audits.workspace import Workspace
 from unbeatable.system.process import ChildLostError
+from unbeatable.system.sandbox.contents import tool_paths
 from unbeatable.words import listed, shortened
 
 _NATIVE = Path(__file__).with_name("native")
@@ -63,7 +65,7 @@ def _tool(purpose: str, *names: str) -> str:
 
 
 def _build(command: Sequence[str], folder: Path, workspace: Workspace) -> None:
-    child = workspace.start(command, {"LC_ALL": "C.UTF-8"}, folder, least_memory=2048)
+    child = workspace.start(command, {"LC_ALL": "C.UTF-8"}, folder, _needs(command[0]), 2048)
     deadline = perf_counter() + _BUILD_SECONDS
     try:
         while child.receive(deadline):
@@ -104,9 +106,18 @@ def _needs_main(path: Path) -> None:
 
 
 def at_a_terminal(command: Sequence[str], workspace: Workspace) -> Host:
-    host = sys.executable, "-P", "-m", "unbeatable.audits.programs.terminal", str(workspace.path)
+    """Return the host of a console game that the user's own command starts."""
     words = shutil.which(command[0]) or command[0], *command[1:]
-    return Host([*host, *words], shows_chance=False, readable=workspace.files_in(words))
+    access = for_a_command(command, workspace.fence)
+    return Host(words, shows_chance=False, access=access, through=_terminal(workspace))
+
+
+def _terminal(workspace: Workspace) -> Sequence[str]:
+    return sys.executable, "-P", "-m", "unbeatable.audits.programs.terminal", str(workspace.path)
+
+
+def _needs(tool: str, *folders: Path) -> Access:
+    return Access([*tool_paths(Path(tool)), *folders])
 
 
 def _python(path: Path, workspace: Workspace) -> Host:
@@ -121,7 +132,7 @@ def _python(path: Path, workspace: Workspace) -> Host:
     )
 
     def traceback(dump: str) -> str:
-        return traceback_in_dump(dump).replace(f"{copy.parent}{os.sep}", "")
+        return traceback_in_dump(dump, workspace, copy.parent)
 
     return Host(
         command, copy.parent, traceback=traceback, doubt=doubt_about([copy, *top.rglob("*.py")])
@@ -130,11 +141,9 @@ def _python(path: Path, workspace: Workspace) -> Host:
 
 def _javascript(path: Path, workspace: Workspace) -> Host:
     node = _tool("to play JavaScript, the audit", "node")
-    near = (
-        page for folder in path.absolute().parents[:2] for page in sorted(folder.glob("*.htm*"))
-    )
-    is_page = path.suffix.lower().startswith(".htm")
-    page = path if is_page else next((each for each in near if _loads(each, path)), None)
+    page = path if path.suffix.lower().startswith(".htm") else page_of(path)
+    if page and page != path and not workspace.fence.may_read(path, page):
+        page = None
     copy = workspace.copy(page or path)
     flags = "--experimental-vm-modules", "--no-warnings"
     is_lone = not page and bool(_FOR_A_PAGE.search(text_of(path)))
@@ -142,12 +151,10 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
     scripts = [each for each in (workspace.path / "files").rglob("*js") if ".min." not in each.name]
     command = node, *flags, str(_JAVASCRIPT_HOST), str(copy), *map(str, more)
     doubt = doubt_about([copy, *scripts])
-    return Host(command, copy.parent, doubt=doubt, assumption=_NO_PAGE * is_lone, readable=more)
-
-
-def _loads(page: Path, script: Path) -> bool:
-    names = re.findall(r"""(?i)<script[^>]*\bsrc=["']?([^"'>?]+)""", text_of(page))
-    return any((page.parent / name).resolve() == script.resolve() for name in names)
+    assumption = _NO_PAGE if is_lone else ""
+    return Host(
+        command, copy.parent, doubt=doubt, assumption=assumption, access=_needs(node, *more)
+    )
 
 
 def _java(path: Path, workspace: Workspace) -> Host:
@@ -167,7 +174,14 @@ def _java(path: Path, workspace: Workspace) -> Host:
     named = re.findall(r"(?m)^(?:public\s+|final\s+)*class\s+(\w+)", text[: main.start()])
     name = ".".join(filter(None, [package, named[-1] if named else copy.stem]))
     sources = os.pathsep.join(map(str, copy.parents[:4]))
-    flags = "-encoding", "UTF-8", "-nowarn", "-XDstringConcat=inline", "-J-XX:TieredStopAtLevel=1"
+    flags = (
+        "-encoding",
+        "UTF-8",
+        "-nowarn",
+        "-proc:none",
+        "-XDstringConcat=inline",
+        "-J-XX:TieredStopAtLevel=1",
+    )
     files = "-d", str(classes), "-sourcepath", sources, copy.name, str(_NATIVE / "Host.java")
     classes.mkdir()
     _build([javac, *flags, *files], copy.parent, workspace)
@@ -178,11 +192,12 @@ def _java(path: Path, workspace: Workspace) -> Host:
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
+        f"-Djava.io.tmpdir={workspace.path}",
+        f"-Duser.home={workspace.path}",
     )
     command = java, *flags_, "-cp", str(own), "unbeatable.Host", str(classes), name
-    return Host(
-        command, copy.parent, doubt=doubt_about([*(workspace.path / "files").rglob("*.java")])
-    )
+    doubt = doubt_about([*(workspace.path / "files").rglob("*.java")])
+    return Host(command, copy.parent, doubt=doubt, access=_needs(java))
 
 
 def _as_a_choice(found: re.Match[str]) -> str:
@@ -223,10 +238,9 @@ def _c(path: Path, workspace: Workspace) -> Host:
         _build(
             [*command, *(f"-include{name}" for name in _IMPLIED_HEADERS)], copy.parent, workspace
         )
-    host = at_a_terminal([str(built)], workspace)
-    return host._replace(
-        folder=copy.parent, shows_chance=True, readable=(), doubt=doubt_about([copy, *parts])
-    )
+    built.chmod(0o700)  # In the sandbox, the linker may not change a file's mode.
+    doubt, terminal = doubt_about([copy, *parts]), _terminal(workspace)
+    return Host([str(built)], copy.parent, doubt=doubt, access=_needs(compiler), through=terminal)
 
 
 HOSTS: dict[str, Callable[[Path, Workspace], Host]] = {

@@ -115,10 +115,16 @@ class ProgramBot(Bot):
             raise _why_no_game(play([Turn(())]), explorer)
         self.program.hangs = 0
 
+    def check_that_it_had_its_data(self) -> None:
+        self._workspace.check_that_it_had_its_data()
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+        self._workspace.leave(exception[1])
+
     def close(self) -> None:
         if self._program:
             self._program.close()
-        self._workspace.clear()
         self._program, self.stages, self.openings = None, {}, []
 
     def first_stage(self, opening: Opening) -> Stage:
@@ -177,7 +183,8 @@ class ProgramBot(Bot):
 
     def _fault(self, screen: Screen, when: str) -> Fault | None:
         if not screen.is_unsupported:
-            return fault_of(screen, when)
+            self._workspace.check(fault := fault_of(screen, when))
+            return fault
         self.unread = f"Some lines were left, as {_NEEDS_MORE}: {screen.error}."
         return None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
+from unbeatable.audits.access import Access
 from unbeatable.audits.programs.screen import Screen, Turn
 from unbeatable.audits.workspace import Workspace
 from unbeatable.system.process import Child, ChildLostError
@@ -27,8 +28,10 @@ class Host(NamedTuple):
     doubt: str = ""
     """Why it can't be proved unbeatable."""
     assumption: str = ""
-    readable: Sequence[Path] = ()
-    """What it needs to see in a sandbox, outside its scratch folder."""
+    access: Access | None = None
+    """What it needs to read, outside its scratch folder."""
+    through: Sequence[str] = ()
+    """The command of a host that runs `command` many times, if that is the bot's own."""
 
 
 class Program:
@@ -55,7 +58,7 @@ class Program:
         if not self._child:
             host = self.host
             self._child = self._workspace.start(
-                host.command, _ENVIRONMENT, host.folder, host.readable
+                host.command, _ENVIRONMENT, host.folder, host.access, through=host.through
             )
         self._child.send(json.dumps([turn._asdict() for turn in turns]).encode() + b"\n")
         screens: list[Screen] = []

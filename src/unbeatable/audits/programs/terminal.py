@@ -1,6 +1,8 @@
 """The host of a program that we can't see into: it runs it at a terminal, afresh for each line.
 
-Its arguments are a folder to write in, and the program's command.
+Its argument is a folder to write in, and its first line of input is the program's `Launch`. It runs
+none of the program's code, and so stays outside the sandbox, which each run enters as it starts.
+The program therefore needs no right to open a terminal, to read /proc or to signal.
 """
 
 import codecs
@@ -19,6 +21,8 @@ from typing import Any
 import psutil
 
 from unbeatable.audits.programs.screen import DREW, Screen, Transcript
+from unbeatable.system.process_tree import MARKER
+from unbeatable.system.sandbox.launcher import CANNOT_ENTER, Launch, Sandbox
 
 _CHOICE = re.compile(r"\x02(\d+)/(\d+)\x03")
 """How `native/stand_ins.c` tells of a random choice that can be planned."""
@@ -40,11 +44,12 @@ class Run:
     prompts: set[str] = set()  # noqa: RUF012 (all runs share it)
     is_seen_to_wait = False
 
-    def __init__(self, command: list[str], seed: Path) -> None:
+    def __init__(self, launch: Launch, seed: Path) -> None:
         """`seed` is the file in which `rand` finds its seed."""
         self.played: list[Any] = []
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._last_wait = ""
+        command, sandbox = launch.command, launch.sandbox
         if sys.platform == "win32":
             keys, self._keyboard = os.pipe()
             screen = os.open(seed.with_name("output"), os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
@@ -58,12 +63,18 @@ class Run:
             settings[3] &= ~termios.ECHO
             termios.tcsetattr(screen, termios.TCSANOW, settings)
             os.set_blocking(self._screen, False)
+            if sandbox:  # A program may open its terminal again, as /dev/stdin.
+                sandbox = sandbox._replace(writable=[*sandbox.writable, os.ttyname(screen)])
+                command = sandbox.after_entering(command)
+        own = {"UNBEATABLE_SEED": str(seed), "TERM": "xterm", MARKER: os.environ[MARKER]}
         self._process = subprocess.Popen(
             command,
             stdin=keys,
             stdout=screen,
             stderr=screen,
-            env={**os.environ, "UNBEATABLE_SEED": str(seed), "TERM": "xterm"},
+            cwd=launch.folder,
+            env={**launch.environment, **own},
+            preexec_fn=sandbox.enter if sandbox else None,  # This process has only one thread.
         )
         os.close(keys)
         os.close(screen)
@@ -174,7 +185,9 @@ class Run:
         return self._process.poll() is None
 
 
-def main(folder: str, *command: str) -> None:
+def main(folder: str) -> None:
+    command, start_in, environment, paths = json.loads(sys.stdin.readline())
+    launch = Launch(command, start_in, environment, paths and Sandbox(*paths))
     seed, run = Path(folder, "seed"), None
     for line in sys.stdin:
         turns = json.loads(line)
@@ -186,10 +199,12 @@ def main(folder: str, *command: str) -> None:
                 plan = (choice for choice, _ in turns[number]["choices"])
                 file.write(" ".join(map(str, [number, turns[number]["seed"] % 2**31, *plan, "."])))
             try:
-                run = run or Run(list(command), seed)
+                run = run or Run(launch, seed)
                 screen = run.play(turns[number])
             except OSError as error:
                 screen = Screen(end="crash", error=f"it could not be run: {error.strerror}")
+            except subprocess.SubprocessError:
+                screen = Screen(end="crash", error=CANNOT_ENTER)
             sys.stdout.write(json.dumps(asdict(screen)) + "\n")
             sys.stdout.flush()
             if screen.end:

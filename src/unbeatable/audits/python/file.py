@@ -1,6 +1,7 @@
 """A bot that is a Python file, which runs in a child process."""
 
 import json
+import os
 import pickle
 import re
 import sys
@@ -11,6 +12,7 @@ from time import perf_counter
 from traceback import FrameSummary
 from typing import Any
 
+from unbeatable.audits.access import for_a_game
 from unbeatable.audits.bot import MOVE_SECONDS, TRACING_PATIENCE, NoBotError, Reply, Script
 from unbeatable.audits.convention import Convention, Marks, Options, Own
 from unbeatable.audits.findings import TOO_SLOW, Fault, RuleError, Suspicion
@@ -33,7 +35,7 @@ _START_SECONDS = 60
 _GRACE_SECONDS = 15
 """Extra time for the rule check, in which each function that hangs is interrupted in turn."""
 
-_FRAME = re.compile(r'File "(.*)", line (\d+) in (.*)')
+_FRAME = re.compile(r'File "(.*)", line (\d{1,9}) in (.*)')
 
 
 class _Written(str):
@@ -57,9 +59,9 @@ class FileBot(ProcessBot):
         """`game_file` is the name by which a user's own game was loaded."""
         super().__init__(name, start, workspace)
         self.arguments = (f"{path}:{function}" if function else str(path), *options.as_arguments())
-        self._path = path.absolute()
+        self._original = self._path = path.absolute()
         self._function = function
-        self._game_file = game_file
+        self._game_file = game_file and os.path.expanduser(game_file)  # noqa: PTH111
         self._options = options
         self._convention = Convention("")
         self._is_cs50 = False
@@ -70,12 +72,12 @@ class FileBot(ProcessBot):
         """A second process, which checks the rule functions while the first one plays."""
 
     def _new_host(self) -> Child:
-        game_file = re.sub(r":\w+$", "", self._game_file or "")
-        return self._workspace.start(_HOST, readable=self._workspace.files_in([game_file]))
+        access = for_a_game(self._game_file) if self._game_file else None
+        return self._workspace.start(_HOST, access=access)
 
     def load(self) -> None:
-        if self._limits.isolate:
-            self._path = self._workspace.copy(self._path)
+        if not self._limits.trust:
+            self._path = self._workspace.copy(self._original)
         self._child = self._new_host()
         probes = []
         if isinstance(self._start, MNK) and not is_cs50(Source.of(self._path).functions):
@@ -190,7 +192,7 @@ class FileBot(ProcessBot):
         return self._question
 
     def _last_words(self, child: Child) -> str:
-        return traceback_in_dump(child.errors)
+        return traceback_in_dump(child.errors, self._workspace, self._path.parent)
 
     def passed(self, position: Game[Any]) -> str:
         return self._convention.passed(position)
@@ -211,12 +213,15 @@ class FileBot(ProcessBot):
             fault = self._fault_of(loss, seconds)
             self.notes.append(f"Its rule functions could not be checked: {fault.message}.")
             return None
-        return tuple(RuleError(**each) for each in found)
+        errors = tuple(RuleError(**each) for each in found)
+        for error in errors:
+            self._workspace.check(Fault("crash", error.message))
+        return errors
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, *exception: object) -> None:
         if self._checker:
             self._checker.close()
-        super().__exit__()
+        super().__exit__(*exception)
 
 
 def _send(child: Child, *request: object) -> Child:
@@ -238,10 +243,19 @@ def _answer(child: Child, seconds: float) -> Any:
         raise
 
 
-def traceback_in_dump(dump: str) -> str:
-    """The user's frames in what `faulthandler` wrote."""
+def traceback_in_dump(dump: str, workspace: Workspace, folder: Path) -> str:
+    """Return the user's frames in what `faulthandler` wrote, with paths from the bot's `folder`.
+
+    The bot may have written the dump itself, so no line is quoted from a file that is not its own.
+    """
     found = _FRAME.findall(dump.rpartition("(most recent call first):")[2])
-    return write_frames(FrameSummary(_unescaped(f), int(at), name) for f, at, name in found[::-1])
+    places = ((_unescaped(file), int(line), name) for file, line, name in reversed(found))
+    frames = (
+        FrameSummary(file, line, name, line=None if workspace.may_quote(file) else "")
+        for file, line, name in places
+        if "\0" not in file
+    )
+    return write_frames(frames).replace(f"{folder}{os.sep}", "")
 
 
 def _unescaped(name: str) -> str:

@@ -31,6 +31,7 @@ from unbeatable.audits.python.loader import (
     renew_streams,
     take_over,
 )
+from unbeatable.audits.python.locks import allow_private_locks
 from unbeatable.audits.python.source import Source, has_member, is_cs50
 from unbeatable.audits.python.trials import Probe, Trials, probes_of
 from unbeatable.core.blame import message_of, traceback_of
@@ -289,6 +290,7 @@ def main() -> None:
     if hasattr(signal, "SIGUSR1"):
         faulthandler.register(signal.SIGUSR1, dump, all_threads=True)
     sys.dont_write_bytecode = True
+    allow_private_locks()
     session = Session(Alarm())
     with random_taken_over(), suppress(EOFError):
         while True:

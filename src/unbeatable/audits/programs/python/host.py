@@ -36,6 +36,7 @@ from unbeatable.audits.python.boards import cells_of, find_boards
 from unbeatable.audits.python.chance import Roll, random_taken_over
 from unbeatable.audits.python.function import Leave
 from unbeatable.audits.python.loader import message_for_a_learner, take_over
+from unbeatable.audits.python.locks import allow_private_locks
 from unbeatable.audits.python.suspect import suspicion_of
 from unbeatable.audits.python.tracing import CallTrace
 from unbeatable.core.blame import is_users_file, traceback_of
@@ -300,6 +301,7 @@ def _numpy_state(seed: int | None = None) -> object:
 def main(file: str, top: str) -> None:
     if hasattr(signal, "SIGUSR1"):
         signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # Only the process that plays answers it.
+    allow_private_locks()
     with random_taken_over():
         PythonHost(Path(file), Path(top), *private_pipes(keep_prints=False)).serve()
 

@@ -1,0 +1,38 @@
+"""The sandbox on macOS, as a Seatbelt profile for `sandbox-exec`."""
+
+import os
+from collections.abc import Iterable
+
+_BASE = """(version 1)
+(deny default)
+(allow process-fork process-exec file-read-metadata ipc-posix-sem)
+(allow signal (target same-sandbox))
+(allow process-info* (target same-sandbox))
+(allow file-read* (literal "/") (subpath "/dev/fd"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow sysctl-read
+    (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "vm.")
+    (sysctl-name-prefix "kern.os") (sysctl-name-prefix "kern.max")
+    (sysctl-name "kern.argmax" "kern.hostname" "kern.usrstack64" "kern.version"))
+"""
+"""Only some of the kernel's settings may be read, since others show each process's variables."""
+
+_NO_LINKS = "(deny file-write-create (vnode-type SYMLINK))\n(deny file-link)\n"
+
+
+def sandbox_exec(
+    readable: Iterable[str], listable: Iterable[str], writable: Iterable[str]
+) -> list[str]:
+    """Return the words that go before a command. A path is a parameter, so it needs no quoting."""
+    grants = (
+        (readable, "file-read* file-map-executable", "subpath"),
+        (listable, "file-read*", "literal"),
+        (writable, "file-read* file-write* file-ioctl file-map-executable", "subpath"),
+    )
+    profile, parameters = _BASE, list[str]()
+    for paths, operations, extent in grants:
+        for path in paths:
+            name = f"PATH{len(parameters)}"
+            profile += f'(allow {operations} ({extent} (param "{name}")))\n'
+            parameters.append(f"-D{name}={os.path.realpath(path)}")
+    return ["/usr/bin/sandbox-exec", "-p", profile + _NO_LINKS, *parameters, "--"]
