@@ -22,7 +22,7 @@ from unbeatable.solver.solver import OpeningSolver
 PROJECT = Path(__file__).parents[2]
 SOURCE, PYODIDE = PROJECT / "src/unbeatable", PROJECT / "node_modules/pyodide"
 LEFT_OUT = "cli", "server", "matches", "page", "uci.py", "lowered", "count.py", "__pycache__"
-LEFT_OUT += "linux.py", "macos.py", "seccomp.py"
+LEFT_OUT += "linux.py", "seccomp.py", "spawner.py"
 FROM_PYODIDE = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"
 SHARED_WITH_NODE = "chance.js", "clock.js", "run.js", "terminal.js"
 AT_THE_TOP = "app.webmanifest", "icon-192.png", "icon-512.png"

@@ -5,7 +5,8 @@ whose name begins with an underscore.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # To import this from `typing` would slow the start of every sandbox.
 
 if TYPE_CHECKING:
     from unbeatable.audits.audit import assert_unbeatable, audit

@@ -85,10 +85,10 @@ print(json.dumps(done))
 
 AS_AN_OLDER_KERNEL = """
 import sys
-from unbeatable.system.sandbox import launcher, linux
+from unbeatable.system.sandbox import entry, linux
 version = min(int(sys.argv[1]), linux.landlock_version())
 linux.landlock_version = lambda: version
-launcher.main(sys.argv[2:])
+entry.main(sys.argv[2:])
 """
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from unbeatable.audits.bot import NoBotError
 from unbeatable.audits.findings import Fault
-from unbeatable.system.sandbox.launcher import CANNOT_ENTER, MOST_BYTES
+from unbeatable.system.sandbox.entry import CANNOT_ENTER, MOST_BYTES
 from unbeatable.words import quoted
 
 _SIGNS = {

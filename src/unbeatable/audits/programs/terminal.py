@@ -1,7 +1,7 @@
 """The host of a program that we can't see into: it runs it at a terminal, afresh for each line.
 
 Its argument is a folder to write in, and its first line of input is the program's `Launch`. It runs
-none of the program's code, and so stays outside the sandbox, which each run enters as it starts.
+none of the program's code, and so stays outside the sandbox, in which each run is started.
 The program therefore needs no right to open a terminal, to read /proc or to signal.
 """
 
@@ -10,7 +10,6 @@ import json
 import os
 import re
 import signal
-import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import asdict
@@ -22,7 +21,12 @@ import psutil
 
 from unbeatable.audits.programs.screen import DREW, Screen, Transcript
 from unbeatable.system.process_tree import MARKER
-from unbeatable.system.sandbox.launcher import CANNOT_ENTER, Launch, Sandbox
+from unbeatable.system.sandbox.entry import CANNOT_ENTER
+from unbeatable.system.sandbox.launcher import Launch, Sandbox
+from unbeatable.system.sandbox.spawner import Spawner
+
+if sys.platform != "win32":
+    import termios
 
 _CHOICE = re.compile(r"\x02(\d+)/(\d+)\x03")
 """How `native/stand_ins.c` tells of a random choice that can be planned."""
@@ -38,44 +42,46 @@ _KNOWN_PROMPT_SECONDS, _QUIET_SECONDS = 0.02, 1.5
 _ERROR = re.compile(r"(?m)^(Exception in thread \S+ )?([\w.]*(Error|Exception)\b.*)")
 
 
+class Terminal:
+    """The one terminal at which all runs take place. On Windows, a pipe and a file stand in."""
+
+    def __init__(self, folder: Path) -> None:
+        self._output = folder / "output"
+        self.device = ""
+        if sys.platform != "win32":
+            self._ours, self._theirs = os.openpty()
+            self.device = os.ttyname(self._theirs)
+            self._settings = termios.tcgetattr(self._theirs)
+            self._settings[3] &= ~termios.ECHO
+            os.set_blocking(self._ours, False)
+
+    def connect(self) -> tuple[int, int, int, int]:
+        """Return new descriptors: ours to type and to read, and the program's input and output."""
+        if sys.platform == "win32":
+            keys, keyboard = os.pipe()
+            screen = os.open(self._output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+            return keyboard, os.open(self._output, os.O_RDONLY), keys, screen
+        termios.tcflush(self._theirs, termios.TCIOFLUSH)
+        termios.tcflush(self._ours, termios.TCIOFLUSH)
+        termios.tcsetattr(self._theirs, termios.TCSANOW, self._settings)
+        screen = os.open(self.device, os.O_RDWR | os.O_NOCTTY)
+        return os.dup(self._ours), os.dup(self._ours), os.dup(screen), screen
+
+
 class Run:
     """One run of the program."""
 
     prompts: set[str] = set()  # noqa: RUF012 (all runs share it)
     is_seen_to_wait = False
 
-    def __init__(self, launch: Launch, seed: Path) -> None:
+    def __init__(self, spawner: Spawner, terminal: Terminal, seed: Path) -> None:
         """`seed` is the file in which `rand` finds its seed."""
         self.played: list[Any] = []
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._last_wait = ""
-        command, sandbox = launch.command, launch.sandbox
-        if sys.platform == "win32":
-            keys, self._keyboard = os.pipe()
-            screen = os.open(seed.with_name("output"), os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-            self._screen = os.open(seed.with_name("output"), os.O_RDONLY)
-        else:
-            import termios
-
-            self._screen, screen = os.openpty()
-            self._keyboard, keys = os.dup(self._screen), os.dup(screen)
-            settings = termios.tcgetattr(screen)
-            settings[3] &= ~termios.ECHO
-            termios.tcsetattr(screen, termios.TCSANOW, settings)
-            os.set_blocking(self._screen, False)
-            if sandbox:  # A program may open its terminal again, as /dev/stdin.
-                sandbox = sandbox._replace(writable=[*sandbox.writable, os.ttyname(screen)])
-                command = sandbox.after_entering(command)
-        own = {"UNBEATABLE_SEED": str(seed), "TERM": "xterm", MARKER: os.environ[MARKER]}
-        self._process = subprocess.Popen(
-            command,
-            stdin=keys,
-            stdout=screen,
-            stderr=screen,
-            cwd=launch.folder,
-            env={**launch.environment, **own},
-            preexec_fn=sandbox.enter if sandbox else None,  # This process has only one thread.
-        )
+        self._keyboard, self._screen, keys, screen = terminal.connect()
+        variables = {"UNBEATABLE_SEED": str(seed), "TERM": "xterm", MARKER: os.environ[MARKER]}
+        self._process = spawner.start(keys, screen, variables)
         os.close(keys)
         os.close(screen)
 
@@ -185,9 +191,21 @@ class Run:
         return self._process.poll() is None
 
 
+def _send(screen: Screen) -> None:
+    sys.stdout.write(json.dumps(asdict(screen)) + "\n")
+    sys.stdout.flush()
+
+
 def main(folder: str) -> None:
     command, start_in, environment, paths = json.loads(sys.stdin.readline())
-    launch = Launch(command, start_in, environment, paths and Sandbox(*paths))
+    terminal, sandbox = Terminal(Path(folder)), paths and Sandbox(*paths)
+    if sandbox:  # A program may open its terminal again, as /dev/stdin.
+        sandbox = sandbox._replace(writable=[*sandbox.writable, terminal.device])
+    try:
+        spawner = Spawner(Launch(command, start_in, environment, sandbox))
+    except OSError:
+        _send(Screen(end="crash", error=CANNOT_ENTER))
+        return
     seed, run = Path(folder, "seed"), None
     for line in sys.stdin:
         turns = json.loads(line)
@@ -199,14 +217,11 @@ def main(folder: str) -> None:
                 plan = (choice for choice, _ in turns[number]["choices"])
                 file.write(" ".join(map(str, [number, turns[number]["seed"] % 2**31, *plan, "."])))
             try:
-                run = run or Run(launch, seed)
+                run = run or Run(spawner, terminal, seed)
                 screen = run.play(turns[number])
             except OSError as error:
                 screen = Screen(end="crash", error=f"it could not be run: {error.strerror}")
-            except subprocess.SubprocessError:
-                screen = Screen(end="crash", error=CANNOT_ENTER)
-            sys.stdout.write(json.dumps(asdict(screen)) + "\n")
-            sys.stdout.flush()
+            _send(screen)
             if screen.end:
                 if run:
                     run.close()

@@ -1,24 +1,19 @@
-"""Starts a command inside a sandbox.
+"""Describes a sandbox, and writes the command line that runs a program in it."""
 
-The launcher is a small Python process, which gives up its own rights and then becomes the command.
-Every bot waits for it to start, so this module imports little.
-"""
-
-import os
 import sys
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, NoReturn
+from pathlib import Path
+from typing import NamedTuple
 
-MOST_BYTES = 200_000_000
-"""The disk space that one sandbox may use."""
+from unbeatable.system.sandbox import entry, macos
 
-CANNOT_ENTER = "the sandbox could not be entered"
-
-_END_OF_PATHS = "--"
-_BOOT = f"import sys; sys.path.append(sys.argv[1]); import {__name__} as it; it.main(sys.argv[2:])"
-
-IMPORT_ROOT = __file__.rsplit(os.sep, __name__.count(".") + 1)[0]
+IMPORT_ROOT = str(Path(__file__).parents[3])
 """The folder from which this package is imported."""
+
+_BOOT = (
+    f"import sys; sys.path.append(sys.argv[1]); from {entry.__name__} import main; "
+    "main(sys.argv[2:])"
+)
 
 
 class Sandbox(NamedTuple):
@@ -31,48 +26,17 @@ class Sandbox(NamedTuple):
     writable: Sequence[str] = ()
 
     def as_arguments(self) -> list[str]:
-        """Return the words with which another process can rebuild this sandbox."""
-        return [word for paths in self for word in (*paths, _END_OF_PATHS)]
-
-    @classmethod
-    def from_arguments(cls, words: Sequence[str]) -> tuple["Sandbox", list[str]]:
-        """Return the sandbox that `as_arguments` wrote, and the words that follow it."""
-        fields, rest = [], list(words)
-        for _ in cls._fields:
-            end = rest.index(_END_OF_PATHS)
-            fields.append(rest[:end])
-            del rest[: end + 1]
-        return cls(*fields), rest
+        """Return the paths as `entry.main` takes them."""
+        return [word for paths in self for word in (*paths, entry.END_OF_PATHS)]
 
     def launching(self, command: Sequence[str]) -> list[str]:
         """Return the command line that runs `command` in this sandbox."""
         launcher = sys.executable, "-I", "-S", "-c", _BOOT, IMPORT_ROOT
-        return [*launcher, *self.as_arguments(), *command]
-
-    def enter(self) -> None:
-        """Give up this process's rights for good. It must then run `after_entering(command)`."""
-        import resource  # Windows has no such module.
-
-        def lower(limit: int, most: int) -> None:
-            present = resource.getrlimit(limit)[1]
-            most = most if present == resource.RLIM_INFINITY else min(most, present)
-            resource.setrlimit(limit, (most, most))
-
-        lower(resource.RLIMIT_FSIZE, MOST_BYTES)
-        lower(resource.RLIMIT_CORE, 0)
-        if sys.platform == "linux":
-            from unbeatable.system.sandbox import linux
-
-            lower(resource.RLIMIT_NPROC, linux.ceiling_on_tasks())
-            linux.confine(*self)
+        return [*launcher, *self.as_arguments(), *self.after_entering(command)]
 
     def after_entering(self, command: Sequence[str]) -> list[str]:
-        """Return the command line to run after `enter`. On macOS, it completes the sandbox."""
-        if sys.platform == "linux":
-            return list(command)
-        from unbeatable.system.sandbox import macos
-
-        return [*macos.sandbox_exec(*self), *command]
+        """Return what to run after `entry.enter`. On macOS, this completes the sandbox."""
+        return [*macos.sandbox_exec(*self), *command] if sys.platform == "darwin" else [*command]
 
 
 class Launch(NamedTuple):
@@ -82,20 +46,3 @@ class Launch(NamedTuple):
     folder: str | None
     environment: Mapping[str, str]
     sandbox: Sandbox | None
-
-
-def main(arguments: Sequence[str]) -> NoReturn:
-    import signal
-
-    sandbox, command = Sandbox.from_arguments(arguments)
-    command = sandbox.after_entering(command)
-    for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
-        signal.signal(ignored_by_python, signal.SIG_DFL)
-    try:
-        sandbox.enter()
-    except OSError as error:
-        sys.exit(f"{CANNOT_ENTER}: {error.strerror}")
-    try:
-        os.execvp(command[0], command)
-    except OSError as error:
-        sys.exit(f"{command[0]} could not be run: {error.strerror}")

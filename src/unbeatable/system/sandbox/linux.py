@@ -1,7 +1,7 @@
-"""Confines the calling process on Linux, in ways that need no privilege and nothing installed.
+"""Confines the calling thread on Linux, in ways that need no privilege and nothing installed.
 
 Landlock decides which files it may open. A seccomp filter refuses the system calls that Landlock
-does not cover. Both are inherited by all that the process starts, and can't be lifted.
+does not cover. Both are inherited by all that the thread starts, and can't be lifted.
 """
 
 import ctypes
@@ -32,14 +32,14 @@ _NUMBER_OF_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16}
 
 _FIRST_TO_SCOPE_SIGNALS = 6
 
-_NO_NEW_PRIVILEGES = 38
+_SET_DUMPABLE, _NO_NEW_PRIVILEGES = 4, 38
 _CAPABILITIES_VERSION, _OVERRIDE_FILE_MODES = 0x20080522, 1 << 1
 _SET_FILTER, _KEEP_SPECULATION = 1, 4
 _SPARE_TASKS = 4096
 
 
 def confine(readable: Iterable[str], listable: Iterable[str], writable: Iterable[str]) -> None:
-    """Leave this process only these files. Raise `OSError` unless every step succeeds."""
+    """Leave this thread only these files. Raise `OSError` unless every step succeeds."""
     version = landlock_version()
     scopes_signals = version >= _FIRST_TO_SCOPE_SIGNALS
     program = seccomp.program(os.getpid(), scopes_signals)
@@ -49,6 +49,11 @@ def confine(readable: Iterable[str], listable: Iterable[str], writable: Iterable
     instructions = ctypes.create_string_buffer(b"".join(program))
     header = struct.pack("HP", len(program), ctypes.addressof(instructions))
     _call("syscall", seccomp.number_of("seccomp"), _SET_FILTER, _KEEP_SPECULATION, header)
+
+
+def hide_from_children() -> None:
+    """Keep a process that shares one thread's sandbox from reaching our files through /proc."""
+    _call("prctl", _SET_DUMPABLE, 0, 0, 0, 0)
 
 
 def landlock_version() -> int:

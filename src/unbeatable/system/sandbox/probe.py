@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from threading import Lock
 
 from unbeatable.system.sandbox.contents import sandbox_for, variables_for
-from unbeatable.system.sandbox.launcher import CANNOT_ENTER
+from unbeatable.system.sandbox.entry import CANNOT_ENTER
 from unbeatable.words import listed
 
 _PROBE = """

@@ -12,7 +12,7 @@ from stat import S_IRWXU, S_ISDIR, S_ISREG
 
 import psutil
 
-from unbeatable.system.sandbox.launcher import MOST_BYTES
+from unbeatable.system.sandbox.entry import MOST_BYTES
 
 MOST_FILES, MOST_PROCESSES, MOST_THREADS = 10_000, 100, 1_000
 

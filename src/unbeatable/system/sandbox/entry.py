@@ -1,0 +1,55 @@
+"""The way into a sandbox: a small process gives up its own rights, and then becomes the command.
+
+Every bot waits for that process to start, so this module and those that it uses import little.
+"""
+
+import os
+import signal
+import sys
+from collections.abc import Iterable, Sequence
+
+MOST_BYTES = 200_000_000
+"""The disk space that one sandbox may use."""
+
+CANNOT_ENTER = "the sandbox could not be entered"
+END_OF_PATHS = "--"
+
+
+def enter(readable: Iterable[str], listable: Iterable[str], writable: Iterable[str]) -> None:
+    """Give up this thread's rights for good, or raise `OSError`.
+
+    On macOS this sets only the limits, and `sandbox-exec` does the rest.
+    """
+    _lower("RLIMIT_FSIZE", MOST_BYTES)
+    _lower("RLIMIT_CORE", 0)
+    if sys.platform == "linux":
+        from unbeatable.system.sandbox import linux
+
+        _lower("RLIMIT_NPROC", linux.ceiling_on_tasks())
+        linux.confine(readable, listable, writable)
+
+
+def _lower(name: str, most: int) -> None:
+    import resource  # Windows has no such module.
+
+    limit = getattr(resource, name)
+    if (present := resource.getrlimit(limit)[1]) != resource.RLIM_INFINITY:
+        most = min(most, present)
+    resource.setrlimit(limit, (most, most))
+
+
+def main(arguments: Sequence[str]) -> None:
+    """Enter and run. The arguments are the three lists of paths for `enter`, and the command."""
+    words = iter(arguments)
+    readable, listable, writable = (list(iter(words.__next__, END_OF_PATHS)) for _ in range(3))
+    command = list(words)
+    for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    try:
+        enter(readable, listable, writable)
+    except OSError as error:
+        sys.exit(f"{CANNOT_ENTER}: {error.strerror}")
+    try:
+        os.execvp(command[0], command)
+    except OSError as error:
+        sys.exit(f"{command[0]} could not be run: {error.strerror}")

@@ -1,0 +1,41 @@
+"""Starts one program in its sandbox many times over, far more cheaply than the launcher can.
+
+Linux confines each thread by itself. So one thread enters the sandbox, and every process that it
+starts is born there, while the other threads keep the rights that they need to watch the program.
+"""
+
+import sys
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from subprocess import Popen
+
+from unbeatable.system.sandbox.entry import enter
+from unbeatable.system.sandbox.launcher import Launch
+
+
+class Spawner:
+    """This is for a small host process, since the sandbox's resource limits bind all of it."""
+
+    def __init__(self, launch: Launch) -> None:
+        """Enter the sandbox, if the launch has one, or raise `OSError`."""
+        self._launch, self._command = launch, launch.command
+        self._thread = None
+        if launch.sandbox:
+            if sys.platform == "linux":
+                from unbeatable.system.sandbox import linux
+
+                linux.hide_from_children()
+            self._command = launch.sandbox.after_entering(launch.command)
+            self._thread = ThreadPoolExecutor(1)
+            self._thread.submit(enter, *launch.sandbox).result()
+
+    def start(self, keys: int, screen: int, variables: Mapping[str, str]) -> Popen[bytes]:
+        """Run the program on these descriptors, with some variables beside those of the launch."""
+
+        def start() -> Popen[bytes]:
+            folder, environment = self._launch.folder, {**self._launch.environment, **variables}
+            return Popen(
+                self._command, stdin=keys, stdout=screen, stderr=screen, cwd=folder, env=environment
+            )
+
+        return self._thread.submit(start).result() if self._thread else start()
