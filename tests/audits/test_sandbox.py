@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import venv
 import zipfile
 from pathlib import Path
 from textwrap import dedent
@@ -192,6 +193,16 @@ EXCESSES = {
         "    ctypes.CDLL(None).mmap(None, 4096, 1, 1, file.fileno(), ctypes.c_long(0))",
         "kept a deleted file",
     ),
+    "deleted files, with no main thread": (
+        "def fill():\n"
+        "    held = [tempfile.TemporaryFile() for _ in range(5)]\n"
+        "    for file in held: file.write(bytes(50_000_000))\n"
+        "    threading.Event().wait(30)\n"
+        "if not os.fork():\n"
+        "    threading.Timer(0.3, fill).start()\n"
+        "    ctypes.CDLL(None).pthread_exit(0)",
+        "filled over 200 MB",
+    ),
     "many files": ("for n in range(10_100): open(str(n), 'w').close()", "over 10,000 files"),
     "a locked folder": ("os.mkdir('locked', 0o300)", "can't be measured"),
     "a deep folder": ("for _ in range(2_500): os.mkdir('a'), os.chdir('a')", "can't be measured"),
@@ -292,6 +303,7 @@ def reading(name):
         ("home/Downloads/bot.py", "statement.txt", ["audit", "home/Downloads/bot.py"]),
         ("c/ann/bot.py", "../bob/bot.py", ["audit", "c"]),
         ("c/ann/bot.py", "../bob/bot.py", [*PLAY, "c/ann/bot.py"]),
+        ("c/ann/__init__.py", "../bob/bot.py", ["audit", "c/ann/__init__.py"]),
         ("c/ann.py", "bob/notes.txt", ["audit", "c"]),
         ("c/ann.py", "bob.py", ["audit", "c"]),
         ("c/ann.py", "bob.py", ["audit", "c/ann.py", "c/bob.py"]),
@@ -333,8 +345,9 @@ HINDERED = {
     "a file elsewhere": ("open(OUTSIDE).read()", "refused something"),
     "a file that it does not name": ("open('bo' + 'ok.txt')", "wanted 'book.txt'"),
     "a file at home": ("open(os.path.expanduser('~/letter.txt'))", "wanted 'letter.txt'"),
-    "a module that it does not name": ("__import__('hel' + 'per')", "it imports helper"),
+    "a module that it does not name": ("__import__('hel' + 'per')", "helper"),
     "a variable": ("os.environ['MADE_UP_SECRET']", "environment variables"),
+    "a database": ("import sqlite3; sqlite3.connect(OUTSIDE + '.db').close()", "refused"),
     "a socket": ("import socket; socket.socket().close()", "refused something"),
 }
 
@@ -380,6 +393,16 @@ def test_a_bot_that_plays_on_without_a_file_that_was_kept_from_it_needs_a_look(c
     assert "It names 'book.txt'" in cli("audit", "a/bot.py", *FLAT).out
 
 
+def test_so_does_one_that_looks_for_a_file_which_it_does_not_name(cli, write):
+    seeks = "try:\n    open(glob.glob('*.txt')[0])\nexcept OSError:\n    choice = board.index('_')"
+    write({"a/bot.py": samples.flat_bot(seeks, "import glob"), "a/book.txt": ""})
+    if os.statvfs(".").f_flag & getattr(os, "ST_NOATIME", 0):
+        pytest.skip("this file system does not record when a file was tried")
+    assert "It wanted 'book.txt'" in cli("audit", "a/bot.py", *FLAT, *QUICK).out
+    write({"a/bot.py": samples.flat_bot("choice = board.index('_')")})
+    assert "is beatable" in cli("audit", "a/bot.py", *FLAT, *QUICK).out
+
+
 def test_a_match_is_not_forfeited_to_the_sandbox(cli, write):
     write({"bot.py": samples.flat_bot("import socket; socket.socket()")})
     run = cli("match", "bot.py", "random", *FLAT, *MATCH)
@@ -405,12 +428,19 @@ def test_ordinary_habits_work_in_it(habit, audited, write):
     assert not Path("log.txt").exists()
 
 
-def test_a_student_with_a_folder_has_all_its_data(cli, write):
-    write({"c/ann/bot.py": samples.flat_bot(before="open('bo' + 'ok.txt')"), "c/ann/book.txt": ""})
+def test_a_student_with_a_folder_has_all_of_it(cli, write):
+    needs = "import sys; sys.path.append('..'); import tables.small; open('bo' + 'ok.txt')"
+    write({"c/ann/players/bot.py": samples.flat_bot(before=needs), "c/ann/players/book.txt": ""})
+    write({"c/ann/tables/small.py": ""})
     assert json.loads(cli("audit", "c", "--json", *QUICK).out)["verdict"] == "unbeatable"
 
 
-ANSWERS = "import sys\nfrom helper import first\nfor line in sys.stdin: print(first(line))\n"
+ANSWERS = """
+import sys
+from helper import first
+open("log.txt", "a").write("started")
+for line in sys.stdin: print(first(line))
+"""
 HELPER = "def first(line):\n    return line.replace('/', '').index('.') + 1\n"
 
 
@@ -418,6 +448,9 @@ HELPER = "def first(line):\n    return line.replace('/', '').index('.') + 1\n"
     "command",
     [
         python_running("bot.py"),
+        python_running("FOLDER/bot.py"),
+        python_running("bot.py") + " run.sh",
+        "venv/bin/python bot.py",
         command_line([sys.executable, "-m", "bot"]),
         command_line(["sh", "-c", f"exec {python_running('bot.py')}"]),
         pytest.param("python3 bot.py", marks=needing("python3")),
@@ -432,8 +465,67 @@ def test_a_command_has_the_files_and_the_tools_that_it_names(command, cli, write
     package = 'module.exports = (s) => console.log(s.replaceAll("/", "").indexOf(".") + 1)'
     write({"bot.py": ANSWERS, "helper.py": HELPER, "run.sh": "exec python3 bot.py"})
     write({"bot.js": script, "node_modules/f/index.js": package})
+    venv.create("venv", symlinks=True)
+    command = command.replace("FOLDER", str(Path.cwd()))
     record = json.loads(cli("audit", "--command", command, "--json", *QUICK).out)
     assert record["verdict"] == "beatable", record
+    assert not Path("log.txt").exists()
+
+
+def test_a_students_file_name_is_not_searched_for_names(cli, write):
+    source = f"print(open({os.path.realpath('letter.txt')!r}).read())"
+    write({"letter.txt": "hush", "c/ann letter.txt x.py": source})
+    command = "audit", "c", "--json", "--command", python_running("{}")
+    assert "hush" not in cli(*command).out
+    assert "hush" in cli(*command, "--trust").out
+
+
+@needing("javac")
+@pytest.mark.slow
+def test_a_package_that_is_only_declared_widens_no_fence(cli, write):
+    source = "package a.b;\n" + OTHER_LANGUAGES["Bot.java"].replace("LETTER", "../../letter.txt")
+    write({"letter.txt": "", "c/ann/Bot.java": source})
+    assert re.findall(r"did:\w*", cli("audit", "c/ann/Bot.java").out) == ["did:"]
+    assert re.findall(r"did:\w*", cli("audit", "c/ann/Bot.java", "--trust").out) == ["did:R"]
+
+
+@needing("node")
+def test_a_loose_file_cannot_pass_for_a_helper_or_make_a_game_one(cli, write):
+    write({"c/ann.js": 'require("fs").readFileSync("bob.js")', "c/numpy.py": "1 / 0"})
+    write({"c/bob.js": games.NODE.replace("PICK", "first()"), "c/cy.py": "import numpy" + SOUND})
+    records = json_lines(cli("audit", "c", "--json", "--side", "X").out)
+    assert {each["submission"]: each["result"] for each in records} == {
+        "ann.js": "needs a look",
+        "bob.js": "beatable",
+        "cy.py": "unbeatable",
+        "numpy.py": "not loaded",
+    }
+
+
+def test_a_link_to_an_archive_is_not_unpacked(cli, write):
+    write({"private/bot.py": SOUND, "c/ann/notes.txt": ""})
+    Path("c/ann/work.zip").symlink_to(shutil.make_archive("solution", "zip", "private"))
+    assert json.loads(cli("audit", "c", "--json", *QUICK).out)["result"] == "needs a look"
+
+
+SPOILERS = {
+    "a forged answer": "os.write(4, b'{}\\n')",
+    "a forged fault": """os.write(4, b'{"fault": {"kind": "load", "message": 5}}\\n')""",
+    "a forged traceback": r"""os.write(2, b'File "/\\Uffffffff\\ud800", line 1 in f'); os.abort()""",
+    "a pipe that it stops reading": "import fcntl, threading; fcntl.fcntl(3, 1031, 4096)\n"
+    """os.write(4, b'{"skipped": [], "choices": [], "hidden": false}\\n')\n"""
+    "threading.Event().wait(600)",
+}
+
+
+@pytest.mark.parametrize("spoiler", SPOILERS.values(), ids=SPOILERS)
+def test_no_submission_can_end_the_audit_of_its_class(spoiler, cli, write, monkeypatch):
+    monkeypatch.setattr("unbeatable.audits.python.file._START_SECONDS", 5)
+    write({"c/a.py": f"import os\n{spoiler}\n{SOUND}", "c/b.py": SOUND})
+    spoilt, sound = json_lines(cli("audit", "c", "--json", "-o", "report.html", *QUICK).out)
+    assert spoilt["verdict"] in ("faulty", "unproven")
+    assert sound["verdict"] == "unbeatable"
+    assert Path("report.html").exists()
 
 
 def test_a_game_of_the_users_own_comes_with_its_helpers_and_data(cli, write):

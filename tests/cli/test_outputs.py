@@ -10,13 +10,14 @@ from unbeatable import InputError, explain
 from unbeatable.system.outputs import Kind, kind_of
 
 MATCH = "match", "random", "--games", 2, "--threads", 1
+CLASS = "audit", "class", "--trust"  # These tests also run on Windows, which has no sandbox.
 WRITERS = {
     Kind.TREE: ["explain", "--format", "json", "-o"],
     Kind.MATCH: [*MATCH, "--format", "json", "-o"],
     Kind.STRATEGY: ["solve", "-g", "nim:1,2", "--strategy"],
     Kind.BOOK: ["solve", "-g", "nim:1,2", "--threads", 1, "--book"],
     Kind.AUDIT: ["audit", "class/ann.py", "-o"],
-    Kind.MARKS: ["audit", "class", "-o"],
+    Kind.MARKS: [*CLASS, "-o"],
 }
 
 
@@ -50,9 +51,9 @@ def test_a_file_is_replaced_only_by_its_own_kind(kind, cli):
         (Kind.TREE, ["explain", "--tree", "[[1,2],[3,4]]"], "txt svg dot json"),
         (Kind.MATCH, MATCH, "txt svg json"),
         (Kind.AUDIT, ["audit", "class/ann.py"], "txt html json"),
-        (Kind.MARKS, ["audit", "class"], "txt html json csv"),
-        (Kind.MARKS, ["audit", "class", "--format", "gradebook"], "csv"),
-        (Kind.MARKS, ["audit", "class", "--format", "gradescope"], "json html"),
+        (Kind.MARKS, CLASS, "txt html json csv"),
+        (Kind.MARKS, [*CLASS, "--format", "gradebook"], "csv"),
+        (Kind.MARKS, [*CLASS, "--format", "gradescope"], "json html"),
     ],
 )
 def test_each_format_of_an_output_is_known_again(kind, command, suffixes, cli):
@@ -81,9 +82,9 @@ def test_the_saved_output_of_solve_is_no_tree(cli):
         ["explain", "-g", "game.py", "--format", "text", "-o", "game.py"],
         [*MATCH, "-g", "game.py", "--format", "text", "-o", "./game.py"],
         ["solve", "--book", "both.json", "--strategy", "both.json"],
-        ["audit", "class/bob.html", "class/ann.py", "--force", "-o", "class/bob.html"],
-        ["audit", "class", "--force", "-o", "class/bob.html"],
-        ["audit", "class", "--rubric", "rubric.txt", "--force", "-o", "rubric.txt"],
+        ["audit", "class/bob.html", "class/ann.py", "--trust", "--force", "-o", "class/bob.html"],
+        [*CLASS, "--force", "-o", "class/bob.html"],
+        [*CLASS, "--rubric", "rubric.txt", "--force", "-o", "rubric.txt"],
     ],
 )
 def test_an_input_is_never_replaced(command, cli):
@@ -100,16 +101,16 @@ def test_an_input_is_never_replaced(command, cli):
 def test_marks_need_force_to_replace_a_file_and_say_so_first(output, file, cli):
     Path("back").mkdir()
     Path(file).write_text("my own marks")
-    run = cli("audit", "class", "-o", output)
+    run = cli(*CLASS, "-o", output)
     assert (run.code, run.out) == (2, "")
     assert "--force" in run.err
     assert Path(file).read_text() == "my own marks"
     assert not Path("class/ann.py.ran").exists()
-    cli("audit", "class", "-o", output, "--force")
+    cli(*CLASS, "-o", output, "--force")
     assert "ann.py" in Path(file).read_text("utf-8")
 
 
 def test_even_force_replaces_no_book(cli):
     cli(*WRITERS[Kind.BOOK], "book.csv")
-    assert "is a book" in cli("audit", "class", "--force", "-o", "book.csv").err
+    assert "is a book" in cli(*CLASS, "--force", "-o", "book.csv").err
     assert kind_of("book.csv") is Kind.BOOK

@@ -22,22 +22,24 @@ from unbeatable.audits.python.chance import random_taken_over, shows_chance
 from unbeatable.audits.python.cs50 import convention_of
 from unbeatable.audits.python.function import FunctionBot
 from unbeatable.audits.python.source import is_cs50
-from unbeatable.audits.reports.as_text import fault_as_text
+from unbeatable.audits.reports.as_data import as_json
+from unbeatable.audits.reports.as_text import as_text, fault_as_text
 from unbeatable.audits.reports.content import loading_fault
 from unbeatable.audits.sampling import ChoiceTree, Sampler
 from unbeatable.audits.strategy import is_a_strategy, start_of
 from unbeatable.audits.submissions import Roster
 from unbeatable.audits.values import TooBigError, Values
 from unbeatable.audits.walk import PositionWalk, Walk
-from unbeatable.core.blame import blaming_the_game
+from unbeatable.core.blame import blaming_the_game, message_of
 from unbeatable.core.budget import checked_time
 from unbeatable.core.chance import refuse_chance
 from unbeatable.core.contract import require_a_position
-from unbeatable.core.errors import InputError
+from unbeatable.core.errors import GameError, InputError
 from unbeatable.core.game import Game, Player, check_unfinished, is_built_in, player_named
 from unbeatable.core.result import SIGNS
 from unbeatable.games.registry import load_game
 from unbeatable.solver.strategy import read_strategy
+from unbeatable.system.process import CancelledError
 from unbeatable.system.shell import command_line
 from unbeatable.words import counted, listed
 
@@ -200,12 +202,13 @@ class Auditor:
             if isinstance(bot, ProgramBot) and isinstance(error, NoGameError):
                 audit = self._without_its_game(bot, error.fault)
             else:
-                audit = self._not_audited(bot, error.fault)
+                audit = self.not_audited(bot, error.fault)
         finally:
             self._samplers.pop(bot, None)
         return replace(audit, seconds=perf_counter() - began)
 
-    def _not_audited(self, bot: Bot, fault: Fault) -> Audit:
+    def not_audited(self, bot: Bot, fault: Fault) -> Audit:
+        """Return the report on a bot that could not be played at all."""
         side = Side(verdict="unproven" if fault.kind == "unclear" else "faulty", fault=fault)
         return self._audit_of(bot, dict.fromkeys(self._sides, side))
 
@@ -229,7 +232,7 @@ class Auditor:
             advice = f'If it needs arguments, give --program "...". Or else {advice}'
         else:
             advice = f"To audit it all the same, {advice}"
-        return self._not_audited(bot, replace(why, message=f"{why.message}. {advice}."))
+        return self.not_audited(bot, replace(why, message=f"{why.message}. {advice}."))
 
     def _called(self, bot: Bot) -> Audit:
         """Audit a bot that is asked about positions."""
@@ -384,7 +387,14 @@ class Classroom:
             yield job.result()
 
     def _audit(self, bot: Bot) -> Audit:
-        found = self._auditor.audit(bot)
+        try:
+            found = self._auditor.audit(bot)
+            as_text(found), as_json(found)  # A bot's own words are in these, so they may fail too.
+        except (InputError, GameError, CancelledError):
+            raise
+        except Exception as error:  # Whatever one submission does, the others get their marks.
+            message = f"the auditor could make no sense of it, and met {message_of(error)}"
+            found = self._auditor.not_audited(bot, Fault("unclear", message))
         return self._rubric.marked(found) if self._rubric else found
 
     def finished(self) -> list[Audit]:

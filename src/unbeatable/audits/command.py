@@ -1,14 +1,14 @@
 """A bot that is a program in any language: one position a line in, one move a line out."""
 
-import os
 import re
 import shutil
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
 
-from unbeatable.audits.access import Access, for_a_command
+from unbeatable.audits.access import FILE, Access, Command
 from unbeatable.audits.bot import NoBotError, Reply, Script
 from unbeatable.audits.convention import (
     Options,
@@ -24,15 +24,12 @@ from unbeatable.system.process import Child, ChildLostError
 from unbeatable.system.shell import command_line, words_in
 from unbeatable.words import quoted, shortened
 
-FILE = "{}"
-"""In a command, this stands for each file in turn."""
-
 _LIKE_A_MOVE = re.compile(r"[(\[]?[a-z]?-?\d+[a-z]?([ ,-]+[a-z]?\d+)?[)\]]?", re.IGNORECASE)
 _ERROR_LINES = 12
 _LATE_LINE_SECONDS = 0.03
 
 
-def words_of(command: str, file: str | None = None) -> list[str]:
+def words_of(command: str) -> list[str]:
     """Split as a shell would, though none is run, so a file's name stays one word."""
     try:
         words = words_in(command)
@@ -42,11 +39,7 @@ def words_of(command: str, file: str | None = None) -> list[str]:
         raise InputError('the command is empty; give one such as "node bot.js"')
     if FILE not in words[0] and not shutil.which(words[0]):
         raise InputError(f"there is no program {quoted(words[0], 200)} to run")
-    if file is None:
-        return words
-    if file.startswith("-") or (FILE in words[0] and os.sep not in file):
-        file = f"{os.curdir}{os.sep}{file}"
-    return [word.replace(FILE, file) for word in words]
+    return words
 
 
 class CommandBot(ProcessBot):
@@ -54,20 +47,20 @@ class CommandBot(ProcessBot):
     shows_chance = False
 
     def __init__(
-        self, name: str, words: list[str], start: Game[Any], options: Options, workspace: Workspace
+        self, name: str, command: Command, start: Game[Any], options: Options, workspace: Workspace
     ) -> None:
         if options != Options(numbering=options.numbering):
             raise InputError("--call, --board and --marks are for Python files, not for a command")
         super().__init__(name, start, workspace)
-        self.arguments = command_line(words), *options.as_arguments()
-        self._words = words
+        self.arguments = command_line(command.words), *options.as_arguments()
+        self._command = command
         self._numbering = options.numbering
         self._answers = 0
         self._chatter = ""
 
     @cached_property
-    def _access(self) -> Access:
-        return for_a_command(self._words, self._workspace.fence)
+    def _prepared(self) -> tuple[list[str], Path | None, Access]:
+        return self._workspace.prepare(self._command)
 
     def load(self) -> None:
         self._started()
@@ -77,17 +70,14 @@ class CommandBot(ProcessBot):
 
     def _started(self) -> Child:
         if not self._child:
+            words, folder, access = self._prepared
             try:
-                # Only `which` finds a program such as npx.cmd on Windows.
-                program = shutil.which(self._words[0]) or self._words[0]
-                command = program, *self._words[1:]
                 self._child = self._workspace.start(
-                    command, {"PYTHONUNBUFFERED": "1"}, None, self._access
+                    words, {"PYTHONUNBUFFERED": "1"}, folder, access
                 )
             except OSError as error:
-                message = f"{quoted(self._words[0], 200)} could not be run: {error.strerror}"
+                message = f"{quoted(words[0], 200)} could not be run: {error.strerror}"
                 raise NoBotError(Fault("load", message)) from None
-            self._child.never_block_on_sending()
             self._answers = 0
         return self._child
 
@@ -157,7 +147,10 @@ class CommandBot(ProcessBot):
         return fault
 
     def _last_words(self, child: Child) -> str:
-        lines = [shortened(line) for line in child.errors.splitlines() if line.strip()]
+        errors = child.errors
+        if folder := self._prepared[1]:
+            errors = errors.replace(str(folder), str(Path.cwd()))
+        lines = [shortened(line) for line in errors.splitlines() if line.strip()]
         return "\n".join(lines[-_ERROR_LINES:])
 
 

@@ -6,7 +6,8 @@ own only if the file lies inside the bot's fence.
 
 import os
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -16,14 +17,32 @@ from unbeatable.audits.parts import (
     SOURCES,
     absolute,
     import_roots,
+    java_package,
     page_of,
     parts_of,
 )
 
-_CODE_FOLDERS = "src", "source", "js", "scripts", "html", "public"
+_CODE_FOLDERS = "src", "source", "java", "js", "scripts", "html", "public"
 """The parent of a folder with such a name is taken to belong to the same program."""
 
 _PERSONAL_FOLDERS = "Desktop", "Documents", "Downloads"
+_MOST_UNNAMED = 300
+
+
+@dataclass
+class Files:
+    """The files that go with a bot."""
+
+    own: list[Path] = field(default_factory=list)
+    unnamed: list[Path] = field(default_factory=list)
+    """These lie inside its fence, but nothing shows that they are its own."""
+    withheld: list[Path] = field(default_factory=list)
+    """Its code names these, but they lie outside its fence."""
+
+    def add(self, more: "Files") -> None:
+        self.own += more.own
+        self.unnamed += more.unnamed
+        self.withheld += more.withheld
 
 
 @dataclass(frozen=True)
@@ -39,79 +58,97 @@ class Fence:
     claimed: Set[Path] = frozenset()
     """Those of them that are this bot's."""
 
-    def files_of(self, named: Path) -> tuple[list[Path], list[Path]]:
-        """Return the files that go with one that was named: its own, and those to withhold."""
+    def files_of(self, named: Path) -> Files:
+        """Return the files that go with a file or a folder that the user has named."""
         named = absolute(named)
         top = self._top_for(named)
-        if self.is_a_link_out(named):
-            return [], [named]
+        if self._is_a_link_out(named):
+            return Files(withheld=[named])
         if named.is_dir():
-            return [each for each in _files_under(named) if self._holds(top, each)], []
-        parts = {part: self._holds(top, part) for part in parts_of(named)}
-        own = [named, *(part for part in parts if parts[part])]
-        if self.owns_the_folder and top == self.folder:  # Its code may work out their names.
-            data = (each for each in _files_under(top) if not SOURCES.fullmatch(each.suffix))
-            in_place = named.parents[len(_steps_from(top, named)) - 1]
-            own += (in_place / each.relative_to(top) for each in data if self._holds(top, each))
-        return list(dict.fromkeys(own)), [part for part in parts if not parts[part]]
+            return Files(self._files_under(named, top, MOST_FILES))
+        parts = parts_of(named)
+        own = dict.fromkeys([named, *(part for part in parts if self._holds(top, part))])
+        most = MOST_FILES if self.owns_the_folder else _MOST_UNNAMED
+        # The files are sought by way of the named file's path, so that they keep their layout.
+        start = next((each for each in named.parents if real(each) == top), named.parent)
+        unnamed = [each for each in self._files_under(start, top, most) if each not in own]
+        return Files(list(own), unnamed, [part for part in parts if part not in own])
 
     def surrounds(self, path: Path) -> bool:
         """Say whether a path lies in the folder of the submission or class, wherever it leads."""
         return bool(self.folder and _steps_from(self.folder, absolute(path)))
 
-    def is_a_link_out(self, path: Path) -> bool:
-        """Say whether a student has handed in a link to something that is not theirs."""
-        if not (self.folder and (steps := _steps_from(self.folder, absolute(path)))):
-            return False
-        return _real(path) != self.folder.joinpath(*steps) and not self._holds(self.folder, path)
-
     def may_read(self, named: Path, path: Path) -> bool:
         """Say whether a path lies inside the fence of a file that was named."""
         return self._holds(self._top_for(absolute(named)), path)
 
+    def _is_a_link_out(self, path: Path) -> bool:
+        """Say whether a student has handed in a link to something that is not theirs."""
+        if not (self.folder and (steps := _steps_from(self.folder, path))):
+            return False
+        return real(path) != self.folder.joinpath(*steps) and not self._holds(self.folder, path)
+
     def _top_for(self, named: Path) -> Path:
         if self.folder and self.surrounds(named):
             return self.folder
-        return _real(named if named.is_dir() else _project_of(named))
+        return real(named if named.is_dir() else _project_of(named))
 
     def _holds(self, top: Path, path: Path) -> bool:
-        if not (real := _real(path)).is_relative_to(top):
+        if not (target := real(path)).is_relative_to(top):
             return False
-        if any(step.startswith(".") for step in real.relative_to(top).parts):
+        if any(step.startswith(".") for step in target.relative_to(top).parts):
             return False
-        if is_personal(top) and not (real.parent == top and SOURCES.fullmatch(real.suffix)):
+        if is_personal(top) and not (target.parent == top and SOURCES.fullmatch(target.suffix)):
             return False
-        owners = (each for each in (real, *real.parents) if each in self.taken)
+        owners = (each for each in (target, *target.parents) if each in self.taken)
         return (nearest := next(owners, None)) is None or nearest in self.claimed
+
+    def _files_under(self, folder: Path, top: Path, most: int) -> list[Path]:
+        """Return the files inside the fence, among the `most` entries nearest to a folder."""
+        entries = islice(_breadth_first(folder), most)
+        return [each for each in entries if os.path.isfile(each) and self._holds(top, each)]
 
 
 def is_personal(folder: Path) -> bool:
     """Say whether a folder holds the user's own papers, as the home folder does."""
-    home, folder = _real(Path.home()), _real(folder)
-    return home.is_relative_to(folder) or folder in (_real(home / n) for n in _PERSONAL_FOLDERS)
+    home, folder = real(Path.home()), real(folder)
+    is_named_so = folder.name in _PERSONAL_FOLDERS and folder == real(home / folder.name)
+    return is_named_so or home.is_relative_to(folder)
+
+
+def real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _project_of(file: Path) -> Path:
-    """Return the folder that holds a whole program: the file's own, or the top of its package."""
-    folder = import_roots(page_of(file) or file)[-1]
-    is_inner = folder.name.lower() in _CODE_FOLDERS and not is_personal(folder.parent)
-    return folder.parent if is_inner else folder
+    """Return the folder that holds a whole program.
+
+    That is the file's own folder, or its outermost package's. The folder above a package may hold
+    anything, so it counts only if its name says that it holds code.
+    """
+    *packages, root = import_roots(page_of(file) or file)
+    declared = java_package(file).split(".")[::-1]
+    if file.suffix == ".java" and [each.name for each in packages] != declared[: len(packages)]:
+        packages, root = [], file.parent
+    if root.name.lower() not in _CODE_FOLDERS:
+        root = packages[-1] if packages else root
+    is_inner = root.name.lower() in _CODE_FOLDERS and not is_personal(root.parent)
+    return root.parent if is_inner else root
 
 
 def _steps_from(folder: Path, path: Path) -> tuple[str, ...]:
     """Return the names that lead from a folder down to a path, or none if it is not under it."""
-    above = next((each for each in reversed(path.parents) if _real(each) == folder), None)
+    above = next((each for each in reversed(path.parents) if real(each) == folder), None)
     return path.relative_to(above).parts if above else ()
 
 
-def _files_under(folder: Path) -> list[Path]:
-    def walk() -> Iterator[Path]:
-        for inner, folders, files in os.walk(folder):
-            folders[:] = sorted(name for name in folders if not NOT_A_PART.fullmatch(name))
-            yield from (Path(inner, name) for name in sorted(files))
-
-    return list(filter(os.path.isfile, islice(walk(), MOST_FILES)))
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+def _breadth_first(folder: Path) -> Iterator[Path]:
+    """Yield all that is under a folder, apart from litter. A link to a folder is not followed."""
+    folders = [folder]
+    for each in folders:
+        with suppress(OSError):
+            for entry in sorted(each.iterdir()):
+                if not NOT_A_PART.fullmatch(entry.name):
+                    yield entry
+                    if entry.is_dir() and not entry.is_symlink():
+                        folders.append(entry)

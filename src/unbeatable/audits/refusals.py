@@ -6,12 +6,15 @@ a refusal is never held against the bot: it needs a look.
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
 from unbeatable.audits.bot import NoBotError
 from unbeatable.audits.findings import Fault
+from unbeatable.audits.mirror import Mirror
+from unbeatable.audits.parts import SOURCES, absolute, text_of
 from unbeatable.system.sandbox.entry import CANNOT_ENTER, MOST_BYTES
 from unbeatable.words import quoted
 
@@ -25,12 +28,16 @@ _SIGNS = {
     "it was refused something that lies outside its sandbox": (
         r"PermissionError|Permission denied|Operation not permitted|\bEACCES\b|\bEPERM\b"
         r"|AccessDenied|Invalid cross-device link|Function not implemented|\bENOSYS\b"
+        r"|uid not found|unable to open database|readonly database|\bManager\("
     ),
     "the machine had no room for it": (
         r"No space left|Resource temporarily unavailable|can't start new thread"
     ),
     "it wanted one of your environment variables, and a bot gets none of them": (
         r"\benviron\b|\bgetenv\b|process\.env\b"
+    ),
+    "Java did not find its classes, which the command must name with -cp": (
+        r"Could not find or load main class"
     ),
     CANNOT_ENTER: CANNOT_ENTER,
 }
@@ -58,32 +65,70 @@ class SandboxError(NoBotError):
         super().__init__(Fault("unclear", f"{cause}. {_ADVICE}.", details))
 
 
-def cause_of(fault: Fault, withheld: Iterable[Path], exists_outside: Callable[[str], bool]) -> str:
-    """Say how the sandbox may have caused a fault, or return "" if nothing suggests that it did.
+@dataclass
+class Hindrances:
+    """What a bot was given, and what was kept from it."""
 
-    `exists_outside` says whether the bot would have found a file of some name, if it were trusted.
-    """
-    text = f"{fault.message}\n{fault.traceback}"
-    for file in withheld if _ANYTHING_MISSING.search(text) else ():
-        if re.search(rf"\b{re.escape(file.stem)}\b", text):
-            return withholding(file)
-    for cause, signs in _SIGNS.items():
-        if re.search(signs, text):
+    mirror: Mirror | None = None
+    folder: Path = field(default_factory=Path)
+    """The user's folder, in a copy of which the bot runs."""
+    withheld: Sequence[Path] = ()
+    source: Path | None = None
+    """The bot's main file, unless it is a command."""
+
+    def cause_of(self, fault: Fault) -> str:
+        """Say how the sandbox may have caused a fault, or return "" if nothing suggests it."""
+        text = f"{fault.message}\n{fault.traceback}"
+        for file in self.withheld if _ANYTHING_MISSING.search(text) else ():
+            if re.search(rf"\b{re.escape(file.stem)}\b", text):
+                return _withholding(file)
+        if cause := self.missed_file():
             return cause
-    for name in filter(None, (each for found in _MISSING_FILE.findall(text) for each in found)):
-        if exists_outside(name):
-            return f"it wanted {quoted(os.path.basename(name))}, which was not copied with it"  # noqa: PTH119
-    for module in _MISSING_MODULE.findall(text):
-        if exists_outside(module) or exists_outside(f"{module}.py") or _is_installed(module):
-            return f"it imports {module}, which lies outside its sandbox"
-    return ""
+        for cause, signs in _SIGNS.items():
+            if re.search(signs, text):
+                return cause
+        for name in (each for found in _MISSING_FILE.findall(text) for each in found if each):
+            if self._exists_outside(name):
+                return _not_copying(Path(name))
+        for module in _MISSING_MODULE.findall(text):
+            if any(map(self._exists_outside, (module, f"{module}.py"))) or _can_import(module):
+                return f"it imports {module}, which lies outside its sandbox"
+        return ""
+
+    def missed_file(self) -> str:
+        """Name a file that the bot wanted and did not get, or return "" if none is known."""
+        if self.mirror and (file := self.mirror.wanted()):
+            return _not_copying(file)
+        # A word in the code may match another bot's name by chance, so these need more to show.
+        if self.source:
+            named = (each for each in self.withheld if each.name in text_of(self.source))
+        else:
+            named = (each for each in self.withheld if not SOURCES.fullmatch(each.suffix))
+        return next(map(_withholding, named), "")
+
+    def _exists_outside(self, name: str) -> bool:
+        """Say whether a file that the bot missed is there, where its copy or its home came from."""
+        if not self.mirror:
+            return False
+        missed, home = absolute(self.mirror.place_of(self.folder) / name), self.mirror.root.parent
+        if missed.is_relative_to(self.mirror.root):
+            original = self.mirror.origin_of(missed)
+        elif missed.is_relative_to(home):
+            original = Path.home() / missed.relative_to(home)
+        else:
+            return False
+        return os.path.exists(original) and not os.path.exists(missed)
 
 
-def withholding(file: Path) -> str:
-    return f"it names {quoted(file.name)}, which is not its own file and was kept from it"
+def _withholding(file: Path) -> str:
+    return f"it names {quoted(file.name)}, which lies outside its own files and was kept from it"
 
 
-def _is_installed(module: str) -> bool:
+def _not_copying(file: Path) -> str:
+    return f"it wanted {quoted(file.name)}, which was not copied to its sandbox"
+
+
+def _can_import(module: str) -> bool:
     """Say whether we could import a top-level module. None of its code is run."""
     try:
         return find_spec(module) is not None

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
+from unbeatable.audits.access import FILE, Command
 from unbeatable.audits.bot import Bot, Limits, NoBotError, Reply, Script
 from unbeatable.audits.classes.archives import is_an_archive
 from unbeatable.audits.classes.folders import (
@@ -20,9 +21,9 @@ from unbeatable.audits.classes.folders import (
     is_python_name,
     why_no_bot,
 )
-from unbeatable.audits.command import FILE, CommandBot, words_of
+from unbeatable.audits.command import CommandBot, words_of
 from unbeatable.audits.convention import Options
-from unbeatable.audits.fence import Fence
+from unbeatable.audits.fence import Fence, real
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.programs.languages import HOSTS, at_a_terminal
 from unbeatable.audits.programs.opponent import ProgramBot
@@ -110,7 +111,7 @@ class Roster:
             words = words_of(command)
             self.warning = require_a_sandbox(self.limits, are_several=False)
             fence = Fence(taken=self._places_of_rivals(), claimed={Path.cwd(), *_places_in(words)})
-            return [self._command_bot(command, words, Workspace(self.limits, fence))]
+            return [self._command_bot(command, Command(words), Workspace(self.limits, fence))]
         if len(names) == 1 and command is None and is_a_strategy(names[0]):
             return [StrategyBot(names[0], self.start)]
         # Windows's shells leave a pattern such as *.py to the program.
@@ -132,7 +133,7 @@ class Roster:
         return bots
 
     def _check_the_sandbox(self, paths: Sequence[Path]) -> None:
-        are_several = len({*map(_real, paths)}) > 1 or any(map(_holds_many_files, paths))
+        are_several = len({*map(real, paths)}) > 1 or any(map(_holds_many_files, paths))
         self.warning = require_a_sandbox(self.limits, are_several)
         for path in paths if are_several and not self.limits.trust else ():
             if is_common(path):
@@ -143,10 +144,10 @@ class Roster:
 
     def _fences(self, entries: Sequence[Submission], reports: Iterable[str]) -> list[Fence]:
         """Return a fence for each bot, which keeps it from the others and from the reports."""
-        shared = {_real(folder.path) for folder in self._classes}
+        shared = {real(folder.path) for folder in self._classes}
         claims = [_claims_of(entry) for entry in entries]
-        homes = [_real(entry.folder or entry.path.parent) for entry in entries]
-        taken = {*map(_real, reports), *self._places_of_rivals(), *chain(*claims), *homes}
+        homes = [real(entry.folder or entry.path.parent) for entry in entries]
+        taken = {*map(real, reports), *self._places_of_rivals(), *chain(*claims), *homes}
         taken |= {_place_of(work) for folder in self._classes for work in folder.everyones_work()}
         return [
             Fence(
@@ -180,8 +181,8 @@ class Roster:
         if entry.problem:
             return _Missing(name, entry.problem)
         if command is not None:
-            words = words_of(command, str(path) if entry.shown_as else name)
-            return self._command_bot(name, words, workspace)
+            file = str(path) if entry.shown_as else name
+            return self._command_bot(name, Command(words_of(command), file), workspace)
         launch = partial(HOSTS[path.suffix.lower()], path)
         if not is_python_name(path):
             return self._program_bot(name, launch, workspace, entry)
@@ -200,10 +201,10 @@ class Roster:
         program.by_function = function
         return program
 
-    def _command_bot(self, name: str, words: list[str], workspace: Workspace) -> Bot:
+    def _command_bot(self, name: str, command: Command, workspace: Workspace) -> Bot:
         if self.commands_are_games:
-            return self._program_bot(name, partial(at_a_terminal, words), workspace)
-        return CommandBot(name, words, self.start, self.options, workspace)
+            return self._program_bot(name, partial(at_a_terminal, command), workspace)
+        return CommandBot(name, command, self.start, self.options, workspace)
 
     def _program_bot(
         self,
@@ -253,7 +254,7 @@ class Roster:
 
 def _places_in(words: Iterable[str]) -> set[Path]:
     """Return the files that some words name, and the folders of those files."""
-    files = [_real(file) for file, _ in map(_split, words) if os.path.isfile(file)]
+    files = [real(file) for file, _ in map(_split, words) if os.path.isfile(file)]
     return {*files, *(file.parent for file in files)}
 
 
@@ -261,13 +262,9 @@ def _holds_many_files(path: Path) -> bool:
     return os.path.isdir(path) or (os.path.isfile(path) and is_an_archive(path))
 
 
-def _real(path: Path | str) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def _place_of(path: Path) -> Path:
     """Return where a file lies. If it is a link, that is the link's own place."""
-    return _real(path.parent) / path.name
+    return real(path.parent) / path.name
 
 
 def _claims_of(entry: Submission) -> set[Path]:

@@ -6,24 +6,21 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from unbeatable.audits.access import Access
+from unbeatable.audits.access import Access, Command, for_a_command
 from unbeatable.audits.bot import Limits, NoBotError
-from unbeatable.audits.fence import Fence
+from unbeatable.audits.fence import Fence, Files, real
 from unbeatable.audits.findings import Fault
-from unbeatable.audits.parts import SOURCES, absolute, parts_of, text_of, top_of
-from unbeatable.audits.refusals import SandboxError, cause_of, withholding
+from unbeatable.audits.mirror import Mirror
+from unbeatable.audits.parts import SOURCES, absolute, parts_of, top_of
+from unbeatable.audits.refusals import Hindrances, SandboxError
 from unbeatable.system.process import Child
-from unbeatable.system.sandbox.contents import sandbox_for, variables_for
+from unbeatable.system.sandbox.contents import is_common, sandbox_for, variables_for
 from unbeatable.system.sandbox.launcher import Launch
 from unbeatable.system.sandbox.probe import why_no_sandbox
 from unbeatable.system.watchdog import Scratch
+from unbeatable.words import quoted
 
-_MOST_BYTES = 100_000_000
-_ENVIRONMENT = {
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "PYTHONHASHSEED": "0",
-    "MPLBACKEND": "agg",
-}
+_ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
 
 
 class Workspace:
@@ -32,8 +29,7 @@ class Workspace:
     def __init__(self, limits: Limits, fence: Fence | None = None) -> None:
         self.limits, self.fence = limits, fence or Fence()
         self._scratch: Scratch | None = None
-        self._original: Path | None = None
-        self._withheld: list[Path] = []
+        self._hindrances = Hindrances()
 
     @property
     def path(self) -> Path:
@@ -42,36 +38,63 @@ class Workspace:
         return self._scratch.path
 
     @property
-    def is_sandboxed(self) -> bool:
+    def _is_sandboxed(self) -> bool:
         return not self.limits.trust and not why_no_sandbox()
 
-    def copy(self, path: Path) -> Path:
-        """Copy a program to the scratch folder, with its own files as far as there is room."""
-        self._original = path = absolute(path)
-        files, withheld = (
-            ([path, *parts_of(path)], []) if self.limits.trust else self.fence.files_of(path)
-        )
-        if path not in files:
-            raise NoBotError(Fault("unclear", "it is a link to a file outside its submission"))
-        room, top = _MOST_BYTES, top_of(path)
-        for each in (each for each in files if top in each.parents):
-            copy = self.path / "files" / each.relative_to(top)
-            try:
-                if not each.is_file() or each.stat().st_size > room:
-                    raise OSError(0, "it is too large, or no plain file")
-                room -= each.stat().st_size
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(each, copy)
-                if os.access(each, os.X_OK):
-                    copy.chmod(0o700)
-            except OSError as error:
-                if each == path:
-                    raise NoBotError(Fault("load", f"It can't be read: {error.strerror}")) from None
-        self._withheld = withheld
-        return self._copy_of(path)
+    def copy_program(self, path: Path) -> Path:
+        """Copy a whole program to the scratch folder, and return where it is.
 
-    def _copy_of(self, path: Path) -> Path:
-        return self.path / "files" / path.relative_to(top_of(path))
+        Its host reads all the code that is there, so the only code is what the program names.
+        """
+        path = absolute(path)
+        files = Files([path, *parts_of(path)]) if self.limits.trust else self.fence.files_of(path)
+        if self.fence.owns_the_folder:
+            files.own += (each for each in files.unnamed if not SOURCES.fullmatch(each.suffix))
+        return self._copy(path, Files(files.own, [], files.withheld))
+
+    def copy_module(self, path: Path) -> Path:
+        """Return the Python file to load, which is a copy unless the bot is trusted."""
+        if self.limits.trust:
+            return path
+        files = self.fence.files_of(path := absolute(path))
+        if self.fence.owns_the_folder:
+            files = Files(files.own + files.unnamed, [], files.withheld)
+        return self._copy(path, files)
+
+    def _copy(self, path: Path, files: Files) -> Path:
+        if path not in files.own:
+            raise NoBotError(Fault("unclear", "it is a link to a file outside its submission"))
+        mirror = Mirror(self.path / "files", top_of(path))
+        try:
+            mirror.copy(path)
+        except OSError as error:
+            raise NoBotError(Fault("load", f"It can't be read: {error.strerror}")) from None
+        too_large = mirror.copy_all(files.own[1:])
+        if files.unnamed and self._is_sandboxed:
+            mirror.add_placeholders([*too_large, *files.unnamed])
+        self._hindrances = Hindrances(mirror, path.parent, files.withheld, path)
+        return mirror.place_of(path)
+
+    def prepare(self, command: Command) -> tuple[list[str], Path | None, Access]:
+        """Return the words of a command, the folder to run it in, and what it may read elsewhere.
+
+        In a sandbox, that folder is a copy of the current one, with only what the command names.
+        """
+        program, *arguments = command.words
+        if not (found := shutil.which(program)):  # It also finds npx.cmd for npx on Windows.
+            raise NoBotError(Fault("load", f"{quoted(program, 200)} is no program that can be run"))
+        if not self._is_sandboxed:
+            return [found, *arguments], None, Access()
+        files, access = for_a_command(command, self.fence)
+        mirror = Mirror(self.path / "files", Path(os.sep))
+        (folder := mirror.place_of(Path.cwd())).mkdir(parents=True)
+        mirror.copy_all(dict.fromkeys(files.own))
+        for each in sorted(access.readable):  # A folder comes before what is in it.
+            if not is_common(each) or each.is_relative_to(Path.cwd()):
+                mirror.link(each)
+        mirror.add_placeholders(files.unnamed)
+        self._hindrances = Hindrances(mirror, Path.cwd(), files.withheld)
+        return [found, *arguments], folder, access
 
     def start(
         self,
@@ -88,38 +111,24 @@ class Workspace:
         outside the sandbox, and reads the `Launch` of the bot from its first line of input.
         """
         self.check()
-        launch, limits = (
-            self._launch(command, environment or {}, folder, access or Access()),
-            self.limits,
-        )
-        bounds = max(limits.memory, least_memory), limits.cancelled
-        watched = self.path if launch.sandbox else None
-        if through:
-            child = Child(through, os.environ, *bounds, None, watched)
-            child.send(json.dumps(launch).encode() + b"\n")
-            return child
-        command = launch.sandbox.launching(command) if launch.sandbox else command
-        return Child(command, launch.environment, *bounds, folder, watched)
-
-    def _launch(
-        self,
-        command: Sequence[str],
-        environment: Mapping[str, str],
-        folder: Path | None,
-        access: Access,
-    ) -> Launch:
-        sandbox, inherited = None, dict(os.environ)
-        if self.is_sandboxed:
-            sandbox = sandbox_for(self.path, access.readable, access.listable)
-            self._withheld += (each for each in access.withheld if each not in self._withheld)
-        if not self.limits.trust:
-            inherited = variables_for(self.path, sandbox)
-        variables = inherited | _ENVIRONMENT | dict(environment)
-        return Launch(command, str(folder) if folder else None, variables, sandbox)
+        access, limits = access or Access(), self.limits
+        sandbox = scratch = None
+        if self._is_sandboxed:
+            sandbox, scratch = sandbox_for(self.path, access.readable, access.listable), self.path
+        inherited = os.environ if limits.trust else variables_for(self.path, sandbox)
+        variables = {**inherited, **_ENVIRONMENT, **(environment or {})}
+        memory = max(limits.memory, least_memory)
+        if not through:
+            command = sandbox.launching(command) if sandbox else command
+            return Child(command, variables, memory, limits.cancelled, folder, scratch)
+        host = Child(through, os.environ, memory, limits.cancelled, None, scratch)
+        launch = Launch(command, str(folder) if folder else None, variables, sandbox)
+        host.send(json.dumps(launch).encode() + b"\n")
+        return host
 
     def may_quote(self, file: str) -> bool:
         """Say whether a report may quote a file that the bot has named in its output."""
-        return self.limits.trust or Path(os.path.realpath(file)).is_relative_to(self.path)
+        return self.limits.trust or real(file).is_relative_to(self.path)
 
     def check(self, fault: Fault | None = None) -> None:
         """Raise `SandboxError` if the sandbox stopped the bot, or may have caused a fault."""
@@ -127,28 +136,13 @@ class Workspace:
             return
         if excess := self._scratch.excess():
             raise SandboxError(f"{excess}, so its sandbox stopped it")
-        if fault and (cause := cause_of(fault, self._withheld, self._exists_outside)):
+        if fault and (cause := self._hindrances.cause_of(fault)):
             raise SandboxError(cause, fault)
 
     def check_that_it_had_its_data(self) -> None:
-        """Raise `SandboxError` if a file that the bot's code names was kept from it.
-
-        A bot may carry on without such a file, and play the worse for it with no error.
-        """
-        code = text_of(self._original) if self._original else None
-        for file in self._withheld:
-            if not SOURCES.fullmatch(file.suffix) if code is None else file.name in code:
-                raise SandboxError(withholding(file))
-
-    def _exists_outside(self, name: str) -> bool:
-        """Say whether a file that the bot missed is there, where its copy or its home came from."""
-        if not self._original:
-            return False
-        missed = absolute(self._copy_of(self._original).parent / name)
-        origins = {self.path / "files": top_of(self._original), self.path: Path.home()}
-        copy = next(filter(missed.is_relative_to, origins), None)
-        is_outside = copy and os.path.exists(origins[copy] / missed.relative_to(copy))
-        return bool(is_outside) and not os.path.exists(missed)
+        """Raise `SandboxError` if the bot went without a file, and may have played the worse."""
+        if cause := self._hindrances.missed_file():
+            raise SandboxError(cause)
 
     def leave(self, error: object) -> None:
         """Clear up after the bot, once its processes have ended. `error` is what ended its run."""
@@ -157,7 +151,6 @@ class Workspace:
                 self.check()
             elif isinstance(error, NoBotError) and not isinstance(error, SandboxError):
                 self.check(error.fault)
-                self.check_that_it_had_its_data()
         finally:
             self.clear()
 

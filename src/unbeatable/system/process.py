@@ -19,7 +19,7 @@ from unbeatable.system.watchdog import Order, watchdog
 
 _LONGEST_LINE = 1 << 16
 _MOST_WAITING_LINES = 1000
-_CHECK_SECONDS, _GRACE_SECONDS = 0.03, 0.5
+_CHECK_SECONDS, _SENDING_SECONDS, _GRACE_SECONDS = 0.03, 0.001, 0.5
 
 
 class ChildLostError(Exception):
@@ -43,12 +43,12 @@ class Child:
         memory: float,
         cancelled: Event,
         folder: Path | None = None,
-        sandbox: Path | None = None,
+        scratch: Path | None = None,
     ) -> None:
         """Start the program, with `environment` as all of its variables.
 
         It may use `memory` megabytes, and setting `cancelled` ends any wait for it. If it runs in a
-        sandbox, `sandbox` is its scratch folder, and the watchdog holds it to the quotas.
+        sandbox, `scratch` is the folder that it writes in, and the watchdog holds it to the quotas.
         """
         pipe, marker = subprocess.PIPE, os.urandom(8).hex()
         self._marker = marker
@@ -67,10 +67,12 @@ class Child:
             watchdog.forget(marker)
             raise
         group = self._process.pid
-        watchdog.watch(marker, Order(marker=marker, group=group, sandbox=str(sandbox or "")))
+        watchdog.watch(marker, Order(marker=marker, group=group, scratch=str(scratch or "")))
         self._tree = ProcessTree(group, marker)
         assert self._process.stdin
-        self._input = self._process.stdin
+        self._input, self._unsent = self._process.stdin, bytearray()
+        with suppress(AttributeError):  # Before Python 3.12, a pipe on Windows always blocks.
+            os.set_blocking(self._input.fileno(), False)
         self._memory, self._cancelled = memory, cancelled
         self._closed = False
         self._checked_at = perf_counter()
@@ -98,15 +100,16 @@ class Child:
             sleep(0.001)
         self._lines.put(line)
 
-    def never_block_on_sending(self) -> None:
-        """Make `send` drop its data, rather than wait, if the program has stopped reading."""
-        with suppress(OSError, AttributeError):
-            os.set_blocking(self._input.fileno(), False)
-
     def send(self, data: bytes) -> None:
-        with suppress(OSError):  # If it has ended, `receive` says so.
-            self._input.write(data)
-            self._input.flush()
+        """Send what the pipe has room for. `receive` sends the rest, within its deadline."""
+        self._unsent += data
+        try:
+            while self._unsent and (count := os.write(self._input.fileno(), self._unsent)):
+                del self._unsent[:count]
+        except BlockingIOError:
+            pass
+        except (OSError, ValueError):  # It has ended, and `receive` will say so.
+            self._unsent.clear()
 
     def waiting_lines(self) -> list[bytes]:
         """The lines that have come, and that `receive` has not yet taken."""
@@ -118,8 +121,9 @@ class Child:
     def receive(self, deadline: float) -> bytes:
         """The next line of its output, or `ChildLostError` if none comes by `deadline`."""
         while True:
+            self.send(b"")
             try:
-                line = self._lines.get(timeout=_CHECK_SECONDS)
+                line = self._lines.get(timeout=_SENDING_SECONDS if self._unsent else _CHECK_SECONDS)
             except Empty:
                 line = None
             if line == b"":

@@ -36,8 +36,8 @@ class Order(NamedTuple):
     """The marker of the processes to kill if we die."""
     group: int = 0
     """The group of those processes, once they have started."""
-    sandbox: str = ""
-    """The `Scratch` in which that group runs, if the group is held to a quota."""
+    scratch: str = ""
+    """The folder in which that group writes, if it is in a sandbox and so is held to a quota."""
 
 
 class _Link:
@@ -45,13 +45,18 @@ class _Link:
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._keys: set[str] = set()
+        self._orders: dict[str, Order] = {}
         self._process: subprocess.Popen[bytes] | None = None
 
     def watch(self, key: str, order: Order) -> None:
         """Give an order, in place of any earlier one with the same key."""
         with self._lock:
-            self._process = self._process or subprocess.Popen(
+            self._orders[key] = order
+            if self._process and self._process.poll() is None:
+                self._send(key, order)
+                return
+            self._stop()
+            self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 bufsize=0,
                 stdin=subprocess.PIPE,
@@ -59,18 +64,22 @@ class _Link:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-            self._keys.add(key)
-            self._send(key, order)
+            for each in self._orders.items():
+                self._send(*each)
 
     def forget(self, key: str) -> None:
         with self._lock:
-            self._keys.discard(key)
-            if self._keys:
+            self._orders.pop(key, None)
+            if self._orders:
                 self._send(key, None)
-            elif self._process:
-                self._process.kill()
-                self._process.communicate()
-                self._process = None
+            else:
+                self._stop()
+
+    def _stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.communicate()
 
     def _send(self, key: str, order: Order | None) -> None:
         assert self._process
@@ -119,12 +128,14 @@ def _enforce(orders: dict[str, Order], quotas: dict[str, Quota]) -> None:
     groups = process_groups()
     for key, quota in quotas.items():
         order = orders[key]
-        if (pids := groups[order.group]) and (excess := quota.excess(pids)):
-            try:
-                with suppress(OSError):
-                    _record_of(Path(order.sandbox)).write_text(excess, "utf-8")
-            finally:
-                kill_group(order.group)
+        try:
+            excess = quota.excess(groups[order.group]) if groups[order.group] else ""
+        except Exception as error:  # The other sandboxes must still be watched.
+            excess = f"its use of the machine could not be measured ({type(error).__name__})"
+        if excess:
+            with suppress(OSError):
+                _record_of(Path(order.scratch)).write_text(excess, "utf-8")
+            kill_group(order.group)
 
 
 def _clean_up(orders: list[Order]) -> None:
@@ -164,11 +175,12 @@ def main() -> None:
         if not line.endswith(b"\n"):
             return _clean_up(list(orders.values()))
         key, fields = json.loads(line)
-        orders.pop(key, None), quotas.pop(key, None)
+        orders.pop(key, None)
+        quotas.pop(key, None)
         if fields:
             order = orders[key] = Order(*fields)
-            if order.sandbox:
-                quotas[key] = Quota(order.group, Path(order.sandbox))
+            if order.scratch:
+                quotas[key] = Quota(order.group, Path(order.scratch))
 
 
 if __name__ == "__main__":

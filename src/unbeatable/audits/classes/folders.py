@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from importlib.machinery import PathFinder
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from unbeatable.audits.classes.archives import DEEPEST, LITTER, Unpacker, is_an_archive
 from unbeatable.audits.classes.exports import Work, is_named_by_a_platform, works_in
 from unbeatable.audits.findings import Fault, Student
-from unbeatable.audits.parts import parts_of
+from unbeatable.audits.parts import parts_of, text_of
 from unbeatable.audits.programs.languages import HOSTS, starts_a_program
 from unbeatable.audits.python.source import (
     ADAPTER,
@@ -38,6 +39,7 @@ _NOT_WORK = re.compile(
     r"|license|makefile|readme",
     re.I,
 )
+_READS_KEYS = re.compile(r"readline|prompt-sync|process\.stdin")
 _OTHER_ARCHIVES = ".rar", ".7z", ".tar", ".gz", ".tgz"
 
 
@@ -149,9 +151,11 @@ class Folder:
             for path, source in sources.items()
             if not _NOT_A_BOT.fullmatch(path.name)
         }
-        helpers = set[str]().union(*imports.values())
+        # A file that hides an installed package would run in the place of everyone's import of it.
+        helpers = {name for name in set[str]().union(*imports.values()) if not _is_installed(name)}
         adapted = {path for path in imports if path.with_name(adapter_for(path.stem)) in imports}
         programs, parts = _programs(paths)
+        programs += filter(_plays_by_itself, paths)
         entries = []
         for path in paths:
             source = sources.get(path) or Source.of(path / "__init__.py")
@@ -213,7 +217,7 @@ class Folder:
         if damage := self._damage_in(folder):
             return Submission(folder, problem=damage)
         best, others = self._candidates(inside)
-        archives = [path for path in inside if is_an_archive(path)]
+        archives = [path for path in inside if is_an_archive(path) and not path.is_symlink()]
         is_a_bot = len(best) > 1 or any(self._merit(path, Source.of(path)) for path in best)
         if archives and not is_a_bot:
             best = archives
@@ -296,6 +300,17 @@ class Folder:
 
 def _unclear(path: Path, question: str) -> Submission:
     return Submission(path, problem=Fault("unclear", question))
+
+
+def _is_installed(module: str) -> bool:
+    packages = [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
+    return bool((spec := PathFinder.find_spec(module, packages)) and spec.origin)
+
+
+def _plays_by_itself(path: Path) -> bool:
+    """Say whether a file is a game of its own, and so no part of another that names it."""
+    is_a_script = path.suffix.lower().endswith("js")
+    return is_a_program(path) and (not is_a_script or bool(_READS_KEYS.search(text_of(path))))
 
 
 def _is_a_report(path: Path) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import perf_counter
 
-from unbeatable.audits.access import Access, for_a_command
+from unbeatable.audits.access import Access, Command
 from unbeatable.audits.bot import NoBotError
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.parts import SOURCES, java_package, page_of, text_of
@@ -105,11 +105,10 @@ def _needs_main(path: Path) -> None:
         raise NoBotError(Fault("unclear", "it has no main; audit the file that starts its game"))
 
 
-def at_a_terminal(command: Sequence[str], workspace: Workspace) -> Host:
+def at_a_terminal(command: Command, workspace: Workspace) -> Host:
     """Return the host of a console game that the user's own command starts."""
-    words = shutil.which(command[0]) or command[0], *command[1:]
-    access = for_a_command(command, workspace.fence)
-    return Host(words, shows_chance=False, access=access, through=_terminal(workspace))
+    words, folder, access = workspace.prepare(command)
+    return Host(words, folder, shows_chance=False, access=access, through=_terminal(workspace))
 
 
 def _terminal(workspace: Workspace) -> Sequence[str]:
@@ -121,7 +120,7 @@ def _needs(tool: str, *folders: Path) -> Access:
 
 
 def _python(path: Path, workspace: Workspace) -> Host:
-    copy, top = workspace.copy(path), workspace.path / "files"
+    copy, top = workspace.copy_program(path), workspace.path / "files"
     command = (
         sys.executable,
         "-P",
@@ -144,7 +143,7 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
     page = path if path.suffix.lower().startswith(".htm") else page_of(path)
     if page and page != path and not workspace.fence.may_read(path, page):
         page = None
-    copy = workspace.copy(page or path)
+    copy = workspace.copy_program(page or path)
     flags = "--experimental-vm-modules", "--no-warnings"
     is_lone = not page and bool(_FOR_A_PAGE.search(text_of(path)))
     more = [libraries()] if page or is_lone else []
@@ -160,7 +159,7 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
 def _java(path: Path, workspace: Workspace) -> Host:
     _needs_main(path)
     javac, java = (_tool("to play Java, the audit", name) for name in ("javac", "java"))
-    copy, classes = workspace.copy(path), workspace.path / "classes"
+    copy, classes = workspace.copy_program(path), workspace.path / "classes"
     for source in (workspace.path / "files").rglob("*.java"):
         text = text_of(source).encode("utf-8", "replace").decode()
         for pattern, method in _IN_JAVA.items():
@@ -173,7 +172,9 @@ def _java(path: Path, workspace: Workspace) -> Host:
     assert main
     named = re.findall(r"(?m)^(?:public\s+|final\s+)*class\s+(\w+)", text[: main.start()])
     name = ".".join(filter(None, [package, named[-1] if named else copy.stem]))
-    sources = os.pathsep.join(map(str, copy.parents[:4]))
+    sources = os.pathsep.join(
+        str(each) for each in copy.parents[:4] if workspace.path in each.parents
+    )
     flags = (
         "-encoding",
         "UTF-8",
@@ -209,7 +210,7 @@ def _c(path: Path, workspace: Workspace) -> Host:
     is_c = path.suffix == ".c"
     names = ("cc", "gcc", "clang") if is_c else ("c++", "g++", "clang++")
     compiler = _tool(f"to build {'C' if is_c else 'C++'}, the audit", *names)
-    copy, built = workspace.copy(path), workspace.path / "game.exe"
+    copy, built = workspace.copy_program(path), workspace.path / "game.exe"
     near = {
         each: text_of(each) for each in copy.parent.rglob("*") if SOURCES.fullmatch(each.suffix)
     }

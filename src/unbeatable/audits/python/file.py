@@ -76,8 +76,7 @@ class FileBot(ProcessBot):
         return self._workspace.start(_HOST, access=access)
 
     def load(self) -> None:
-        if not self._limits.trust:
-            self._path = self._workspace.copy(self._original)
+        self._path = self._workspace.copy_module(self._original)
         self._child = self._new_host()
         probes = []
         if isinstance(self._start, MNK) and not is_cs50(Source.of(self._path).functions):
@@ -253,11 +252,11 @@ def traceback_in_dump(dump: str, workspace: Workspace, folder: Path) -> str:
     frames = (
         FrameSummary(file, line, name, line=None if workspace.may_quote(file) else "")
         for file, line, name in places
-        if "\0" not in file
+        if file.isprintable()
     )
     return write_frames(frames).replace(f"{folder}{os.sep}", "")
 
 
 def _unescaped(name: str) -> str:
-    escape = r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U[0-9a-f]{8})"
+    escape = r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U(?:000[0-9a-f]|0010)[0-9a-f]{4})"
     return re.sub(escape, lambda found: chr(int(found[0][2:], 16)), name)

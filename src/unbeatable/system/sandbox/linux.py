@@ -32,7 +32,7 @@ _NUMBER_OF_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16}
 
 _FIRST_TO_SCOPE_SIGNALS = 6
 
-_SET_DUMPABLE, _NO_NEW_PRIVILEGES = 4, 38
+_NO_NEW_PRIVILEGES = 38
 _CAPABILITIES_VERSION, _OVERRIDE_FILE_MODES = 0x20080522, 1 << 1
 _SET_FILTER, _KEEP_SPECULATION = 1, 4
 _SPARE_TASKS = 4096
@@ -49,11 +49,6 @@ def confine(readable: Iterable[str], listable: Iterable[str], writable: Iterable
     instructions = ctypes.create_string_buffer(b"".join(program))
     header = struct.pack("HP", len(program), ctypes.addressof(instructions))
     _call("syscall", seccomp.number_of("seccomp"), _SET_FILTER, _KEEP_SPECULATION, header)
-
-
-def hide_from_children() -> None:
-    """Keep a process that shares one thread's sandbox from reaching our files through /proc."""
-    _call("prctl", _SET_DUMPABLE, 0, 0, 0, 0)
 
 
 def landlock_version() -> int:

@@ -30,6 +30,7 @@ class Quota:
         self._group, self._scratch = group, scratch
         self._looks = 0
         self._was_greedy = False
+        self._hiding: set[int] = set()
 
     def excess(self, pids: Sequence[int]) -> str:
         """Say what the group's processes have too much of, or return "" if there is nothing."""
@@ -67,8 +68,10 @@ class Quota:
         """Make the checks that cost more, and so are made less often."""
         if sum(map(_count_threads, pids)) > MOST_THREADS:
             return f"it ran over {MOST_THREADS:,} threads at once"
-        if any(self._hides_a_file(pid) and self._hides_a_file(pid) for pid in pids):
-            return "it kept a deleted file, whose size can't be measured"
+        # A process that is starting or ending may seem to hide one, so it has to be seen twice.
+        earlier, self._hiding = self._hiding, set(filter(self._hides_a_file, pids))
+        if earlier & self._hiding:
+            return "it kept a deleted file, or one whose size can't be measured"
         is_greedy = sum(map(_count_busy_threads, pids)) > _MOST_BUSY_THREADS
         if is_greedy and self._was_greedy:  # It may use idle cores, but must not starve other bots.
             with suppress(OSError):
@@ -77,9 +80,11 @@ class Quota:
         return ""
 
     def _hides_a_file(self, pid: int) -> bool:
-        """Say whether a process has mapped a deleted file into its memory, and closed it."""
+        """Say whether a process has a deleted file only in its memory map, or can't be seen."""
         with suppress(OSError):
-            lines = Path(f"/proc/{pid}/maps").read_bytes().splitlines()
+            if (view := _view_of(pid)).joinpath("fd").stat().st_uid != os.geteuid():
+                return True  # Linux hides a process that runs a file which can't be read.
+            lines = (view / "maps").read_bytes().splitlines()
             deleted = (line for line in lines if line.endswith(b" (deleted)"))
             inodes = {int(line.split()[4]) for line in deleted if bytes(self._scratch) in line}
             return bool(inodes and inodes - dict(_nameless_files(pid)).keys())
@@ -90,9 +95,20 @@ def _bytes_of(status: os.stat_result) -> int:
     return status.st_blocks * 512
 
 
+def _view_of(pid: int) -> Path:
+    """Return the folder in /proc of a process's first living thread, or raise `OSError`.
+
+    The process's own folder shows nothing once its main thread has ended.
+    """
+    for task in Path(f"/proc/{pid}/task").iterdir():
+        if not (task / "statm").read_bytes().startswith(b"0 "):
+            return task
+    raise ProcessLookupError
+
+
 def _nameless_files(pid: int) -> Iterator[tuple[int, int]]:
     """Yield the inode and the size of each deleted file that a process on Linux holds open."""
-    with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
+    with suppress(OSError), os.scandir(_view_of(pid) / "fd") as descriptors:
         for descriptor in descriptors:
             with suppress(OSError):
                 if S_ISREG((status := descriptor.stat()).st_mode) and not status.st_nlink:

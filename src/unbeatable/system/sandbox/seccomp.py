@@ -126,12 +126,13 @@ _FIRST_NEW_CALL = 424
 
 That covers io_uring, openat2, clone3 and the pidfd calls, and any that Linux has yet to gain.
 """
-_HARMLESS_NEW_CALLS = "close_range", "faccessat2", "epoll_pwait2"
+_HARMLESS_NEW_CALLS = "faccessat2", "epoll_pwait2"
 
 _AF_UNIX, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 1, 5
 _F_SETOWN, _F_SETOWN_EX, _F_SETLEASE, _F_NOTIFY = 8, 15, 1024, 1026
 _TERMINAL_IOCTLS, _TIOCSTI, _TIOCLINUX, _TIOCSETD = 0x5400, 0x5412, 0x541C, 0x5423
-_CLONE_PARENT, _CLONE_NEWUSER = 0x8000, 0x1000_0000
+_CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NEWUSER = 0x400, 0x8000, 0x1_0000, 0x1000_0000
+_CLOSE_RANGE_UNSHARE = 2
 _PR_SET_DUMPABLE = 4
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
@@ -180,6 +181,8 @@ def common_rules() -> Piece:
     on_a_terminal = _by_argument(1, [_TIOCSTI, _TIOCLINUX, _TIOCSETD], _REFUSE, _ALLOW)
     # These make the kernel signal another process, stall one, or report on a folder.
     reaching_out = _F_SETOWN, _F_SETOWN_EX, _F_SETLEASE, _F_NOTIFY
+    # A thread with open files of its own could hide them from the watchdog.
+    threads = _by_argument(0, [_CLONE_THREAD], _REFUSE, _ALLOW, mask=_CLONE_THREAD | _CLONE_FILES)
     rules = {
         **dict.fromkeys(_REFUSED, _REFUSE),
         **dict.fromkeys(_UNSUPPORTED, _fail_with(errno.EOPNOTSUPP)),
@@ -192,7 +195,8 @@ def common_rules() -> Piece:
             1, [_TERMINAL_IOCTLS], on_a_terminal, _fail_with(errno.ENOTTY), mask=0xFF00
         ),
         "fcntl": _by_argument(1, reaching_out, _REFUSE, _ALLOW),
-        "clone": _by_argument(0, [0], _ALLOW, _REFUSE, mask=_CLONE_PARENT | _CLONE_NEWUSER),
+        "clone": _by_argument(0, [0], threads, _REFUSE, mask=_CLONE_PARENT | _CLONE_NEWUSER),
+        "close_range": _by_argument(2, [0], _ALLOW, _REFUSE, mask=_CLOSE_RANGE_UNSHARE),
         # This would hide the process's open files from the watchdog.
         "prctl": _by_argument(0, [_PR_SET_DUMPABLE], _REFUSE, _ALLOW),
     }

@@ -4,7 +4,6 @@ Linux confines each thread by itself. So one thread enters the sandbox, and ever
 starts is born there, while the other threads keep the rights that they need to watch the program.
 """
 
-import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from subprocess import Popen
@@ -20,14 +19,12 @@ class Spawner:
         """Enter the sandbox, if the launch has one, or raise `OSError`."""
         self._launch, self._command = launch, launch.command
         self._thread = None
-        if launch.sandbox:
-            if sys.platform == "linux":
-                from unbeatable.system.sandbox import linux
-
-                linux.hide_from_children()
-            self._command = launch.sandbox.after_entering(launch.command)
+        if sandbox := launch.sandbox:
+            # Here, /proc/self is the host's folder, and not the program's.
+            readable = [each for each in sandbox.readable if not each.startswith("/proc/self/")]
+            self._command = sandbox.after_entering(launch.command)
             self._thread = ThreadPoolExecutor(1)
-            self._thread.submit(enter, *launch.sandbox).result()
+            self._thread.submit(enter, readable, sandbox.listable, sandbox.writable).result()
 
     def start(self, keys: int, screen: int, variables: Mapping[str, str]) -> Popen[bytes]:
         """Run the program on these descriptors, with some variables beside those of the launch."""

@@ -1,0 +1,76 @@
+"""A copy of a bot's files in its scratch folder, laid out as they are where they came from."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from unbeatable.audits.parts import absolute
+
+_MOST_BYTES = 100_000_000
+
+
+class Mirror:
+    """The folder `root` stands for the user's folder `top`."""
+
+    def __init__(self, root: Path, top: Path) -> None:
+        self.root, self._top = root, top
+        self._room = _MOST_BYTES
+        self._placeholders: list[Path] = []
+
+    def place_of(self, original: Path) -> Path:
+        return self.root / original.relative_to(self._top)
+
+    def origin_of(self, place: Path) -> Path:
+        return self._top / place.relative_to(self.root)
+
+    def copy(self, file: Path) -> None:
+        """Copy a file, or raise `OSError`."""
+        if not file.is_file() or file.stat().st_size > self._room:
+            raise OSError(0, "it is too large, or no plain file")
+        self._room -= file.stat().st_size
+        (copy := self.place_of(file)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+        if os.access(file, os.X_OK):
+            copy.chmod(0o700)
+
+    def copy_all(self, files: Iterable[Path]) -> list[Path]:
+        """Copy files as far as there is room, and return those that are left."""
+        left = []
+        for file in (each for each in files if self._top in each.parents):
+            try:
+                self.copy(file)
+            except OSError:
+                left.append(file)
+        return left
+
+    def link(self, original: Path) -> Path | None:
+        """Put a link to a file or a folder in its place, unless something is there. Return it."""
+        if self._top not in (original := absolute(original)).parents:
+            return None
+        place = self.place_of(original)
+        # Nothing may be made through an earlier link, since that would be in the user's folder.
+        if Path(os.path.realpath(place.parent)) == place.parent:
+            with suppress(OSError):
+                place.parent.mkdir(parents=True, exist_ok=True)
+                place.symlink_to(original)
+                return place
+        return None
+
+    def add_placeholders(self, files: Iterable[Path]) -> None:
+        """Stand in for files that the bot may not read, with links that the sandbox won't follow.
+
+        A bot that wants one of them is then refused, and does not take it to be missing.
+        """
+        for link in filter(None, map(self.link, files)):
+            os.utime(link, (0, 0), follow_symlinks=False)
+            self._placeholders.append(link)
+
+    def wanted(self) -> Path | None:
+        """Return a file whose placeholder the bot has tried, as its time of access shows."""
+        for link in self._placeholders:
+            with suppress(OSError):
+                if link.lstat().st_atime:
+                    return self.origin_of(link)
+        return None
