@@ -378,7 +378,7 @@ def test_a_sound_bot_that_it_hinders_needs_a_look(need, words, form, cli, write,
     assert record["result"] == "needs a look"
     assert words in fault_of(record)["message"]
     assert run.code == 2
-    if form != "a game":  # A game runs in a copy even if it is trusted.
+    if (form, words) != ("a game", "helper"):  # A game is copied with only the code that it names.
         assert cli("audit", "a/bot.py", "--trust", *options).code == 0
 
 
@@ -416,6 +416,7 @@ AT_HOME = {
     "import multiprocessing\n"
     "with Pool(2, multiprocessing.get_context('fork')) as pool: list(pool.map(abs, [1, 2]))",
     "a log": "open('log.txt', 'a').write('x')",
+    "an empty folder": "open('lo' + 'gs/log.txt', 'a').write('x')",
     "NumPy": "import numpy",
     "a folder of data": "import os\nopen(os.path.join('data', 'bo' + 'ok.txt'))",
 }
@@ -424,8 +425,16 @@ AT_HOME = {
 @pytest.mark.parametrize("habit", AT_HOME.values(), ids=AT_HOME)
 def test_ordinary_habits_work_in_it(habit, audited, write):
     write({"data/book.txt": ""})
+    Path("logs").mkdir()
     assert audited(samples.flat_bot(before=habit), *FLAT, *QUICK)["verdict"] == "unbeatable"
     assert not Path("log.txt").exists()
+
+
+def test_a_bot_in_a_package_of_the_users_imports_the_rest_of_it(write, monkeypatch):
+    bot = samples.flat_bot(before="from mine.deep import rules")
+    write({"code/mine/__init__.py": "", "code/mine/deep/rules.py": "", "code/mine/bot.py": bot})
+    monkeypatch.setenv("PYTHONPATH", "code", prepend=os.pathsep)
+    assert audit("code/mine/bot.py", side="X").verdict == "unbeatable"
 
 
 def test_a_student_with_a_folder_has_all_of_it(cli, write):
@@ -489,6 +498,34 @@ def test_a_package_that_is_only_declared_widens_no_fence(cli, write):
     assert re.findall(r"did:\w*", cli("audit", "c/ann/Bot.java", "--trust").out) == ["did:R"]
 
 
+@needing("javac")
+@pytest.mark.slow
+def test_a_java_program_has_the_packages_beside_its_own(cli, write):
+    game = games.JAVA.replace("PICK", "search.Poor.first(b)")
+    poor = "public class Poor { public static int first(int[] b) { int i = 0; while (b[i] > 0) i++;"
+    write({"game/Game.java": f"package game;{game}", "game/Game.class": "", "game/b.class": ""})
+    write({"search/Poor.java": f"package search;\n{poor} return i; }} }}"})
+    assert json.loads(cli("audit", "game/Game.java", "--json").out)["verdict"] == "beatable"
+
+
+@needing("node", "cc")
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["game.js", "game.c", "game.py"])
+def test_files_that_a_bot_never_wants_do_not_hide_its_loss(name, cli, write):
+    poor = {"game.js": games.NODE, "game.c": games.C, "game.py": games.python("poor")}[name]
+    litter = "package.json", "README.md", "Makefile", "game", "game.o", "other.py", "lib/x.txt"
+    write({name: poor.replace("PICK", "first()"), **dict.fromkeys(litter, "{}")})
+    assert json.loads(cli("audit", name, "--json").out)["result"] == "beatable"
+
+
+def test_a_game_is_not_beaten_for_want_of_a_table_whose_name_it_works_out(cli, write):
+    loads = "import os\nknows = os.path.exists(name := 'policy_' + 'p1') and open(name)"
+    game = games.python('best(cells, "X", "O")[0] if knows else cells.index(" ")', own=loads)
+    write({"a/game.py": game, "a/policy_p1": ""})
+    assert "It wanted 'policy_p1'" in cli("audit", "a/game.py").out
+    assert "is unbeatable" in cli("audit", "a/game.py", "--trust").out
+
+
 @needing("node")
 def test_a_loose_file_cannot_pass_for_a_helper_or_make_a_game_one(cli, write):
     write({"c/ann.js": 'require("fs").readFileSync("bob.js")', "c/numpy.py": "1 / 0"})
@@ -511,7 +548,7 @@ def test_a_link_to_an_archive_is_not_unpacked(cli, write):
 SPOILERS = {
     "a forged answer": "os.write(4, b'{}\\n')",
     "a forged fault": """os.write(4, b'{"fault": {"kind": "load", "message": 5}}\\n')""",
-    "a forged traceback": r"""os.write(2, b'File "/\\Uffffffff\\ud800", line 1 in f'); os.abort()""",
+    "a forged dump": r"""os.write(2, b'File "/\\Uffffffff\\ud800", line 1 in f'); os.abort()""",
     "a pipe that it stops reading": "import fcntl, threading; fcntl.fcntl(3, 1031, 4096)\n"
     """os.write(4, b'{"skipped": [], "choices": [], "hidden": false}\\n')\n"""
     "threading.Event().wait(600)",

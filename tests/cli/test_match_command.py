@@ -6,7 +6,8 @@ from tests.support import PROJECT, json_lines
 
 
 def matched(cli, *arguments, threads=1):
-    run = cli("match", *arguments, "--seed", 1, "--threads", threads, "--json")
+    # Windows has no sandbox, and would warn of that.
+    run = cli("match", *arguments, "--seed", 1, "--threads", threads, "--json", "--trust")
     assert (run.code, run.err) == (0, "")
     return json_lines(run.out)[0]
 

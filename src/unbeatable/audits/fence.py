@@ -35,7 +35,7 @@ class Files:
 
     own: list[Path] = field(default_factory=list)
     unnamed: list[Path] = field(default_factory=list)
-    """These lie inside its fence, but nothing shows that they are its own."""
+    """These files and folders lie inside its fence, but nothing shows that they are its own."""
     withheld: list[Path] = field(default_factory=list)
     """Its code names these, but they lie outside its fence."""
 
@@ -65,13 +65,14 @@ class Fence:
         if self._is_a_link_out(named):
             return Files(withheld=[named])
         if named.is_dir():
-            return Files(self._files_under(named, top, MOST_FILES))
+            return Files(list(filter(Path.is_file, self._entries_under(named, top, MOST_FILES))))
         parts = parts_of(named)
-        own = dict.fromkeys([named, *(part for part in parts if self._holds(top, part))])
+        held = (part for part in parts if self._holds(top, part) or self._is_a_sibling(named, part))
+        own = dict.fromkeys([named, *held])
         most = MOST_FILES if self.owns_the_folder else _MOST_UNNAMED
         # The files are sought by way of the named file's path, so that they keep their layout.
         start = next((each for each in named.parents if real(each) == top), named.parent)
-        unnamed = [each for each in self._files_under(start, top, most) if each not in own]
+        unnamed = [each for each in self._entries_under(start, top, most) if each not in own]
         return Files(list(own), unnamed, [part for part in parts if part not in own])
 
     def surrounds(self, path: Path) -> bool:
@@ -88,6 +89,12 @@ class Fence:
             return False
         return real(path) != self.folder.joinpath(*steps) and not self._holds(self.folder, path)
 
+    def _is_a_sibling(self, named: Path, part: Path) -> bool:
+        """Say whether a Java file declares itself to be in a package beside a named file's."""
+        root, package = import_roots(named)[-1], java_package(part)
+        is_in_its_place = bool(package) and part.parent == root.joinpath(*package.split("."))
+        return is_in_its_place and not self.surrounds(named) and self._holds(real(root), part)
+
     def _top_for(self, named: Path) -> Path:
         if self.folder and self.surrounds(named):
             return self.folder
@@ -103,10 +110,10 @@ class Fence:
         owners = (each for each in (target, *target.parents) if each in self.taken)
         return (nearest := next(owners, None)) is None or nearest in self.claimed
 
-    def _files_under(self, folder: Path, top: Path, most: int) -> list[Path]:
-        """Return the files inside the fence, among the `most` entries nearest to a folder."""
+    def _entries_under(self, folder: Path, top: Path, most: int) -> list[Path]:
+        """Return those inside the fence, among the `most` files and folders nearest to a folder."""
         entries = islice(_breadth_first(folder), most)
-        return [each for each in entries if os.path.isfile(each) and self._holds(top, each)]
+        return [each for each in entries if self._holds(top, each) and os.path.exists(each)]
 
 
 def is_personal(folder: Path) -> bool:

@@ -26,7 +26,10 @@ class Mirror:
         return self._top / place.relative_to(self.root)
 
     def copy(self, file: Path) -> None:
-        """Copy a file, or raise `OSError`."""
+        """Copy a file, or make an empty folder in the place of a folder; or raise `OSError`."""
+        if file.is_dir():
+            self.place_of(file).mkdir(parents=True, exist_ok=True)
+            return
         if not file.is_file() or file.stat().st_size > self._room:
             raise OSError(0, "it is too large, or no plain file")
         self._room -= file.stat().st_size
@@ -47,25 +50,35 @@ class Mirror:
 
     def link(self, original: Path) -> Path | None:
         """Put a link to a file or a folder in its place, unless something is there. Return it."""
-        if self._top not in (original := absolute(original)).parents:
-            return None
-        place = self.place_of(original)
-        # Nothing may be made through an earlier link, since that would be in the user's folder.
-        if Path(os.path.realpath(place.parent)) == place.parent:
+        if self._make_folder((original := absolute(original)).parent):
             with suppress(OSError):
-                place.parent.mkdir(parents=True, exist_ok=True)
-                place.symlink_to(original)
+                (place := self.place_of(original)).symlink_to(original)
                 return place
         return None
+
+    def _make_folder(self, original: Path) -> bool:
+        """Make a folder's place, and say whether it is there.
+
+        Nothing is made through an earlier link, since it would then be in the user's own folder.
+        """
+        if original.is_relative_to(self._top):
+            with suppress(OSError):
+                if Path(os.path.realpath(place := self.place_of(original))) == place:
+                    place.mkdir(parents=True, exist_ok=True)
+                    return True
+        return False
 
     def add_placeholders(self, files: Iterable[Path]) -> None:
         """Stand in for files that the bot may not read, with links that the sandbox won't follow.
 
         A bot that wants one of them is then refused, and does not take it to be missing.
         """
-        for link in filter(None, map(self.link, files)):
-            os.utime(link, (0, 0), follow_symlinks=False)
-            self._placeholders.append(link)
+        for file in files:
+            if file.is_dir():
+                self._make_folder(file)
+            elif link := self.link(file):
+                os.utime(link, (0, 0), follow_symlinks=False)
+                self._placeholders.append(link)
 
     def wanted(self) -> Path | None:
         """Return a file whose placeholder the bot has tried, as its time of access shows."""

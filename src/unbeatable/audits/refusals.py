@@ -25,7 +25,7 @@ _SIGNS = {
     f"it wrote a file of over {MOST_BYTES // 1_000_000} MB, which the sandbox does not allow": (
         r"File too large|EFBIG|SIGXFSZ"
     ),
-    "it was refused something that lies outside its sandbox": (
+    "its sandbox refused something that it tried to do": (
         r"PermissionError|Permission denied|Operation not permitted|\bEACCES\b|\bEPERM\b"
         r"|AccessDenied|Invalid cross-device link|Function not implemented|\bENOSYS\b"
         r"|uid not found|unable to open database|readonly database|\bManager\("

@@ -46,20 +46,17 @@ class Workspace:
 
         Its host reads all the code that is there, so the only code is what the program names.
         """
-        path = absolute(path)
-        files = Files([path, *parts_of(path)]) if self.limits.trust else self.fence.files_of(path)
-        if self.fence.owns_the_folder:
-            files.own += (each for each in files.unnamed if not SOURCES.fullmatch(each.suffix))
-        return self._copy(path, Files(files.own, [], files.withheld))
+        files = self.fence.files_of(path := absolute(path))
+        files.unnamed = [each for each in files.unnamed if not SOURCES.fullmatch(each.suffix)]
+        if self.limits.trust:
+            files = Files([path, *parts_of(path)], files.unnamed)
+        return self._copy(path, files)
 
     def copy_module(self, path: Path) -> Path:
         """Return the Python file to load, which is a copy unless the bot is trusted."""
         if self.limits.trust:
             return path
-        files = self.fence.files_of(path := absolute(path))
-        if self.fence.owns_the_folder:
-            files = Files(files.own + files.unnamed, [], files.withheld)
-        return self._copy(path, files)
+        return self._copy(path := absolute(path), self.fence.files_of(path))
 
     def _copy(self, path: Path, files: Files) -> Path:
         if path not in files.own:
@@ -69,9 +66,12 @@ class Workspace:
             mirror.copy(path)
         except OSError as error:
             raise NoBotError(Fault("load", f"It can't be read: {error.strerror}")) from None
-        too_large = mirror.copy_all(files.own[1:])
-        if files.unnamed and self._is_sandboxed:
-            mirror.add_placeholders([*too_large, *files.unnamed])
+        left = mirror.copy_all(files.own[1:])
+        # Without a sandbox, the bot could read the unnamed files anyway.
+        has_all = self.fence.owns_the_folder or not self._is_sandboxed
+        left += mirror.copy_all(files.unnamed) if has_all else files.unnamed
+        if self._is_sandboxed:
+            mirror.add_placeholders(left)
         self._hindrances = Hindrances(mirror, path.parent, files.withheld, path)
         return mirror.place_of(path)
 

@@ -147,7 +147,8 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
     flags = "--experimental-vm-modules", "--no-warnings"
     is_lone = not page and bool(_FOR_A_PAGE.search(text_of(path)))
     more = [libraries()] if page or is_lone else []
-    scripts = [each for each in (workspace.path / "files").rglob("*js") if ".min." not in each.name]
+    copied = (workspace.path / "files").rglob("*js")
+    scripts = [e for e in copied if SOURCES.fullmatch(e.suffix) and ".min." not in e.name]
     command = node, *flags, str(_JAVASCRIPT_HOST), str(copy), *map(str, more)
     doubt = doubt_about([copy, *scripts])
     assumption = _NO_PAGE if is_lone else ""
@@ -156,11 +157,17 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
     )
 
 
+def _is_a_copy(file: Path) -> bool:
+    """Say whether a file may be rewritten. A placeholder is a link to the user's own file."""
+    return not file.is_symlink() and file.is_file()
+
+
 def _java(path: Path, workspace: Workspace) -> Host:
     _needs_main(path)
     javac, java = (_tool("to play Java, the audit", name) for name in ("javac", "java"))
     copy, classes = workspace.copy_program(path), workspace.path / "classes"
-    for source in (workspace.path / "files").rglob("*.java"):
+    copies = [each for each in (workspace.path / "files").rglob("*.java") if _is_a_copy(each)]
+    for source in copies:
         text = text_of(source).encode("utf-8", "replace").decode()
         for pattern, method in _IN_JAVA.items():
             text = re.sub(pattern, f"unbeatable.Host.{method}", text)
@@ -183,9 +190,10 @@ def _java(path: Path, workspace: Workspace) -> Host:
         "-XDstringConcat=inline",
         "-J-XX:TieredStopAtLevel=1",
     )
-    files = "-d", str(classes), "-sourcepath", sources, copy.name, str(_NATIVE / "Host.java")
+    # The class path is set so that no class file which was handed in is used in place of a source.
+    paths = "-d", str(classes), "-cp", str(classes), "-sourcepath", sources
     classes.mkdir()
-    _build([javac, *flags, *files], copy.parent, workspace)
+    _build([javac, *flags, *paths, copy.name, str(_NATIVE / "Host.java")], copy.parent, workspace)
     (own := workspace.path / "host").mkdir()
     (classes / "unbeatable").rename(own / "unbeatable")
     flags_ = (
@@ -212,7 +220,9 @@ def _c(path: Path, workspace: Workspace) -> Host:
     compiler = _tool(f"to build {'C' if is_c else 'C++'}, the audit", *names)
     copy, built = workspace.copy_program(path), workspace.path / "game.exe"
     near = {
-        each: text_of(each) for each in copy.parent.rglob("*") if SOURCES.fullmatch(each.suffix)
+        each: text_of(each)
+        for each in copy.parent.rglob("*")
+        if SOURCES.fullmatch(each.suffix) and _is_a_copy(each)
     }
     included = {
         Path(name) for t in near.values() for name in re.findall(r'#\s*include\s*"(.+?)"', t)

@@ -24,6 +24,7 @@ from time import perf_counter, sleep
 from types import ModuleType
 from typing import Any, NoReturn, cast
 
+from unbeatable.audits.parts import import_roots
 from unbeatable.audits.python.chance import Roll
 from unbeatable.audits.python.function import Leave
 from unbeatable.audits.python.source import Source, parse_file
@@ -161,7 +162,8 @@ class BotLoader:
         self._loaded: set[str] = set()
         self._has_stand_ins = False
         sys.meta_path.insert(0, self)
-        sys.path.append(str(path.parent))
+        roots = import_roots(path)  # The last is the one from which its package is imported.
+        sys.path += map(str, dict.fromkeys([roots[0], roots[-1]]))
 
     def load(self, roll: Roll) -> tuple[ModuleType, Source]:
         """Each time, the files are run again. `roll` is told to forget a game's random choices."""
