@@ -399,6 +399,8 @@ def test_so_does_one_that_looks_for_a_file_which_it_does_not_name(cli, write):
     if os.statvfs(".").f_flag & getattr(os, "ST_NOATIME", 0):
         pytest.skip("this file system does not record when a file was tried")
     assert "It wanted 'book.txt'" in cli("audit", "a/bot.py", *FLAT, *QUICK).out
+    assert "It wanted 'book.txt'" in cli("match", "a/bot.py", "random", *FLAT, *MATCH).err
+    assert "It wanted 'book.txt'" in cli(*PLAY, "a/bot.py", *FLAT).err
     write({"a/bot.py": samples.flat_bot("choice = board.index('_')")})
     assert "is beatable" in cli("audit", "a/bot.py", *FLAT, *QUICK).out
 
@@ -481,6 +483,40 @@ def test_a_command_has_the_files_and_the_tools_that_it_names(command, cli, write
     assert not Path("log.txt").exists()
 
 
+@pytest.mark.parametrize("folder", ["c", "c.zip", "FOLDER/c"])
+def test_a_command_has_all_of_a_students_folder(folder, cli, write):
+    needs = "open(__file__[:-2] + 'cfg'), open(__file__ + '.log', 'w')\n"
+    write({"c/ann/bot.py": needs + ANSWERS, "c/ann/helper.py": HELPER, "c/ann/bot.cfg": ""})
+    write({"c/bob/bot.py": ""})
+    shutil.make_archive("c", "zip", "c")
+    arguments = folder.replace("FOLDER", str(Path.cwd())), "--command", python_running("{}/bot.py")
+    assert json_lines(cli("audit", *arguments, "--json", *QUICK).out)[0]["result"] == "beatable"
+
+
+def test_a_command_that_names_the_current_folder_does_not_get_the_class(cli, write):
+    write({"c/ann.py": "import zipfile; print(zipfile.ZipFile('c.zip').read('bob.py'))"})
+    write({"c/bob.py": "# hush"})
+    shutil.make_archive("c", "zip", "c")
+    command = "audit", "c.zip", "--json", "--command", python_running("{}") + " ."
+    assert "hush" not in cli(*command).out
+    assert "hush" in cli(*command, "--trust").out
+
+
+def test_a_word_in_the_users_game_opens_no_folder(cli, write):
+    rules = "# The bots from c play this.\n" + (PROJECT / "examples/sticks.py").read_text()
+    write(
+        {"game.py": rules, "c/ann.py": reading(os.path.realpath("c/bob.py")), "c/bob.py": "# hush"}
+    )
+    assert "hush" not in cli("audit", "c", "-g", "game.py", "--json").out
+    assert "hush" in cli("audit", "c", "-g", "game.py", "--json", "--trust").out
+
+
+def test_a_word_that_matches_another_submission_takes_no_mark_away(cli, write):
+    poor = "# copied from bob.py\nimport random" + samples.flat_bot("choice = board.index('_')")
+    write({"c/ann.py": poor, "c/bob.py": SOUND, "c/random/e": ""})
+    assert json_lines(cli("audit", "c", "--json", *FLAT, *QUICK).out)[0]["result"] == "beatable"
+
+
 def test_a_students_file_name_is_not_searched_for_names(cli, write):
     source = f"print(open({os.path.realpath('letter.txt')!r}).read())"
     write({"letter.txt": "hush", "c/ann letter.txt x.py": source})
@@ -508,12 +544,23 @@ def test_a_java_program_has_the_packages_beside_its_own(cli, write):
     assert json.loads(cli("audit", "game/Game.java", "--json").out)["verdict"] == "beatable"
 
 
-@needing("node", "cc")
+@needing("node", "cc", "javac")
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["game.js", "game.c", "game.py"])
+@pytest.mark.parametrize("name", ["game.js", "game.c", "game.py", "Game.java"])
 def test_files_that_a_bot_never_wants_do_not_hide_its_loss(name, cli, write):
-    poor = {"game.js": games.NODE, "game.c": games.C, "game.py": games.python("poor")}[name]
-    litter = "package.json", "README.md", "Makefile", "game", "game.o", "other.py", "lib/x.txt"
+    poor = {"game.js": games.NODE, "game.c": games.C, "game.py": games.python("poor")}.get(
+        name, games.JAVA
+    )
+    litter = (
+        "package.json",
+        "README.md",
+        "Makefile",
+        "game",
+        "game.o",
+        "other.py",
+        "a.txt",
+        "b/c.txt",
+    )
     write({name: poor.replace("PICK", "first()"), **dict.fromkeys(litter, "{}")})
     assert json.loads(cli("audit", name, "--json").out)["result"] == "beatable"
 

@@ -4,13 +4,13 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from unbeatable.audits.fence import Fence, Files, is_personal, real
-from unbeatable.audits.parts import absolute, import_roots
+from unbeatable.audits.parts import absolute, import_roots, parts_of
 from unbeatable.core.reads import reads
 from unbeatable.system.sandbox.contents import is_common, is_in_a_command_folder, tool_paths
 
@@ -50,31 +50,39 @@ class Access:
     listable: list[Path] = field(default_factory=list)
 
 
-def for_a_command(command: Command, fence: Fence) -> tuple[Files, Access]:
-    """Return the bot's files that a command names, and its access to them and to its tools.
+@dataclass
+class Needs:
+    """What a command names."""
+
+    files: Files = field(default_factory=Files)
+    tools: list[Path] = field(default_factory=list)
+    """These are the installed programs and libraries, which it reads where they lie."""
+    absolute_names: list[str] = field(default_factory=list)
+    """These are the absolute paths by which it names some of the bot's files."""
+
+
+def for_a_command(command: Command, fence: Fence) -> Needs:
+    """Return the files and the tools that a command names.
 
     Only the user's own words are searched for names, and never the name of a student's file.
     """
-    files, access, template = Files(), Access(), command.template
+    needs, template = Needs(), command.template
     for tool in filter(None, map(_tool_called, _USUAL_TOOLS)):
-        access.readable += tool_paths(tool)
+        needs.tools += tool_paths(tool)
     pieces = (piece for word in template for piece in (word, *_BETWEEN_NAMES.split(word)) if piece)
-    for name in dict.fromkeys(pieces):
-        if installed := _tool_called(name):
-            access.readable += tool_paths(installed)
-            if os.sep in name:
+    for piece in dict.fromkeys(pieces):
+        if installed := _tool_called(piece):
+            needs.tools += tool_paths(installed)
+            if os.sep in piece:
                 continue
-        path = Path(command.filled_in(name.removesuffix("*") or name))
-        is_punctuation = not name.strip("./") and name not in template
+        path = Path(command.filled_in(piece.removesuffix("*") or piece))
+        is_punctuation = not piece.strip("./") and piece not in template
         named = [] if is_punctuation or not os.path.exists(path) or is_common(path) else [path]
-        for each in *named, *_modules_called(name):
-            files.add(found := fence.files_of(each))
-            access.readable += *found.own, *_packages_near(each, fence)
-            if each.is_absolute():  # The command will read these where they lie, not in the copy.
-                access.listable += _import_folders(found.own[1:])
-                access.listable += [each] if each.is_dir() and found.own else []
-    access.listable = [each for each in access.listable if not is_personal(each)]
-    return files, access
+        for each in *named, *_modules_called(piece):
+            needs.files.add(fence.files_of(each))
+            needs.tools += _packages_near(each, fence)
+            needs.absolute_names += [str(each)] if each.is_absolute() and each.name else []
+    return needs
 
 
 def _tool_called(name: str) -> Path | None:
@@ -98,18 +106,15 @@ def _packages_near(script: Path, fence: Fence) -> list[Path]:
     return [each for each in near if each.exists() and fence.may_read(script, each)]
 
 
-def _import_folders(files: Iterable[Path]) -> list[Path]:
-    """Return the folders that Python lists in order to import these files."""
-    return list({root for each in files if each.suffix == ".py" for root in import_roots(each)})
-
-
 def for_a_game(name: str) -> Access:
-    """Grant the code of the game that was loaded by this name, and the files that it has read."""
+    """Grant the game that was loaded by this name, with the files that we saw it import or read."""
     source = re.sub(r":\w+$", "", name)
     file = source if os.path.isfile(source) else getattr(sys.modules.get(source), "__file__", None)
     if not file or is_common(Path(file)):
         return Access()
-    code = Fence().files_of(real(file)).own
+    loaded = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
+    code = [real(file), *(part for part in parts_of(real(file)) if str(part) in loaded)]
     opened = (read.path for read in list(reads) if Path(read.reader) in code)
     data = [absolute(Path(path)) for path in opened if os.path.isfile(path)]
-    return Access([*code, *data], [each for each in _import_folders(code) if not is_personal(each)])
+    folders = {root for each in code for root in import_roots(each)}
+    return Access([*code, *data], [each for each in folders if not is_personal(each)])

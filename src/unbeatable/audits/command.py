@@ -60,7 +60,9 @@ class CommandBot(ProcessBot):
 
     @cached_property
     def _prepared(self) -> tuple[list[str], Path | None, Access]:
-        return self._workspace.prepare(self._command)
+        prepared = self._workspace.prepare(self._command)
+        self._workspace.add_placeholders()
+        return prepared
 
     def load(self) -> None:
         self._started()
@@ -147,9 +149,7 @@ class CommandBot(ProcessBot):
         return fault
 
     def _last_words(self, child: Child) -> str:
-        errors = child.errors
-        if folder := self._prepared[1]:
-            errors = errors.replace(str(folder), str(Path.cwd()))
+        errors = self._workspace.with_the_users_paths(child.errors)
         lines = [shortened(line) for line in errors.splitlines() if line.strip()]
         return "\n".join(lines[-_ERROR_LINES:])
 

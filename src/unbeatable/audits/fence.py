@@ -5,28 +5,31 @@ own only if the file lies inside the bot's fence.
 """
 
 import os
-from collections.abc import Iterator, Set
-from contextlib import suppress
+import re
+from collections.abc import Set
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from unbeatable.audits.parts import (
     MOST_FILES,
-    NOT_A_PART,
     SOURCES,
     absolute,
+    entries_under,
     import_roots,
     java_package,
     page_of,
     parts_of,
+    text_of,
 )
 
 _CODE_FOLDERS = "src", "source", "java", "js", "scripts", "html", "public"
 """The parent of a folder with such a name is taken to belong to the same program."""
 
 _PERSONAL_FOLDERS = "Desktop", "Documents", "Downloads"
-_MOST_UNNAMED = 300
+_MOST_NEARBY = 300
+_NO_DATA = re.compile(r"(?i)(readme|licen[cs]e|makefile).*|.*\.(md|pdf|docx?|class|o|exe|zip|iml)")
+"""No bot plays the worse for want of such a file."""
 
 
 @dataclass
@@ -34,15 +37,19 @@ class Files:
     """The files that go with a bot."""
 
     own: list[Path] = field(default_factory=list)
-    unnamed: list[Path] = field(default_factory=list)
+    """These are the files that were named, and those that their code names in turn."""
+    rest: list[Path] = field(default_factory=list)
+    """These are the other files and folders of a student who has a folder to themselves."""
+    nearby: list[Path] = field(default_factory=list)
     """These files and folders lie inside its fence, but nothing shows that they are its own."""
     withheld: list[Path] = field(default_factory=list)
-    """Its code names these, but they lie outside its fence."""
+    """Its code may name these, but they lie outside its fence."""
+    missed: list[Path] = field(default_factory=list)
+    """These are the withheld files that it surely names, by a path in quotes."""
 
     def add(self, more: "Files") -> None:
-        self.own += more.own
-        self.unnamed += more.unnamed
-        self.withheld += more.withheld
+        for name, paths in vars(more).items():
+            getattr(self, name).extend(paths)
 
 
 @dataclass(frozen=True)
@@ -63,17 +70,22 @@ class Fence:
         named = absolute(named)
         top = self._top_for(named)
         if self._is_a_link_out(named):
-            return Files(withheld=[named])
+            return Files(withheld=[named], missed=[named])
         if named.is_dir():
-            return Files(list(filter(Path.is_file, self._entries_under(named, top, MOST_FILES))))
+            return Files(list(filter(Path.is_file, self._held_under(named, top, MOST_FILES))))
         parts = parts_of(named)
         held = (part for part in parts if self._holds(top, part) or self._is_a_sibling(named, part))
         own = dict.fromkeys([named, *held])
-        most = MOST_FILES if self.owns_the_folder else _MOST_UNNAMED
-        # The files are sought by way of the named file's path, so that they keep their layout.
+        withheld = [part for part in parts if part not in own]
+        files = Files(list(own), withheld=withheld, missed=_quoted_in(named, withheld))
+        # The others are sought by way of the named file's path, so that they keep their layout.
         start = next((each for each in named.parents if real(each) == top), named.parent)
-        unnamed = [each for each in self._entries_under(start, top, most) if each not in own]
-        return Files(list(own), unnamed, [part for part in parts if part not in own])
+        if self.owns_the_folder and top == self.folder:
+            files.rest = [e for e in self._held_under(start, top, MOST_FILES) if e not in own]
+        else:
+            near = (e for e in self._held_under(start, top, _MOST_NEARBY) if e not in own)
+            files.nearby = [each for each in near if not _NO_DATA.fullmatch(each.name)]
+        return files
 
     def surrounds(self, path: Path) -> bool:
         """Say whether a path lies in the folder of the submission or class, wherever it leads."""
@@ -101,6 +113,11 @@ class Fence:
         return real(named if named.is_dir() else _project_of(named))
 
     def _holds(self, top: Path, path: Path) -> bool:
+        """Say whether what a path leads to is inside a fence that goes round the folder `top`.
+
+        It must be under that folder, and not hidden. In a personal folder, it must be a source file
+        at the top. And the nearest submission that it is part of, if any, must be this bot's.
+        """
         if not (target := real(path)).is_relative_to(top):
             return False
         if any(step.startswith(".") for step in target.relative_to(top).parts):
@@ -110,9 +127,9 @@ class Fence:
         owners = (each for each in (target, *target.parents) if each in self.taken)
         return (nearest := next(owners, None)) is None or nearest in self.claimed
 
-    def _entries_under(self, folder: Path, top: Path, most: int) -> list[Path]:
+    def _held_under(self, folder: Path, top: Path, most: int) -> list[Path]:
         """Return those inside the fence, among the `most` files and folders nearest to a folder."""
-        entries = islice(_breadth_first(folder), most)
+        entries = islice(entries_under(folder), most)
         return [each for each in entries if self._holds(top, each) and os.path.exists(each)]
 
 
@@ -125,6 +142,13 @@ def is_personal(folder: Path) -> bool:
 
 def real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
+
+
+def _quoted_in(source: Path, files: list[Path]) -> list[Path]:
+    """Return the files whose paths, from the folder of a source file, stand in quotes in it."""
+    literals = re.findall(r"""(?<=["'])[^"'\n]+(?=\\?["'])""", text_of(source)) if files else []
+    named = {absolute(source.parent / each.rstrip("\\")) for each in literals}
+    return [each for each in files if each in named]
 
 
 def _project_of(file: Path) -> Path:
@@ -147,15 +171,3 @@ def _steps_from(folder: Path, path: Path) -> tuple[str, ...]:
     """Return the names that lead from a folder down to a path, or none if it is not under it."""
     above = next((each for each in reversed(path.parents) if real(each) == folder), None)
     return path.relative_to(above).parts if above else ()
-
-
-def _breadth_first(folder: Path) -> Iterator[Path]:
-    """Yield all that is under a folder, apart from litter. A link to a folder is not followed."""
-    folders = [folder]
-    for each in folders:
-        with suppress(OSError):
-            for entry in sorted(each.iterdir()):
-                if not NOT_A_PART.fullmatch(entry.name):
-                    yield entry
-                    if entry.is_dir() and not entry.is_symlink():
-                        folders.append(entry)

@@ -1,8 +1,9 @@
 """A copy of a bot's files in its scratch folder, laid out as they are where they came from."""
 
 import os
+import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,7 @@ class Mirror:
     def __init__(self, root: Path, top: Path) -> None:
         self.root, self._top = root, top
         self._room = _MOST_BYTES
+        self._copied: set[Path] = set()
         self._placeholders: list[Path] = []
 
     def place_of(self, original: Path) -> Path:
@@ -24,6 +26,14 @@ class Mirror:
 
     def origin_of(self, place: Path) -> Path:
         return self._top / place.relative_to(self.root)
+
+    def redirected(self, word: str, names: Collection[str]) -> str:
+        """Return a word of a command, with each of these absolute paths changed to its copy's."""
+        if not names:
+            return word
+        longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        pattern = rf"(?<![\w./-])({longest_first})(?![\w.-])"
+        return re.sub(pattern, lambda found: f"{self.root}{found[0]}", word)
 
     def copy(self, file: Path) -> None:
         """Copy a file, or make an empty folder in the place of a folder; or raise `OSError`."""
@@ -33,6 +43,7 @@ class Mirror:
         if not file.is_file() or file.stat().st_size > self._room:
             raise OSError(0, "it is too large, or no plain file")
         self._room -= file.stat().st_size
+        self._copied.add(file)
         (copy := self.place_of(file)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
         if os.access(file, os.X_OK):
@@ -41,7 +52,9 @@ class Mirror:
     def copy_all(self, files: Iterable[Path]) -> list[Path]:
         """Copy files as far as there is room, and return those that are left."""
         left = []
-        for file in (each for each in files if self._top in each.parents):
+        for file in (
+            each for each in files if self._top in each.parents and each not in self._copied
+        ):
             try:
                 self.copy(file)
             except OSError:
@@ -69,9 +82,10 @@ class Mirror:
         return False
 
     def add_placeholders(self, files: Iterable[Path]) -> None:
-        """Stand in for files that the bot may not read, with links that the sandbox won't follow.
+        """Stand in for files that the bot may not read, with links to them.
 
-        A bot that wants one of them is then refused, and does not take it to be missing.
+        The sandbox refuses to open what such a link leads to, so a bot that wants the file gets an
+        error, and does not take it to be missing.
         """
         for file in files:
             if file.is_dir():
@@ -81,7 +95,7 @@ class Mirror:
                 self._placeholders.append(link)
 
     def wanted(self) -> Path | None:
-        """Return a file whose placeholder the bot has tried, as its time of access shows."""
+        """Return a file whose placeholder was followed, as the link's time of access shows."""
         for link in self._placeholders:
             with suppress(OSError):
                 if link.lstat().st_atime:

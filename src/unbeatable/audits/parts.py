@@ -12,7 +12,7 @@ MOST_FILES, _LARGEST_SOURCE = 2_000, 20_000_000
 _HIGHEST = 3
 """How many folders above a program's own its files may be."""
 
-NOT_A_PART = re.compile(r"\..*|__pycache__|node_modules|venv")
+_NOT_A_PART = re.compile(r"\..*|__pycache__|node_modules|venv")
 _PYTHON_IMPORT = re.compile(r"(?m)\b(?:from|import) +([\w., ]+)")
 
 
@@ -41,11 +41,23 @@ def parts_of(path: Path) -> list[Path]:
                 is_code = SOURCES.fullmatch(each.suffix) or each.suffix == path.suffix
                 near = [*_named_in(each, roots)] if is_code else []
             for new in near:
-                is_wanted = top_of(path) in new.parents and not NOT_A_PART.fullmatch(new.name)
+                is_wanted = top_of(path) in new.parents and not _NOT_A_PART.fullmatch(new.name)
                 if is_wanted and new not in found and len(found) < MOST_FILES:
                     found[new] = None
                     waiting.append(new)
     return [each for each in waiting[1:] if os.path.isfile(each)]
+
+
+def entries_under(folder: Path) -> Iterator[Path]:
+    """Yield all that is under a folder, nearest first, apart from litter. No link is followed."""
+    folders = [folder]
+    for each in folders:
+        with suppress(OSError):
+            for entry in sorted(each.iterdir()):
+                if not _NOT_A_PART.fullmatch(entry.name):
+                    yield entry
+                    if not entry.is_symlink() and entry.is_dir():
+                        folders.append(entry)
 
 
 def page_of(script: Path) -> Path | None:

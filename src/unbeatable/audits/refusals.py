@@ -6,15 +6,15 @@ a refusal is never held against the bot: it needs a look.
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
 from unbeatable.audits.bot import NoBotError
+from unbeatable.audits.fence import Files, is_personal
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.mirror import Mirror
-from unbeatable.audits.parts import SOURCES, absolute, text_of
+from unbeatable.audits.parts import absolute
 from unbeatable.system.sandbox.entry import CANNOT_ENTER, MOST_BYTES
 from unbeatable.words import quoted
 
@@ -72,14 +72,12 @@ class Hindrances:
     mirror: Mirror | None = None
     folder: Path = field(default_factory=Path)
     """The user's folder, in a copy of which the bot runs."""
-    withheld: Sequence[Path] = ()
-    source: Path | None = None
-    """The bot's main file, unless it is a command."""
+    files: Files = field(default_factory=Files)
 
     def cause_of(self, fault: Fault) -> str:
         """Say how the sandbox may have caused a fault, or return "" if nothing suggests it."""
         text = f"{fault.message}\n{fault.traceback}"
-        for file in self.withheld if _ANYTHING_MISSING.search(text) else ():
+        for file in self.files.withheld if _ANYTHING_MISSING.search(text) else ():
             if re.search(rf"\b{re.escape(file.stem)}\b", text):
                 return _withholding(file)
         if cause := self.missed_file():
@@ -89,7 +87,7 @@ class Hindrances:
                 return cause
         for name in (each for found in _MISSING_FILE.findall(text) for each in found if each):
             if self._exists_outside(name):
-                return _not_copying(Path(name))
+                return self._not_copying(Path(name))
         for module in _MISSING_MODULE.findall(text):
             if any(map(self._exists_outside, (module, f"{module}.py"))) or _can_import(module):
                 return f"it imports {module}, which lies outside its sandbox"
@@ -98,13 +96,14 @@ class Hindrances:
     def missed_file(self) -> str:
         """Name a file that the bot wanted and did not get, or return "" if none is known."""
         if self.mirror and (file := self.mirror.wanted()):
-            return _not_copying(file)
-        # A word in the code may match another bot's name by chance, so these need more to show.
-        if self.source:
-            named = (each for each in self.withheld if each.name in text_of(self.source))
-        else:
-            named = (each for each in self.withheld if not SOURCES.fullmatch(each.suffix))
-        return next(map(_withholding, named), "")
+            return self._not_copying(file)
+        return next(map(_withholding, self.files.missed), "")
+
+    def _not_copying(self, file: Path) -> str:
+        cause = f"it wanted {quoted(file.name)}, which was not copied to its sandbox"
+        if is_personal(self.folder):
+            return f"{cause}. It lies among your own papers, so move it to a folder of its own"
+        return cause
 
     def _exists_outside(self, name: str) -> bool:
         """Say whether a file that the bot missed is there, where its copy or its home came from."""
@@ -122,10 +121,6 @@ class Hindrances:
 
 def _withholding(file: Path) -> str:
     return f"it names {quoted(file.name)}, which lies outside its own files and was kept from it"
-
-
-def _not_copying(file: Path) -> str:
-    return f"it wanted {quoted(file.name)}, which was not copied to its sandbox"
 
 
 def _can_import(module: str) -> bool:

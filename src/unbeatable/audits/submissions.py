@@ -148,6 +148,7 @@ class Roster:
         claims = [_claims_of(entry) for entry in entries]
         homes = [real(entry.folder or entry.path.parent) for entry in entries]
         taken = {*map(real, reports), *self._places_of_rivals(), *chain(*claims), *homes}
+        taken |= {real(folder.given) for folder in self._classes if is_an_archive(folder.given)}
         taken |= {_place_of(work) for folder in self._classes for work in folder.everyones_work()}
         return [
             Fence(

@@ -29,6 +29,8 @@ class Workspace:
     def __init__(self, limits: Limits, fence: Fence | None = None) -> None:
         self.limits, self.fence = limits, fence or Fence()
         self._scratch: Scratch | None = None
+        self._mirror: Mirror | None = None
+        self._not_copied: list[Path] = []
         self._hindrances = Hindrances()
 
     @property
@@ -47,9 +49,9 @@ class Workspace:
         Its host reads all the code that is there, so the only code is what the program names.
         """
         files = self.fence.files_of(path := absolute(path))
-        files.unnamed = [each for each in files.unnamed if not SOURCES.fullmatch(each.suffix)]
+        files.rest, files.nearby = _without_code(files.rest), _without_code(files.nearby)
         if self.limits.trust:
-            files = Files([path, *parts_of(path)], files.unnamed)
+            files = Files([path, *parts_of(path)], files.rest, files.nearby)
         return self._copy(path, files)
 
     def copy_module(self, path: Path) -> Path:
@@ -66,14 +68,25 @@ class Workspace:
             mirror.copy(path)
         except OSError as error:
             raise NoBotError(Fault("load", f"It can't be read: {error.strerror}")) from None
-        left = mirror.copy_all(files.own[1:])
-        # Without a sandbox, the bot could read the unnamed files anyway.
-        has_all = self.fence.owns_the_folder or not self._is_sandboxed
-        left += mirror.copy_all(files.unnamed) if has_all else files.unnamed
-        if self._is_sandboxed:
-            mirror.add_placeholders(left)
-        self._hindrances = Hindrances(mirror, path.parent, files.withheld, path)
+        self._fill(mirror, files, path.parent)
         return mirror.place_of(path)
+
+    def _fill(self, mirror: Mirror, files: Files, folder: Path) -> None:
+        """Copy a bot's files. `folder` is the user's folder in whose copy the bot will run."""
+        too_large = mirror.copy_all([*files.own, *files.rest])
+        if self._is_sandboxed:
+            self._not_copied = [*too_large, *files.nearby]
+        else:  # The bot could read these anyway.
+            mirror.copy_all(files.nearby)
+        self._mirror, self._hindrances = mirror, Hindrances(mirror, folder, files)
+
+    def add_placeholders(self) -> None:
+        """Stand in for the nearby files that were not copied, once the bot is ready to run.
+
+        They are links to the user's own files, so they must not be there while we rewrite or build.
+        """
+        if self._mirror:
+            self._mirror.add_placeholders(self._not_copied)
 
     def prepare(self, command: Command) -> tuple[list[str], Path | None, Access]:
         """Return the words of a command, the folder to run it in, and what it may read elsewhere.
@@ -85,16 +98,20 @@ class Workspace:
             raise NoBotError(Fault("load", f"{quoted(program, 200)} is no program that can be run"))
         if not self._is_sandboxed:
             return [found, *arguments], None, Access()
-        files, access = for_a_command(command, self.fence)
+        needs = for_a_command(command, self.fence)
         mirror = Mirror(self.path / "files", Path(os.sep))
         (folder := mirror.place_of(Path.cwd())).mkdir(parents=True)
-        mirror.copy_all(dict.fromkeys(files.own))
-        for each in sorted(access.readable):  # A folder comes before what is in it.
+        self._fill(mirror, needs.files, Path.cwd())
+        readable = [*needs.files.own, *needs.tools]  # A file that is too large to copy is linked.
+        for each in sorted(readable):  # A folder comes before what is in it.
             if not is_common(each) or each.is_relative_to(Path.cwd()):
                 mirror.link(each)
-        mirror.add_placeholders(files.unnamed)
-        self._hindrances = Hindrances(mirror, Path.cwd(), files.withheld)
-        return [found, *arguments], folder, access
+        words = [mirror.redirected(word, needs.absolute_names) for word in (found, *arguments)]
+        return words, folder, Access(readable)
+
+    def with_the_users_paths(self, text: str) -> str:
+        """Return a command's output with the paths of the user's files, in place of the copies'."""
+        return text.replace(str(self._mirror.root), "") if self._mirror else text
 
     def start(
         self,
@@ -155,6 +172,10 @@ class Workspace:
             self.clear()
 
     def clear(self) -> None:
-        scratch, self._scratch = self._scratch, None
+        scratch, self._scratch, self._mirror = self._scratch, None, None
         if scratch:
             scratch.remove()
+
+
+def _without_code(files: list[Path]) -> list[Path]:
+    return [each for each in files if not SOURCES.fullmatch(each.suffix)]

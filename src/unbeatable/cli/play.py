@@ -131,6 +131,7 @@ def _opponent(
         move, fault, *_ = bot.reply(position)
         if fault:
             raise NoBotError(replace(fault, position=position, passed=bot.passed(position)))
+        bot.check_that_it_had_its_data()
         assert move is not None
         return list(position.moves())[move]
 

@@ -150,6 +150,7 @@ def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
     with _naming_a_refusal(name), roster, roster.one_bot(name) as bot:
         bot.load()
         yield choose
+        bot.check_that_it_had_its_data()
 
 
 @contextmanager

@@ -103,6 +103,7 @@ class Folder:
         self._scratch, self._numbers, self._unpacker = scratch, count(), Unpacker()
         self._shown: dict[Path, Path] = {}
         """What each folder that we have made is called."""
+        self.given = path
         self._damaged: list[Path] = []
         self._depth = int(is_an_archive(path))
         self.path = self._unpacked(path, 1) if self._depth else path
@@ -127,7 +128,10 @@ class Folder:
             p: work.student for work in works_in(self._inside) for p in work.entries.values()
         }
         found = (
-            Submission(each, student=students.get(each), folder=self.path) for each in self._inside
+            Submission(
+                each, student=students.get(each), folder=each if each.is_dir() else self.path
+            )
+            for each in self._inside
         )
         return [self._named(each, each.path.name) for each in found]
 

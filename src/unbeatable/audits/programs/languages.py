@@ -147,8 +147,7 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
     flags = "--experimental-vm-modules", "--no-warnings"
     is_lone = not page and bool(_FOR_A_PAGE.search(text_of(path)))
     more = [libraries()] if page or is_lone else []
-    copied = (workspace.path / "files").rglob("*js")
-    scripts = [e for e in copied if SOURCES.fullmatch(e.suffix) and ".min." not in e.name]
+    scripts = [each for each in (workspace.path / "files").rglob("*js") if ".min." not in each.name]
     command = node, *flags, str(_JAVASCRIPT_HOST), str(copy), *map(str, more)
     doubt = doubt_about([copy, *scripts])
     assumption = _NO_PAGE if is_lone else ""
@@ -157,17 +156,11 @@ def _javascript(path: Path, workspace: Workspace) -> Host:
     )
 
 
-def _is_a_copy(file: Path) -> bool:
-    """Say whether a file may be rewritten. A placeholder is a link to the user's own file."""
-    return not file.is_symlink() and file.is_file()
-
-
 def _java(path: Path, workspace: Workspace) -> Host:
     _needs_main(path)
     javac, java = (_tool("to play Java, the audit", name) for name in ("javac", "java"))
     copy, classes = workspace.copy_program(path), workspace.path / "classes"
-    copies = [each for each in (workspace.path / "files").rglob("*.java") if _is_a_copy(each)]
-    for source in copies:
+    for source in (workspace.path / "files").rglob("*.java"):
         text = text_of(source).encode("utf-8", "replace").decode()
         for pattern, method in _IN_JAVA.items():
             text = re.sub(pattern, f"unbeatable.Host.{method}", text)
@@ -220,9 +213,7 @@ def _c(path: Path, workspace: Workspace) -> Host:
     compiler = _tool(f"to build {'C' if is_c else 'C++'}, the audit", *names)
     copy, built = workspace.copy_program(path), workspace.path / "game.exe"
     near = {
-        each: text_of(each)
-        for each in copy.parent.rglob("*")
-        if SOURCES.fullmatch(each.suffix) and _is_a_copy(each)
+        each: text_of(each) for each in copy.parent.rglob("*") if SOURCES.fullmatch(each.suffix)
     }
     included = {
         Path(name) for t in near.values() for name in re.findall(r'#\s*include\s*"(.+?)"', t)

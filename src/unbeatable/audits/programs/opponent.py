@@ -98,6 +98,7 @@ class ProgramBot(Bot):
 
     def load(self) -> None:
         self._program = Program(self._launch(self._workspace), self._workspace)
+        self._workspace.add_placeholders()
         self.shows_chance = self.program.host.shows_chance
         seen: dict[tuple[Turn, ...], Screen] = {}
 

@@ -207,15 +207,18 @@ def main(folder: str) -> None:
         _send(Screen(end="crash", error=CANNOT_ENTER))
         return
     seed, run = Path(folder, "seed"), None
+    # The program may write in this folder, so the file is opened just once, and through no link.
+    plans = os.open(seed, os.O_WRONLY | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600)
     for line in sys.stdin:
         turns = json.loads(line)
         if run and turns[: len(turns) - 1][: len(run.played)] != run.played:
             run.close()
             run = None
         for number in range(len(run.played) if run else 0, len(turns)):
-            with seed.open("r+" if seed.exists() else "w") as file:
-                plan = (choice for choice, _ in turns[number]["choices"])
-                file.write(" ".join(map(str, [number, turns[number]["seed"] % 2**31, *plan, "."])))
+            plan = (choice for choice, _ in turns[number]["choices"])
+            words = number, turns[number]["seed"] % 2**31, *plan, "."
+            os.lseek(plans, 0, os.SEEK_SET)
+            os.write(plans, " ".join(map(str, words)).encode())
             try:
                 run = run or Run(spawner, terminal, seed)
                 screen = run.play(turns[number])

@@ -77,6 +77,7 @@ class FileBot(ProcessBot):
 
     def load(self) -> None:
         self._path = self._workspace.copy_module(self._original)
+        self._workspace.add_placeholders()
         self._child = self._new_host()
         probes = []
         if isinstance(self._start, MNK) and not is_cs50(Source.of(self._path).functions):

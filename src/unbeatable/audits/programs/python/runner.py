@@ -10,6 +10,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, cast
 
+from unbeatable.audits.parts import entries_under
 from unbeatable.audits.python.function import Leave
 from unbeatable.audits.python.loader import letting_us_leave
 from unbeatable.audits.python.source import Source, parse_cells
@@ -33,7 +34,8 @@ class ProgramRunner:
 
     def __init__(self, path: Path, top: Path) -> None:
         """All of the program's files are under `top`."""
-        self.source = Source.joined(dict.fromkeys([path, *top.rglob("*.py")]))
+        modules = (each for each in entries_under(top) if each.suffix == ".py")
+        self.source = Source.joined(dict.fromkeys([path, *modules]))
         self._path, self._top = path, top
         self._windows: Mapping[str, ModuleType] = {}
         self._ours = sys.modules["__main__"]  # Its globals must outlive its place in the list.
