@@ -157,7 +157,7 @@ class Bot(ABC):
         return None
 
     def check_that_it_had_its_data(self) -> None:  # noqa: B027
-        """Raise `NoBotError` if its sandbox kept from it a file that its code names."""
+        """Raise `NoBotError` if its sandbox kept from it a file that it named or tried."""
 
     def rule_errors(self) -> tuple[RuleError, ...] | None:
         """The bot's rule functions that are wrong; None if it has none to check."""
