@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from unbeatable.audits.fence import Fence, Files, is_personal, real
-from unbeatable.audits.parts import absolute, import_roots, parts_of
+from unbeatable.audits.fence import Fence, Files, is_personal
+from unbeatable.audits.parts import absolute, import_roots, parts_of, real
 from unbeatable.core.reads import reads
 from unbeatable.system.sandbox.contents import is_common, is_in_a_command_folder, tool_paths
 
@@ -52,7 +52,7 @@ class Access:
 
 @dataclass
 class Needs:
-    """What a command names."""
+    """The files and the tools that a command needs in its sandbox."""
 
     files: Files = field(default_factory=Files)
     tools: list[Path] = field(default_factory=list)

@@ -393,7 +393,7 @@ class Classroom:
         except (InputError, GameError, CancelledError):
             raise
         except Exception as error:  # Whatever one submission does, the others get their marks.
-            message = f"the auditor could make no sense of it, and met {message_of(error)}"
+            message = f"an unexpected error ended its audit: {message_of(error)}"
             found = self._auditor.not_audited(bot, Fault("unclear", message))
         return self._rubric.marked(found) if self._rubric else found
 

@@ -20,6 +20,7 @@ from unbeatable.audits.parts import (
     java_package,
     page_of,
     parts_of,
+    real,
     text_of,
 )
 
@@ -29,7 +30,7 @@ _CODE_FOLDERS = "src", "source", "java", "js", "scripts", "html", "public"
 _PERSONAL_FOLDERS = "Desktop", "Documents", "Downloads"
 _MOST_NEARBY = 300
 _NO_DATA = re.compile(r"(?i)(readme|licen[cs]e|makefile).*|.*\.(md|pdf|docx?|class|o|exe|zip|iml)")
-"""No bot plays the worse for want of such a file."""
+"""These files are not data for a bot, so they need no placeholder in its sandbox."""
 
 
 @dataclass
@@ -128,20 +129,19 @@ class Fence:
         return (nearest := next(owners, None)) is None or nearest in self.claimed
 
     def _held_under(self, folder: Path, top: Path, most: int) -> list[Path]:
-        """Return those inside the fence, among the `most` files and folders nearest to a folder."""
+        """Return the files and folders under `folder` that are inside the fence round `top`.
+
+        Only the `most` entries that are nearest to `folder` are looked at.
+        """
         entries = islice(entries_under(folder), most)
         return [each for each in entries if self._holds(top, each) and os.path.exists(each)]
 
 
 def is_personal(folder: Path) -> bool:
-    """Say whether a folder holds the user's own papers, as the home folder does."""
+    """Say whether a folder holds the user's own documents, as the home folder does."""
     home, folder = real(Path.home()), real(folder)
     is_named_so = folder.name in _PERSONAL_FOLDERS and folder == real(home / folder.name)
     return is_named_so or home.is_relative_to(folder)
-
-
-def real(path: Path | str) -> Path:
-    return Path(os.path.realpath(path))
 
 
 def _quoted_in(source: Path, files: list[Path]) -> list[Path]:

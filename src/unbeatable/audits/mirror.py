@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from unbeatable.audits.parts import absolute
+from unbeatable.audits.parts import absolute, real
 
 _MOST_BYTES = 100_000_000
 
@@ -76,7 +76,7 @@ class Mirror:
         """
         if original.is_relative_to(self._top):
             with suppress(OSError):
-                if Path(os.path.realpath(place := self.place_of(original))) == place:
+                if real(place := self.place_of(original)) == place:
                     place.mkdir(parents=True, exist_ok=True)
                     return True
         return False

@@ -65,9 +65,7 @@ def page_of(script: Path) -> Path | None:
     folders = absolute(script).parents[:2] if script.suffix.lower().endswith("js") else ()
     for page in (page for folder in folders for page in sorted(folder.glob("*.htm*"))):
         names = re.findall(r"""(?i)<script[^>]*\bsrc=["']?([^"'>?]+)""", text_of(page))
-        if os.path.realpath(script) in (
-            os.path.realpath(page.parent / name) for name in names if name.isprintable()
-        ):
+        if real(script) in (real(page.parent / name) for name in names if name.isprintable()):
             return page
     return None
 
@@ -79,6 +77,11 @@ def java_package(path: Path) -> str:
 
 def absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name and neighbours)
+
+
+def real(path: Path | str) -> Path:
+    """Return a path with its links resolved. Unlike `Path.resolve`, it never raises for a loop."""
+    return Path(os.path.realpath(path))
 
 
 def top_of(path: Path) -> Path:

@@ -11,11 +11,25 @@ from unbeatable.core.game import Game
 from unbeatable.system.process import Child, ChildLostError
 
 
-class ProcessBot(Bot):
-    def __init__(self, name: str, start: Game[Any], workspace: Workspace) -> None:
+class WorkspaceBot(Bot):
+    """A bot whose code runs in a workspace, which is cleared when the bot's `with` block ends."""
+
+    def __init__(self, name: str, workspace: Workspace) -> None:
         super().__init__(name)
-        self._start = start
-        self._workspace, self._limits = workspace, workspace.limits
+        self._workspace = workspace
+
+    def check_that_it_had_its_data(self) -> None:
+        self._workspace.check_that_it_had_its_data()
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+        self._workspace.leave(exception[1])
+
+
+class ProcessBot(WorkspaceBot):
+    def __init__(self, name: str, start: Game[Any], workspace: Workspace) -> None:
+        super().__init__(name, workspace)
+        self._start, self._limits = start, workspace.limits
         self._child: Child | None = None
         self._has_hung = False
         self._slowest = 0.0
@@ -51,8 +65,8 @@ class ProcessBot(Bot):
             return Reply(fault=None if too_early else fault, seconds=spent, lost_process=True)
         if reply.fault:
             self._workspace.check(reply.fault)
-        if reply.fault and reply.fault.kind == "unclear":
-            raise NoBotError(reply.fault)
+            if reply.fault.kind == "unclear":
+                raise NoBotError(reply.fault)
         self._slowest = max(self._slowest, reply.seconds)
         return reply
 
@@ -64,13 +78,6 @@ class ProcessBot(Bot):
         child.close()
         message = self._limits.why(loss.cause, seconds, child.ending)
         return Fault(loss.cause, message, self._last_words(child))
-
-    def check_that_it_had_its_data(self) -> None:
-        self._workspace.check_that_it_had_its_data()
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-        self._workspace.leave(exception[1])
 
     def start_afresh(self, script: Script | None = None) -> bool:
         self.close()

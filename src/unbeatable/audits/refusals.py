@@ -30,7 +30,7 @@ _SIGNS = {
         r"|AccessDenied|Invalid cross-device link|Function not implemented|\bENOSYS\b"
         r"|uid not found|unable to open database|readonly database|\bManager\("
     ),
-    "the machine had no room for it": (
+    "the machine ran out of disk space or processes while it ran": (
         r"No space left|Resource temporarily unavailable|can't start new thread"
     ),
     "it wanted one of your environment variables, and a bot gets none of them": (
@@ -102,7 +102,10 @@ class Hindrances:
     def _not_copying(self, file: Path) -> str:
         cause = f"it wanted {quoted(file.name)}, which was not copied to its sandbox"
         if is_personal(self.folder):
-            return f"{cause}. It lies among your own papers, so move it to a folder of its own"
+            return (
+                f"{cause}. Data is never copied out of a folder of personal documents, "
+                "so move the bot and its files to a folder of their own"
+            )
         return cause
 
     def _exists_outside(self, name: str) -> bool:

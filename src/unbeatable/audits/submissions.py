@@ -23,8 +23,9 @@ from unbeatable.audits.classes.folders import (
 )
 from unbeatable.audits.command import CommandBot, words_of
 from unbeatable.audits.convention import Options
-from unbeatable.audits.fence import Fence, real
+from unbeatable.audits.fence import Fence
 from unbeatable.audits.findings import Fault
+from unbeatable.audits.parts import real
 from unbeatable.audits.programs.languages import HOSTS, at_a_terminal
 from unbeatable.audits.programs.opponent import ProgramBot
 from unbeatable.audits.programs.program import Host
@@ -86,13 +87,20 @@ class Roster:
 
     def __post_init__(self) -> None:
         self.options.check(self.start)
-        self.left_out: list[Path] = []
-        """The files in the folders that are not taken for bots."""
-        self.has_folder = False
         self.warning = ""
         """What the user must be told, if the bot is to run with no sandbox."""
         self._own = Workspace(self.limits)
         self._classes: list[Folder] = []
+
+    @property
+    def has_folder(self) -> bool:
+        """Whether the bots came from a class's folder or archive."""
+        return bool(self._classes)
+
+    @property
+    def left_out(self) -> list[Path]:
+        """The files in the folders that are not taken for bots."""
+        return [path for folder in self._classes for path in folder.left_out]
 
     def __enter__(self) -> Self:
         return self
@@ -118,14 +126,14 @@ class Roster:
         names = [each for name in names for each in _matches(name)]
         self._check_the_sandbox([_split(name)[0] for name in names])
         found = (entry for name in names for entry in self._entries(name, command is None))
-        reports = set(map(os.path.realpath, reports))
-        entries = [e for e in dict.fromkeys(found) if os.path.realpath(e.path) not in reports]
+        outputs = set(map(real, reports))
+        entries = [entry for entry in dict.fromkeys(found) if real(entry.path) not in outputs]
         if not entries:
             raise InputError("there is no bot here, only the reports")
         named = [entry.submission for entry in entries if entry.submission]
         are_distinct = len(set(named)) == len(named)  # If not, their paths tell them apart.
         bots = []
-        for entry, fence in zip(entries, self._fences(entries, reports), strict=True):
+        for entry, fence in zip(entries, self._fences(entries, outputs), strict=True):
             bots.append(bot := self._bot(entry, command, Workspace(self.limits, fence)))
             bot.submission = entry.submission if are_distinct else ""
             bot.other_files, bot.student = entry.other_files, entry.student
@@ -142,14 +150,14 @@ class Roster:
                     "which every bot can read; move it"
                 )
 
-    def _fences(self, entries: Sequence[Submission], reports: Iterable[str]) -> list[Fence]:
+    def _fences(self, entries: Sequence[Submission], reports: set[Path]) -> list[Fence]:
         """Return a fence for each bot, which keeps it from the others and from the reports."""
         shared = {real(folder.path) for folder in self._classes}
         claims = [_claims_of(entry) for entry in entries]
         homes = [real(entry.folder or entry.path.parent) for entry in entries]
-        taken = {*map(real, reports), *self._places_of_rivals(), *chain(*claims), *homes}
+        taken = {*reports, *self._places_of_rivals(), *chain(*claims), *homes}
         taken |= {real(folder.given) for folder in self._classes if is_an_archive(folder.given)}
-        taken |= {_place_of(work) for folder in self._classes for work in folder.everyones_work()}
+        taken |= {_place_of(work) for folder in self._classes for work in folder.private_entries()}
         return [
             Fence(
                 folder=home if entry.folder else None,
@@ -246,11 +254,8 @@ class Roster:
         folder = Folder(path, function, wanted, lambda: self._own.path)
         if self.is_one_student and is_python:
             return [folder.as_one_submission()]
-        self.has_folder = True
         self._classes.append(folder)
-        entries = folder.submissions() if is_python else folder.files()
-        self.left_out += folder.left_out
-        return entries
+        return folder.submissions() if is_python else folder.files()
 
 
 def _places_in(words: Iterable[str]) -> set[Path]:

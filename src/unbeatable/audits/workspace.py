@@ -8,10 +8,10 @@ from pathlib import Path
 
 from unbeatable.audits.access import Access, Command, for_a_command
 from unbeatable.audits.bot import Limits, NoBotError
-from unbeatable.audits.fence import Fence, Files, real
+from unbeatable.audits.fence import Fence, Files
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.mirror import Mirror
-from unbeatable.audits.parts import SOURCES, absolute, parts_of, top_of
+from unbeatable.audits.parts import SOURCES, absolute, parts_of, real, top_of
 from unbeatable.audits.refusals import Hindrances, SandboxError
 from unbeatable.system.process import Child
 from unbeatable.system.sandbox.contents import is_common, sandbox_for, variables_for
@@ -29,7 +29,6 @@ class Workspace:
     def __init__(self, limits: Limits, fence: Fence | None = None) -> None:
         self.limits, self.fence = limits, fence or Fence()
         self._scratch: Scratch | None = None
-        self._mirror: Mirror | None = None
         self._not_copied: list[Path] = []
         self._hindrances = Hindrances()
 
@@ -46,7 +45,7 @@ class Workspace:
     def copy_program(self, path: Path) -> Path:
         """Copy a whole program to the scratch folder, and return where it is.
 
-        Its host reads all the code that is there, so the only code is what the program names.
+        Its host reads every source file in the copy, so only those that it names are copied.
         """
         files = self.fence.files_of(path := absolute(path))
         files.rest, files.nearby = _without_code(files.rest), _without_code(files.nearby)
@@ -78,15 +77,15 @@ class Workspace:
             self._not_copied = [*too_large, *files.nearby]
         else:  # The bot could read these anyway.
             mirror.copy_all(files.nearby)
-        self._mirror, self._hindrances = mirror, Hindrances(mirror, folder, files)
+        self._hindrances = Hindrances(mirror, folder, files)
 
     def add_placeholders(self) -> None:
         """Stand in for the nearby files that were not copied, once the bot is ready to run.
 
         They are links to the user's own files, so they must not be there while we rewrite or build.
         """
-        if self._mirror:
-            self._mirror.add_placeholders(self._not_copied)
+        if mirror := self._hindrances.mirror:
+            mirror.add_placeholders(self._not_copied)
 
     def prepare(self, command: Command) -> tuple[list[str], Path | None, Access]:
         """Return the words of a command, the folder to run it in, and what it may read elsewhere.
@@ -95,7 +94,9 @@ class Workspace:
         """
         program, *arguments = command.words
         if not (found := shutil.which(program)):  # It also finds npx.cmd for npx on Windows.
-            raise NoBotError(Fault("load", f"{quoted(program, 200)} is no program that can be run"))
+            raise NoBotError(
+                Fault("load", f"{quoted(program, 200)} is missing, or is not executable")
+            )
         if not self._is_sandboxed:
             return [found, *arguments], None, Access()
         needs = for_a_command(command, self.fence)
@@ -111,7 +112,8 @@ class Workspace:
 
     def with_the_users_paths(self, text: str) -> str:
         """Return a command's output with the paths of the user's files, in place of the copies'."""
-        return text.replace(str(self._mirror.root), "") if self._mirror else text
+        mirror = self._hindrances.mirror
+        return text.replace(str(mirror.root), "") if mirror else text
 
     def start(
         self,
@@ -157,7 +159,7 @@ class Workspace:
             raise SandboxError(cause, fault)
 
     def check_that_it_had_its_data(self) -> None:
-        """Raise `SandboxError` if the bot went without a file, and may have played the worse."""
+        """Raise `SandboxError` if the bot named or tried a file that it was not given."""
         if cause := self._hindrances.missed_file():
             raise SandboxError(cause)
 
@@ -172,7 +174,7 @@ class Workspace:
             self.clear()
 
     def clear(self) -> None:
-        scratch, self._scratch, self._mirror = self._scratch, None, None
+        scratch, self._scratch, self._hindrances = self._scratch, None, Hindrances()
         if scratch:
             scratch.remove()
 

@@ -58,6 +58,10 @@ class Terms:
     trust: bool = False
     isolate: bool = False
 
+    def limits_on_a_bot(self) -> Limits:
+        time = None if isinstance(self.time, UnaskedTime) else self.time
+        return Limits(time, trust=self.trust, isolate=self.isolate)
+
 
 def is_a_bot(name: str) -> bool:
     return name.lower() not in _NAMES
@@ -72,7 +76,7 @@ def checked_player(name: str) -> str:
 
 def check_the_sandbox(terms: Terms) -> str:
     """Refuse a match whose bots need a sandbox that is not here. Return any warning."""
-    limits = Limits(trust=terms.trust, isolate=terms.isolate)
+    limits = terms.limits_on_a_bot()
     bots = {name for name in terms.players if is_a_bot(name) and not is_a_strategy(name)}
     return require_a_sandbox(limits, are_several=len(bots) > 1) if bots else ""
 
@@ -135,10 +139,8 @@ def _mcts(terms: Terms, seed: int) -> Chooser:
 
 @contextmanager
 def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
-    time = None if isinstance(terms.time, UnaskedTime) else terms.time
-    limits = Limits(time, trust=terms.trust, isolate=terms.isolate)
     rivals = [other for other in terms.players if other != name and is_a_bot(other)]
-    roster = Roster(terms.start, terms.game, terms.options, limits, rivals=rivals)
+    roster = Roster(terms.start, terms.game, terms.options, terms.limits_on_a_bot(), rivals=rivals)
 
     def choose(match: Match[Any], random: Random) -> Any:
         with _naming_a_refusal(name):

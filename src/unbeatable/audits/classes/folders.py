@@ -25,6 +25,7 @@ from unbeatable.audits.python.source import (
 )
 from unbeatable.core.errors import InputError
 from unbeatable.system.outputs import Kind, kind_of
+from unbeatable.system.sandbox.contents import package_folders
 from unbeatable.words import listed
 
 MOST_BOTS = 5_000
@@ -104,6 +105,7 @@ class Folder:
         self._shown: dict[Path, Path] = {}
         """What each folder that we have made is called."""
         self.given = path
+        """The folder or archive as it was named. `path` is the folder that holds its entries."""
         self._damaged: list[Path] = []
         self._depth = int(is_an_archive(path))
         self.path = self._unpacked(path, 1) if self._depth else path
@@ -115,8 +117,8 @@ class Folder:
             raise InputError(f"a folder may have {MOST_BOTS:,} entries, not {len(self._inside):,}")
         self.left_out: list[Path] = []
 
-    def everyones_work(self) -> list[Path]:
-        """Return the entries that are about some student, and are not helpers or data for all."""
+    def private_entries(self) -> list[Path]:
+        """Return the students' work and any earlier reports, as against shared helpers and data."""
         shared = {each for each in self.left_out if not _is_a_report(each)}
         return [each for each in self._inside if each not in shared]
 
@@ -307,8 +309,7 @@ def _unclear(path: Path, question: str) -> Submission:
 
 
 def _is_installed(module: str) -> bool:
-    packages = [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
-    return bool((spec := PathFinder.find_spec(module, packages)) and spec.origin)
+    return bool((spec := PathFinder.find_spec(module, package_folders())) and spec.origin)
 
 
 def _plays_by_itself(path: Path) -> bool:

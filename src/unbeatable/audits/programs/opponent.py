@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from unbeatable.audits.bot import TRACING_PATIENCE, Bot, NoBotError, Reply, Script
 from unbeatable.audits.findings import TOO_SLOW, Fault, FaultKind, Suspicion
+from unbeatable.audits.process_bot import WorkspaceBot
 from unbeatable.audits.programs.dialogue import (
     NO_MARKS,
     Explorer,
@@ -71,14 +72,14 @@ class Stage(NamedTuple):
         return self.dialogue.typing[_new_cell(self.position, position)]
 
 
-class ProgramBot(Bot):
+class ProgramBot(WorkspaceBot):
     method = "program"
 
     def __init__(
         self, name: str, launch: Callable[[Workspace], Host], workspace: Workspace
     ) -> None:
         """`launch` makes the program ready to run, or raises `NoBotError`."""
-        super().__init__(name)
+        super().__init__(name, workspace)
         self.by_function: Bot | None = None
         """What to audit instead, if no game can be played."""
         self.openings: list[Opening] = []
@@ -88,7 +89,7 @@ class ProgramBot(Bot):
         """Why a line could not be followed to its end."""
         self.has_strayed = False
         """Whether it has answered the same keys differently, with no chance to be seen."""
-        self._launch, self._workspace = launch, workspace
+        self._launch = launch
         self._program: Program | None = None
 
     @property
@@ -115,13 +116,6 @@ class ProgramBot(Bot):
         if not any(opening.dialogue for opening in self.openings):
             raise _why_no_game(play([Turn(())]), explorer)
         self.program.hangs = 0
-
-    def check_that_it_had_its_data(self) -> None:
-        self._workspace.check_that_it_had_its_data()
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-        self._workspace.leave(exception[1])
 
     def close(self) -> None:
         if self._program:

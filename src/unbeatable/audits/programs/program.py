@@ -31,7 +31,7 @@ class Host(NamedTuple):
     access: Access | None = None
     """What it needs to read, outside its scratch folder."""
     through: Sequence[str] = ()
-    """The command of a host that runs `command` many times, if that is the bot's own."""
+    """The host's own command, where `command` is the bot's program and the host runs it."""
 
 
 class Program:

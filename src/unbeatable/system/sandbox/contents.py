@@ -65,14 +65,11 @@ def common_paths() -> list[Path]:
         for pattern in patterns.split()
         for path in Path(folder).glob(pattern)
     )
-    packages = (
-        Path(each) for each in sys.path if each.endswith(("site-packages", "dist-packages"))
-    )
     prefixes = (path for top in (sys.prefix, sys.base_prefix) for path in _installed_in(Path(top)))
     python = (
         *tool_paths(Path(sys.executable)),
         *prefixes,
-        *packages,
+        *map(Path, package_folders()),
         Path(IMPORT_ROOT, "unbeatable"),
     )
     found = {path.resolve() for path in (*system, *python)}
@@ -80,8 +77,15 @@ def common_paths() -> list[Path]:
     return sorted(path for path in found if found.isdisjoint(path.parents))
 
 
+def package_folders() -> list[str]:
+    """Return the folders in which this Python's packages are installed."""
+    return [each for each in sys.path if each.endswith(("site-packages", "dist-packages"))]
+
+
 def is_common(path: Path) -> bool:
-    return _is_under(path, common_paths())
+    """Say whether every sandbox can read a path."""
+    real = os.path.realpath(path) + os.sep
+    return any(real.startswith(f"{folder}{os.sep}") for folder in common_paths())
 
 
 def tool_paths(program: Path) -> list[Path]:
@@ -153,8 +157,3 @@ def _is_usable(folder: Path, sandbox: Sandbox) -> bool:
     name = str(folder)
     inside = any(each == name or each.rpartition(os.sep)[0] == name for each in sandbox.readable)
     return inside or name in sandbox.listable or is_common(folder)
-
-
-def _is_under(path: Path, folders: Iterable[Path]) -> bool:
-    real = os.path.realpath(path) + os.sep
-    return any(real.startswith(f"{folder}{os.sep}") for folder in folders)

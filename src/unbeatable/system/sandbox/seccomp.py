@@ -8,7 +8,6 @@ import errno
 import os
 import struct
 from collections.abc import Iterable
-from functools import cache
 
 Piece = list[bytes]
 
@@ -169,12 +168,11 @@ def program(pid: int, scopes_signals: bool) -> Piece:
         *_KILL,
         _instruction(_LOAD, _NUMBER_OFFSET),
         *_by_call(own),
-        *common_rules(),
+        *_common_rules(),
     ]
 
 
-@cache
-def common_rules() -> Piece:
+def _common_rules() -> Piece:
     """Return the part of the filter that is the same for every process."""
     # A pair of datagram sockets could send to any socket that has a name.
     streams = _by_argument(1, [_SOCK_STREAM, _SOCK_SEQPACKET], _ALLOW, _REFUSE, mask=0xF)
@@ -234,7 +232,6 @@ def _by_argument(
     return [*load, *reversed(tests), *if_not, *if_so]
 
 
-@cache
 def _machine() -> str:
     if (machine := os.uname().machine) not in _MACHINES:
         raise OSError(errno.ENOSYS, f"it needs x86-64 or 64-bit ARM, and this is {machine}")

@@ -13,7 +13,10 @@ from unbeatable.system.sandbox.launcher import Launch
 
 
 class Spawner:
-    """This is for a small host process, since the sandbox's resource limits bind all of it."""
+    """Starts a program from a thread that is inside the program's sandbox.
+
+    Use it only in a small host process, since the limits on resources then apply to that process.
+    """
 
     def __init__(self, launch: Launch) -> None:
         """Enter the sandbox, if the launch has one, or raise `OSError`."""
