@@ -172,4 +172,5 @@ def test_gradescope_gets_one_students_results(cli, write):
 @pytest.mark.parametrize("output", ["/proc/marks.csv", "/proc/", "/proc/feedback/"])
 def test_an_output_that_cannot_be_written_is_found_first(output, cli, write):
     write({"bot.py": f"open({str(Path('ran').absolute())!r}, 'w')"})
-    assert (cli("audit", "bot.py", "-o", output).code, Path("ran").exists()) == (2, False)
+    run = cli("audit", "bot.py", "--trust", "-o", output)  # A sandbox would hide that it ran.
+    assert (run.code, Path("ran").exists()) == (2, False)

@@ -586,6 +586,17 @@ def test_a_loose_file_cannot_pass_for_a_helper_or_make_a_game_one(cli, write):
     }
 
 
+@needing("node")
+def test_a_link_called_node_modules_does_not_open_the_class(cli, write):
+    bob = os.path.realpath("c/bob.js")
+    write({"c/ann.js": f"console.log(require('fs').readFileSync({bob!r}, 'utf8'))"})
+    write({"c/bob.js": "// hush"})
+    Path("c/node_modules").symlink_to(".")
+    command = "audit", "c", "--json", "--command", "node {}"
+    assert "hush" not in cli(*command).out
+    assert "hush" in cli(*command, "--trust").out
+
+
 def test_a_link_to_an_archive_is_not_unpacked(cli, write):
     write({"private/bot.py": SOUND, "c/ann/notes.txt": ""})
     Path("c/ann/work.zip").symlink_to(shutil.make_archive("solution", "zip", "private"))

@@ -103,7 +103,9 @@ def _packages_near(script: Path, fence: Fence) -> list[Path]:
     """Return what Node reads beside a script, or one folder above it."""
     folders = absolute(script).parents[:2] if script.suffix.endswith(("js", "ts")) else ()
     near = (folder / name for folder in folders for name in ("package.json", "node_modules"))
-    return [each for each in near if each.exists() and fence.may_read(script, each)]
+    # A folder is granted whole, so a link could open up the class that it lies in.
+    found = (each for each in near if each.exists() and not each.is_symlink())
+    return [each for each in found if fence.may_read(script, each)]
 
 
 def for_a_game(name: str) -> Access:
