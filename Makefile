@@ -8,7 +8,7 @@ PYTEST := $(BIN)/python -m compileall -q src && \
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 TEST_GAMES := tictactoe examples/sticks.py examples/drop_three.py \
 	$(addprefix tests/web/odd_games.py:,Markup Pictured Broken)
-NEW_SCRIPTS := $(addprefix src/unbeatable/page/,transport.js board/die.js views/practice.js)
+NEW_SCRIPTS := $(addprefix src/unbeatable/web/page/,transport.js board/die.js views/practice.js)
 
 .PHONY: play serve site test test-slow test-site test-wine lint bench pictures book clean
 
@@ -40,7 +40,7 @@ lint: .venv/.has-lint node_modules/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports --no-cache
-	node_modules/.bin/eslint eslint.config.js scripts src/unbeatable/audits src/unbeatable/browser $(NEW_SCRIPTS)
+	node_modules/.bin/eslint eslint.config.js scripts src/unbeatable/audits src/unbeatable/web/browser $(NEW_SCRIPTS)
 
 bench: .venv/.has-bench node_modules/.installed
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -55,7 +55,7 @@ pictures: .venv/.has-test
 book: .venv/.has-package
 	@mkdir -p build
 	$(BIN)/unbeatable book build/connect4.db -g connect4 --plies 6 --memory 4400
-	xz -9e --stdout build/connect4.db > src/unbeatable/books/connect4.db.xz
+	xz -9e --stdout build/connect4.db > src/unbeatable/proofs/connect4.db.xz
 
 clean:
 	rm -rf .venv node_modules build dist site

@@ -9,5 +9,5 @@ const within = (known, ...files) => ({
 
 export default [
   within(globals.node, "eslint.config.js", "scripts/**/*.js", "src/unbeatable/audits/**/*.js"),
-  within(globals.browser, "src/unbeatable/{browser,page}/**/*.js"),
+  within(globals.browser, "src/unbeatable/web/**/*.js"),
 ];

@@ -17,12 +17,12 @@ from time import sleep
 from benchmarks.measure import print_row
 from scripts.site.__main__ import build
 from unbeatable import load_game
-from unbeatable.api.catalogue import Catalogue
-from unbeatable.api.query import Query
-from unbeatable.api.routes import answer
-from unbeatable.browser.engine import MEMORY
-from unbeatable.solver.engine import DEFAULT_TIME
-from unbeatable.solver.solver import OpeningSolver
+from unbeatable.engine.opponent import DEFAULT_TIME
+from unbeatable.engine.solver import OpeningSolver
+from unbeatable.web.api.catalogue import Catalogue
+from unbeatable.web.api.query import Query
+from unbeatable.web.api.routes import answer
+from unbeatable.web.browser.engine import MEMORY
 
 # A debugger slows WebAssembly tenfold, so the page itself asks for each job and posts its reply.
 DRIVER = """<script type="module">

@@ -7,10 +7,10 @@ from bitbully import BitBully, Board
 
 from benchmarks.measure import print_row
 from unbeatable import Engine, load_game
-from unbeatable.solver.engine import DEFAULT_TIME
-from unbeatable.solver.match import Match
-from unbeatable.solver.review import review_match
-from unbeatable.solver.solver import OpeningSolver
+from unbeatable.engine.match import Match
+from unbeatable.engine.opponent import DEFAULT_TIME
+from unbeatable.engine.review import review_match
+from unbeatable.engine.solver import OpeningSolver
 
 START = load_game("connect4")
 JUDGE = BitBully(opening_book="12-ply-dist")

@@ -4,7 +4,7 @@ import sys
 from statistics import median
 
 from benchmarks.measure import TRUTH, Run, print_row, solve
-from unbeatable.core.budget import cores
+from unbeatable.engine.budget import cores
 
 POSITIONS = [
     "-g connect4",

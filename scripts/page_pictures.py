@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from tests.support import PROJECT
 from tests.web.serving import serving
 
-STATIC = PROJECT / "src/unbeatable/page"
+STATIC = PROJECT / "src/unbeatable/web/page"
 SCENES = [
     ("position=.../XOO/.X.&values=on", "light", ".cell .tag"),
     ("game=achi&moves=b2,a1,b1,b3,a2,c2,c3,c1&values=on", "dark", ".cell .tag"),

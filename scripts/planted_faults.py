@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 PROJECT = Path(__file__).parents[1]
 ZONES, LINES, DROPS = (f"tests/kernels/test_{n}.py" for n in ("maker_breaker", "mnk", "connect4"))
-PROGRAMS = "tests/kernels/test_generated.py --programs 1000"
+PROGRAMS = "tests/compiler/test_generated.py --programs 1000"
 
 HANG_SECONDS = 90
 
@@ -58,20 +58,20 @@ FAULTS = {
         "mirror images": ("connect4/board", " and key == mirrored(board, key)", ""),
     },
     PROGRAMS: {
-        "compiler: pins": ("lowered/runtime", "part(items, ROOM) <= PINNED", "False"),
-        "compiler: set order": ("lowered/runtime", "if part(items, LENGTH) > 1 else 0", "& 0"),
-        "compiler: scopes": ("lowered/loops", "with self.scoped(outer):", "if True:"),
+        "compiler: pins": ("../compiler/runtime", "part(items, ROOM) <= PINNED", "False"),
+        "compiler: set order": ("../compiler/runtime", "if part(items, LENGTH) > 1 else 0", "& 0"),
+        "compiler: scopes": ("../compiler/loops", "with self.scoped(outer):", "if True:"),
         "compiler: slices": (
-            "lowered/containers",
+            "../compiler/containers",
             "max(0, at + length)",
             "max(0, at + length - 1)",
         ),
         "compiler: shared lists": (
-            "lowered/runtime",
+            "../compiler/runtime",
             "!= LIST and kind_of(target) & 15 != SET",
             "!= SET",
         ),
-        "compiler: ties": ("lowered/prelude", "-at if reverse else at", "at"),
+        "compiler: ties": ("../compiler/prelude", "-at if reverse else at", "at"),
     },
 }
 

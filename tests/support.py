@@ -9,8 +9,8 @@ import pytest
 from hypothesis import strategies as st
 
 from unbeatable import MNK, solve
+from unbeatable.engine.backend import backend_type
 from unbeatable.games.connect4 import ConnectFour
-from unbeatable.solver.backends import backend_type
 
 PROJECT = Path(__file__).resolve().parents[1]
 SAMPLES = PROJECT / "tests" / "samples"

@@ -16,7 +16,6 @@ import pytest
 from tests.cli.test_every_game import every_game
 from tests.web.test_answers import reply
 from unbeatable import InputError, explain, load_game, solve
-from unbeatable.api.query import ROUTES
 from unbeatable.audits.classes.archives import Unpacker
 from unbeatable.audits.classes.rubric import Rubric
 from unbeatable.audits.convention import Marks, Options, place_of_numbers
@@ -24,16 +23,17 @@ from unbeatable.audits.programs import menus
 from unbeatable.audits.programs.screen import Screen, readers
 from unbeatable.audits.python.source import parse_cells
 from unbeatable.audits.strategy import StrategyBot
-from unbeatable.books.book import Book
-from unbeatable.core.budget import Budget
+from unbeatable.cli.reading.entry import Reading
+from unbeatable.cli.reading.moves import after_moves
+from unbeatable.cli.reading.positions import read_positions
+from unbeatable.engine.backend import backend_type
+from unbeatable.engine.budget import Budget
 from unbeatable.games.registry import FAMILIES, load_built_in
-from unbeatable.reading.entry import Reading
-from unbeatable.reading.moves import after_moves
-from unbeatable.reading.positions import read_positions
-from unbeatable.solver.backends import backend_type
-from unbeatable.solver.jobs import Workers
-from unbeatable.solver.long_proof import SplitProver
+from unbeatable.proofs.book import Book
+from unbeatable.proofs.jobs import Workers
+from unbeatable.proofs.long_proof import SplitProver
 from unbeatable.trees.notation import read_tree
+from unbeatable.web.api.query import ROUTES
 
 FACTOR = int(os.environ.get("UNBEATABLE_FUZZ", "1"))
 SCRAPS = [*"XOxo.-_|/ ,;:\t\n[](){}\"'\\#=+012789abeRYkqKP", *"×❌🔴²٣İß\u200b\udc80\x1b\r"]

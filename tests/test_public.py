@@ -8,11 +8,11 @@ import click
 
 import unbeatable
 from tests.support import PROJECT
-from unbeatable.api.query import ROUTES
 from unbeatable.audits import findings
 from unbeatable.cli.main import program
-from unbeatable.core.result import Value
+from unbeatable.engine.result import Value
 from unbeatable.trees.as_json import NodeRecord
+from unbeatable.web.api.query import ROUTES
 
 PARTS = [Value, NodeRecord, findings.Side, findings.Mistake, findings.Fault]
 PARTS += [findings.Cause, findings.RuleError]

@@ -30,7 +30,7 @@ def bitbully() -> Program:
 
 def search() -> Program:
     """Our search for the score alone, which is what BitBully's call gives."""
-    from unbeatable.core.budget import Budget
+    from unbeatable.engine.budget import Budget
     from unbeatable.games.connect4 import ConnectFour
     from unbeatable.kernels.connect4.prover import ConnectFourProver
 

@@ -7,7 +7,7 @@ from tempfile import mkdtemp
 from time import perf_counter
 
 from unbeatable import load_game, solve
-from unbeatable.solver import compiling
+from unbeatable.compiler import switching
 
 program, name, goal = sys.argv[1:]
 start = load_game(name)
@@ -50,12 +50,12 @@ def easyai():
 
 
 if program == "compiled":
-    compiling.PATIENCE = compiling._PATIENCE_ONCE_LOADED = 0
-    solve(start, depth=1, threads=1), compiling.load(start, *compiling.lower(start))
+    switching.PATIENCE = switching._PATIENCE_ONCE_LOADED = 0
+    solve(start, depth=1, threads=1), switching.load(start, *switching.lower(start))
 elif program == "cold":
     os.environ["XDG_CACHE_HOME"] = mkdtemp()
 elif program == "plain":
-    compiling.PATIENCE = float("inf")
+    switching.PATIENCE = float("inf")
 began = perf_counter()
 outcome = easyai() if program == "easyai" else solve(start, weak=goal == "weak", threads=1).outcome
 print(json.dumps({"outcome": outcome, "seconds": perf_counter() - began}))

@@ -12,10 +12,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from unbeatable import Solver
-from unbeatable.api import routes
-from unbeatable.api.catalogue import Catalogue
-from unbeatable.api.query import Settings, read_body
-from unbeatable.server.addresses import listen, own_address
+from unbeatable.web.api import routes
+from unbeatable.web.api.catalogue import Catalogue
+from unbeatable.web.api.query import Settings, read_body
+from unbeatable.web.server.addresses import listen, own_address
 
 SETTINGS = Settings()
 CATALOGUE = Catalogue(SETTINGS.games)

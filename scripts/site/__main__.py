@@ -12,16 +12,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from unbeatable import GameError, InputError, load_game
-from unbeatable.api.catalogue import Catalogue
-from unbeatable.api.query import Query
-from unbeatable.api.routes import answer
 from unbeatable.audits.parts import parts_of
-from unbeatable.solver.engine import DEFAULT_TIME
-from unbeatable.solver.solver import OpeningSolver
+from unbeatable.engine.opponent import DEFAULT_TIME
+from unbeatable.engine.solver import OpeningSolver
+from unbeatable.web.api.catalogue import Catalogue
+from unbeatable.web.api.query import Query
+from unbeatable.web.api.routes import answer
 
 PROJECT = Path(__file__).parents[2]
 SOURCE, PYODIDE = PROJECT / "src/unbeatable", PROJECT / "node_modules/pyodide"
-LEFT_OUT = "cli", "server", "matches", "page", "uci.py", "lowered", "count.py", "__pycache__"
+LEFT_OUT = "cli", "server", "page", "compiler", "count.py", "__pycache__"
 LEFT_OUT += "linux.py", "seccomp.py", "spawner.py"
 FROM_PYODIDE = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"
 SHARED_WITH_NODE = "chance.js", "clock.js", "run.js", "terminal.js"
@@ -47,7 +47,7 @@ def compiled_kernels():
     folder = (
         PROJECT
         / "build/wasm"
-        / digest([script, SOURCE / "core/rank.py", *SOURCE.glob("kernels/**/*.py")])
+        / digest([script, SOURCE / "engine/rank.py", *SOURCE.glob("kernels/**/*.py")])
     )
     if not folder.exists():
         print("Compiling the kernels to WebAssembly, which takes a minute or two.", flush=True)
@@ -71,8 +71,8 @@ def gather_python(app, games, has_chess):
         ]
 
     shutil.copytree(SOURCE, app / "unbeatable", ignore=unwanted)
-    for part in "__init__.py", "classes.py", "layout.py":
-        copy(SOURCE / "kernels/lowered" / part, app / "unbeatable/kernels/lowered" / part)
+    for part in "__init__.py", "classes.py", "layout.py", "switching.py":
+        copy(SOURCE / "compiler" / part, app / "unbeatable/compiler" / part)
     if has_chess:
         copy(
             Path(distribution("chess").locate_file("chess/__init__.py")), app / "chess/__init__.py"
@@ -96,7 +96,7 @@ def copy(source, target):
 
 
 def pack_python(work, folder):
-    shutil.copytree(compiled_kernels(), work / "app/unbeatable/browser/wasm")
+    shutil.copytree(compiled_kernels(), work / "app/unbeatable/web/browser/wasm")
     subprocess.run(["node", Path(__file__).with_name("bytecode.js"), work], check=True)
     for file in *work.glob("*.zip"), *(PYODIDE / name for name in FROM_PYODIDE):
         copy(file, folder / file.name)
@@ -130,8 +130,8 @@ def first_replies(games, has_chess):
 
 
 def gather_page(static):
-    shutil.copytree(SOURCE / "page", static, dirs_exist_ok=True)
-    for file in *SOURCE.glob("browser/*.js"), *SOURCE.glob("browser/*.css"):
+    shutil.copytree(SOURCE / "web/page", static, dirs_exist_ok=True)
+    for file in *SOURCE.glob("web/browser/*.js"), *SOURCE.glob("web/browser/*.css"):
         copy(file, static / "browser" / file.name)
     for name in SHARED_WITH_NODE:
         copy(SOURCE / "audits/programs/javascript" / name, static / "audits" / name)

@@ -2,7 +2,7 @@
 
 Numba gives LLVM's code for each kernel that Python calls. That is given one entry, retargeted, and
 emitted as a module that needs no linker. Its constants go in a file of their own, so that it can
-work in Python's memory. `src/unbeatable/browser/kernels.py` runs it.
+work in Python's memory. `src/unbeatable/web/browser/kernels.py` runs it.
 """
 
 import os
@@ -121,7 +121,7 @@ def without_data(wasm):
 def main(folder):
     from numba import types
 
-    from unbeatable.browser.kernels import name_of
+    from unbeatable.web.browser.kernels import name_of
 
     make_kernels_look_up()
     folder.mkdir(parents=True, exist_ok=True)

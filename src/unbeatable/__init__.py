@@ -11,19 +11,19 @@ TYPE_CHECKING = False  # To import this from `typing` would slow the start of ev
 if TYPE_CHECKING:
     from unbeatable.audits.audit import assert_unbeatable, audit
     from unbeatable.audits.findings import Audit
-    from unbeatable.core.chance import ChanceGame
-    from unbeatable.core.errors import GameError, InputError
-    from unbeatable.core.game import Game, Player
-    from unbeatable.core.result import MoveResult, Outcome, Result
-    from unbeatable.draw.view import Cell, View
+    from unbeatable.engine.chance import ChanceGame
+    from unbeatable.engine.check import check_game
+    from unbeatable.engine.errors import GameError, InputError
+    from unbeatable.engine.game import Game, Player
+    from unbeatable.engine.opponent import Engine
+    from unbeatable.engine.result import MoveResult, Outcome, Result
+    from unbeatable.engine.solve import solve
+    from unbeatable.engine.solver import Solver
+    from unbeatable.engine.tablebase import solve_all
+    from unbeatable.engine.view import Cell, View
     from unbeatable.games.mnk import MNK, TicTacToe
     from unbeatable.games.registry import load_game
-    from unbeatable.search.minimax import expectiminimax, minimax
-    from unbeatable.solver.check import check_game
-    from unbeatable.solver.engine import Engine
-    from unbeatable.solver.solve import solve
-    from unbeatable.solver.solver import Solver
-    from unbeatable.solver.tablebase import solve_all
+    from unbeatable.minimax_search import expectiminimax, minimax
     from unbeatable.trees.explain import Tree, explain
 
 __version__ = "0.1.0"
@@ -59,19 +59,19 @@ __all__ = [
 _MODULES = {
     "audits.audit": ("assert_unbeatable", "audit"),
     "audits.findings": ("Audit",),
-    "core.chance": ("ChanceGame",),
-    "core.errors": ("GameError", "InputError"),
-    "core.game": ("Game", "Player"),
-    "core.result": ("MoveResult", "Outcome", "Result"),
-    "draw.view": ("Cell", "View"),
+    "engine.chance": ("ChanceGame",),
+    "engine.errors": ("GameError", "InputError"),
+    "engine.game": ("Game", "Player"),
+    "engine.result": ("MoveResult", "Outcome", "Result"),
+    "engine.view": ("Cell", "View"),
     "games.mnk": ("MNK", "TicTacToe"),
     "games.registry": ("load_game",),
-    "search.minimax": ("expectiminimax", "minimax"),
-    "solver.check": ("check_game",),
-    "solver.engine": ("Engine",),
-    "solver.solve": ("solve",),
-    "solver.solver": ("Solver",),
-    "solver.tablebase": ("solve_all",),
+    "minimax_search": ("expectiminimax", "minimax"),
+    "engine.check": ("check_game",),
+    "engine.opponent": ("Engine",),
+    "engine.solve": ("solve",),
+    "engine.solver": ("Solver",),
+    "engine.tablebase": ("solve_all",),
     "trees.explain": ("Tree", "explain"),
 }
 """The module of each public name. It is imported when one of its names is first used."""
@@ -80,7 +80,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name == "Game":  # A game is being written, and a book will need to know what it reads.
-            import_module(f"{__name__}.core.reads").watch_reads()
+            import_module(f"{__name__}.games.user.reads").watch_reads()
         for module, names in _MODULES.items():
             if name in names:
                 globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)

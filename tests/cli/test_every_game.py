@@ -9,8 +9,8 @@ from tests.support import PROJECT, json_lines
 from unbeatable import ChanceGame, load_game
 from unbeatable.audits import values
 from unbeatable.cli.main import program
-from unbeatable.core.chance import awaits_throw
-from unbeatable.core.game import write_position
+from unbeatable.engine.chance import awaits_throw
+from unbeatable.engine.game import write_position
 from unbeatable.games.registry import FAMILIES
 
 BUILT_IN = [family.example if family.needs_sizes else name for name, family in FAMILIES.items()]

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 
 from tests.support import drop_positions, json_lines, judge, judge_move, truth_file
 from unbeatable import InputError, check_game, load_game, solve
-from unbeatable.reading.entry import Reading
-from unbeatable.reading.positions import read_positions
+from unbeatable.cli.reading.entry import Reading
+from unbeatable.cli.reading.positions import read_positions
 
 START = load_game("connect4")
 ROWS = ["......."] * 4 + ["...O...", "..OXX.."]

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from unbeatable import Engine, InputError, check_game, load_game, solve
-from unbeatable.core.chance import awaits_throw, thrown
+from unbeatable.engine.chance import awaits_throw, thrown
 
 pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel is not installed")
 

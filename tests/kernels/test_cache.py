@@ -27,7 +27,7 @@ def test_a_constant_from_another_folder_is_compiled_afresh_when_it_changes(tmp_p
         PACKAGE, tmp_path / "unbeatable", ignore=shutil.ignore_patterns("__pycache__", "page")
     )
     with (copy / "kernels/connect4/ordering.py").open("a") as file:
-        file.write("from unbeatable.core.rank import WIN as IMPORTED\n")
+        file.write("from unbeatable.engine.rank import WIN as IMPORTED\n")
     (script := tmp_path / "script.py").write_text(KERNEL)
 
     def run():
@@ -35,13 +35,13 @@ def test_a_constant_from_another_folder_is_compiled_afresh_when_it_changes(tmp_p
         return done.stdout.decode().strip() or done.stderr
 
     assert [run(), run()] == ["1000000 0", "1000000 1"]
-    rank = copy / "core/rank.py"
+    rank = copy / "engine/rank.py"
     rank.write_text(rank.read_text().replace("WIN = 1_000_000", "WIN = 2_000_000"))
     assert run() == "2000000 0"
 
 
 def test_the_digest_covers_every_module_that_a_kernel_imports():
-    for file in (PACKAGE / "kernels").rglob("*.py"):
+    for file in *PACKAGE.glob("kernels/**/*.py"), *PACKAGE.glob("compiler/*.py"):
         sources = sources_of(file)
         for text in sources.values():
             for node in ast.parse(text).body:

@@ -16,14 +16,14 @@ from tests.support import (
     truth_rows,
 )
 from unbeatable import Engine, Solver, load_game, solve
-from unbeatable.core.budget import Budget
-from unbeatable.core.rank import plies_to_end, rank
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.rank import plies_to_end, rank
+from unbeatable.engine.search.bounds import Bounds, Goal
+from unbeatable.engine.search.general import GeneralProver
 from unbeatable.kernels.connect4.board import NARROW, WIDE, bitboards, new_board, threats_of
 from unbeatable.kernels.connect4.claimeven import UNSURE, claimeven_score
 from unbeatable.kernels.connect4.estimator import ConnectFourEstimator
 from unbeatable.kernels.connect4.prover import ConnectFourProver, _rank
-from unbeatable.search.bounds import Bounds, Goal
-from unbeatable.search.general import GeneralProver
 
 MEMORY = 2_000_000
 START = load_game("connect4")

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support import solved_by, truth_rows
 from unbeatable import Player, load_game, solve
+from unbeatable.engine.search.general import GeneralProver
 from unbeatable.games.kalah import Kalah, Mancala
 from unbeatable.kernels.kalah.prover import KalahProver
-from unbeatable.search.general import GeneralProver
 
 MEMORY = 8_000_000
 

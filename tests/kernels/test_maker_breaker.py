@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from unbeatable import MNK
-from unbeatable.core.budget import Budget
+from unbeatable.engine.budget import Budget
 from unbeatable.kernels.mnk import maker_breaker
 from unbeatable.kernels.mnk.bitboard import MAKER, Bitboard
 from unbeatable.kernels.mnk.maker_breaker import ENTERING

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 
 from tests.support import assert_judged_right, solved_by, unfinished_positions
 from unbeatable import MNK, load_game, solve
-from unbeatable.core.budget import Budget
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.search.bounds import Bounds, Goal
+from unbeatable.engine.search.general import GeneralProver
 from unbeatable.games.mnk import Misere
 from unbeatable.kernels.mnk.prover import MnkProver
-from unbeatable.search.bounds import Bounds, Goal
-from unbeatable.search.general import GeneralProver
 
 MEMORY = 16_000_000
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from tests.fours import positions_with_a_run, wins_by_fours
 from tests.support import judge, judge_move, unfinished_positions
 from unbeatable import MNK, Engine, load_game, solve
-from unbeatable.core.budget import Budget
-from unbeatable.core.rank import plies_to_end
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.rank import plies_to_end
 from unbeatable.kernels.mnk.estimator import MnkEstimator
 
 

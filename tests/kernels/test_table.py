@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from unbeatable.core.budget import Budget, watched_by
+from unbeatable.engine.budget import Budget, watched_by
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.connect4 import table as words
 from unbeatable.kernels.connect4.board import NARROW, new_board

@@ -8,10 +8,10 @@ import pytest
 from tests.graphs import judge_all, move_value, random_graph
 from tests.trees.test_search import WAYS, assert_true_to
 from unbeatable import explain
-from unbeatable.core.rank import at_least, at_most, score_of, widest
-from unbeatable.search.bounds import Goal
-from unbeatable.search.prover import Estimate
-from unbeatable.solver.solver import evaluate
+from unbeatable.engine.rank import at_least, at_most, score_of, widest
+from unbeatable.engine.search.bounds import Goal
+from unbeatable.engine.search.prover import Estimate
+from unbeatable.engine.solver import evaluate
 
 
 @pytest.fixture

@@ -10,14 +10,14 @@ import pytest
 from tests.support import PROJECT, judge, judge_move, outcome_name
 from tests.web.serving import GAMES
 from unbeatable import Solver, TicTacToe, explain, load_game
-from unbeatable.api import routes
-from unbeatable.api.catalogue import Catalogue
-from unbeatable.api.query import Query, Settings, read_body
-from unbeatable.core.errors import InputError
-from unbeatable.core.rank import at_least
-from unbeatable.search.prover import Estimate
-from unbeatable.solver import review as reviewing
-from unbeatable.solver.solver import evaluate
+from unbeatable.engine import review as reviewing
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.rank import at_least
+from unbeatable.engine.search.prover import Estimate
+from unbeatable.engine.solver import evaluate
+from unbeatable.web.api import routes
+from unbeatable.web.api.catalogue import Catalogue
+from unbeatable.web.api.query import Query, Settings, read_body
 
 OWN = [f"{GAMES}:{name}" for name in ("Markup", "Broken", "Wide", "Centreless")]
 SETTINGS = Settings(("tictactoe", str(PROJECT / "examples/sticks.py"), *OWN), time=10)

@@ -19,10 +19,10 @@ import segno
 
 from tests.support import PROJECT
 from tests.web.serving import GAMES, eventually, reply_to, serving
-from unbeatable.api.query import Query, Settings
-from unbeatable.api.reply import RefusalError
 from unbeatable.cli.serve import qr_code
-from unbeatable.server import addresses, pool
+from unbeatable.web.api.query import Query, Settings
+from unbeatable.web.api.reply import RefusalError
+from unbeatable.web.server import addresses, pool
 
 OWN = [f"{GAMES}:{name}" for name in ("Slow", "Chatty", "Crashing")]
 
@@ -265,8 +265,8 @@ def test_it_works_from_a_wheel_outside_the_checkout(tmp_path):
     subprocess.run(build, cwd=PROJECT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(site := tmp_path / "site")
-    (site / "unbeatable/page/proof.txt").write_text("from the wheel")
-    static = PROJECT / "src/unbeatable/page"
+    (site / "unbeatable/web/page/proof.txt").write_text("from the wheel")
+    static = PROJECT / "src/unbeatable/web/page"
     with serving(cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(site)}) as server:
         assert server.request("GET", "/static/proof.txt").text == "from the wheel"
         for file in filter(lambda path: path.is_file(), static.rglob("*")):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from unbeatable.audits.fence import Fence, Files, is_personal
 from unbeatable.audits.parts import absolute, import_roots, parts_of, real
-from unbeatable.core.reads import reads
+from unbeatable.games.user.reads import reads
 from unbeatable.system.sandbox.contents import is_common, is_in_a_command_folder, tool_paths
 
 FILE = "{}"

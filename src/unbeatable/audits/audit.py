@@ -30,18 +30,18 @@ from unbeatable.audits.strategy import is_a_strategy, start_of
 from unbeatable.audits.submissions import Roster
 from unbeatable.audits.values import TooBigError, Values
 from unbeatable.audits.walk import PositionWalk, Walk
-from unbeatable.core.blame import blaming_the_game, message_of
-from unbeatable.core.budget import checked_time
-from unbeatable.core.chance import refuse_chance
-from unbeatable.core.contract import require_a_position
-from unbeatable.core.errors import GameError, InputError
-from unbeatable.core.game import Game, Player, check_unfinished, is_built_in, player_named
-from unbeatable.core.result import SIGNS
+from unbeatable.engine.blame import blaming_the_game, message_of
+from unbeatable.engine.budget import checked_time
+from unbeatable.engine.chance import refuse_chance
+from unbeatable.engine.contract import require_a_position
+from unbeatable.engine.errors import GameError, InputError
+from unbeatable.engine.game import Game, Player, check_unfinished, is_built_in, player_named
+from unbeatable.engine.result import SIGNS
+from unbeatable.engine.words import counted, listed
 from unbeatable.games.registry import load_game
-from unbeatable.solver.strategy import read_strategy
+from unbeatable.proofs.strategy import read_strategy
 from unbeatable.system.process import CancelledError
 from unbeatable.system.shell import command_line
-from unbeatable.words import counted, listed
 
 AnyBot = Callable[..., Any] | str | os.PathLike[str] | ModuleType
 

@@ -8,9 +8,9 @@ from threading import Event
 from typing import Any, NamedTuple, Self
 
 from unbeatable.audits.findings import Fault, Method, RuleError, Student, Suspicion
-from unbeatable.core.budget import checked_memory, checked_time
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
+from unbeatable.engine.budget import checked_memory, checked_time
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game
 
 MOVE_SECONDS, OPENING_SECONDS = 10.0, 60.0
 BOT_MEMORY = 2048

@@ -18,11 +18,11 @@ from unbeatable.audits.convention import (
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.process_bot import ProcessBot
 from unbeatable.audits.workspace import Workspace
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, write_position
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, write_position
+from unbeatable.engine.words import quoted, shortened
 from unbeatable.system.process import Child, ChildLostError
 from unbeatable.system.shell import command_line, words_in
-from unbeatable.words import quoted, shortened
 
 _LIKE_A_MOVE = re.compile(r"[(\[]?[a-z]?-?\d+[a-z]?([ ,-]+[a-z]?\d+)?[)\]]?", re.IGNORECASE)
 _ERROR_LINES = 12

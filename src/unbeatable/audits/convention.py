@@ -9,13 +9,13 @@ from enum import Enum
 from importlib import import_module
 from typing import Any, NamedTuple, TypeGuard
 
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.words import quoted
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import EMPTY, KEYPAD, Grid
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import MNK
-from unbeatable.words import quoted
 
 SHAPES: tuple[str, ...] = "grid", "flat", "flat1", "dict", "text", "position"
 SHAPES += "grid-up", "array", "array-up", "columns", "columns-up"

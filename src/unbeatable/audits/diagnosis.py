@@ -18,11 +18,11 @@ from unbeatable.audits.faulty import (
 from unbeatable.audits.findings import NO_DEPTH, Cause, Side
 from unbeatable.audits.sampling import Answer
 from unbeatable.audits.values import Values
-from unbeatable.core.game import Game, Player
-from unbeatable.core.result import SIGNS, Value
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.result import SIGNS, Value
+from unbeatable.engine.words import in_plies
 from unbeatable.games.grid import KEYPAD
 from unbeatable.games.mnk import MNK, TicTacToe
-from unbeatable.words import in_plies
 
 _FEWEST_CHOICES = 5
 _MOST_POSITIONS = 5_000

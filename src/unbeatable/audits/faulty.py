@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from unbeatable.core.game import Game
-from unbeatable.core.rank import sign_of
+from unbeatable.engine.game import Game
+from unbeatable.engine.rank import sign_of
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import MNK, TicTacToe

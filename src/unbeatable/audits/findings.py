@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from unbeatable.core.game import Game
-from unbeatable.core.result import Outcome
+from unbeatable.engine.game import Game
+from unbeatable.engine.result import Outcome
 
 Verdict = Literal["beatable", "faulty", "unproven", "unbeatable"]
 Method = Literal["program", "function", "protocol"]

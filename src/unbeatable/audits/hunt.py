@@ -13,9 +13,9 @@ from typing import Any
 from unbeatable.audits.bot import Bot, Script
 from unbeatable.audits.findings import Fault, Mistake, Side
 from unbeatable.audits.values import Values
-from unbeatable.core.game import Game, Player, winning_moves
-from unbeatable.core.result import SIGNS, Outcome, Result
-from unbeatable.words import counted
+from unbeatable.engine.game import Game, Player, winning_moves
+from unbeatable.engine.result import SIGNS, Outcome, Result
+from unbeatable.engine.words import counted
 
 SECONDS = 50.0
 """The most time for one side."""

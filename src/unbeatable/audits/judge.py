@@ -10,9 +10,9 @@ from unbeatable.audits.findings import Fault, Mistake, Side, Verdict
 from unbeatable.audits.sampling import SAMPLED, Sampler
 from unbeatable.audits.values import Values
 from unbeatable.audits.walk import Ply, PositionWalk, Walk
-from unbeatable.core.game import Game
-from unbeatable.core.result import Outcome, rank_of
-from unbeatable.words import counted
+from unbeatable.engine.game import Game
+from unbeatable.engine.result import Outcome, rank_of
+from unbeatable.engine.words import counted
 
 _SECONDS_FOR_DEAR_VALUES = 3
 

@@ -7,7 +7,7 @@ from typing import Any
 from unbeatable.audits.bot import Bot, NoBotError, Reply, Script
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.workspace import Workspace
-from unbeatable.core.game import Game
+from unbeatable.engine.game import Game
 from unbeatable.system.process import Child, ChildLostError
 
 

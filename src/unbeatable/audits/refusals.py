@@ -15,8 +15,8 @@ from unbeatable.audits.fence import Files, is_personal
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.mirror import Mirror
 from unbeatable.audits.parts import absolute
+from unbeatable.engine.words import quoted
 from unbeatable.system.sandbox.entry import CANNOT_ENTER, MOST_BYTES
-from unbeatable.words import quoted
 
 _SIGNS = {
     "it wanted the network, which the sandbox does not give": (

@@ -12,7 +12,7 @@ from typing import Any
 
 from unbeatable.audits.bot import Bot, Choice, Reply, Script
 from unbeatable.audits.findings import Fault
-from unbeatable.core.game import Game
+from unbeatable.engine.game import Game
 
 MOST_OUTCOMES = 2_000
 """The most outcomes of a bot's random choices that are listed in one position."""

@@ -6,11 +6,11 @@ from typing import Any
 
 from unbeatable.audits.bot import Bot, NoBotError, Reply, Script
 from unbeatable.audits.findings import Fault
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player, player_named, write_position
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player, player_named, write_position
+from unbeatable.engine.words import clipped
 from unbeatable.games.registry import load_built_in, names_a_built_in
-from unbeatable.solver.strategy import Strategy, read_strategy
-from unbeatable.words import clipped
+from unbeatable.proofs.strategy import Strategy, read_strategy
 
 
 def is_a_strategy(name: str) -> bool:

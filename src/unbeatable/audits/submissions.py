@@ -33,12 +33,12 @@ from unbeatable.audits.python.file import FileBot
 from unbeatable.audits.python.source import ADAPTER, adapter_for
 from unbeatable.audits.strategy import StrategyBot, is_a_strategy
 from unbeatable.audits.workspace import Workspace
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, is_built_in
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, is_built_in
+from unbeatable.engine.words import quoted
 from unbeatable.games.mnk import TicTacToe
 from unbeatable.system.sandbox.contents import is_common
 from unbeatable.system.sandbox.probe import why_no_sandbox
-from unbeatable.words import quoted
 
 _WITH_FUNCTION = re.compile(r"(.+):((?!\d)\w+(?:\.\w+)*)", re.DOTALL)
 

@@ -7,13 +7,13 @@ from threading import Lock
 from typing import Any
 
 from unbeatable.audits.findings import Mistake
-from unbeatable.books.book import shipped_book
-from unbeatable.core.budget import Budget, LimitError
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, sign_after
-from unbeatable.core.result import SIGNS, Result, Value, outcome_of, rank_of
-from unbeatable.solver.backends import backend_type
-from unbeatable.solver.solver import OpeningSolver
+from unbeatable.engine.backend import backend_type
+from unbeatable.engine.budget import Budget, LimitError
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, sign_after
+from unbeatable.engine.result import SIGNS, Result, Value, outcome_of, rank_of
+from unbeatable.engine.solver import OpeningSolver
+from unbeatable.proofs.book import shipped_book
 
 _SOLVING_SECONDS, _DEAR_SECONDS = 5, 0.5
 _KEPT_POSITIONS, _MOST_NODES = 6_000, 5_000_000

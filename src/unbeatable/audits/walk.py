@@ -8,7 +8,7 @@ from typing import Any
 from unbeatable.audits.findings import Fault, Suspicion
 from unbeatable.audits.sampling import Answer, Sampler
 from unbeatable.audits.values import Values
-from unbeatable.core.game import Game, Player
+from unbeatable.engine.game import Game, Player
 
 MOST_POSITIONS = 100_000
 _ENOUGH_AFTER_A_LOSS = 10_000

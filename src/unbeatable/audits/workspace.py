@@ -13,12 +13,12 @@ from unbeatable.audits.findings import Fault
 from unbeatable.audits.mirror import Mirror
 from unbeatable.audits.parts import SOURCES, absolute, parts_of, real, top_of
 from unbeatable.audits.refusals import Hindrances, SandboxError
+from unbeatable.engine.words import quoted
 from unbeatable.system.process import Child
 from unbeatable.system.sandbox.contents import is_common, sandbox_for, variables_for
 from unbeatable.system.sandbox.launcher import Launch
 from unbeatable.system.sandbox.probe import why_no_sandbox
 from unbeatable.system.watchdog import Scratch
-from unbeatable.words import quoted
 
 _ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
 

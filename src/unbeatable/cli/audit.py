@@ -29,14 +29,14 @@ from unbeatable.cli.terminal import (
     screen_width,
     tidy_on_signals,
 )
-from unbeatable.core.budget import checked_threads
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import player_named
-from unbeatable.solver.strategy import read_strategy
+from unbeatable.engine.budget import checked_threads
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import player_named
+from unbeatable.engine.threads import no_full_collections
+from unbeatable.engine.words import clipped, counted, listed, printable, quoted
+from unbeatable.proofs.strategy import read_strategy
 from unbeatable.system.files import check_writable, format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
-from unbeatable.system.threads import no_full_collections
-from unbeatable.words import clipped, counted, listed, printable, quoted
 
 _FOLDER = "folder"
 _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}

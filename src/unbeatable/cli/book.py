@@ -2,16 +2,16 @@
 
 import click
 
-from unbeatable.books.book import Book
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress, resumable
+from unbeatable.cli.reading.entry import Reading
+from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import say
-from unbeatable.core.budget import checked_memory, checked_threads, checked_time
-from unbeatable.core.game import check_unfinished
-from unbeatable.reading.entry import Reading
-from unbeatable.reading.moves import after_moves
-from unbeatable.words import counted, printable
+from unbeatable.engine.budget import checked_memory, checked_threads, checked_time
+from unbeatable.engine.game import check_unfinished
+from unbeatable.engine.words import counted, printable
+from unbeatable.proofs.book import Book
 
 
 @click.command(cls=options.TakesABoard)
@@ -51,9 +51,9 @@ def book(
       unbeatable book small.db -g connect4:6x5 --check
       unbeatable book mine.db -g my_game.py --cluster tcp://192.168.1.5:8786
     """
-    from unbeatable.solver.book_check import check_book  # Other commands' help is spared these.
-    from unbeatable.solver.long_proof import long_solver
-    from unbeatable.solver.opening import build_opening, list_opening
+    from unbeatable.proofs.book_check import check_book  # Other commands' help is spared these.
+    from unbeatable.proofs.long_proof import long_solver
+    from unbeatable.proofs.opening import build_opening, list_opening
 
     checked_time(time)
     limits = checked_memory(memory), checked_threads(threads)

@@ -8,9 +8,9 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, input_lines, say
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
-from unbeatable.solver.engine import Engine
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game
+from unbeatable.engine.opponent import Engine
 
 _REMEMBERED = 100_000
 """How many answers are kept, since a search that the clock stops might answer otherwise next time.

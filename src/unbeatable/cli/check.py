@@ -5,14 +5,14 @@ import click
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import note, say, say_json
-from unbeatable.core.budget import Budget
-from unbeatable.core.chance import has_chance
-from unbeatable.core.game import is_built_in
-from unbeatable.core.margins import may_have_margins
+from unbeatable.compiler.switching import why_not_compiled
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.chance import has_chance
+from unbeatable.engine.check import DEFAULT_TIME, sample_game
+from unbeatable.engine.game import is_built_in
+from unbeatable.engine.words import counted
 from unbeatable.games.registry import load_game
-from unbeatable.solver.check import DEFAULT_TIME, sample_game
-from unbeatable.solver.compiling import why_not_compiled
-from unbeatable.words import counted
+from unbeatable.games.user.margins import may_have_margins
 
 
 @click.command()

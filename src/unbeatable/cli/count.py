@@ -9,15 +9,15 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
+from unbeatable.cli.reading.entry import Reading
+from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import faint, say, say_json
-from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game, Player, overrides, title_of, write_position
-from unbeatable.reading.entry import Reading
-from unbeatable.reading.moves import after_moves
-from unbeatable.search.count import Census, Tally
-from unbeatable.solver import tablebase
-from unbeatable.words import in_plies, printable
+from unbeatable.engine import tablebase
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.game import Game, Player, overrides, title_of, write_position
+from unbeatable.engine.search.count import Census, Tally
+from unbeatable.engine.words import in_plies, printable
 
 _NAMES = {
     "positions": "positions",

@@ -11,18 +11,18 @@ import click
 
 from unbeatable.cli.picture import painted_name, paragraph, picture
 from unbeatable.cli.progress import Progress
+from unbeatable.cli.reading.moves import number_keys, spelled_out
 from unbeatable.cli.terminal import Prompt, faint, is_terminal, output, say, wrapped
-from unbeatable.core.budget import checked_depth, checked_time
-from unbeatable.core.chance import awaits_throw, thrown
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player
-from unbeatable.core.result import Result, advice
-from unbeatable.draw.view import has_room_for_labels
+from unbeatable.engine.budget import checked_depth, checked_time
+from unbeatable.engine.chance import awaits_throw, thrown
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.match import Match
+from unbeatable.engine.opponent import Level, may_guess
+from unbeatable.engine.result import Result, advice
+from unbeatable.engine.solver import solver_for_play
+from unbeatable.engine.view import has_room_for_labels
 from unbeatable.games.registry import rules_of
-from unbeatable.reading.moves import number_keys, spelled_out
-from unbeatable.solver.engine import Level, may_guess
-from unbeatable.solver.match import Match
-from unbeatable.solver.solver import solver_for_play
 
 _WATCHING_PAUSE = 0.5
 _QUIT = ("q", "quit", "exit")

@@ -7,6 +7,7 @@ import click
 
 from unbeatable.cli import options, terminal
 from unbeatable.cli.progress import Progress
+from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position, reading_of, text_of
 from unbeatable.cli.terminal import (
     faint,
@@ -16,9 +17,8 @@ from unbeatable.cli.terminal import (
     say_file,
     screen_width,
 )
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Player
-from unbeatable.reading.moves import after_moves
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Player
 from unbeatable.system.files import write_whole
 from unbeatable.system.outputs import Kind
 from unbeatable.trees.as_text import Emphasis, TextScreen

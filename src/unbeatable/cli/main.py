@@ -20,8 +20,8 @@ from unbeatable.cli.terminal import (
     note,
     prints_kept_apart,
 )
-from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.errors import GameError, InputError
+from unbeatable.engine.blame import blaming_the_game
+from unbeatable.engine.errors import GameError, InputError
 
 _JOBS = {
     "Play it": ("play", "serve", "games"),

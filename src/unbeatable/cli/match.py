@@ -8,17 +8,17 @@ import click
 
 from unbeatable.audits.convention import Options
 from unbeatable.cli import options
+from unbeatable.cli.matches.players import Terms, check_the_sandbox, checked_player
+from unbeatable.cli.matches.report import as_svg, as_text, record_of
+from unbeatable.cli.matches.series import play_series, quickly_solved
 from unbeatable.cli.progress import Progress
+from unbeatable.cli.reading.entry import Reading
+from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import note, say, say_file, wrapped
-from unbeatable.core.budget import checked_depth, checked_memory, checked_threads, checked_time
-from unbeatable.core.chance import has_chance
-from unbeatable.core.game import check_unfinished
-from unbeatable.matches.players import Terms, check_the_sandbox, checked_player
-from unbeatable.matches.report import as_svg, as_text, record_of
-from unbeatable.matches.series import play_series, quickly_solved
-from unbeatable.reading.entry import Reading
-from unbeatable.reading.moves import after_moves
+from unbeatable.engine.budget import checked_depth, checked_memory, checked_threads, checked_time
+from unbeatable.engine.chance import has_chance
+from unbeatable.engine.game import check_unfinished
 from unbeatable.system.files import write_whole
 from unbeatable.system.outputs import Kind
 

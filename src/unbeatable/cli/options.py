@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 import click
 
 from unbeatable.cli.terminal import note
-from unbeatable.core.budget import DEFAULT_MEMORY
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
+from unbeatable.engine.budget import DEFAULT_MEMORY
+from unbeatable.engine.check import likely_slip
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game
+from unbeatable.engine.opponent import DEFAULT_TIME, LOOKAHEAD
+from unbeatable.engine.words import clipped
 from unbeatable.games.registry import DEFAULT_GAME, load_game
-from unbeatable.solver.check import likely_slip
-from unbeatable.solver.engine import DEFAULT_TIME, LOOKAHEAD
 from unbeatable.system.files import check_folder, format_of
 from unbeatable.system.outputs import Kind, check_output
-from unbeatable.words import clipped
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from unbeatable.cli.terminal import faint, wrapped
-from unbeatable.core.game import Game, Player
-from unbeatable.draw.text import large_board
-from unbeatable.draw.view import Cell
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.view import Cell
+from unbeatable.trees.draw.text import large_board
 
 _COLOURS: dict[int, str] = {Player.MAX: "cyan", Player.MIN: "magenta"}
 _SHOWN_PLIES = 60

@@ -10,14 +10,14 @@ from click.core import ParameterSource
 
 from unbeatable.cli import options
 from unbeatable.cli.dialogue import Dialogue, Rival
+from unbeatable.cli.reading.entry import Reading
+from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import note, tidy_on_signals
-from unbeatable.core.contract import checked_turn
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player, check_unfinished, player_named
-from unbeatable.reading.entry import Reading
-from unbeatable.reading.moves import after_moves
-from unbeatable.words import printable
+from unbeatable.engine.contract import checked_turn
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player, check_unfinished, player_named
+from unbeatable.engine.words import printable
 
 
 @click.command()

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Self
 
 from unbeatable.cli.terminal import has_unicode, is_rich_terminal, note
-from unbeatable.core.budget import Budget, watched_by
+from unbeatable.engine.budget import Budget, watched_by
 
 if TYPE_CHECKING:
     from rich.status import Status

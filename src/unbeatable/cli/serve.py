@@ -11,11 +11,11 @@ from threading import Thread
 
 import click
 
-from unbeatable.api.query import DEFAULT_SEARCHES, Settings
 from unbeatable.cli import options
 from unbeatable.cli.terminal import has_unicode, note, output, say
-from unbeatable.core.budget import checked_memory, checked_threads, checked_time
-from unbeatable.core.errors import InputError
+from unbeatable.engine.budget import checked_memory, checked_threads, checked_time
+from unbeatable.engine.errors import InputError
+from unbeatable.web.api.query import DEFAULT_SEARCHES, Settings
 
 _LOOPBACK, _EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 _PORT = 8000
@@ -73,8 +73,8 @@ def serve(
       unbeatable serve my_game.py
       unbeatable serve chess --time 3 --port 9000
     """
-    from unbeatable.server.addresses import listen, names_of
-    from unbeatable.server.app import run
+    from unbeatable.web.server.addresses import listen, names_of
+    from unbeatable.web.server.app import run
 
     if checked_time(time) == math.inf:
         raise InputError("a server's searches need a time limit, so --time can't be inf")
@@ -89,7 +89,7 @@ def serve(
 
 
 def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:
-    from unbeatable.server.addresses import network_addresses, own_address
+    from unbeatable.web.server.addresses import network_addresses, own_address
 
     address = own_address(listener)
     say(f"Unbeatable is at {click.style(address, bold=True)}")

@@ -10,14 +10,16 @@ import click
 from unbeatable.cli import options
 from unbeatable.cli.picture import join_moves, painted_name, paragraph, picture
 from unbeatable.cli.progress import Progress, resumable
+from unbeatable.cli.reading.entry import Reading
+from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import is_on_disk, one_position, positions_in, reading_of
 from unbeatable.cli.terminal import BAD_INPUT, DONE, complain, faint, note, say, say_json
-from unbeatable.core.budget import Budget, checked_depth, checked_time, watched_by
-from unbeatable.core.chance import refuse_chance
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player, is_built_in, player_named
-from unbeatable.core.rank import plies_to_end
-from unbeatable.core.result import (
+from unbeatable.engine.budget import Budget, checked_depth, checked_time, watched_by
+from unbeatable.engine.chance import refuse_chance
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player, is_built_in, player_named
+from unbeatable.engine.rank import plies_to_end
+from unbeatable.engine.result import (
     MoveResult,
     Outcome,
     Result,
@@ -30,15 +32,13 @@ from unbeatable.core.result import (
     result_record,
     tag_of,
 )
-from unbeatable.draw.view import has_room_for_labels
+from unbeatable.engine.solver import Solver
+from unbeatable.engine.view import has_room_for_labels
+from unbeatable.engine.words import clipped, counted, extent, in_plies
 from unbeatable.games.kalah import Stores
-from unbeatable.reading.entry import Reading
-from unbeatable.reading.moves import after_moves
-from unbeatable.solver.solver import Solver
-from unbeatable.solver.strategy import find_strategy
+from unbeatable.proofs.strategy import find_strategy
 from unbeatable.system.files import format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
-from unbeatable.words import clipped, counted, extent, in_plies
 
 _COLOURS = {Outcome.WIN: "green", Outcome.DRAW: "yellow", Outcome.LOSS: "red"}
 _SHOWN_ON_THE_WAY = 10
@@ -134,7 +134,7 @@ def solve(
     with ExitStack() as stack:
         solver = Solver(memory=job.memory, threads=job.threads)
         if book:
-            from unbeatable.solver.long_proof import long_solver
+            from unbeatable.proofs.long_proof import long_solver
 
             stack.enter_context(resumable(book))
             solver = stack.enter_context(long_solver(book, start, job.memory, job.threads, cluster))
@@ -180,7 +180,7 @@ class _Job:
 
     def solve_file(self, name: str, reading: Reading) -> bool:
         """Solve the good lines and report the bad ones. Return whether all were good."""
-        from unbeatable.solver.batch import Batch  # One position is spared this import.
+        from unbeatable.cli.batch import Batch  # One position is spared this import.
 
         def watch(budget: Budget) -> None:
             self.progress.activity = f"Line {batch.awaited}"

@@ -11,18 +11,18 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import Any
 
+from unbeatable.cli.reading.dialect import dialect_of, has_stores
+from unbeatable.cli.reading.entry import Entry, Reading, read_with_side, side_named
+from unbeatable.cli.reading.positions import read_positions
 from unbeatable.cli.terminal import input_lines, is_terminal, note
-from unbeatable.core.budget import MAX_CHARACTERS, check_length
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, player_named
+from unbeatable.engine.budget import MAX_CHARACTERS, check_length
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, player_named
+from unbeatable.engine.words import quoted
 from unbeatable.games.kalah import Stores
-from unbeatable.games.loader import names_a_file
 from unbeatable.games.registry import DEFAULT_GAME, names_a_built_in
-from unbeatable.reading.dialect import dialect_of, has_stores
-from unbeatable.reading.entry import Entry, Reading, read_with_side, side_named
-from unbeatable.reading.positions import read_positions
+from unbeatable.games.user.loader import names_a_file
 from unbeatable.system.files import MAX_FILE_BYTES, read_lines
-from unbeatable.words import quoted
 
 _MAX_LINES_FOR_ONE = 1_000
 _FEW_ERRORS = 5

@@ -18,9 +18,9 @@ from typing import TextIO, cast
 
 import click
 
-from unbeatable.core.budget import MAX_CHARACTERS
+from unbeatable.engine.budget import MAX_CHARACTERS
 from unbeatable.system.files import read_lines
-from unbeatable.words import with_ascii_signs
+from unbeatable.trees.draw.widths import with_ascii_signs
 
 DONE = 0
 NOT_CLEARED = 1

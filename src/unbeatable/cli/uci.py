@@ -4,9 +4,9 @@ import click
 
 from unbeatable import __version__
 from unbeatable.cli.terminal import input_lines, say
-from unbeatable.core.errors import InputError
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.threads import no_full_collections
 from unbeatable.games.registry import family_and_sizes
-from unbeatable.system.threads import no_full_collections
 
 _LONGEST_LINE = 200_000
 """The most characters in a command: enough for the longest game that the rules allow."""
@@ -22,7 +22,7 @@ def uci(game: str) -> None:
       unbeatable uci
       echo "go movetime 500" | unbeatable uci
     """
-    from unbeatable.uci import UciSession
+    from unbeatable.cli.uci_protocol import UciSession
 
     if family_and_sizes(game) != ("chess", ""):
         raise InputError("UCI is for chess only; `unbeatable bot` answers in any game")

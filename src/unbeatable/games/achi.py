@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import ClassVar, Self
 
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Player, check_move
-from unbeatable.draw.view import View
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Player, check_move
+from unbeatable.engine.view import View
+from unbeatable.engine.words import listed, quoted
 from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
-from unbeatable.words import listed, quoted
 
 AchiMove = tuple[int, ...]
 """One cell to place a piece on, two to slide one from and to, or none for a pass."""

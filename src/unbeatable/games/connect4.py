@@ -5,16 +5,16 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from unbeatable.core.budget import check_length
-from unbeatable.core.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
-from unbeatable.core.game import Player, check_move
-from unbeatable.draw.view import View
+from unbeatable.engine.budget import check_length
+from unbeatable.engine.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
+from unbeatable.engine.game import Player, check_move
+from unbeatable.engine.view import View
+from unbeatable.engine.words import quoted
 from unbeatable.games.editing import ERASER
 from unbeatable.games.grid import COUNTED_FROM_0, EMPTY, Grid, Lines, grid_of, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame, usual_turn
 from unbeatable.games.read_board import read_board
 from unbeatable.games.read_marks import plain, side_in_words
-from unbeatable.words import quoted
 
 _FOUR = 4
 

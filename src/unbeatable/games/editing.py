@@ -1,6 +1,6 @@
 """The brushes that the built-in games share in the page's editor."""
 
-from unbeatable.draw.view import Cell
+from unbeatable.engine.view import Cell
 
 ERASER = "empty"
 

@@ -11,8 +11,8 @@ from math import dist
 from operator import itemgetter
 from string import ascii_lowercase
 
-from unbeatable.core.errors import InputError
-from unbeatable.words import quoted
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.words import quoted
 
 MAX_SIDE = 19
 EMPTY = "."

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Game, Move, Player
-from unbeatable.draw.view import Cell, View
+from unbeatable.engine.errors import ImpossiblePositionError, InputError
+from unbeatable.engine.game import Game, Move, Player
+from unbeatable.engine.view import Cell, View
+from unbeatable.engine.words import quoted
 from unbeatable.games.editing import ERASER
 from unbeatable.games.grid import EMPTY, Grid, Lines
 from unbeatable.games.read_board import ShapeError, read_board
-from unbeatable.words import quoted
 
 _FEW_CELLS, _FEW_CELLS_TO_SHOW = 16, 30
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import ClassVar, Literal, Self
 
-from unbeatable.core.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
-from unbeatable.core.game import Game, Player, check_move
-from unbeatable.draw.view import Cell, View
+from unbeatable.engine.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
+from unbeatable.engine.game import Game, Player, check_move
+from unbeatable.engine.view import Cell, View
+from unbeatable.engine.words import quoted
 from unbeatable.games.editing import COUNTING, recounted
 from unbeatable.games.read_marks import split_side, with_side
-from unbeatable.words import quoted
 
 MAX_PITS = 8
 MAX_SEEDS = 12

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Self, TypeVar
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Player, check_move, is_built_in
-from unbeatable.draw.view import View
+from unbeatable.engine.errors import ImpossiblePositionError, InputError
+from unbeatable.engine.game import Player, check_move, is_built_in
+from unbeatable.engine.view import View
+from unbeatable.engine.words import quoted
 from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, GridGame, usual_turn
-from unbeatable.words import quoted
 
 Board = TypeVar("Board", bound="MNK")
 

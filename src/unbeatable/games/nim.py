@@ -7,13 +7,13 @@ from math import prod
 from string import ascii_lowercase
 from typing import Self
 
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player, check_move
-from unbeatable.draw.view import Cell, View
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player, check_move
+from unbeatable.engine.view import Cell, View
+from unbeatable.engine.words import quoted
 from unbeatable.games.editing import COUNTING, recounted
 from unbeatable.games.grid import MAX_SIDE
 from unbeatable.games.read_marks import split_side, with_side
-from unbeatable.words import quoted
 
 MAX_HEAPS = 26
 MAX_STICKS = 1_000

@@ -10,11 +10,11 @@ from typing import Any, Self
 
 import pyspiel
 
-from unbeatable.core.chance import ChanceGame
-from unbeatable.core.errors import GameError, InputError
-from unbeatable.core.game import Game, Player, check_move
-from unbeatable.core.rank import WIDEST_MARGIN
-from unbeatable.words import quoted, shortened
+from unbeatable.engine.chance import ChanceGame
+from unbeatable.engine.errors import GameError, InputError
+from unbeatable.engine.game import Game, Player, check_move
+from unbeatable.engine.rank import WIDEST_MARGIN
+from unbeatable.engine.words import quoted, shortened
 
 _SHOWN_WHOLE = {"breakthrough", "clobber", "connect_four", "dots_and_boxes", "hex", "mancala"}
 _SHOWN_WHOLE |= {"mnk", "nim", "othello", "tic_tac_toe", "y"}

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from math import erf, sqrt
 from typing import Self
 
-from unbeatable.core.chance import ChanceGame
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import Player, check_move
-from unbeatable.draw.view import Cell, View
+from unbeatable.engine.chance import ChanceGame
+from unbeatable.engine.errors import ImpossiblePositionError, InputError
+from unbeatable.engine.game import Player, check_move
+from unbeatable.engine.view import Cell, View
+from unbeatable.engine.words import quoted
 from unbeatable.games.read_marks import split_side, with_side
-from unbeatable.words import quoted
 
 MAX_GOAL = 1_000
 _SMALL_GOAL = 30

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from string import ascii_lowercase
 
-from unbeatable.core.budget import check_length
-from unbeatable.core.errors import ImpossiblePositionError, InputError
+from unbeatable.engine.budget import check_length
+from unbeatable.engine.errors import ImpossiblePositionError, InputError
+from unbeatable.engine.words import quoted
 from unbeatable.games.cell_names import named_boards
 from unbeatable.games.grid import KEYPAD, MAX_SIDE, Grid
 from unbeatable.games.read_marks import (
@@ -20,7 +21,6 @@ from unbeatable.games.read_marks import (
     split_list,
     split_row,
 )
-from unbeatable.words import quoted
 
 _FENCE = re.compile(r"^```\w*\r?$", re.MULTILINE)
 _LIST_START = re.compile(r"\s*[\w.]*[\[(]")

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.words import quoted
 from unbeatable.games.grid import EMPTY, KEYPAD
-from unbeatable.words import quoted
 
 _LOOK_ALIKES = {
     "X": "×✕✖✗✘❌❎ХхΧ🔴",

@@ -9,18 +9,18 @@ from inspect import cleandoc
 from os.path import isfile
 from typing import Any
 
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, is_built_in
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, is_built_in
+from unbeatable.engine.words import quoted
 from unbeatable.games.achi import Achi, Tapatan
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.grid import MAX_SIDE
 from unbeatable.games.kalah import Kalah, Mancala
-from unbeatable.games.loader import load_users_game, names_a_file, names_a_module
 from unbeatable.games.mnk import MNK, Misere, TicTacToe
 from unbeatable.games.nim import MisereNim, Nim
 from unbeatable.games.pig import Pig
+from unbeatable.games.user.loader import load_users_game, names_a_file, names_a_module
 from unbeatable.games.vanishing import Vanishing
-from unbeatable.words import quoted
 
 DEFAULT_GAME = "tictactoe"
 OPENSPIEL = "openspiel:"

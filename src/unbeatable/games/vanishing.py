@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Self, final
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.core.game import check_move
-from unbeatable.draw.view import View
+from unbeatable.engine.errors import ImpossiblePositionError, InputError
+from unbeatable.engine.game import check_move
+from unbeatable.engine.view import View
 from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
 

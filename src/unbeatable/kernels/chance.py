@@ -5,8 +5,8 @@ from typing import Any
 import numba
 import numpy as np
 
+from unbeatable.engine.search.value_iteration import Step, deflate, sweep
 from unbeatable.kernels.jit import kernel
-from unbeatable.search.value_iteration import Step, deflate, sweep
 
 _WORDS, _FLOATS = numba.int64[::1], numba.float64[::1]
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unbeatable.core.budget import Budget, OutOfMemoryError
+from unbeatable.engine.budget import Budget, OutOfMemoryError
+from unbeatable.engine.search.count import Census, Tally
 from unbeatable.games.gridgame import GridGame
-from unbeatable.search.count import Census, Tally
 
 Words = NDArray[np.uint64]
 

@@ -13,7 +13,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
-from unbeatable.core.errors import InputError
+from unbeatable.engine.errors import InputError
 
 if numba.config.DISABLE_JIT:
     raise InputError("this game's search is compiled by Numba, so unset NUMBA_DISABLE_JIT")

@@ -14,11 +14,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from unbeatable.core.budget import Budget
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.threads import run_in_background
 from unbeatable.kernels.double_word import like, width_of
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, cell_bit, clear_lsb, lsb, neighbour, word
 from unbeatable.kernels.jit import helper
-from unbeatable.system.threads import run_beside
 
 Board = Any
 """One thread's working memory: a NumPy record, which begins with the `CONTROL` fields."""
@@ -221,7 +221,7 @@ class Runner:
             budget.check_time()
 
         try:
-            run_beside(lead, watch, halt)
+            run_in_background(lead, watch, halt)
         finally:
             budget.nodes = before + int(counts.sum())
         return answers

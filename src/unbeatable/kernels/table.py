@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from unbeatable.core.budget import Budget
-from unbeatable.core.errors import InputError
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.errors import InputError
 
 Entries = Any
 

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from unbeatable.core.budget import MAX_CHARACTERS
-from unbeatable.core.errors import InputError
-from unbeatable.words import listed, quoted
+from unbeatable.engine.budget import MAX_CHARACTERS
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.words import listed, quoted
 
 MAX_FILE_BYTES = 100_000_000
 

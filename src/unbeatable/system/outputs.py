@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from enum import Enum
 from pathlib import Path
 
-from unbeatable.core.errors import InputError
+from unbeatable.engine.errors import InputError
 from unbeatable.system.files import check_writable, is_stream
 
 _ENOUGH_BYTES = 100_000

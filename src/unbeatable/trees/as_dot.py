@@ -3,10 +3,10 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from unbeatable.engine.words import printable
 from unbeatable.trees.captions import LINES, Captions, captions_of
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
-from unbeatable.words import printable
 
 # Graphviz reads backslash codes and HTML entities even in a quoted label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})

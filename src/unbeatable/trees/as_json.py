@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from math import isinf
 
-from unbeatable.core.game import write_position
+from unbeatable.engine.game import write_position
 from unbeatable.trees.captions import CHANCE
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from itertools import chain
 
-from unbeatable.core.game import Game, Player
-from unbeatable.draw import svg
-from unbeatable.draw.board import small_board
-from unbeatable.draw.svg import GREY, INK, PAPER, RULE, Drawing, path, row, stack, tag, words
-from unbeatable.draw.view import View
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.view import View
 from unbeatable.trees.captions import CHANCE, LINES, Captions, captions_of
+from unbeatable.trees.draw import svg
+from unbeatable.trees.draw.board import small_board
+from unbeatable.trees.draw.svg import GREY, INK, PAPER, RULE, Drawing, path, row, stack, tag, words
 from unbeatable.trees.layout import spots
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from unbeatable.trees.captions import CUT_OFF, MIXED, Captions, captions_of
+from unbeatable.trees.draw.widths import text_width, with_ascii_signs
 from unbeatable.trees.layout import centres
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
-from unbeatable.words import text_width, with_ascii_signs
 
 Emphasis = Literal["chosen", "faint"]
 

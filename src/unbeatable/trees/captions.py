@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import cached_property
 from math import isinf
 
-from unbeatable.core.game import Player, brief_text, title_of
-from unbeatable.draw.text import miniature
+from unbeatable.engine.game import Player, brief_text, title_of
+from unbeatable.engine.words import clipped, in_plies
+from unbeatable.trees.draw.text import miniature
 from unbeatable.trees.node import Finding, Node, Worth
 from unbeatable.trees.trace import Trace
-from unbeatable.words import clipped, in_plies
 
 CUT_OFF = "depth limit"
 CHANCE = "CHANCE"

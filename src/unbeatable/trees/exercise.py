@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from unbeatable.core.game import Player
+from unbeatable.engine.game import Player
+from unbeatable.engine.words import listed
 from unbeatable.trees.captions import Captions, captions_of, written
 from unbeatable.trees.node import Node
 from unbeatable.trees.steps import Step
 from unbeatable.trees.trace import Trace
-from unbeatable.words import listed
 
 
 class Question(NamedTuple):

@@ -7,14 +7,15 @@ from functools import cached_property
 from math import isinf
 from typing import Any, Generic, cast
 
-from unbeatable.core.blame import blaming_the_game
-from unbeatable.core.budget import DEFAULT_MEMORY, Budget, checked_depth, checked_time
-from unbeatable.core.chance import has_chance
-from unbeatable.core.contract import check_members, checked_moves, require_a_position
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Move, Player
-from unbeatable.core.rank import WIDEST_MARGIN
-from unbeatable.solver.solver import OpeningSolver, Solver, evaluate
+from unbeatable.engine.blame import blaming_the_game
+from unbeatable.engine.budget import DEFAULT_MEMORY, Budget, checked_depth, checked_time
+from unbeatable.engine.chance import has_chance
+from unbeatable.engine.contract import check_members, checked_moves, require_a_position
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Move, Player
+from unbeatable.engine.rank import WIDEST_MARGIN
+from unbeatable.engine.solver import OpeningSolver, Solver, evaluate
+from unbeatable.engine.words import quoted
 from unbeatable.system.files import format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
 from unbeatable.trees.as_dot import as_dot
@@ -26,7 +27,6 @@ from unbeatable.trees.node import Node, finding_at_leaf, finding_of_number, leve
 from unbeatable.trees.numbers import Numbers, branch_of
 from unbeatable.trees.sentences import sentences
 from unbeatable.trees.trace import Trace, search, search_with_chance
-from unbeatable.words import quoted
 
 DEFAULT_TIME = 3.0
 _NO_PRUNING = "alpha-beta can't skip anything under a chance node, so use minimax: drop --prune"

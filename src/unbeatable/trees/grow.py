@@ -3,10 +3,10 @@
 from collections.abc import Collection, Hashable
 from typing import Any
 
-from unbeatable.core.contract import checked_child
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player, brief_text, sign_after
-from unbeatable.draw.text import miniature
+from unbeatable.engine.contract import checked_child
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player, brief_text, sign_after
+from unbeatable.trees.draw.text import miniature
 from unbeatable.trees.node import Node
 
 MAX_NODES = 20_000

@@ -5,9 +5,9 @@ from functools import cached_property
 from math import copysign, inf
 from typing import Any, Literal, Self
 
-from unbeatable.core.game import Game, Player
-from unbeatable.core.rank import FAR, plies_of, plies_to_end, score_of
-from unbeatable.solver.analysis import Evaluation
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.proof_request import Evaluation
+from unbeatable.engine.rank import FAR, plies_of, plies_to_end, score_of
 
 _PROVED_WIN, _SEEN_WIN = 2, 1
 

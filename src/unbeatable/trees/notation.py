@@ -5,10 +5,10 @@ from math import inf
 from textwrap import dedent
 from typing import Any
 
-from unbeatable.core.errors import InputError
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.words import quoted
 from unbeatable.trees.grow import MAX_DEPTH, MAX_NODES
 from unbeatable.trees.numbers import CHANCE_WORDS, TOO_BIG, TOO_DEEP, malformed
-from unbeatable.words import quoted
 
 MAX_TEXT = 1_000_000
 

@@ -14,11 +14,11 @@ from math import inf, isclose, isqrt, log, prod
 from numbers import Integral, Real
 from typing import Any, Self
 
-from unbeatable.core.chance import fault_in
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, Player
+from unbeatable.engine.chance import fault_in
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.words import listed, quoted
 from unbeatable.trees.grow import MAX_DEPTH, MAX_NODES
-from unbeatable.words import listed, quoted
 
 EXAMPLE = "[[3,12,8],[2,4,6],[14,5,2]]"
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from unbeatable.core.game import Game, Player, manner_of_draw, winning_moves
-from unbeatable.core.result import VERBS, outcome_of
+from unbeatable.engine.game import Game, Player, manner_of_draw, winning_moves
+from unbeatable.engine.result import VERBS, outcome_of
+from unbeatable.engine.words import clipped, counted, extent, game_over, listed
 from unbeatable.trees.captions import captions_of, written
 from unbeatable.trees.node import Node
 from unbeatable.trees.trace import Trace
-from unbeatable.words import clipped, counted, extent, game_over, listed
 
 _MOST_NAMES, _MOST_GROUPS, _MOST_GUESSES = 10, 12, 3
 _MOST_CUTS, _MOST_CUTS_IN_AN_EXERCISE = 5, 40

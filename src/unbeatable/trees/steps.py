@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unbeatable.core.game import Player
+from unbeatable.engine.game import Player
 from unbeatable.trees.captions import captions_of
 from unbeatable.trees.node import Node, Worth
 from unbeatable.trees.trace import Trace

@@ -6,8 +6,8 @@ from functools import cached_property
 from math import inf
 from typing import Any, Self
 
-from unbeatable.core.game import Game, Player
-from unbeatable.search.minimax import Window, alpha_beta, expectiminimax, minimax
+from unbeatable.engine.game import Game, Player
+from unbeatable.minimax_search import Window, alpha_beta, expectiminimax, minimax
 from unbeatable.trees.node import (
     HIGHEST,
     LOWEST,

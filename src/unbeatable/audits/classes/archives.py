@@ -6,8 +6,8 @@ import zlib
 from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from unbeatable.core.errors import InputError
-from unbeatable.words import quoted
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.words import quoted
 
 MOST_BYTES, MOST_FILES, DEEPEST = 2_000_000_000, 100_000, 3
 """For all the archives of an audit, unpacked; and how deep they may lie in each other."""

@@ -23,10 +23,10 @@ from unbeatable.audits.python.source import (
     is_cs50,
     likeliest_functions,
 )
-from unbeatable.core.errors import InputError
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.words import listed
 from unbeatable.system.outputs import Kind, kind_of
 from unbeatable.system.sandbox.contents import package_folders
-from unbeatable.words import listed
 
 MOST_BOTS = 5_000
 _MOST_FILES = 200

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from unbeatable.audits.findings import NEEDS_A_LOOK, Audit, Score, Scores, Side
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Player
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Player
+from unbeatable.engine.words import listed, quoted
 from unbeatable.system.files import read_lines
-from unbeatable.words import listed, quoted
 
 VERSION = 1
 

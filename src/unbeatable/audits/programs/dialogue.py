@@ -20,7 +20,7 @@ from unbeatable.audits.programs.screen import (
     readers,
 )
 from unbeatable.audits.sampling import ChoiceTree
-from unbeatable.core.game import Player
+from unbeatable.engine.game import Player
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import TicTacToe

@@ -16,11 +16,11 @@ from unbeatable.audits.programs.screen import NEXT_CELL, Viewed
 from unbeatable.audits.sampling import SAMPLED, Answer, Sampler
 from unbeatable.audits.values import Values
 from unbeatable.audits.walk import MOST_LOST_PROCESSES, OUT_OF_TIME, Ply, Walk
-from unbeatable.core.game import Game, Player
-from unbeatable.core.result import Outcome
+from unbeatable.engine.game import Game, Player
+from unbeatable.engine.result import Outcome
+from unbeatable.engine.words import counted, listed, quoted
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import MNK, TicTacToe
-from unbeatable.words import counted, listed, quoted
 
 _MOST_LEVELS, _ENOUGH_AFTER_A_LOSS = 8, 600
 _RANDOM_GAMES, _RANDOM_SECONDS = 300, 20.0

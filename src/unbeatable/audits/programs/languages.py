@@ -16,9 +16,9 @@ from unbeatable.audits.programs.javascript.install import libraries
 from unbeatable.audits.programs.program import Host
 from unbeatable.audits.python.file import traceback_in_dump
 from unbeatable.audits.workspace import Workspace
+from unbeatable.engine.words import listed, shortened
 from unbeatable.system.process import ChildLostError
 from unbeatable.system.sandbox.contents import tool_paths
-from unbeatable.words import listed, shortened
 
 _NATIVE = Path(__file__).with_name("native")
 _JAVASCRIPT_HOST = Path(__file__).with_name("javascript") / "host.js"

@@ -21,12 +21,12 @@ from unbeatable.audits.programs.menus import asks_a_move
 from unbeatable.audits.programs.program import Host, Program
 from unbeatable.audits.programs.screen import Screen, Turn, is_window
 from unbeatable.audits.workspace import Workspace
-from unbeatable.core.game import Game, Player, winning_moves
+from unbeatable.engine.game import Game, Player, winning_moves
+from unbeatable.engine.words import quoted, shortened
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import MNK, TicTacToe
-from unbeatable.search.minimax import minimax
-from unbeatable.words import quoted, shortened
+from unbeatable.minimax_search import minimax
 
 NO_PROMPT = "it ends without asking for a move"
 _NEEDS_MORE = "it needs more of its window than the audit's stand-in has"

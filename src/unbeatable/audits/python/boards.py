@@ -5,7 +5,7 @@ from enum import Enum
 from types import FunctionType, ModuleType
 from typing import Any
 
-from unbeatable.core.blame import is_users_file
+from unbeatable.engine.blame import is_users_file
 
 Route = tuple[str, ...]
 """A variable's name, and then those of the attributes that lead from it to a board."""

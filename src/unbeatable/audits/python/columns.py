@@ -14,7 +14,7 @@ from unbeatable.audits.python.function import FunctionBot, Leave
 from unbeatable.audits.python.loader import Alarm
 from unbeatable.audits.python.names import ADAPT, UnclearError, global_board, named_marks
 from unbeatable.audits.python.source import Source
-from unbeatable.core.game import Player, winning_moves
+from unbeatable.engine.game import Player, winning_moves
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.system.shell import command_line
 

@@ -8,10 +8,10 @@ from typing import Any
 from unbeatable.audits.convention import Convention, Marks
 from unbeatable.audits.findings import RuleError
 from unbeatable.audits.python.function import Leave
-from unbeatable.core.blame import message_of
+from unbeatable.engine.blame import message_of
+from unbeatable.engine.words import shortened
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import TicTacToe
-from unbeatable.words import shortened
 
 Rule = tuple[str, str, int | None, dict[int, str]]
 """The cells, the side to move, the outcome, and the cells after each move."""

@@ -21,9 +21,9 @@ from unbeatable.audits.python.cs50 import our_rules
 from unbeatable.audits.python.source import Source, is_cs50
 from unbeatable.audits.python.trials import Probe, probes_of
 from unbeatable.audits.workspace import Workspace
-from unbeatable.core.blame import write_frames
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
+from unbeatable.engine.blame import write_frames
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game
 from unbeatable.games.mnk import MNK, TicTacToe
 from unbeatable.system.process import Child, ChildLostError
 from unbeatable.system.shell import command_line

@@ -10,9 +10,9 @@ from unbeatable.audits.bot import Bot, Reply, Script
 from unbeatable.audits.convention import Convention, OnCells, named_move, place_of, place_of_answer
 from unbeatable.audits.findings import Fault, FaultKind
 from unbeatable.audits.python.chance import Roll
-from unbeatable.core.blame import message_of, traceback_of
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game, winning_moves
+from unbeatable.engine.blame import message_of, traceback_of
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, winning_moves
 
 _BRIEF = Repr()
 _BRIEF.maxlist = _BRIEF.maxdict = _BRIEF.maxtuple = 10

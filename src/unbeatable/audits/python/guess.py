@@ -20,7 +20,7 @@ from unbeatable.audits.python.names import (
 )
 from unbeatable.audits.python.source import Source
 from unbeatable.audits.python.trials import AnswerPart, Probe, Trials, with_an_empty_line
-from unbeatable.core.game import Player
+from unbeatable.engine.game import Player
 from unbeatable.games.grid import Grid
 from unbeatable.system.shell import command_line
 

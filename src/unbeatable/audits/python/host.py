@@ -34,15 +34,15 @@ from unbeatable.audits.python.loader import (
 from unbeatable.audits.python.locks import allow_private_locks
 from unbeatable.audits.python.source import Source, has_member, is_cs50
 from unbeatable.audits.python.trials import Probe, Trials, probes_of
-from unbeatable.core.blame import message_of, traceback_of
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
+from unbeatable.engine.blame import message_of, traceback_of
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game
+from unbeatable.engine.threads import no_full_collections
+from unbeatable.engine.words import listed
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.games.mnk import MNK, TicTacToe
 from unbeatable.system.files import private_pipes
 from unbeatable.system.shell import command_line
-from unbeatable.system.threads import no_full_collections
-from unbeatable.words import listed
 
 _SET_UP_SECONDS = 1.0
 

@@ -29,7 +29,7 @@ from unbeatable.audits.python.chance import Roll
 from unbeatable.audits.python.function import Leave
 from unbeatable.audits.python.source import Source, parse_file
 from unbeatable.audits.python.stand_ins import DISPLAYS, StandIn
-from unbeatable.core.blame import message_of
+from unbeatable.engine.blame import message_of
 
 _FOR_SHOW = re.compile(r"(?i)\s*(clear|cls|color|title|pause|mode|tput)\b")
 _WHICH_MARK = re.compile(r"\b(x\W{0,3}(or|/)\W{0,3}o|o\W{0,3}(or|/)\W{0,3}x)\b", re.IGNORECASE)

@@ -10,7 +10,7 @@ from typing import Any
 
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.python.source import Source, likeliest_functions
-from unbeatable.words import listed, quoted
+from unbeatable.engine.words import listed, quoted
 
 _BOT = {"me", "my", "bot", "comp", "computer", "cpu", "ai", "agent", "engine", "machine"}
 _RIVAL = {"you", "human", "hu", "user", "opponent", "opp", "other", "enemy", "rival", "person"}

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
-from unbeatable.core.errors import InputError
+from unbeatable.engine.errors import InputError
 from unbeatable.games.mnk import TicTacToe
 from unbeatable.system.files import python_source
 

@@ -23,9 +23,9 @@ from unbeatable.audits.python.search_tree import (
     way_to,
 )
 from unbeatable.audits.python.tracing import CallTrace, TracedCall
+from unbeatable.engine.words import listed, shortened
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.mnk import TicTacToe
-from unbeatable.words import listed, shortened
 
 _ENOUGH_CALLS = 10
 """So many right calls show that a function is sound, and that one caller misuses it."""

@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from unbeatable.audits.python.boards import Route, cells_of, find_boards, is_plain
-from unbeatable.core.blame import is_users_file
+from unbeatable.engine.blame import is_users_file
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.mnk import TicTacToe
 

@@ -15,9 +15,9 @@ from unbeatable.audits.python.chance import Roll
 from unbeatable.audits.python.function import Call, FunctionBot, Leave
 from unbeatable.audits.python.loader import Alarm, TooLong
 from unbeatable.audits.python.names import global_board
-from unbeatable.core.game import Player, winning_moves
+from unbeatable.engine.game import Player, winning_moves
 from unbeatable.games.mnk import MNK
-from unbeatable.search.minimax import minimax
+from unbeatable.minimax_search import minimax
 
 _EACH = 3
 """How many probes of each kind are wanted for each side: wins, blocks, and positions with both."""

@@ -8,8 +8,8 @@ from dataclasses import fields, is_dataclass
 
 from unbeatable.audits.findings import Audit, Side
 from unbeatable.audits.reports.content import mistakes, side_names, suspect_line
-from unbeatable.core.game import Game, write_position
-from unbeatable.words import printable
+from unbeatable.engine.game import Game, write_position
+from unbeatable.engine.words import printable
 
 _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 

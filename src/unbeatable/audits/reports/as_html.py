@@ -7,11 +7,11 @@ from markupsafe import Markup
 
 from unbeatable.audits.findings import Audit
 from unbeatable.audits.reports import content
-from unbeatable.core.game import brief_text
-from unbeatable.draw import svg
-from unbeatable.draw.board import labelled_board
-from unbeatable.draw.text import miniature
-from unbeatable.words import printable
+from unbeatable.engine.game import brief_text
+from unbeatable.engine.words import printable
+from unbeatable.trees.draw import svg
+from unbeatable.trees.draw.board import labelled_board
+from unbeatable.trees.draw.text import miniature
 
 
 def as_html(audits: Sequence[Audit]) -> str:

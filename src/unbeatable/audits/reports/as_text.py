@@ -17,9 +17,10 @@ from unbeatable.audits.reports.content import (
     table,
     totals,
 )
-from unbeatable.core.game import brief_text
-from unbeatable.draw.text import miniature
-from unbeatable.words import clipped, padded, printable, text_width
+from unbeatable.engine.game import brief_text
+from unbeatable.engine.words import clipped, printable
+from unbeatable.trees.draw.text import miniature
+from unbeatable.trees.draw.widths import padded, text_width
 
 WIDTH = 79
 _INDENT, _GAP = "  ", "   "

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import NEEDS_A_LOOK, NO_DEPTH, Audit, Fault, Mistake, Side, Verdict
-from unbeatable.core.game import Game, Player, is_built_in
-from unbeatable.core.result import Outcome
+from unbeatable.engine.game import Game, Player, is_built_in
+from unbeatable.engine.result import Outcome
+from unbeatable.engine.words import counted, extent, in_plies, listed
 from unbeatable.games.registry import DEFAULT_GAME, load_built_in, names_a_built_in
 from unbeatable.system.shell import command_line
-from unbeatable.words import counted, extent, in_plies, listed
 
 DEEDS = {
     "crash": "crashes",

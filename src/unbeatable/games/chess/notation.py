@@ -7,8 +7,8 @@ from contextlib import suppress
 import chess
 from chess import Status
 
-from unbeatable.core.errors import ImpossiblePositionError, InputError
-from unbeatable.words import quoted
+from unbeatable.engine.errors import ImpossiblePositionError, InputError
+from unbeatable.engine.words import quoted
 
 MOVE_HELP = "a move such as e4, Nf3, O-O or e2e4"
 

@@ -7,9 +7,9 @@ from typing import Any, TextIO, cast
 import chess
 import chess.pgn
 
-from unbeatable.core.errors import InputError
-from unbeatable.core.game import Game
-from unbeatable.words import quoted
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game
+from unbeatable.engine.words import quoted
 
 _NOT_MOVES = re.compile(r"\{[^}]*\}|^\s*[\[%].*|;.*|\d+\.+|\.\.\.|[+#!?()]|\$\d+|e\.p\.", re.M)
 _MOVE = re.compile(r"[NBKRQ]?[a-h]?[1-8]?[-x]?[a-h][1-8](=?[nbrqNBRQ])?|[O0](-[O0]){1,2}|[-=/]+")

@@ -7,8 +7,8 @@ from typing import Self
 import chess
 from chess import KING, PAWN, Board, Move
 
-from unbeatable.core.game import Game, Player, check_move, is_built_in
-from unbeatable.draw.view import Cell, View
+from unbeatable.engine.game import Game, Player, check_move, is_built_in
+from unbeatable.engine.view import Cell, View
 from unbeatable.games.chess import notation, tactics
 from unbeatable.games.chess.evaluation import PIECE_SQUARE, evaluate_board, piece_square_sum
 from unbeatable.games.editing import ERASER

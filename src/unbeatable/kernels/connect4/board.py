@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, cast
 import numba
 import numpy as np
 
-from unbeatable.core.game import Game, Player
+from unbeatable.engine.game import Game, Player
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.double_word import DOUBLE_WORD, STORED, halves, like, typed_record, width_of
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, word

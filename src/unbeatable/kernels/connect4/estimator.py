@@ -6,9 +6,10 @@ from typing import Any
 
 import numba
 
-from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game
-from unbeatable.core.rank import WIN, estimate_of_lead
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.game import Game
+from unbeatable.engine.rank import WIN, estimate_of_lead
+from unbeatable.engine.search.prover import Estimate
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.connect4.board import (
     NARROW,
@@ -40,7 +41,6 @@ from unbeatable.kernels.parallel import (
     is_out_of_budget,
 )
 from unbeatable.kernels.pv import read_pv, update_pv
-from unbeatable.search.prover import Estimate
 
 _HALF_WAY = 60
 """The lead that is reported as 0.5."""

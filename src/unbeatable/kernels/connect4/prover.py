@@ -6,9 +6,11 @@ from typing import Any
 
 import numba
 
-from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game
-from unbeatable.core.rank import DRAW, rank, sign_of
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.game import Game
+from unbeatable.engine.rank import DRAW, rank, sign_of
+from unbeatable.engine.search.bounds import Bounds, Goal
+from unbeatable.engine.search.prover import Bound, Prover
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.connect4.board import (
     NARROW,
@@ -29,8 +31,6 @@ from unbeatable.kernels.intrinsics import Cells, lsb, popcount, word
 from unbeatable.kernels.jit import compile_also, helper, kernel
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner
 from unbeatable.kernels.table import Entries
-from unbeatable.search.bounds import Bounds, Goal
-from unbeatable.search.prover import Bound, Prover
 
 _QUICK_NODES = 1 << 15
 """A run of this many nodes takes a few milliseconds."""

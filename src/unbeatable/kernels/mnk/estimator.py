@@ -11,9 +11,10 @@ from typing import Any, cast
 import numba
 import numpy as np
 
-from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game
-from unbeatable.core.rank import WIN, estimate_of_lead, shift_mate_score
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.game import Game
+from unbeatable.engine.rank import WIN, estimate_of_lead, shift_mate_score
+from unbeatable.engine.search.prover import Estimate
 from unbeatable.games.mnk import MNK
 from unbeatable.kernels.intrinsics import word
 from unbeatable.kernels.jit import helper, kernel
@@ -30,7 +31,6 @@ from unbeatable.kernels.mnk.wideboard import (
 )
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner, is_out_of_budget
 from unbeatable.kernels.pv import read_pv, update_pv
-from unbeatable.search.prover import Estimate
 
 _MAX_PLY = 120
 _THREAT_DEPTH = -4

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Protocol, cast
 
-from unbeatable.core.budget import Budget
-from unbeatable.core.game import Game
-from unbeatable.core.rank import DRAW, denying, rank
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.game import Game
+from unbeatable.engine.rank import DRAW, denying, rank
+from unbeatable.engine.search.prover import Bound, Prover
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.mnk import MNK
 from unbeatable.kernels.mnk.bitboard import MOST_CELLS, Bitboard
@@ -22,7 +23,6 @@ from unbeatable.kernels.mnk.table import (
     new_table,
 )
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner
-from unbeatable.search.prover import Bound, Prover
 
 CHECK_ZONES = "UNBEATABLE_CHECK_ZONES"
 """The environment variable that has every relevance zone proved again without zones."""

@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
 
+from unbeatable.engine.words import listed
 from unbeatable.system.sandbox.contents import sandbox_for, variables_for
 from unbeatable.system.sandbox.entry import CANNOT_ENTER
-from unbeatable.words import listed
 
 _PROBE = """
 import _socket, os, sys

@@ -39,7 +39,7 @@ from unbeatable.audits.python.loader import message_for_a_learner, take_over
 from unbeatable.audits.python.locks import allow_private_locks
 from unbeatable.audits.python.suspect import suspicion_of
 from unbeatable.audits.python.tracing import CallTrace
-from unbeatable.core.blame import is_users_file, traceback_of
+from unbeatable.engine.blame import is_users_file, traceback_of
 from unbeatable.system.files import private_pipes
 
 _MOST_VIEWS, _MOST_STATES = 12, 12

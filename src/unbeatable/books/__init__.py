@@ -1,1 +1,0 @@
-"""Books of proved positions, and the provers that read and write them."""

@@ -1,0 +1,114 @@
+"""The machine operations that compiled rules need: raw words, checked arithmetic, and calls."""
+
+from typing import TYPE_CHECKING, Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from unbeatable.compiler.layout import TOO_BIG, NotCompiledError
+from unbeatable.kernels.intrinsics import emit_prefetch
+
+
+def words(count: int) -> Any:
+    """The signature of a function from so many words to one."""
+    return types.int64(*[types.int64] * count)
+
+
+def address_of(function: Any) -> int:
+    """Where a kernel's machine code is, for `call`."""
+    (compiled,) = function.overloads.values()
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+if TYPE_CHECKING:
+
+    def load(address: int, index: int) -> int: ...
+
+    def store(address: int, index: int, value: int) -> int: ...
+
+    def swap(address: int, value: int) -> int: ...
+
+    def fetch_soon(address: int) -> int: ...
+
+    def shift_down(value: int, bits: int) -> int: ...
+
+    def plus(one: int, other: int) -> int: ...
+
+    def minus(one: int, other: int) -> int: ...
+
+    def times(one: int, other: int) -> int: ...
+
+    def call(function: int, heap: int, which: int, a: int, b: int, c: int) -> int: ...
+
+else:
+    _WORD = ir.IntType(64)
+
+    def _place(builder: Any, address: Any, index: Any = _WORD(0)) -> Any:  # noqa: B008
+        return builder.gep(builder.inttoptr(address, _WORD.as_pointer()), [index])
+
+    @intrinsic
+    def load(typing_context: Any, address: Any, index: Any) -> Any:
+        """The word that is so many words past an address."""
+        return words(2), lambda _, builder, __, given: builder.load(_place(builder, *given))
+
+    @intrinsic
+    def store(typing_context: Any, address: Any, index: Any, value: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            builder.store(given[2], _place(builder, *given[:2]))
+            return given[2]
+
+        return words(3), emit
+
+    @intrinsic
+    def swap(typing_context: Any, address: Any, value: Any) -> Any:
+        """Write a word and return the one that was there, in one step for all threads."""
+
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            return builder.atomic_rmw("xchg", _place(builder, given[0]), given[1], "acq_rel")
+
+        return words(2), emit
+
+    @intrinsic
+    def fetch_soon(typing_context: Any, address: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            emit_prefetch(builder, _place(builder, given[0]))
+            return given[0]
+
+        return words(1), emit
+
+    @intrinsic
+    def shift_down(typing_context: Any, value: Any, bits: Any) -> Any:
+        """A shift to the right that brings in zeros, even for a negative word."""
+        return words(2), lambda _, builder, __, given: builder.lshr(*given)
+
+    def _checked(operation: str) -> Any:
+        """An arithmetic operation that raises where it would overflow."""
+
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            pair = getattr(builder, f"{operation}_with_overflow")(*given)
+            with cgutils.if_unlikely(builder, builder.extract_value(pair, 1)):
+                context.call_conv.return_user_exc(builder, NotCompiledError, (TOO_BIG,))
+            return builder.extract_value(pair, 0)
+
+        def checked(typing_context: Any, one: Any, other: Any) -> Any:
+            return words(2), emit
+
+        return intrinsic(checked)
+
+    plus, minus, times = map(_checked, ("sadd", "ssub", "smul"))
+
+    @intrinsic
+    def call(context: Any, function: Any, heap: Any, which: Any, a: Any, b: Any, c: Any) -> Any:
+        """Call a kernel of five words by its address, so that it is compiled apart."""
+
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            convention, shape = context.call_conv, (types.int64, words(5).args)
+            callee = builder.inttoptr(given[0], convention.get_function_type(*shape).as_pointer())
+            status, result = convention.call_function(builder, callee, *shape, given[1:])
+            with cgutils.if_unlikely(builder, status.is_error):
+                convention.return_status_propagate(builder, status)
+            return result
+
+        return words(6), emit

@@ -1,0 +1,210 @@
+"""Moves the search of a user's game from Python to compiled code, if it lasts and if it can."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from threading import Thread
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Generic
+
+from unbeatable.compiler.layout import OTHER, NotCompiledError, Place
+from unbeatable.engine.blame import message_of
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.chance import has_chance
+from unbeatable.engine.errors import GameError
+from unbeatable.engine.game import Game, Move
+from unbeatable.engine.search.general import GeneralProver
+from unbeatable.engine.search.mcts import Playouts
+from unbeatable.engine.search.prover import Bound, Prover
+from unbeatable.engine.threads import NoThreadsError, run_in_background
+
+if TYPE_CHECKING:
+    from unbeatable.compiler.playouts import CompiledPlayouts
+    from unbeatable.compiler.program import LoweredGame
+    from unbeatable.compiler.rules import CompiledRules
+
+PATIENCE = 0.5
+"""The seconds that Python searches before the rules are lowered. Loading Numba takes as long."""
+_PATIENCE_ONCE_LOADED = 0.05
+
+
+class Compiler(Generic[Move]):
+    """Gets one game's compiled rules ready, with no wait: another process compiles them."""
+
+    def __init__(self, start: Game[Move]) -> None:
+        self.is_hopeless = sys.platform == "emscripten"
+        self.has_searched = False
+        """Whether any answer so far has come from compiled code."""
+        self._start = start
+        self._seconds = 0.0
+        self._lowered: tuple[LoweredGame, Path] | None = None
+        self._process: Thread | None = None
+        self._rules: CompiledRules | None = None
+        self._playouts: CompiledPlayouts | None = None
+
+    def is_ready(self, seconds: float = 0) -> bool:
+        """Count so many more seconds of search in Python, and say whether `rules` needs no wait."""
+        self._seconds += seconds
+        is_loaded = "unbeatable.compiler.prover" in sys.modules
+        if self.is_hopeless or self._seconds < (_PATIENCE_ONCE_LOADED if is_loaded else PATIENCE):
+            return False
+        from unbeatable.compiler import cache
+
+        try:
+            self._lowered = self._lowered or lower(self._start)
+            if not self._process and not cache.is_compiled(self._lowered[1]):
+                if self._seconds < PATIENCE:
+                    return False
+                self._process = cache.compile_in_background(self._lowered[1])
+        except (NotCompiledError, RuntimeError):  # The second means that no thread can start.
+            self.is_hopeless = True
+            return False
+        if self._process and self._process.is_alive():
+            return False
+        self.is_hopeless = not cache.is_compiled(self._lowered[1])
+        return not self.is_hopeless
+
+    def rules(self, budget: Budget) -> "CompiledRules | None":
+        """The compiled rules, once they have played some games as Python does; or else None."""
+        if not self._rules and not self.is_hopeless:
+            self.is_hopeless = True
+            try:
+                with budget.off_the_clock():
+                    loading = partial(load, self._start, *(self._lowered or lower(self._start)))
+                    rules = run_in_background(loading, budget.report)
+                    rules.check_on_random_games(self._start)
+            except (NoThreadsError, NotCompiledError, GameError):
+                return None
+            self._rules, self.is_hopeless = rules, False
+        return None if self.is_hopeless else self._rules
+
+    def playouts(self, seconds: float, budget: Budget) -> Playouts | None:
+        """Count more seconds in Python, and give compiled playouts if they are ready."""
+        if not self._playouts and self.is_ready(seconds) and (rules := self.rules(budget)):
+            from unbeatable.compiler.playouts import CompiledPlayouts
+
+            self._playouts = CompiledPlayouts(rules)
+        return None if not self._playouts or self._playouts.has_failed else self._playouts
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Turn any failure to compile into `NotCompiledError`, whose text `check` can show.
+
+    Python can always do the search, so neither a full disk nor a fault of ours should end it.
+    """
+    try:
+        yield
+    except NotCompiledError:
+        raise
+    except Exception as error:
+        raise NotCompiledError(f"the compiler failed with {message_of(error)}") from error
+
+
+def lower(start: Game[Any]) -> "tuple[LoweredGame, Path]":
+    """Lower a game's rules, and write them to a file, or raise `NotCompiledError`."""
+    with _compiling():
+        from unbeatable.compiler.cache import file_of
+        from unbeatable.compiler.program import LoweredGame
+
+        program = LoweredGame(start)
+        if program.refusals:
+            raise NotCompiledError("; ".join(program.refusals.values()))
+        return program, file_of(program.source)
+
+
+def load(start: Game[Any], program: "LoweredGame", file: Path) -> "CompiledRules":
+    """Load lowered rules. This compiles them, if that has not been done."""
+    with _compiling():
+        from unbeatable.compiler import cache
+        from unbeatable.compiler.rules import CompiledRules
+
+        return CompiledRules(start, program, cache.load(file))
+
+
+def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> list[str]:
+    """List all that is seen to keep a game in Python, with the line of each cause that has one.
+
+    With `runs_it` the rules are also compiled and played, since some causes only show then.
+    """
+    from unbeatable.compiler.cache import file_of
+    from unbeatable.compiler.program import LoweredGame
+
+    def failures(program: "LoweredGame") -> dict[Place | None, str]:
+        with _compiling():
+            file = file_of(program.source)
+        with budget.off_the_clock():
+            rules = run_in_background(partial(load, start, program, file), budget.report)
+        return rules.failures_in_random_games(start)
+
+    if has_chance(start):
+        return ["The rules of a game with chance are not compiled"] if runs_it else []
+    causes: dict[Place | None, str] = {}
+    try:
+        with _compiling():
+            program = LoweredGame(start)
+        causes = program.refusals
+        # Sound rules are compiled untraced, so that a search then finds them in the cache.
+        if runs_it and None not in causes and (causes or failures(program)):
+            with _compiling():
+                traced = LoweredGame(start, is_traced=True)
+            # A line that was refused fails with no cause of its own, maybe under an earlier line.
+            found = failures(traced).items()
+            causes = {at: why for at, why in found if why != OTHER or not causes} | causes
+    except (NotCompiledError, GameError) as error:
+        causes = {None: str(error)} | causes
+    places = sorted(place for place in causes if place)
+    lines = [f"{p.file}, line {p.line}, in {p.function}: {causes[p]}" for p in places]
+    return [causes[None], *lines] if None in causes else lines
+
+
+class SwitchingProver(Prover[Move]):
+    """Searches in Python, then in compiled code once that is ready, and in Python if that fails."""
+
+    quick_win_share = GeneralProver.quick_win_share
+
+    def __init__(
+        self, game: Game[Move], compiler: Compiler[Move], max_score: int, memory: int, threads: int
+    ) -> None:
+        self.max_score, self._compiler = max_score, compiler
+        self._memory, self._threads = memory, threads
+        self._use(GeneralProver(game, max_score, memory))
+
+    def _use(self, prover: GeneralProver[Move]) -> None:
+        self._prover, self.node_unit = prover, prover.node_unit
+        self.is_compiled = prover.is_compiled
+
+    def has_solved(self, position: Game[Move]) -> bool:
+        return self._prover.has_solved(position)
+
+    def needs_horizon(self, budget: Budget) -> bool:
+        return self._prover.needs_horizon(budget)
+
+    def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
+        compiler, last = self._compiler, perf_counter()
+
+        def is_ready() -> bool:
+            nonlocal last
+            before, last = last, perf_counter()
+            return compiler.is_ready(last - before)
+
+        if not self.is_compiled and not compiler.is_hopeless and not self.has_solved(position):
+            with budget.until(is_ready):
+                return self._prover.bound(position, target, budget)
+            self.switch(position, budget)
+        try:
+            return self._prover.bound(position, target, budget)
+        except NotCompiledError:
+            compiler.is_hopeless = True
+            self._use(GeneralProver(position, self.max_score, self._memory))
+            return self._prover.bound(position, target, budget)
+
+    def switch(self, position: Game[Move], budget: Budget) -> None:
+        """Go over to compiled code now, if that can be done."""
+        if rules := self._compiler.rules(budget):
+            from unbeatable.compiler.prover import LoweredProver
+
+            self._use(LoweredProver(position, rules, self.max_score, self._memory, self._threads))
+            self._compiler.has_searched = True

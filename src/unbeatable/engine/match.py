@@ -1,0 +1,139 @@
+"""A game in progress: its moves so far, how it ends, and the searches that heed its history."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import takewhile
+from typing import Generic
+
+from unbeatable.engine.chance import awaits_throw
+from unbeatable.engine.contract import checked_child, checked_moves, checked_view
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Move, Player, manner_of_draw
+from unbeatable.engine.opponent import Level, choose_moves
+from unbeatable.engine.rank import WIDEST_MARGIN
+from unbeatable.engine.result import MoveResult, Outcome, Result, rank_of
+from unbeatable.engine.solver import Solver
+from unbeatable.engine.words import extent
+
+_REPETITIONS = 3
+
+
+class Match(Generic[Move]):
+    """A game as it has been played so far.
+
+    To a search, endless play is a draw. In a match, that draw is called at the third repetition
+    with no throw in between.
+    """
+
+    def __init__(self, start: Game[Move]) -> None:
+        checked_moves(start, WIDEST_MARGIN)
+        self._positions = [start]
+        self._moves: list[Move] = []
+        self._visits = Counter([start])
+
+    @property
+    def position(self) -> Game[Move]:
+        return self._positions[-1]
+
+    @property
+    def positions(self) -> list[Game[Move]]:
+        return list(self._positions)
+
+    def turns(self) -> Iterator[tuple[Game[Move], Move]]:
+        """Each move, with the position in which it was made."""
+        return zip(self._positions, self._moves, strict=False)
+
+    def outcome(self) -> int | None:
+        """As `Game.outcome`, but with the draw by repetition."""
+        return 0 if self._visits[self.position] >= _REPETITIONS else self.position.outcome()
+
+    def repeating_moves(self) -> list[Move]:
+        """The moves that draw at once, by making a position come up for the third time."""
+        position = self.position
+        if self.outcome() is not None or max(self._visits.values()) < _REPETITIONS - 1:
+            return []
+        return [m for m in position.moves() if self._visits[position.play(m)] == _REPETITIONS - 1]
+
+    @property
+    def winner(self) -> Player | None:
+        outcome = self.outcome()
+        return (Player.MAX if outcome > 0 else Player.MIN) if outcome else None
+
+    def manner(self) -> str:
+        """How the game ended, in words to follow "wins" or "a draw"."""
+        position, margin = self.position, abs(self.outcome() or 0)
+        if margin:
+            return extent(margin, None) if max(margin, position.max_score) > 1 else ""
+        if position.outcome() is None:
+            return ": this position has come up three times"
+        return manner_of_draw(position)
+
+    def verdict(self) -> str:
+        """How the game ended, as a sentence."""
+        if self.winner is None:
+            return f"It's a draw{self.manner()}."
+        return f"{self.position.player_name(self.winner)} wins{self.manner()}."
+
+    def is_extra_turn(self) -> bool:
+        """Whether the side to move also made the last move."""
+        before = self._positions[-2:-1]
+        return bool(before) and before[0].turn == self.position.turn and not awaits_throw(before[0])
+
+    def latest_cells(self) -> tuple[int, ...]:
+        """The cells that were picked for the last move."""
+        if not self._moves or not (view := checked_view(self._positions[-2])):
+            return ()
+        return view.picks.get(self._positions[-2].notation(self._moves[-1]), ())
+
+    def play(self, move: Move) -> None:
+        position = checked_child(self.position, move)
+        if awaits_throw(self.position):
+            self._visits.clear()
+        self._positions.append(position)
+        self._moves.append(move)
+        self._visits[position] += 1
+
+    def take_back_to(self, players: Collection[Player]) -> None:
+        """Go back to the last earlier position in which one of the players was to move."""
+        for plies in reversed(range(len(self._moves))):
+            if self._positions[plies].turn in players and not awaits_throw(self._positions[plies]):
+                return self._keep(plies)
+        raise InputError("there is no move to undo")
+
+    def restart(self) -> None:
+        self._keep(0)
+
+    def _keep(self, plies: int) -> None:
+        del self._positions[plies + 1 :], self._moves[plies:]
+        self._visits = Counter(takewhile(lambda p: not awaits_throw(p), reversed(self._positions)))
+
+    # A search values a position, whatever came before it. Here its first move heeds the history.
+
+    def choose_moves(
+        self, solver: Solver, level: Level, time: float, depth: int | None = None
+    ) -> tuple[list[Move], Result[Move]]:
+        """The moves that a level may make now, and what it found out about the position."""
+        if level == "unbeatable" and self.repeating_moves():
+            result = self.solve(solver, time, depth)
+            return list(result.line[:1]), result
+        return choose_moves(solver, self.position, level, time, depth)
+
+    def solve(self, solver: Solver, time: float, depth: int | None = None) -> Result[Move]:
+        """The position's result with every move's value, best first. A third repetition draws."""
+        result = solver.solve(self.position, all_moves=True, time=time, depth=depth)
+        drawing = self.repeating_moves()
+        moves = [
+            MoveResult(each.move, Outcome.DRAW, None) if each.move in drawing else each
+            for each in result.moves or ()
+        ]
+        moves.sort(key=lambda each: (-rank_of(each), each.move != result.move))
+        result = replace(result, moves=tuple(moves))
+        if not drawing or (result.outcome is Outcome.WIN and result.move not in drawing):
+            return result
+        best, has_unknown = moves[0], any(each.outcome is Outcome.UNKNOWN for each in moves)
+        may_improve = has_unknown and best.outcome is not Outcome.WIN
+        outcome = Outcome.UNKNOWN if may_improve else best.outcome
+        return replace(
+            result, outcome=outcome, plies=best.plies, score=best.score, line=(best.move,)
+        )

@@ -1,0 +1,139 @@
+"""Goes over the moves of a game, to find those that changed its outcome."""
+
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from math import tanh
+from statistics import median
+from typing import Any, Literal, NamedTuple
+
+from unbeatable.engine.budget import Budget, LimitError
+from unbeatable.engine.chance import refuse_chance
+from unbeatable.engine.game import Game, Player, sign_after
+from unbeatable.engine.match import Match
+from unbeatable.engine.opponent import may_guess
+from unbeatable.engine.proof_request import Evaluation
+from unbeatable.engine.rank import DRAW, after_move, at_least, bounds_before, score_of
+from unbeatable.engine.result import MoveResult, Outcome, move_result, value_between
+from unbeatable.engine.search.bounds import Bounds, Goal
+from unbeatable.engine.solver import Solver, evaluate
+
+Blunder = Literal["loses", "misses a win"]
+
+_CLEAR_LEAD = 3
+"""A lead that is clear, in an estimate's units such as pawns, unless the game's usual is larger."""
+
+_NOTICEABLE = 0.2
+"""The least drop in a side's prospects that is more than an estimate's own unsteadiness."""
+
+
+class Judgement(NamedTuple):
+    """What the review makes of one move."""
+
+    position: Game[Any]
+    """The position in which the move was made."""
+    played: MoveResult[Any]
+    fault: Blunder | None
+    """How the move is proved to have changed the outcome, if it is."""
+    better: MoveResult[Any] | None
+    """For a fault, a move that is proved to avoid it. Otherwise one that seems clearly better."""
+    drop: float
+    """A guess, up to 2, at what a move with no proved fault cost; 0 if it is not noticeable."""
+
+
+class Review(NamedTuple):
+    """Each move's judgement, and where the game was decided."""
+
+    moves: list[Judgement]
+    turning_point: int | None
+    """The index of the move that lost the game, or else of the last that changed the outcome."""
+    lost_from: int | None
+    """If no move is proved to have lost the game, how many came before it was proved lost."""
+
+
+def review_match(match: Match[Any], solver: Solver, time: float) -> Review:
+    """Judge every move of a game, in `time` seconds for all of them."""
+    refuse_chance(match.position, "a review")
+    positions, is_patient = match.positions, not may_guess(match.positions[0], time)
+    found = evaluate(solver, positions[0], reversed(positions), time)
+    values = [found[position] for position in positions]
+    if match.outcome() == 0:  # It may be by repetition, of which a search knows nothing.
+        drawn = copy(values[-1].bounds)
+        drawn.low = drawn.high = DRAW
+        values[-1] = Evaluation(drawn, None)
+    guesses = [abs(each.estimate.score) for each in found.values() if each.estimate]
+    clear_lead = max(_CLEAR_LEAD, median(guesses or [0]))
+    moves = [
+        _judge_move(move, values[at], values[at + 1], clear_lead)
+        for at, (_, move) in enumerate(match.turns())
+    ]
+    for at, judged in enumerate(moves if is_patient else []):
+        if judged.better and (line := best_line(solver, positions[at], 1, time)):
+            moves[at] = judged._replace(better=replace(judged.better, move=line[0]))
+    if match.winner is None:
+        faults = [at for at, move in enumerate(moves) if move.fault]
+        return Review(moves, faults[-1] if faults else None, None)
+
+    loser, lost_from = match.winner.other, len(moves)
+    while lost_from and _is_lost(values[lost_from - 1].bounds, loser):
+        lost_from -= 1
+    if lost_from and moves[lost_from - 1].fault == "loses":
+        return Review(moves, lost_from - 1, None)
+    return Review(moves, None, lost_from)
+
+
+def best_line(solver: Solver, position: Game[Any], plies: int, time: float) -> list[Any]:
+    """The start of best play, as far as it is proved in time.
+
+    Of equal moves it takes the game's first, so the line owes nothing to threads or tables.
+    """
+    budget = Budget(time)
+    while True:
+        with solver._analysis(position, budget) as analysis:
+            prover, bounds, line = analysis.prover, analysis.bounds, list[Any]()
+            with suppress(LimitError):
+                prover.settle([bounds], Goal.RANK if prover.max_score == 1 else Goal.SCORE, budget)
+                value = bounds.low if prover.max_score == 1 else at_least(score_of(bounds.low))
+                while len(line) < plies and not bounds.finished:
+                    options = bounds.after(bounds.position.candidates())
+                    best = next(o for o in options if prover.move_reaches(o, value, budget))
+                    line.append(best.move)
+                    bounds = Bounds(bounds.position.play(best.move), prover.max_score)
+                    value = best.sign * after_move(value)
+                    value = value if prover.max_score == 1 else at_least(score_of(value))
+            return line
+
+
+def _is_lost(bounds: Bounds[Any], player: Player) -> bool:
+    """Whether the position is proved lost for this player, whoever is to move."""
+    return bounds.high < DRAW if bounds.position.turn == player else bounds.low > DRAW
+
+
+def _judge_move(move: Any, before: Evaluation, after: Evaluation, clear_lead: float) -> Judgement:
+    """Compare the values of the positions before and after a move."""
+    best, position = before.bounds, before.bounds.position
+    sign = sign_after(position, after.bounds.position)
+    low, high = bounds_before(after.bounds.low, after.bounds.high, sign)
+    played = move_result(move, value_between(low, high, best.max_score))
+    if best.low >= DRAW > high or best.low > DRAW >= high:
+        fault: Blunder = "loses" if high < DRAW else "misses a win"
+        return Judgement(position, played, fault, move_result(best.move, best.value), 0)
+
+    may_be_bettered = best.high >= DRAW and low <= DRAW and low < best.high
+    if (before.estimate or after.estimate) and may_be_bettered and before.line not in ((), (move,)):
+        drop = _prospects(before, clear_lead) - sign * _prospects(after, clear_lead)
+        if drop > _NOTICEABLE:
+            guess = MoveResult(before.line[0], Outcome.UNKNOWN, None)
+            return Judgement(position, played, None, guess, drop)
+    return Judgement(position, played, None, None, 0)
+
+
+def _prospects(value: Evaluation, clear_lead: float) -> float:
+    """The mover's prospects, from -1 for a loss to 1 for a win.
+
+    They level off past a clear lead, since a side that is far behind has little left to lose.
+    """
+    bounds, estimate = value
+    if not estimate and bounds.max_score == 1:
+        return score_of(bounds.low)
+    return tanh((estimate.score if estimate else score_of(bounds.low)) / clear_lead)

@@ -1,0 +1,66 @@
+"""Move ordering. Alpha-beta cuts soonest where the best move is tried first."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from random import Random
+from typing import Any, Generic, NamedTuple
+
+from unbeatable.engine.contract import random_game, widest_score
+from unbeatable.engine.game import Game, Move, is_built_in, overrides
+
+_SAMPLED_PLIES, _SAMPLED_MOVES = 24, 6
+
+
+class Habits(NamedTuple):
+    """What is worth a look at every move before any is searched, in one game."""
+
+    counts_replies: bool = False
+    """Whether moves differ much in how many replies they leave. The fewest then go first."""
+    has_extra_turns: bool = False
+    """Whether a move may keep the turn. Such moves go first."""
+
+
+def habits_of(start: Game[Any]) -> Habits:
+    """What a random game shows. A built-in game, or one with `candidates`, has its own order."""
+    if is_built_in(start) or overrides(start, "candidates"):
+        return Habits()
+    random, varied, choices, has_extra_turns = Random(0), 0, 0, False
+    for position in islice(random_game(start, widest_score(start), random), _SAMPLED_PLIES):
+        moves = [] if position.outcome() is not None else list(position.moves())
+        children = map(position.play, random.sample(moves, min(len(moves), _SAMPLED_MOVES)))
+        going = [child for child in children if child.outcome() is None]
+        counts = [len(list(child.moves())) for child in going if child.turn != position.turn]
+        has_extra_turns |= len(counts) < len(going)
+        if len(counts) > 1:
+            varied, choices = varied + (4 * min(counts) <= 3 * max(counts)), choices + 1
+    return Habits(2 * varied > choices, has_extra_turns)
+
+
+class HistoryHeuristic(Generic[Move]):
+    """Learns an order of moves: one that caused a cutoff elsewhere is likely to cause one here.
+
+    Both sides share it: where they have the same moves, each wants the other's best one.
+    """
+
+    def __init__(self) -> None:
+        self._credit: defaultdict[Move, int] = defaultdict(int)
+        self._credit_of = self._credit.__getitem__
+        self._hashable = True
+
+    def best_first(self, moves: Iterable[Move]) -> list[Move]:
+        """The moves, with the most credited first. Moves that can't be hashed keep their order."""
+        ordered = list(moves)
+        if self._hashable:
+            try:
+                ordered.sort(key=self._credit_of, reverse=True)
+            except TypeError:
+                self._hashable = False
+        return ordered
+
+    def record_cutoff(self, good: Move, bad: Iterable[Move], work: int) -> None:
+        """Credit the move that caused a cutoff with the work, and debit those tried before it."""
+        if self._hashable:
+            self._credit[good] += work
+            for move in bad:
+                self._credit[move] -= work

@@ -1,0 +1,178 @@
+"""The estimator for chess: a deepening search that spends its time on the sharp lines."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from math import inf, nextafter
+from typing import Any, Protocol, cast, runtime_checkable
+
+from unbeatable.engine.game import Game, Move
+from unbeatable.engine.rank import HIGHEST_ESTIMATE, WIN
+from unbeatable.engine.search.deepening import MAX_PLY, Deepening
+
+_FUTILITY_MARGIN = 1.0
+"""What a quiet move is taken to gain at most, in pawns for each ply that is left."""
+_FUTILITY_DEPTH = 2
+_EARLY_MOVES, _LATE_MOVES = 2, 8
+"""Quiet moves are reduced by a ply once the first number of them have failed, and in a deep search
+by two once more than the second have."""
+
+
+@runtime_checkable
+class Tactical(Protocol):
+    """What `Selective` asks of a game, beyond the methods of `Game`.
+
+    Turns alternate, `estimate` is in pawns, and `forcing_moves` are the captures that seem not to
+    lose material. The game also writes `_hook_in_check` and `_hook_repetition_key`. A game with
+    these methods is taken to be as big as chess, so only its wins within a horizon are proved.
+    """
+
+    def seems_drawn(self) -> bool:
+        """Whether the position is drawn by rule, or has stood before and so can be repeated."""
+
+    def null_move(self) -> Game[Any] | None:
+        """The position after a pass; None where zugzwang is likely, so a pass would mislead."""
+
+    def checks(self) -> Iterable[Any]:
+        """The moves that give check, apart from `forcing_moves`."""
+
+    def gain(self, move: Any, /) -> float:
+        """The material that a move takes."""
+
+    def is_legal(self, move: Any, /) -> bool:
+        """Whether a move from another position can be played in this one."""
+
+
+class Selective(Deepening[Move]):
+    """`Deepening` with null-move and futility pruning, late move reductions and check extensions.
+
+    These may overlook a quiet move. So the inequalities of `Deepening._alpha_beta` hold for the
+    tree that is searched, which is not the whole tree to that depth.
+    """
+
+    def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
+        super().__init__(game, max_score, memory)
+        self._killers: list[tuple[Move, ...]] = [()] * MAX_PLY
+        """Killer moves: for each ply, the last two quiet moves that caused a cutoff there."""
+
+    def _alpha_beta(
+        self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int
+    ) -> float:
+        self._budget.count()
+        self._estimated_leaves = 1  # A selective search never claims to have seen every line.
+        self._pv[ply] = ()
+        if cast(Tactical, position).seems_drawn() or ply >= MAX_PLY:
+            return 0.0
+        if alpha >= WIN - ply - 1:  # Mate distance pruning: a quicker win is known already.
+            return alpha
+        in_check = position._hook_in_check()
+        if depth <= 0 and not in_check:
+            return self._captures_and_checks(position, depth, alpha, beta, ply)
+        if in_check and depth > 0:  # The check extension.
+            depth += 1
+
+        key = position._hook_repetition_key()
+        entry = self._table.get(key)
+        if entry and (known := self._table_cutoff(entry, depth, alpha, beta, ply)) is not None:
+            return known
+
+        # Futility pruning: near the leaves, a side that is far behind tries no quiet move.
+        is_futile = False
+        if beta == nextafter(alpha, inf) and abs(beta) < HIGHEST_ESTIMATE and not in_check:
+            lead = position.estimate() * position.turn - beta
+            if lead >= 0 and self._null_move_cutoff(position, lead, depth, beta, ply):
+                return beta
+            is_futile = depth <= _FUTILITY_DEPTH and lead < -_FUTILITY_MARGIN * depth
+
+        hash_move = [entry.move] if entry else []
+        best, failed = -inf, list[Move]()
+        for move, quiet in self._staged_moves(position, hash_move, ply, in_check, is_futile):
+            floor, value = max(alpha, best), inf
+            if quiet and depth > 1 and len(failed) >= _EARLY_MOVES:
+                # Late move reduction: such a move is rarely best, so it gets a shallower search,
+                # and the full one only if that surprises.
+                reduction = 2 if depth > 3 and len(failed) > _LATE_MOVES else 1
+                window = floor, nextafter(floor, inf)
+                value = self._search_move(position, move, depth - reduction, *window, ply, False)
+            if value > floor:
+                value = self._search_move(position, move, depth, floor, beta, ply, best > -inf)
+            if value > best:
+                best, best_move = value, move
+                self._pv[ply] = (move, *self._pv[ply + 1])
+            if value >= beta:  # The beta cutoff.
+                if quiet:
+                    self._killers[ply] = (move, *self._killers[ply][:1])
+                    self._history.record_cutoff(move, failed, depth * depth)
+                break
+            if quiet:
+                failed.append(move)
+
+        if best == -inf:  # No move was tried: there is none, or all were futile.
+            outcome = position.outcome()
+            return alpha if outcome is None else self._terminal_score(position, outcome, ply)
+        best = max(best, alpha) if is_futile else best
+        self._store(key, depth, best, best_move, alpha, beta, ply)
+        return best
+
+    def _null_move_cutoff(
+        self, position: Game[Move], lead: float, depth: int, beta: float, ply: int
+    ) -> bool:
+        """Null-move pruning: if passing still reaches beta, a real move is taken to reach it too.
+
+        On the last ply, a `lead` over beta of the futility margin is enough, with no search. That
+        is reverse futility pruning.
+        """
+        if depth == 1:
+            return lead >= _FUTILITY_MARGIN
+        if (passed := cast(Tactical, position).null_move()) is None:
+            return False
+        reduced = max(0, depth - 3 - depth // 6)
+        return -self._alpha_beta(passed, reduced, -beta, nextafter(-beta, inf), ply + 1) >= beta
+
+    def _staged_moves(
+        self,
+        position: Game[Move],
+        hash_move: list[Move],
+        ply: int,
+        in_check: bool,
+        skip_quiet: bool,
+    ) -> Iterator[tuple[Move, bool]]:
+        """Each move, and whether it is quiet: the table's, captures, checks, killers, the rest.
+
+        This is staged move generation. A cutoff in one stage spares the making of the later ones.
+        """
+        tactical, given = cast(Tactical, position), set[Move]()
+
+        def fresh(moves: Iterable[Move], quiet: bool) -> Iterator[tuple[Move, bool]]:
+            for move in moves:
+                if move not in given:
+                    given.add(move)
+                    yield move, quiet
+
+        yield from fresh(hash_move, False)
+        yield from fresh(position.candidates() if in_check else position.forcing_moves(), False)
+        if not in_check:
+            yield from fresh(tactical.checks(), False)
+        if not (in_check or skip_quiet):
+            yield from fresh(filter(tactical.is_legal, self._killers[ply]), True)
+            yield from fresh(self._history.best_first(position.candidates()), True)
+
+    def _captures_and_checks(
+        self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int
+    ) -> float:
+        """Quiescence search on captures and, on its first ply, checks.
+
+        Delta pruning leaves out a capture that takes too little to reach `alpha`.
+        """
+        tactical = cast(Tactical, position)
+        best = stand_pat = position.estimate() * position.turn
+        if best >= beta:
+            return best
+        needed = alpha - stand_pat - _FUTILITY_MARGIN
+        captures = (move for move in position.forcing_moves() if tactical.gain(move) > needed)
+        for move in chain(captures, tactical.checks() if depth == 0 else ()):
+            value = self._search_move(position, move, depth, max(alpha, best), beta, ply, False)
+            if value > best:
+                best, self._pv[ply] = value, (move, *self._pv[ply + 1])
+            if value >= beta:
+                break
+        return best

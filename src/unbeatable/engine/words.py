@@ -1,0 +1,58 @@
+"""These functions help to write sentences: plurals, lists, and users' text made printable."""
+
+from collections.abc import Sequence
+
+_MOST_COLUMNS = 40
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """Users' text as it may stand in a message: short, quoted, and with no control characters."""
+    return repr(shortened(text, limit + 3))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, as in `1 node` or `5,478 nodes`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def extent(margin: float | None, plies: int | None) -> str:
+    """Words for the margin and the length of a win or a loss, as in ` by 2 in 7 plies`."""
+    by = f" by {abs(margin):g}" if margin else ""
+    return f"{by} in {in_plies(plies)}" if plies else by
+
+
+def in_plies(count: int) -> str:
+    return counted(count, "ply", "plies")
+
+
+def listed(names: Sequence[str], limit: int = 30, last: str = "") -> str:
+    """Join up to `limit` names. A word in `last`, such as `or`, comes before the last name."""
+    if len(names) > limit:
+        names, last = [*names[:limit], f"{len(names) - limit:,} more"], last or "and"
+    gap = "; " if any("," in name for name in names[:limit]) else ", "
+    if last and len(names) > 1:
+        return f"{gap.join(names[:-1])} {last} {names[-1]}"
+    return gap.join(names)
+
+
+def shortened(text: str, most: int = 300) -> str:
+    """The text, cut to at most `most` characters, with `...` where it was cut."""
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def game_over(winner: str | None, manner: str) -> str:
+    """The sentence for a finished game. `manner` follows the result, as ` by stalemate` does."""
+    end = f"{winner} has won" if winner else "a draw"
+    return f"The game is over: {end}{manner}."
+
+
+def printable(text: str) -> str:
+    """The text as one line with no control characters, which would spoil XML or a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
+
+
+def clipped(text: str, most: int = _MOST_COLUMNS) -> str:
+    """Users' text as a label: printable, and at most `most` characters long."""
+    return printable(shortened(text, most))

@@ -1,0 +1,124 @@
+"""Loads a user's own game from a file or a module."""
+
+import inspect
+import os
+import re
+import sys
+from contextlib import redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from unbeatable.engine.blame import report_of
+from unbeatable.engine.contract import check_class, check_members
+from unbeatable.engine.errors import GameError, InputError
+from unbeatable.engine.game import Game
+from unbeatable.engine.words import quoted
+from unbeatable.games.user.reads import note_load, watch_reads
+from unbeatable.system.files import python_source
+
+_FILE = re.compile(r"(.+\.py)(?::(.*))?", re.IGNORECASE)
+_MODULE = re.compile(r"((?!\d)\w+(?:\.\w+)*):((?!\d)\w+)")
+
+
+def names_a_file(name: str) -> bool:
+    return bool(_FILE.fullmatch(name))
+
+
+def names_a_module(name: str) -> bool:
+    return bool(_MODULE.fullmatch(name))
+
+
+def load_users_game(name: str) -> Game[Any]:
+    """Run the code that `file.py[:Name]` or `package.module:Name` names, and start its game."""
+    found = _FILE.fullmatch(name) or _MODULE.fullmatch(name)
+    assert found
+    source, member = found.groups()
+    try:
+        with redirect_stdout(sys.stderr):
+            module = _run_file(source) if names_a_file(name) else _import(source)
+            start = _start(
+                _member(module, member, source) if member else _only_game(module, source)
+            )
+            check_members(start)
+            return start
+    except (InputError, GameError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise GameError(f"{source} could not be loaded: {report_of(error)}") from error
+
+
+def _run_file(source: str) -> ModuleType:
+    path = Path(os.path.realpath(os.path.expanduser(source)))  # noqa: PTH111 (Path raises on ~nobody)
+    if not os.path.isfile(path):
+        raise InputError(f"there is no file {quoted(source, 200)}")
+    # Its own name might hide another module, as that of a game called chess.py would.
+    module = ModuleType(f"_game_{path.stem}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    _search_in(path.parent)
+    note_load(module, str(path))
+    exec(compile(python_source(path), path, "exec"), vars(module))
+    return module
+
+
+def _import(name: str) -> ModuleType:
+    _search_in(Path.cwd())
+    watch_reads()
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        if error.name and f"{name}.".startswith(f"{error.name}."):
+            raise InputError(f"there is no game or module {quoted(error.name)}") from None
+        raise
+
+
+def _search_in(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
+def _games_in(module: ModuleType) -> dict[str, type[Game[Any]]]:
+    return {
+        name: kind
+        for name, kind in vars(module).items()
+        if isinstance(kind, type) and issubclass(kind, Game) and kind.__module__ == module.__name__
+    }
+
+
+def _member(module: ModuleType, name: str, source: str) -> object:
+    if not hasattr(module, name):
+        games = ", ".join(_games_in(module))
+        raise InputError(f"{source} has no {quoted(name)}" + (f"; it has {games}" if games else ""))
+    return getattr(module, name)
+
+
+def _only_game(module: ModuleType, source: str) -> type[Game[Any]]:
+    games = _games_in(module)
+    whole = {name: kind for name, kind in games.items() if not inspect.isabstract(kind)} or games
+    if not whole:
+        raise InputError(f"{source} has no game: write a class that inherits unbeatable.Game")
+    if len(set(whole.values())) > 1:
+        choices = " or ".join(f"{source}:{name}" for name in whole)
+        raise InputError(f"{source} has more than one game; name one, as in {choices}")
+    return next(iter(whole.values()))
+
+
+def _start(member: object) -> Game[Any]:
+    """The starting position: `member` itself, or what it gives when called with no arguments."""
+    name = getattr(member, "__name__", "that name")
+    if isinstance(member, type) and issubclass(member, Game):
+        if missing := sorted(member.__abstractmethods__):
+            raise GameError(f"{name} needs a method called {' and one called '.join(missing)}")
+        check_class(member)
+    if callable(member) and not isinstance(member, Game):
+        try:
+            inspect.signature(member).bind()
+        except TypeError as error:
+            raise GameError(
+                f"{name}() must give the starting position, but it is {error}; give it a default"
+            ) from None
+        member = member()
+    if not isinstance(member, Game):
+        raise GameError(f"{name} gives a {type(member).__name__}, not an unbeatable.Game")
+    return member

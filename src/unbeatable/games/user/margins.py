@@ -1,0 +1,249 @@
+"""Reads a game's source to show that `outcome` gives only a winner or 0, and never a margin.
+
+A game that sets no `max_score` may have margins, and a search must then prove that none can be
+forced. This spares most games that proof. It says yes only for the few forms that are listed in
+`_Function.is_small`, and no for anything that it can't follow.
+"""
+
+import ast
+import inspect
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from types import CodeType, FunctionType
+from typing import Any
+
+from unbeatable.engine.blame import is_users_module
+from unbeatable.engine.game import Game, Player, is_built_in, overrides
+from unbeatable.games.user.source import (
+    CACHED,
+    Definition,
+    body_of,
+    file_of,
+    outer_names,
+    own_nodes,
+    source_of,
+    super_member,
+)
+
+_DEEPEST = 12
+"""The longest chain of calls that is followed. A recursion ends here, with a no."""
+
+
+def may_have_margins(position: Game[Any]) -> bool:
+    """Say whether a game that sets no `max_score` might still be won by more than 1."""
+    if is_built_in(position) or overrides(position, "max_score"):
+        return False
+    return not all(
+        _gives_small(inspect.getattr_static(kind, "outcome"), kind, [False], 0)
+        for kind in _classes_in_play(position)
+    )
+
+
+def _classes_in_play(position: Game[Any]) -> list[type]:
+    """List a game's class, and any other that it leads to, since `play` might return one."""
+    start, reached = type(position), dict[int, Any]()
+    pending: list[Any] = [start, *(getattr(position, each.name) for each in fields(position))]
+    for thing in pending:
+        if id(thing) not in reached:
+            reached[id(thing)] = thing
+            pending += _named_by(thing)
+    games = (each for each in reached.values() if isinstance(each, type) and Game in each.__mro__)
+    # The contract forbids `play` to return a base class.
+    return [start, *(kind for kind in games if kind not in start.__mro__)]
+
+
+def _named_by(thing: Any) -> Iterable[Any]:
+    """Return what a container holds, a user's class has as members, or a user's function names."""
+    if isinstance(thing, dict):
+        return thing.values()
+    if isinstance(thing, tuple | list | set | frozenset):
+        return thing
+    if isinstance(thing, property):
+        return [thing.fget]
+    if isinstance(thing, CACHED | staticmethod | classmethod):
+        return [thing.__wrapped__]
+    if not (isinstance(thing, type | FunctionType) and is_users_module(str(thing.__module__))):
+        return ()
+    if isinstance(thing, type):
+        return [each for base in thing.__mro__ for each in vars(base).values()]
+    names, outer = set(_names_in(thing.__code__)), outer_names(thing)
+    named = [outer[name] for name in (*names, *thing.__code__.co_freevars) if name in outer]
+    modules = [vars(each) for each in named if inspect.ismodule(each)]
+    return named + [home[name] for home in modules for name in names if name in home]
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names_in(inner)
+
+
+def _gives_small(function: object, owner: type | None, given: list[bool], depth: int) -> bool:
+    """Say whether a function returns only small values, if `given` says which arguments are."""
+    function = function.__wrapped__ if isinstance(function, CACHED) else function
+    if depth > _DEEPEST or not isinstance(function, FunctionType):
+        return False
+    node = source_of(function)
+    return bool(node and _Function(function, node, owner, given, depth).returns_small())
+
+
+def _is_small(value: object) -> bool:
+    return value is None or (type(value) in (int, bool, Player) and value in (-1, 0, 1))
+
+
+class _Function:
+    """One call of a function. A value is *small* if it is None, -1, 0 or 1."""
+
+    def __init__(
+        self,
+        function: FunctionType,
+        node: Definition,
+        owner: type | None,
+        given: list[bool],
+        depth: int,
+    ) -> None:
+        """`owner` is the class of the position, if that is the function's first argument."""
+        self._function, self._node, self._owner, self._depth = function, node, owner, depth
+        self._nodes = list(own_nodes(*body_of(node)))
+        names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
+        self._given = dict(zip(names, given, strict=False))
+        self._myself = names[0] if owner and names and not self._stores(names[0]) else None
+        self._assumed: set[str] = set()
+
+    def returns_small(self) -> bool:
+        unfollowed = ast.Yield, ast.YieldFrom, ast.Nonlocal, ast.Global, ast.Match, ast.ClassDef
+        if any(isinstance(each, unfollowed) for each in ast.walk(self._node)):
+            return False
+        returns = (each.value for each in self._nodes if isinstance(each, ast.Return))
+        return all(map(self.is_small, returns))
+
+    def is_small(self, node: ast.expr | None) -> bool:
+        match node:
+            case None | ast.Compare() | ast.UnaryOp(ast.Not()):
+                return True
+            case ast.BinOp(ast.Compare(), ast.Sub(), ast.Compare()):
+                return True
+            case ast.Constant(value):
+                return _is_small(value)
+            case ast.UnaryOp(ast.USub() | ast.UAdd(), one) | ast.NamedExpr(_, one):
+                return self.is_small(one)
+            case ast.IfExp(_, one, other) | ast.BinOp(one, ast.Mult(), other):
+                return self.is_small(one) and self.is_small(other)
+            case ast.BoolOp(_, values):
+                return all(map(self.is_small, values))
+            case ast.Subscript(table):
+                return self._holds_small(table, is_looked_up=True)
+            case ast.Name(name) if self._is_local(name):
+                return self._is_small_variable(name)
+            case ast.Attribute(ast.Name(self._myself), name) if self._owner:
+                member = self._member(name)
+                if isinstance(member, property):
+                    return _gives_small(member.fget, self._owner, [False], self._depth + 1)
+                return name == "turn"
+            case ast.Attribute(player, "other" | "value"):
+                return self.is_small(player)
+            case ast.Call():
+                return self._is_small_call(node)
+        return _is_small(self._constant(node))
+
+    def _is_small_call(self, node: ast.Call) -> bool:
+        if any(isinstance(each, ast.Starred) for each in node.args):
+            return False
+        callee, given = self._constant(node.func), list(map(self.is_small, node.args))
+        if callee is Player:
+            return True
+        if callee is int or callee is abs:
+            return given == [True] and not node.keywords
+        match node.func:
+            case ast.Attribute(ast.Name(self._myself), name) if self._owner:
+                callee = self._member(name)
+            case ast.Attribute(ast.Call(function, []), name) if self._constant(function) is super:
+                if not (self._owner and self._myself):
+                    return False
+                callee = super_member(self._owner, self._constant(ast.Name("__class__")), name)
+            case ast.Attribute(table, "get") if self._holds_small(table, is_looked_up=True):
+                return all(given[1:])
+            case _:
+                return _gives_small(callee, None, given, self._depth + 1)
+        return _gives_small(callee, self._owner, [False, *given], self._depth + 1)
+
+    def _holds_small(self, node: ast.expr, is_looked_up: bool) -> bool:
+        """Say whether all are small that a look-up in a table, or else a loop over it, can give."""
+        if isinstance(node, ast.Tuple | ast.List):
+            return all(not isinstance(e, ast.Starred) and self.is_small(e) for e in node.elts)
+        if isinstance(node, ast.Dict):
+            return is_looked_up and all(node.keys) and all(map(self.is_small, node.values))
+        table: Any = self._constant(node)
+        if type(table) is dict and is_looked_up:
+            table = tuple(table.values())
+        return table is Player or (type(table) in (tuple, list) and all(map(_is_small, table)))
+
+    def _is_small_variable(self, name: str) -> bool:
+        """A variable is small if each of the places that set it gives it a small value."""
+        if name in self._assumed:
+            return True
+        self._assumed.add(name)
+        small = 0
+        for node in self._nodes:
+            match node:
+                case ast.Assign([ast.Name(set_)], value) | ast.NamedExpr(ast.Name(set_), value):
+                    small += set_ == name and self.is_small(value)
+                case ast.AnnAssign(ast.Name(set_), _, given):
+                    small += set_ == name and self.is_small(given)
+                case ast.For(ast.Name(set_), items):
+                    small += set_ == name and self._holds_small(items, is_looked_up=False)
+        self._assumed.remove(name)
+        parameters = {each.arg for each in ast.walk(self._node.args) if isinstance(each, ast.arg)}
+        return small == self._stores(name) and self._given.get(name, name not in parameters)
+
+    def _stores(self, name: str) -> int:
+        """Count the places that set a variable, in any way."""
+
+        def sets(node: ast.AST) -> bool:
+            if isinstance(node, ast.Name):
+                return node.id == name and not isinstance(node.ctx, ast.Load)
+            return name in (getattr(node, "name", None), getattr(node, "asname", None))
+
+        return sum(map(sets, self._nodes))
+
+    def _is_local(self, name: str) -> bool:
+        code = self._function.__code__
+        return name in (*code.co_varnames, *code.co_cellvars)
+
+    def _member(self, name: str) -> object:
+        owner: Any = self._owner
+        is_a_field = any(each.name == name for each in fields(owner))
+        return None if is_a_field else inspect.getattr_static(owner, name, None)
+
+    def _constant(self, node: ast.expr) -> object:
+        """Return what a member of Player or a global that never changes is; or else Ellipsis."""
+        match node:
+            case ast.Name(name) if not self._is_local(name):
+                value = outer_names(self._function).get(name, ...)
+                is_fixed = callable(value) or _is_fixed(name, file_of(self._function), value)
+                return value if is_fixed else ...
+            case ast.Attribute(owner, name) if self._constant(owner) is Player:
+                return Player.__members__.get(name, ...)
+        return ...
+
+
+def _is_fixed(name: str, file: ast.Module, value: object) -> bool:
+    """Say whether no function of a file sets a global, or could change it if it is a container."""
+    uses = looks = sets = 0
+    for node in ast.walk(file):
+        match node:
+            case ast.Global(names) | ast.Nonlocal(names) if name in names:
+                return False
+            case ast.Name(used, context):
+                uses += used == name and isinstance(context, ast.Load)
+                sets += used == name and isinstance(context, ast.Store)
+            case ast.Subscript(ast.Name(used), _, ast.Load()) | ast.comprehension(
+                _, ast.Name(used)
+            ):
+                looks += used == name
+            case ast.Attribute(ast.Name(used), "get" | "items" | "keys" | "values"):
+                looks += used == name
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Name(used)]):
+                looks += used == name
+    return not isinstance(value, dict | list) or (sets == 1 and uses == looks)

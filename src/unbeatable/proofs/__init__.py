@@ -1,0 +1,1 @@
+"""Proofs that are kept in files: books, proofs that can be resumed, and whole strategies."""

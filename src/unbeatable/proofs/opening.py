@@ -1,0 +1,79 @@
+"""Builds the book of an opening."""
+
+from typing import Any
+
+from unbeatable.engine.budget import Budget
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game
+from unbeatable.engine.search.bounds import Bounds, Goal
+from unbeatable.proofs.book import key_of
+from unbeatable.proofs.jobs import Job
+from unbeatable.proofs.long_proof import LongSolver, SplitProver
+
+MOST_MOVES = 300_000
+"""Enough for the first eight plies of Connect Four."""
+_SECONDS_FOR_ONE = 60
+"""A position that takes longer is split into jobs, so that a kill loses little."""
+
+
+def list_opening(start: Game[Any], plies: int) -> list[list[Game[Any]]]:
+    """The unfinished positions at each ply. Of those that share a key, the first stands for all."""
+    levels, seen, moves = [[start]], {start.key()}, 0
+    while len(levels) <= plies and levels[-1]:
+        moves += sum(len(list(parent.moves())) for parent in levels[-1])
+        if moves > MOST_MOVES:
+            raise InputError(
+                f"an opening may have {MOST_MOVES:,} moves in all; give --plies {len(levels) - 1}"
+            )
+        levels.append([])
+        for parent in levels[-2]:
+            for child in map(parent.play, parent.moves()):
+                if child.outcome() is None and (key := child.key()) not in seen:
+                    seen.add(key)
+                    levels[-1].append(child)
+    return levels
+
+
+def build_opening(solver: LongSolver, levels: list[list[Game[Any]]], weak: bool) -> int:
+    """Prove each position of an opening, and return how many there are.
+
+    The deepest go first. Those above them then follow by minimax, with no search.
+    """
+    budget, goal = Budget(), Goal.OUTCOME if weak else Goal.RANK
+    while True:
+        with solver._analysis(levels[0][0], budget) as analysis:
+            prover = analysis.prover
+            assert isinstance(prover, SplitProver)
+            total, done = sum(map(len, levels)), 0
+            for level in reversed(levels):
+                _prove_each(level, prover, goal, budget, done, total)
+                done += len(level)
+            prover.book.compact()
+            return total
+
+
+def _prove_each(
+    level: list[Game[Any]],
+    prover: SplitProver[Any],
+    goal: Goal,
+    budget: Budget,
+    done: int,
+    total: int,
+) -> None:
+    workers, size = prover.workers, prover.workers.size
+
+    def is_proved(position: Game[Any]) -> bool:
+        return prover.consult(Bounds(position, prover.max_score)).meets(goal)
+
+    for count, position in enumerate(level, done):
+        budget.news = f"{count:,} of {total:,} positions"
+        budget.report()
+        if not is_proved(position) and (bounds := prover.backed_up(position)).meets(goal):
+            prover.record(bounds)
+        if not is_proved(position):
+            workers.start(key_of(position), Job(position, goal, prover.max_score, _SECONDS_FOR_ONE))
+        while len(workers.in_hand) > (0 if position is level[-1] else size):
+            for job, report in workers.reports(budget):
+                prover.take(job, report)
+    prover.settle([Bounds(p, prover.max_score) for p in level if not is_proved(p)], goal, budget)
+    prover.book.save()

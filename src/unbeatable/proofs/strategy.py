@@ -1,0 +1,84 @@
+"""A whole strategy for one side, as a JSON table from position to move."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from unbeatable.engine.budget import Budget, LimitError
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, Player, write_position
+from unbeatable.engine.result import SIGNS, outcome_of
+from unbeatable.engine.search.bounds import Bounds, Goal
+from unbeatable.engine.solver import Solver
+from unbeatable.system.files import MAX_FILE_BYTES
+
+VERSION = 1
+MOST_POSITIONS = 100_000
+_FORMAT = "unbeatable strategy"
+
+
+class Strategy(NamedTuple):
+    game: str
+    start: str
+    side: str
+    outcome: str
+    """What `side` gets at least."""
+    moves: dict[str, str]
+
+    def as_json(self) -> str:
+        return json.dumps({"format": _FORMAT, "version": VERSION} | self._asdict(), indent=1) + "\n"
+
+
+def read_strategy(path: Path) -> Strategy:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is past the limit of {MAX_FILE_BYTES:,} bytes")
+    try:
+        fields = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not JSON: {error}") from None
+    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
+        raise InputError(f"{path} is not a strategy; `solve --strategy` writes one")
+    if fields.get("version") != VERSION:
+        raise InputError(f"{path} is a strategy of a later format; upgrade Unbeatable")
+    *texts, moves = map(fields.get, Strategy._fields)
+    if not isinstance(moves, dict) or not all(
+        isinstance(t, str) for t in (*texts, *moves.values())
+    ):
+        raise InputError(f"{path} needs {', '.join(Strategy._fields)}, with each move as text")
+    return Strategy(*map(fields.__getitem__, Strategy._fields))
+
+
+def find_strategy(
+    solver: Solver, start: Game[Any], side: Player | None, time: float | None
+) -> Strategy:
+    """A best move in each position that the other side can bring about.
+
+    With no `side`, it is the winner's, or else that of the side to move.
+    """
+    budget = Budget(time)
+    while True:
+        with solver._analysis(start, budget) as analysis:
+            prover, moves = analysis.prover, {}
+            try:
+                prover.settle([analysis.bounds], Goal.OUTCOME, budget)
+                sign = SIGNS[analysis.bounds.value.outcome] * start.turn
+                side = side or Player(sign or start.turn)
+                pending, seen = [start], {start}
+                for position in pending:
+                    legal = list(position.moves()) if position.outcome() is None else []
+                    if legal and position.turn == side:
+                        prover.settle(
+                            [best := Bounds(position, prover.max_score)], Goal.RANK, budget
+                        )
+                        moves[write_position(position)] = position.notation(best.move)
+                        legal = [best.move]
+                    pending += [child for child in map(position.play, legal) if child not in seen]
+                    seen.update(pending[-len(legal) - 1 :])
+                    if len(moves) > MOST_POSITIONS or len(seen) > 10 * MOST_POSITIONS:
+                        raise InputError(f"a strategy may have up to {MOST_POSITIONS:,} positions")
+            except LimitError as error:
+                raise InputError(
+                    f"no whole strategy was found within the {error.limit} limit"
+                ) from None
+            names = start.game_name, write_position(start), start.player_name(side)
+            return Strategy(*names, outcome_of(sign * side).value, moves)

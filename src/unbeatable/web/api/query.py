@@ -1,0 +1,218 @@
+"""Reads a request's body, or a link, into a checked query, within the server's limits.
+
+It runs no game's rules.
+"""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from unbeatable.engine.budget import DEFAULT_MEMORY, UnaskedTime
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.opponent import DEFAULT_TIME, Level, checked_level
+from unbeatable.engine.words import quoted
+
+MAX_BODY = 100_000
+"""The most bytes in a request's body."""
+MAX_POSITION = 2_000
+"""The most characters in a position, or in any other text of a request."""
+MAX_PLIES = 1_000
+MAX_LEGAL_MOVES = 1_000
+MAX_CELLS = 1_000
+MAX_TREE_NODES = 1_000
+MAX_WAITING = 200
+"""The most searches of one game that may be waiting or running."""
+
+DEFAULT_SEARCHES = 4
+_MOST_TIME = 10.0
+
+_POSITION = ("game", "position", "moves")
+_NUMBERS = ("numbers", "branching", "root")
+
+ROUTES = {
+    "position": (*_POSITION, "side", "level"),
+    "move": (*_POSITION, "level", "time", "seed"),
+    "solve": (*_POSITION, "time"),
+    "review": (*_POSITION, "time"),
+    "tree": (*_POSITION, "open", "prune", "format", "time", "fold", "wrap", *_NUMBERS),
+    "edit": (*_POSITION, "edits"),
+}
+"""The fields that each route takes."""
+
+_SHARES_OF_TIME = {"review": 3}
+"""A route's default time, as a multiple of `--time`. A review has a whole game to value."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a server is set up."""
+
+    games: tuple[str, ...] = ()
+    """The games that the command line names, as it names them."""
+    time: float = DEFAULT_TIME
+    searches: int = DEFAULT_SEARCHES
+    memory: float = DEFAULT_MEMORY
+    threads: int | None = None
+    book: bool = True
+    overtime: float = 30.0
+    """The seconds past its time limit after which a user's game is taken to hang."""
+
+    @property
+    def most_time(self) -> float:
+        """The most seconds that a request may ask for."""
+        return max(_MOST_TIME, self.time)
+
+
+class Edit(NamedTuple):
+    """One step in the editor: a brush on a cell or on all, the side to move, or a whole text."""
+
+    brush: str | None = None
+    row: int | None = None
+    column: int | None = None
+    turn: str | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Query:
+    """A request, with each field checked and the defaults filled in."""
+
+    route: str
+    time: float
+    game: str | None = None
+    position: str | None = None
+    moves: tuple[str, ...] = ()
+    side: str | None = None
+    level: Level = "unbeatable"
+    seed: int | None = None
+    open: frozenset[tuple[str, ...]] | None = None
+    prune: bool = False
+    fold: bool = False
+    wrap: bool = False
+    numbers: str | None = None
+    branching: str | None = None
+    root: str | None = None
+    format: str = "json"
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def searches(self) -> bool:
+        """Whether the route runs a search, and so may take long."""
+        return "time" in ROUTES.get(self.route, ())
+
+
+def read_body(route: str, body: bytes, settings: Settings) -> Query:
+    """The query in the JSON body of a POST."""
+    fields = _parsed("the body", body) if body.strip() else {}
+    if not isinstance(fields, dict):
+        raise InputError('the body must be a JSON object, such as {"game": "achi"}')
+    for name in fields:
+        if name not in ROUTES[route]:
+            known = ", ".join(ROUTES[route])
+            raise InputError(f"{route} has no field {quoted(name)}; it takes {known}")
+    return _query(route, fields, settings)
+
+
+def read_link(fields: Mapping[str, str], settings: Settings) -> Query:
+    """The query in a link to the page. Fields that other sites have added are passed over."""
+    given = {name: fields.get(name) or None for name in ROUTES["position"]}
+    return _query("position", given, settings)
+
+
+def _query(route: str, fields: Mapping[str, object], settings: Settings) -> Query:
+    values = {name: _READERS[name](name, v) for name, v in fields.items() if v is not None}
+    usual = min(settings.time * _SHARES_OF_TIME.get(route, 1), settings.most_time)
+    if isinstance(settings.time, UnaskedTime) and route != "tree":  # A tree may have many leaves.
+        usual = UnaskedTime(usual)
+    else:
+        usual = float(usual)
+    if not 0 < values.setdefault("time", usual) <= settings.most_time:
+        raise InputError(f"time must be above 0 and at most {settings.most_time:g} seconds")
+    return Query(route, **values)
+
+
+def _parsed(what: str, text: str | bytes) -> object:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise InputError(f"{what} is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{what} is not JSON: {error}") from None
+
+
+def _wrong(name: str, wanted: str, value: object) -> InputError:
+    kinds: dict[type, str] = {list: "a list", dict: "an object"}
+    given = kinds.get(type(value)) or json.dumps(value)[:40]
+    return InputError(f"{name} must be {wanted}, not {given}")
+
+
+def _of_type(wanted: str, *kinds: type) -> Callable[[str, object], Any]:
+    def read(name: str, value: object) -> object:
+        if type(value) not in kinds:
+            raise _wrong(name, wanted, value)
+        return value
+
+    return read
+
+
+_whole = _of_type("a whole number", int)
+
+
+def _text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise _wrong(name, "text", value)
+    if len(value) > MAX_POSITION:
+        raise InputError(f"{name} may have {MAX_POSITION:,} characters, not {len(value):,}")
+    return value
+
+
+def _list(name: str, value: object, most: int) -> list[object]:
+    if not isinstance(value, list):
+        raise _wrong(name, "a list", value)
+    if len(value) > most:
+        raise InputError(f"{name} may have {most:,} entries, not {len(value):,}")
+    return value
+
+
+def _moves(name: str, value: object) -> tuple[str, ...]:
+    """A list of moves. A link has one text: JSON, or moves with commas or spaces between them."""
+    if isinstance(value, str):
+        value = _parsed(name, value) if value.startswith("[") else re.findall(r"[^\s,]+", value)
+    moves = (str(move) if type(move) is int else move for move in _list(name, value, MAX_PLIES))
+    return tuple(_text("a move", move) for move in moves)
+
+
+def _paths(name: str, value: object) -> frozenset[tuple[str, ...]]:
+    return frozenset(_moves(f"each of {name}", path) for path in _list(name, value, MAX_TREE_NODES))
+
+
+def _format(name: str, value: object) -> str:
+    if value not in ("json", "svg"):
+        raise _wrong(name, "json or svg", value)
+    return str(value)
+
+
+def _edit(edit: object) -> Edit:
+    forms = {"text"}, {"turn"}, {"brush"}, {"brush", "row", "column"}
+    if not isinstance(edit, dict) or edit.keys() not in forms:
+        raise InputError("an edit has a text, a turn, a brush, or a brush, a row and a column")
+    readers: dict[str, Callable[[str, object], Any]] = {"row": _whole, "column": _whole}
+    return Edit(**{name: readers.get(name, _text)(name, value) for name, value in edit.items()})
+
+
+_READERS: dict[str, Callable[[str, object], Any]] = {
+    "game": _text,
+    "position": _text,
+    "moves": _moves,
+    "side": _text,
+    "level": lambda name, value: checked_level(_text(name, value)),
+    "time": _of_type("a number of seconds", int, float),
+    "seed": _whole,
+    "open": _paths,
+    **dict.fromkeys(("prune", "fold", "wrap"), _of_type("true or false", bool)),
+    **dict.fromkeys(_NUMBERS, _text),
+    "format": _format,
+    "edits": lambda name, value: tuple(map(_edit, _list(name, value, MAX_CELLS))),
+}

@@ -1,0 +1,115 @@
+"""The route that reviews a game, and puts the review into words."""
+
+from typing import Any, NamedTuple
+
+from unbeatable.engine.budget import UnaskedTime
+from unbeatable.engine.game import Game
+from unbeatable.engine.match import Match
+from unbeatable.engine.result import Outcome
+from unbeatable.engine.review import Judgement, Review, best_line, review_match
+from unbeatable.engine.solver import Solver
+from unbeatable.trees.sentences import forking, threats_after
+from unbeatable.web.api.match import ServedMatch
+from unbeatable.web.api.query import Query
+from unbeatable.web.api.reply import Json, value_record
+
+_FOR_THE_LINE = 0.1
+"""The share of the time that is kept for showing how the losing move is punished."""
+_LONGEST_LINE = 12
+
+
+class _Conclusion(NamedTuple):
+    """What a review says of the whole game."""
+
+    text: str
+    exact: bool
+    key: int | None = None
+    """The index of the move to look at first."""
+
+
+def review(match: ServedMatch, query: Query, solver: Solver) -> Json:
+    def share(part: float) -> float:
+        seconds = part * query.time
+        return UnaskedTime(seconds) if isinstance(query.time, UnaskedTime) else seconds
+
+    found = review_match(match, solver, share(1 - _FOR_THE_LINE))
+    conclusion = _proved(found, match) or _guessed(found, match)
+    moves = list(map(_record, found.moves))
+    if (at := conclusion.key) is not None and moves[at]["outcome"] == Outcome.LOSS:
+        refutation = _refutation(match.positions[at + 1], solver, share(_FOR_THE_LINE))
+        moves[at] = _record(found.moves[at], refutation)
+    return conclusion._asdict() | {"moves": moves}
+
+
+def _record(judgement: Judgement, refutation: str = "") -> Json:
+    position, value = judgement.position, judgement.played
+    played, remarks = value_record(position, value), []
+    if value.outcome is not Outcome.UNKNOWN:
+        remarks.append(f"{played['label']} {played['text']}.")
+    if value.outcome is Outcome.WIN and value.plies == 3:
+        threats = threats_after(position, position.play(value.move))
+        remarks += filter(None, [forking(position, threats)])
+    remarks += [refutation] if refutation else []
+    remarks += [_instead(judgement)] if judgement.better else []
+    return played | {
+        "fault": judgement.fault,
+        "better": judgement.better and value_record(position, judgement.better),
+        "comment": " ".join(remarks) or "The engine sees nothing wrong with it.",
+    }
+
+
+def _instead(judgement: Judgement) -> str:
+    assert judgement.better
+    better = value_record(judgement.position, judgement.better)
+    unproved = "at least draws" if judgement.fault else "seems better"
+    is_proved = judgement.better.outcome is not Outcome.UNKNOWN
+    return f"Instead, {better['label']} {better['text'] if is_proved else unproved}."
+
+
+def _refutation(position: Game[Any], solver: Solver, time: float) -> str:
+    """The sentence that gives best play after a losing move, if that is proved in time."""
+    line = []
+    for move in best_line(solver, position, _LONGEST_LINE + 1, time):
+        line.append(position.label(move))
+        position = position.play(move)
+    if not line:
+        return ""
+    is_whole = len(line) <= _LONGEST_LINE and position.outcome() is not None
+    shown = ", ".join(line[:_LONGEST_LINE]) + ("" if is_whole else " and so on")
+    return f"Best play then goes {shown}."
+
+
+def _proved(found: Review, match: Match[Any]) -> _Conclusion | None:
+    """The conclusion, if proofs alone give one."""
+    moves, winner = found.moves, match.winner
+    if (at := found.turning_point) is not None:
+        deeds = {"loses": "lost the game" if winner else "loses", "misses a win": "let a win slip"}
+        deed = deeds[moves[at].fault or ""]
+        return _Conclusion(f"{_naming(at, moves[at])} {deed}. {_instead(moves[at])}", True, at)
+    if winner and not found.lost_from:
+        loser = match.position.player_name(winner.other)
+        return _Conclusion(
+            f"{loser} was lost from the start: no move holds against best play.", True
+        )
+    if not winner and all(move.played.outcome is not Outcome.UNKNOWN for move in moves):
+        return _Conclusion(
+            "No move changed the outcome." if moves else "No move has been made.", True
+        )
+    return None
+
+
+def _guessed(found: Review, match: Match[Any]) -> _Conclusion:
+    """The conclusion from estimates: the largest drop, among the loser's moves if one has lost."""
+    moves, winner = found.moves[: found.lost_from], match.winner
+    suspects = [at for at, move in enumerate(moves) if move.position.turn != winner]
+    at = max(reversed(suspects), key=lambda at: moves[at].drop, default=None)
+    caveat = "The engine could not solve every position, so this is its estimate."
+    if at is None or not (winner or moves[at].drop):
+        return _Conclusion(f"No move seems to be a mistake. {caveat}", False)
+    return _Conclusion(f"{_naming(at, moves[at])} seems to be the slip. {caveat}", False, at)
+
+
+def _naming(at: int, move: Judgement) -> str:
+    position = move.position
+    player, label = position.player_name(position.turn), position.label(move.played.move)
+    return f"Move {at + 1}, {player}'s {label},"

@@ -1,0 +1,102 @@
+"""The route for a tree: a game's, whose nodes the client opens, or a tree of numbers."""
+
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Player, overrides
+from unbeatable.engine.result import outcome_of
+from unbeatable.engine.solver import Solver
+from unbeatable.trees.as_svg import as_svg
+from unbeatable.trees.captions import Captions, captions_of
+from unbeatable.trees.exercise import questions
+from unbeatable.trees.explain import trace_game, trace_numbers
+from unbeatable.trees.grow import grow, grow_along
+from unbeatable.trees.layout import Spot, centres, spots
+from unbeatable.trees.node import Node
+from unbeatable.trees.notation import read_branching, read_tree
+from unbeatable.trees.numbers import notice_about
+from unbeatable.trees.sentences import sentences
+from unbeatable.trees.steps import steps
+from unbeatable.trees.trace import Trace
+from unbeatable.web.api.match import ServedMatch
+from unbeatable.web.api.query import MAX_TREE_NODES, Query
+from unbeatable.web.api.reply import Json, board_record
+
+_GAP, _PITCH, _STAGE = 0.1, 2.5, (14, 10)
+"""In widths of a node: the gap between two, the height of a level, and the page's room."""
+
+
+def tree(match: ServedMatch, query: Query, solver: Solver) -> Json | str:
+    trace, notice = _of_numbers(query) if query.numbers is not None else (None, "")
+    if not trace:
+        if query.open is None:
+            root = grow(match.position, Player.MAX, None, query.fold)
+        else:
+            root = grow_along(match.position, query.open | {()}, MAX_TREE_NODES, query.fold)
+        trace = trace_game(root, solver, query.time, query.prune)
+    if query.format == "svg":
+        return as_svg(trace, sentences(trace))
+
+    captions, widths, search = captions_of(trace), dict.fromkeys(trace.nodes, 1), steps(trace)
+    if query.wrap:
+        places = spots(trace.levels, widths, _GAP, _PITCH, _STAGE)
+    else:
+        places = {node: Spot(x, 0) for node, x in centres(trace.root, widths, _GAP).items()}
+    asked = questions(trace, search) if trace.is_numbers else ()
+    return {
+        "nodes": [
+            _record(node, trace, captions, match)
+            | {"x": round(places[node].x, 3), "row": places[node].row}
+            for node in trace.nodes
+        ],
+        "steps": [step._asdict() for step in search],
+        "questions": [question._asdict() for question in asked],
+        "sentences": sentences(trace),
+        "legend": list(captions.legend()),
+        "notice": notice,
+        "can_fold": overrides(trace.root.position, "key"),
+        "has_chance": trace.has_chance,
+    }
+
+
+def _of_numbers(query: Query) -> tuple[Trace, str]:
+    """The searched tree, and any notice of how it was read."""
+    numbers = read_tree(query.numbers or "")
+    branching = read_branching(query.branching) if query.branching else None
+    if (root := query.root and Player.__members__.get(query.root.upper())) is None and query.root:
+        raise InputError("root must be max or min")
+    try:
+        trace = trace_numbers(numbers, branching, root or None, query.prune)
+    except InputError as error:
+        raise InputError(str(error).replace("--branching", "the branching")) from None
+    if len(trace.nodes) > MAX_TREE_NODES:
+        raise InputError(f"the page draws trees of up to {MAX_TREE_NODES:,} nodes")
+    return trace, notice_about(numbers, branching)
+
+
+def _record(node: Node, trace: Trace, captions: Captions, match: ServedMatch) -> Json:
+    finding, view, position = node.finding, match.view(node.position), node.position
+    has_outcome = finding and finding.is_exact and not (trace.is_numbers or trace.has_chance)
+    sign = -1 if captions.is_flipped else 1
+    outcome = outcome_of(sign * node.found.worth.score) if has_outcome else None
+    has_mover = node.outcome is None and not node.throws
+    return {
+        "id": node.id,
+        "parent": node.parent.id if node.parent else None,
+        "path": node.path,
+        "label": captions.move(node),
+        "board": board_record(view),
+        "text": [] if view else captions.board(node),
+        "level": captions.role(node) or None,
+        "to_move": position.player_name(position.turn) if has_mover else None,
+        "value": captions.value(node),
+        "outcome": outcome,
+        "window": captions.window(node),
+        "note": "" if finding and node.is_cut_off else captions.status(node),
+        "open": bool(node.children),
+        "can_open": node.is_cut_off,
+        "pruned": not finding,
+        "odds": captions.odds(node),
+        "mirrors": captions.twins(node),
+        "repeats": node.repeats and node.repeats.id,
+        "rises": node.rises,
+        "chosen": node in trace.chosen,
+    }

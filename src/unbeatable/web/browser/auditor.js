@@ -1,0 +1,55 @@
+// The sandbox's worker. It starts Python, and gives it a way to run a bot that is JavaScript.
+
+import { javascriptBot } from "./scripts.js";
+import { startPython } from "./python.js";
+
+const [SIGINT, SIGNAL_MS, BEAT_MS] = [2, 50, 500];
+
+export async function audit({ files, source, isPython, options, seconds }, port) {
+  let [lastBeat, lastSignal] = [0, 0];
+  const beat = () => {
+    if (performance.now() < lastBeat + BEAT_MS) return;
+    lastBeat = performance.now();
+    port.postMessage({});
+  };
+  try {
+    const pyodide = await startPython(files);
+    pyodide.unpackArchive(files["audits.zip"], "zip", { extractDir: "/app" });
+    pyodide.FS.writeFile("/lib/whole.zip", new Uint8Array(files["python_stdlib.zip"]));
+    const auditPasted = pyodide.runPython(`
+import signal, sys
+from unbeatable.web.browser.libraries import stand_in
+sys.path.append("/lib/whole.zip")
+signal.signal(signal.SIGINT, lambda *_: None)
+stand_in(with_numpy=False)
+from unbeatable.web.browser.audit import audit_pasted
+audit_pasted`);
+    // Python reads [0] often, even in a loop that never ends. Pyodide asks for a typed array, so a
+    // new version may not take this.
+    pyodide.setInterruptBuffer({
+      get 0() {
+        if (performance.now() < lastSignal + SIGNAL_MS) return 0;
+        lastSignal = performance.now();
+        beat();
+        return SIGINT;
+      },
+      set 0(_) {},
+    });
+    const megabytes = () => pyodide._module.memory.buffer.byteLength / 1e6;
+    const canWait = "Suspending" in WebAssembly;
+    const runSync = canWait && pyodide.pyimport("pyodide.ffi").run_sync;
+    const sandbox = { megabytes, ...javascriptBot(source, seconds, beat, canWait) };
+    if (canWait)
+      sandbox.play = pyodide.runPython("lambda wait, play: lambda turns: wait(play(turns))")(
+        runSync,
+        sandbox.play,
+      );
+    const given = [source, isPython, options, seconds, sandbox];
+    const isAsync = canWait && !isPython;
+    port.postMessage({
+      report: isAsync ? await auditPasted.callPromising(...given) : auditPasted(...given),
+    });
+  } catch (error) {
+    port.postMessage({ crash: `${error}`.trim().split("\n").at(-1).slice(0, 300) });
+  }
+}

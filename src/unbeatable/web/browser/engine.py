@@ -1,0 +1,57 @@
+"""This answers the page's requests in a Web Worker, as a child process does for the server."""
+
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+
+from unbeatable.engine.budget import Budget, watched_by
+from unbeatable.web.browser import kernels, libraries
+
+MEMORY = 128
+"""The megabytes for the tables, which a phone can spare."""
+
+_SECONDS_BETWEEN_CHECKS = 0.05
+
+
+class _AbandonedError(BaseException):
+    """Ends a search that nobody waits for. As an `Exception`, a game's code might catch it."""
+
+
+def start(
+    instantiate: Callable[..., Callable[[int], int]],
+) -> Callable[[str, str, Callable[[], bool]], tuple[int, str, str]]:
+    """Return the function that answers a route's JSON body, for as long as that `is_wanted`."""
+    libraries.stand_in(with_numpy=True)
+    kernels.install(instantiate)
+    from unbeatable.engine.errors import InputError
+    from unbeatable.engine.solver import solver_for_play
+    from unbeatable.web.api.catalogue import Catalogue
+    from unbeatable.web.api.query import Query, Settings, read_body
+    from unbeatable.web.api.reply import HttpReply
+    from unbeatable.web.api.routes import answer
+
+    settings = Settings(games=tuple(Path("/app/games.txt").read_text("utf-8").splitlines()))
+    catalogue, solver = Catalogue(settings.games), solver_for_play(MEMORY, 1)
+
+    def reply(route: str, body: str, is_wanted: Callable[[], bool]) -> tuple[int, str, str]:
+        due = perf_counter() + _SECONDS_BETWEEN_CHECKS
+
+        def watch(_: Budget) -> None:
+            nonlocal due
+            if perf_counter() > due:
+                if not is_wanted():
+                    raise _AbandonedError
+                due = perf_counter() + _SECONDS_BETWEEN_CHECKS
+
+        try:
+            is_the_list = route == "games"
+            query = Query(route, 1) if is_the_list else read_body(route, body.encode(), settings)
+            with watched_by(watch):
+                found = answer(query, catalogue, solver)
+        except InputError as error:
+            found = HttpReply.refusal(400, str(error))
+        except _AbandonedError:
+            found = HttpReply.refusal(503, "the search was given up")
+        return found.status, found.body.decode(), found.media_type
+
+    return reply
