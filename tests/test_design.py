@@ -15,9 +15,9 @@ TREES = {
 }
 
 MAY_BRANCH_ON_A_GAMES_TYPE = {
-    "solver/backends.py": "picks the searches",
-    "core/chance.py": "tells a game with throws from one without",
-    "reading/dialect.py": "picks the ways in which a file may have the game",
+    "engine/backend.py": "picks the searches",
+    "engine/chance.py": "tells a game with throws from one without",
+    "cli/reading/dialect.py": "picks the ways in which a file may have the game",
     "audits/convention.py": "gives a bot cells or columns",
     "audits/diagnosis.py": "has faulty solvers for the m,n,k games",
     "audits/python/file.py": "makes probes for the m,n,k games, and traces tic-tac-toe",

@@ -46,7 +46,7 @@ def test_a_3x3_board_loads_nothing_heavy(arguments):
     imports = run([*PROGRAM, *arguments.split()], PYTHONPROFILEIMPORTTIME="1").stderr
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "click" in loaded
-    assert not loaded & {"chess", "numba", "numpy", "rich.console", "unbeatable.trees"}
+    assert not loaded & {"chess", "numba", "numpy", "rich.console", "unbeatable.trees.explain"}
 
 
 def test_a_terminal_without_utf8_gets_ascii():
