@@ -17,8 +17,8 @@ from time import sleep
 from benchmarks.measure import print_row
 from scripts.site.__main__ import build
 from unbeatable import load_game
-from unbeatable.engine.opponent import DEFAULT_TIME
-from unbeatable.engine.solver import OpeningSolver
+from unbeatable.engine.opponent import engine_limits
+from unbeatable.engine.solver import solver_for_play
 from unbeatable.web.api.catalogue import Catalogue
 from unbeatable.web.api.query import Query
 from unbeatable.web.api.routes import answer
@@ -97,8 +97,8 @@ def cancelling(ask):
 def kernels(ask):
     print_row(["each move of", "nodes", "native nodes", "time", "native", "ratio"], heading=True)
     for game, moves in SEARCHES.items():
-        query = Query("solve", DEFAULT_TIME, game, moves=tuple(moves.split()))
-        solver = OpeningSolver(memory=MEMORY, threads=1)
+        query = Query("solve", engine_limits(), game, moves=tuple(moves.split()))
+        solver = solver_for_play(memory=MEMORY, threads=1)
         native = json.loads(answer(query, Catalogue([]), solver).body)
         ours = ask("solve", game=game, moves=moves)
         assert (ours["outcome"], ours["plies"]) == (native["outcome"], native["plies"])
@@ -108,7 +108,7 @@ def kernels(ask):
 
 
 def slowed(ask):
-    solver, random, kept, asked = OpeningSolver(), Random(0), 0, 0
+    solver, random, kept, asked = solver_for_play(), Random(0), 0, 0
     for game in ["tictactoe", "misere", "achi", "tapatan", "vanishing", "connect4"]:
         for _ in range(OPENINGS if game == "connect4" else 20):
             position, moves = load_game(game), []

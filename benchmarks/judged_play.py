@@ -8,9 +8,9 @@ from bitbully import BitBully, Board
 from benchmarks.measure import print_row
 from unbeatable import Engine, load_game
 from unbeatable.engine.match import Match
-from unbeatable.engine.opponent import DEFAULT_TIME
+from unbeatable.engine.opponent import engine_limits
 from unbeatable.engine.review import review_match
-from unbeatable.engine.solver import OpeningSolver
+from unbeatable.engine.solver import solver_for_play
 
 START = load_game("connect4")
 JUDGE = BitBully(opening_book="12-ply-dist")
@@ -67,13 +67,13 @@ def names_the_move(solver, random, times):
         match.play(move)
     if match.winner:
         faults = [at for at in faults if faults[at] < 0 and at % 2 == (match.winner > 0)]
-    review = timed(times, review_match, match, solver, DEFAULT_TIME)
+    review = timed(times, review_match, match, solver, engine_limits())
     return review.turning_point == max(faults, default=None)
 
 
 def main(limit):
     print_row(["task", "right", "median", "95%", "slowest"], heading=True)
-    engine, solver = Engine(seed=0, threads=1), OpeningSolver(threads=1)
+    engine, solver = Engine(seed=0, threads=1), solver_for_play(threads=1)
     engine.choices(START), solver.solve(START, weak=True)  # Load the search and the book first.
     for title, count, task, player in (
         ("a move after 0 to 14 random plies", 500, keeps_the_outcome, engine),

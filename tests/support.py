@@ -9,7 +9,7 @@ import pytest
 from hypothesis import strategies as st
 
 from unbeatable import MNK, solve
-from unbeatable.engine.backend import backend_type
+from unbeatable.engine.backend import backend_for
 from unbeatable.games.connect4 import ConnectFour
 
 PROJECT = Path(__file__).resolve().parents[1]
@@ -64,7 +64,7 @@ def judge_move(position, move):
 
 
 def solved_by(prover, position, all_moves=True):
-    with patch.object(backend_type(position), "prover", return_value=prover):
+    with patch.object(type(backend_for(position)), "prover", return_value=prover):
         return solve(position, all_moves=all_moves)
 
 

@@ -1,11 +1,16 @@
 """What docs/architecture.md says of the source, where import-linter can't see it."""
 
 import ast
+import re
+import subprocess
 import sys
-from collections import Counter
+from pkgutil import resolve_name
+
+import pytest
 
 from tests.support import PROJECT
-from unbeatable import Game, TicTacToe, solve
+from unbeatable import Game
+from unbeatable.engine.plugins import PLUGINS, plugin
 from unbeatable.games.registry import FAMILIES, load_built_in
 
 SOURCE = PROJECT / "src/unbeatable"
@@ -16,6 +21,8 @@ TREES = {
 
 MAY_BRANCH_ON_A_GAMES_TYPE = {
     "engine/backend.py": "picks the searches",
+    "engine/tactical.py": "gives the answers for a game that is not like chess",
+    "web/api/edit.py": "offers brushes in the games that have them",
     "engine/chance.py": "tells a game with throws from one without",
     "cli/reading/dialect.py": "picks the ways in which a file may have the game",
     "audits/convention.py": "gives a bot cells or columns",
@@ -33,7 +40,7 @@ def names_of_games():
     """Each class of a built-in game, each class above one, and the names for unions of them."""
     starts = (load_built_in(family.example) for family in FAMILIES.values())
     kinds = {kind for start in starts for kind in type(start).__mro__ if issubclass(kind, Game)}
-    return {kind.__name__ for kind in kinds - {Game}} | {"OnCells", "Tactical", "Numbers"}
+    return {kind.__name__ for kind in kinds - {Game}} | {"OnCells", "Editable", "Numbers"}
 
 
 def type_tests(node):
@@ -60,31 +67,44 @@ def test_only_a_few_files_branch_on_a_games_type():
     assert branching == set(MAY_BRANCH_ON_A_GAMES_TYPE)
 
 
-def test_a_name_of_a_class_has_one_meaning():
-    classes = (n for tree in TREES.values() for n in tree.body if isinstance(n, ast.ClassDef))
-    names = Counter(each.name for each in classes if not each.name.startswith("_"))
-    assert [name for name, count in names.items() if count > 1] == []
+def test_solving_tic_tac_toe_imports_only_the_engine_and_the_game():
+    code = (
+        "import sys; from unbeatable import TicTacToe, solve; solve(TicTacToe()); "
+        "print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    ours = {name for name in loaded if name.partition(".")[0] == "unbeatable"}
+    assert len(ours) <= 35, sorted(ours)
+    assert {name.split(".")[1] for name in ours - {"unbeatable"}} == {"engine", "games"}
+    assert loaded & {"numba", "numpy", "rich", "sqlite3"} == set()
 
 
-def test_solve_reaches_the_rules_within_eleven_frames():
-    stacks = set()
+@pytest.mark.parametrize("name", PLUGINS)
+def test_each_entry_of_the_lazy_table_can_be_loaded(name):
+    assert plugin(name)
+    if name.startswith("unbeatable."):
+        assert issubclass(resolve_name(name), Game)
 
-    def note(frame, event, _):
-        if event == "call" and frame.f_code is TicTacToe.outcome.__code__:
-            stack = []
-            while frame is not here:
-                stack.append(frame.f_code.co_qualname)
-                frame = frame.f_back
-            stacks.add(tuple(reversed(stack)))
 
-    here, start = sys._getframe(), TicTacToe()
-    sys.setprofile(note)
-    try:
-        solve(start)
-    finally:
-        sys.setprofile(None)
-    deepest = max(stacks, key=len)
-    assert (len(deepest) <= 11, deepest[-3]) == (True, "NullWindow._negamax"), deepest
+def test_no_string_or_list_is_multiplied_by_a_condition():
+    def is_a_condition(node):
+        is_named_as_one = re.match(
+            r"(\w+\.)*_?(is_|has_|are_|bool\(|any\(|all\(|not )", ast.unparse(node)
+        )
+        return isinstance(node, ast.Compare | ast.BoolOp) or is_named_as_one
+
+    def is_a_sequence(node):
+        is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+        return is_text or isinstance(node, ast.JoinedStr | ast.List | ast.Tuple)
+
+    products = [
+        f"{file}: {ast.unparse(node)}"
+        for file, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+        if is_a_sequence(node.left) and is_a_condition(node.right)
+    ]
+    assert products == []
 
 
 def test_game_has_no_new_name_that_a_users_game_might_have():

@@ -26,7 +26,7 @@ from unbeatable.audits.strategy import StrategyBot
 from unbeatable.cli.reading.entry import Reading
 from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.reading.positions import read_positions
-from unbeatable.engine.backend import backend_type
+from unbeatable.engine.backend import backend_for
 from unbeatable.engine.budget import Budget
 from unbeatable.games.registry import FAMILIES, load_built_in
 from unbeatable.proofs.book import Book
@@ -149,7 +149,7 @@ def test_uci(cli):
 def test_books(tmp_path, cli):
     start, path = load_game("nim:1,2,3"), tmp_path / "nim.db"
     solve(start, book=path, threads=1)
-    whole, backend = path.read_bytes(), backend_type(start)(1, 1_000_000)
+    whole, backend = path.read_bytes(), backend_for(start, 1_000_000)
     with Book(path, start) as book:
         true = book.get(start)
 

@@ -21,6 +21,7 @@ PARTS += [findings.Cause, findings.RuleError]
 ONLY_RETURNED = [
     *PARTS,
     unbeatable.Audit,
+    unbeatable.Decision,
     unbeatable.MoveResult,
     unbeatable.Result,
     unbeatable.Tree,

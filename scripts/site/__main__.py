@@ -12,9 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from unbeatable import GameError, InputError, load_game
-from unbeatable.audits.parts import parts_of
-from unbeatable.engine.opponent import DEFAULT_TIME
-from unbeatable.engine.solver import OpeningSolver
+from unbeatable.engine.opponent import engine_limits
+from unbeatable.engine.solver import solver_for_play
+from unbeatable.games.user.code import GameCode
+from unbeatable.games.user.loader import loaded_module
 from unbeatable.web.api.catalogue import Catalogue
 from unbeatable.web.api.query import Query
 from unbeatable.web.api.routes import answer
@@ -71,7 +72,7 @@ def gather_python(app, games, has_chess):
         ]
 
     shutil.copytree(SOURCE, app / "unbeatable", ignore=unwanted)
-    for part in "__init__.py", "classes.py", "layout.py", "switching.py":
+    for part in "__init__.py", "backend.py", "classes.py", "layout.py", "switching.py":
         copy(SOURCE / "compiler" / part, app / "unbeatable/compiler" / part)
     if has_chess:
         copy(
@@ -84,7 +85,9 @@ def gather_python(app, games, has_chess):
             named.append(game)
             continue
         main = Path(file).resolve()
-        for each in main, *(p.resolve() for p in parts_of(main) if p.suffix == ".py"):
+        for each in map(Path, GameCode(load_game(game), loaded_module(game)).sources):
+            if not each.is_relative_to(main.parent):
+                raise InputError(f"{file} imports {each}; the app takes only files in its folder")
             copy(each, app / f"games/{number}" / each.relative_to(main.parent))
         named.append(f"/app/games/{number}/{main.name}{name}")
     (app / "games.txt").write_text("\n".join(named), "utf-8")
@@ -106,10 +109,10 @@ def pack_python(work, folder):
 
 def first_replies(games, has_chess):
     """The engine's replies to the first taps, which the page plays from while Python loads."""
-    catalogue, solver, replies = Catalogue(games), OpeningSolver(), {}
+    catalogue, solver, replies = Catalogue(games), solver_for_play(), {}
 
     def ask(route, game, moves=()):
-        query = Query(route, DEFAULT_TIME, game, moves=moves, seed=len(replies))
+        query = Query(route, engine_limits(), game, moves=moves, seed=len(replies))
         found = replies[f"{route} {game} {','.join(moves)}"] = json.loads(
             answer(query, catalogue, solver).body
         )

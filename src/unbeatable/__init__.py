@@ -15,16 +15,15 @@ if TYPE_CHECKING:
     from unbeatable.engine.check import check_game
     from unbeatable.engine.errors import GameError, InputError
     from unbeatable.engine.game import Game, Player
-    from unbeatable.engine.opponent import Engine
+    from unbeatable.engine.opponent import Decision, Engine
     from unbeatable.engine.result import MoveResult, Outcome, Result
-    from unbeatable.engine.solve import solve
-    from unbeatable.engine.solver import Solver
+    from unbeatable.engine.solver import Solver, solve
     from unbeatable.engine.tablebase import solve_all
     from unbeatable.engine.view import Cell, View
     from unbeatable.games.mnk import MNK, TicTacToe
     from unbeatable.games.registry import load_game
-    from unbeatable.minimax_search import expectiminimax, minimax
     from unbeatable.trees.explain import Tree, explain
+    from unbeatable.trees.textbook import best_move, expectiminimax, minimax
 
 __version__ = "0.1.0"
 
@@ -33,6 +32,7 @@ __all__ = [
     "Audit",
     "Cell",
     "ChanceGame",
+    "Decision",
     "Engine",
     "Game",
     "GameError",
@@ -47,6 +47,7 @@ __all__ = [
     "View",
     "assert_unbeatable",
     "audit",
+    "best_move",
     "check_game",
     "expectiminimax",
     "explain",
@@ -66,13 +67,12 @@ _MODULES = {
     "engine.view": ("Cell", "View"),
     "games.mnk": ("MNK", "TicTacToe"),
     "games.registry": ("load_game",),
-    "minimax_search": ("expectiminimax", "minimax"),
     "engine.check": ("check_game",),
-    "engine.opponent": ("Engine",),
-    "engine.solve": ("solve",),
-    "engine.solver": ("Solver",),
+    "engine.opponent": ("Decision", "Engine"),
+    "engine.solver": ("Solver", "solve"),
     "engine.tablebase": ("solve_all",),
     "trees.explain": ("Tree", "explain"),
+    "trees.textbook": ("best_move", "expectiminimax", "minimax"),
 }
 """The module of each public name. It is imported when one of its names is first used."""
 

@@ -1,86 +1,69 @@
-"""Minimax, alpha-beta and expectiminimax as the textbooks have them. They make the drawn trees.
+"""Minimax, as the textbooks have it. This is the first file to read.
 
-Every faster search is tested against these. docs/from-minimax-to-the-solver.md leads from here to
-the rest of this folder.
+MAX wants the final score to be high, and MIN wants it to be low. These functions ask a game only
+whether it is over, what the moves are, and where each move leads.
+
+They search the trees that `explain` draws, and every faster search is tested against them.
+docs/from-minimax-to-the-solver.md leads from here to the searches in `engine/`.
 """
 
-from collections.abc import Callable
 from math import inf
-from typing import Any
 
-from unbeatable.engine.chance import refuse_chance
+from unbeatable.engine.chance import throws_of
 from unbeatable.engine.game import Game, Move, Player
 
-Window = tuple[float, float]
-"""Alpha and beta: the scores that MAX and MIN can already get, elsewhere or here."""
+
+def minimax(position: Game[Move]) -> int:
+    """Return the final score for MAX when both sides play their best."""
+    outcome = position.outcome()
+    if outcome is not None:
+        return outcome
+
+    scores = [minimax(position.play(move)) for move in position.moves()]
+    return max(scores) if position.turn == Player.MAX else min(scores)
 
 
-def minimax(position: Game[Move], on_score: Callable[[Any, int], object] | None = None) -> int:
-    """The final score under best play: above 0 if MAX wins, below if MIN does, 0 for a draw.
+def best_move(position: Game[Move]) -> Move:
+    """Return the move that leads to the best score for the side whose turn it is."""
+    best = max if position.turn == Player.MAX else min
+    return best(position.moves(), key=lambda move: minimax(position.play(move)))
 
-    It plays out every possible game, so keep it to games about the size of tic-tac-toe.
-    `on_score` is told of each position and its score, as soon as that is known.
+
+def alpha_beta(position: Game[Move], alpha: float = -inf, beta: float = inf) -> float:
+    """Return the minimax score, and skip the moves that cannot change it.
+
+    MAX can already get `alpha` by another line of play, and MIN can already get `beta`. A result
+    between the two is the true score. A result at or below `alpha` is only an upper bound on the
+    true score, and a result at or above `beta` is only a lower bound.
     """
-    refuse_chance(position, "minimax, unlike expectiminimax,")
-    score = position.outcome()
-    if score is None:
-        scores = [minimax(position.play(move), on_score) for move in position.moves()]
-        score = max(scores) if position.turn == Player.MAX else min(scores)
+    outcome = position.outcome()
+    if outcome is not None:
+        return outcome
 
-    if on_score:
-        on_score(position, int(score))
-    return int(score)
+    best = -inf if position.turn == Player.MAX else inf
+    for move in position.moves():
+        score = alpha_beta(position.play(move), alpha, beta)
+        if position.turn == Player.MAX:
+            best, alpha = max(best, score), max(alpha, score)
+        else:
+            best, beta = min(best, score), min(beta, score)
+        if alpha >= beta:  # The other side does as well elsewhere, so it will not come here.
+            break
+    return best
 
 
-def alpha_beta(
-    position: Game[Move],
-    on_score: Callable[[Any, float, Window, Window], object] | None = None,
-    alpha: float = -inf,
-    beta: float = inf,
-) -> float:
-    """Minimax with alpha-beta pruning, which skips the moves that cannot change the score.
+def expectiminimax(position: Game[Move]) -> float:
+    """Return the expected final score for MAX when both sides play their best, in a game with dice.
 
-    With v for the minimax score and r for the result, the search is fail-soft:
-
-        r <= alpha         means  v <= r
-        alpha < r < beta   means  v == r
-        beta <= r          means  r <= v
-
-    `on_score` is told of each position, its result, and the window on entering and on leaving.
+    This is minimax with a third kind of position, in which a throw is due. Such a position is
+    worth the average of the scores that the throw can lead to.
     """
-    entered = alpha, beta
-    score: float | None = position.outcome()
-    if score is None:
-        score = -inf if position.turn == Player.MAX else inf
-        for move in position.moves():
-            reply = alpha_beta(position.play(move), on_score, alpha, beta)
-            if position.turn == Player.MAX:
-                score, alpha = max(score, reply), max(alpha, reply)
-            else:
-                score, beta = min(score, reply), min(beta, reply)
-            if alpha >= beta:  # The cutoff: the other side has as good elsewhere, and avoids this.
-                break
+    outcome = position.outcome()
+    if outcome is not None:
+        return outcome
 
-    if on_score:
-        on_score(position, score, entered, (alpha, beta))
-    return score
+    if throws := throws_of(position):
+        return sum(odds * expectiminimax(position.play(throw)) for throw, odds in throws)
 
-
-def expectiminimax(
-    position: Game[Move], on_score: Callable[[Any, float], object] | None = None
-) -> float:
-    """The expected final score for MAX under best play, in a game with throws.
-
-    It is minimax with a third kind of node, at which the scores are averaged. Like minimax it plays
-    out every game, so it is for small games that always end.
-    """
-    score: float | None = position.outcome()
-    if score is None and (throws := position._hook_throws()):
-        score = sum(p * expectiminimax(position.play(throw), on_score) for throw, p in throws)
-    elif score is None:
-        scores = [expectiminimax(position.play(move), on_score) for move in position.moves()]
-        score = max(scores) if position.turn == Player.MAX else min(scores)
-
-    if on_score:
-        on_score(position, score)
-    return score
+    scores = [expectiminimax(position.play(move)) for move in position.moves()]
+    return max(scores) if position.turn == Player.MAX else min(scores)

@@ -8,7 +8,7 @@ from random import Random
 
 from tests.compiler.programs import BATCH, HEADING, accepted, trial
 from unbeatable.compiler import subset
-from unbeatable.proofs.jobs import process_pool
+from unbeatable.system.parallel import process_pool
 
 
 def pytest_generate_tests(metafunc):

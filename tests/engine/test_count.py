@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.graphs import random_graph
 from tests.support import PROJECT, drop_positions, reachable, truth_file, unfinished_positions
 from unbeatable import MNK
-from unbeatable.engine.backend import backend_type
+from unbeatable.engine.backend import backend_for
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.search.count import Census, Counting
 from unbeatable.engine.tablebase import count
@@ -63,7 +63,7 @@ def test_chess_gives_the_perft_numbers(counted):
 )
 def test_arrays_count_as_the_plain_way_does(position, depth):
     fast, plain = Census(), Census()
-    backend_type(position)(1, 10**8)._count_in_arrays(fast, position, depth, Budget())
+    backend_for(position, 10**8)._count_in_arrays(position, Budget())(fast, depth)
     Counting(plain, 10**8, Budget()).count(position, depth, by_ply=True)
     assert fast == plain
 

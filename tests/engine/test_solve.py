@@ -4,8 +4,10 @@ import pytest
 
 from tests.support import truth_rows
 from unbeatable import MNK, Outcome, TicTacToe, load_game, minimax, solve
-from unbeatable.engine.backend import CompilingBackend, MnkBackend, backend_type
+from unbeatable.compiler.backend import CompilingBackend
+from unbeatable.engine.backend import backend_for
 from unbeatable.engine.solver import Solver
+from unbeatable.kernels.backends import MnkBackend
 
 TOO_SLOW_FOR_A_TEST = {"mnk:7x7x5", "mnk:8x8x5"}
 
@@ -91,7 +93,8 @@ class CornerWins(MNK):
 def test_a_subclass_keeps_its_own_rules():
     start = CornerWins(4, 4, 4)
     assert type(start.play(0)) is CornerWins
-    assert (backend_type(MNK(4, 4, 4)), backend_type(start)) == (MnkBackend, CompilingBackend)
+    assert type(backend_for(MNK(4, 4, 4))) is MnkBackend
+    assert type(backend_for(start)) is CompilingBackend
     assert (solve(start).move, solve(start).plies) == (15, 1)
 
     threatened = CornerWins().after("a1", "a2", "b1")

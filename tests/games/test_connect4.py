@@ -162,8 +162,10 @@ def test_candidates_hold_a_best_move_and_mirror_images_share_a_key(position):
 
 
 def test_painted_stones_drop():
-    assert START._hook_paint(0, 3, "X") == START.after(3)
-    assert START.after(3, 3)._hook_paint(5, 3, "empty").cells == START._hook_paint(2, 3, "O").cells
+    assert START._editor_paint(0, 3, "X") == START.after(3)
+    assert (
+        START.after(3, 3)._editor_paint(5, 3, "empty").cells == START._editor_paint(2, 3, "O").cells
+    )
 
 
 @pytest.mark.parametrize("side", ["Yellow to move", "Y to play", "black's turn"])

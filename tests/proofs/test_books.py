@@ -18,11 +18,11 @@ from tests.support import PROJECT, json_lines, judge, reachable
 from tests.web.serving import eventually
 from unbeatable import Engine, Solver, load_game, solve, solve_all
 from unbeatable.engine.match import Match
-from unbeatable.engine.opponent import DEFAULT_TIME
+from unbeatable.engine.opponent import engine_limits
 from unbeatable.engine.rank import rank
 from unbeatable.engine.review import review_match
 from unbeatable.engine.search.general import GeneralProver
-from unbeatable.engine.solver import OpeningSolver
+from unbeatable.engine.solver import solver_for_play
 from unbeatable.proofs import long_proof
 from unbeatable.proofs.book import Book, shipped_book
 from unbeatable.proofs.jobs import Job
@@ -117,7 +117,7 @@ def test_a_sample_of_the_shipped_book_is_proved_afresh():
 @pytest.mark.parametrize("opening", ["42", "43", "2", "17"])
 def test_the_engine_keeps_a_won_opening(opening):
     position = load_game("connect4").read_position(opening)
-    solver = OpeningSolver()
+    solver = solver_for_play()
     assert solver.solve(position, weak=True).outcome == "win"
     for move in Engine().choices(position):
         reply = solver.solve(position.play(move), weak=True)
@@ -128,7 +128,7 @@ def test_the_review_names_the_move_that_lost():
     match = Match(load_game("connect4"))
     for column in "2344343414":
         match.play(match.position.read_move(column))
-    first = review_match(match, OpeningSolver(), DEFAULT_TIME).moves[0]
+    first = review_match(match, solver_for_play(), engine_limits()).moves[0]
     assert (first.fault, first.better.move) == ("loses", 3)
 
 

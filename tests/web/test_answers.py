@@ -11,6 +11,7 @@ from tests.support import PROJECT, judge, judge_move, outcome_name
 from tests.web.serving import GAMES
 from unbeatable import Solver, TicTacToe, explain, load_game
 from unbeatable.engine import review as reviewing
+from unbeatable.engine.budget import SearchLimits
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.rank import at_least
 from unbeatable.engine.search.prover import Estimate
@@ -20,7 +21,9 @@ from unbeatable.web.api.catalogue import Catalogue
 from unbeatable.web.api.query import Query, Settings, read_body
 
 OWN = [f"{GAMES}:{name}" for name in ("Markup", "Broken", "Wide", "Centreless")]
-SETTINGS = Settings(("tictactoe", str(PROJECT / "examples/sticks.py"), *OWN), time=10)
+SETTINGS = Settings(
+    ("tictactoe", str(PROJECT / "examples/sticks.py"), *OWN), limits=SearchLimits(10)
+)
 answer_to = partial(routes.answer, catalogue=Catalogue(SETTINGS.games), solver=Solver())
 BUILT_IN = ["tictactoe", "mnk:4x3x3", "gomoku", "misere", "achi", "tapatan", "vanishing", "nim"]
 BUILT_IN += ["kalah", "chess", "connect4"]
@@ -50,7 +53,7 @@ def random_moves(game, seed, most=200):
 
 
 def test_every_listed_game_can_be_asked_for():
-    games = json.loads(answer_to(Query("games", 1)).body)["games"]
+    games = json.loads(answer_to(Query("games", SearchLimits(1))).body)["games"]
     names = [game["name"] for game in games]
     assert names[:2] == ["tictactoe", "sticks"]
     assert {"mnk:5x5x4", "chess", "tictactoe-2"} <= set(names)
@@ -60,7 +63,8 @@ def test_every_listed_game_can_be_asked_for():
 def test_the_first_named_game_is_the_default():
     catalogue = Catalogue(["Nim:1, 02"])
     assert (
-        json.loads(answer_to(Query("position", 1), catalogue=catalogue).body)["game"] == "nim:1,2"
+        json.loads(answer_to(Query("position", SearchLimits(1)), catalogue=catalogue).body)["game"]
+        == "nim:1,2"
     )
 
 
@@ -236,7 +240,7 @@ def test_just_the_named_nodes_are_open():
 
 
 def test_a_users_text_stays_text_in_a_drawn_tree():
-    name = json.loads(answer_to(Query("games", 1)).body)["games"][2]["name"]
+    name = json.loads(answer_to(Query("games", SearchLimits(1))).body)["games"][2]["name"]
     picture = ElementTree.fromstring(reply("tree", game=name, format="svg").body)
     assert "<img" in "".join(picture.itertext())
     assert not [each for each in picture.iter() if each.tag.endswith("img")]

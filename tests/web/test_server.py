@@ -20,6 +20,7 @@ import segno
 from tests.support import PROJECT
 from tests.web.serving import GAMES, eventually, reply_to, serving
 from unbeatable.cli.serve import qr_code
+from unbeatable.engine.budget import SearchLimits
 from unbeatable.web.api.query import Query, Settings
 from unbeatable.web.api.reply import RefusalError
 from unbeatable.web.server import addresses, pool
@@ -150,7 +151,7 @@ def test_rules_that_hang_and_a_full_queue_are_refused(tmp_path, monkeypatch):
     async def three_that_hang():
         workers = pool.Pool(Settings(tuple(OWN), searches=1, overtime=2), spare=1, head_start=0.1)
         await workers.open()
-        query = Query("position", 0.1, **slow(tmp_path / "note", hangs=True))
+        query = Query("position", SearchLimits(0.1), **slow(tmp_path / "note", hangs=True))
         answers = [asyncio.create_task(workers.answer(query)) for _ in range(3)]
         refusals = await asyncio.gather(answers[0], answers[2], return_exceptions=True)
         answers[1].cancel()

@@ -3,15 +3,16 @@
 import os
 import re
 import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from unbeatable.audits.fence import Fence, Files, is_personal
-from unbeatable.audits.parts import absolute, import_roots, parts_of, real
-from unbeatable.games.user.reads import reads
+from unbeatable.audits.parts import absolute, import_roots
+from unbeatable.engine.game import Game
+from unbeatable.games.user.code import GameCode
+from unbeatable.games.user.loader import loaded_module
 from unbeatable.system.sandbox.contents import is_common, is_in_a_command_folder, tool_paths
 
 FILE = "{}"
@@ -108,15 +109,11 @@ def _packages_near(script: Path, fence: Fence) -> list[Path]:
     return [each for each in found if fence.may_read(script, each)]
 
 
-def for_a_game(name: str) -> Access:
+def for_a_game(name: str, start: Game[Any]) -> Access:
     """Grant the game that was loaded by this name, with the files that we saw it import or read."""
-    source = re.sub(r":\w+$", "", name)
-    file = source if os.path.isfile(source) else getattr(sys.modules.get(source), "__file__", None)
-    if not file or is_common(Path(file)):
-        return Access()
-    loaded = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
-    code = [real(file), *(part for part in parts_of(real(file)) if str(part) in loaded)]
-    opened = (read.path for read in list(reads) if Path(read.reader) in code)
-    data = [absolute(Path(path)) for path in opened if os.path.isfile(path)]
+    found = GameCode(start, loaded_module(name))
+    code = [Path(file) for file, home in found.sources.items() if "__name__" in home]
+    code = [file for file in code if not is_common(file)]
+    data = [absolute(Path(path)) for path in sorted(found.opened) if os.path.isfile(path)]
     folders = {root for each in code for root in import_roots(each)}
     return Access([*code, *data], [each for each in folders if not is_personal(each)])

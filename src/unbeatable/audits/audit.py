@@ -1,14 +1,13 @@
 """`audit` and `assert_unbeatable`, and the steps that take one bot or a class through an audit."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
 from time import perf_counter
 from types import ModuleType
-from typing import Any, Self
+from typing import Any
 
 from unbeatable.audits import hunt, judge
 from unbeatable.audits.bot import BOT_MEMORY, Bot, Limits, NoBotError, Script
@@ -40,6 +39,7 @@ from unbeatable.engine.result import SIGNS
 from unbeatable.engine.words import counted, listed
 from unbeatable.games.registry import load_game
 from unbeatable.proofs.strategy import read_strategy
+from unbeatable.system.parallel import ordered_map, thread_pool
 from unbeatable.system.process import CancelledError
 from unbeatable.system.shell import command_line
 
@@ -49,8 +49,6 @@ DEFAULT_TOTAL_TIME = 600.0
 
 _MOST_LOADS, _SAMPLED_LOADS = 24, 3
 """How often a bot that makes random choices as it loads is loaded: to list them, or to sample."""
-
-_WATCH_SECONDS = 0.1
 
 
 def audit(
@@ -351,10 +349,7 @@ class Auditor:
 
 
 class Classroom:
-    """Audits many bots at once, inside `with`. Leaving it early ends the bots' processes.
-
-    Each thread only waits on its bot's process.
-    """
+    """A classroom audits many bots at once. Each of its threads only waits on a bot's process."""
 
     def __init__(
         self,
@@ -364,27 +359,24 @@ class Classroom:
         cancelled: Event,
         rubric: Rubric | None = None,
     ) -> None:
-        self._auditor, self._bots, self._cancelled = auditor, bots, cancelled
-        self._rubric = rubric
-        self._pool = ThreadPoolExecutor(threads)
+        self._auditor, self._bots, self._rubric = auditor, bots, rubric
+        self._pool = thread_pool(threads, cancelled)
         for bot in bots:
             bot.has_a_spare_core = threads >= 2 * len(bots)
-        self._jobs: list[Future[Audit]] = []
+        self._audits: list[Audit | None] = [None] * len(bots)
 
-    def __enter__(self) -> Self:
-        return self
+    def in_order(self, watch: Callable[[Bot], None]) -> Generator[Audit, None, None]:
+        """Yield the audits in the order of the bots, and often tell `watch` which bot is awaited.
 
-    def __exit__(self, *_: object) -> None:
-        self._cancelled.set()
-        self._pool.shutdown(cancel_futures=True)
+        Closing this generator ends the processes of the bots that are still being audited.
+        """
 
-    def in_order(self, watch: Callable[[Bot], None]) -> Iterator[Audit]:
-        """The audits, in the order of the bots. `watch` is often told which bot is awaited."""
-        self._jobs = [self._pool.submit(self._audit, bot) for bot in self._bots]
-        for bot, job in zip(self._bots, self._jobs, strict=True):
-            while not wait([job], _WATCH_SECONDS).done:
-                watch(bot)
-            yield job.result()
+        def work(index: int) -> Audit:
+            self._audits[index] = found = self._audit(self._bots[index])
+            return found
+
+        indexes = range(len(self._bots))
+        return ordered_map(work, indexes, self._pool, lambda index: watch(self._bots[index]))
 
     def _audit(self, bot: Bot) -> Audit:
         try:
@@ -398,5 +390,5 @@ class Classroom:
         return self._rubric.marked(found) if self._rubric else found
 
     def finished(self) -> list[Audit]:
-        ended = (job for job in self._jobs if job.done() and not job.cancelled())
-        return [job.result() for job in ended if not job.exception()]
+        """Return the audits that have ended so far, in the order of the bots."""
+        return [found for found in self._audits if found is not None]

@@ -31,8 +31,6 @@ class Fault:
     """None if the bot could not be loaded."""
     passed: str = ""
     """The position as the bot was given it."""
-    adapter: str = ""
-    """Always empty. It is kept for programs that read it."""
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from threading import Lock
 from typing import Any
 
 from unbeatable.audits.findings import Mistake
-from unbeatable.engine.backend import backend_type
-from unbeatable.engine.budget import Budget, LimitError
+from unbeatable.engine.backend import backend_for
+from unbeatable.engine.budget import LimitError, SearchLimits
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, sign_after
+from unbeatable.engine.proof import Proof
 from unbeatable.engine.result import SIGNS, Result, Value, outcome_of, rank_of
-from unbeatable.engine.solver import OpeningSolver
+from unbeatable.engine.solver import prove, solver_for_play
 from unbeatable.proofs.book import shipped_book
 
 _SOLVING_SECONDS, _DEAR_SECONDS = 5, 0.5
@@ -27,7 +28,7 @@ class Values:
     """The values of one game's positions, each solved once. Many threads may share one."""
 
     def __init__(self) -> None:
-        self._solver = OpeningSolver()
+        self._solver = solver_for_play()
         self._lock = Lock()
         self._by_key: dict[Hashable, Value] = {}
         self.are_dear = False
@@ -52,26 +53,24 @@ class Values:
 
         A start that is only just in reach leads to too many lines, and raises `TooBigError` too.
         """
-        backend = backend_type(position)(position.max_score, 0)
+        backend = backend_for(position)
         seconds = _SOLVING_SECONDS / 10 if backend.is_rarely_proved(position) else _SOLVING_SECONDS
         is_vast = is_the_start and backend.is_too_big_to_count(position)
         has_a_book = is_vast and shipped_book(position) is not None
-        budget = Budget(seconds)
-        while True:
-            with self._solver._analysis(position, budget) as analysis:
-                if (
-                    not analysis.find_outcome()
-                    or has_a_book
-                    or (is_vast and budget.nodes > _MOST_NODES)
-                ):
-                    raise TooBigError(
-                        f"{position.game_name} is too big to audit: an audit needs exact values, "
-                        f"and these were not found in {seconds:g} s; try a smaller board"
-                    )
-                with suppress(LimitError):
-                    analysis.refine([analysis.bounds])
-                self.are_dear |= budget.seconds > _DEAR_SECONDS
-                return analysis.bounds.value
+
+        def value_from(proof: Proof[Any]) -> Value:
+            budget = proof.budget
+            if not proof.find_outcome() or has_a_book or (is_vast and budget.nodes > _MOST_NODES):
+                raise TooBigError(
+                    f"{position.game_name} is too big to audit: an audit needs exact values, "
+                    f"and these were not found in {seconds:g} s; try a smaller board"
+                )
+            with suppress(LimitError):
+                proof.refine([proof.bounds])
+            self.are_dear |= budget.seconds > _DEAR_SECONDS
+            return proof.bounds.value
+
+        return prove(self._solver, position, SearchLimits(seconds), value_from)
 
     def search(self, position: Game[Any], seconds: float, weak: bool = True) -> Result[Any]:
         """What can be found in a short time, in a game that is too big to be sure of a value."""

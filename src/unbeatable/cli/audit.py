@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -183,8 +184,8 @@ def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
             return progress.tell(counted(auditor.count_positions(), "position"))
         return progress.tell(f"{len(room.finished())} of {count} done; now {clipped(bot.name)}")
 
-    with tidy_on_signals(), no_full_collections(), progress, room:
-        for found in room.in_order(watch):
+    with tidy_on_signals(), no_full_collections(), progress, closing(room.in_order(watch)) as ended:
+        for found in ended:
             if as_json:
                 progress.clear()
                 say(as_data.as_json(found))

@@ -1,20 +1,21 @@
 """Solves many positions in order, spreading them over threads where that is faster."""
 
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from itertools import chain, islice
 from queue import SimpleQueue
 from threading import Event
 from typing import Any
 
 from unbeatable.cli.reading.entry import Entry
+from unbeatable.engine.backend import SearchBackend
 from unbeatable.engine.budget import Budget, checked_threads, watched_by
 from unbeatable.engine.errors import GameError, InputError
 from unbeatable.engine.game import Game
 from unbeatable.engine.result import Result
 from unbeatable.engine.solver import Solver
 from unbeatable.engine.threads import no_full_collections
+from unbeatable.system.parallel import ordered_map, thread_pool
 
 Solved = tuple[Entry, Result[Any] | InputError | GameError]
 Job = Callable[[Solver, Game[Any]], Result[Any]]
@@ -25,7 +26,6 @@ _SAMPLE = 50
 """That mean counts this many more positions as instant, so that one slow search can't decide."""
 _AHEAD = 16
 """For each thread, how many positions may be solved while an earlier one is awaited."""
-_WATCH_SECONDS = 0.05
 
 
 class _AbandonedError(Exception):
@@ -58,11 +58,16 @@ class Batch:
             assert self._solver
             _, result = self._solve(self._solver, entry)
             yield entry, result
-            if isinstance(result, Result) and self._solver._backend.is_compiled(result.position):
+            if isinstance(result, Result) and self._has_a_kernel(result.position):
                 compiled_seconds += result.seconds
             is_worth_it = compiled_seconds > (count + _SAMPLE) * _WORTH_A_THREAD
             if may_spread and workers > 1 and is_worth_it:
                 yield from self._rest(remaining, workers)
+
+    def _has_a_kernel(self, position: Game[Any]) -> bool:
+        """Say whether a kernel solved this position. Only kernels let other threads run."""
+        backend = self._solver and self._solver._backend
+        return isinstance(backend, SearchBackend) and backend.is_compiled(position)
 
     def _solve(self, solver: Solver, entry: Entry) -> Solved:
         found = entry.found
@@ -86,43 +91,33 @@ class Batch:
 
     def _spread(self, entries: Iterator[Entry], workers: int) -> Iterator[Solved]:
         """Solve the entries on a pool of threads, each with a solver of its own."""
-        abandoned, clock = Event(), Budget()
+        cancelled, clock = Event(), Budget()
+        idle: SimpleQueue[Solver] = SimpleQueue()
+        for _ in range(workers):
+            idle.put(Solver(memory=self._memory / workers, threads=1))
 
-        def watch(budget: Budget) -> None:
-            if abandoned.is_set():
+        def end_if_cancelled(_: Budget) -> None:
+            if cancelled.is_set():
                 raise _AbandonedError
 
         def work(entry: Entry) -> Solved:
             solver = idle.get()
             try:
-                with watched_by(watch):
+                with watched_by(end_if_cancelled):
                     return self._solve(solver, entry)
             finally:
                 idle.put(solver)
 
-        def oldest() -> Solved:
-            self.awaited, future = pending.popleft()
-            while not wait([future], _WATCH_SECONDS).done:
-                clock.report()
-            solved = future.result()
-            clock.nodes += solved[1].nodes if isinstance(solved[1], Result) else 0
-            return solved
+        def report(awaited: Entry) -> None:
+            self.awaited = awaited.line
+            clock.report()
 
-        idle: SimpleQueue[Solver] = SimpleQueue()
-        for _ in range(workers):
-            idle.put(Solver(memory=self._memory / workers, threads=1))
-        pending: deque[tuple[int, Future[Solved]]] = deque()
-        with no_full_collections(), ThreadPoolExecutor(workers) as pool:
-            try:
-                for entry in entries:
-                    pending.append((entry.line, pool.submit(work, entry)))
-                    while pending and (len(pending) > _AHEAD * workers or pending[0][1].done()):
-                        yield oldest()
-                while pending:
-                    yield oldest()
-            finally:
-                abandoned.set()
-                pool.shutdown(cancel_futures=True)
+        pool = thread_pool(workers, cancelled)
+        results = ordered_map(work, entries, pool, report, ahead=_AHEAD * workers)
+        with no_full_collections(), closing(results):
+            for entry, result in results:
+                clock.nodes += result.nodes if isinstance(result, Result) else 0
+                yield entry, result
 
 
 def _until_it_fails(entries: Iterator[Entry], failures: list[InputError]) -> Iterator[Entry]:

@@ -13,13 +13,12 @@ from unbeatable.cli.picture import painted_name, paragraph, picture
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.reading.moves import number_keys, spelled_out
 from unbeatable.cli.terminal import Prompt, faint, is_terminal, output, say, wrapped
-from unbeatable.engine.budget import checked_depth, checked_time
 from unbeatable.engine.chance import awaits_throw, thrown
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Player
 from unbeatable.engine.match import Match
-from unbeatable.engine.opponent import Level, may_guess
-from unbeatable.engine.result import Result, advice
+from unbeatable.engine.opponent import Choices, EngineTime, Level, engine_limits, may_guess
+from unbeatable.engine.result import advice
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.engine.view import has_room_for_labels
 from unbeatable.games.registry import rules_of
@@ -48,7 +47,7 @@ class Dialogue:
         numpad: bool,
         level: Level,
         seed: int | None,
-        time: float,
+        time: EngineTime,
         book: bool,
         depth: int | None,
         memory: float,
@@ -60,8 +59,7 @@ class Dialogue:
         self._people = people
         self._numpad = numpad
         self._level = level
-        self._time = checked_time(time)
-        self._depth = checked_depth(depth)
+        self._limits = engine_limits(time, depth)
         self._random = Random(seed)
         self._progress = Progress("Thinking")
         self._solver = solver_for_play(memory, threads, book)
@@ -103,7 +101,7 @@ class Dialogue:
             players = f"The {self._level} engine plays itself."
         say(f"{click.style('Unbeatable', bold=True)}: {position.game_name}. {players}")
         has_an_engine = len(self._people) < 2 and not self._rival and self._level == "unbeatable"
-        if has_an_engine and may_guess(position, self._time, self._depth):
+        if has_an_engine and may_guess(position, self._limits):
             say(wrapped("Where it finds no proof in time, it plays its best guess, and can lose."))
         if self._people:
             say(wrapped(f"Type {self._move_help()}. Or: hint, undo, new, help, quit."))
@@ -158,12 +156,12 @@ class Dialogue:
             self._show()
             if is_terminal(output()):
                 sleep(_WATCHING_PAUSE)
-        moves, result = self._think(self._level)
-        move = self._random.choice(moves)
+        decision = self._think(self._level).pick(self._random)
+        move, depth = decision.move, decision.result.depth
         who = "The engine" if self._people else painted_name(position, position.turn)
         remark = ""
-        if self._level == "unbeatable" and not result.exact:
-            reach = "" if result.depth is None else f" at depth {result.depth}"
+        if self._level == "unbeatable" and not decision.exact:
+            reach = "" if depth is None else f" at depth {depth}"
             remark = faint(f" It is the best found{reach}, not proved.")
         say(f"{who} plays {click.style(position.label(move), bold=True)}.{remark}")
         self._match.play(move)
@@ -178,13 +176,14 @@ class Dialogue:
         say(f"The bot plays {click.style(self._position.label(move), bold=True)}.")
         self._match.play(move)
 
-    def _think(self, level: Level) -> tuple[list[Any], Result[Any]]:
+    def _think(self, level: Level) -> Choices[Any]:
         with self._progress:
-            return self._match.choose_moves(self._solver, level, self._time, self._depth)
+            return self._match.choices(self._solver, level, self._limits)
 
     def _hint(self) -> None:
-        moves, result = self._think("unbeatable")
-        say(f"Hint: {click.style(self._position.label(moves[0]), bold=True)}. {advice(result)}")
+        choices = self._think("unbeatable")
+        move = click.style(self._position.label(choices.moves[0]), bold=True)
+        say(f"Hint: {move}. {advice(choices.result)}")
 
     def _help(self) -> None:
         if rules := rules_of(self._position):

@@ -16,9 +16,10 @@ from unbeatable.cli.reading.entry import Reading
 from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position
 from unbeatable.cli.terminal import note, say, say_file, wrapped
-from unbeatable.engine.budget import checked_depth, checked_memory, checked_threads, checked_time
+from unbeatable.engine.budget import checked_memory, checked_threads
 from unbeatable.engine.chance import has_chance
 from unbeatable.engine.game import check_unfinished
+from unbeatable.engine.opponent import engine_limits
 from unbeatable.system.files import write_whole
 from unbeatable.system.outputs import Kind
 
@@ -74,7 +75,8 @@ def match(
       unbeatable match my_bot.py medium -g connect4
     """
     output, form = options.chosen_output(output, form, as_json, _FORMATS, Kind.MATCH, [a, b, game])
-    checked_time(more["time"]), checked_depth(more["depth"]), checked_memory(more["memory"])
+    limits = engine_limits(more.pop("time"), more.pop("depth"))
+    checked_memory(more["memory"])
     start = after_moves(one_position(position, Reading(options.chosen_game(game))), moves, False)
     check_unfinished(start)
     terms = Terms(
@@ -83,6 +85,7 @@ def match(
         (checked_player(a), checked_player(b or a)),
         int(not has_chance(start)) if opening is None else opening,
         Random().randrange(1_000_000) if seed is None else seed,
+        limits,
         options=Options(*(more.pop(name) for name in ("call", "shape", "marks", "numbering"))),
         **more,
     )

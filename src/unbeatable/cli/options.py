@@ -99,7 +99,7 @@ def engine_time(meaning: str) -> Callable[[Command], Command]:
         "--time",
         type=float,
         metavar="SECONDS",
-        callback=lambda _, __, seconds: DEFAULT_TIME if seconds is None else seconds,
+        callback=lambda _, __, seconds: "auto" if seconds is None else seconds,
         help=f"{meaning} [until a proof, where one is in reach; else {DEFAULT_TIME:g}]",
     )
 

@@ -13,8 +13,9 @@ import click
 
 from unbeatable.cli import options
 from unbeatable.cli.terminal import has_unicode, note, output, say
-from unbeatable.engine.budget import checked_memory, checked_threads, checked_time
+from unbeatable.engine.budget import checked_memory, checked_threads
 from unbeatable.engine.errors import InputError
+from unbeatable.engine.opponent import EngineTime, engine_limits
 from unbeatable.web.api.query import DEFAULT_SEARCHES, Settings
 
 _LOOPBACK, _EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
@@ -56,7 +57,7 @@ def serve(
     host: str | None,
     port: int,
     no_browser: bool,
-    time: float,
+    time: EngineTime,
     book: bool,
     searches: int,
     memory: float,
@@ -76,7 +77,8 @@ def serve(
     from unbeatable.web.server.addresses import listen, names_of
     from unbeatable.web.server.app import run
 
-    if checked_time(time) == math.inf:
+    limits = engine_limits(time)
+    if limits.seconds == math.inf:
         raise InputError("a server's searches need a time limit, so --time can't be inf")
     checked_memory(memory)
     checked_threads(threads)
@@ -84,7 +86,7 @@ def serve(
         options.chosen_game(name)
     with listen(host or _LOOPBACK, port) as listener:
         announce = partial(_announce, listener, shared=bool(host), browser=not no_browser)
-        settings = Settings((*names, *more), time, searches, memory, threads, book)
+        settings = Settings((*names, *more), limits, searches, memory, threads, book)
         run(listener, settings, announce, names_of(host))
 
 

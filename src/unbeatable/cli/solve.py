@@ -29,7 +29,6 @@ from unbeatable.engine.result import (
     name_line,
     name_of,
     rank_of,
-    result_record,
     tag_of,
 )
 from unbeatable.engine.solver import Solver
@@ -206,7 +205,7 @@ class _Job:
     def _write(self, result: Result[Any], in_full: bool, named: dict[str, str]) -> None:
         """Show one result. `named` has the id of its row, if it has one."""
         if self.as_json:
-            return say_json(result_record(result) | named)
+            return say_json(result.to_dict() | named)
         ids = [clipped(each, 100) for each in named.values()]
         if in_full:
             return say("\n".join([*(f"# {each}" for each in ids), full_report(result)]))

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Literal
 
@@ -24,8 +25,34 @@ _LONGEST_STRIDE = 32
 _SECONDS_PER_CHECK = 0.001
 
 
-class UnaskedTime(float):
-    """A time limit that no user has asked for. It is lifted where a proof is within reach."""
+@dataclass(frozen=True)
+class SearchLimits:
+    """These are the limits on one request. Making them raises `InputError` if one is not valid."""
+
+    time: float | None = None
+    """The request may take this many seconds. None stands for no limit."""
+    depth: int | None = None
+    """The searches may look this many plies ahead. None stands for no limit."""
+    is_default_time: bool = False
+    """This is true if `time` is the engine's default, which no user has asked for."""
+
+    def __post_init__(self) -> None:
+        checked_time(self.time)
+        checked_depth(self.depth)
+
+    @property
+    def seconds(self) -> float:
+        """Return the time limit in seconds, which is infinite if there is none."""
+        return checked_time(self.time)
+
+    @property
+    def may_be_lifted(self) -> bool:
+        """Say whether the time limit should give way in a position that can soon be solved."""
+        return self.is_default_time and self.depth is None
+
+    def share(self, part: float) -> "SearchLimits":
+        """Return the same limits, with the time multiplied by `part`."""
+        return replace(self, time=part * self.seconds)
 
 
 def checked_time(seconds: float | None) -> float:

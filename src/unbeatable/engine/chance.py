@@ -78,8 +78,17 @@ def has_chance(position: Game[Any]) -> bool:
     return isinstance(position, ChanceGame)
 
 
+def throws_of(position: Game[Move]) -> list[tuple[Move, float]]:
+    """Return each outcome of the throw that is due, with its probability.
+
+    The list is empty if a player moves next. The position must be unfinished.
+    """
+    return position._hook_throws()
+
+
 def awaits_throw(position: Game[Any]) -> bool:
-    return has_chance(position) and position.outcome() is None and bool(position._hook_throws())
+    """Say whether the game goes on with a throw, and not with a player's move."""
+    return has_chance(position) and position.outcome() is None and bool(throws_of(position))
 
 
 def thrown(position: Game[Move], random: Random) -> Move:

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from random import Random
@@ -10,9 +10,9 @@ from typing import Any, Generic, Self, TypeVar
 
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.fields import read_fields, write_fields
-from unbeatable.engine.view import Cell, View
+from unbeatable.engine.plugins import plugin
+from unbeatable.engine.view import View
 from unbeatable.engine.words import clipped, listed, printable, quoted
-from unbeatable.trees.draw.board import captioned_board
 
 Move = TypeVar("Move")
 
@@ -125,10 +125,9 @@ class Game(ABC, Generic[Move]):
         return None
 
     def _repr_svg_(self) -> str:
-        """The picture that a Jupyter notebook shows."""
-        turn = f"{self.player_name(self.turn)} to move"
-        caption = turn if self.outcome() is None else "Game over"
-        return captioned_board(self.view(), str(self), [caption])
+        """Return the picture that a Jupyter notebook shows."""
+        picture: str = plugin("position picture")(self)
+        return picture
 
     def read_position(self, text: str, /) -> Self:
         """The position of this game that `text` describes; the reverse of `str`."""
@@ -169,10 +168,6 @@ class Game(ABC, Generic[Move]):
 
     # What only some built-in games have. The prefix keeps these names clear of a user's own.
 
-    def _hook_play_legal(self, move: Move) -> Self:
-        """Play a move that a search knows to be legal, in a game whose `play` is slow to check."""
-        return self.play(move)
-
     def _hook_throws(self) -> list[tuple[Move, float]]:
         """The checked outcomes of the throw that is due in an unfinished `ChanceGame`, if any."""
         return []
@@ -189,33 +184,9 @@ class Game(ABC, Generic[Move]):
         """A sentence with each side's points in this finished game, if it counts any."""
         return ""
 
-    def _hook_doubt(self) -> str | None:
-        """A warning about a position that can be played, but that no game from the start has."""
-        return None
-
-    def _hook_repetition_key(self) -> Hashable:
-        """What is equal when a position repeats: the position, less any history that it keeps."""
-        return self
-
     def _hook_is_small(self) -> bool:
         """Whether a search in plain Python is sure to solve this position within some seconds."""
         return False
-
-    def _hook_draw_rule(self) -> str:
-        """The rule that drew this finished game, such as `stalemate`, where there are several."""
-        return ""
-
-    def _hook_in_check(self) -> bool:
-        """Whether the side to move has a threat that the rules make it answer."""
-        return False
-
-    def _hook_brushes(self) -> Mapping[str, Cell]:
-        """What the page's editor can do to a cell, by name, with a picture of each."""
-        return {}
-
-    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
-        """The position with a brush used on one cell of its view. No game need reach it."""
-        return self
 
 
 def players_by_name(game: Game[Any]) -> dict[str, Player]:
@@ -300,12 +271,6 @@ def title_of(position: Game[Any]) -> str:
     text, game = str(position), f"in {clipped(position.game_name)}"
     fits = len(text) <= _LONGEST_IN_A_TITLE and "\n" not in text
     return f"{printable(text)} {game}" if fits else game
-
-
-def manner_of_draw(position: Game[Any]) -> str:
-    """Words to follow "a draw", such as ` by stalemate`, in a game with several kinds."""
-    rule = position._hook_draw_rule()
-    return f" by {rule}" if rule else ""
 
 
 def _words_of(notation: str) -> list[str]:

@@ -6,14 +6,16 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Generic
 
+from unbeatable.engine.budget import SearchLimits
 from unbeatable.engine.chance import awaits_throw
 from unbeatable.engine.contract import checked_child, checked_moves, checked_view
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.game import Game, Move, Player, manner_of_draw
-from unbeatable.engine.opponent import Level, choose_moves
+from unbeatable.engine.game import Game, Move, Player
+from unbeatable.engine.opponent import Choices, Level, choices_of
 from unbeatable.engine.rank import WIDEST_MARGIN
 from unbeatable.engine.result import MoveResult, Outcome, Result, rank_of
 from unbeatable.engine.solver import Solver
+from unbeatable.engine.tactical import manner_of_draw
 from unbeatable.engine.words import extent
 
 _REPETITIONS = 3
@@ -108,20 +110,19 @@ class Match(Generic[Move]):
         del self._positions[plies + 1 :], self._moves[plies:]
         self._visits = Counter(takewhile(lambda p: not awaits_throw(p), reversed(self._positions)))
 
-    # A search values a position, whatever came before it. Here its first move heeds the history.
+    # A search values a position whatever came before it. These two methods add the history, in
+    # which a move that repeats a position for the third time draws.
 
-    def choose_moves(
-        self, solver: Solver, level: Level, time: float, depth: int | None = None
-    ) -> tuple[list[Move], Result[Move]]:
-        """The moves that a level may make now, and what it found out about the position."""
+    def choices(self, solver: Solver, level: Level, limits: SearchLimits) -> Choices[Move]:
+        """Search for the moves that an engine of this level may make now."""
         if level == "unbeatable" and self.repeating_moves():
-            result = self.solve(solver, time, depth)
-            return list(result.line[:1]), result
-        return choose_moves(solver, self.position, level, time, depth)
+            result = self.solve(solver, limits)
+            return Choices(level, list(result.line[:1]), result)
+        return choices_of(solver, self.position, level, limits)
 
-    def solve(self, solver: Solver, time: float, depth: int | None = None) -> Result[Move]:
-        """The position's result with every move's value, best first. A third repetition draws."""
-        result = solver.solve(self.position, all_moves=True, time=time, depth=depth)
+    def solve(self, solver: Solver, limits: SearchLimits) -> Result[Move]:
+        """Solve the position and each of its moves, and list the best moves first."""
+        result = solver._run(self.position, limits, lambda asked: asked.solve(False, True, None))
         drawing = self.repeating_moves()
         moves = [
             MoveResult(each.move, Outcome.DRAW, None) if each.move in drawing else each

@@ -1,53 +1,64 @@
-"""The computer player, and how each of its levels chooses a move."""
+"""`Engine` is the computer player. Its level says how far ahead it looks."""
 
-from contextlib import suppress
+from dataclasses import dataclass
 from math import inf
 from random import Random
-from typing import Any, Literal
+from typing import Any, Generic, Literal
 
-from unbeatable.engine.backend import backend_type
-from unbeatable.engine.budget import (
-    DEFAULT_MEMORY,
-    Budget,
-    LimitError,
-    UnaskedTime,
-    checked_depth,
-    checked_time,
-)
-from unbeatable.engine.chance import awaits_throw, has_chance
+from unbeatable.engine.backend import backend_for
+from unbeatable.engine.budget import DEFAULT_MEMORY, SearchLimits
+from unbeatable.engine.chance import awaits_throw
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Move, check_unfinished
-from unbeatable.engine.proof_request import Analysis
-from unbeatable.engine.rank import DRAW, rank
+from unbeatable.engine.request import Request
 from unbeatable.engine.result import Result
-from unbeatable.engine.search.bounds import MoveBounds
 from unbeatable.engine.solver import Solver, solver_for_play
 from unbeatable.engine.words import quoted
 
 Level = Literal["easy", "medium", "unbeatable"]
 
 LOOKAHEAD: dict[Level, int | None] = {"easy": 1, "medium": 3, "unbeatable": None}
-"""How many plies ahead each level looks."""
+"""Each level looks this many plies ahead. None stands for no limit."""
 
-DEFAULT_TIME = UnaskedTime(1.0)
+EngineTime = float | Literal["auto"] | None
+"""The engine's time is a number of seconds, None for no limit, or "auto" for its default."""
 
-_SHORTLIST = 9
-"""A weaker level chooses among the first so many moves that it finds good enough."""
+DEFAULT_TIME = 1.0
+"""By default the engine has this many seconds for a move, where a proof is not within reach."""
 
-_UNITS_FOR_TIES = 25
-"""The work spent on choosing among equally good moves, in the prover's `node_unit`s.
 
-It is counted in nodes, not seconds, so that a seed gives the same game on any machine.
-"""
+@dataclass(frozen=True)
+class Decision(Generic[Move]):
+    """A `Decision` is the engine's move, together with what the engine knows about it."""
+
+    move: Move
+    exact: bool
+    """This is true if it is proved that no move has a better outcome, and false for a guess."""
+    result: Result[Move]
+    """The engine found this out about the position while it was choosing."""
+
+
+@dataclass(frozen=True)
+class Choices(Generic[Move]):
+    """`Choices` holds the moves that a level finds equally good, and what it found on the way."""
+
+    level: Level
+    moves: list[Move]
+    result: Result[Move]
+
+    def pick(self, random: Random) -> Decision[Move]:
+        """Choose one of the moves at random. Only the level `unbeatable` proves its move."""
+        is_proved = self.level == "unbeatable" and self.result.exact
+        return Decision(random.choice(self.moves), is_proved, self.result)
 
 
 class Engine:
-    """Chooses moves, at random among those that it finds equally good.
+    """An engine chooses moves, at random among those that it finds equally good.
 
     At the level `unbeatable` it searches until it has a proof, in the games that are known to be
-    within reach. Elsewhere it has a second, and then plays its best guess. A `time` in seconds
+    within reach. Elsewhere it has one second, and then plays its best guess. A `time` in seconds
     (None for no limit) or a `depth` in plies holds in any game. With `book`, it looks in the
-    opening books that come with the package. Threads that share one take turns.
+    opening books that come with the package. Threads that share an engine take turns.
     """
 
     def __init__(
@@ -55,127 +66,63 @@ class Engine:
         level: Level = "unbeatable",
         *,
         seed: int | None = None,
-        time: float | None = DEFAULT_TIME,
+        time: EngineTime = "auto",
         depth: int | None = None,
         memory: float = DEFAULT_MEMORY,
         threads: int | None = None,
         book: bool = True,
     ) -> None:
         self._level = checked_level(level)
-        checked_time(time)
+        self._limits = engine_limits(time, depth)
         self._random = Random(seed)
-        self._time = time
-        self._depth = checked_depth(depth)
         self._solver = solver_for_play(memory, threads, book)
 
-    def choices(self, position: Game[Move]) -> list[Move]:
-        """Every move that the engine may make here."""
-        with self._solver._turns:
-            moves, _ = choose_moves(self._solver, position, self._level, self._time, self._depth)
-        return moves
-
     def choose(self, position: Game[Move]) -> Move:
-        """One of `choices`, at random."""
-        return self._random.choice(self.choices(position))
+        """Return one of the moves in `choices`, at random."""
+        return self.decide(position).move
+
+    def decide(self, position: Game[Move]) -> Decision[Move]:
+        """Choose a move as `choose` does, and also say whether it is proved or is a guess."""
+        return choices_of(self._solver, position, self._level, self._limits).pick(self._random)
+
+    def choices(self, position: Game[Move]) -> list[Move]:
+        """Return every move that the engine may make in this position."""
+        return choices_of(self._solver, position, self._level, self._limits).moves
 
 
-def may_guess(position: Game[Any], time: float, depth: int | None = None) -> bool:
-    """Whether the level `unbeatable` may have to move with no proof, from this position on."""
-    is_within_reach = backend_type(position)(position.max_score, 0).is_within_reach(position)
-    return depth is not None or not (
-        time == inf or (isinstance(time, UnaskedTime) and is_within_reach)
-    )
+def engine_limits(time: EngineTime = "auto", depth: int | None = None) -> SearchLimits:
+    """Return the limits on one of the engine's moves, from the time and depth that a user gave."""
+    if time == "auto":
+        return SearchLimits(DEFAULT_TIME, depth, is_default_time=True)
+    return SearchLimits(time, depth)
+
+
+def may_guess(position: Game[Any], limits: SearchLimits) -> bool:
+    """Say whether the level `unbeatable` may have to move with no proof, from this position on."""
+    if limits.may_be_lifted and backend_for(position).is_within_reach(position):
+        return False
+    return limits.depth is not None or limits.seconds < inf
 
 
 def checked_level(level: str) -> Level:
-    """The level with this name, in any case."""
+    """Return the level with this name, in upper or lower case, or raise `InputError`."""
     for known in LOOKAHEAD:
         if str(level).lower() == known:
             return known
     raise InputError(f"there is no level {quoted(level)}; choose {', '.join(LOOKAHEAD)}")
 
 
-def choose_moves(
-    solver: Solver, position: Game[Move], level: Level, time: float | None, depth: int | None
-) -> tuple[list[Move], Result[Move]]:
-    """The moves that a level may make, and what it found out about the position on the way."""
-    budget, lookahead = Budget(time), LOOKAHEAD[level]
-    if has_chance(position):
-        with solver._expectation(position, budget, depth) as expectation:
-            check_unfinished(position)
-            if awaits_throw(position):
-                raise InputError(f"in {position} a throw comes next, and no player's move")
-            if lookahead:
-                return expectation.greedy_moves(lookahead), expectation.result()
-            expectation.find()
-            return expectation.best_moves(), expectation.result()
-    while True:
-        with solver._analysis(position, budget, depth) as analysis:
-            check_unfinished(position)
-            if lookahead is None:
-                return _best_moves(analysis), analysis.result()
-            find = _greedy_moves if analysis.backend.plays_by_estimate() else _short_sighted_moves
-            return find(analysis, min(lookahead, depth or lookahead)), analysis.result()
+def choices_of(
+    solver: Solver, position: Game[Move], level: Level, limits: SearchLimits
+) -> Choices[Move]:
+    """Search a position for the moves that an engine of this level may make."""
 
+    def choose(request: Request[Move]) -> Choices[Move]:
+        check_unfinished(position)
+        if awaits_throw(position):
+            raise InputError(f"in {position} a throw comes next, and no player's move")
+        plies = LOOKAHEAD[level]
+        moves = request.best_moves() if plies is None else request.short_sighted_moves(plies)
+        return Choices(level, moves, request.result())
 
-def _best_moves(analysis: Analysis[Move]) -> list[Move]:
-    """The moves that are proved best, or the estimate's move if the outcome is not proved."""
-    prover, bounds, budget = analysis.prover, analysis.bounds, analysis.budget
-    if not analysis.find_outcome():
-        return [analysis.estimate.line[0]]
-    options: list[MoveBounds[Move]] = []
-    analysis.spare_units = _UNITS_FOR_TIES
-    with suppress(LimitError):
-        analysis.refine([bounds])
-        if prover.ignores_margins and bounds.low < DRAW:  # Another move might lose by more.
-            return [bounds.move]
-        with budget.limit_nodes(_UNITS_FOR_TIES * prover.node_unit):
-            for option in bounds.after(analysis.position.moves()):
-                if prover.move_reaches(option, bounds.low, budget):
-                    options.append(option)
-            if bounds.low == DRAW and len(options) > 1:
-                options = _with_most_traps(options, analysis)
-    return [option.move for option in options] or [bounds.move]
-
-
-def _with_most_traps(
-    draws: list[MoveBounds[Move]], analysis: Analysis[Move]
-) -> list[MoveBounds[Move]]:
-    """The drawing moves after which the opponent has the most replies that lose."""
-    prover, budget = analysis.prover, analysis.budget
-    traps = dict.fromkeys((draw.reply for draw in draws), 0)
-    for reply in dict.fromkeys(draw.reply for draw in draws if draw.sign < 0):
-        if not reply.finished:
-            answers = reply.after(reply.position.moves())
-            traps[reply] = sum(not prover.move_reaches(each, DRAW, budget) for each in answers)
-    most = max(traps.values())
-    return [draw for draw in draws if traps[draw.reply] == most]
-
-
-def _greedy_moves(analysis: Analysis[Move], lookahead: int) -> list[Move]:
-    """The moves that leave the best estimate, where a game is about gains more than threats."""
-    position, found = analysis.position, [analysis.bounds.move]
-    deepening = analysis.backend.deepening(position)
-    with suppress(LimitError):
-        for plies in range(1, lookahead + 1):
-            found = deepening.best_moves(position, plies, analysis.budget)
-    return found
-
-
-def _short_sighted_moves(analysis: Analysis[Move], lookahead: int) -> list[Move]:
-    """The moves that win soonest within so many plies, or else those that don't lose in them."""
-    prover, bounds, budget = analysis.prover, analysis.bounds, analysis.budget
-    likeliest, legal = list(analysis.position.candidates()), list(analysis.position.moves())
-    if len(likeliest) < len(legal):
-        likeliest += [move for move in legal if move not in likeliest]
-    found: list[Move] = []
-    with suppress(LimitError):
-        wins = [rank(1, plies) for plies in range(1, lookahead + 1)]
-        escapes = [rank(-1, plies + 1) for plies in range(lookahead, -1, -1)]
-        target = next(each for each in wins + escapes if prover.reaches(bounds, each, budget))
-        for option in bounds.after(likeliest):
-            if prover.move_reaches(option, target, budget):
-                found.append(option.move)
-            if len(found) == _SHORTLIST:
-                break
-    return found or [bounds.move]
+    return solver._run(position, limits, choose)

@@ -1,16 +1,17 @@
 """The answer of a search, in words and as data."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Generic, Literal
 
 from unbeatable.engine.budget import Limit
-from unbeatable.engine.game import Game, Move, Player, manner_of_draw, write_position
+from unbeatable.engine.game import Game, Move, Player, write_position
+from unbeatable.engine.plugins import plugin
 from unbeatable.engine.rank import DRAW, FAR, plies_of, rank, score_of
-from unbeatable.engine.view import has_room_for_labels
-from unbeatable.engine.words import extent, game_over, listed
-from unbeatable.trees.draw.board import captioned_board
+from unbeatable.engine.tactical import manner_of_draw
+from unbeatable.engine.words import extent, game_over
 
 
 class Outcome(StrEnum):
@@ -97,23 +98,39 @@ class Result(Generic[Move]):
         """The verdict as a sentence."""
         return verdict(self)
 
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result as plain data, with the fields that `unbeatable solve --json` has."""
+        position, line = self.position, name_line(self)
+        record: dict[str, Any] = {
+            "game": position.game_name,
+            "position": write_position(position),
+            "to_move": position.player_name(position.turn),
+            "outcome": self.outcome.value,
+            "winner": self.winner and position.player_name(self.winner),
+            "plies": self.plies,
+            "score": self.score and round(self.score, 10 if self.exact else 4),
+            "exact": self.exact,
+            "best": line[0] if line else None,
+            "line": line,
+        }
+        if self.moves is not None:
+            record["moves"] = [
+                {"move": position.notation(m.move), "outcome": m.outcome.value, "plies": m.plies}
+                | ({} if m.score is None else {"score": m.score})
+                for m in self.moves
+            ]
+        limits = {"depth": self.depth, "stopped_by": self.stopped_by}
+        effort = {"nodes": self.nodes, "seconds": round(self.seconds, 6), "backend": self.backend}
+        return record | limits | effort
+
+    def to_json(self) -> str:
+        """Return the data of `to_dict` as one line of JSON."""
+        return json.dumps(self.to_dict())
+
     def _repr_svg_(self) -> str:
-        """The picture that a Jupyter notebook shows: the best move tinted, and the values."""
-        position, view = self.position, self.position.view()
-        if not self.line:
-            return captioned_board(view, str(position), [str(self)])
-        mover = position.player_name(position.turn)
-        captions = [f"{mover} to move. {self} {best_move_of(self)}"]
-        proved = [each for each in self.moves or () if each.outcome is not Outcome.UNKNOWN]
-        labels = {}
-        if view and has_room_for_labels(view):
-            labels = {view.picks[position.notation(each.move)][0]: tag_of(each) for each in proved}
-        elif proved:
-            captions.append(listed([f"{position.label(m.move)}: {tag_of(m)}" for m in proved]))
-        if proved:
-            captions.append(legend(mover, proved))
-        tinted = view.picks[position.notation(self.line[0])] if view else ()
-        return captioned_board(view, str(position), captions, tinted, labels)
+        """Return the picture that a Jupyter notebook shows."""
+        picture: str = plugin("result picture")(self)
+        return picture
 
 
 # From ranks, and back.
@@ -253,9 +270,6 @@ def _letter(outcome: Outcome) -> str:
     return "?" if outcome is Outcome.UNKNOWN else outcome.name[0]
 
 
-# As data.
-
-
 def name_line(result: Result[Move], for_people: bool = False) -> list[str]:
     """The moves of a result's line, in the game's notation or else as people read them."""
     position, names = result.position, []
@@ -263,29 +277,3 @@ def name_line(result: Result[Move], for_people: bool = False) -> list[str]:
         names.append(position.label(move) if for_people else position.notation(move))
         position = position.play(move)
     return names
-
-
-def result_record(result: Result[Move]) -> dict[str, Any]:
-    """The fields of `unbeatable solve --json`."""
-    position, line = result.position, name_line(result)
-    record: dict[str, Any] = {
-        "game": position.game_name,
-        "position": write_position(position),
-        "to_move": position.player_name(position.turn),
-        "outcome": result.outcome.value,
-        "winner": result.winner and position.player_name(result.winner),
-        "plies": result.plies,
-        "score": result.score and round(result.score, 10 if result.exact else 4),
-        "exact": result.exact,
-        "best": line[0] if line else None,
-        "line": line,
-    }
-    if result.moves is not None:
-        record["moves"] = [
-            {"move": position.notation(m.move), "outcome": m.outcome.value, "plies": m.plies}
-            | ({} if m.score is None else {"score": m.score})
-            for m in result.moves
-        ]
-    limits = {"depth": result.depth, "stopped_by": result.stopped_by}
-    effort = {"nodes": result.nodes, "seconds": round(result.seconds, 6), "backend": result.backend}
-    return record | limits | effort

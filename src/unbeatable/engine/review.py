@@ -7,16 +7,17 @@ from math import tanh
 from statistics import median
 from typing import Any, Literal, NamedTuple
 
-from unbeatable.engine.budget import Budget, LimitError
+from unbeatable.engine.budget import LimitError, SearchLimits
 from unbeatable.engine.chance import refuse_chance
 from unbeatable.engine.game import Game, Player, sign_after
 from unbeatable.engine.match import Match
 from unbeatable.engine.opponent import may_guess
-from unbeatable.engine.proof_request import Evaluation
+from unbeatable.engine.proof import Proof
 from unbeatable.engine.rank import DRAW, after_move, at_least, bounds_before, score_of
+from unbeatable.engine.request import Evaluation
 from unbeatable.engine.result import MoveResult, Outcome, move_result, value_between
 from unbeatable.engine.search.bounds import Bounds, Goal
-from unbeatable.engine.solver import Solver, evaluate
+from unbeatable.engine.solver import Solver, evaluate, prove
 
 Blunder = Literal["loses", "misses a win"]
 
@@ -51,11 +52,11 @@ class Review(NamedTuple):
     """If no move is proved to have lost the game, how many came before it was proved lost."""
 
 
-def review_match(match: Match[Any], solver: Solver, time: float) -> Review:
-    """Judge every move of a game, in `time` seconds for all of them."""
+def review_match(match: Match[Any], solver: Solver, limits: SearchLimits) -> Review:
+    """Judge every move of a game, within one time limit for all of them."""
     refuse_chance(match.position, "a review")
-    positions, is_patient = match.positions, not may_guess(match.positions[0], time)
-    found = evaluate(solver, positions[0], reversed(positions), time)
+    positions, is_patient = match.positions, not may_guess(match.positions[0], limits)
+    found = evaluate(solver, positions[0], reversed(positions), limits)
     values = [found[position] for position in positions]
     if match.outcome() == 0:  # It may be by repetition, of which a search knows nothing.
         drawn = copy(values[-1].bounds)
@@ -68,7 +69,7 @@ def review_match(match: Match[Any], solver: Solver, time: float) -> Review:
         for at, (_, move) in enumerate(match.turns())
     ]
     for at, judged in enumerate(moves if is_patient else []):
-        if judged.better and (line := best_line(solver, positions[at], 1, time)):
+        if judged.better and (line := best_line(solver, positions[at], 1, limits)):
             moves[at] = judged._replace(better=replace(judged.better, move=line[0]))
     if match.winner is None:
         faults = [at for at, move in enumerate(moves) if move.fault]
@@ -82,26 +83,27 @@ def review_match(match: Match[Any], solver: Solver, time: float) -> Review:
     return Review(moves, None, lost_from)
 
 
-def best_line(solver: Solver, position: Game[Any], plies: int, time: float) -> list[Any]:
-    """The start of best play, as far as it is proved in time.
+def best_line(solver: Solver, position: Game[Any], plies: int, limits: SearchLimits) -> list[Any]:
+    """Return up to `plies` moves of best play, or as many as are proved within the limits.
 
-    Of equal moves it takes the game's first, so the line owes nothing to threads or tables.
+    Among equal moves it takes the game's first, so the line does not depend on threads or tables.
     """
-    budget = Budget(time)
-    while True:
-        with solver._analysis(position, budget) as analysis:
-            prover, bounds, line = analysis.prover, analysis.bounds, list[Any]()
-            with suppress(LimitError):
-                prover.settle([bounds], Goal.RANK if prover.max_score == 1 else Goal.SCORE, budget)
-                value = bounds.low if prover.max_score == 1 else at_least(score_of(bounds.low))
-                while len(line) < plies and not bounds.finished:
-                    options = bounds.after(bounds.position.candidates())
-                    best = next(o for o in options if prover.move_reaches(o, value, budget))
-                    line.append(best.move)
-                    bounds = Bounds(bounds.position.play(best.move), prover.max_score)
-                    value = best.sign * after_move(value)
-                    value = value if prover.max_score == 1 else at_least(score_of(value))
-            return line
+
+    def follow(proof: Proof[Any]) -> list[Any]:
+        prover, bounds, budget, line = proof.prover, proof.bounds, proof.budget, list[Any]()
+        with suppress(LimitError):
+            prover.settle([bounds], Goal.RANK if prover.max_score == 1 else Goal.SCORE, budget)
+            value = bounds.low if prover.max_score == 1 else at_least(score_of(bounds.low))
+            while len(line) < plies and not bounds.finished:
+                options = bounds.after(bounds.position.candidates())
+                best = next(o for o in options if prover.move_reaches(o, value, budget))
+                line.append(best.move)
+                bounds = Bounds(bounds.position.play(best.move), prover.max_score)
+                value = best.sign * after_move(value)
+                value = value if prover.max_score == 1 else at_least(score_of(value))
+        return line
+
+    return prove(solver, position, limits, follow)
 
 
 def _is_lost(bounds: Bounds[Any], player: Player) -> bool:
@@ -133,7 +135,7 @@ def _prospects(value: Evaluation, clear_lead: float) -> float:
 
     They level off past a clear lead, since a side that is far behind has little left to lose.
     """
-    bounds, estimate = value
+    bounds, estimate = value.bounds, value.estimate
     if not estimate and bounds.max_score == 1:
         return score_of(bounds.low)
     return tanh((estimate.score if estimate else score_of(bounds.low)) / clear_lead)

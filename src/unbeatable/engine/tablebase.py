@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, cast
 
-from unbeatable.engine.backend import backend_type
+from unbeatable.engine.backend import backend_for
 from unbeatable.engine.blame import blaming_the_game
 from unbeatable.engine.budget import (
     DEFAULT_MEMORY,
@@ -20,7 +20,7 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Move
 from unbeatable.engine.rank import score_of
 from unbeatable.engine.result import Value, value_between
-from unbeatable.engine.search.count import Census
+from unbeatable.engine.search.count import Census, Counting
 from unbeatable.engine.search.retrograde import Retrograde
 from unbeatable.engine.threads import no_full_collections
 
@@ -54,7 +54,8 @@ def count(
 ) -> Census:
     """Count from `start`, to the end or to `depth` plies. A count that can't finish is refused."""
     checked_depth(depth)
-    census, backend = Census(), backend_type(start)(start.max_score, checked_memory(memory))
+    size = checked_memory(memory)
+    census, backend = Census(), backend_for(start, size)
     if depth is None and backend.is_too_big_to_count(start) and start.outcome() is None:
         raise InputError(
             f"{start.game_name} has far too many positions to count them all; "
@@ -62,7 +63,10 @@ def count(
         )
     try:
         with _listing(start, budget):
-            backend.count(census, start, depth, by_ply, budget)
+            if faster := backend.faster_count(start, budget):
+                faster(census, depth)
+            else:
+                Counting(census, size, budget).count(start, depth, by_ply)
     except LimitError as error:
         reached = len(census.plies) - 1
         fewer = f", or count the first plies with --depth {reached}" if reached > 0 else ""

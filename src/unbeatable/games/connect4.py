@@ -177,7 +177,7 @@ class ConnectFour(GridGame[int]):
                 return f"a move was made after the game ended: stones lie on top of {last}'s line"
         return None
 
-    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+    def _editor_paint(self, row: int, column: int, brush: str) -> Self:
         """Paint a cell with gravity: a new stone drops, and so do those above an erased one."""
         stack = list(self.cells[column :: self.cols])
         stack[row] = EMPTY if brush == ERASER else brush

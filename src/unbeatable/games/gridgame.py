@@ -9,9 +9,8 @@ from unbeatable.engine.errors import ImpossiblePositionError, InputError
 from unbeatable.engine.game import Game, Move, Player
 from unbeatable.engine.view import Cell, View
 from unbeatable.engine.words import quoted
-from unbeatable.games.editing import ERASER
+from unbeatable.games.editing import ERASER, Editable
 from unbeatable.games.grid import EMPTY, Grid, Lines
-from unbeatable.games.read_board import ShapeError, read_board
 
 _FEW_CELLS, _FEW_CELLS_TO_SHOW = 16, 30
 
@@ -20,7 +19,7 @@ OWNER = {mark: player for player, mark in MARK.items()}
 
 
 @dataclass(frozen=True)
-class GridGame(Game[Move]):
+class GridGame(Game[Move], Editable):
     """A game that a line of marks ends. X is MAX."""
 
     cells: str = field(default="", kw_only=True)
@@ -54,10 +53,10 @@ class GridGame(Game[Move]):
     def _hook_is_small(self) -> bool:
         return self.cells.count(EMPTY) <= _FEW_CELLS
 
-    def _hook_brushes(self) -> dict[str, Cell]:
+    def _editor_brushes(self) -> dict[str, Cell]:
         return {mark: Cell(mark, owner) for mark, owner in OWNER.items()} | {ERASER: Cell()}
 
-    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+    def _editor_paint(self, row: int, column: int, brush: str) -> Self:
         cells = self._with(row * self._grid.cols + column, EMPTY if brush == ERASER else brush)
         return replace(self, cells=cells, turn=usual_turn(cells))
 
@@ -121,6 +120,9 @@ class GridGame(Game[Move]):
         return position
 
     def _read_marks(self, text: str) -> Self:
+        # The reader is large, and a program that only solves or plays has no need of it.
+        from unbeatable.games.read_board import ShapeError, read_board
+
         try:
             cells, side = read_board(str(text), self._grid)
         except ShapeError as error:

@@ -9,7 +9,7 @@ from unbeatable.engine.errors import AmbiguousPositionError, ImpossiblePositionE
 from unbeatable.engine.game import Game, Player, check_move
 from unbeatable.engine.view import Cell, View
 from unbeatable.engine.words import quoted
-from unbeatable.games.editing import COUNTING, recounted
+from unbeatable.games.editing import COUNTING, Editable, recounted
 from unbeatable.games.read_marks import split_side, with_side
 
 MAX_PITS = 8
@@ -23,7 +23,7 @@ _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 
 
 @dataclass(frozen=True)
-class Kalah(Game[int]):
+class Kalah(Game[int], Editable):
     """A position of Kalah. South is MAX, and a move is a pit's number, from 1, in sowing order."""
 
     holes: tuple[int, ...]
@@ -158,17 +158,17 @@ class Kalah(Game[int]):
     def _hook_tally(self) -> str:
         return "South has {} seeds, and North {}.".format(*map(sum, self._sides))
 
-    def _hook_doubt(self) -> str | None:
+    def _editor_warning(self) -> str | None:
         usual, here = 2 * self.pits * self.seeds, sum(self.holes)
         return None if here == usual else f"this game has {usual} seeds, and the board has {here:,}"
 
     def _hook_is_small(self) -> bool:
         return self.seeds_in_pits <= _FEW_SEEDS
 
-    def _hook_brushes(self) -> dict[str, Cell]:
+    def _editor_brushes(self) -> dict[str, Cell]:
         return COUNTING
 
-    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+    def _editor_paint(self, row: int, column: int, brush: str) -> Self:
         """Change the count of a hole. In the view, a store fills both rows of its column."""
         north = column == 0 or (row == 0 and column <= self.pits)
         hole = len(self.holes) - 1 - column if north else column - 1

@@ -11,7 +11,7 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Player, check_move
 from unbeatable.engine.view import Cell, View
 from unbeatable.engine.words import quoted
-from unbeatable.games.editing import COUNTING, recounted
+from unbeatable.games.editing import COUNTING, Editable, recounted
 from unbeatable.games.grid import MAX_SIDE
 from unbeatable.games.read_marks import split_side, with_side
 
@@ -26,7 +26,7 @@ _MOVE_HELP = "a heap's letter and how many to take, such as a2"
 
 
 @dataclass(frozen=True)
-class Nim(Game[Take]):
+class Nim(Game[Take], Editable):
     """Take any number from one heap. MAX is called First."""
 
     heaps: tuple[int, ...] = (3, 4, 5)
@@ -95,10 +95,10 @@ class Nim(Game[Take]):
     def _hook_is_small(self) -> bool:
         return prod(heap + 1 for heap in self.heaps) * sum(self.heaps) <= _FEW_MOVES
 
-    def _hook_brushes(self) -> dict[str, Cell]:
+    def _editor_brushes(self) -> dict[str, Cell]:
         return COUNTING
 
-    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+    def _editor_paint(self, row: int, column: int, brush: str) -> Self:
         return replace(self, heaps=recounted(self.heaps, row, brush, MAX_STICKS))
 
     def read_move(self, text: str, /) -> Take:

@@ -69,9 +69,9 @@ class Vanishing(GridGame[int]):
             cells[cell] = replace(cells[cell], mark=cells[cell].mark.lower())
         return replace(view, cells=tuple(cells))
 
-    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+    def _editor_paint(self, row: int, column: int, brush: str) -> Self:
         """Paint a cell. The mark becomes its side's newest."""
-        draft, at = super()._hook_paint(row, column, brush), row * self._grid.cols + column
+        draft, at = super()._editor_paint(row, column, brush), row * self._grid.cols + column
         cells = draft.cells
         marks = [cell for cell in (*(c for c in self.order if c != at), at) if cells[cell] != EMPTY]
 

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any, NamedTuple
 
-from unbeatable.engine.backend import backend_type
+from unbeatable.engine.backend import backend_for
 from unbeatable.engine.blame import blaming_the_game
 from unbeatable.engine.budget import Budget, LimitError
 from unbeatable.engine.contract import UndeclaredMarginError
@@ -37,7 +37,7 @@ def check_book(
     with blaming_the_game():
         entries = _with_positions(book, start)
         max_score = max(book.max_score, start.max_score, *(at.max_score for at, _ in entries))
-        backend = backend_type(start)(max_score, memory, threads)
+        backend = backend_for(start, memory, threads, max_score)
         reader, leaves = BookProver(book, backend.prover(start, budget)), []
         for count, (position, row) in enumerate(entries):
             budget.news = f"{count:,} of the book's {len(entries):,} entries are checked"

@@ -1,19 +1,16 @@
 """Jobs: searches that run in other processes, on this machine or on a Dask cluster."""
 
-import os
-import sys
+import pickle
 from collections.abc import Hashable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from importlib import metadata
 from math import inf
 from threading import local
 from typing import Any, NamedTuple, Self
 
-import cloudpickle
-
-from unbeatable.engine.backend import backend_type
-from unbeatable.engine.blame import blaming_the_game, is_users_file
+from unbeatable.engine.backend import backend_for
+from unbeatable.engine.blame import blaming_the_game
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game
@@ -21,14 +18,12 @@ from unbeatable.engine.search.bounds import Bounds, Goal
 from unbeatable.engine.threads import no_full_collections
 from unbeatable.engine.words import quoted
 from unbeatable.games.user.reads import Read, reads, watch_reads
-from unbeatable.system.process import end_with_parent
+from unbeatable.proofs.packing import Packer
+from unbeatable.system.parallel import WATCH_SECONDS, process_pool
 
-_WATCH_SECONDS = 0.05
 _CONNECT_SECONDS = 10
 _MOST_LOSSES = 3
 """How often in a row the workers may all be lost, with no job done in between."""
-_NO_LEAK_LIMIT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
-"""Loky would take a growing table for a leak, and replace its worker."""
 
 
 class Job(NamedTuple):
@@ -59,11 +54,11 @@ _worker = local()
 
 def _work(job: bytes, memory: int, threads: int) -> Report:
     watch_reads()
-    position, question, max_score, seconds = cloudpickle.loads(job)
+    position, question, max_score, seconds = pickle.loads(job)
     game = type(position), position.game_name, max_score, memory, threads
     if getattr(_worker, "game", None) != game:
         _worker.backend = None  # Free the old table before the new one is made.
-        _worker.backend = backend_type(position)(max_score, memory, threads)
+        _worker.backend = backend_for(position, memory, threads, max_score)
         _worker.game, _worker.budget = game, Budget()
     budget = _worker.budget
     with blaming_the_game(), no_full_collections():
@@ -98,6 +93,7 @@ class Workers:
         self._running: dict[Future[Report], tuple[Hashable, Job]] = {}
         self._executor: Executor | None = None
         self._client: Any = None
+        self._packer = Packer()
         self._closing, self._losses = ExitStack(), 0
 
     def __enter__(self) -> Self:
@@ -120,18 +116,18 @@ class Workers:
 
     def start(self, name: Hashable, job: Job) -> None:
         if not self._executor:
-            self._executor = pool = process_pool(self._processes)
-            self._closing.callback(pool.shutdown, kill_workers=True)
-        assert self._executor
+            self._executor = self._closing.enter_context(process_pool(self._processes))
         try:
-            future = self._executor.submit(_work, _packed(job), self._memory, self._threads)
+            future = self._executor.submit(
+                _work, self._packer.pack(job.position, tuple(job)), self._memory, self._threads
+            )
         except BrokenExecutor as error:
             (future := Future()).set_exception(error)
         self._running[future] = name, job
 
     def reports(self, budget: Budget) -> Iterator[tuple[Job, Report]]:
         """Wait until some jobs have ended. Those that a lost worker took with it begin again."""
-        while not (ended := wait(self._running, _WATCH_SECONDS, FIRST_COMPLETED).done):
+        while not (ended := wait(self._running, WATCH_SECONDS, FIRST_COMPLETED).done):
             budget.check_time()
         lost = []
         for future in ended:
@@ -176,37 +172,3 @@ class Workers:
         if not versions:
             raise InputError(f"the scheduler has no workers; start one: dask worker {address}")
         self._client, self._executor = client, client.get_executor(pure=False)
-
-
-def process_pool(processes: int) -> Any:
-    """Processes that end with this one. Unlike Python's own pool, it never runs a script again."""
-    from loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(
-        processes, initializer=end_with_parent, initargs=(os.getpid(),), env=_NO_LEAK_LIMIT
-    )
-
-
-def _packed(job: Job) -> bytes:
-    """A job, as bytes. A user's game goes with its code, which a worker may lack."""
-    pending = [sys.modules.get(kind.__module__) for kind in type(job.position).__mro__]
-    sent = set()
-    for module in pending:
-        file = getattr(module, "__file__", None)
-        if module and file and module not in sent and is_users_file(file):
-            sent.add(module)
-            with suppress(ValueError):
-                cloudpickle.register_pickle_by_value(module)
-            names = (
-                getattr(v, "__module__", getattr(v, "__name__", "")) for v in vars(module).values()
-            )
-            pending += [sys.modules.get(name) for name in names if isinstance(name, str)]
-    try:
-        data: bytes = cloudpickle.dumps(tuple(job))
-    except Exception as error:
-        raise InputError(f"the game can't be sent to a worker: {error}") from None
-    finally:
-        for module in sent:
-            with suppress(ValueError):
-                cloudpickle.unregister_pickle_by_value(module)
-    return data

@@ -13,12 +13,14 @@ import os
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
-from unbeatable.engine.backend import Backend, backend_type
-from unbeatable.engine.budget import Budget, checked_memory, checked_threads
+from unbeatable.engine.backend import Backend, SearchBackend, backend_for
+from unbeatable.engine.budget import Budget, SearchLimits, checked_memory, checked_threads
 from unbeatable.engine.contract import require_a_position
 from unbeatable.engine.game import Game, Move, sign_after
+from unbeatable.engine.proof_request import ProofRequest
 from unbeatable.engine.rank import (
     DRAW,
     WIDEST_MARGIN,
@@ -28,9 +30,10 @@ from unbeatable.engine.rank import (
     plies_of,
     score_of,
 )
+from unbeatable.engine.request import Request
 from unbeatable.engine.search.bounds import Bounds, Goal
 from unbeatable.engine.search.prover import Bound, Prover, next_target
-from unbeatable.engine.solver import Solver
+from unbeatable.engine.solver import Solver, solver_with
 from unbeatable.engine.words import counted
 from unbeatable.games.user.margins import may_have_margins
 from unbeatable.games.user.reads import reads, stamp_of
@@ -65,7 +68,7 @@ class SplitProver(BookProver[Move]):
     """A prover whose every search is done as jobs."""
 
     def __init__(
-        self, book: Book, searcher: Prover[Move], backend: Backend[Any], workers: Workers
+        self, book: Book, searcher: Prover[Move], backend: SearchBackend[Any], workers: Workers
     ) -> None:
         super().__init__(book, searcher)
         self.workers, self._backend = workers, backend
@@ -199,23 +202,34 @@ def _in_words(low: int, high: int, max_score: int) -> str:
     return f"between a {end(low)} and a {end(high)}"
 
 
-class LongSolver(Solver):
-    """A solver for one game, whose proofs go through a book and run on workers."""
+class LongProofBackend(Backend):
+    """This backend keeps every proof in a book, and has workers do the searching."""
 
-    def __init__(self, book: Book, workers: Workers, memory: float, threads: int) -> None:
-        super().__init__(memory=memory, threads=1)
-        self._book, self._workers, self._threads_for_signing = book, workers, threads
+    def __init__(
+        self,
+        book: Book,
+        workers: Workers,
+        start: Game[Any],
+        memory: int,
+        threads: int,
+        max_score: int | None,
+    ) -> None:
+        # A book holds only what is true with any margin, so its proofs are never provisional.
+        max_score = WIDEST_MARGIN if may_have_margins(start) else max_score
+        self._searcher = backend_for(start, memory, 1, max_score)
+        self._book, self._workers, self._memory, self._threads = book, workers, memory, threads
+        self.max_score = self._searcher.max_score
 
-    def _new_backend(self, position: Game[Any], max_score: int) -> None:
-        """A book holds only what is true with any margin, so its proofs are never provisional."""
-        super()._new_backend(position, WIDEST_MARGIN if may_have_margins(position) else max_score)
-
-    def _prover(self, position: Game[Move], budget: Budget) -> SplitProver[Move]:
-        if not self._book.is_signed:
+    def request(self, position: Any, limits: SearchLimits, budget: Budget) -> Request[Any]:
+        book, searcher = self._book, self._searcher
+        if not book.is_signed:
             with budget.off_the_clock():
-                sign_book(self._book, position, self._memory, self._threads_for_signing)
-        searcher = super()._prover(position, budget)
-        return SplitProver(self._book, searcher, self._backend, self._workers)
+                sign_book(book, position, self._memory, self._threads)
+        prover = SplitProver(book, searcher.prover(position, budget), searcher, self._workers)
+        return ProofRequest(position, limits, budget, searcher, prover)
+
+    def give_up_compiled_rules(self) -> bool:
+        return self._searcher.give_up_compiled_rules()
 
 
 @contextmanager
@@ -227,8 +241,8 @@ def long_solver(
     cluster: str | None = None,
     *,
     is_one_proof: bool = True,
-) -> Iterator[LongSolver]:
-    """A `LongSolver` with its book, which is made if there is none, and with its workers.
+) -> Iterator[Solver]:
+    """Yield a solver whose proofs run on workers and are kept in a book, which is made if need be.
 
     The parts of one proof have many positions in common. So where the search can share its table
     among threads, a machine runs one job at a time, on all of them.
@@ -237,9 +251,9 @@ def long_solver(
     count, size = checked_threads(threads), checked_memory(memory)
     if cluster:
         workers = Workers(1, size, cluster, threads or 1)
-    elif is_one_proof and backend_type(game)(1, size).is_compiled(game):
+    elif is_one_proof and backend_for(game).is_compiled(game):
         workers = Workers(1, size, threads=count)
     else:
         workers = Workers(count, size)
     with workers, Book(path, game, writes=True) as book:
-        yield LongSolver(book, workers, memory, count)
+        yield solver_with(partial(LongProofBackend, book, workers), memory, count)

@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from unbeatable.engine.budget import Budget
+from unbeatable.engine.budget import Budget, SearchLimits
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game
+from unbeatable.engine.proof import Proof
 from unbeatable.engine.search.bounds import Bounds, Goal
+from unbeatable.engine.solver import Solver, prove
 from unbeatable.proofs.book import key_of
 from unbeatable.proofs.jobs import Job
-from unbeatable.proofs.long_proof import LongSolver, SplitProver
+from unbeatable.proofs.long_proof import SplitProver
 
 MOST_MOVES = 300_000
 """Enough for the first eight plies of Connect Four."""
@@ -34,22 +36,23 @@ def list_opening(start: Game[Any], plies: int) -> list[list[Game[Any]]]:
     return levels
 
 
-def build_opening(solver: LongSolver, levels: list[list[Game[Any]]], weak: bool) -> int:
-    """Prove each position of an opening, and return how many there are.
+def build_opening(solver: Solver, levels: list[list[Game[Any]]], weak: bool) -> int:
+    """Prove each position of an opening with a `long_solver`, and return how many there are.
 
-    The deepest go first. Those above them then follow by minimax, with no search.
+    The deepest positions go first. Those above them then follow by minimax, with no search.
     """
-    budget, goal = Budget(), Goal.OUTCOME if weak else Goal.RANK
-    while True:
-        with solver._analysis(levels[0][0], budget) as analysis:
-            prover = analysis.prover
-            assert isinstance(prover, SplitProver)
-            total, done = sum(map(len, levels)), 0
-            for level in reversed(levels):
-                _prove_each(level, prover, goal, budget, done, total)
-                done += len(level)
-            prover.book.compact()
-            return total
+    goal, total = Goal.OUTCOME if weak else Goal.RANK, sum(map(len, levels))
+
+    def prove_all(proof: Proof[Any]) -> None:
+        prover, done = proof.prover, 0
+        assert isinstance(prover, SplitProver)
+        for level in reversed(levels):
+            _prove_each(level, prover, goal, proof.budget, done, total)
+            done += len(level)
+        prover.book.compact()
+
+    prove(solver, levels[0][0], SearchLimits(), prove_all)
+    return total
 
 
 def _prove_each(

@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unbeatable.engine.budget import Budget, LimitError
+from unbeatable.engine.budget import LimitError, SearchLimits
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Player, write_position
+from unbeatable.engine.proof import Proof
 from unbeatable.engine.result import SIGNS, outcome_of
 from unbeatable.engine.search.bounds import Bounds, Goal
-from unbeatable.engine.solver import Solver
+from unbeatable.engine.solver import Solver, prove
 from unbeatable.system.files import MAX_FILE_BYTES
 
 VERSION = 1
@@ -51,34 +52,32 @@ def read_strategy(path: Path) -> Strategy:
 def find_strategy(
     solver: Solver, start: Game[Any], side: Player | None, time: float | None
 ) -> Strategy:
-    """A best move in each position that the other side can bring about.
+    """Find a best move for one side in each position that the other side can bring about.
 
-    With no `side`, it is the winner's, or else that of the side to move.
+    With no `side`, the strategy is the winner's, or in a draw that of the side to move.
     """
-    budget = Budget(time)
-    while True:
-        with solver._analysis(start, budget) as analysis:
-            prover, moves = analysis.prover, {}
-            try:
-                prover.settle([analysis.bounds], Goal.OUTCOME, budget)
-                sign = SIGNS[analysis.bounds.value.outcome] * start.turn
-                side = side or Player(sign or start.turn)
-                pending, seen = [start], {start}
-                for position in pending:
-                    legal = list(position.moves()) if position.outcome() is None else []
-                    if legal and position.turn == side:
-                        prover.settle(
-                            [best := Bounds(position, prover.max_score)], Goal.RANK, budget
-                        )
-                        moves[write_position(position)] = position.notation(best.move)
-                        legal = [best.move]
-                    pending += [child for child in map(position.play, legal) if child not in seen]
-                    seen.update(pending[-len(legal) - 1 :])
-                    if len(moves) > MOST_POSITIONS or len(seen) > 10 * MOST_POSITIONS:
-                        raise InputError(f"a strategy may have up to {MOST_POSITIONS:,} positions")
-            except LimitError as error:
-                raise InputError(
-                    f"no whole strategy was found within the {error.limit} limit"
-                ) from None
-            names = start.game_name, write_position(start), start.player_name(side)
-            return Strategy(*names, outcome_of(sign * side).value, moves)
+    try:
+        return prove(solver, start, SearchLimits(time), lambda proof: _strategy_from(proof, side))
+    except LimitError as error:
+        raise InputError(f"no whole strategy was found within the {error.limit} limit") from None
+
+
+def _strategy_from(proof: Proof[Any], side: Player | None) -> Strategy:
+    """Follow one best move for `side`, and every move for the other side, to the game's ends."""
+    start, prover, budget, moves = proof.position, proof.prover, proof.budget, {}
+    prover.settle([proof.bounds], Goal.OUTCOME, budget)
+    sign = SIGNS[proof.bounds.value.outcome] * start.turn
+    side = side or Player(sign or start.turn)
+    pending, seen = [start], {start}
+    for position in pending:
+        legal = list(position.moves()) if position.outcome() is None else []
+        if legal and position.turn == side:
+            prover.settle([best := Bounds(position, prover.max_score)], Goal.RANK, budget)
+            moves[write_position(position)] = position.notation(best.move)
+            legal = [best.move]
+        pending += [child for child in map(position.play, legal) if child not in seen]
+        seen.update(pending[-len(legal) - 1 :])
+        if len(moves) > MOST_POSITIONS or len(seen) > 10 * MOST_POSITIONS:
+            raise InputError(f"a strategy may have up to {MOST_POSITIONS:,} positions")
+    names = start.game_name, write_position(start), start.player_name(side)
+    return Strategy(*names, outcome_of(sign * side).value, moves)

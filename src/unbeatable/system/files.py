@@ -1,13 +1,12 @@
 """Users' files and the standard streams: reading lines, and writing a file whole or not at all."""
 
-import codecs
 import errno
 import io
 import os
 import re
 import shutil
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -18,20 +17,21 @@ from unbeatable.engine.words import listed, quoted
 
 MAX_FILE_BYTES = 100_000_000
 
-_ENCODINGS = "utf-8", "windows-1252"
-"""What a file may be in if it has no byte-order mark."""
-_WIDE_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE
-"""What begins a file in UTF-16 or UTF-32, in which a newline's byte may be part of a character."""
+_ENCODINGS = "utf-8", "windows-1252", "latin-1"
+"""Text with no byte-order mark is in the first of these that fits. The last one fits any bytes."""
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)\r?\n?")
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
 _OTHER_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html", "jsonl": "json"}
 
 
 def python_source(path: Path) -> bytes:
-    """The bytes of a Python file, which Python decodes itself."""
+    """Return the bytes of a Python file, which Python decodes by its own rules."""
     data = path.read_bytes()
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise InputError(f"{path.name} is saved as UTF-16, which Python cannot run; use UTF-8")
+    if b"\0" in data:
+        raise InputError(
+            f"{path.name} has zero bytes, as a file that is saved as UTF-16 does, so Python cannot "
+            "run it; use UTF-8"
+        )
     return data
 
 
@@ -105,33 +105,15 @@ def write_whole(path: str | os.PathLike[str], text: str) -> None:
 def read_lines(
     stream: io.BufferedReader, name: str, longest: int = MAX_CHARACTERS
 ) -> Iterator[str]:
-    """The lines of a file or a pipe, without their ends.
+    """Yield the lines of a file or a pipe, without their ends."""
+    from bs4 import UnicodeDammit  # Only a run that reads a file waits for this import.
 
-    Each is given as soon as its newline arrives, so a program can wait for its answer, and a long
-    file takes no more memory than a short one. UTF-16 and UTF-32 are read whole.
-    """
-    import logging
-
-    from bs4 import UnicodeDammit  # Only a run that reads a file waits for these imports.
-
-    logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It warns of each byte it replaces.
-    with suppress(OSError):
-        status = os.fstat(stream.fileno())
-        if stat.S_ISREG(status.st_mode) and status.st_size > MAX_FILE_BYTES:
-            raise InputError(
-                f"{name} has {status.st_size:,} bytes, and the limit is {MAX_FILE_BYTES:,}; "
-                "split it, or pipe it in"
-            )
-    start = stream.peek()
-    if not start:  # A terminal signals its end only once.
-        return
-    if start.startswith(b"PK\x03\x04"):
-        raise InputError(f"{name} is a workbook or an archive; save it as CSV or plain text")
-
-    pieces = _pieces(stream.read if start.startswith(_WIDE_MARKS) else stream.readline, name)
+    pieces = _pieces(stream, name)
     texts = (UnicodeDammit(piece, user_encodings=_ENCODINGS).unicode_markup for piece in pieces)
     lines = (found[1] for text in texts for found in _LINE.finditer(text or ""))
     for number, line in enumerate(lines, 1):
+        if number == 1 and line.startswith("PK\x03\x04"):
+            raise InputError(f"{name} is a workbook or an archive; save it as CSV or plain text")
         if "\0" in line:
             raise InputError(
                 f"{name} is not a text file: line {number} has a zero byte; save it as UTF-8"
@@ -141,15 +123,35 @@ def read_lines(
         yield line.rstrip("\x1a")  # DOS ends a file with Ctrl-Z.
 
 
-def _pieces(read: Callable[[int], bytes], name: str) -> Iterator[bytes]:
-    """What `read` gives, call after call. A piece that it had to cut short is refused."""
-    while piece := read(MAX_FILE_BYTES + 1):
+def _pieces(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
+    """Yield the whole of a file at once, but each line of a pipe as soon as it arrives.
+
+    A program may be waiting for the answer to its line, and a pipe may go on for ever.
+    """
+    size = _size_of(stream)
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{name} has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}; "
+            "split it, or pipe it in"
+        )
+    while piece := stream.readline(MAX_FILE_BYTES + 1):
+        if size or b"\0" in piece:  # Data that has a zero byte can't be cut into lines of bytes.
+            piece += stream.read(MAX_FILE_BYTES + 1)
         if len(piece) > MAX_FILE_BYTES:
             raise InputError(
                 f"{name} is past the limit of {MAX_FILE_BYTES:,} bytes; "
                 "send it as UTF-8, with a newline after each line"
             )
         yield piece
+
+
+def _size_of(stream: io.BufferedReader) -> int:
+    """Return the size of a file in bytes, or 0 for a pipe or a terminal."""
+    try:
+        status = os.fstat(stream.fileno())
+    except OSError:
+        return 0
+    return status.st_size if stat.S_ISREG(status.st_mode) else 0
 
 
 def private_pipes(keep_prints: bool) -> tuple[BinaryIO, BinaryIO]:

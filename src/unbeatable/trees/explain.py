@@ -8,13 +8,13 @@ from math import isinf
 from typing import Any, Generic, cast
 
 from unbeatable.engine.blame import blaming_the_game
-from unbeatable.engine.budget import DEFAULT_MEMORY, Budget, checked_depth, checked_time
+from unbeatable.engine.budget import DEFAULT_MEMORY, SearchLimits, checked_depth
 from unbeatable.engine.chance import has_chance
 from unbeatable.engine.contract import check_members, checked_moves, require_a_position
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Move, Player
 from unbeatable.engine.rank import WIDEST_MARGIN
-from unbeatable.engine.solver import OpeningSolver, Solver, evaluate
+from unbeatable.engine.solver import Solver, evaluate, solver_for_play
 from unbeatable.engine.words import quoted
 from unbeatable.system.files import format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
@@ -23,7 +23,13 @@ from unbeatable.trees.as_json import NodeRecord, as_json, records
 from unbeatable.trees.as_svg import as_svg
 from unbeatable.trees.as_text import TextScreen, as_text
 from unbeatable.trees.grow import MAX_DEPTH, grow
-from unbeatable.trees.node import Node, finding_at_leaf, finding_of_number, levels_of
+from unbeatable.trees.node import (
+    Node,
+    expected_at_leaf,
+    finding_at_leaf,
+    finding_of_number,
+    levels_of,
+)
 from unbeatable.trees.numbers import Numbers, branch_of
 from unbeatable.trees.sentences import sentences
 from unbeatable.trees.trace import Trace, search, search_with_chance
@@ -128,9 +134,9 @@ def explain(
     numbers or a dict of named nodes are a tree too, with MAX or the given player at its `root`, and
     so is a flat list of leaves with a `branching`.
     """
-    solver = OpeningSolver(memory=memory, threads=threads)
+    solver = solver_for_play(memory, threads)
     checked_depth(depth)
-    checked_time(time)
+    limits = SearchLimits(time)
     if isinstance(position, list | tuple | Mapping):
         if depth is not None:
             raise InputError("a tree of numbers is drawn whole, so it takes no depth")
@@ -147,40 +153,29 @@ def explain(
         check_members(position)
         checked_moves(position, WIDEST_MARGIN)
         grown = grow(position, Player.MAX, depth, fold)
-        return Tree(trace_game(grown, solver, time, prune, best_first))
+        return Tree(trace_game(grown, solver, limits, prune, best_first))
 
 
 def trace_game(
-    root: Node, solver: Solver, time: float | None, prune: bool, best_first: bool = False
+    root: Node, solver: Solver, limits: SearchLimits, prune: bool, best_first: bool = False
 ) -> Trace:
     """Have the solver value the leaves of a game's tree, and then search the tree."""
-    if has_chance(root.position):
-        return _trace_expectations(root, solver, time, prune, best_first)
+    is_averaged = has_chance(root.position)
+    if prune and is_averaged:
+        raise InputError(_NO_PRUNING)
     nodes = _leaves(root)
-    found = evaluate(solver, root.position, (node.position for node in nodes), time)
-    margins = any(each.bounds.max_score > 1 for each in found.values())
+    found = evaluate(solver, root.position, (node.position for node in nodes), limits)
     lookahead = max((each.estimate.depth for each in found.values() if each.estimate), default=0)
+    if is_averaged:
+        leaves = {node: expected_at_leaf(found[node.position], node.role) for node in nodes}
+        levels = search_with_chance(root, leaves, best_first)
+        return Trace(levels, False, best_first, True, lookahead, has_chance=True)
+    margins = any(each.bounds.max_score > 1 for each in found.values())
     leaves = {
         node: finding_at_leaf(found[node.position], node.depth, margins, node.role == Player.MAX)
         for node in nodes
     }
     return Trace(search(root, leaves, prune, best_first), prune, best_first, margins, lookahead)
-
-
-def _trace_expectations(
-    root: Node, solver: Solver, time: float | None, prune: bool, best_first: bool
-) -> Trace:
-    if prune:
-        raise InputError(_NO_PRUNING)
-    with solver._expectation(root.position, Budget(time)) as expectation:
-        found = expectation.evaluate(node.position for node in _leaves(root))
-    leaves = {}
-    for node in _leaves(root):
-        _, score, _, is_exact = found[node.position]
-        leaves[node] = finding_of_number(score * node.role, is_exact)
-    lookahead = max(each.depth for each in found.values())
-    levels = search_with_chance(root, leaves, best_first)
-    return Trace(levels, False, best_first, True, lookahead, has_chance=True)
 
 
 def trace_numbers(

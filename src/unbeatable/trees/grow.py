@@ -6,6 +6,7 @@ from typing import Any
 from unbeatable.engine.contract import checked_child
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Player, brief_text, sign_after
+from unbeatable.engine.tactical import repetition_key
 from unbeatable.trees.draw.text import miniature
 from unbeatable.trees.node import Node
 
@@ -97,9 +98,9 @@ def _add_child(parent: Node, move: Any, *twins: Any) -> Node:
     child.probability = parent.throws[len(parent.children)][1] if parent.throws else None
     parent.children.append(child)
 
-    same = position._hook_repetition_key()
+    same = repetition_key(position)
     above: Node | None = parent
-    while above and above.position._hook_repetition_key() != same:
+    while above and repetition_key(above.position) != same:
         above = above.parent
     child.repeats = above
     return child

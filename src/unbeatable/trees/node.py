@@ -6,8 +6,8 @@ from math import copysign, inf
 from typing import Any, Literal, Self
 
 from unbeatable.engine.game import Game, Player
-from unbeatable.engine.proof_request import Evaluation
 from unbeatable.engine.rank import FAR, plies_of, plies_to_end, score_of
+from unbeatable.engine.request import Evaluation
 
 _PROVED_WIN, _SEEN_WIN = 2, 1
 
@@ -169,6 +169,14 @@ def finding_of_number(number: float, is_exact: bool = True) -> Finding:
     return Finding(
         worth=worth, low=worth if is_exact else LOWEST, high=worth if is_exact else HIGHEST
     )
+
+
+def expected_at_leaf(found: Evaluation, role: Player) -> Finding:
+    """Return the finding at a leaf in a game with chance, where the mover has the given role."""
+    if found.estimate:
+        return finding_of_number(found.estimate.score * role, is_exact=False)
+    assert found.expected is not None
+    return finding_of_number(found.expected * role)
 
 
 def finding_at_leaf(found: Evaluation, ply: int, margins: bool, maximising: bool) -> Finding:

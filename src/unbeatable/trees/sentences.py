@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from unbeatable.engine.game import Game, Player, manner_of_draw, winning_moves
+from unbeatable.engine.game import Game, Player, winning_moves
 from unbeatable.engine.result import VERBS, outcome_of
+from unbeatable.engine.tactical import manner_of_draw
 from unbeatable.engine.words import clipped, counted, extent, game_over, listed
 from unbeatable.trees.captions import captions_of, written
 from unbeatable.trees.node import Node

@@ -7,7 +7,7 @@ from math import inf
 from typing import Any, Self
 
 from unbeatable.engine.game import Game, Player
-from unbeatable.minimax_search import Window, alpha_beta, expectiminimax, minimax
+from unbeatable.minimax_search import alpha_beta, expectiminimax, minimax
 from unbeatable.trees.node import (
     HIGHEST,
     LOWEST,
@@ -18,6 +18,7 @@ from unbeatable.trees.node import (
     finding_of_number,
     levels_of,
 )
+from unbeatable.trees.textbook import observed
 
 
 @dataclass(frozen=True)
@@ -95,28 +96,32 @@ def search(
 
     Each node is given its index, and its finding if the search visits it.
     """
-    places = {
-        worth: at for at, worth in enumerate(sorted({each.worth for each in leaves.values()}))
-    }
+    ranks = {worth: at for at, worth in enumerate(sorted({each.worth for each in leaves.values()}))}
     worths: dict[float, Worth] = {-inf: LOWEST, inf: HIGHEST}
-    worths |= {at: worth for worth, at in places.items()}
-    game = _Branch(
-        root, {node: places[leaf.worth] for node, leaf in leaves.items()}, turn=root.role
-    )
+    worths |= {at: worth for worth, at in ranks.items()}
+    game = _Branch(root, {node: ranks[leaf.worth] for node, leaf in leaves.items()}, turn=root.role)
 
-    def record(branch: _Branch, score: float, *windows: Window) -> None:
+    def record(branch: _Branch, score: float) -> None:
         node = branch.node
-        finding = leaves[node] if node in leaves else _backed_up(node, worths[score])
-        node.finding = replace(finding, windows=tuple((worths[a], worths[b]) for a, b in windows))
+        node.finding = leaves[node] if node in leaves else _backed_up(node, worths[score])
+
+    def record_with_windows(branch: _Branch, score: float, alpha: float, beta: float) -> None:
+        record(branch, score)
+        node, entered = branch.node, (worths[alpha], worths[beta])
+        if node not in leaves and node.role == Player.MAX:
+            alpha = max(alpha, score)
+        elif node not in leaves:
+            beta = min(beta, score)
+        node.finding = replace(node.found, windows=(entered, (worths[alpha], worths[beta])))
 
     if best_first:
-        minimax(game, record)
+        observed(minimax, record)(game)
         _sort_and_forget(root)
     if prune:  # A leaf of ±∞ is the very limit of the window, as in the textbook.
-        alpha, beta = (places.get(Worth(0, limit), limit) for limit in (-inf, inf))
-        alpha_beta(game, record, alpha, beta)
+        alpha, beta = (ranks.get(Worth(0, limit), limit) for limit in (-inf, inf))
+        observed(alpha_beta, record_with_windows)(game, alpha, beta)
     else:
-        minimax(game, record)
+        observed(minimax, record)(game)
     return _numbered(root)
 
 
@@ -138,9 +143,9 @@ def search_with_chance(
             node.finding = _backed_up(node, pick(child.found.worth for child in node.children))
 
     if best_first:
-        expectiminimax(game, record)
+        observed(expectiminimax, record)(game)
         _sort_and_forget(root)
-    expectiminimax(game, record)
+    observed(expectiminimax, record)(game)
     return _numbered(root)
 
 

@@ -62,6 +62,7 @@ class FileBot(ProcessBot):
         self._original = self._path = path.absolute()
         self._function = function
         self._game_file = game_file and os.path.expanduser(game_file)  # noqa: PTH111
+        self._game_access = for_a_game(game_file, start) if game_file else None
         self._options = options
         self._convention = Convention("")
         self._is_cs50 = False
@@ -72,8 +73,7 @@ class FileBot(ProcessBot):
         """A second process, which checks the rule functions while the first one plays."""
 
     def _new_host(self) -> Child:
-        access = for_a_game(self._game_file) if self._game_file else None
-        return self._workspace.start(_HOST, access=access)
+        return self._workspace.start(_HOST, access=self._game_access)
 
     def load(self) -> None:
         self._path = self._workspace.copy_module(self._original)

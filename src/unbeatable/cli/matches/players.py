@@ -17,8 +17,8 @@ from unbeatable.audits.refusals import SandboxError
 from unbeatable.audits.reports.as_text import fault_as_text
 from unbeatable.audits.strategy import is_a_strategy
 from unbeatable.audits.submissions import Roster, require_a_sandbox
-from unbeatable.engine.backend import backend_type
-from unbeatable.engine.budget import Budget, LimitError, UnaskedTime, checked_memory
+from unbeatable.engine.backend import backend_for
+from unbeatable.engine.budget import Budget, LimitError, SearchLimits, checked_memory
 from unbeatable.engine.chance import has_chance
 from unbeatable.engine.contract import sample_positions, widest_score
 from unbeatable.engine.errors import InputError
@@ -50,8 +50,8 @@ class Terms:
     opening: int
     """How many plies are played at random first."""
     seed: int
-    time: float
-    depth: int | None
+    limits: SearchLimits
+    """Each move has these limits. A bot is held to the time only if the user gave one."""
     memory: float
     book: bool
     options: Options
@@ -59,7 +59,7 @@ class Terms:
     isolate: bool = False
 
     def limits_on_a_bot(self) -> Limits:
-        time = None if isinstance(self.time, UnaskedTime) else self.time
+        time = None if self.limits.is_default_time else self.limits.time
         return Limits(time, trust=self.trust, isolate=self.isolate)
 
 
@@ -104,9 +104,7 @@ def _engine(name: str, terms: Terms) -> Chooser:
         solver = _lasting_solver(terms.memory)
     else:
         solver = solver_for_play(terms.memory, 1, terms.book)
-    return lambda match, random: random.choice(
-        match.choose_moves(solver, level, terms.time, terms.depth)[0]
-    )
+    return lambda match, random: match.choices(solver, level, terms.limits).pick(random).move
 
 
 def _widest_seen(start: Game[Any]) -> int:
@@ -116,15 +114,15 @@ def _widest_seen(start: Game[Any]) -> int:
 
 
 def _mcts(terms: Terms, seed: int) -> Chooser:
-    limits = _widest_seen(terms.start), checked_memory(terms.memory)
-    has_clock = not isinstance(terms.time, UnaskedTime)
+    max_score, memory = _widest_seen(terms.start), checked_memory(terms.memory)
+    has_clock = not terms.limits.is_default_time
     # When compiled rules take over depends on the clock, so a match without one keeps to Python.
-    search = MonteCarlo[Any](*limits, seed=seed)
+    search = MonteCarlo[Any](max_score, memory, seed=seed)
     if has_clock:
-        search = backend_type(terms.start)(*limits).monte_carlo(terms.start, seed)
+        search = backend_for(terms.start, memory, 1, max_score).monte_carlo(terms.start, seed)
 
     def choose(match: Match[Any], _: Random) -> Any:
-        position, budget = match.position, Budget(terms.time if has_clock else None)
+        position, budget = match.position, Budget(terms.limits.time if has_clock else None)
         move = next(iter(position.moves()))
         with suppress(LimitError):
             for depth in count(1) if has_clock else [_PLAYOUTS_DEPTH]:

@@ -1,13 +1,14 @@
 """Plays the games of a match, on as many cores as it is given.
 
 Games go in pairs, which have one opening and swap the sides. The pairs are dealt into a fixed
-number of hands, each with fresh players, so a seed gives the same games on any number of cores.
+number of batches, each with fresh players, so a seed gives the same games on any number of cores.
 """
 
 import pickle
-from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
-from functools import cache
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+from functools import cache, partial
 from random import Random
 from typing import Any, NamedTuple
 
@@ -21,13 +22,15 @@ from unbeatable.engine.rank import sign_of
 from unbeatable.engine.result import Result
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.games.registry import load_game
-from unbeatable.proofs.jobs import process_pool
+from unbeatable.system.parallel import ordered_map, process_pool
 
 MAX_GAMES = 1_000_000
 MAX_PLIES = 10_000
 """A game that is this long is called a draw."""
 _SOLVING_SECONDS = 1.0
-_HANDS, _HANDS_WITH_A_BOT = 32, 8
+_BATCHES = 32
+_BATCHES_WITH_A_BOT = 8
+"""Each batch starts its bots afresh, which is slow, so a match with a bot has fewer batches."""
 
 _load_once = cache(load_game)
 
@@ -54,42 +57,47 @@ def quickly_solved(terms: Terms) -> Result[Any] | None:
 def play_series(
     terms: Terms, games: int, processes: int, on_progress: Callable[[int], None]
 ) -> list[Played]:
+    """Play this many games, and call `on_progress` now and then with the number that are done."""
     if not 1 <= games <= MAX_GAMES:
         raise InputError(f"--games must be from 1 to {MAX_GAMES:,}, not {games:,}")
-    most = _HANDS_WITH_A_BOT if any(map(is_a_bot, terms.players)) else _HANDS
-    count = min(most, (games + 1) // 2)
-    hands: list[list[int]] = [[] for _ in range(count)]
+    most = _BATCHES_WITH_A_BOT if any(map(is_a_bot, terms.players)) else _BATCHES
+    batches: list[list[int]] = [[] for _ in range(min(most, (games + 1) // 2))]
     for number in range(games):
-        hands[number // 2 % count].append(number)
-    try:
-        sent = pickle.dumps(terms)
-    except (pickle.PicklingError, AttributeError, TypeError):  # Its class is inside a function.
-        processes = 1
-    if processes == 1 or count == 1:
-        played: list[Played] = []
-        for hand in hands:
-            played += _play_hand(terms, hand)
-            on_progress(len(played))
-        return played
+        batches[number // 2 % len(batches)].append(number)
 
-    pool = process_pool(processes)
+    played: list[Played] = []
+    results: Generator[list[Played], None, None]
+    if processes > 1 and len(batches) > 1 and (sent := _pickled(terms)):
+        work, pool = partial(_play_sent_batch, terms.game, sent), process_pool(processes)
+        results = ordered_map(work, batches, pool, lambda _: on_progress(len(played)))
+    else:
+        results = (_play_batch(terms, batch) for batch in batches)
     try:
-        jobs = pending = [pool.submit(_play_sent_hand, terms.game, sent, hand) for hand in hands]
-        while pending := list(wait(pending, 0.1, FIRST_COMPLETED).not_done):
-            on_progress(sum(len(job.result()) for job in jobs if job.done()))
-        return [game for job in jobs for game in job.result()]
+        with closing(results):
+            for result in results:
+                played += result
+                on_progress(len(played))
     except BrokenExecutor:
         raise InputError("a process of the match was killed; set a lower --memory") from None
-    finally:
-        pool.shutdown(kill_workers=True)
+    return played
 
 
-def _play_sent_hand(game: str, terms: bytes, numbers: list[int]) -> list[Played]:
-    _load_once(game)  # The terms name the class of its positions.
-    return _play_hand(pickle.loads(terms), numbers)
+def _pickled(terms: Terms) -> bytes | None:
+    """Return the terms as bytes, or None if the game's class is defined inside a function."""
+    try:
+        return pickle.dumps(terms)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return None
 
 
-def _play_hand(terms: Terms, numbers: list[int]) -> list[Played]:
+def _play_sent_batch(game: str, terms: bytes, numbers: list[int]) -> list[Played]:
+    """Play a batch in a worker process, which must first load the game that the terms refer to."""
+    _load_once(game)
+    return _play_batch(pickle.loads(terms), numbers)
+
+
+def _play_batch(terms: Terms, numbers: list[int]) -> list[Played]:
+    """Play the games with these numbers, between a fresh pair of players."""
     seed = terms.seed + numbers[0]
     try:
         with (

@@ -4,7 +4,7 @@ Each position is listed once, and the paths that lead to it are added up.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,6 +49,10 @@ class Census:
             self.whole.terminal += ply.terminal
             self.whole.games += ply.games
             self.whole.tree_nodes += ply.tree_nodes
+
+
+Count = Callable[[Census, int | None], None]
+"""A count fills in a census, to the end of the game or to the given number of plies."""
 
 
 class Counting:

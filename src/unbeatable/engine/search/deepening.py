@@ -11,6 +11,7 @@ from unbeatable.engine.rank import WIN, score_of, shift_mate_score
 from unbeatable.engine.search.ordering import HistoryHeuristic
 from unbeatable.engine.search.prover import Estimate
 from unbeatable.engine.search.transposition import TranspositionTable
+from unbeatable.engine.tactical import quickest_play
 
 MAX_PLY = 128
 """No line is longer than this, with its extensions and its quiescence search."""
@@ -42,6 +43,7 @@ class Deepening(Generic[Move]):
 
     def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
         self._max_score = max_score
+        self._play = quickest_play(game)
         self._table = TranspositionTable[_Entry[Move]](memory, _ENTRY_BYTES)
         self._history = HistoryHeuristic[Move]()
         self._uses_history = not overrides(game, "candidates")
@@ -103,7 +105,7 @@ class Deepening(Generic[Move]):
         Principal variation search: a move after the first is expected to be worse, so it is tried
         with a null window, and gets the full one only if it beats `alpha`.
         """
-        child = position._hook_play_legal(move)
+        child = self._play(position, move)
         null_beta = nextafter(alpha, inf)
         for high in (null_beta, beta) if null_window_first and null_beta < beta else (beta,):
             if child.turn == position.turn:

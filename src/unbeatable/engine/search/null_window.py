@@ -23,6 +23,7 @@ from unbeatable.engine.rank import (
 from unbeatable.engine.search.ordering import Habits, HistoryHeuristic
 from unbeatable.engine.search.prover import Bound
 from unbeatable.engine.search.transposition import DeepSize, TranspositionTable
+from unbeatable.engine.tactical import quickest_play
 
 _BYTES_PER_PLY = 1_500
 _LEAST_PATH_MEMORY = 20_000_000
@@ -53,6 +54,7 @@ class NullWindow(Generic[Move]):
     def __init__(self, game: Game[Move], max_score: int, memory: int, habits: Habits) -> None:
         self._counts_replies, self._sorts = habits.counts_replies, any(habits)
         self._max_score = max_score
+        self._play = quickest_play(game)
         self._widest = widest(max_score)
         self._has_score_range = overrides(game, "score_range")
         self._has_key = overrides(game, "key")
@@ -167,7 +169,7 @@ class NullWindow(Generic[Move]):
     def _probe(self, position: Game[Move], move: Move, wanted: int, denied: int) -> _Child[Move]:
         """Make a move, and return what the rules and the table say of the new position."""
         self._budget.count()
-        child = position._hook_play_legal(move)
+        child = self._play(position, move)
         outcome = child.outcome()
         if outcome is not None:
             value = final_rank(child, outcome, self._max_score)

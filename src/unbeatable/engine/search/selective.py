@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from math import inf, nextafter
-from typing import Any, Protocol, cast, runtime_checkable
+from typing import cast
 
 from unbeatable.engine.game import Game, Move
 from unbeatable.engine.rank import HIGHEST_ESTIMATE, WIN
 from unbeatable.engine.search.deepening import MAX_PLY, Deepening
+from unbeatable.engine.tactical import Tactical
 
 _FUTILITY_MARGIN = 1.0
 """What a quiet move is taken to gain at most, in pawns for each ply that is left."""
@@ -15,31 +16,6 @@ _FUTILITY_DEPTH = 2
 _EARLY_MOVES, _LATE_MOVES = 2, 8
 """Quiet moves are reduced by a ply once the first number of them have failed, and in a deep search
 by two once more than the second have."""
-
-
-@runtime_checkable
-class Tactical(Protocol):
-    """What `Selective` asks of a game, beyond the methods of `Game`.
-
-    Turns alternate, `estimate` is in pawns, and `forcing_moves` are the captures that seem not to
-    lose material. The game also writes `_hook_in_check` and `_hook_repetition_key`. A game with
-    these methods is taken to be as big as chess, so only its wins within a horizon are proved.
-    """
-
-    def seems_drawn(self) -> bool:
-        """Whether the position is drawn by rule, or has stood before and so can be repeated."""
-
-    def null_move(self) -> Game[Any] | None:
-        """The position after a pass; None where zugzwang is likely, so a pass would mislead."""
-
-    def checks(self) -> Iterable[Any]:
-        """The moves that give check, apart from `forcing_moves`."""
-
-    def gain(self, move: Any, /) -> float:
-        """The material that a move takes."""
-
-    def is_legal(self, move: Any, /) -> bool:
-        """Whether a move from another position can be played in this one."""
 
 
 class Selective(Deepening[Move]):
@@ -60,17 +36,18 @@ class Selective(Deepening[Move]):
         self._budget.count()
         self._estimated_leaves = 1  # A selective search never claims to have seen every line.
         self._pv[ply] = ()
-        if cast(Tactical, position).seems_drawn() or ply >= MAX_PLY:
+        tactical = cast("Tactical[Move]", position)
+        if tactical.seems_drawn() or ply >= MAX_PLY:
             return 0.0
         if alpha >= WIN - ply - 1:  # Mate distance pruning: a quicker win is known already.
             return alpha
-        in_check = position._hook_in_check()
+        in_check = tactical.in_check()
         if depth <= 0 and not in_check:
             return self._captures_and_checks(position, depth, alpha, beta, ply)
         if in_check and depth > 0:  # The check extension.
             depth += 1
 
-        key = position._hook_repetition_key()
+        key = tactical.repetition_key()
         entry = self._table.get(key)
         if entry and (known := self._table_cutoff(entry, depth, alpha, beta, ply)) is not None:
             return known
@@ -123,7 +100,7 @@ class Selective(Deepening[Move]):
         """
         if depth == 1:
             return lead >= _FUTILITY_MARGIN
-        if (passed := cast(Tactical, position).null_move()) is None:
+        if (passed := cast("Tactical[Move]", position).null_move()) is None:
             return False
         reduced = max(0, depth - 3 - depth // 6)
         return -self._alpha_beta(passed, reduced, -beta, nextafter(-beta, inf), ply + 1) >= beta
@@ -140,7 +117,7 @@ class Selective(Deepening[Move]):
 
         This is staged move generation. A cutoff in one stage spares the making of the later ones.
         """
-        tactical, given = cast(Tactical, position), set[Move]()
+        tactical, given = cast("Tactical[Move]", position), set[Move]()
 
         def fresh(moves: Iterable[Move], quiet: bool) -> Iterator[tuple[Move, bool]]:
             for move in moves:
@@ -163,7 +140,7 @@ class Selective(Deepening[Move]):
 
         Delta pruning leaves out a capture that takes too little to reach `alpha`.
         """
-        tactical = cast(Tactical, position)
+        tactical = cast("Tactical[Move]", position)
         best = stand_pat = position.estimate() * position.turn
         if best >= beta:
             return best

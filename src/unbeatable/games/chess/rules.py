@@ -7,11 +7,12 @@ from typing import Self
 import chess
 from chess import KING, PAWN, Board, Move
 
-from unbeatable.engine.game import Game, Player, check_move, is_built_in
+from unbeatable.engine.game import Player, check_move, is_built_in
+from unbeatable.engine.tactical import Tactical
 from unbeatable.engine.view import Cell, View
 from unbeatable.games.chess import notation, tactics
 from unbeatable.games.chess.evaluation import PIECE_SQUARE, evaluate_board, piece_square_sum
-from unbeatable.games.editing import ERASER
+from unbeatable.games.editing import ERASER, Editable
 
 _FIFTY_MOVES = 100
 _SIDES = {chess.WHITE: Player.MAX, chess.BLACK: Player.MIN}
@@ -23,7 +24,7 @@ _PIECES = {
 
 
 @dataclass(frozen=True)
-class Chess(Game[Move]):
+class Chess(Tactical[Move], Editable):
     """A chess position. White is MAX, and a draw that could be claimed ends the game."""
 
     _board: Board = field(default_factory=Board, compare=False)
@@ -60,7 +61,7 @@ class Chess(Game[Move]):
             check_move(self, move)
         return self._pushed(move)
 
-    def _hook_play_legal(self, move: Move) -> Self:
+    def play_legal(self, move: Move) -> Self:
         return self._pushed(move) if is_built_in(self) else self.play(move)
 
     def _pushed(self, move: Move) -> Self:
@@ -88,11 +89,11 @@ class Chess(Game[Move]):
 
     def outcome(self) -> int | None:
         if not any(self._board.generate_legal_moves()):
-            return self.turn.other if self._hook_in_check() else 0
+            return self.turn.other if self.in_check() else 0
         repeated = self._earlier.count(self._placement) >= 2
         return 0 if repeated or self._clock >= _FIFTY_MOVES or self._is_dead() else None
 
-    def _hook_draw_rule(self) -> str:
+    def draw_rule(self) -> str:
         if not self.moves():
             return "stalemate"
         if self._is_dead():
@@ -120,7 +121,7 @@ class Chess(Game[Move]):
     def gain(self, move: Move, /) -> float:
         return tactics.gain(self._board, move) / 100
 
-    def _hook_repetition_key(self) -> Hashable:
+    def repetition_key(self) -> Hashable:
         return self._placement
 
     def seems_drawn(self) -> bool:
@@ -128,7 +129,7 @@ class Chess(Game[Move]):
             return self.outcome() == 0
         return self._placement in self._earlier or self._is_dead()
 
-    def _hook_in_check(self) -> bool:
+    def in_check(self) -> bool:
         return self._board.is_check()
 
     def is_legal(self, move: Move, /) -> bool:
@@ -185,10 +186,10 @@ class Chess(Game[Move]):
             surface="chequered",
         )
 
-    def _hook_brushes(self) -> dict[str, Cell]:
+    def _editor_brushes(self) -> dict[str, Cell]:
         return {name: _cell(piece) for name, piece in _PIECES.items()} | {ERASER: Cell()}
 
-    def _hook_paint(self, row: int, column: int, brush: str) -> Self:
+    def _editor_paint(self, row: int, column: int, brush: str) -> Self:
         """Paint a square. A king and a rook that are set on their starting squares may castle."""
         board, square = self._board.copy(stack=False), chess.square(column, 7 - row)
         board.set_piece_at(square, _PIECES.get(brush))

@@ -21,6 +21,9 @@ from unbeatable.system.files import python_source
 _FILE = re.compile(r"(.+\.py)(?::(.*))?", re.IGNORECASE)
 _MODULE = re.compile(r"((?!\d)\w+(?:\.\w+)*):((?!\d)\w+)")
 
+_modules: dict[str, ModuleType] = {}
+"""The loader notes here which module it ran or imported for each name of a game."""
+
 
 def names_a_file(name: str) -> bool:
     return bool(_FILE.fullmatch(name))
@@ -37,7 +40,7 @@ def load_users_game(name: str) -> Game[Any]:
     source, member = found.groups()
     try:
         with redirect_stdout(sys.stderr):
-            module = _run_file(source) if names_a_file(name) else _import(source)
+            module = _modules[name] = _run_file(source) if names_a_file(name) else _import(source)
             start = _start(
                 _member(module, member, source) if member else _only_game(module, source)
             )
@@ -47,6 +50,11 @@ def load_users_game(name: str) -> Game[Any]:
         raise
     except (Exception, SystemExit) as error:
         raise GameError(f"{source} could not be loaded: {report_of(error)}") from error
+
+
+def loaded_module(name: str) -> ModuleType | None:
+    """Return the module that `load_users_game` last loaded for this name, if it has loaded one."""
+    return _modules.get(name)
 
 
 def _run_file(source: str) -> ModuleType:

@@ -8,6 +8,7 @@ from unbeatable.engine.errors import ImpossiblePositionError, InputError
 from unbeatable.engine.game import Game, player_named, write_position
 from unbeatable.engine.solver import Solver
 from unbeatable.engine.words import quoted
+from unbeatable.games.editing import Editable
 from unbeatable.web.api.match import ServedMatch, typed_position
 from unbeatable.web.api.query import Edit, Query
 from unbeatable.web.api.reply import Json, board_record, cell_record
@@ -26,12 +27,15 @@ def edit(match: ServedMatch, query: Query, _: Solver) -> Json:
     if typed is None:
         found, problem = _read(write_position(draft), match)
         draft = draft if found is None else found
-    brushes = draft._hook_brushes()
+    brushes, warning = {}, None
+    if isinstance(draft, Editable):
+        brushes = dict(draft._editor_brushes())
+        warning = None if problem else draft._editor_warning()
     return {
         "position": write_position(draft),
         "typed": typed,
         "problem": problem,
-        "warning": None if problem else draft._hook_doubt(),
+        "warning": warning,
         "to_move": draft.player_name(draft.turn),
         "text": str(draft),
         "board": board_record(match.view(draft)),
@@ -52,9 +56,9 @@ def _read(text: str, match: ServedMatch) -> tuple[Game[Any] | None, str | None]:
 def _edited(draft: Game[Any], edit: Edit, match: ServedMatch) -> Game[Any]:
     if edit.turn is not None:
         return replace(draft, turn=player_named("turn", edit.turn, draft))
-    brushes = draft._hook_brushes()
-    if not (brushes and (view := match.view(draft))):
+    if not (isinstance(draft, Editable) and (view := match.view(draft))):
         raise InputError(f"{match.game.title} has no brushes; give its position as text")
+    brushes = draft._editor_brushes()
     if edit.brush is None or edit.brush not in brushes:
         raise InputError(
             f"there is no brush {quoted(str(edit.brush))}; choose {', '.join(brushes)}"
@@ -62,8 +66,8 @@ def _edited(draft: Game[Any], edit: Edit, match: ServedMatch) -> Game[Any]:
     rows, columns = range(len(view.rows)), range(len(view.columns))
     if edit.row is None or edit.column is None:
         for row, column in product(rows, columns):
-            draft = draft._hook_paint(row, column, edit.brush)
+            draft = draft._editor_paint(row, column, edit.brush)
         return draft
     if edit.row not in rows or edit.column not in columns:
         raise InputError(f"row and column count from 0, up to {rows[-1]} and {columns[-1]}")
-    return draft._hook_paint(edit.row, edit.column, edit.brush)
+    return draft._editor_paint(edit.row, edit.column, edit.brush)

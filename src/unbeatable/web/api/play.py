@@ -13,8 +13,9 @@ from unbeatable.engine.errors import GameError
 from unbeatable.engine.game import Game, Player, player_named, write_position
 from unbeatable.engine.opponent import LOOKAHEAD, may_guess
 from unbeatable.engine.rank import WIDEST_MARGIN
-from unbeatable.engine.result import advice, best_move_of, result_record
+from unbeatable.engine.result import advice, best_move_of
 from unbeatable.engine.solver import Solver
+from unbeatable.engine.tactical import is_in_check
 from unbeatable.engine.view import View
 from unbeatable.games.registry import FAMILIES, rules_of
 from unbeatable.web.api.catalogue import Catalogue
@@ -76,7 +77,7 @@ def _state(match: ServedMatch, query: Query) -> Json:
         "game": match.game.name,
         "title": match.game.title,
         "rules": rules_of(now),
-        "may_guess": may_guess(start, query.time),
+        "may_guess": may_guess(start, query.limits),
         "players": [now.player_name(player) for player in Player],
         "start": None if start == match.game.start else write_position(start),
         "played": [turn_record(before, move) for before, move in match.turns()],
@@ -85,7 +86,7 @@ def _state(match: ServedMatch, query: Query) -> Json:
         "board": board_record(view),
         "last": _last_move(match, view),
         "to_move": None if over else now.player_name(now.turn),
-        "check": not over and now._hook_in_check(),
+        "check": not over and is_in_check(now),
         "has_chance": has_chance(now),
         "throws": awaits_throw(now),
         "legal": [] if over or awaits_throw(now) else _legal(match, view),
@@ -134,20 +135,19 @@ def move(match: ServedMatch, query: Query, solver: Solver) -> Json:
         match.play(throw := thrown(now, Random(query.seed)))
         unjudged = {"exact": False, "advice": None, "after": _state(match, query)}
         return turn_record(now, throw) | unjudged
-    moves, result = match.choose_moves(solver, query.level, query.time)
-    chosen = Random(query.seed).choice(moves)
-    match.play(chosen)
-    is_best = query.level == "unbeatable"
-    verdict = {"exact": is_best and result.exact, "advice": advice(result) if is_best else None}
-    return turn_record(now, chosen) | verdict | {"after": _state(match, query)}
+    decision = match.choices(solver, query.level, query.limits).pick(Random(query.seed))
+    match.play(decision.move)
+    words = advice(decision.result) if query.level == "unbeatable" else None
+    verdict = {"exact": decision.exact, "advice": words}
+    return turn_record(now, decision.move) | verdict | {"after": _state(match, query)}
 
 
 def solve(match: ServedMatch, query: Query, solver: Solver) -> Json:
     now = match.position
     if now.outcome() is None:
         match.check_unfinished()  # It may have ended by repetition.
-    result = match.solve(solver, query.time)
-    return result_record(result) | {
+    result = match.solve(solver, query.limits)
+    return result.to_dict() | {
         "game": match.game.name,
         "moves": [value_record(now, each) for each in result.moves or ()],
         "text": f"{result} {best_move_of(result)}".strip(),

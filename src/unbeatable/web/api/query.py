@@ -6,12 +6,12 @@ It runs no game's rules.
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from unbeatable.engine.budget import DEFAULT_MEMORY, UnaskedTime
+from unbeatable.engine.budget import DEFAULT_MEMORY, SearchLimits
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.opponent import DEFAULT_TIME, Level, checked_level
+from unbeatable.engine.opponent import Level, checked_level, engine_limits
 from unbeatable.engine.words import quoted
 
 MAX_BODY = 100_000
@@ -51,7 +51,8 @@ class Settings:
 
     games: tuple[str, ...] = ()
     """The games that the command line names, as it names them."""
-    time: float = DEFAULT_TIME
+    limits: SearchLimits = field(default_factory=engine_limits)
+    """A request has these limits, unless it gives a time of its own."""
     searches: int = DEFAULT_SEARCHES
     memory: float = DEFAULT_MEMORY
     threads: int | None = None
@@ -62,7 +63,7 @@ class Settings:
     @property
     def most_time(self) -> float:
         """The most seconds that a request may ask for."""
-        return max(_MOST_TIME, self.time)
+        return max(_MOST_TIME, self.limits.seconds)
 
 
 class Edit(NamedTuple):
@@ -80,7 +81,7 @@ class Query:
     """A request, with each field checked and the defaults filled in."""
 
     route: str
-    time: float
+    limits: SearchLimits
     game: str | None = None
     position: str | None = None
     moves: tuple[str, ...] = ()
@@ -123,14 +124,12 @@ def read_link(fields: Mapping[str, str], settings: Settings) -> Query:
 
 def _query(route: str, fields: Mapping[str, object], settings: Settings) -> Query:
     values = {name: _READERS[name](name, v) for name, v in fields.items() if v is not None}
-    usual = min(settings.time * _SHARES_OF_TIME.get(route, 1), settings.most_time)
-    if isinstance(settings.time, UnaskedTime) and route != "tree":  # A tree may have many leaves.
-        usual = UnaskedTime(usual)
-    else:
-        usual = float(usual)
-    if not 0 < values.setdefault("time", usual) <= settings.most_time:
+    usual = min(settings.limits.seconds * _SHARES_OF_TIME.get(route, 1), settings.most_time)
+    # A tree may have many leaves to solve, so its time limit is never lifted.
+    is_default = settings.limits.is_default_time and "time" not in values and route != "tree"
+    if not 0 < (time := values.pop("time", usual)) <= settings.most_time:
         raise InputError(f"time must be above 0 and at most {settings.most_time:g} seconds")
-    return Query(route, **values)
+    return Query(route, SearchLimits(time, is_default_time=is_default), **values)
 
 
 def _parsed(what: str, text: str | bytes) -> object:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from unbeatable.engine.budget import UnaskedTime
+from unbeatable.engine.budget import SearchLimits
 from unbeatable.engine.game import Game
 from unbeatable.engine.match import Match
 from unbeatable.engine.result import Outcome
@@ -28,15 +28,11 @@ class _Conclusion(NamedTuple):
 
 
 def review(match: ServedMatch, query: Query, solver: Solver) -> Json:
-    def share(part: float) -> float:
-        seconds = part * query.time
-        return UnaskedTime(seconds) if isinstance(query.time, UnaskedTime) else seconds
-
-    found = review_match(match, solver, share(1 - _FOR_THE_LINE))
+    found = review_match(match, solver, query.limits.share(1 - _FOR_THE_LINE))
     conclusion = _proved(found, match) or _guessed(found, match)
     moves = list(map(_record, found.moves))
     if (at := conclusion.key) is not None and moves[at]["outcome"] == Outcome.LOSS:
-        refutation = _refutation(match.positions[at + 1], solver, share(_FOR_THE_LINE))
+        refutation = _refutation(match.positions[at + 1], solver, query.limits.share(_FOR_THE_LINE))
         moves[at] = _record(found.moves[at], refutation)
     return conclusion._asdict() | {"moves": moves}
 
@@ -66,10 +62,10 @@ def _instead(judgement: Judgement) -> str:
     return f"Instead, {better['label']} {better['text'] if is_proved else unproved}."
 
 
-def _refutation(position: Game[Any], solver: Solver, time: float) -> str:
+def _refutation(position: Game[Any], solver: Solver, limits: SearchLimits) -> str:
     """The sentence that gives best play after a losing move, if that is proved in time."""
     line = []
-    for move in best_line(solver, position, _LONGEST_LINE + 1, time):
+    for move in best_line(solver, position, _LONGEST_LINE + 1, limits):
         line.append(position.label(move))
         position = position.play(move)
     if not line:

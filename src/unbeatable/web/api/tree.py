@@ -31,7 +31,7 @@ def tree(match: ServedMatch, query: Query, solver: Solver) -> Json | str:
             root = grow(match.position, Player.MAX, None, query.fold)
         else:
             root = grow_along(match.position, query.open | {()}, MAX_TREE_NODES, query.fold)
-        trace = trace_game(root, solver, query.time, query.prune)
+        trace = trace_game(root, solver, query.limits, query.prune)
     if query.format == "svg":
         return as_svg(trace, sentences(trace))
 

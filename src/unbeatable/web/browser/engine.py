@@ -44,8 +44,10 @@ def start(
                 due = perf_counter() + _SECONDS_BETWEEN_CHECKS
 
         try:
-            is_the_list = route == "games"
-            query = Query(route, 1) if is_the_list else read_body(route, body.encode(), settings)
+            if route == "games":
+                query = Query(route, settings.limits)
+            else:
+                query = read_body(route, body.encode(), settings)
             with watched_by(watch):
                 found = answer(query, catalogue, solver)
         except InputError as error:

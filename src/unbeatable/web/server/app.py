@@ -73,7 +73,7 @@ class _Routes:
         return Response(self._page, media_type="text/html")
 
     async def _games(self, request: Request) -> Response:
-        return _response(await self._answer(request, Query("games", self._settings.time)))
+        return _response(await self._answer(request, Query("games", self._settings.limits)))
 
     async def _api(self, request: Request) -> Response:
         if _is_from_another_site(request):

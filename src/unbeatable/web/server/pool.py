@@ -142,7 +142,7 @@ class Pool:
             run = run or await self._begin(query)
             # Our own games never hang, but they may be compiling, or finishing a proof.
             is_ours = names_a_built_in(query.game or [*self._settings.games, DEFAULT_GAME][0])
-            limit = query.time + self._settings.overtime
+            limit = query.limits.seconds + self._settings.overtime
             if await run.ends_within(None if is_ours else limit):
                 return run.reply
             raise RefusalError(500, f"the game's rules gave no answer in {limit:g} seconds")

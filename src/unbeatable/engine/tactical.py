@@ -1,0 +1,77 @@
+"""A `Tactical` game is one like chess, which has checks, captures and a history of its own."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from unbeatable.engine.game import Game, Move
+
+
+@dataclass(frozen=True)
+class Tactical(Game[Move]):
+    """A game with these methods gets the selective search that chess programs use.
+
+    Its turns must alternate, its `estimate` is in pawns, and its `forcing_moves` are the captures
+    that seem not to lose material. It is taken to be as big as chess, so the solver proves only the
+    wins that come within a given number of plies.
+    """
+
+    @abstractmethod
+    def play_legal(self, move: Move, /) -> Self:
+        """Play a move that is known to be legal, without the slow check that `play` makes."""
+
+    @abstractmethod
+    def is_legal(self, move: Move, /) -> bool:
+        """Say whether a move from another position can be played in this one."""
+
+    @abstractmethod
+    def null_move(self) -> Self | None:
+        """Return the position after a pass, or None if zugzwang is so likely that it misleads."""
+
+    @abstractmethod
+    def in_check(self) -> bool:
+        """Say whether the side to move faces a threat that the rules make it answer."""
+
+    @abstractmethod
+    def checks(self) -> Iterable[Move]:
+        """Return the moves that give check, apart from those in `forcing_moves`."""
+
+    @abstractmethod
+    def gain(self, move: Move, /) -> float:
+        """Return the material that a move captures, in pawns."""
+
+    @abstractmethod
+    def repetition_key(self) -> Hashable:
+        """Return the position without its history, so that a repeated position has the same key."""
+
+    @abstractmethod
+    def seems_drawn(self) -> bool:
+        """Say whether the position is drawn by rule, or has come up before and can be repeated."""
+
+    @abstractmethod
+    def draw_rule(self) -> str:
+        """Return the name of the rule that drew this finished game, such as `stalemate`."""
+
+
+def quickest_play(game: Game[Move]) -> Callable[[Any, Move], Game[Move]]:
+    """Return the function with which a search should play this game's legal moves."""
+    if isinstance(game, Tactical):
+        return lambda position, move: position.play_legal(move)
+    return lambda position, move: position.play(move)
+
+
+def is_in_check(position: Game[Any]) -> bool:
+    """Say whether the side to move is in check. In most games there is no such thing."""
+    return isinstance(position, Tactical) and position.in_check()
+
+
+def repetition_key(position: Game[Any]) -> Hashable:
+    """Return a value that is equal for two positions if one of them repeats the other."""
+    return position.repetition_key() if isinstance(position, Tactical) else position
+
+
+def manner_of_draw(position: Game[Any]) -> str:
+    """Return the words that follow "a draw", such as ` by stalemate`. Most games have none."""
+    rule = position.draw_rule() if isinstance(position, Tactical) else ""
+    return f" by {rule}" if rule else ""

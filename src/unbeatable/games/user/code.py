@@ -1,0 +1,178 @@
+"""`GameCode` finds the files that a user's game is made of.
+
+A book digests these files, a worker is sent the code in them, a sandbox lets a bot's host read
+them, and the app ships them. None of those looks for a game's files in any other way.
+"""
+
+import ast
+import os
+import sys
+import sysconfig
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from unbeatable.engine.game import Game
+from unbeatable.games.user.reached import Reached, names_reached
+from unbeatable.games.user.reads import Stamp, reads, stamp_of
+
+Globals = dict[str, Any]
+
+_LIBRARIES = tuple(
+    os.path.realpath(sysconfig.get_path(name)) + os.sep for name in ("stdlib", "platstdlib")
+)
+_OURS = str(Path(__file__).resolve().parents[2]) + os.sep
+
+real_path = lru_cache(4096)(os.path.realpath)
+
+
+class GameCode:
+    """A game's code is the files of its classes, and the user's files that those import or read.
+
+    Python's own modules, installed libraries and this package are no part of it. The rules may
+    read more files as they run, and a new `GameCode` then has those too.
+    """
+
+    def __init__(self, game: Game[Any], module: ModuleType | None = None) -> None:
+        """`module` is the one that was loaded to get the game, which need not define its class."""
+        self._package = (module.__name__ if module else type(game).__module__).partition(".")[0]
+        self.classes = [
+            kind for kind in type(game).__mro__ if kind not in Game.__mro__ and not _is_ours(kind)
+        ]
+        """The user wrote these classes of the game. Its own class comes first."""
+        self.homes = {
+            os.path.realpath(home.get("__file__", "")): home
+            for home in map(_globals_of, self.classes)
+        }
+        """These are the files that define the classes, each with its global variables."""
+        self.is_in_files = all(map(os.path.isfile, self.homes))
+        """This is false if a class was typed into a notebook or at a prompt."""
+        roots = dict(self.homes)
+        if module and self._is_own(file := os.path.realpath(vars(module).get("__file__") or "")):
+            roots[file] = vars(module)
+        self.sources = {path: home for path, home in roots.items() if os.path.isfile(path)}
+        """These are all the source files, each with its global variables if it has been loaded."""
+        self.data: dict[str, Stamp] = {}
+        """The rules have read these files, which had these stamps at the time."""
+        self.opened: set[str] = set()
+        """The source files have read all these files, whether for the rules or for another end."""
+        self._follow_imports_and_reads()
+
+    def names_reached(self) -> Reached:
+        """Return the names that the game's classes lead to in its source files."""
+        return names_reached(self.classes, [parsed(path) for path in self.sources])
+
+    def _follow_imports_and_reads(self) -> None:
+        """Add each file that a source file imports or has read, until no more are found."""
+        sources, data = self.sources, self.data
+        pending = list(sources)
+        while pending:
+            for path in pending:
+                package = sources[path].get("__package__") or ""
+                for file, home in self._imported(parsed(path), package):
+                    if file not in sources:
+                        sources[file] = home
+                        pending.append(file)
+            reached = self.names_reached()
+            for (reader, function, line, path), stamp in list(reads.items()):
+                if real_path(reader) in sources and self._is_own(path):
+                    self.opened.add(path)
+                    is_loading = function == "<module>" and not _is_in_main(reader, line)
+                    if is_loading or function in reached.all:
+                        data[path] = stamp
+            # A module that is imported by a computed name shows only as a file that was read.
+            modules = {real_path(path) for path in data if path.endswith(".py") and stamp_of(path)}
+            pending = sorted(modules - sources.keys())
+            sources |= {path: _loaded_from(path) for path in pending}
+
+    def _imported(self, tree: ast.Module, package: str) -> Iterator[tuple[str, Globals]]:
+        """Yield each of the user's files that a source may import, and run none of them."""
+        for name in _imports_in(tree, package):
+            folders, parts = None, name.split(".")
+            for full in (".".join(parts[: at + 1]) for at in range(len(parts))):
+                module = sys.modules.get(full)
+                spec = getattr(module, "__spec__", None) or PathFinder.find_spec(full, folders)
+                if not spec:
+                    break
+                file = os.path.realpath(spec.origin or "")
+                if file.endswith(".py") and self._is_own(file):
+                    yield file, vars(module) if module else {"__package__": spec.parent}
+                if (folders := spec.submodule_search_locations) is None:
+                    break
+
+    def _is_own(self, path: str) -> bool:
+        """Say whether a file is the user's, and not Python's, ours or an installed library's."""
+        real = real_path(path) if Path(path).is_absolute() else os.path.realpath(path)
+        if real.startswith(_OURS):
+            return False
+        parts = Path(real).parts
+        for folder in {"site-packages", "dist-packages"} & set(parts[:-1]):
+            return parts[parts.index(folder) + 1].removesuffix(".py") == self._package
+        return not real.startswith(_LIBRARIES) and not os.path.isdir(real)
+
+
+def _is_ours(kind: type) -> bool:
+    return kind.__module__.startswith("unbeatable.")
+
+
+def _globals_of(kind: type) -> Globals:
+    """Return the variables of a class's module, even if another has since taken its name."""
+    for member in vars(kind).values():
+        if (
+            isinstance(member, FunctionType)
+            and member.__globals__.get("__name__") == kind.__module__
+        ):
+            return member.__globals__
+    return getattr(sys.modules.get(kind.__module__), "__dict__", {})
+
+
+def _loaded_from(path: str) -> Globals:
+    """Return the global variables of the module that was loaded from a file, if there is one."""
+    homes = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    return next((home for home in homes if real_path(home.get("__file__") or "") == path), {})
+
+
+def _is_in_main(file: str, line: int) -> bool:
+    """Say whether a line is under `if __name__ == "__main__"`, where a script does its own work."""
+    return any(
+        node.lineno <= line <= (node.end_lineno or 0) and "__name__" in ast.unparse(node.test)
+        for node in parsed(file).body
+        if isinstance(node, ast.If)
+    )
+
+
+def _imports_in(tree: ast.Module, package: str) -> Iterator[str]:
+    """Yield the full name of all that a source imports, even inside a function."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package.rsplit(".", node.level - 1)[0] if node.level else ""
+            for each in node.names:
+                yield ".".join(filter(None, [base, node.module, each.name]))
+
+
+def parsed(file: str | Path) -> ast.Module:
+    """Return the syntax tree of a file. It has no docstrings, unless the code may read them."""
+    return _tree_of(Path(file).read_bytes())
+
+
+@lru_cache(64)
+def _tree_of(source: bytes) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return ast.Module([ast.Expr(ast.Constant(source))], [])
+    for node in ast.walk(tree) if b"__doc__" not in source else ():
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [each for each in node.body if not _is_a_remark(each)]
+    return tree
+
+
+def _is_a_remark(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
