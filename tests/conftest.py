@@ -8,6 +8,11 @@ from hypothesis import HealthCheck, settings
 
 from unbeatable.cli.main import run
 
+# Pytest shows the values in a helper module's failed assertion only if the module is named here.
+pytest.register_assert_rewrite(
+    "tests.compiler.programs", "tests.support", "tests.web.browsing", "tests.web.serving"
+)
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -142,7 +142,9 @@ def test_uci(cli):
     samples += ["go depth 2 nodes 90 searchmoves e2e4", "go wtime 9 btime 9 winc 1 movestogo 2"]
     script = "".join(f"{text}\ngo nodes 9\nstop\n" for text in damaged(samples, 300))
     run = cli("uci", stdin=f"{script}isready".encode(errors="replace"))
-    assert (run.code, run.err, run.out.endswith("readyok\n")) == (0, "", True)
+    assert run.code == 0
+    assert run.err == ""
+    assert run.out.endswith("readyok\n")
     assert run.out.count("bestmove") >= 300
 
 

@@ -37,7 +37,9 @@ def test_our_engine_passes_and_its_easy_level_fails(cli):
     assert cli("audit", "--command", f"{PYTHON} -m unbeatable bot").code == 0
     run = cli("audit", "--command", f"{PYTHON} -m unbeatable bot --level easy")
     said = " ".join(run.out.split())  # Where lines break depends on the path of Python.
-    assert (run.code, "is beatable" in said, "looks only 1 ply" in said) == (1, True, True)
+    assert run.code == 1
+    assert "is beatable" in said
+    assert "looks only 1 ply" in said
 
 
 def test_the_bot_command(cli):
@@ -95,7 +97,8 @@ def test_a_program_that_varies(program):
 )
 def test_broken_programs(source, kind, words, program):
     fault = program(source, "--time", "1", "--side", "X")["sides"]["X"]["fault"]
-    assert (fault["kind"], words in fault["message"]) == (kind, True), fault
+    assert fault["kind"] == kind, fault
+    assert words in fault["message"], fault
 
 
 def test_the_reports_commands_work(cli, write):
@@ -106,14 +109,18 @@ def test_the_reports_commands_work(cli, write):
     assert cli(*explain).code == 0
     moves = re.search("play (.*):", report.out)[1].replace(", ", "\n")
     game = cli(*play, stdin=moves + "\n")
-    assert ("The bot plays" in game.out, "You win as X!" in game.out, game.code) == (True, True, 0)
+    assert "The bot plays" in game.out
+    assert "You win as X!" in game.out
+    assert game.code == 0
 
 
 def test_play_against_a_program_and_a_broken_bot(cli, write):
     write({"lines.py": LINE_BY_LINE, "crashes.py": flat_bot("1 / board.count('O')")})
     assert "The bot plays a1." in cli("play", "--against", f"{PYTHON} lines.py", stdin="b2\n").out
     run = cli("play", "--against", "crashes.py", stdin="b2\n")
-    assert (run.code, "1 / board.count" in run.err, ".../.X./..." in run.err) == (2, True, True)
+    assert run.code == 2
+    assert "1 / board.count" in run.err
+    assert ".../.X./..." in run.err
     assert "need --against" in cli("play", "--marks", "X,O,_").err
 
 
@@ -142,7 +149,8 @@ def graded(cli, write):
 
 
 def test_a_class(graded):
-    assert (graded.code, "Not audited: tools.py\n" in graded.err) == (1, True)
+    assert graded.code == 1
+    assert "Not audited: tools.py\n" in graded.err
     assert "1 beatable, 1 faulty, 1 timed out, 2 not loaded, 1 needs a look." in graded.out
     assert "    1  takes the first free cell" in graded.out
     assert "\x1b" not in graded.out + Path("r.txt").read_text()
@@ -196,7 +204,8 @@ def test_no_student_is_passed_over_or_failed_for_how_they_handed_in(cli, write):
         ("gil not loaded", "only runner.py"),
     ]
     for row, (start, remark) in zip(rows, expected, strict=True):
-        assert (row.startswith(start), remark in row) == (True, True), row
+        assert row.startswith(start), row
+        assert remark in row, row
 
 
 def test_each_student_gets_a_page_of_their_own(cli, write):
@@ -223,8 +232,11 @@ def test_an_interrupted_class_keeps_what_is_done(cli, write, monkeypatch):
     monkeypatch.setattr(Progress, "tell", interrupt)
     write({"c/a.py": BROKEN["always_hangs"], "c/b.py": "(", "old.csv": "old"})
     run = cli("audit", "c", "--threads", "2", "-o", "old.csv", "-o", "new.csv", "--force")
-    assert (run.code, "Only 1 of 2 bots" in run.err, "b.py" in run.out) == (130, True, True)
-    assert (Path("old.csv").read_text(), "b.py" in Path("new.csv").read_text()) == ("old", True)
+    assert run.code == 130
+    assert "Only 1 of 2 bots" in run.err
+    assert "b.py" in run.out
+    assert Path("old.csv").read_text() == "old"
+    assert "b.py" in Path("new.csv").read_text()
 
 
 def test_a_name_is_no_formula(cli, write):
@@ -290,7 +302,9 @@ def test_no_bot_outlives_the_audit(name, write, monkeypatch):
 def test_refusals(arguments, words, cli, write):
     write({"bot.py": FIRST_FREE, "notes.txt": "", "empty/.keep": ""})
     run = cli("audit", *shlex.split(arguments))
-    assert (run.code, run.out, words in run.err) == (2, "", True), run.err
+    assert run.code == 2, run.err
+    assert run.out == "", run.err
+    assert words in run.err, run.err
 
 
 def results(run):
@@ -335,7 +349,9 @@ def test_a_long_name_keeps_its_student_on_the_page(cli, write):
 def test_an_output_with_no_suffix_is_refused(command, cli, write):
     write({"bot.py": FAST_CS50, "NOTES": "kept"})
     run = cli(*command, "-o", "NOTES")
-    assert (run.code, "must end in" in run.err, Path("NOTES").read_text()) == (2, True, "kept")
+    assert run.code == 2
+    assert "must end in" in run.err
+    assert Path("NOTES").read_text() == "kept"
 
 
 def test_the_manual_names_each_column(cli, write):

@@ -165,11 +165,9 @@ def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     assert audited('COMPUTER = "X"\n' + FOR_X)["verdict"] == "unbeatable"
     assert audited(FOR_X)["result"] == "needs a look"
     run = cli("audit", "bot.py")
-    assert (run.code, "Which mark is the bot's?" in run.out, "board = [" in run.out) == (
-        2,
-        True,
-        True,
-    )
+    assert run.code == 2
+    assert "Which mark is the bot's?" in run.out
+    assert "board = [" in run.out
     with pytest.raises(InputError, match="Which mark"):
         audit("bot.py")
     assert audit("bot.py", marks="X,O,_").verdict == "unbeatable"
@@ -216,7 +214,8 @@ def test_a_choice_at_import_is_followed(audited):
     source = flat_bot(f"if {IN_THE_CENTRE}:\n    return REPLY", before=before)
     assert audited(source, *FLAT, "--side", "O")["sides"]["O"]["mistake"]["played"] == "b1"
     record = audited(source.replace(", 8, 1])", "])"), *FLAT, "--side", "O")
-    assert (record["verdict"], "Every outcome" in record["assumptions"][-1]) == ("unbeatable", True)
+    assert record["verdict"] == "unbeatable"
+    assert "Every outcome" in record["assumptions"][-1]
 
 
 @pytest.mark.parametrize(("use", "verdict"), [("", "unbeatable"), ("KEYS[at]", "unproven")])
@@ -246,10 +245,8 @@ def test_a_counter_runs_as_it_would_in_one_game(cells, verdict, audited):
 )
 def test_what_is_not_the_bots_fault(source, options, words, audited):
     record = audited(source, *options)
-    assert (record["verdict"], words in record["sides"]["X"]["fault"]["message"]) == (
-        "unproven",
-        True,
-    )
+    assert record["verdict"] == "unproven"
+    assert words in record["sides"]["X"]["fault"]["message"]
 
 
 def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
@@ -313,7 +310,8 @@ def test_the_worst_that_a_move_can_do(deed, kind, words, audited):
     record = audited(source, *FLAT, "--side", "O", "--time", "2", "--memory", "200")
     side = record["sides"]["O"]
     assert (side["verdict"], side["fault"]["kind"]) == ("faulty", kind)
-    assert (side["fault"]["position"], side["positions"] > 300) == (".../.X./...", True)
+    assert side["fault"]["position"] == ".../.X./..."
+    assert side["positions"] > 300
     assert words in side["fault"]["message"]
     assert deed in side["fault"]["traceback"] or os.name == "nt"
 

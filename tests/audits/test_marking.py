@@ -130,7 +130,9 @@ def test_archives_that_are_refused(files, words, cli, write, monkeypatch):
     monkeypatch.setattr(archives, "MOST_FILES", 10)
     write({"c.zip": zipped(files)})
     run = cli("audit", "c.zip")
-    assert (run.code, words in run.err, [*Path().iterdir()]) == (2, True, [Path("c.zip")])
+    assert run.code == 2
+    assert words in run.err
+    assert [*Path().iterdir()] == [Path("c.zip")]
 
 
 def test_archives_may_lie_only_so_deep(cli, write):
@@ -164,7 +166,8 @@ def test_gradescope_gets_one_students_results(cli, write):
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 8
     assert [test["status"] for test in results["tests"]] == ["passed"] * 3 + ["failed"] * 2
     poor, unclear = (json.loads(cli("audit", each, "--format", "gradescope").out) for each in "pn")
-    assert (poor["score"], "The shortest game" in poor["output"]) == (0, True)
+    assert poor["score"] == 0
+    assert "The shortest game" in poor["output"]
     assert "score" not in unclear
 
 
@@ -173,4 +176,5 @@ def test_gradescope_gets_one_students_results(cli, write):
 def test_an_output_that_cannot_be_written_is_found_first(output, cli, write):
     write({"bot.py": f"open({str(Path('ran').absolute())!r}, 'w')"})
     run = cli("audit", "bot.py", "--trust", "-o", output)  # A sandbox would hide that it ran.
-    assert (run.code, Path("ran").exists()) == (2, False)
+    assert run.code == 2
+    assert not Path("ran").exists()

@@ -223,7 +223,8 @@ def test_any_command_may_be_a_game(cli, write):
 )
 def test_a_program_that_gives_no_game(files, result, words, played):
     record = played(files, "--time", "1.5")
-    assert (record["result"], words in message_of(record)) == (result, True), record
+    assert record["result"] == result, record
+    assert words in message_of(record), record
 
 
 def test_a_missing_toolchain_is_named(played, monkeypatch):

@@ -218,7 +218,8 @@ def test_a_bot_that_draws_until_it_finds_a_free_cell():
 
 def test_choices_that_were_only_sampled_prove_nothing():
     found = audit(lambda p: worst(p) if random.randrange(10**9) == 7 else perfect(p), side="X")
-    assert (found.verdict, "sampled" in found.assumptions[-1]) == ("unproven", True)
+    assert found.verdict == "unproven"
+    assert "sampled" in found.assumptions[-1]
 
 
 def test_a_cached_choice_is_not_taken_for_all_of_them():
@@ -435,7 +436,8 @@ DIAGNOSES = [
 def test_diagnoses(bot, name, words):
     found = audit(bot)
     (cause,) = found.causes
-    assert (cause.name, words in cause.evidence) == (name, True), cause
+    assert cause.name == name, cause
+    assert words in cause.evidence, cause
     assert_replays(found, lambda position: [bot(position)])
 
 
@@ -469,7 +471,8 @@ def test_a_game_that_is_slow_to_solve_still_shows_the_loss_and_says_what_was_lef
     monkeypatch.setattr("unbeatable.audits.judge._SECONDS_FOR_DEAR_VALUES", -1)
     found = audit(lambda position: position.moves()[0], side="O")
     assert (found.sides["O"].mistake.best, found.causes) == ("b2", ())
-    assert ("slow to solve" in found.notes[0], "No known cause" in str(found)) == (True, False)
+    assert "slow to solve" in found.notes[0]
+    assert "No known cause" not in str(found)
 
 
 def test_a_bot_that_does_not_search_is_not_said_to_search_too_little():

@@ -109,7 +109,8 @@ def test_a_column_that_is_full_of_sides_is_not_passed_over(cli):
 )
 def test_a_column_of_winners_or_of_notes_is(text, cli):
     run = cli("solve", "-f", "-", stdin=text)
-    assert (run.code, run.out.endswith("X wins in 1 ply. Best move: c1.\n")) == (0, True), run
+    assert run.code == 0, run
+    assert run.out.endswith("X wins in 1 ply. Best move: c1.\n"), run
 
 
 def test_the_moves_of_gomoku_may_be_joined_by_underscores(solving):

@@ -44,7 +44,9 @@ def test_the_commands_agree_on_a_position(cli, game):
 
     assert cli("bot", "-g", game, "--depth", 1, stdin=written).out.strip() in legal
     played = cli("play", game, "--position", position, "--depth", 1, stdin=f"hint\n{legal[0]}\n")
-    assert (played.code, "Hint: " in played.out, "Try again" in played.out) == (0, True, False)
+    assert played.code == 0
+    assert "Hint: " in played.out
+    assert "Try again" not in played.out
     assert record("check", "--time", 0.1)["positions"] > 0
     assert record("games")["rules"]
     assert record("match", "random", "--games", 2)["games"] == 2
@@ -87,10 +89,12 @@ def test_what_a_game_prints_stays_out_of_the_results(cli, command, tmp_path):
     source = "import examples.sticks as s\nprint('loud')\nclass Loud(s.Sticks):\n"
     (tmp_path / "loud.py").write_text(source + "    def moves(self): return print('loud') or [1]")
     run = cli(command, "-g", tmp_path / "loud.py", "--json")
-    assert (len(json_lines(run.out)), "loud" in run.err) == (1, True)
+    assert len(json_lines(run.out)) == 1
+    assert "loud" in run.err
 
 
 @pytest.mark.parametrize("name", ["mnk", "Kalah"])
 def test_a_family_of_games_has_its_rules(cli, name):
     run = cli("games", name)
-    assert (run.code, run.out.lower().startswith(name.lower())) == (0, True)
+    assert run.code == 0
+    assert run.out.lower().startswith(name.lower())

@@ -26,11 +26,9 @@ def test_random_players_have_the_true_chances_within_their_intervals(cli):
 
 def test_the_wins_go_to_the_player_whichever_side_it_has(cli):
     record = matched(cli, "random", "unbeatable", "--games", 40)
-    assert (record["a_wins"], record["first_wins"] > 0, record["second_wins"] > 0) == (
-        0,
-        True,
-        True,
-    )
+    assert record["a_wins"] == 0
+    assert record["first_wins"] > 0
+    assert record["second_wins"] > 0
 
 
 def test_a_seed_repeats_a_match_of_a_users_game_on_any_number_of_cores(cli):
@@ -53,11 +51,9 @@ def test_a_bot_that_fails_forfeits_that_game(cli, tmp_path):
     )
     record = matched(cli, bot, "random", "--games", 2)
     (forfeit,) = record["forfeits"]
-    assert (forfeit["player"], forfeit["games"], "ZeroDivisionError" in forfeit["cause"]) == (
-        "a",
-        1,
-        True,
-    )
+    assert forfeit["player"] == "a"
+    assert forfeit["games"] == 1
+    assert "ZeroDivisionError" in forfeit["cause"]
     assert record["b_wins"] >= 1
 
 
@@ -83,7 +79,8 @@ def test_a_users_text_stays_text_in_the_chart(cli, tmp_path):
 )
 def test_bad_input(cli, arguments, words):
     run = cli("match", *arguments)
-    assert (run.code, words in run.err) == (2, True), run.err
+    assert run.code == 2, run.err
+    assert words in run.err, run.err
 
 
 def test_a_game_that_is_quickly_solved_leads_with_the_proved_answer(cli):

@@ -71,12 +71,14 @@ def test_columns_that_are_named_after_cells_may_stand_in_any_order(cli, header):
 @pytest.mark.parametrize("number", ["2.25258E+36", "4453.0"])
 def test_columns_played_that_a_spreadsheet_has_spoilt_are_refused(cli, number):
     run = cli("solve", "-g", "connect4", "--file", "-", stdin=f"moves,score\n{number},1\n")
-    assert (run.code, "was saved as a number" in run.err) == (2, True)
+    assert run.code == 2
+    assert "was saved as a number" in run.err
 
 
 def test_a_spoilt_number_is_not_split_at_its_decimal_comma(cli):
     run = cli("solve", "-g", "connect4", "-f", "-", "--depth", "1", stdin="2,25E+36;1\n")
-    assert (run.code, "was saved as a number" in run.err) == (2, True)
+    assert run.code == 2
+    assert "was saved as a number" in run.err
 
 
 def test_named_cells_count_beside_a_column_called_board(cli):

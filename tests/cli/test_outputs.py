@@ -93,7 +93,8 @@ def test_an_input_is_never_replaced(command, cli):
     Path("rubric.txt").write_text("version = 1\ntakes_wins = 1\n")
     before = {path: path.read_bytes() for path in Path().rglob("*.*")}
     run = cli(*command)
-    assert (run.code, "give the output another name" in run.err) == (2, True), run.err
+    assert run.code == 2, run.err
+    assert "give the output another name" in run.err, run.err
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
 
 

@@ -76,7 +76,9 @@ def test_a_full_disk_is_one_error():
     done = subprocess.run(
         ["sh", "-c", '"$@" > /dev/full', "-", *PROGRAM, "solve"], capture_output=True
     )
-    assert (done.returncode, done.stderr.count(b"\n"), b"No space" in done.stderr) == (2, 1, True)
+    assert done.returncode == 2
+    assert done.stderr.count(b"\n") == 1
+    assert b"No space" in done.stderr
 
 
 @on_posix

@@ -11,10 +11,8 @@ BOARD = "XOX/O../XO."
 
 def solved(cli, *arguments, stdin=""):
     code, out, err = cli("solve", "--json", *arguments, stdin=stdin)
-    assert (code, err.removeprefix("Reading standard input as ").count("\n")) == (
-        0,
-        "--file" in arguments,
-    )
+    assert code == 0, err
+    assert err.count("\n") == (1 if "--file" in arguments else 0), err
     (record,) = json_lines(out)
     return record
 
@@ -136,7 +134,8 @@ def test_the_truth_files_are_read_as_they_are(cli):
 
     records = json_lines(cli("solve", "--json", "--file", truth_file("endgames.csv")).out)
     labels = [row[-1] == "positive" for row in truth_rows("endgames.csv", ",")]
-    assert [record["winner"] == "X" for record in records] == labels
+    for record, x_has_won in zip(records, labels, strict=True):
+        assert (record["winner"] == "X") == x_has_won, record
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,8 @@ def test_the_shared_files(cli, case):
     assert [
         {key: r.get(key) for key in e} for r, e in zip(records, SHARED[case], strict=True)
     ] == SHARED[case]
-    assert (run.err.startswith("Reading "), run.err.count("\n")) == (True, 1)
+    assert run.err.startswith("Reading ")
+    assert run.err.count("\n") == 1
 
 
 @pytest.mark.parametrize("name", ["mancala:6x1", "mancala:6x2", "mancala:6x3"])
@@ -186,13 +187,17 @@ def test_a_note_names_each_column(cli):
         "Reading standard input as a table with semicolons: the position in board, the side in "
         "to_move, the id in id; not used: who, rating.\n"
     )
-    assert (run.out.endswith("\t# 7\n"), read(run.out)) == (True, [O_MOVES])
+    assert run.out.endswith("\t# 7\n")
+    assert read(run.out) == [O_MOVES]
 
 
 def test_a_file_that_is_wrong_throughout_gets_one_message(cli, tmp_path):
     (file := tmp_path / "games.txt").write_text("4453 1\n" * 3000)
     run = cli("solve", "-f", file, "--json")
-    assert (run.code, run.out, run.err.count("Error"), "3,000" in run.err) == (2, "", 1, True)
+    assert run.code == 2
+    assert run.out == ""
+    assert run.err.count("Error") == 1
+    assert "3,000" in run.err
     file.write_text("4453 1\n" * 30 + "X../.../...")
     assert len(json_lines(cli("solve", "-f", file, "--json").out)) == 31
 

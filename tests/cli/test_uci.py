@@ -89,12 +89,14 @@ def test_play_goes_on_past_a_draw_that_nobody_claimed(cli):
 def test_a_bad_command_is_explained_and_the_dialogue_goes_on(cli, command, cause):
     first, *rest = answers(cli, command, "joho isready")
     assert first.startswith("info string error:")
-    assert (cause in first, "readyok" in rest) == (True, True)
+    assert cause in first
+    assert "readyok" in rest
 
 
 def test_an_illegal_move_among_those_to_search_is_passed_over(cli):
     complaint, answer = answers(cli, "go depth 2 searchmoves e2e5 a2a3")
-    assert ("not a legal move" in complaint, answer) == (True, "bestmove a2a3")
+    assert "not a legal move" in complaint
+    assert answer == "bestmove a2a3"
 
 
 def test_a_second_search_waits_its_turn_and_the_gui_is_still_heard(cli):
@@ -134,4 +136,5 @@ def test_the_clock_never_runs_out_if_each_move_takes_all_that_it_may(clock):
 )
 def test_every_search_gives_a_score(cli, commands, score):
     *_, info, best = cli("uci", stdin=commands).out.splitlines()
-    assert (score in info, best.startswith("bestmove")) == (True, True)
+    assert score in info
+    assert best.startswith("bestmove")

@@ -225,7 +225,8 @@ def test_check_names_the_line_that_keeps_a_game_in_python(code, advice, cli, tmp
     (file := tmp_path / "slow.py").write_text(STICKS.replace("- take", f"- {code}"))
     line = next(at for at, text in enumerate(STICKS.splitlines(), 1) if "- take" in text)
     run = cli("check", file)
-    assert (run.code, f"slow.py, line {line}, in play" in run.err) == (0, True)
+    assert run.code == 0
+    assert f"slow.py, line {line}, in play" in run.err
     assert advice in run.err
     assert json_lines(cli("solve", "-g", file, "--json").out)[0]["backend"] == "python"
 

@@ -142,7 +142,8 @@ def test_an_illegal_fen_is_refused_with_its_cause(fen, cause):
 def test_a_missing_python_chess_is_explained(cli, monkeypatch, command):
     monkeypatch.setattr("unbeatable.games.registry.find_spec", lambda name: None)
     code, _, err = cli(*command.split())
-    assert (code, "pip install chess" in err) == (2, True)
+    assert code == 2
+    assert "pip install chess" in err
 
 
 def test_a_kings_move_onto_its_rook_is_not_taken_for_castling():

@@ -91,12 +91,15 @@ def test_short_games_with_scores_are_not_rows_of_a_drawing(cli):
 )
 def test_a_score_never_stands_in_for_bad_moves(cli, lines):
     run = cli("solve", "-g", "connect4", "--file", "-", "--json", "--depth", 1, stdin=lines)
-    assert ["error" in each for each in json_lines(run.out)] == [False, True]
+    good, bad = json_lines(run.out)
+    assert "error" not in good
+    assert "error" in bad
 
 
 def test_a_row_number_is_not_taken_for_a_game(cli):
     run = cli("solve", "-g", "connect4", "--file", "-", "--depth", 1, stdin="7,4453")
-    assert (run.code, "is the position 7 or 4453?" in run.err) == (2, True)
+    assert run.code == 2
+    assert "is the position 7 or 4453?" in run.err
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,8 @@ def test_an_expected_score_agrees_with_its_expectiminimax():
 def test_two_states_with_one_text_are_kept_apart():
     start = load_game("openspiel:pig(horizon=6)")
     later = start.after(1, 1)
-    assert (str(later.state) == str(start.state), later.key() == start.key()) == (True, False)
+    assert str(later.state) == str(start.state)
+    assert later.key() != start.key()
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,8 @@ def test_a_learners_mistake_is_named(cli, write, old, new, cause):
 def test_a_bad_name_is_explained(cli, write, name, cause):
     write(STICKS + "\nclass Other(Sticks): ...\n")
     code, _, err = cli("solve", "-g", name)
-    assert (code, cause in err) == (2, True)
+    assert code == 2
+    assert cause in err
 
 
 @pytest.mark.parametrize(

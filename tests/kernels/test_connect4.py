@@ -132,7 +132,8 @@ def test_the_wide_search_agrees_with_brute_force_for_any_line(position):
 def test_the_wide_search_agrees_with_the_narrow_one_as_its_table_grows():
     position = START.read_position("24166155")
     wide = solved_by(ConnectFourProver(position, 8 * MEMORY, 2, WIDE), position, all_moves=False)
-    assert (wide.plies, wide.nodes > 300_000) == (solve(position).plies, True)
+    assert wide.plies == solve(position).plies
+    assert wide.nodes > 300_000
 
 
 @pytest.mark.parametrize(
@@ -150,7 +151,8 @@ def test_a_board_past_two_words_uses_the_general_search():
     position = load_game("connect4:9x14").read_position("4455")
     solver = Solver()
     result = solver.solve(position)
-    assert (result.plies, result.move in (2, 5)) == (3, True)
+    assert result.plies == 3
+    assert result.move in (2, 5)
     assert isinstance(solver._backend.prover(position, Budget()), GeneralProver)
 
 

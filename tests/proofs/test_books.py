@@ -74,7 +74,9 @@ def test_a_damaged_or_foreign_book_gives_no_value(book, cli, statement, cause):
     change(book, statement)
     for command in ["solve", "--book", book], ["book", book, "--check"]:
         code, out, err = cli(*command, "-g", "nim:2,3,4")
-        assert (code, out, cause in err) == (2, "", True), err
+        assert code == 2, err
+        assert out == "", err
+        assert cause in err, err
 
 
 def test_a_file_that_is_no_book_is_left_as_it_was(tmp_path, cli):

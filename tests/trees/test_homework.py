@@ -162,4 +162,5 @@ def test_two_folded_levels_of_the_empty_board_fit_a_slide():
     picture = ElementTree.fromstring(tree.render("svg"))
     scale = min(1280 / float(picture.get("width")), 720 / float(picture.get("height")))
     sizes = [float(each.get("font-size")) for each in picture.iter() if each.get("font-size")]
-    assert (len(tree.nodes), min(sizes) * scale >= 12) == (1 + 3 + 12, True)
+    assert len(tree.nodes) == 1 + 3 + 12
+    assert min(sizes) * scale >= 12

@@ -193,7 +193,8 @@ def test_a_double_tap_is_one_action(user):
     user.page.mouse.dblclick(*middle(user["#again"]), delay=60)
     expect(user[".playable"]).to_have_count(9)
     expect(user["#sides [value=both]"]).to_be_checked()
-    assert ("values" in user.page.url, "level=unbeatable" in user.page.url) == (False, True)
+    assert "values" not in user.page.url
+    assert "level=unbeatable" in user.page.url
 
 
 @on_a_phone

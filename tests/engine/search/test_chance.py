@@ -113,7 +113,9 @@ def test_a_move_that_rounding_leaves_unknown_is_not_taken_for_0():
     wide = type("Wide", (Graph,), {"max_score": 50_000})
     gamble = Player.MAX, (2, 3, 4), (0.9993, 0.00056, 0.00014)
     result = solve(wide(((Player.MAX, (2, 1), ()), -5, gamble, -50_000, 50_000)), all_moves=True)
-    assert (result.score, result.move, result.moves[0].score != 0) == (-5, 1, True)
+    assert result.score == -5
+    assert result.move == 1
+    assert result.moves[0].score != 0
 
 
 def test_probabilities_that_are_a_little_out_cost_no_digit():
@@ -146,11 +148,8 @@ def test_pig_has_its_published_chances(row):
 @pytest.mark.parametrize("limit", [{"depth": 3}, {"time": 0.05}, {"memory": 1}])
 def test_an_estimate_is_never_called_exact(limit):
     result = solve(load_game("pig"), **limit)
-    assert (result.exact, result.stopped_by, result.move in ("roll", "hold")) == (
-        False,
-        *limit,
-        True,
-    )
+    assert (result.exact, result.stopped_by) == (False, *limit)
+    assert result.move in ("roll", "hold")
 
 
 @pytest.mark.parametrize(
@@ -168,7 +167,8 @@ def test_what_rests_on_forced_wins_says_why_it_cannot_take_chance(cli, tmp_path)
         minimax(load_game(RACE))
     for command in ["book", tmp_path / "a.db"], ["solve", "--strategy", tmp_path / "a.json"]:
         run = cli(*command, "-g", "pig:10")
-        assert (run.code, "without chance" in run.err) == (2, True)
+        assert run.code == 2
+        assert "without chance" in run.err
     assert "drop --prune" in cli("explain", "-g", "pig:10", "--prune").err
 
 
@@ -177,4 +177,6 @@ def test_the_json_and_a_game_in_the_terminal(cli):
     assert (record["outcome"], record["exact"], record["best"]) == ("chance", True, "roll")
     assert [move["score"] for move in record["moves"]] == [record["score"], -record["score"]]
     games = [cli("play", "pig:10", "--players", 0, "--seed", 3).out for _ in range(2)]
-    assert (games[0] == games[1], "The throw is" in games[0], "wins" in games[0]) == (True,) * 3
+    assert games[0] == games[1]
+    assert "The throw is" in games[0]
+    assert "wins" in games[0]

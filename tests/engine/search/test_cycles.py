@@ -116,4 +116,5 @@ class Diary(Game[int]):
 
 def test_one_endless_line_is_held_to_the_memory_limit():
     result = solve(Diary(), memory=1)
-    assert (result.stopped_by, result.nodes < 12_000) == ("memory", True)
+    assert result.stopped_by == "memory"
+    assert result.nodes < 12_000

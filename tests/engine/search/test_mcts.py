@@ -40,7 +40,9 @@ def test_it_averages_over_throws():
 
 def test_a_game_with_no_estimate_gets_one_that_is_not_called_exact():
     result = solve(STICKS.read_position("left=5000"), depth=3)
-    assert (result.outcome, result.exact, abs(result.score) <= 1) == ("unknown", False, True)
+    assert result.outcome == "unknown"
+    assert result.exact is False
+    assert abs(result.score) <= 1
 
 
 @pytest.mark.slow
