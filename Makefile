@@ -8,7 +8,6 @@ PYTEST := $(BIN)/python -m compileall -q src && \
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 TEST_GAMES := tictactoe examples/sticks.py examples/drop_three.py \
 	$(addprefix tests/web/odd_games.py:,Markup Pictured Broken)
-NEW_SCRIPTS := $(addprefix src/unbeatable/web/page/,transport.js board/die.js views/practice.js)
 
 .PHONY: play serve site test test-slow test-site test-wine lint bench pictures book clean
 
@@ -40,7 +39,7 @@ lint: .venv/.has-lint node_modules/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports --no-cache
-	node_modules/.bin/eslint eslint.config.js scripts src/unbeatable/audits src/unbeatable/web/browser $(NEW_SCRIPTS)
+	node_modules/.bin/eslint .
 
 bench: .venv/.has-bench node_modules/.installed
 	$(BIN)/python -m benchmarks $(ARGS)
