@@ -24,4 +24,4 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m pip install --editable ".[test]"
-      - run: python -m pytest --numprocesses auto tests/cli
+      - run: python -m pytest --numprocesses auto --durations=20 tests/cli
