@@ -13,7 +13,7 @@ import pytest
 
 from tests.audits import games, samples
 from tests.audits.games import SOUND, python
-from tests.support import truth_file
+from tests.support import SAMPLES
 from unbeatable import audit
 from unbeatable.audits.programs import menus
 from unbeatable.audits.programs.screen import Screen
@@ -54,8 +54,8 @@ def message_of(record):
         ("class_with_main.py", [], "unbeatable"),
     ],
 )
-def test_the_shared_programs(name, options, result, cli):
-    record = json.loads(cli("audit", str(truth_file(f"programs/{name}")), "--json", *options).out)
+def test_programs_as_people_write_them(name, options, result, cli):
+    record = json.loads(cli("audit", SAMPLES / "programs" / name, "--json", *options).out)
     assert record["result"] == result
     assert name != "extra_parameter.py" or "random" not in str(record["assumptions"])
 

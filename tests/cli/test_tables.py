@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from tests.support import json_lines, reachable, truth_file, truth_rows
+from tests.support import SAMPLES, json_lines, reachable, truth_rows
 from unbeatable import Game, InputError, TicTacToe, load_game, solve
 from unbeatable.cli.reading.entry import Reading
 from unbeatable.cli.reading.positions import read_positions
@@ -23,7 +23,7 @@ def c4(moves, **more):
     return {"position": str(C4.read_position(moves))} | more
 
 
-SHARED = {
+EXPECTED = {
     **{name: [O_WINS] for name in ("section_row.csv", "hash_side.csv", "player.csv", "side.jsonl")},
     "caption.txt": [O_WINS] * 2,
     "ragged.csv": [O_WINS] * 3,
@@ -60,14 +60,14 @@ SHARED = {
 }
 
 
-@pytest.mark.parametrize("case", SHARED)
-def test_the_shared_files(cli, case):
+@pytest.mark.parametrize("case", EXPECTED)
+def test_files_as_people_bring_them(cli, case):
     name, *options = case.split()
-    run = cli("solve", "--json", "-f", truth_file(f"files/{name}"), *options)
+    run = cli("solve", "--json", "-f", SAMPLES / "positions" / name, *options)
     records = json_lines(run.out)
     assert [
-        {key: r.get(key) for key in e} for r, e in zip(records, SHARED[case], strict=True)
-    ] == SHARED[case]
+        {key: r.get(key) for key in e} for r, e in zip(records, EXPECTED[case], strict=True)
+    ] == EXPECTED[case]
     assert run.err.startswith("Reading ")
     assert run.err.count("\n") == 1
 

@@ -12,7 +12,7 @@ import pytest
 
 from tests.compiler.lowered_games import Faulty, Graph, Sampler, random_graph
 from tests.compiler.programs import game_of
-from tests.support import PROJECT, SAMPLES, json_lines, solved_by, truth_file
+from tests.support import PROJECT, SAMPLES, json_lines, solved_by
 from unbeatable import GameError, load_game, solve
 from unbeatable.compiler import cache, switching
 from unbeatable.compiler.layout import (
@@ -260,6 +260,5 @@ def test_a_die_in_play_is_noticed(tmp_path):
     ],
 )
 def test_games_as_people_write_them(name, outcome, score, at_once):
-    file, colon, start = name.partition(":")
-    result = at_once(load_game(f"{truth_file(f'games/{file}')}{colon}{start}"))
+    result = at_once(load_game(str(SAMPLES / "games" / name)))
     assert (result.outcome, result.score) == (outcome, score)

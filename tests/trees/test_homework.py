@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support import SAMPLES, json_lines, truth_file
+from tests.support import SAMPLES, json_lines
 from unbeatable import InputError, TicTacToe, explain, load_game
 from unbeatable.trees.notation import read_tree
 
@@ -16,20 +16,21 @@ HOMEWORK = {
     "tree_edges.txt": (6, [8]),
     "tree_lines.txt": (5, [14]),
     "tree_inf.txt": (4, [7]),
-    "fenced_tree.json": (3, None),
+    "fenced_tree.json": (3, [-4, 6000]),
     "tree_chance.txt": (6, []),
 }
 
 
 @pytest.mark.parametrize("name", HOMEWORK)
 def test_a_courses_tree_has_its_value_and_its_skipped_leaves(cli, name):
-    options = ["--prune"] * ("chance" not in name) + ["--branching", 2] * ("flat" in name)
-    (tree,) = json_lines(
-        cli("explain", "--tree", truth_file(f"files/{name}"), "--json", *options).out
-    )
+    options = [] if "chance" in name else ["--prune"]
+    if "flat" in name:
+        options += ["--branching", 2]
+    (tree,) = json_lines(cli("explain", "--tree", SAMPLES / "trees" / name, "--json", *options).out)
     skipped = [float(n["position"]) for n in tree["nodes"] if n["pruned"] and n["finished"]]
     value, leaves = HOMEWORK[name]
-    assert (tree["value"], skipped) == (pytest.approx(value), skipped if leaves is None else leaves)
+    assert tree["value"] == pytest.approx(value)
+    assert skipped == leaves
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import truth_file
+from tests.support import SAMPLES
 from tests.trees.test_homework import HOMEWORK
 from tests.web.browsing import middle, on_a_desktop, on_a_phone, visiting, with_the_server
 from tests.web.serving import serving
@@ -63,11 +63,11 @@ def test_each_homework_tree_is_solved(user):
         user["#branching"].fill("2" if "flat" in name else "")
         user["#numbers"].fill("?")
         expect(user["#question"]).to_be_empty()
-        user["#numbers"].fill(truth_file(f"files/{name}").read_text("utf-8"))
+        user["#numbers"].fill((SAMPLES / "trees" / name).read_text("utf-8"))
         user.sees("1 of ", "#question")
         user.press("#solution")
         user.sees(f"for a value of {value}", "#question")
-        assert leaves is None or user[".node.skipped"].count() >= len(leaves)
+        assert user[".node.skipped"].count() >= len(leaves)
     user.forgive("status of 400")
 
 
