@@ -18,8 +18,6 @@ from unbeatable import InputError, TicTacToe, audit
 from unbeatable.audits.convention import Convention, Marks, Own
 from unbeatable.audits.python.cs50 import our_rules
 
-pytestmark = pytest.mark.slow
-
 FLAT = "--board", "flat", "--marks", "X=X,O=O,_", "--numbering", "0"
 
 
@@ -30,17 +28,20 @@ def assert_sound(record):
     ] * len(record["sides"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", samples.SHAPES.values(), ids=samples.SHAPES)
 def test_shapes_are_worked_out(source, audited):
     assert_sound(audited(source))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", samples.HABITS.values(), ids=samples.HABITS)
 def test_habits_are_put_up_with(source, audited):
     name = "bot.py:move" if "def move(" in source else "bot.py"
     assert_sound(audited(source, "--side", "X", name=name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rules-with-random-corners", "passes-course-tests"])
 def test_recorded_bots(name, audited):
     file = truth_file(f"bots/{name}.json")
@@ -53,6 +54,7 @@ def test_recorded_bots(name, audited):
     assert [each["name"] for each in record["causes"]] == [cause]
 
 
+@pytest.mark.slow
 def test_a_bot_that_knows_only_its_own_games(audited):
     file = shutil.copy(truth_file("bots/searches-for-the-wrong-side.json"), ".")
     source = f"import json\nREPLIES = json.load(open({str(file)!r}))['replies']\n"
@@ -68,6 +70,7 @@ def test_a_bot_of_classes_needs_only_a_call(audited):
     assert "--call" in fault["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [[], ["--call", "Genius(me).get_move(board)", "--board", "flat", "--marks", "X,O,_"]]
 )
@@ -78,6 +81,7 @@ def test_a_bot_on_its_own_classes_is_not_blamed_for_a_plain_board(options, audit
     assert re.search("--call|which function", fault["message"])
 
 
+@pytest.mark.slow
 def test_an_adapter_stands_for_its_student(cli, write):
     adapter = """from game import *
 def move(board, me):
@@ -92,12 +96,14 @@ def audit_of(cli, *arguments):
     return json.loads(cli("audit", *arguments, "--json").out)
 
 
+@pytest.mark.slow
 def test_the_suggested_call_can_be_pasted(audited):
     source = "def minimax(board, level_of, is_max, alpha, beta):\n    return 0\n"
     message = audited(source)["sides"]["X"]["fault"]["message"]
     assert re.search('--call "(.*?)"', message)[1].endswith("float('inf'))")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("right", "wrong", "causes"),
     [
@@ -115,12 +121,14 @@ def test_faults_are_named_where_the_score_counts_the_depth(right, wrong, causes,
     assert [cause["name"] for cause in record["causes"]] == causes
 
 
+@pytest.mark.slow
 def test_a_bot_for_a_list_is_not_given_a_dict_on_which_it_plays_better(audited):
     source = samples.ALPHA_BETA.replace("10 - depth", "1").replace("depth - 10", "-1")
     record = audited(source.replace("score > best", "score >= best"), "--side", "O")
     assert "--board flat " in record["assumptions"][0]
 
 
+@pytest.mark.slow
 def test_files_beside_it_may_start_a_game_too(audited, write):
     write({"helper.py": samples.SEARCH + "input()\n", "copy.py": "raise OSError", "data.txt": "0"})
     source = "from helper import *\nimport copy\nFIRST = int(open('data.txt').read())\n"
@@ -130,6 +138,7 @@ def test_files_beside_it_may_start_a_game_too(audited, write):
     assert not Path("__pycache__").exists()
 
 
+@pytest.mark.slow
 def test_a_function_from_a_file_beside_it_has_that_files_marks(audited, write):
     write({"ai.py": 'COMPUTER = "X"\n' + FOR_X})
     assert_sound(audited("from ai import move", "--side", "O"))
@@ -137,10 +146,12 @@ def test_a_function_from_a_file_beside_it_has_that_files_marks(audited, write):
     assert_sound(audited("from ai import move\nSHIFT = 1", *options))
 
 
+@pytest.mark.slow
 def test_an_endless_loop_at_import_is_left(audited):
     assert_sound(audited(flat_bot(after="while True:\n    pass"), "--time", "3", "--side", "X"))
 
 
+@pytest.mark.slow
 def test_a_slow_first_call_is_waited_for(audited):
     slow = """
     import time
@@ -160,6 +171,7 @@ FOR_X = with_search("""
     """)
 
 
+@pytest.mark.slow
 def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     assert audited('COMPUTER = "O"\n' + FOR_X)["verdict"] == "beatable"
     assert audited('COMPUTER = "X"\n' + FOR_X)["verdict"] == "unbeatable"
@@ -181,6 +193,7 @@ def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
     ]
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_told_its_mark_is_audited_with_both(audited):
     always_1 = with_search("def move(board, player):\n    return best(board, 1, -1)[0]\n")
     assert audited(always_1)["causes"][0]["name"] == "plays for the wrong side"
@@ -191,6 +204,7 @@ def test_a_bot_that_is_told_its_mark_is_audited_with_both(audited):
     ]
 
 
+@pytest.mark.slow
 def test_an_empty_mark_that_changes_its_play_is_asked_for(audited):
     source = (PROJECT / "examples/hasty_bot.py").read_text()
     source = source.replace("] == EMPTY", '] not in ("X", "O")').replace(
@@ -200,6 +214,7 @@ def test_an_empty_mark_that_changes_its_play_is_asked_for(audited):
     assert "what does an empty cell hold?" in record["sides"]["O"]["fault"]["message"]
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_always_slow_is_still_worked_out(write, cli):
     slow = "end = time.thread_time() + 0.04\nwhile time.thread_time() < end:\n    pass"
     write({"bot.py": flat_bot(slow, before="import time\nSTART = [' '] * 9")})
@@ -209,6 +224,7 @@ def test_a_bot_that_is_always_slow_is_still_worked_out(write, cli):
 IN_THE_CENTRE = "board == [*'____X____']"
 
 
+@pytest.mark.slow
 def test_a_choice_at_import_is_followed(audited):
     before = "import random\nREPLY = random.choice([0, 2, 6, 8, 1])"
     source = flat_bot(f"if {IN_THE_CENTRE}:\n    return REPLY", before=before)
@@ -218,6 +234,7 @@ def test_a_choice_at_import_is_followed(audited):
     assert "Every outcome" in record["assumptions"][-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("use", "verdict"), [("", "unbeatable"), ("KEYS[at]", "unproven")])
 def test_choices_at_import_that_cannot_be_listed(use, verdict, audited):
     before = "import random\nKEYS = [random.random() for _ in range(9)]"
@@ -225,6 +242,7 @@ def test_choices_at_import_that_cannot_be_listed(use, verdict, audited):
     assert audited(flat_bot(body, before=before), *FLAT, "--side", "X")["verdict"] == verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cells", "verdict"), [("4, 0", "unbeatable"), ("4, 1", "beatable")])
 def test_a_counter_runs_as_it_would_in_one_game(cells, verdict, audited):
     body = f"""
@@ -249,6 +267,7 @@ def test_what_is_not_the_bots_fault(source, options, words, audited):
     assert words in record["sides"]["X"]["fault"]["message"]
 
 
+@pytest.mark.slow
 def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
     """It takes anything for empty, but sees a line in any three that are alike."""
     source = flat_bot(before="START = ['-'] * 9\nprint(' ', '_')")
@@ -271,6 +290,7 @@ def test_what_is_unclear_is_asked(name, words, audited):
     assert words in record["sides"]["O"]["fault"]["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "result", "message", "line"),
     [
@@ -294,6 +314,7 @@ def test_broken_bots(name, result, message, line, audited):
     assert bool(fault["position"]) == bool(fault["passed"]) == (result != "not loaded")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("deed", "kind", "words"),
     [
@@ -316,12 +337,14 @@ def test_the_worst_that_a_move_can_do(deed, kind, words, audited):
     assert deed in side["fault"]["traceback"] or os.name == "nt"
 
 
+@pytest.mark.slow
 def test_a_hang_at_import_is_a_time_out(audited):
     record = audited("def wait():\n    while True:\n        pass\nwait()\n", "--time", "0.5")
     assert record["result"] == "timed out"
     assert "in wait" in record["sides"]["X"]["fault"]["traceback"] or os.name == "nt"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--trust"]])
 def test_no_process_is_left(options, cli, write):
     starts = """
@@ -348,6 +371,7 @@ def has_ended(pid):
     return False
 
 
+@pytest.mark.slow
 def test_a_loss_that_does_not_replay_is_not_blamed(audited):
     """It is perfect for as many moves as one game has."""
     source = flat_bot(
@@ -381,6 +405,7 @@ def test_a_sound_cs50_module(audited):
     assert record["causes"][0]["name"] == "has no depth in its score"
 
 
+@pytest.mark.slow
 def test_cs50_marks_are_the_modules_own(audited):
     marks = 'X = "".join("ex")\nO = "".join("oh")\nEMPTY = ()'
     source = FAST_CS50.replace('X = "X"\nO = "O"\nEMPTY = None', marks)
@@ -389,6 +414,7 @@ def test_cs50_marks_are_the_modules_own(audited):
     assert (record["verdict"], record["rule_errors"]) == ("unbeatable", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threads", [1, 2])
 def test_wrong_rule_functions(threads, audited):
     source = (
@@ -405,6 +431,7 @@ def test_wrong_rule_functions(threads, audited):
     assert errors["winner"]["position"] == "XOO/X../X.."
 
 
+@pytest.mark.slow
 def test_unwritten_cs50_functions(audited):
     names = "player", "actions", "winner", "terminal", "utility", "minimax"
     stubs = "".join(f"def {name}(board):\n    raise NotImplementedError\n" for name in names)
@@ -439,6 +466,7 @@ def test_marks(text, marks):
     assert read == marks == Marks.read(str(read), {})
 
 
+@pytest.mark.slow
 def test_a_bot_gets_pythons_own_deepcopy(audited):
     check = "\nassert copy.deepcopy.__code__.co_filename == copy.__file__\n"
     assert audited(FAST_CS50 + check)["verdict"] == "unbeatable"

@@ -19,8 +19,6 @@ from unbeatable.audits.programs import menus
 from unbeatable.audits.programs.screen import Screen
 from unbeatable.system.shell import command_line
 
-pytestmark = pytest.mark.slow
-
 
 def needing(*tools):
     lacking = [tool for tool in tools if not shutil.which(tool)]
@@ -42,6 +40,7 @@ def message_of(record):
     return next(side["fault"]["message"] for side in record["sides"].values() if side["fault"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options", "result"),
     [
@@ -74,6 +73,7 @@ def test_the_keys_beat_it_when_a_person_types_them(audited):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "own",
     [
@@ -116,6 +116,7 @@ def test_what_a_menu_offers(prompt, keys):
     assert menus.offered(Screen(text=prompt)) == keys
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pick", "verdict"),
     [
@@ -134,6 +135,7 @@ def test_a_fault_that_depends_on_the_order_of_moves(audited):
     assert (record["verdict"], record["sides"]["X"]["keys"]) == ("faulty", ["5", "3"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("front", [games.TK, games.PYGAME], ids=["tkinter", "pygame"])
 @pytest.mark.parametrize(("pick", "verdict"), [("sound", "unbeatable"), ("poor", "beatable")])
 def test_windows_are_clicked(front, pick, verdict, audited):
@@ -141,12 +143,14 @@ def test_windows_are_clicked(front, pick, verdict, audited):
     assert (record["method"], record["verdict"]) == ("program", verdict)
 
 
+@pytest.mark.slow
 def test_a_notebook(played):
     cells = ["%matplotlib inline\n!pip install numpy", "not Python at all", "1 / 0", python()]
     notebook = {"cells": [{"cell_type": "code", "source": text.splitlines(True)} for text in cells]}
     assert played({"game.ipynb": json.dumps(notebook)})["verdict"] == "unbeatable"
 
 
+@pytest.mark.slow
 def test_where_there_is_no_fork_the_game_is_played_again(played, write, monkeypatch):
     write({"site/sitecustomize.py": "import os\nvars(os).pop('fork', None)"})
     monkeypatch.setenv("PYTHONPATH", str(Path("site").absolute()))
@@ -176,6 +180,7 @@ IN_OTHER_LANGUAGES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("files", "draw"), IN_OTHER_LANGUAGES)
 def test_other_languages(files, draw, played):
     def with_pick(pick):
@@ -188,6 +193,7 @@ def test_other_languages(files, draw, played):
     assert "Every outcome of its random choices" in " ".join(rare["assumptions"])
 
 
+@pytest.mark.slow
 @needing("npm")
 def test_a_script_without_its_page(played):
     record = played({"game.js": games.PAGE_SCRIPT.replace("PICK", "first()")})
@@ -195,6 +201,7 @@ def test_a_script_without_its_page(played):
     assert "No page near it loads it" in " ".join(record["assumptions"])
 
 
+@pytest.mark.slow
 def test_any_command_may_be_a_game(cli, write):
     write({"game.txt": python("poor")})
     done = cli(
@@ -204,6 +211,7 @@ def test_any_command_may_be_a_game(cli, write):
     assert "not both" in cli("audit", "--program", "a", "--command", "b").err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "result", "words"),
     [
@@ -232,6 +240,7 @@ def test_a_missing_toolchain_is_named(played, monkeypatch):
     assert "needs javac" in message_of(played({"Game.java": games.JAVA}))
 
 
+@pytest.mark.slow
 def test_nothing_is_written_in_its_folder(played):
     own = "import helper\nopen('scores.txt', 'w').write(open('data.txt').read())"
     files = {"ann/game.py": python("poor", own=own), "ann/helper.py": "", "ann/data.txt": "1"}
@@ -239,6 +248,7 @@ def test_nothing_is_written_in_its_folder(played):
     assert sorted(map(Path.as_posix, Path().rglob("*.*"))) == sorted(files)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
 def test_no_process_outlives_an_audit_that_is_killed(write, tmp_path, monkeypatch):
     write({"game.py": "open('begun', 'w')\nwhile True: pass\ninput()"})
@@ -255,6 +265,7 @@ def test_no_process_outlives_an_audit_that_is_killed(write, tmp_path, monkeypatc
     assert list(tmp_path.glob("unbeatable-*")) == []
 
 
+@pytest.mark.slow
 def test_a_function_clears_a_game_that_cannot_be_played_but_never_condemns_it(audited):
     game = "def play():\n    input('Say the word: ') == 'sesame' and move([])\nplay()"
     assert audited(samples.flat_bot(after=game))["verdict"] == "unbeatable"
@@ -264,6 +275,7 @@ def test_a_function_clears_a_game_that_cannot_be_played_but_never_condemns_it(au
     assert audited(unused)["result"] == "needs a look"
 
 
+@pytest.mark.slow
 def test_a_side_that_it_does_not_offer(cli, write):
     write({"c/first.py": python("poor"), "c/both.py": samples.flat_bot()})
     assert "not offered" in cli("audit", "c").out
@@ -273,6 +285,7 @@ def test_a_side_that_it_does_not_offer(cli, write):
     assert audit("c/first.py").notes[0].startswith("It was not audited as O")
 
 
+@pytest.mark.slow
 def test_all_that_the_course_checks(audited):
     source = (
         samples.FAST_CS50.replace("raise ValueError(action)", "pass")
@@ -284,11 +297,13 @@ def test_all_that_the_course_checks(audited):
     assert "(0, 0), which is taken, and for (-1, 2)" in errors["result"]
 
 
+@pytest.mark.slow
 def test_a_game_for_two_people_is_not_taken_for_a_bot(audited):
     record = audited(python("int(input('Next: ')) - 1").replace('0 if "X" not in cells else ', ""))
     assert record["result"] == "needs a look"
 
 
+@pytest.mark.slow
 def test_boards_that_it_only_thinks_about_are_not_taken_for_its_move(audited):
     own = """
 def reply(cells, plain=reply):
@@ -303,6 +318,7 @@ def reply(cells, plain=reply):
     assert audited(python(own=own))["verdict"] == "unbeatable"
 
 
+@pytest.mark.slow
 def test_a_level_that_is_set_in_another_menu(audited):
     own = """
 level = "1"

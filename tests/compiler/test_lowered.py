@@ -30,8 +30,6 @@ from unbeatable.compiler.switching import load, lower, why_not_compiled
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.search.general import GeneralProver
 
-pytestmark = pytest.mark.slow
-
 MEMORY = 4_000_000
 STICKS = (PROJECT / "examples/sticks.py").read_text()
 
@@ -53,6 +51,7 @@ def at_once(monkeypatch):
     return solved
 
 
+@pytest.mark.slow
 def test_compiled_rules_work_out_what_python_does():
     random, rules = Random(0), compiled(Sampler())
     for _ in range(500):
@@ -143,6 +142,7 @@ def test_check_names_every_line_that_keeps_a_game_in_python(tmp_path):
         assert advice in cause
 
 
+@pytest.mark.slow
 def test_each_trap_is_the_same_when_compiled_or_is_not_compiled():
     start = load_game(str(SAMPLES / "games/lowering_traps.py"))
     program, random, answered = LoweredGame(start), Random(0), set()
@@ -181,6 +181,7 @@ def test_what_depends_on_more_than_compiled_code_keeps_is_handed_back(tmp_path):
             next(rules.answers(start, [(PLAY, (number,))]))
 
 
+@pytest.mark.slow
 def test_a_view_of_a_dict_keeps_a_won_game_in_python(cli, monkeypatch):
     monkeypatch.setattr(switching, "PATIENCE", 0)
     run = cli("check", SAMPLES / "games/lucky.py", "--time", 1)
@@ -189,6 +190,7 @@ def test_a_view_of_a_dict_keeps_a_won_game_in_python(cli, monkeypatch):
     assert (result.outcome, result.plies, result.backend) == ("win", 43, "python")
 
 
+@pytest.mark.slow
 def test_super_is_found_in_a_class_that_a_function_makes(at_once):
     start = load_game(f"{SAMPLES / 'games/closure_super.py'}:variant")
     result = at_once(start, weak=True)
@@ -248,6 +250,7 @@ def test_a_die_in_play_is_noticed(tmp_path):
         solve(load_game(str(file)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "outcome", "score"),
     [

@@ -28,8 +28,6 @@ from unbeatable.proofs.book import Book, shipped_book
 from unbeatable.proofs.jobs import Job
 from unbeatable.proofs.prover import BookProver
 
-pytestmark = pytest.mark.slow
-
 
 def change(path, statement):
     with closing(sqlite3.connect(path)) as db, db:
@@ -101,6 +99,7 @@ def test_a_wrong_entry_is_found_even_with_a_right_checksum(book, cli, moves):
 # The book that comes with the package.
 
 
+@pytest.mark.slow
 def test_a_sample_of_the_shipped_book_is_proved_afresh():
     start, solver, random = load_game("connect4"), Solver(), Random(0)
     with shipped_book(start) as book:
@@ -116,6 +115,7 @@ def test_a_sample_of_the_shipped_book_is_proved_afresh():
     assert packed.stat().st_size < 1_000_000 < len(lzma.decompress(packed.read_bytes()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opening", ["42", "43", "2", "17"])
 def test_the_engine_keeps_a_won_opening(opening):
     position = load_game("connect4").read_position(opening)
@@ -126,6 +126,7 @@ def test_the_engine_keeps_a_won_opening(opening):
         assert (reply.outcome, reply.nodes) == ("loss", 0)
 
 
+@pytest.mark.slow
 def test_the_review_names_the_move_that_lost():
     match = Match(load_game("connect4"))
     for column in "2344343414":
@@ -134,6 +135,7 @@ def test_the_review_names_the_move_that_lost():
     assert (first.fault, first.better.move) == ("loses", 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["tictactoe", "misere", "achi", "tapatan", "vanishing"])
 def test_a_fast_clock_costs_no_outcome(game, monkeypatch):
     values = solve_all(load_game(game))
@@ -218,6 +220,7 @@ def after_more_jobs(folder):
     eventually(lambda: jobs_done(folder) > before + 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["connect4:6x6", "mnk:7x4x4", "achi"])
 def test_a_proof_in_tiny_jobs_has_the_plain_outcome(game, tmp_path, monkeypatch):
     """The first two share a table among threads. In Achi, positions come round again."""
@@ -228,6 +231,7 @@ def test_a_proof_in_tiny_jobs_has_the_plain_outcome(game, tmp_path, monkeypatch)
         assert not all(finished for *_, finished in book.jobs())
 
 
+@pytest.mark.slow
 def test_a_job_that_an_earlier_request_left_running_does_no_harm(tmp_path):
     start = load_game("nim:2,3,4")
     with long_proof.long_solver(tmp_path / "nim.db", start, 50, 2) as solver:
@@ -235,6 +239,7 @@ def test_a_job_that_an_earlier_request_left_running_does_no_harm(tmp_path):
         assert solver.solve(start, weak=True).outcome == "win"
 
 
+@pytest.mark.slow
 def test_a_proof_goes_on_after_a_kill_an_interrupt_and_a_lost_worker(tmp_path):
     with proving(tmp_path) as process:
         after_more_jobs(tmp_path)
@@ -253,6 +258,7 @@ def test_a_proof_goes_on_after_a_kill_an_interrupt_and_a_lost_worker(tmp_path):
     assert json.loads(out)["outcome"] == "loss"
 
 
+@pytest.mark.slow
 def test_a_users_game_is_proved_on_a_cluster_that_loses_a_worker(tmp_path):
     def dask(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--no-dashboard"]
