@@ -12,7 +12,7 @@ import pytest
 
 from tests.compiler.lowered_games import Faulty, Graph, Sampler, random_graph
 from tests.compiler.programs import game_of
-from tests.support import PROJECT, SAMPLES, json_lines, solved_by, truth_file
+from tests.support import PROJECT, SAMPLES, json_lines, solved_by
 from unbeatable import GameError, load_game, solve
 from unbeatable.compiler import cache, switching
 from unbeatable.compiler.layout import (
@@ -29,8 +29,6 @@ from unbeatable.compiler.prover import LoweredProver
 from unbeatable.compiler.switching import load, lower, why_not_compiled
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.search.general import GeneralProver
-
-pytestmark = pytest.mark.slow
 
 MEMORY = 4_000_000
 STICKS = (PROJECT / "examples/sticks.py").read_text()
@@ -53,6 +51,7 @@ def at_once(monkeypatch):
     return solved
 
 
+@pytest.mark.slow
 def test_compiled_rules_work_out_what_python_does():
     random, rules = Random(0), compiled(Sampler())
     for _ in range(500):
@@ -143,6 +142,7 @@ def test_check_names_every_line_that_keeps_a_game_in_python(tmp_path):
         assert advice in cause
 
 
+@pytest.mark.slow
 def test_each_trap_is_the_same_when_compiled_or_is_not_compiled():
     start = load_game(str(SAMPLES / "games/lowering_traps.py"))
     program, random, answered = LoweredGame(start), Random(0), set()
@@ -181,6 +181,7 @@ def test_what_depends_on_more_than_compiled_code_keeps_is_handed_back(tmp_path):
             next(rules.answers(start, [(PLAY, (number,))]))
 
 
+@pytest.mark.slow
 def test_a_view_of_a_dict_keeps_a_won_game_in_python(cli, monkeypatch):
     monkeypatch.setattr(switching, "PATIENCE", 0)
     run = cli("check", SAMPLES / "games/lucky.py", "--time", 1)
@@ -189,6 +190,7 @@ def test_a_view_of_a_dict_keeps_a_won_game_in_python(cli, monkeypatch):
     assert (result.outcome, result.plies, result.backend) == ("win", 43, "python")
 
 
+@pytest.mark.slow
 def test_super_is_found_in_a_class_that_a_function_makes(at_once):
     start = load_game(f"{SAMPLES / 'games/closure_super.py'}:variant")
     result = at_once(start, weak=True)
@@ -225,7 +227,8 @@ def test_check_names_the_line_that_keeps_a_game_in_python(code, advice, cli, tmp
     (file := tmp_path / "slow.py").write_text(STICKS.replace("- take", f"- {code}"))
     line = next(at for at, text in enumerate(STICKS.splitlines(), 1) if "- take" in text)
     run = cli("check", file)
-    assert (run.code, f"slow.py, line {line}, in play" in run.err) == (0, True)
+    assert run.code == 0
+    assert f"slow.py, line {line}, in play" in run.err
     assert advice in run.err
     assert json_lines(cli("solve", "-g", file, "--json").out)[0]["backend"] == "python"
 
@@ -247,6 +250,7 @@ def test_a_die_in_play_is_noticed(tmp_path):
         solve(load_game(str(file)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "outcome", "score"),
     [
@@ -259,6 +263,5 @@ def test_a_die_in_play_is_noticed(tmp_path):
     ],
 )
 def test_games_as_people_write_them(name, outcome, score, at_once):
-    file, colon, start = name.partition(":")
-    result = at_once(load_game(f"{truth_file(f'games/{file}')}{colon}{start}"))
+    result = at_once(load_game(str(SAMPLES / "games" / name)))
     assert (result.outcome, result.score) == (outcome, score)
