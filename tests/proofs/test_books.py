@@ -235,7 +235,8 @@ def test_a_proof_in_tiny_jobs_has_the_plain_outcome(game, tmp_path, monkeypatch)
 def test_a_job_that_an_earlier_request_left_running_does_no_harm(tmp_path):
     start = load_game("nim:2,3,4")
     with long_proof.long_solver(tmp_path / "nim.db", start, 50, 2) as solver:
-        solver._workers.start("earlier", Job(start.play(next(iter(start.moves()))), 0, 1))
+        workers = solver._backend_type.args[1]
+        workers.start("earlier", Job(start.play(next(iter(start.moves()))), 0, 1))
         assert solver.solve(start, weak=True).outcome == "win"
 
 

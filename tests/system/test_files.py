@@ -27,8 +27,8 @@ def test_a_link_and_a_mode_are_kept(tmp_path):
     file.chmod(0o640)
     (link := tmp_path / "link").symlink_to(file)
     write_whole(link, "new")
-    assert (link.is_symlink(), file.read_text(), file.stat().st_mode & 0o777) == (
-        True,
+    assert link.is_symlink()
+    assert (file.read_text(), file.stat().st_mode & 0o777) == (
         "new",
         0o640,
     )

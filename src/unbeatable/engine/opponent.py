@@ -94,6 +94,8 @@ def engine_limits(time: EngineTime = "auto", depth: int | None = None) -> Search
     """Return the limits on one of the engine's moves, from the time and depth that a user gave."""
     if time == "auto":
         return SearchLimits(DEFAULT_TIME, depth, is_default_time=True)
+    if isinstance(time, str):
+        raise InputError(f'the time limit must be seconds, None or "auto", not {quoted(time)}')
     return SearchLimits(time, depth)
 
 

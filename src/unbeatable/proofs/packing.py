@@ -9,7 +9,6 @@ from typing import Any
 
 import cloudpickle
 
-from unbeatable.engine.blame import is_users_module
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game
 from unbeatable.games.user.code import GameCode
@@ -52,7 +51,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """This pickler can also send cached functions and properties, which cloudpickle cannot."""
 
     def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, CACHED) and is_users_module(thing.__module__):
+        if isinstance(thing, CACHED):
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if isinstance(thing, cached_property):  # It holds a lock in Python 3.11.
             return cached_property, (thing.func,), {"attrname": thing.attrname}
