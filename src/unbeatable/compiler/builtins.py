@@ -1,4 +1,4 @@
-"""Lowers calls of the functions and methods of Python's own that `subset.py` lists."""
+"""This module lowers calls of the built-in functions and methods that `subset.py` lists."""
 
 import ast
 import inspect
@@ -28,10 +28,12 @@ from unbeatable.engine.game import Player
 _CONTAINERS: dict[Any, int] = {tuple: TUPLE, list: LIST, set: SET, frozenset: FROZENSET}
 _KINDS = _CONTAINERS | {str: TEXT, dict: DICT}
 _READERS = {"join", "union", "difference", "intersection", "isdisjoint", "issubset", "issuperset"}
-"""The methods that use their argument up and change nothing, so that it may be a generator."""
+"""These methods consume their argument and change nothing, so the argument may be a generator."""
 
 
 class Builtins(Loops):
+    """This layer of the lowering handles calls of Python's built-in functions and methods."""
+
     def call_built_in(self, callee: Any, node: ast.Call) -> str:
         """Lower a call of anything that is neither the user's function nor the user's class."""
         name, count = getattr(callee, "__name__", type(callee).__name__), len(node.args)
@@ -61,6 +63,7 @@ class Builtins(Loops):
         return self.invoke(stand_in, *map(lower, node.args))
 
     def call_built_in_method(self, receiver: str, name: str, node: ast.Call) -> str:
+        """Lower a call of a built-in type's method on `receiver`, which is already lowered."""
         method = METHODS.get((name, len(node.args)))
         if not method or (node.keywords and name != "sort"):
             raise NotCompiledError(f"this .{name}() is not compiled; write it out in plain code")
@@ -77,12 +80,16 @@ class Builtins(Loops):
         return str(NONE)
 
     def _extend(self, receiver: str, items: ast.expr) -> None:
-        """Python adds each item before it makes the next, which a generator may notice."""
+        """Lower a call of `extend` that adds the items one at a time.
+
+        Python adds each item before it makes the next, and a generator may notice the difference.
+        """
         fence = self.let(f"load(heap, {FENCE})")
         with self.each(items) as item:
             self.emit(f"push(heap, changeable(heap, {receiver}, {fence}), {self.whole_item(item)})")
 
     def _sort(self, receiver: str, node: ast.Call) -> None:
+        """Lower a call of `list.sort`, with its `key` and `reverse` arguments."""
         keywords = {each.arg: each.value for each in node.keywords}
         key, reverse = keywords.pop("key", None), keywords.pop("reverse", None)
         if keywords:
@@ -92,17 +99,19 @@ class Builtins(Loops):
         ordered = self._sorted(sorted, held, key=key, reverse=reverse)
         self.emit(f"update_in_place(heap, {receiver}, {ordered})")
 
-    # Each of these takes the function itself, and then the nodes of its arguments.
+    # The methods that `_INLINE` lists take the called function, and then its arguments' nodes.
 
     def _later(self, node: ast.expr) -> str:
-        """Lower an argument that Python evaluates before the loop over the first one.
+        """Lower an argument that Python would evaluate before it loops over the first argument.
 
-        Here it comes after that loop, which is the same since neither may have side effects.
+        The compiled code evaluates it after that loop. The result is the same, because neither the
+        argument nor the loop may have side effects.
         """
         with self.fenced():
             return self.value(node)
 
     def _convert(self, kind: Any, items: ast.expr | None = None, /) -> str:
+        """Lower a call of `tuple`, `list`, `set` or `frozenset`."""
         items = items or ast.Tuple([])
         if kind in (tuple, list):
             return self.listed(items, _CONTAINERS[kind])
@@ -112,7 +121,11 @@ class Builtins(Loops):
         return self.let(f"4 if {self.test(value)} else 0")
 
     def _any(self, function: Any, items: ast.expr, /) -> str:
-        """A set's items are all tried, since Python might meet one that raises before it stops."""
+        """Lower a call of `any` or `all`.
+
+        Every item of a set is tested, because in Python's order an item that raises an error might
+        come before the item that ends the loop.
+        """
         is_open, disorder = self.let("True"), self.let("0")
         with self.each(items, disorder, f"({is_open} or {disorder} != 0)") as item:
             truth = f"truth({self.whole_item(item)})"
@@ -141,6 +154,7 @@ class Builtins(Loops):
         return self._or_default(found, default)
 
     def _or_default(self, found: str, default: ast.expr | None) -> str:
+        """Lower code that gives `found` if it was set, or else the default, or else raises."""
         if default:
             return self.let(f"{self._later(default)} if {found} == {UNBOUND} else {found}")
         return self.let(f"bound({found})")
@@ -148,6 +162,7 @@ class Builtins(Loops):
     def _extreme(
         self, function: Any, *given: ast.expr, key: Any = None, default: ast.expr | None = None
     ) -> str:
+        """Lower a call of `min` or `max`."""
         best, most = self.let(str(UNBOUND)), self.let(str(UNBOUND))
 
         def consider(value: str) -> None:

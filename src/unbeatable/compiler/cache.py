@@ -1,6 +1,7 @@
-"""Keeps lowered rules as files that are named by their source, and has them compiled.
+"""This module caches lowered rules in files, and has those files compiled.
 
-Constants that are objects are not in the source. They are read afresh from the game each time.
+Each file is named by a hash of its source. Constants that are objects are not in the source; they
+are read afresh from the game each time.
 """
 
 import atexit
@@ -29,19 +30,23 @@ _compilers: dict[Path, Thread] = {}
 
 @cache
 def _build() -> bytes:
-    """What else the machine code depends on: our kernels, and the Python that has Numba."""
+    """Return bytes that identify what the machine code depends on, apart from the game's rules.
+
+    They hold the path of the Python interpreter and the source of the kernels and the compiler.
+    """
     kernels = [*_PACKAGE.glob("kernels/*.py"), *_PACKAGE.glob("compiler/*.py")]
     return b"".join([os.fsencode(sys.executable), *(file.read_bytes() for file in sorted(kernels))])
 
 
 @cache
 def _scratch() -> Path:
+    """Return a temporary folder, which is removed when the process exits."""
     atexit.register(rmtree, folder := mkdtemp(prefix="unbeatable-"), ignore_errors=True)
     return Path(folder)
 
 
 def file_of(source: str) -> Path:
-    """The file that holds this source. It is written now if it has to be."""
+    """Return the cache file that holds this source, and write the file first if necessary."""
     name = f"rules_{hashlib.sha256(_build() + source.encode()).hexdigest()[:32]}.py"
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("unbeatable")) / "games"
     with suppress(OSError, InputError):
@@ -51,17 +56,22 @@ def file_of(source: str) -> Path:
 
 
 def _written(file: Path, source: str) -> Path:
+    """Write the source to the file unless it is already there, and return the file."""
     if not file.exists() or file.read_bytes() != source.encode():
         write_whole(file, source)
     return file
 
 
 def is_compiled(file: Path) -> bool:
+    """Say whether some process has already compiled this file of lowered rules."""
     return file.with_suffix(".ready").exists()
 
 
 def compile_in_background(file: Path) -> Thread:
-    """Have another process compile a file, once. It finishes even if this one ends first."""
+    """Have another process compile a file, and return the thread that waits for that process.
+
+    Each file is started only once. The compilation finishes even if this process ends first.
+    """
 
     def run() -> None:
         command = [sys.executable, "-P", "-m", __name__, str(file)]
@@ -78,7 +88,10 @@ def compile_in_background(file: Path) -> Thread:
 
 @cache
 def load(file: Path) -> Any:
-    """The kernel in a file. This compiles it and the searches, unless Numba has cached them."""
+    """Import a file of lowered rules, and return its `rules` kernel.
+
+    The import compiles the kernel and the searches, unless Numba has cached them.
+    """
     for searches in "prover", "playouts":
         import_module(f"unbeatable.compiler.{searches}")
     spec = spec_from_file_location(file.stem, file)

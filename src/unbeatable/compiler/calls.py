@@ -1,4 +1,4 @@
-"""Lowers calls and attributes of a user's own functions and classes."""
+"""This module lowers calls of a user's own functions, and uses of a user's own classes."""
 
 import ast
 import dataclasses
@@ -23,15 +23,19 @@ from unbeatable.games.user.source import CACHED, super_member
 
 _NO_ARGUMENTS = ast.Call(lowered(""), [], [])
 _OF_A_PLAYER = {"other": "other", "value": "score_of"}
-"""The attributes of a Player, with the function in `runtime.py` for each."""
+"""This maps each attribute of a `Player` to the function in `runtime.py` that reads it."""
 
 
 class Calls(Builtins):
-    @abstractmethod
-    def call_inner(self, inner: Inner, arguments: list[str]) -> str: ...
+    """This layer of the lowering handles calls, attributes and the construction of records."""
 
     @abstractmethod
-    def call_lowered(self, name: str, arguments: Sequence[str]) -> str: ...
+    def call_inner(self, inner: Inner, arguments: list[str]) -> str:
+        """Lower a call of a function that is defined inside another function."""
+
+    @abstractmethod
+    def call_lowered(self, name: str, arguments: Sequence[str]) -> str:
+        """Write a call of the lowered function `name`, and return its result's variable."""
 
     def call(self, node: ast.Call) -> str:
         _check_stars(node)
@@ -52,6 +56,7 @@ class Calls(Builtins):
         return None
 
     def _call_known(self, callee: Any, node: ast.Call) -> str:
+        """Lower a call of a function or class that is known at compile time."""
         if isinstance(callee, Inner) and not node.keywords:
             names = callee.node.args.args
             return self.call_inner(callee, self._spread(node.args, len(names), self.value))
@@ -72,7 +77,7 @@ class Calls(Builtins):
             return self._invoke_with(callee, [], node)
         return self.call_built_in(callee, node) if callable(callee) else refuse(node)
 
-    # Functions.
+    # These methods lower calls of functions.
 
     def invoke(self, callee: Any, *arguments: str) -> str:
         return self._invoke_with(callee, arguments, _NO_ARGUMENTS)
@@ -85,7 +90,7 @@ class Calls(Builtins):
         owner: type | None = None,
         lower: Callable[[ast.expr], str] | None = None,
     ) -> str:
-        """Call a function with some lowered arguments, and then with those of a call."""
+        """Lower a call of `callee` with the lowered arguments `first`, and then those of `node`."""
         if isinstance(callee, prelude.Primitive):
             return self.let(f"{callee}(heap, {', '.join([*first, *map(self.value, node.args)])})")
         takes_class = isinstance(callee, MethodType) and isinstance(callee.__self__, type)
@@ -107,7 +112,7 @@ class Calls(Builtins):
     def _spread(
         self, arguments: Sequence[ast.expr], length: int, lower: Callable[[ast.expr], str]
     ) -> list[str]:
-        """Lower some arguments, of which a starred one makes up this many in all."""
+        """Lower positional arguments. A starred one is unpacked to make `length` in all."""
         values = []
         for each in arguments:
             if isinstance(each, ast.Starred):
@@ -146,9 +151,10 @@ class Calls(Builtins):
                 raise NotCompiledError(f"a default_factory is not compiled; give {each.name}")
         return {p.name: bound.get(p.name) or self.constant(p.default) for p in parameters}
 
-    # Records.
+    # These methods handle records, which are dataclasses and named tuples.
 
     def _construct(self, kind: Any, values: Mapping[str, str]) -> str:
+        """Lower the construction of a dataclass or named tuple from the values of its fields."""
         parts = [values[name] for name in field_names(kind)]
         record = self.made(head_of(kind, self.program.classes), parts)
         if dataclasses.is_dataclass(kind) and "__post_init__" in _names_in_init(kind):
@@ -174,7 +180,10 @@ class Calls(Builtins):
         lower: Callable[[type], str],
         rest: Callable[[], str] | None = None,
     ) -> str:
-        """Branch on a value's class. `rest` lowers the case of a value of none of them."""
+        """Write a branch on which of `kinds` is a value's class, and return the result's variable.
+
+        `lower` lowers the branch for one class. `rest` lowers the branch for any other value.
+        """
         if value == self.myself and self.owner and self.owner in kinds:
             return lower(self.owner)
         if not kinds and rest:
@@ -227,7 +236,7 @@ class Calls(Builtins):
             refuse(node)
         return self._by_class(value, kinds, lower, of_a_player if name in _OF_A_PLAYER else None)
 
-    # Methods.
+    # These methods lower calls of methods.
 
     def _call_method(self, method: ast.Attribute, node: ast.Call, is_looped_over: bool) -> str:
         name = method.attr
@@ -295,12 +304,17 @@ def _is_lowered(callee: object) -> bool:
 
 
 def _names_in_init(kind: Any) -> Sequence[str]:
+    """Return the attributes and globals to which a class's `__init__` refers."""
     names: Sequence[str] = kind.__init__.__code__.co_names
     return names
 
 
 def _check_stars(node: ast.Call) -> None:
-    """Refuse `**`. Python may unpack a `*` after the keywords, so those must be constants."""
+    """Raise `NotCompiledError` if a call uses `*` or `**` in a way that is not compiled.
+
+    Python may unpack a `*` after it evaluates the keyword arguments, so in a call with a `*` each
+    keyword's value must be a constant or a plain name.
+    """
     if any(each.arg is None for each in node.keywords):
         raise NotCompiledError("** in a call is not compiled; name each argument")
     if (stars := sum(isinstance(each, ast.Starred) for each in node.args)) > 1:

@@ -1,7 +1,7 @@
-"""Decides which of a user's classes are compiled.
+"""This module decides which of a user's classes are compiled.
 
-Compiled code builds, compares and reads a value by its fields alone. So a class is taken only if
-every special member of it is one that is known to leave those operations as Python's own are.
+Compiled code builds, compares and reads a value by its fields alone. So a class is accepted only
+if each of its special members is known not to change how Python does those operations.
 """
 
 import inspect
@@ -16,6 +16,7 @@ from unbeatable.engine.blame import is_users_file
 from unbeatable.engine.game import Game
 
 MOST_CLASSES = 15
+"""At most this many classes are compiled, because a word has four bits for a class's number."""
 METACLASSES = type, ABCMeta, EnumType
 
 _HARMLESS = {
@@ -28,10 +29,10 @@ _HARMLESS = {
         *("str", "repr", "format", "getnewargs", "getstate", "setstate", "replace"),
     )
 }
-"""The special members that describe a class, or that compiled code never has Python use."""
+"""These special members only describe a class, or serve operations that are never compiled."""
 
 _RELIED_ON = "_make", "_replace", "bit_count", "bit_length", "keys"
-"""The members that Python's own functions look for in a named tuple or a whole number."""
+"""Python's own functions look for these members in a named tuple or a whole number."""
 
 
 def classes_of(start: Game[Any]) -> list[type]:
@@ -47,6 +48,7 @@ def classes_of(start: Game[Any]) -> list[type]:
 
 
 def _types_in(value: Any) -> Iterator[type]:
+    """Yield the type of a value, and the types in its fields or items at any depth."""
     yield type(value)
     if is_dataclass(value) and not isinstance(value, type):
         value = tuple(getattr(value, each.name, None) for each in fields(value))
@@ -55,7 +57,7 @@ def _types_in(value: Any) -> Iterator[type]:
 
 
 def field_names(kind: Any) -> Sequence[str]:
-    """List the fields of a dataclass or a named tuple, in the order of their words."""
+    """List the fields of a dataclass or a named tuple, in the order in which they are stored."""
     names: Sequence[str] = (
         [each.name for each in fields(kind)] if is_dataclass(kind) else kind._fields
     )
@@ -63,7 +65,7 @@ def field_names(kind: Any) -> Sequence[str]:
 
 
 def fault_of(kind: Any) -> str | None:
-    """Say why the values of a class are not compiled, or return None if they are."""
+    """Return the reason why the values of a class are not compiled, or None if they are."""
     name = kind.__name__
     bases: set[type]
     if issubclass(kind, Enum) and len(kind):
@@ -104,6 +106,7 @@ def _is_generated(name: str, member: Any) -> bool:
 
 
 def _fault_in_fields(kind: Any) -> str | None:
+    """Return the reason why a record class's fields can't be compiled, or None if they can."""
     name, names = kind.__name__, field_names(kind)
     if is_dataclass(kind):
         options: Any = inspect.getattr_static(kind, "__dataclass_params__")

@@ -1,6 +1,7 @@
-"""The longer operations on tuples, lists, text, sets and dicts, compiled once for all games.
+"""This module has the longer operations on containers, which are compiled once for all games.
 
-A set is a sorted list, so equal sets have equal items. A dict is a list of pairs, in their order.
+The containers are tuples, lists, text, sets and dicts. A set is stored as a sorted list, so equal
+sets have equal items. A dict is stored as a list of pairs, in the order of their insertion.
 """
 
 from unbeatable.compiler.layout import (
@@ -68,8 +69,9 @@ from unbeatable.compiler.runtime import (
 from unbeatable.kernels.jit import kernel, word_helper
 
 _UNRELATED = 2
-"""The order of two sets of which neither holds the other."""
+"""`_order` returns this for two sets if neither is a subset of the other."""
 _DEEPEST = 200
+"""A comparison gives up on objects that are nested more deeply than this."""
 
 
 @word_helper
@@ -79,7 +81,10 @@ def _is_set(value: int) -> bool:
 
 @word_helper
 def _family(thing: int) -> int:
-    """What is the same for objects that can be equal: a named tuple equals a plain one."""
+    """Return a number that is the same for any two objects whose types allow them to be equal.
+
+    For example, a named tuple can equal a plain tuple, and a set can equal a frozenset.
+    """
     head = part(thing, HEAD)
     if head & UNORDERED and not _is_set(thing):
         raise NotCompiledError(SET_ORDER)
@@ -89,7 +94,7 @@ def _family(thing: int) -> int:
 
 @word_helper
 def _compare_plain(a: int, b: int) -> int:
-    """`compare`, for words that are not both objects."""
+    """Return -1, 0 or 1 as `compare` does, for two words that are not both objects."""
     if a & 3 == OBJECT or b & 3 == OBJECT:
         return 1 if a & 3 == OBJECT else -1
     a, b = a if a & ATOM else a & ~PLAYER, b if b & ATOM else b & ~PLAYER
@@ -98,7 +103,7 @@ def _compare_plain(a: int, b: int) -> int:
 
 @kernel(words(3))
 def compare(a: int, b: int, depth: int) -> int:
-    """-1, 0 or 1, by an order of all values in which 0 means what `==` does."""
+    """Return -1, 0 or 1 by a total order of all values. The result is 0 just where `a == b`."""
     if depth > _DEEPEST:  # A list may hold itself.
         raise NotCompiledError(TOO_LONG)
     if a & b & 3 != OBJECT:
@@ -117,18 +122,20 @@ def compare(a: int, b: int, depth: int) -> int:
 
 @word_helper
 def _difference(a: int, b: int) -> int:
+    """Return what `compare` returns, but avoid the call unless both words are objects."""
     return compare(a, b, 0) if a & b & 3 == OBJECT else _compare_plain(a, b)
 
 
 @kernel(words(2))
 def _check_alike(a: int, b: int) -> int:
-    """Require that two equal values can't be told apart, as 1 and Player.MAX can.
+    """Raise if two equal values can be told apart, as 1 and `Player.MAX` can.
 
-    This is for where the order of a set decides which of the two Python keeps.
+    This check is needed wherever the order of a set decides which of the two values Python keeps.
     """
     if a != b:
         require(a & b & 3 == OBJECT and part(a, HEAD) == part(b, HEAD))
-        require(kind_of(a) & 15 != LIST and kind_of(a) & 15 != SET)  # Either might be changed.
+        # Either list or set might be changed.
+        require(kind_of(a) & 15 != LIST and kind_of(a) & 15 != SET)
         for index in range(part(a, LENGTH)):
             _check_alike(item(a, index), item(b, index))
     return a
@@ -136,6 +143,7 @@ def _check_alike(a: int, b: int) -> int:
 
 @kernel(words(1))
 def _check_hashable(thing: int) -> int:
+    """Return an object if Python could hash it, and raise otherwise."""
     kind = kind_of(thing)
     if kind == TUPLE or kind == RECORD:
         for index in range(part(thing, LENGTH)):
@@ -150,6 +158,7 @@ def _check_hashable(thing: int) -> int:
 
 @kernel(words(2))
 def _freeze(heap: int, thing: int) -> int:
+    """Forbid changes to an object and to the objects inside it, and return the object."""
     # An iterator changes as it is read, so it can't be frozen.
     require(kind_of(thing) & 15 != ITERATOR and kind_of(thing) != SPENT)
     if part(thing, ROOM) != FROZEN:
@@ -162,6 +171,7 @@ def _freeze(heap: int, thing: int) -> int:
 
 @word_helper
 def _copy(target: int, at: int, items: int, start: int, stop: int) -> None:
+    """Copy the items of `items` from `start` up to `stop` into `target`, from the index `at` on."""
     to, source = part(target, ITEMS), part(items, ITEMS)
     for index in range(stop - start):
         store(to, at + index, load(source, start + index))
@@ -169,6 +179,10 @@ def _copy(target: int, at: int, items: int, start: int, stop: int) -> None:
 
 @kernel(words(2))
 def _iterate(heap: int, items: int) -> int:
+    """Return an object with the items that a loop over a value would get.
+
+    If the value is an iterator, this uses it up.
+    """
     kind = kind_of(items)
     require(kind >= 0 and kind != RECORD and kind != SPENT)
     if items & 3 == ATOM:
@@ -190,19 +204,20 @@ def _iterate(heap: int, items: int) -> int:
 
 @word_helper
 def _sequence(heap: int, items: int) -> int:
-    """The object of a tuple, a list or a text, in any order."""
+    """Return a tuple, list or text as an object, even if it has the flag UNORDERED."""
     require(kind_of(items) & 15 <= TEXT)
     return items if items & 3 == OBJECT else _iterate(heap, items)
 
 
 @word_helper
 def _unboxed(items: int) -> int:
-    """A text of one character is always an atom."""
+    """Return a text of one character as an atom, which it must be, and other objects unchanged."""
     return item(items, 0) if part(items, HEAD) == TEXT and part(items, LENGTH) == 1 else items
 
 
 @word_helper
 def _grow(heap: int, items: int) -> None:
+    """Move a container's items to a larger block of the heap."""
     old, room = part(items, ITEMS), 2 * part(items, LENGTH) + 8
     to = allocate(heap, room)
     for index in range(part(items, LENGTH)):
@@ -225,12 +240,15 @@ def _insert_at(heap: int, items: int, at: int, value: int) -> int:
     return NONE
 
 
-# Sets and dicts.
+# These functions work on sets and dicts.
 
 
 @kernel(words(2))
 def _find(items: int, value: int) -> int:
-    """The place of a value in a set, or of a key in a dict. If it is absent, ~(where it goes)."""
+    """Return the index of a value in a set, or of a key in a dict.
+
+    If the value is absent, return `~index` for the index at which it would be inserted.
+    """
     length = part(items, LENGTH)
     if value & 3 == OBJECT:
         _check_hashable(value)
@@ -254,7 +272,7 @@ def _find(items: int, value: int) -> int:
 
 @word_helper
 def _include(heap: int, items: int, value: int) -> int:
-    """Add a value to a set, unless it has an equal one. Return the one that it then has."""
+    """Add a value to a set, unless an equal one is there. Return the value that the set holds."""
     at = _find(items, value)
     if at < 0:
         _insert_at(heap, items, ~at, value)
@@ -263,7 +281,10 @@ def _include(heap: int, items: int, value: int) -> int:
 
 @kernel(words(4))
 def _merge(heap: int, which: int, a: int, b: int) -> int:
-    """One of the four operations on two sets."""
+    """Return the union, intersection, difference or symmetric difference of two sets.
+
+    `which` is UNION, COMMON, WITHOUT or EITHER, respectively.
+    """
     require(_is_set(a) and _is_set(b))
     ones, others = part(a, LENGTH), part(b, LENGTH)
     merged, i, j, length = new(heap, part(a, HEAD), 0, ones + others), 0, 0, 0
@@ -283,12 +304,12 @@ def _merge(heap: int, which: int, a: int, b: int) -> int:
     return merged
 
 
-# Order.
+# These functions order and sort values.
 
 
 @kernel(words(3))
 def _order(heap: int, a: int, b: int) -> int:
-    """Python's own order, which many values don't have."""
+    """Return -1, 0, 1 or `_UNRELATED` by Python's `<`. Raise if the values have no order."""
     if not (a | b) & ATOM or a & 15 == b & 15 == CHARACTER:
         return _compare_plain(a, b)
     if _is_set(a):
@@ -307,7 +328,10 @@ def _order(heap: int, a: int, b: int) -> int:
 
 @kernel(words(2))
 def _sorted(heap: int, items: int) -> int:
-    """A binary insertion sort, which is stable, and quick for the short lists of a game."""
+    """Return a sorted list of a container's items.
+
+    This is a binary insertion sort, which is stable, and is quick for the short lists of a game.
+    """
     items = _iterate(heap, items)
     result = new(heap, LIST, 0, part(items, LENGTH))
     for index in range(part(items, LENGTH)):
@@ -323,11 +347,12 @@ def _sorted(heap: int, items: int) -> int:
     return result
 
 
-# Sequences.
+# These functions work on sequences.
 
 
 @kernel(words(3))
 def _convert(heap: int, items: int, kind: int) -> int:
+    """Return a new container of the given kind, with the items that a loop over `items` gets."""
     items = _iterate(heap, items)
     length, flag = part(items, LENGTH), disorder_of(items)
     if kind == SET or kind == FROZENSET:
@@ -357,6 +382,7 @@ def _concatenate(heap: int, a: int, b: int) -> int:
 
 @word_helper
 def _repeat(heap: int, a: int, b: int) -> int:
+    """Return `a * b`, where one operand is a sequence and the other is a count."""
     items, count = _sequence(heap, a if a & ATOM else b), max(0, whole(b if a & ATOM else a) >> 2)
     if count > LONGEST:
         raise NotCompiledError(TOO_LONG)
@@ -369,13 +395,14 @@ def _repeat(heap: int, a: int, b: int) -> int:
 
 @word_helper
 def _clamped(index: int, length: int) -> int:
+    """Convert the word of a slice's bound to a plain index from 0 to `length`."""
     at = whole(index) >> 2
     return max(0, at + length) if at < 0 else min(at, length)
 
 
 @word_helper
 def _indexed(heap: int, items: int) -> int:
-    """The object of a value that may be indexed."""
+    """Return a value as an object that can be indexed, or raise if it can't be."""
     if kind_of(items) >= UNORDERED:
         raise NotCompiledError(SET_ORDER)
     return items if kind_of(items) == RANGE else _sequence(heap, items)
@@ -447,7 +474,10 @@ def _at_key(heap: int, which: int, items: int, key: int, value: int) -> int:
 
 @kernel(words(5))
 def library(heap: int, which: int, a: int, b: int, c: int) -> int:
-    """All of the above, behind one address."""
+    """Run the operation of this module that `which` selects, and return its result.
+
+    Lowered rules reach all of the operations through the address of this one kernel.
+    """
     if which == COMPARE:
         return compare(a, b, 0)
     if which == CONCATENATE:

@@ -1,7 +1,7 @@
-"""Lowers expressions: each becomes a few calls to `runtime.py`, and leaves its word in a variable.
+"""This module lowers expressions to calls of `runtime.py` that leave a word in a variable.
 
-A lowered value is the text of a variable or of a number. A `Known` one is an object that was found
-while lowering, such as a module, a class or a constant.
+A *lowered value* is a piece of generated source: the name of a variable, or a number. A `Known`
+value is an object that was found at compile time, such as a module, a class or a constant.
 """
 
 import ast
@@ -27,6 +27,7 @@ ONLY_USED_UP = (
 ONLY_LOOPED_OVER = "{} is compiled only as something to loop over; make a list or a set of it"
 
 _LOWERED = "%"
+"""This prefix marks an `ast.Name` that holds a lowered value. No Python name begins with it."""
 _ADVICE = {
     ast.Div: "/ gives a float, which is not compiled; use whole numbers, with // if that is meant",
     ast.JoinedStr: "an f-string is not compiled; use a tuple, or join texts with +",
@@ -43,28 +44,31 @@ _PLAIN_DESCRIPTORS = FunctionType, staticmethod, classmethod, ClassMethodDescrip
 
 
 class Known(NamedTuple):
+    """A `Known` object holds the object that an expression stands for, as found at compile time."""
+
     value: Any
 
 
 class Inner(NamedTuple):
-    """A function that is defined inside the one that is being lowered."""
+    """An `Inner` object is a function that is defined inside the function that is being lowered."""
 
     node: Definition
 
 
 class Context(Protocol):
-    """What a function needs from the program that it is a part of."""
+    """A `Context` gives one function's lowering the classes, constants and other functions."""
 
     classes: list[type]
 
-    def constant(self, value: object) -> str: ...
+    def constant(self, value: object) -> str:
+        """Return the generated source that gives a constant's word."""
 
-    def name_of(
-        self, function: FunctionType, owner: type | None, takes_class: bool = False
-    ) -> str: ...
+    def name_of(self, function: FunctionType, owner: type | None, takes_class: bool = False) -> str:
+        """Return a function's name in the generated module, and lower it first if necessary."""
 
 
 def refuse(node: ast.AST) -> NoReturn:
+    """Raise `NotCompiledError` for a node, with advice on what to write in its place."""
     what = ast.unparse(node).partition("\n")[0].replace(_LOWERED + "v_", "")
     raise NotCompiledError(
         _ADVICE.get(type(node), f"{what} is not compiled; write it more plainly")
@@ -72,62 +76,73 @@ def refuse(node: ast.AST) -> NoReturn:
 
 
 def check_listed(node: ast.AST) -> None:
-    """Refuse a kind of node that is not on the list, and a name that Python would mangle."""
+    """Refuse a node whose kind is not in `subset.SYNTAX`, or a name that Python may mangle."""
     name = getattr(node, "id", "") or getattr(node, "attr", "")
     if type(node) not in SYNTAX or name.startswith("__"):
         refuse(node)
 
 
 def lowered(value: str) -> ast.Name:
-    """Make a lowered value into a node that can stand in an expression."""
+    """Wrap a lowered value in a node, so that it can be used as part of an expression."""
     return ast.Name(_LOWERED + value, ast.Load())
 
 
 class Expressions(ABC):
-    """Writes the lines of one function."""
+    """This base layer of the lowering writes one function's lines and lowers its expressions."""
 
     def __init__(self, program: Context, function: FunctionType) -> None:
         self.program, self.function = program, function
         self.lines: list[str] = []
         self.scope: ChainMap[str, Any] = ChainMap()
-        """Each variable's lowered name, or what it is `Known` to be."""
+        """This maps each variable to its lowered name, or to the object it is `Known` to be."""
         self.unsure: set[str] = set()
-        """The lowered names that may have no value yet, or that `:=` may change after a read."""
+        """These lowered variables may have no value yet, or `:=` may change them after a read."""
         self.owner: type | None = None
-        """The class of `self`, in a method."""
+        """In a method, this is the class of `self`."""
         self.myself = ""
-        """The lowered name of `self`, if that is never given another value."""
+        """This is the lowered name of `self`, or is empty if there is none or it is reassigned."""
         self.is_fenced = False
         self._depth, self._numbers = 1, count()
 
     @abstractmethod
-    def call(self, node: ast.Call) -> str: ...
+    def call(self, node: ast.Call) -> str:
+        """Lower a call, and return its lowered value."""
 
     @abstractmethod
-    def invoke(self, callee: Any, *arguments: str) -> str: ...
+    def invoke(self, callee: Any, *arguments: str) -> str:
+        """Lower a call of `callee` with arguments that are already lowered."""
 
     @abstractmethod
-    def attribute(self, node: ast.Attribute) -> str: ...
+    def attribute(self, node: ast.Attribute) -> str:
+        """Lower the reading of an attribute, and return its lowered value."""
 
     @abstractmethod
-    def container(self, node: ast.expr) -> str: ...
+    def container(self, node: ast.expr) -> str:
+        """Lower a display or a comprehension that makes a tuple, a list, a set or a dict."""
 
     @abstractmethod
-    def iterable(self, node: ast.expr) -> str: ...
+    def iterable(self, node: ast.expr) -> str:
+        """Lower an expression that is only looped over, and so may give an iterator."""
 
     @abstractmethod
-    def assign(self, target: ast.expr, value: Any) -> None: ...
+    def assign(self, target: ast.expr, value: Any) -> None:
+        """Lower an assignment to `target` of a value that is already lowered."""
 
     @abstractmethod
     def attempt(self, node: ast.expr | ast.stmt, lower: Callable[[], str | None]) -> str:
-        """Lower a node. If it is refused, note its line and go on, so that all such are found."""
+        """Return the result of `lower`, which lowers `node`.
 
-    # Writing lines.
+        If the node is refused, record its line and go on, so that every refusal is found.
+        """
+
+    # These methods write lines of generated source.
 
     def emit(self, line: str) -> None:
+        """Add a line to the generated function, at the current indentation."""
         self.lines.append("    " * self._depth + line)
 
     def let(self, text: str) -> str:
+        """Write a line that assigns `text` to a new variable, and return the variable's name."""
         self.emit(f"{(name := self.new_name('t'))} = {text}")
         return name
 
@@ -136,6 +151,7 @@ class Expressions(ABC):
 
     @contextmanager
     def block(self, heading: str) -> Iterator[None]:
+        """Write a heading such as `if x`, and indent the lines that the `with` block writes."""
         self.emit(f"{heading}:")
         self._depth, before = self._depth + 1, len(self.lines)
         try:
@@ -147,6 +163,7 @@ class Expressions(ABC):
 
     @contextmanager
     def scoped(self, scope: ChainMap[str, Any]) -> Iterator[None]:
+        """Look variables up in `scope` for the length of the `with` block."""
         outer, self.scope = self.scope, scope
         try:
             yield
@@ -155,7 +172,10 @@ class Expressions(ABC):
 
     @contextmanager
     def fenced(self) -> Iterator[None]:
-        """Lower code that must have no side effects: it may change no variable or older object."""
+        """Forbid side effects in the code that the `with` block lowers.
+
+        That code may not assign to a variable, or change an object that was made before it began.
+        """
         fence, was_fenced = self.let("raise_fence(heap)"), self.is_fenced
         self.is_fenced = True
         try:
@@ -165,14 +185,14 @@ class Expressions(ABC):
         self.emit(f"lower_fence(heap, {fence})")
 
     def made(self, head: int, items: Sequence[str]) -> str:
-        """Make a new object with these items."""
+        """Write code that makes an object with these items, and return the object's variable."""
         room = len(items) or (0 if head == TUPLE else 8)
         result = self.let(f"new(heap, {head}, {len(items)}, {room})")
         for index, item in enumerate(items):
             self.emit(f"set_part({result}, {HEADER + index}, {item})")
         return result
 
-    # Names.
+    # These methods resolve names.
 
     def known(self, node: ast.expr) -> Known | None:
         """Return what an expression stands for, if that is the same in every call."""
@@ -196,11 +216,12 @@ class Expressions(ABC):
         return None
 
     def names(self, node: ast.expr, *things: object) -> bool:
-        """Say whether an expression is known to stand for one of these very objects."""
+        """Say whether an expression is known at compile time to be one of `things`, by identity."""
         found = self.known(node)
         return found is not None and any(found.value is thing for thing in things)
 
     def is_myself(self, node: ast.expr) -> bool:
+        """Say whether an expression is the `self` of the method that is being lowered."""
         return isinstance(node, ast.Name) and self.scope.get(node.id) == self.myself
 
     def outer(self, name: str) -> object:
@@ -210,12 +231,17 @@ class Expressions(ABC):
         return names[name]
 
     def constant(self, value: object) -> str:
+        """Return a constant as a lowered value."""
         text = self.program.constant(value)
         return self.let(text) if text.startswith("constant") else text
 
-    # Values.
+    # These methods lower values and conditions.
 
     def value(self, node: ast.expr | None) -> str:
+        """Lower an expression, and return its lowered value.
+
+        If `node` is None, the result is the word for None.
+        """
         return str(NONE) if node is None else self.attempt(node, lambda: self._value(node))
 
     def _value(self, node: ast.expr) -> str:
@@ -264,20 +290,22 @@ class Expressions(ABC):
         return self.container(node)
 
     def operate(self, operator: ast.operator, left: str, right: str) -> str:
+        """Lower a binary operation on two lowered values."""
         check_listed(operator)
         if isinstance(operator, ast.Pow):
             return self.invoke(prelude.power, left, right)
         return self.let(f"{type(operator).__name__.lower()}(heap, {left}, {right})")
 
     def test(self, node: ast.expr) -> str:
-        """Lower an expression's truth, as a Python boolean."""
+        """Lower an expression as a condition, and return source that gives a native boolean."""
         match node:
             case ast.UnaryOp(ast.Not(), operand):
                 return f"(not {self.test(operand)})"
             case ast.BoolOp(operator, operands):
                 return self._short_circuit(operator, operands, self.test, "{}")
             case ast.Compare(first, [operator, *operators], [second, *rest]):
-                # In a class, `in` is no search of its members.
+                # `x in SomeEnum` is not a plain search of the members, so a known operand is never
+                # lowered as an iterable.
                 is_search = isinstance(operator, ast.In | ast.NotIn) and not rest
                 is_search &= not self.known(second)
                 left, right = (
@@ -299,7 +327,10 @@ class Expressions(ABC):
         lower: Callable[[ast.expr], str],
         truth: str,
     ) -> str:
-        """Lower `and` or `or`. `truth` is the format of the test on what `lower` gives."""
+        """Lower `and` or `or`, with `lower` for each operand.
+
+        `truth` is a format string that turns a lowered operand into a condition.
+        """
         result = self.let(lower(operands[0]))
         heading = "if not" if isinstance(operator, ast.Or) else "if"
         with ExitStack() as blocks:

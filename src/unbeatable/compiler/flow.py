@@ -1,4 +1,4 @@
-"""Finds which variables a piece of source sets and reads, and which it may read too early."""
+"""This module finds the variables that code sets and reads, and those that may be unbound."""
 
 import ast
 from collections import Counter
@@ -37,7 +37,7 @@ def read(node: ast.AST) -> set[str]:
 
 
 def unsure(body: Sequence[ast.stmt], given: set[str]) -> set[str]:
-    """Return the variables that may be read before they are set, if only `given` are at first."""
+    """Return the variables that a body may read before it sets them. Those in `given` start set."""
     found: set[str] = set()
     everything = given | set(stored(*body))
 

@@ -1,4 +1,6 @@
-"""How compiled rules hold Python's values: each is one 64-bit *word*, with a tag in its low bits.
+"""This module defines how compiled rules store Python's values.
+
+Each value is one 64-bit *word*, with a tag in its low bits.
 
     tag      the rest of the word
     INT      a whole number or a boolean
@@ -21,30 +23,42 @@ from unbeatable.engine.game import Player
 
 INT, PLAYER, ATOM, OBJECT = range(4)
 CHARACTER, MEMBER, NONE, UNBOUND = (subtag << 2 | ATOM for subtag in range(4))
-"""The low four bits of each kind of atom. UNBOUND is a variable that has no value yet."""
+"""These are the low four bits of each kind of atom. UNBOUND marks a variable with no value yet."""
 
 MOST_BITS = 61
+"""A whole number may have at most this many bits, apart from its sign."""
 LONGEST = 1 << 20
-"""The most items that a range or a repetition may have."""
+"""A range or a repetition may have at most this many items."""
 
 TUPLE, LIST, TEXT, RANGE, ITERATOR, DICT, SET, FROZENSET, RECORD, SPENT, DEQUE = range(11)
-"""The kinds of object. Those up to RANGE can be indexed, and SPENT is an iterator that was used."""
+"""These are the kinds of object. Those up to RANGE can be indexed. SPENT is a used iterator."""
 NUMBER = 15
 """This stands for the kind of a value that is no object and no text."""
 UNORDERED = 16
-"""A flag on a kind: the order of these items may not be Python's, so nothing may depend on it."""
+"""This flag on a kind means that the items may not be in Python's order.
+
+No result may depend on the order of such items.
+"""
 CLASS_SHIFT = 8
+"""An object's first word holds the number of its class from this bit up."""
 
 HEAD, LENGTH, ITEMS, ROOM, HEADER = range(5)
-"""The words of an object's header, and their number."""
+"""These are the indices of the words in an object's header. HEADER is the header's length."""
 PINNED, FROZEN = -1, -2
-"""The ROOM of an object that may no longer be changed. Nothing inside a FROZEN one may be."""
+"""An object whose ROOM is one of these may no longer be changed.
+
+If the object is FROZEN, then nothing inside it may be changed either.
+"""
 
 TOP, END, BASE, FENCE, FUEL, DEPTH, PLACE, CONSTANTS, LIBRARY, RULES, HEAP_HEADER = range(11)
-"""The words at the start of a heap, and their number. `runtime.py` says what each is for."""
+"""These are the indices of the words at the start of a heap, which `runtime.py` explains.
+
+HEAP_HEADER is the number of those words.
+"""
 
 MOVES, CANDIDATES, PLAY, OUTCOME, KEY, SCORE_RANGE = range(6)
 METHODS = "moves", "candidates", "play", "outcome", "key", "score_range"
+"""A search calls these methods of a game. The constants above are their indices."""
 
 TOO_BIG = f"a number needs more than {MOST_BITS} bits; use two numbers, or a tuple"
 SET_ORDER = "the result may depend on the order of a set; loop over it sorted, or use a tuple"
@@ -58,11 +72,11 @@ OTHER = "it raises an error, or uses a value in a way that is not compiled"
 
 
 class NotCompiledError(Exception):
-    """The compiled rules can't go on, or can't be made. Its text says why."""
+    """A game's rules can't be compiled, or the compiled rules can't go on. The message says why."""
 
 
 class Place(NamedTuple):
-    """A line of a user's code."""
+    """A `Place` identifies one line of a user's code."""
 
     file: str
     line: int
@@ -80,7 +94,7 @@ def _is_compiled(kind: type) -> bool:
 
 
 def immediate(value: object, classes: Sequence[type]) -> int | None:
-    """The word for a value that needs no object; None for any other value."""
+    """Return the word for a value that fits in one word, or None if the value needs an object."""
     if value is None:
         return NONE
     if type(value) in (int, bool) or (isinstance(value, IntEnum) and _is_compiled(type(value))):
@@ -97,7 +111,7 @@ def immediate(value: object, classes: Sequence[type]) -> int | None:
 
 
 def head_of(kind: type, classes: Sequence[type]) -> int:
-    """The first word of the header of an object of this type."""
+    """Return the first header word of an object of this type, which gives its kind and class."""
     if kind in _KINDS:
         return _KINDS[kind]
     if kind not in classes:
@@ -108,13 +122,17 @@ def head_of(kind: type, classes: Sequence[type]) -> int:
 
 
 class Words:
-    """Turns values into words and back. It owns the memory of the objects that it makes."""
+    """A `Words` object converts values to words and back.
+
+    It owns the memory of the objects that it makes.
+    """
 
     def __init__(self, classes: Sequence[type]) -> None:
         self._classes = classes
         self._memory: list[Any] = []
 
     def of(self, value: Any) -> int:
+        """Return the word for a Python value, which is valid for as long as `self` lives."""
         if (word := immediate(value, self._classes)) is not None:
             return word
         head = head_of(type(value), self._classes)
@@ -131,7 +149,10 @@ class Words:
         return ctypes.addressof(block) | OBJECT
 
     def value(self, word: int) -> Any:
-        """A value that equals the one that a word stands for. A boolean comes back as a number."""
+        """Return a Python value that equals the one that a word stands for.
+
+        A boolean comes back as a number.
+        """
         if word & 3 != OBJECT:
             return self._immediate_value(word)
         head, words = _contents(word)
@@ -151,7 +172,7 @@ class Words:
         return _MAKERS[head & 15](items)
 
     def items(self, word: int) -> list[int]:
-        """The words of an object's items."""
+        """Return the words of the items in the object that `word` points to."""
         return _contents(word)[1]
 
     def _immediate_value(self, word: int) -> Any:
@@ -175,12 +196,13 @@ def _fields_of(record: Any) -> list[Any]:
 
 
 def _contents(word: int) -> tuple[int, list[int]]:
+    """Return an object's first header word, and the words of its items."""
     head, length, items = (ctypes.c_int64 * 3).from_address(word - OBJECT)
     return head, list((ctypes.c_int64 * length).from_address(items))
 
 
 def _place_in_a_set(word: int) -> tuple[Any, ...]:
-    """A set keeps its items sorted, in the order of `containers.compare`."""
+    """Return a key that sorts words in the order of `containers.compare`, as a set stores them."""
     if word & 3 != OBJECT:
         return 0, word if word & ATOM else word & ~PLAYER
     head, items = _contents(word)

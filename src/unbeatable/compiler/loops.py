@@ -1,16 +1,17 @@
-"""Lowers all that runs through items: loops, comprehensions, displays and unpacking.
+"""This module lowers loops, comprehensions, displays and unpacking.
 
 Python's iterators are lazy, and compiled code has no way to suspend one. So each is compiled in one
 of two ways, both of which give the items that Python would.
 
 - It is *fused* into the loop that uses it up. `each` does that behind a fence, so that the loop has
   no side effects. `cursor` does it for `range`, `enumerate` and `zip`, and reads a list as it is at
-  each step, so the loop may have them.
-- Its items are all made at once, and what it read is pinned or frozen. A later change to that,
-  which Python's iterator might have seen, then hands the search back to Python.
+  each step, so such a loop may have side effects.
+- Its items are all made at once, and the containers that it read are pinned or frozen. Python's
+  iterator might have seen a later change to them, so such a change hands the search back to Python.
 
-A set's order is never Python's. A loop that takes one sets a *disorder* variable, and its result
-gets the flag UNORDERED. A loop that has no such variable refuses the set.
+A compiled set does not keep its items in Python's order. A loop over a set records that in a
+*disorder* variable, and the loop's result gets the flag UNORDERED. A loop that has no such variable
+refuses the set.
 """
 
 import ast
@@ -36,23 +37,31 @@ from unbeatable.compiler.layout import (
 
 
 class Cursor(NamedTuple):
-    """How a loop gets its items."""
+    """A `Cursor` holds the generated source with which a loop gets its items by index."""
 
     lengths: list[str]
     """The loop goes on while its index is under all of these."""
     item: Any
-    """The text for an item, with `{0}` for the index; or a list of those for its parts."""
+    """This is the source for an item, with `{0}` for the index.
+
+    For an item that is a tuple, it may be a list with the source for each part.
+    """
 
 
 class Loops(Expressions):
+    """This layer of the lowering handles loops, comprehensions, displays and unpacking."""
+
     @abstractmethod
     def eager_iterator(self, node: ast.Call) -> str | None:
-        """Lower a call that gives one of Python's other iterators, or return None if it isn't."""
+        """Lower a call that gives an iterator, such as `reversed(x)`, by making all items at once.
 
-    # What kind of thing an expression gives.
+        Return None if the call is not one of those.
+        """
+
+    # These methods classify and lower the expressions that a loop can run over.
 
     def calls(self, node: ast.expr, *functions: object) -> bool:
-        """Say whether an expression calls one of these functions, with no star."""
+        """Say whether an expression calls one of these functions, with no starred argument."""
         if not isinstance(node, ast.Call) or _stars(node.args):
             return False
         return self.names(node.func, *functions)
@@ -62,7 +71,10 @@ class Loops(Expressions):
         return isinstance(node, ast.GeneratorExp) or self.calls(node, map, filter)
 
     def iterable(self, node: ast.expr) -> str:
-        """Lower something that is only looped over. It may be an iterator, but not a generator."""
+        """Lower an expression that is only looped over.
+
+        The expression may give an iterator, but may not be a generator.
+        """
         return self.attempt(node, lambda: self._iterable(node))
 
     def _iterable(self, node: ast.expr) -> str:
@@ -78,24 +90,24 @@ class Loops(Expressions):
         return (isinstance(node, ast.Call) and self.eager_iterator(node)) or self.value(node)
 
     def consumed(self, node: ast.expr) -> str:
-        """Lower something that is used up at once, before anything else is evaluated."""
+        """Lower an iterable that is used up at once, before anything else is evaluated."""
         is_lazy = self.is_generator(node) or self.calls(node, range, enumerate, zip)
         return self.listed(node) if is_lazy else self.iterable(node)
 
     def listed(self, node: ast.expr, kind: int = LIST) -> str:
-        """Make a new list, or another kind of sequence, of all that a loop would get."""
+        """Lower an iterable into a new list of its items, or into a sequence of another `kind`."""
         if not (self.is_generator(node) or self.calls(node, range, enumerate, zip)):
             return self.let(f"convert(heap, {self.iterable(node)}, {kind << 2})")
         self.extend(result := self.let(f"new(heap, {LIST}, 0, 24)"), node)
         return result if kind == LIST else self.let(f"relabel({result}, {kind})")
 
     def extend(self, result: str, node: ast.expr) -> None:
-        """Add items to a list that the user's code can't see yet."""
+        """Write code that adds an iterable's items to a list that the user's code can't see yet."""
         with self.each(node, disorder := self.let("0")) as item:
             self.emit(f"push(heap, {result}, {self.whole_item(item)})")
         self.emit(f"relabel({result}, {LIST} | {disorder})")
 
-    # Displays.
+    # These methods lower displays, which are containers that are written out, such as `[a, b]`.
 
     def container(self, node: ast.expr) -> str:
         match node:
@@ -125,6 +137,7 @@ class Loops(Expressions):
     def display(
         self, kind: int, items: Sequence[ast.expr], lower: Callable[[ast.expr], str] | None = None
     ) -> str:
+        """Lower a tuple or list that is written out item by item. Some items may be starred."""
         lower = lower or self.value
         if not _stars(items):
             return self.made(kind, [lower(each) for each in items])
@@ -136,15 +149,19 @@ class Loops(Expressions):
                 self.emit(f"push(heap, {result}, {lower(each)})")
         return self.let(f"relabel({result}, {kind})")
 
-    # Loops.
+    # These methods write loops.
 
     def whole_item(self, item: Any) -> str:
-        """Return the word for an item of a loop, which may come in parts."""
+        """Return a loop's item as one lowered value, making a tuple if it comes in parts."""
         return item if isinstance(item, str) else self.made(TUPLE, [*map(self.whole_item, item)])
 
     @contextmanager
     def each(self, node: ast.expr, disorder: str = "", going: str = "") -> Iterator[Any]:
-        """Write a loop with no side effects round the block. It ends once `going` is false."""
+        """Write a loop over `node` round the code of the `with` block, and yield the lowered item.
+
+        The loop may have no side effects. It ends early if the condition `going` becomes false.
+        `disorder` names a variable that records whether the items came from a set.
+        """
         if isinstance(node, ast.GeneratorExp):
             outer = self.scope
             with self._comprehension(node.generators, disorder, going):
@@ -169,7 +186,7 @@ class Loops(Expressions):
                 yield item
 
     def apply(self, function: ast.expr, item: str) -> str:
-        """Call a key, or the function of `map` or `filter`, with one item."""
+        """Lower a call of a function on one item, for `map`, `filter` or a `key` argument."""
         match function:
             case ast.Lambda(ast.arguments([], [name], None, [], _, None, []), body):
                 with self.scoped(self.scope.new_child({name.arg: item})):
@@ -181,7 +198,7 @@ class Loops(Expressions):
         return self.call(ast.Call(function, [lowered(item)], []))
 
     def cursor(self, node: ast.expr, disorder: str = "", pins: bool = False) -> Cursor:
-        """Write what goes before a loop over one sequence, or over several side by side.
+        """Write the setup of a loop over one sequence or several in step, and return its `Cursor`.
 
         With `pins`, none of the sequences may be changed afterwards.
         """
@@ -215,6 +232,8 @@ class Loops(Expressions):
 
     @contextmanager
     def loop(self, cursor: Cursor, going: str = "") -> Iterator[Any]:
+        """Write a cursor's `while` loop round the code of the `with` block, and yield the item."""
+
         def taken(item: Any) -> Any:
             return self.let(item.format(index)) if isinstance(item, str) else [*map(taken, item)]
 
@@ -229,6 +248,7 @@ class Loops(Expressions):
     def _comprehension(
         self, loops: Sequence[ast.comprehension], disorder: str, going: str
     ) -> Iterator[None]:
+        """Write a comprehension's loops and conditions round the code of the `with` block."""
         _check_variables(loops)
         with ExitStack() as blocks:
             for loop in loops:
@@ -240,10 +260,10 @@ class Loops(Expressions):
                     blocks.enter_context(self.block(f"if {self.test(condition)}"))
             yield
 
-    # Assigning.
+    # These methods lower assignment and unpacking.
 
     def assign(self, target: ast.expr, value: Any) -> None:
-        """`value` is a lowered one, or a list of them for the parts of a tuple."""
+        """Lower an assignment to `target` of a lowered value, or of a list of a tuple's parts."""
         match target:
             case ast.Tuple(parts) | ast.List(parts):
                 if isinstance(value, str) or len(value) != len(parts) or _stars(parts):
@@ -259,7 +279,10 @@ class Loops(Expressions):
                 refuse(target)
 
     def unpack(self, value: str, length: int, stars: Sequence[int] = ()) -> list[str]:
-        """Lower the items of a value that must have so many. A star takes a list of the others."""
+        """Lower the unpacking of a value into `length` targets, and return a value for each.
+
+        `stars` holds the index of a starred target, which gets a list of the remaining items.
+        """
         if not stars:
             items = self.let(f"unpacked(heap, {value}, {length})")
             return [self.let(f"item({items}, {index})") for index in range(length)]
@@ -273,11 +296,12 @@ class Loops(Expressions):
 
 
 def _stars(parts: Sequence[ast.expr]) -> list[int]:
+    """Return the indices of the starred expressions among `parts`."""
     return [index for index, part in enumerate(parts) if isinstance(part, ast.Starred)]
 
 
 def _check_variables(loops: Sequence[ast.comprehension]) -> None:
-    """Require that each variable of a comprehension has one loop, and is read only inside that."""
+    """Raise unless each variable of a comprehension belongs to one loop and is read only in it."""
     for at, loop in enumerate(loops):
         own, later = stored(loop.target), stored(*(each.target for each in loops[at + 1 :]))
         early = {name for test in loop.ifs for name in read(test) if name in later}

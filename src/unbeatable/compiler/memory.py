@@ -1,4 +1,4 @@
-"""The machine operations that compiled rules need: raw words, checked arithmetic, and calls."""
+"""This module gives compiled rules raw memory access, checked arithmetic and indirect calls."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +12,12 @@ from unbeatable.kernels.intrinsics import emit_prefetch
 
 
 def words(count: int) -> Any:
-    """The signature of a function from so many words to one."""
+    """Return the Numba signature of a function that takes `count` words and returns one."""
     return types.int64(*[types.int64] * count)
 
 
 def address_of(function: Any) -> int:
-    """Where a kernel's machine code is, for `call`."""
+    """Return the address of a kernel's machine code, which `call` takes."""
     (compiled,) = function.overloads.values()
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
@@ -50,11 +50,13 @@ else:
 
     @intrinsic
     def load(typing_context: Any, address: Any, index: Any) -> Any:
-        """The word that is so many words past an address."""
+        """Return the word that is `index` words past an address."""
         return words(2), lambda _, builder, __, given: builder.load(_place(builder, *given))
 
     @intrinsic
     def store(typing_context: Any, address: Any, index: Any, value: Any) -> Any:
+        """Write a value `index` words past an address, and return the value."""
+
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
             builder.store(given[2], _place(builder, *given[:2]))
             return given[2]
@@ -63,7 +65,7 @@ else:
 
     @intrinsic
     def swap(typing_context: Any, address: Any, value: Any) -> Any:
-        """Write a word and return the one that was there, in one step for all threads."""
+        """Atomically write a word at an address, and return the word that was there."""
 
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
             return builder.atomic_rmw("xchg", _place(builder, given[0]), given[1], "acq_rel")
@@ -72,6 +74,8 @@ else:
 
     @intrinsic
     def fetch_soon(typing_context: Any, address: Any) -> Any:
+        """Ask the processor to bring the memory at an address into its cache."""
+
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
             emit_prefetch(builder, _place(builder, given[0]))
             return given[0]
@@ -80,11 +84,11 @@ else:
 
     @intrinsic
     def shift_down(typing_context: Any, value: Any, bits: Any) -> Any:
-        """A shift to the right that brings in zeros, even for a negative word."""
+        """Return a word shifted right by `bits`, with zeros brought in even if it is negative."""
         return words(2), lambda _, builder, __, given: builder.lshr(*given)
 
     def _checked(operation: str) -> Any:
-        """An arithmetic operation that raises where it would overflow."""
+        """Return an intrinsic for an LLVM arithmetic operation that raises on overflow."""
 
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
             pair = getattr(builder, f"{operation}_with_overflow")(*given)
@@ -101,7 +105,10 @@ else:
 
     @intrinsic
     def call(context: Any, function: Any, heap: Any, which: Any, a: Any, b: Any, c: Any) -> Any:
-        """Call a kernel of five words by its address, so that it is compiled apart."""
+        """Call the kernel at the address `function` with five words, and return its result.
+
+        A call by address lets the caller and the kernel be compiled separately.
+        """
 
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
             convention, shape = context.call_conv, (types.int64, words(5).args)

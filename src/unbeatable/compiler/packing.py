@@ -1,4 +1,4 @@
-"""Packs a position, or its key, into a few words for a table. It can be unpacked, so it is whole.
+"""This module packs a position, or its key, into a few words for a table, and loses nothing.
 
 Each value begins with two bits that say how it is written. A field that is as it was at the start
 of the game, such as the size of the board, takes no more than those.
@@ -25,8 +25,13 @@ from unbeatable.kernels.intrinsics import lsb, msb, word
 from unbeatable.kernels.jit import kernel, word_helper
 
 MOST_WORDS = 31
+"""A packed position may take at most this many words."""
 _AS_OBJECT, _SHORT, _LONG, _AS_AT_START = range(4)
-_SHORT_BITS, _FEW_ITEMS = 6, 5
+"""These two-bit tags say how the value that follows them is written."""
+_SHORT_BITS = 6
+"""A word that fits in this many bits is written without its length."""
+_FEW_ITEMS = 5
+"""An object with at least this many items may be written as offsets from its least item."""
 
 
 class LongKeyError(Exception):
@@ -35,7 +40,10 @@ class LongKeyError(Exception):
 
 @word_helper
 def _put(key: int, at: int, value: int, bits: int) -> int:
-    """Write a number after bit `at`, and return the new end. The words after it are cleared."""
+    """Write a number of `bits` bits at bit `at` of a key, and return the new end in bits.
+
+    The next word of the key is overwritten, so it need not be cleared first.
+    """
     if at > 64 * MOST_WORDS:
         raise LongKeyError
     index, shift = at >> 6, at & 63
@@ -46,6 +54,7 @@ def _put(key: int, at: int, value: int, bits: int) -> int:
 
 @word_helper
 def _get(key: int, at: int, bits: int) -> int:
+    """Return the number in the `bits` bits that begin at bit `at` of a key."""
     index, shift = at >> 6, at & 63
     value = shift_down(load(key, index), shift) | load(key, index + 1) << 1 << 63 - shift
     return value & shift_down(-1, 64 - bits) if bits else 0
@@ -58,6 +67,7 @@ def _width(value: int) -> int:
 
 @word_helper
 def _put_plain(key: int, at: int, value: int) -> int:
+    """Write a word that is not an object at bit `at` of a key, and return the new end in bits."""
     folded = value << 1 ^ value >> 63  # Small numbers of either sign get few bits.
     if not shift_down(folded, _SHORT_BITS):
         return _put(key, at, folded << 2 | _SHORT, 2 + _SHORT_BITS)
@@ -67,6 +77,7 @@ def _put_plain(key: int, at: int, value: int) -> int:
 
 @word_helper
 def _get_plain(key: int, at: int) -> tuple[int, int]:
+    """Read the word that `_put_plain` wrote at bit `at`. Return it and the bit at which it ends."""
     is_short = _get(key, at, 2) == _SHORT
     bits, at = (_SHORT_BITS, at + 2) if is_short else (_get(key, at + 2, 6) + 1, at + 8)
     folded = _get(key, at, bits)
@@ -75,6 +86,7 @@ def _get_plain(key: int, at: int) -> tuple[int, int]:
 
 @kernel(words(3))
 def _put_object(key: int, at: int, thing: int) -> int:
+    """Write an object and its items at bit `at` of a key, and return the new end in bits."""
     head, length = part(thing, HEAD), part(thing, LENGTH)
     kind = head & 31
     if kind & UNORDERED and kind & 15 <= TEXT:
@@ -87,7 +99,7 @@ def _put_object(key: int, at: int, thing: int) -> int:
     at = _put(key, at, min(length, 7), 3)
     at = _put_plain(key, at, length) if length >= 7 else at
 
-    # A long run of plain words is written as its least one, and the steps up from that.
+    # A long run of plain words is written as its least word, and then each word's offset from that.
     if length >= _FEW_ITEMS:
         least, objects, spread = item(thing, 0), 0, 0
         for index in range(length):
@@ -115,7 +127,10 @@ def _put_object(key: int, at: int, thing: int) -> int:
 
 @kernel(words(3))
 def _get_value(heap: int, key: int, cursor: int) -> int:
-    """Read one value. `cursor` is the address of the number of bits that have been read."""
+    """Read one value from a packed key, and return its word.
+
+    `cursor` is the address of the number of bits that have been read so far.
+    """
     at = load(cursor, 0)
     if _get(key, at, 2) != _AS_OBJECT:
         value, at = _get_plain(key, at)
@@ -144,9 +159,10 @@ def _get_value(heap: int, key: int, cursor: int) -> int:
 
 @kernel(words(4))
 def pack(key: int, size: int, value: int, start: int) -> int:
-    """Write a value in `size` words at `key`, which has room for `MOST_WORDS` + 2. Return its bits.
+    """Pack a value into `size` words at the address `key`, and return the number of bits used.
 
-    `start` is the game's first position, if the value is a position; and else 0.
+    `key` must have room for `MOST_WORDS` + 2 words. `start` is the game's first position if the
+    value is a position, and is 0 otherwise. Raise `LongKeyError` if the value does not fit.
     """
     store(key, 0, 0)
     at = 0
@@ -171,7 +187,7 @@ def pack(key: int, size: int, value: int, start: int) -> int:
 
 @kernel(words(3))
 def unpack(heap: int, key: int, start: int) -> int:
-    """The position that `pack` wrote."""
+    """Rebuild on the heap the position that `pack` wrote at `key`, and return its word."""
     cursor = new(heap, TUPLE, 0, 0) - OBJECT
     position = new(heap, part(start, HEAD), part(start, LENGTH), part(start, LENGTH))
     store(cursor, 0, 0)
@@ -186,7 +202,7 @@ def unpack(heap: int, key: int, start: int) -> int:
 
 @word_helper
 def hash_of(key: int, size: int) -> int:
-    """63 bits, in which every bit of the key has a say."""
+    """Return a 63-bit hash of the `size` words at the address `key`."""
     hashed = word(0)
     for index in range(size):
         hashed = (hashed ^ word(load(key, index))) * word(0x9E3779B97F4A7C15)
@@ -196,6 +212,7 @@ def hash_of(key: int, size: int) -> int:
 
 @word_helper
 def is_same(key: int, other: int, size: int) -> bool:
+    """Say whether the `size` words at two addresses are equal."""
     index = 0
     while index < size and load(key, index) == load(other, index):
         index += 1

@@ -1,4 +1,4 @@
-"""Random games on a lowered game's compiled rules, for Monte Carlo tree search."""
+"""This module plays random games on a game's compiled rules, for Monte Carlo tree search."""
 
 from functools import cache
 from random import Random
@@ -18,12 +18,16 @@ from unbeatable.kernels.intrinsics import word
 from unbeatable.kernels.jit import kernel
 
 _GAMES = 4
-"""The games for each leaf, which together take about as long as the tree's work in Python."""
+"""Each leaf gets this many games, which take about as long as the tree's own work in Python."""
 
 
 @kernel(words(4))
 def _play_out(heap: int, position: int, seed: int, marks: int) -> int:
-    """Return the score for MAX. At `marks`, write how many moves there were, and their marks."""
+    """Play one random game from a position, and return its score for MAX.
+
+    Write the number of moves at the address `marks`, and after it the mark of each move, which is a
+    small hash of the move and its player.
+    """
     plies, outcome, state = 0, outcome_of(heap, position), word(seed)
     while outcome == NONE and plies < LONGEST_PLAYOUT:
         moves = moves_of(heap, MOVES, position)
@@ -38,7 +42,10 @@ def _play_out(heap: int, position: int, seed: int, marks: int) -> int:
 
 
 class CompiledPlayouts:
-    """`has_failed` is set once the compiled rules can't go on. It then gives no more games."""
+    """A `CompiledPlayouts` object finishes games with random moves, by the compiled rules.
+
+    It sets `has_failed` once those rules can't go on, and the caller should then stop using it.
+    """
 
     def __init__(self, rules: CompiledRules) -> None:
         self.has_failed = False
@@ -50,6 +57,7 @@ class CompiledPlayouts:
             return mark_of(held)
 
     def mark(self, turn: int, move: Any) -> int:
+        """Return the number by which a playout records that the side `turn` played this move."""
         try:
             return 2 * self._mark_of(move) + (turn > 0)
         except (TypeError, NotCompiledError):
@@ -57,6 +65,7 @@ class CompiledPlayouts:
             return 0
 
     def finish(self, position: Game[Any], random: Random, budget: Budget) -> list[Playout]:
+        """Play a few random games from a position, and return each one's score and moves' marks."""
         marks, games = self._marks, list[Playout]()
         try:
             with self._rules.holding(position) as held:

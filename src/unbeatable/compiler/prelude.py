@@ -1,7 +1,8 @@
-"""Python's own functions and methods, written in the part of Python that can be lowered.
+"""This module rewrites Python's built-ins in the subset of Python that can be lowered.
 
-They are lowered with a game's rules, and never run as they stand. Each gives what Python's does, or
-raises. `subset.py` says which of Python's names each stands for, and on which kinds of value.
+These stand-ins are lowered with a game's rules, and are never run as Python. Each gives what the
+original gives, or else raises. `subset.py` says which function or method each one stands for, and
+on which kinds of value.
 """
 
 from collections.abc import Callable
@@ -15,7 +16,7 @@ _SEQUENCES = 1 << TUPLE | 1 << LIST | 1 << TEXT | 1 << RANGE
 
 
 class Primitive(str):
-    """The name of a function in `runtime.py` that takes the heap and some words."""
+    """A `Primitive` names a function in `runtime.py` that takes the heap and some words."""
 
     __call__: Callable[..., Value]
 
@@ -36,7 +37,7 @@ convert, like, ascending, in_order, insert, delete, pairs_of, pin, check_kind = 
 )
 
 
-# Numbers. A unary plus raises unless its operand is a number.
+# These functions work on numbers. A unary plus raises unless its operand is a number.
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -52,10 +53,12 @@ def absolute(number: Value) -> Value:
 
 
 def plain_number(number: Value) -> Value:
+    """Return `int(number)` for a value that is already a whole number."""
     return +number
 
 
 def quotient_and_rest(a: Value, b: Value) -> Value:
+    """Return `divmod(a, b)`."""
     return a // b, a % b
 
 
@@ -65,11 +68,11 @@ def gcd(a: Value, b: Value) -> Value:
     return abs(a)
 
 
-# Sequences.
+# These functions work on sequences.
 
 
 def stepped(items: Value, start: Value, stop: Value, stride: Value) -> Value:
-    """Take a slice with a step."""
+    """Return `items[start:stop:stride]`."""
     if stride is None:
         return items[start:stop]
     length = len(items)
@@ -82,19 +85,23 @@ def stepped(items: Value, start: Value, stop: Value, stride: Value) -> Value:
 
 
 def sorted_by(items: Value, keys: Value, reverse: Value) -> Value:
-    """Sort a list stably, by a list of its keys."""
+    """Return a list's items in the stable order of `keys`, which has one key for each item."""
     for key in keys:
-        assert not key < key  # In a pair, equal keys are never asked whether they have an order.
+        # This raises if a key has no order. A comparison of pairs would not notice that for equal
+        # keys.
+        assert not key < key
     order = ascending([(key, -at if reverse else at) for at, key in enumerate(keys)])
     return [items[abs(at)] for _, at in (order[::-1] if +reverse else order)]
 
 
 def backwards(items: Value, /) -> Value:
+    """Return the items of `reversed(items)` as a list."""
     pin(check_kind(items, _SEQUENCES))
     return [items[at] for at in range(len(items) - 1, -1, -1)]
 
 
 def transposed(*rows: Value, strict: Value = False) -> Value:
+    """Return the items of `zip(*rows, strict=strict)` as a list."""
     columns = [tuple(in_order(pin(row))) for row in rows]
     lengths = [len(column) for column in columns] or [0]
     assert not strict or min(lengths) == max(lengths)
@@ -110,6 +117,7 @@ def product(*pools: Value, repeat: Value = 1) -> Value:
 
 
 def _selections(pool: Value, length: Value, in_any_order: Value) -> Value:
+    """List the permutations of `length` items if `in_any_order`, or else the combinations."""
     assert length >= 0
     chosen: Value = [()]
     for _ in range(length):
@@ -132,10 +140,12 @@ def permutations(iterable: Value, r: Value = None) -> Value:
 
 
 def flattened(groups: Value, /) -> Value:
+    """Return the items of `itertools.chain.from_iterable(groups)` as a list."""
     return [each for group in pin(groups) for each in pin(group)]
 
 
 def chained(*groups: Value) -> Value:
+    """Return the items of `itertools.chain(*groups)` as a list."""
     return flattened(groups)
 
 
@@ -145,6 +155,7 @@ def pairwise(items: Value, /) -> Value:
 
 
 def queue_of(items: Value = ()) -> Value:
+    """Return `collections.deque(items)`."""
     return convert(items, DEQUE)
 
 
@@ -185,7 +196,7 @@ def copy(items: Value) -> Value:
     return convert(items, LIST) if isinstance(items, list) else items | items
 
 
-# Text.
+# These functions are the methods of text.
 
 
 def find(text: Value, value: Value) -> Value:
@@ -210,10 +221,11 @@ def replace(text: Value, old: Value, new: Value) -> Value:
     return join("", [new if letter == old else letter for letter in text])
 
 
-# Dicts.
+# These functions make dicts, or are their methods.
 
 
 def dict_of(pairs: Value = ()) -> Value:
+    """Return `dict(pairs)`, for a dict or an iterable of pairs."""
     return {key: value for key, value in (pairs_of(pairs) if isinstance(pairs, dict) else pairs)}  # noqa: C416
 
 
@@ -238,7 +250,7 @@ def values_of(table: Value) -> Value:
     return [value for _, value in pairs_of(pin(table))]
 
 
-# Sets.
+# These functions are the methods of sets.
 
 
 def discard(items: Value, value: Value) -> None:
@@ -275,7 +287,7 @@ def issuperset(items: Value, other: Value) -> Value:
 
 
 class Entries:
-    """The calls that a search makes of a game, in the order of `layout.METHODS`."""
+    """These methods are the calls that a search makes of a game, as in `layout.METHODS`."""
 
     def moves(self: Value, _: Value) -> Value:
         return self.moves()

@@ -1,7 +1,8 @@
-"""Lowers a game's rules to the source of a module that Numba can compile.
+"""This module lowers a game's rules to the source of a module that Numba can compile.
 
-The module has one kernel, `rules`, and a helper for each function that the rules reach. Nothing
-here imports Numba, so a search in Python can go on while another process compiles the module.
+The generated module has one kernel, `rules`, and a helper for each function that the rules reach.
+Nothing here imports Numba, so a search in Python can go on while another process compiles that
+module.
 """
 
 import re
@@ -26,15 +27,25 @@ from unbeatable.compiler.runtime import *
 
 
 class LoweredGame:
-    """The lowered rules of a game. They may be used in a search only if there are no `refusals`."""
+    """A `LoweredGame` holds the generated source of a game's rules, and the constants it needs.
+
+    A search may use the source only if there are no `refusals`.
+    """
 
     def __init__(self, start: Game[Any], is_traced: bool = False) -> None:
-        """Traced rules note each statement as they run, so that a failure can name its line."""
+        """Lower the rules of the game that begins at `start`.
+
+        With `is_traced`, the rules record each statement as it runs, so a failure can name its
+        line.
+        """
         self.classes = classes_of(start)
         self.constants: list[object] = []
         self.places: list[Place] | None = [] if is_traced else None
         self.refusals: dict[Place | None, str] = {}
-        """Why each line keeps the game in Python. A cause with no line is under None."""
+        """This maps each line that can't be compiled to the reason.
+
+        A reason that belongs to no line is under None.
+        """
         self._names: dict[Hashable, str] = {}
         self._open: list[str] = []
         self._numbers = count()
@@ -59,7 +70,10 @@ class LoweredGame:
             self.refusals.setdefault(None, str(error))
 
     def constant(self, value: object) -> str:
-        """The text for a constant's word. An object's is looked up, so no cache ever holds it."""
+        """Return the generated source that gives a constant's word.
+
+        An object is looked up at run time, so that no cached file holds its value.
+        """
         if (word := immediate(value, self.classes)) is not None:
             return str(word)
         if not any(value is each for each in self.constants):
@@ -68,7 +82,7 @@ class LoweredGame:
         return f"constant(heap, {[each is value for each in self.constants].index(True)})"
 
     def name_of(self, function: FunctionType, owner: type | None, takes_class: bool = False) -> str:
-        """Return a function's lowered name. It is lowered now, if it has not been."""
+        """Return a function's name in the generated module, and lower it first if necessary."""
         key = function, owner, takes_class
         if key in self._names:
             return self._defined(key)
@@ -80,6 +94,10 @@ class LoweredGame:
         return self.define(key, Lowering(self, function, node, owner, takes_class))
 
     def define(self, key: Hashable, lowering: Lowering) -> str:
+        """Add a function to the generated module, and return the function's name there.
+
+        Nothing is added if a function has already been defined under `key`.
+        """
         if key not in self._names:
             plain = re.sub(r"\W", "", lowering.function.__name__)
             lowering.name = self._names[key] = f"f{next(self._numbers)}_{plain}"
@@ -94,6 +112,7 @@ class LoweredGame:
         return self._defined(key)
 
     def _defined(self, key: Hashable) -> str:
+        """Return the name of the function under `key`, or raise on mutual recursion."""
         if self._names[key] in self._open[:-1]:
             raise NotCompiledError(
                 "two functions that call each other are not compiled; merge them"

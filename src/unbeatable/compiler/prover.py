@@ -1,4 +1,4 @@
-"""The `Prover` for a lowered game: `GeneralProver`, with both of its searches compiled."""
+"""This module has the `Prover` for a lowered game, in which both exact searches are compiled."""
 
 import itertools
 from functools import partial
@@ -40,11 +40,16 @@ from unbeatable.kernels.parallel import ROOT, Runner
 from unbeatable.kernels.table import SharedTable
 
 _QUICK_NODES = 1 << 12
+"""The first run of a search gets this many nodes."""
 _FAILED = -STOPPED
+"""A thread returns this in place of a value if its search raised an error."""
 
 
 class LoweredProver(GeneralProver[Move]):
-    """Its `bound` raises `NotCompiledError` if the compiled rules can't go on."""
+    """A `LoweredProver` is a `GeneralProver` that searches with a game's compiled rules.
+
+    Its `bound` method raises `NotCompiledError` if the compiled rules can't go on.
+    """
 
     node_unit = 8_000
     is_compiled = True
@@ -69,7 +74,8 @@ class LoweredProver(GeneralProver[Move]):
             return False
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        # Each position of a principal variation is asked about, so this replays it in Python.
+        # `bound` is called for each position of a principal variation, so this check replays the
+        # whole variation in Python.
         words = self._rules.key_words
         if position != self._checked:
             self._rules.check(position)
@@ -86,6 +92,8 @@ class LoweredProver(GeneralProver[Move]):
 
 
 class _Backwards(Backwards[Move]):
+    """A `_Backwards` object solves positions by the compiled retrograde analysis."""
+
     def __init__(self, rules: CompiledRules, max_score: int, memory: int) -> None:
         self._max_score = max_score
         self._fresh = partial(ArrayRetrograde, rules, max_score, memory)
@@ -105,7 +113,7 @@ class _Backwards(Backwards[Move]):
 
 
 class _Forwards(Generic[Move]):
-    """Runs the compiled negamax, in as many threads as are allowed."""
+    """A `_Forwards` object runs the compiled negamax, in as many threads as are allowed."""
 
     def __init__(
         self,
@@ -156,6 +164,7 @@ class _Forwards(Generic[Move]):
         return Bound(max(_as_rank(value, is_low=True), target), (move,))
 
     def _run(self, position: int, target: int, thread: int) -> tuple[int, int]:
+        """Search in one thread, and return the value that was found and the thread's number."""
         boards, history = self._runner.boards, self._histories[thread].ctypes.data
         try:
             return search(
@@ -166,7 +175,11 @@ class _Forwards(Generic[Move]):
             return _FAILED, thread
 
     def _raise_failure(self, position: Game[Move]) -> None:
-        """Play the line that failed in Python first, so that a user's own exception comes out."""
+        """Raise the error that stopped a compiled search.
+
+        The line that failed is first replayed in Python, so that an exception in the user's own
+        code is raised in preference.
+        """
         error, board = self._failures[0]
         self._failures.clear()
         for move in board["path"][ROOT : board["ply"] + 1]:
@@ -176,7 +189,7 @@ class _Forwards(Generic[Move]):
         raise error
 
     def _legal(self, position: Game[Move], word: int) -> Move:
-        """The game's own move that a word stands for."""
+        """Return the legal move that a compiled word stands for, or raise `DisagreementError`."""
         value = self._rules.words.value(int(word))
         for move in position.moves():
             if move == value:
@@ -185,6 +198,7 @@ class _Forwards(Generic[Move]):
 
 
 def _in_small_units(target: int) -> int:
+    """Convert a rank to the smaller units of the compiled search, which `search.py` defines."""
     score, plies = score_of(target), plies_of(target)
     offset = target - rank(score, 0)
     if plies >= ANY_DISTANCE:  # A loss at any distance is to be avoided, or a win to be had.
@@ -195,6 +209,7 @@ def _in_small_units(target: int) -> int:
 
 
 def _as_rank(value: int, is_low: bool) -> int:
+    """Convert a bound from the compiled search to a rank. `is_low` marks a lower bound."""
     score = (value + SPAN // 2) // SPAN
     if abs(value - score * SPAN) >= FAR:
         return at_least(score) if is_low else at_most(score)

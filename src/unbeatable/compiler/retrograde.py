@@ -1,7 +1,7 @@
 """This is the retrograde analysis of a compiled game. It works in arrays, to save memory.
 
-Positions are kept packed, and numbered as they are met. Each has a linked list of the moves that
-lead to it, and so has each final score.
+Positions are kept packed, and are numbered as they are met. Each position, and each final score,
+has a linked list of the moves that lead to it.
 """
 
 from typing import Any
@@ -22,19 +22,27 @@ from unbeatable.kernels.jit import helper, kernel
 
 _NODE = np.dtype([("rank", np.int64), ("unrefuted", np.int32), ("parents", np.int32)])
 _EDGE = np.dtype([("parent", np.int32), ("next", np.int32)])
-"""A move. Its `parent` is `~number` where the rank after it needs no change of sign."""
+"""An edge is one move. Its `parent` is the number of the position in which the move is played.
+
+That is stored as `~number` if the rank after the move needs no change of sign.
+"""
 _FIELDS = "start keys words max_score count expanded edges room solved backed_up"
 _STATE = np.dtype([(name, np.int64) for name in _FIELDS.split()])
 
 _STEP = 1 << 12
+"""A kernel expands about this many moves before it returns to let the budget be checked."""
 _WIN = rank(1, 0)
 _MOST = (1 << 31) - 2
+"""Positions and moves are numbered in 32 bits, so there can be at most this many of either."""
 
 _TYPES = [numba.from_dtype(each)[::1] for each in (_STATE, _NODE, _EDGE)] + [numba.int32[::1]] * 3
 
 
 class ArrayRetrograde:
-    """Lists all that follows one position, and solves it. It can be stopped and taken up again."""
+    """An `ArrayRetrograde` lists every position that is reachable from one, and solves them all.
+
+    The work can be interrupted and resumed.
+    """
 
     def __init__(self, rules: CompiledRules, max_score: int, memory: int) -> None:
         self._rules, self._max_score = rules, max_score
@@ -53,9 +61,13 @@ class ArrayRetrograde:
         state["words"], state["max_score"] = rules.key_words, max_score
         state["room"] = memory - index.nbytes
         self._margins: list[int] | None = None
-        """Once all is listed, the margins that are still to be backed up, the widest last."""
+        """These are the winning margins that are still to be backed up, with the widest last.
+
+        The value is None until every position has been listed.
+        """
 
     def _number(self, position: Game[Any], adds: bool = False) -> int:
+        """Return a position's number, or 0 if it is unknown. With `adds`, number a new position."""
         with self._rules.holding(position) as word:
             return int(_find(*self._arrays, self._rules.heap(), word, adds))
 
@@ -69,7 +81,10 @@ class ArrayRetrograde:
         return self._margins == [] and self._state["backed_up"] == self._state["solved"]
 
     def rank_of(self, position: Game[Move], budget: Budget) -> int:
-        """The exact rank of the first position that it is asked about, or of one after that."""
+        """Return a position's exact rank, and finish the analysis first if necessary.
+
+        The first call sets the root. Later calls must give a position that is reachable from it.
+        """
         number, state = self._number(position, adds=not self._state["count"]), self._state
         while state["expanded"] < state["count"]:
             budget.check()
@@ -88,7 +103,10 @@ class ArrayRetrograde:
 
 @helper
 def _number_of(state: Any, index: Any, heap: int, position: int, adds: bool) -> int:
-    """A position's number, from 1. One that is new is given the next, or else 0."""
+    """Return a position's number, counted from 1.
+
+    A new position gets the next number if `adds` is true. Otherwise the result for it is 0.
+    """
     key, size = allocate(heap, KEY_ROOM), state.words
     pack(key, size, position, state.start)
     slot = (hash_of(key, size) >> 31) * len(index) >> 32
@@ -112,7 +130,7 @@ def _find(
 
 @kernel(numba.int64(*_TYPES, numba.int64))
 def _expand(states: Any, nodes: Any, edges: Any, index: Any, ends: Any, _: Any, heap: int) -> int:
-    """List the moves of some more positions, and return how many moves that was."""
+    """List the moves of the next batch of positions, and return the number of those moves."""
     state, top, done = states[0], load(heap, TOP), 0
     while state.expanded < state.count and done < _STEP:
         number = state.expanded + 1
@@ -143,7 +161,10 @@ def _expand(states: Any, nodes: Any, edges: Any, index: Any, ends: Any, _: Any, 
 
 @helper
 def _tell_parents(state: Any, nodes: Any, edges: Any, queue: Any, edge: int, reply: int) -> None:
-    """One winning move solves a position, and so does its last losing one."""
+    """Pass the rank `reply` back along each move in the linked list that begins at `edge`.
+
+    A parent is solved, and joins the queue, at its first winning move or its last losing move.
+    """
     while edge:
         parent = edges[edge].parent
         number, value = (~parent, reply) if parent < 0 else (parent, -reply)
@@ -160,7 +181,10 @@ def _tell_parents(state: Any, nodes: Any, edges: Any, queue: Any, edge: int, rep
 def _back_up(
     states: Any, nodes: Any, edges: Any, _: Any, ends: Any, queue: Any, margin: int
 ) -> None:
-    """Begin on the ends with a margin, if one is given, and go on with the queue for a while."""
+    """Back up ranks from a batch of the solved positions in the queue.
+
+    If `margin` is not 0, first back up the finished games that were won or lost by that margin.
+    """
     state = states[0]
     for score in (margin, -margin):
         if margin:

@@ -1,4 +1,4 @@
-"""A game's compiled rules, loaded and ready to call, and the test that holds them to Python's."""
+"""This module calls a game's compiled rules, and checks that they agree with the Python rules."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,14 +37,19 @@ from unbeatable.engine.game import Game, overrides
 from unbeatable.kernels.jit import kernel
 
 _HEAP_WORDS = 1 << 22
-_GAMES, _LONGEST_GAME, _CHILDREN = 8, 60, 3
+_GAMES = 8
+"""The compiled rules are checked on this many random games."""
+_LONGEST_GAME = 60
+"""Each of those games is cut off after this many plies."""
+_CHILDREN = 3
+"""At most this many moves are checked in each position of those games."""
 
 Call = tuple[int, tuple[Any, ...]]
-"""The number of one of the rules, with its move if it takes one."""
+"""A `Call` is an index into `METHODS`, and a tuple with the move if that method takes one."""
 
 
 class DisagreementError(GameError):
-    """The compiled rules gave something that the game's own did not."""
+    """The compiled rules gave a different result from the game's own Python rules."""
 
 
 @kernel(words(4))
@@ -54,13 +59,15 @@ def _apply(heap: int, method: int, position: int, move: int) -> int:
 
 
 class CompiledRules:
+    """A `CompiledRules` object calls a game's loaded kernel, and owns its constants and heaps."""
+
     def __init__(self, start: Game[Any], program: LoweredGame, rules: Any) -> None:
-        """`rules` is the kernel of `program`."""
+        """Prepare to call `rules`, which is the kernel that was compiled from `program`."""
         self.program, self._rules = program, rules
         self.words = Words(program.classes)
         self.start = self.words.of(start)
         self.key_words = 1
-        """The words that every position so far, and every key, has fitted in."""
+        """Every position and key that has been packed so far fits in this many words."""
         optional = (
             each for each in (KEY, SCORE_RANGE, CANDIDATES) if overrides(start, METHODS[each])
         )
@@ -70,7 +77,7 @@ class CompiledRules:
         self._key = np.zeros(KEY_ROOM, np.int64)
 
     def heap(self, thread: int = 0) -> int:
-        """The address of a thread's heap, which is emptied."""
+        """Empty a thread's heap, and return its address."""
         if thread not in self._heaps:
             heap = self._heaps[thread] = np.zeros(_HEAP_WORDS, np.int64)
             heap[CONSTANTS], heap[END] = self._constants.ctypes.data, heap.ctypes.data + heap.nbytes
@@ -82,11 +89,12 @@ class CompiledRules:
 
     @contextmanager
     def holding(self, position: Game[Any]) -> Iterator[int]:
-        """A position's word, which is good inside the block."""
+        """Yield a position's word, which stays valid until the `with` block ends."""
         memory = Words(self.program.classes)
         yield memory.of(position)
 
     def widen_keys(self) -> None:
+        """Allow more words for each packed position, or raise if the limit has been reached."""
         if self.key_words == MOST_WORDS:
             raise NotCompiledError("a position takes too much memory; keep less in its fields")
         self.key_words = min(MOST_WORDS, self.key_words + 1 + self.key_words // 4)
@@ -110,7 +118,10 @@ class CompiledRules:
         return failures
 
     def check(self, position: Game[Any], random: Random | None = None) -> None:
-        """Hold each rule to Python's in one position, for all its moves or for a random few."""
+        """Raise `DisagreementError` if the compiled and Python rules differ in this position.
+
+        Every move is checked, or only a few if `random` is given to choose them.
+        """
         self._check_calls(position, self._calls_in(position, random))
 
     def _calls_in(self, position: Game[Any], random: Random | None) -> list[Call]:
@@ -124,7 +135,7 @@ class CompiledRules:
     def _check_calls(self, position: Game[Any], calls: Sequence[Call]) -> None:
         for (method, move), found in zip(calls, self.answers(position, calls), strict=True):
             plain = getattr(position, METHODS[method])(*move)
-            if method in (MOVES, CANDIDATES):  # Those that come from a set may be in another order.
+            if method in (MOVES, CANDIDATES):  # Moves that come from a set may be in another order.
                 plain = list(plain)
                 agrees = len(found) == len(plain) and all(each in found for each in plain)
             else:
@@ -135,7 +146,7 @@ class CompiledRules:
                 )
 
     def answers(self, position: Game[Any], calls: Sequence[Call]) -> Iterator[Any]:
-        """Yield what the compiled rules give for each call, as a value of Python's."""
+        """Yield the compiled rules' result for each call in a position, as a Python value."""
         memory = Words(self.program.classes)
         held = memory.of(position)
         for method, move in calls:
@@ -149,6 +160,7 @@ class CompiledRules:
             yield [*map(memory.value, memory.items(word))] if is_listed else memory.value(word)
 
     def _fit(self, value: int, start: int) -> None:
+        """Widen the keys until this value can be packed into one."""
         while True:
             try:
                 pack(self._key.ctypes.data, self.key_words, value, start)

@@ -1,16 +1,21 @@
-"""Python's operations on words. Lowered rules are made of calls to these, which Numba inlines.
+"""This module implements Python's operations on words. Lowered rules are made of calls to them.
 
-Each gives just what Python would, or raises `NotCompiledError`. The usual case is here, and the
-rest is in `containers.py`, which is compiled once for all games.
+Each operation gives just what Python would, or raises `NotCompiledError`. The usual case is here,
+where Numba inlines it. The other cases are in `containers.py`, which is compiled once for all
+games.
 
 The heap begins with these words:
 
-    TOP, END    where the next object goes, and where the heap ends
-    BASE        where the objects begin that this call of the rules has made
-    FENCE       where the objects begin that may be changed; see `raise_fence`
-    FUEL, DEPTH the steps that this call has left, and how deep its recursion is
-    PLACE       the statement that is running, if the rules were lowered to say so
-    CONSTANTS, LIBRARY, RULES   the addresses of the constants, of `library` and of the rules
+    TOP         is the address at which the next object goes.
+    END         is the address at which the heap ends.
+    BASE        is the address of the first object that this call of the rules has made.
+    FENCE       is the address of the first object that may be changed; see `raise_fence`.
+    FUEL        is the number of steps that this call has left.
+    DEPTH       is the depth of this call's recursion.
+    PLACE       is the number of the running statement, if the rules were lowered with tracing.
+    CONSTANTS   is the address of the game's constants.
+    LIBRARY     is the address of `containers.library`.
+    RULES       is the address of the game's `rules` kernel.
 """
 
 from unbeatable.compiler.layout import (
@@ -66,19 +71,23 @@ from unbeatable.kernels.jit import word_helper
 COMPARE, ORDER, CONCATENATE, REPEAT, SLICE, GROW, CONTAINS, LOOK_UP, ASSIGN = range(9)
 ITERATE, CONVERT, INCLUDE, INSERT, DELETE, SORT, FREEZE, HASH = range(9, 17)
 UNION, COMMON, WITHOUT, EITHER = range(17, 21)
-"""What `library` can be asked to do."""
+"""These constants select the operation that `containers.library` runs."""
 
-_FUEL, _DEEPEST = 1 << 22, 200
+_FUEL = 1 << 22
+"""One call of the rules may take this many steps, as `step` counts them."""
+_DEEPEST = 200
+"""A function of the rules may recurse to this depth."""
 
 
 @word_helper
 def _ask(heap: int, which: int, a: int, b: int, c: int) -> int:
+    """Run the operation `which` of `containers.library`, and return its result."""
     return call(load(heap, LIBRARY), heap, which, a, b, c)
 
 
 @word_helper
 def run_rule(heap: int, method: int, position: int, move: int) -> int:
-    """Call one of the game's `METHODS`."""
+    """Call the game's method that has this index in `METHODS`, and return its result's word."""
     store(heap, FUEL, _FUEL)
     store(heap, DEPTH, 0)
     store(heap, FENCE, store(heap, BASE, load(heap, TOP)))
@@ -87,6 +96,7 @@ def run_rule(heap: int, method: int, position: int, move: int) -> int:
 
 @word_helper
 def require(holds: bool) -> int:
+    """Raise `NotCompiledError` unless a condition holds. Return the word for None."""
     if not holds:
         raise NotCompiledError(OTHER)
     return NONE
@@ -94,33 +104,40 @@ def require(holds: bool) -> int:
 
 @word_helper
 def bound(value: int) -> int:
+    """Return a variable's value, or raise if the variable has not been given one."""
     require(value != UNBOUND)
     return value
 
 
 @word_helper
 def constant(heap: int, index: int) -> int:
+    """Return the word of the game's constant that has this index."""
     return load(load(heap, CONSTANTS), index)
 
 
 @word_helper
 def trace(heap: int, place: int) -> None:
+    """Record the number of the statement that is about to run."""
     store(heap, PLACE, place)
 
 
 @word_helper
 def step(heap: int, deeper: int) -> None:
-    """Count a turn of a `while` loop, or a step into or out of a recursion, so that both end."""
+    """Count one step, and raise if the rules have run too long or have recursed too deeply.
+
+    `deeper` is 0 for a turn of a `while` loop, 1 for a recursive call, and -1 for its return.
+    """
     depth = store(heap, DEPTH, load(heap, DEPTH) + deeper) if deeper else 0
     if store(heap, FUEL, load(heap, FUEL) - 1) < 0 or depth > _DEEPEST:
         raise NotCompiledError(TOO_LONG)
 
 
-# Objects.
+# These functions make and inspect objects.
 
 
 @word_helper
 def allocate(heap: int, size: int) -> int:
+    """Reserve `size` words of the heap, and return their address."""
     start = load(heap, TOP)
     if store(heap, TOP, start + 8 * size) > load(heap, END):
         raise NotCompiledError(TOO_LONG)
@@ -129,6 +146,7 @@ def allocate(heap: int, size: int) -> int:
 
 @word_helper
 def new(heap: int, head: int, length: int, room: int) -> int:
+    """Return a new object with room for `room` items. The caller must set the first `length`."""
     start = allocate(heap, HEADER + room)
     store(start, HEAD, head)
     store(start, LENGTH, length)
@@ -139,23 +157,25 @@ def new(heap: int, head: int, length: int, room: int) -> int:
 
 @word_helper
 def part(thing: int, index: int) -> int:
-    """A word of an object's header; or past that, a field of a record."""
+    """Return a word of an object's header or, for an index past the header, a record's field."""
     return load(thing - OBJECT, index)
 
 
 @word_helper
 def set_part(thing: int, index: int, value: int) -> None:
+    """Write a word of an object's header or, for an index past the header, one of its items."""
     store(thing - OBJECT, index, value)
 
 
 @word_helper
 def item(thing: int, index: int) -> int:
+    """Return the item at an index of a container, with no check of the bounds."""
     return load(load(thing - OBJECT, ITEMS), index)
 
 
 @word_helper
 def kind_of(value: int) -> int:
-    """An object's kind with its flag; TEXT for a character, and -1 for anything else."""
+    """Return an object's kind with its UNORDERED flag, TEXT for a character, or else -1."""
     if value & 3 == OBJECT:
         return part(value, HEAD) & 31
     return TEXT if value & 15 == CHARACTER else -1
@@ -163,14 +183,17 @@ def kind_of(value: int) -> int:
 
 @word_helper
 def check_kind(heap: int, value: int, kinds: int) -> int:
-    """Return a value whose kind must be one of those with a bit in `kinds`, a number's word."""
+    """Return a value if its kind is allowed, and raise otherwise.
+
+    `kinds` is the word of a number that has one bit set for each kind that is allowed.
+    """
     require(kinds >> 2 >> (kind_of(value) & 15) & 1 != 0)
     return value
 
 
 @word_helper
 def class_of(value: int) -> int:
-    """The number of a user's class, from 1; or 0."""
+    """Return the number of a value's class among the user's, counted from 1, or else 0."""
     if value & 3 == OBJECT:
         return part(value, HEAD) >> CLASS_SHIFT
     return value >> 4 & 15 if value & 15 == MEMBER else 0
@@ -178,17 +201,17 @@ def class_of(value: int) -> int:
 
 @word_helper
 def relabel(thing: int, kind: int) -> int:
-    """Make a new list into another kind of sequence, which may have the flag UNORDERED."""
+    """Change a new list into another kind of sequence, and return it. An UNORDERED flag is kept."""
     set_part(thing, HEAD, kind | part(thing, HEAD) & UNORDERED)
     return thing
 
 
-# Numbers.
+# These functions implement the operators, and the functions on numbers.
 
 
 @word_helper
 def whole(value: int) -> int:
-    """The word of a number, as a plain number's."""
+    """Return a number's word without its PLAYER tag. Raise if the value is not a number."""
     require(not value & ATOM)
     return value & ~PLAYER
 
@@ -252,13 +275,16 @@ def bitxor(heap: int, a: int, b: int) -> int:
 
 @word_helper
 def addend(heap: int, target: int, value: int) -> int:
-    """What `+=` adds: a list takes the items of anything."""
+    """Return the right operand of `target += value`, as a list if `target` is a list."""
     return _ask(heap, CONVERT, value, LIST, 0) if kind_of(target) & 15 == LIST else value
 
 
 @word_helper
 def update_in_place(heap: int, target: int, result: int) -> int:
-    """The end of `+=` and the like: a list or a set takes on the result, and stays itself."""
+    """Finish an augmented assignment such as `+=`, and return the value to assign.
+
+    A list or a set takes on the contents of `result` and keeps its identity, as in Python.
+    """
     if kind_of(target) & 15 != LIST and kind_of(target) & 15 != SET:
         return result
     check_own(heap, target)
@@ -281,12 +307,14 @@ def bit_length(heap: int, value: int) -> int:
 
 @word_helper
 def player(heap: int, value: int) -> int:
+    """Return `Player(value)`, or raise unless the value is 1 or -1."""
     require(abs(whole(value)) == 4)
     return value | PLAYER
 
 
 @word_helper
 def other(heap: int, value: int) -> int:
+    """Return the opponent of a `Player`, or raise if the value is not a `Player`."""
     require(value & 3 == PLAYER)
     return 2 * PLAYER - value
 
@@ -300,21 +328,24 @@ def score_of(heap: int, value: int) -> int:
 
 @word_helper
 def code_of(heap: int, value: int) -> int:
+    """Return `ord(value)`."""
     require(value & 15 == CHARACTER)
     return value >> 4 << 2
 
 
 @word_helper
 def character(heap: int, value: int) -> int:
+    """Return `chr(value)`."""
     require(0 <= whole(value) >> 2 < 0x110000)
     return value >> 2 << 4 | CHARACTER
 
 
-# Tests.
+# These functions test and compare values.
 
 
 @word_helper
 def truth(value: int) -> bool:
+    """Say whether Python would take a value to be true."""
     if not value & ATOM:
         return value >> 2 != 0
     if value & 3 == ATOM:
@@ -333,11 +364,13 @@ def equal(heap: int, a: int, b: int) -> bool:
 
 @word_helper
 def _is_unique(value: int) -> bool:
+    """Say whether a value is None, a `Player` or an enum's member, for which `is` is compiled."""
     return value & 3 == PLAYER or value & 15 == MEMBER or value == NONE
 
 
 @word_helper
 def identical(a: int, b: int) -> bool:
+    """Say whether `a is b`. Raise unless one of them is None, a `Player` or an enum's member."""
     if not (_is_unique(a) or _is_unique(b)):
         raise NotCompiledError(IDENTITY)
     return a == b
@@ -345,6 +378,7 @@ def identical(a: int, b: int) -> bool:
 
 @word_helper
 def less(heap: int, a: int, b: int, or_equal: int) -> bool:
+    """Say whether `a < b`, or whether `a <= b` if `or_equal` is 1."""
     if a & b & ATOM:
         return _ask(heap, ORDER, a, b, 0) < or_equal
     return whole(a) < whole(b) + or_equal
@@ -355,16 +389,18 @@ def contains(heap: int, items: int, value: int) -> bool:
     return _ask(heap, CONTAINS, items, value, 0) != 0
 
 
-# Reading a container.
+# These functions read a container.
 
 
 @word_helper
 def _is_indexed(value: int) -> bool:
+    """Say whether a value is a tuple, list, text or range object whose order is Python's."""
     return value & 3 == OBJECT and part(value, HEAD) & 31 <= RANGE
 
 
 @word_helper
 def size(heap: int, items: int) -> int:
+    """Return `len(items)` as a word."""
     if _is_indexed(items):
         return part(items, LENGTH) << 2
     require(kind_of(items) & 15 != ITERATOR)
@@ -385,7 +421,7 @@ def sliced(heap: int, items: int, start: int, stop: int) -> int:
 
 @word_helper
 def source(heap: int, items: int) -> int:
-    """An object whose items are those that a loop over this value would get."""
+    """Return an object whose items are those that a loop over this value would get."""
     return items if _is_indexed(items) else _ask(heap, ITERATE, items, 0, 0)
 
 
@@ -397,7 +433,7 @@ def disorder_of(items: int) -> int:
 
 @word_helper
 def in_order(heap: int, items: int) -> int:
-    """`source`, for a use that may depend on the order."""
+    """Return an object with a value's items. Raise if their order may differ from Python's."""
     items = source(heap, items)
     if disorder_of(items):
         raise NotCompiledError(SET_ORDER)
@@ -406,7 +442,10 @@ def in_order(heap: int, items: int) -> int:
 
 @word_helper
 def looped(heap: int, items: int) -> int:
-    """`in_order`, for a loop that may change things. Python lets it change only its own list."""
+    """Return an object with a value's items in order, for a loop that may have side effects.
+
+    The loop may change a list that it runs over. A set, a dict or a deque is pinned.
+    """
     if not _is_indexed(items):
         pin(heap, items)
     return in_order(heap, items)
@@ -414,6 +453,7 @@ def looped(heap: int, items: int) -> int:
 
 @word_helper
 def unpacked(heap: int, items: int, length: int) -> int:
+    """Return an object with a value's items in order. Raise unless there are `length` of them."""
     items = in_order(heap, items)
     require(part(items, LENGTH) == length)
     return items
@@ -421,6 +461,7 @@ def unpacked(heap: int, items: int, length: int) -> int:
 
 @word_helper
 def range_length(start: int, stop: int, stride: int) -> int:
+    """Return the length of a range from its arguments' words. An empty range gives 0 or less."""
     require(stride != 0)
     distance = minus(stop, start) if stride > 0 else minus(start, stop)
     length = minus(distance, 4) // max(stride, minus(0, stride)) + 1
@@ -429,12 +470,12 @@ def range_length(start: int, stop: int, stride: int) -> int:
     return length
 
 
-# Keeping a container from being changed.
+# These functions keep a container from being changed.
 
 
 @word_helper
 def is_own(heap: int, value: int) -> bool:
-    """Say whether this call of the rules made the object. It may change no other."""
+    """Say whether this call of the rules made an object. The call may change no other objects."""
     return value & 3 == OBJECT and load(heap, BASE) < value < load(heap, END)
 
 
@@ -452,6 +493,7 @@ def raise_fence(heap: int) -> int:
 
 @word_helper
 def lower_fence(heap: int, fence: int) -> None:
+    """Restore the fence that `raise_fence` returned, so that older objects may be changed again."""
     store(heap, FENCE, fence)
 
 
@@ -460,7 +502,7 @@ def pin(heap: int, items: int) -> int:
     """Forbid any later change to a container.
 
     An iterator's items are all made at once here, while Python makes each when it is wanted. The
-    two are the same if what the iterator reads never changes again.
+    two ways give the same items if the container that the iterator reads never changes again.
     """
     if is_own(heap, items) and part(items, ROOM) > PINNED:
         set_part(items, ROOM, PINNED)
@@ -480,13 +522,16 @@ def check_hashable(heap: int, value: int) -> int:
 
 @word_helper
 def check_own(heap: int, items: int) -> int:
-    """Return a container that is about to be changed, if it may be."""
+    """Return a container that is about to be changed, or raise if the change is forbidden."""
     return changeable(heap, items, load(heap, FENCE))
 
 
 @word_helper
 def changeable(heap: int, items: int, fence: int) -> int:
-    """`check_own`, for a change that is made from behind an earlier fence."""
+    """Return a container that is about to be changed, or raise if the change is forbidden.
+
+    The container is checked against `fence`, which may be older than the heap's current fence.
+    """
     if not is_own(heap, items):
         raise NotCompiledError(SHARED)
     if part(items, ROOM) <= PINNED:
@@ -496,11 +541,12 @@ def changeable(heap: int, items: int, fence: int) -> int:
     return items
 
 
-# Changing a container.
+# These functions change or copy a container.
 
 
 @word_helper
 def push(heap: int, items: int, value: int) -> None:
+    """Append a value to a list, with no check that the list may be changed."""
     length = part(items, LENGTH)
     if length == part(items, ROOM):
         _ask(heap, GROW, items, 0, 0)
@@ -516,11 +562,13 @@ def append(heap: int, items: int, value: int) -> int:
 
 @word_helper
 def include(heap: int, items: int, value: int) -> int:
+    """Add a value to a set, as `set.add` does."""
     return _ask(heap, INCLUDE, check_own(heap, items), value, 0)
 
 
 @word_helper
 def assign(heap: int, items: int, index: int, value: int) -> int:
+    """Run `items[index] = value`, or raise if the container may not be changed."""
     check_own(heap, items)
     if kind_of(items) == LIST and not index & ATOM and word(index >> 2) < word(part(items, LENGTH)):
         return store(part(items, ITEMS), index >> 2, value)
@@ -529,7 +577,10 @@ def assign(heap: int, items: int, index: int, value: int) -> int:
 
 @word_helper
 def enter(heap: int, items: int, key: int, value: int) -> int:
-    """`assign` with no check, for a dict that the user's code can't see yet."""
+    """Run `items[key] = value`, with no check that the container may be changed.
+
+    A comprehension uses this to fill a dict that the user's code can't see yet.
+    """
     return _ask(heap, ASSIGN, items, key, value)
 
 
@@ -554,18 +605,20 @@ def emptied(heap: int, items: int) -> int:
 
 @word_helper
 def convert(heap: int, items: int, kind: int) -> int:
-    """A new container of this kind, with the same items. `kind` is a plain number's word."""
+    """Return a new container with the same items. `kind` gives its kind, as a number's word."""
     return _ask(heap, CONVERT, items, kind >> 2, 0)
 
 
 @word_helper
 def like(heap: int, items: int, model: int) -> int:
+    """Return a new sequence that has these items, and is of the same kind as `model`."""
     require(0 <= kind_of(model) <= RANGE)
     return _ask(heap, CONVERT, items, kind_of(model), 0)
 
 
 @word_helper
 def ascending(heap: int, items: int) -> int:
+    """Return `sorted(items)`."""
     return _ask(heap, SORT, items, 0, 0)
 
 
@@ -578,6 +631,7 @@ def ranked(heap: int, items: int) -> int:
 
 @word_helper
 def pairs_of(heap: int, items: int) -> int:
+    """Return an iterator over a dict's pairs of key and value."""
     require(kind_of(items) == DICT)
     pairs = new(heap, ITERATOR, part(items, LENGTH), 0)
     set_part(pairs, ITEMS, part(items, ITEMS))

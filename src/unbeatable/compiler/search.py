@@ -1,7 +1,7 @@
-"""The exact search for any lowered game: the negamax of `engine/search/null_window.py`, compiled.
+"""This module compiles the negamax of `engine/search/null_window.py` for any lowered game.
 
 A *value* is a rank in small units: the score times `SPAN`, less the plies of a win or plus those of
-a loss. `FAR` plies stand for any number.
+a loss. A distance of `FAR` plies stands for any number of plies.
 """
 
 from typing import Any
@@ -49,34 +49,44 @@ from unbeatable.kernels.parallel import (
     should_restart,
 )
 
-SPAN, FAR = 1 << 13, 2047
-STOPPED, ENDLESS = 1 << 50, 1 << 51
+SPAN = 1 << 13
+"""One point of the score is worth this much in a value."""
+FAR = 2047
+"""This distance in plies stands for an ending that may be any distance away."""
+STOPPED = 1 << 50
+"""A search returns this if it was stopped before it had an answer."""
+ENDLESS = 1 << 51
+"""A search returns this if it met a cycle, or a line of `DEEPEST` plies."""
 DEEPEST = 1000
 HISTORY_SIZE = 1 << 12
+"""The history heuristic has this many counters, one for each result of `mark_of`."""
 KEY_ROOM = MOST_WORDS + 2
+"""A buffer for `pack` needs this many words."""
 
 _BOUND_BITS = 28
 _UNKNOWN = (1 << _BOUND_BITS - 1) - 1
 _BUSY = -1
+"""A thread locks a table entry by writing this in the entry's first word."""
 
 _MOVE, _MARK, _WEIGHT, _CHILD, _LOW, _HIGH, _HASH, _SIGN, _KEY = range(9)
-"""The words of a *slot*, which holds what a node knows of one move."""
+"""These are the indices of the words in a *slot*, which holds what a node knows of one move."""
 
 BOARD = np.dtype(
     [
         *CONTROL,
         *((name, np.int64) for name in ("heap", "history", "table", "buckets", "key_words")),
-        ("start", np.int64),  # The game's first position, for `pack`; 0 if it has a `key`.
+        # This is the first position, for `pack`, or 0 if the game defines `key`.
+        ("start", np.int64),
         ("max_score", np.int64),
         ("has_range", np.int64),
-        ("learns", np.int64),  # Whether the order of moves is left to the search.
+        ("learns", np.int64),  # This is true if the search orders the moves itself.
         ("counts_replies", np.int64),
         ("has_extra_turns", np.int64),
         ("has_horizon", np.int64),
-        ("reply", np.int64),  # The mark of the last node's best move.
+        ("reply", np.int64),  # This is the mark of the last node's best move.
         ("ply", np.int64),
         ("hashes", np.int64, (DEEPEST + 2,)),
-        ("path", np.int64, (DEEPEST + 2,)),  # The move that is being tried at each ply.
+        ("path", np.int64, (DEEPEST + 2,)),  # This holds the current move at each ply.
     ],
     align=True,
 )
@@ -85,7 +95,7 @@ _BOARD = numba.from_dtype(BOARD)
 
 @word_helper
 def _moved(value: int, plies: int) -> int:
-    """The same ending, seen from so many plies earlier."""
+    """Return the value that the same ending has when it is seen from `plies` plies earlier."""
     if value == 0 or FAR <= -abs(value) % SPAN < SPAN // 2:
         return value
     return value - plies if value > 0 else value + plies
@@ -93,6 +103,7 @@ def _moved(value: int, plies: int) -> int:
 
 @word_helper
 def turn_of(position: int) -> int:
+    """Return 1 if MAX is to move in a position, or -1 if MIN is."""
     turn = whole(part(position, HEADER)) >> 2
     require(abs(turn) == 1)
     return turn
@@ -100,6 +111,7 @@ def turn_of(position: int) -> int:
 
 @word_helper
 def played(heap: int, position: int, move: int) -> int:
+    """Return the position after a move. Raise if its class differs from that of `position`."""
     child = run_rule(heap, PLAY, position, move)
     require(child & 3 == OBJECT and part(child, 0) == part(position, 0))
     return child
@@ -107,7 +119,7 @@ def played(heap: int, position: int, move: int) -> int:
 
 @word_helper
 def outcome_of(heap: int, position: int) -> int:
-    """The word of a position's outcome. What the rules made on the way is freed."""
+    """Return the word of a position's outcome, and free the objects that the rules made for it."""
     top = load(heap, TOP)
     outcome = run_rule(heap, OUTCOME, position, 0)
     store(heap, TOP, top)
@@ -116,6 +128,7 @@ def outcome_of(heap: int, position: int) -> int:
 
 @word_helper
 def moves_of(heap: int, which: int, position: int) -> int:
+    """Return a position's MOVES or CANDIDATES, as `which` selects. Raise if there are none."""
     moves = source(heap, run_rule(heap, which, position, 0))
     require(part(moves, LENGTH) > 0)
     return moves
@@ -123,7 +136,7 @@ def moves_of(heap: int, which: int, position: int) -> int:
 
 @kernel(words(1))
 def mark_of(move: int) -> int:
-    """A number under `HISTORY_SIZE` that is the same for equal moves, and seldom for others."""
+    """Return a move's *mark*, which is a hash of the move that is less than `HISTORY_SIZE`."""
     if move & 3 == OBJECT:
         thing, move = move, 0
         for index in range(part(thing, LENGTH)):
@@ -132,11 +145,13 @@ def mark_of(move: int) -> int:
     return int(np.int64(word(move) * word(0x9E3779B97F4A7C15) >> word(52)))
 
 
-# The table. A bucket has two entries, each a word of bounds and work, and then a whole key.
+# These functions use the transposition table. A bucket has two entries. Each entry has one word for
+# its bounds and the work that they took, and then a whole key.
 
 
 @helper
 def _bucket(board: Board, hashed: int) -> int:
+    """Return the address of the table's bucket for a hash."""
     place: int = (hashed >> 31) * board.buckets >> 32
     return int(board.table + 16 * (board.key_words + 1) * place)
 
@@ -167,7 +182,10 @@ def _look_up(board: Board, slot: int) -> None:
 
 @helper
 def _store(board: Board, slot: int, nodes: int) -> None:
-    """Keep a slot's bounds, in its own entry or else in the one with less work behind it."""
+    """Store a slot's bounds in the table, with the number of nodes that they took to find.
+
+    They replace the position's own entry, or else the entry of the bucket that took less work.
+    """
     entry, size, key = _bucket(board, load(slot, _HASH)), board.key_words, slot + 8 * _KEY
     second, work = entry + 8 * (size + 1), msb(word(nodes + 1)) + 1
     if not is_same(entry + 8, key, size) and (
@@ -190,7 +208,10 @@ def _store(board: Board, slot: int, nodes: int) -> None:
 
 @kernel(words(5))
 def rehash(table: int, buckets: int, size: int, start: int, stop: int) -> int:
-    """Move the entries of some buckets, after the table has doubled to this many."""
+    """Move the entries of the buckets from `start` up to `stop`, after the table has doubled.
+
+    `buckets` is the new number of buckets, and `size` is the number of words in a key.
+    """
     stride = size + 1
     for bucket in range(stop - 1, start - 1, -1):
         for way in range(2):
@@ -203,12 +224,15 @@ def rehash(table: int, buckets: int, size: int, start: int, stop: int) -> int:
     return 0
 
 
-# The search.
+# These functions make up the search itself.
 
 
 @helper
 def _probe(board: Board, position: int, slot: int, wanted: int, ply: int) -> None:
-    """Make a slot's move, and put in it what the rules say of the new position, and its key."""
+    """Play a slot's move, and record the new position and the bounds that the rules give for it.
+
+    If those bounds don't settle whether the move gets `wanted`, record the position's key too.
+    """
     heap, widest = board.heap, board.max_score * SPAN - 1
     board.nodes += 1
     board.ply, board.path[ply] = ply, load(slot, _MOVE)
@@ -243,12 +267,13 @@ def _probe(board: Board, position: int, slot: int, wanted: int, ply: int) -> Non
 
 @word_helper
 def _assured(slot: int) -> int:
-    """The value that a probed move is known to get at least."""
+    """Return a lower bound on the value of a probed move, for the player who makes it."""
     return load(slot, _LOW) if load(slot, _SIGN) > 0 else -load(slot, _HIGH)
 
 
 @word_helper
 def _is_open(slot: int, wanted: int) -> bool:
+    """Say whether a slot's bounds leave it undecided whether its move gets the value `wanted`."""
     return load(slot, _LOW) < (wanted if load(slot, _SIGN) > 0 else 1 - wanted) <= load(slot, _HIGH)
 
 
@@ -265,6 +290,7 @@ def _sort(order: int, count: int) -> None:
 
 @word_helper
 def _bring_forward(order: int, first: int, index: int) -> None:
+    """Move the slot at `index` forward to `first`, and keep the other slots in their order."""
     slot = load(order, index)
     for at in range(index, first, -1):
         store(order, at, load(order, at - 1))
@@ -273,7 +299,10 @@ def _bring_forward(order: int, first: int, index: int) -> None:
 
 @helper
 def _is_endless(board: Board, hashed: int, ply: int) -> bool:
-    """Whether the line is too long, or has come round a cycle that no horizon will end."""
+    """Record a position's hash, and say whether the line is too long or has repeated a position.
+
+    A repetition does not count if the search has a horizon, which will end the line anyway.
+    """
     board.hashes[ply] = hashed
     found = ply >= DEEPEST
     if ply % 8 == 0 and not board.has_horizon:
@@ -284,7 +313,7 @@ def _is_endless(board: Board, hashed: int, ply: int) -> bool:
 
 @helper
 def _weigh_by_replies(board: Board, order: int, count: int, wanted: int, ply: int) -> None:
-    """Move ordering: extra turns first, and then the moves that leave the fewest replies."""
+    """Sort a node's moves: extra turns first, and then the moves that leave the fewest replies."""
     top = load(board.heap, TOP)
     for index in range(count):
         slot, replies = load(order, index), 0
@@ -298,7 +327,7 @@ def _weigh_by_replies(board: Board, order: int, count: int, wanted: int, ply: in
 
 @kernel(numba.int64(_BOARD, *[numba.int64] * 4))
 def negamax(board: Board, position: int, hashed: int, target: int, ply: int) -> int:
-    """A bound r on an unfinished position's value v, or STOPPED or ENDLESS.
+    """Return a bound r on an unfinished position's value v, or else STOPPED or ENDLESS.
 
     target <= r   means  r <= v, and at the root the move `board.chosen` gets r
     r < target    means  v <= r
@@ -360,7 +389,7 @@ def negamax(board: Board, position: int, hashed: int, target: int, ply: int) -> 
                 break
             store(slot, _LOW if value >= asked else _HIGH, value)
             _store(board, slot, board.nodes - nodes)
-            store(slot, _WEIGHT, STOPPED)  # It has been searched.
+            store(slot, _WEIGHT, STOPPED)  # This weight marks the move as searched.
             if board.learns and target <= 0:  # A defender tries the refuting reply next.
                 for index in range(tried, count):
                     if load(load(order, index), _MARK) == board.reply:
@@ -374,7 +403,9 @@ def negamax(board: Board, position: int, hashed: int, target: int, ply: int) -> 
     if best < STOPPED:
         board.reply = load(best_slot, _MARK)
         board.chosen = load(best_slot, _MOVE)
-        if board.learns and best >= wanted:  # The history heuristic.
+        # The history heuristic rewards the move that cut off, and penalises those searched before
+        # it.
+        if board.learns and best >= wanted:
             work = board.nodes - began
             store(board.history, board.reply, load(board.history, board.reply) + work)
             for index in range(tried - 1):
@@ -389,6 +420,7 @@ def negamax(board: Board, position: int, hashed: int, target: int, ply: int) -> 
 
 @kernel(numba.int64(_BOARD[::1], *[numba.int64] * 5))
 def search(boards: Any, thread: int, heap: int, history: int, position: int, target: int) -> int:
+    """Run `negamax` from a root position, with one thread's board, heap and history table."""
     board = boards[thread]
     board.heap, board.history = heap, history
     return negamax(board, position, 0, target, ROOT)

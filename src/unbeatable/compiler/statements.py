@@ -1,4 +1,4 @@
-"""Lowers the statements of one function."""
+"""This module lowers the statements of one function."""
 
 import ast
 from collections.abc import Callable, Hashable, Sequence
@@ -28,24 +28,29 @@ from unbeatable.engine.blame import is_users_file
 from unbeatable.games.user.source import Definition, body_of, name_of, own_nodes
 
 _INLINED_LINES = 40
+"""A lowered function is inlined if it has fewer lines than this."""
 
 
 class Whole(Context, Protocol):
-    """What the statements of a function need from the program, beyond its `Context`."""
+    """A `ProgramContext` is a `Context` that also takes new functions and records refusals."""
 
     refusals: dict[Place | None, str]
     places: list[Place] | None
 
-    def define(self, key: Hashable, lowering: "Lowering") -> str: ...
+    def define(self, key: Hashable, lowering: "Lowering") -> str:
+        """Add a function to the generated module unless `key` has one, and return its name."""
 
 
 class Lowering(Calls):
-    """Lowers one function. With an `owner`, it is a method that is called on just that class."""
+    """A `Lowering` writes the generated source of one function.
+
+    If it has an `owner`, the function is a method that is specialised for exactly that class.
+    """
 
     program: Whole
     name: str
     _captured: list[str]
-    """The variables of the outermost function that its inner functions read."""
+    """The inner functions read these variables of the outermost function."""
 
     def __init__(
         self,
@@ -64,9 +69,13 @@ class Lowering(Calls):
         self._line = node.lineno
         self._yielded = ""
         self._unbroken: list[str] = []
-        """For each open loop with an `else`, the variable that a `break` makes false."""
+        """This stack has, for each open loop, the variable that a `break` makes false.
+
+        The entry is empty for a loop that has no `else`.
+        """
 
     def text(self) -> str:
+        """Lower the function, and return its generated source with its decorator."""
         body = body_of(self._node)
         parameters = self._declare(body)
         if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in own_nodes(*body)):
@@ -95,7 +104,7 @@ class Lowering(Calls):
 
         # An inner function is lifted out, and is passed the outer variables that any of them reads.
         used = {name for each in inner.values() for name in flow.read(each)}
-        used -= set(names[:1] if self._takes_class else ())  # The class is known to them too.
+        used -= set(names[:1] if self._takes_class else ())  # Inner functions know the class too.
         self._captured = outer._captured if outer else [name for name in own if name in used]
         parameters = [f"v_{name}" for name in names]
         if outer:
@@ -121,7 +130,7 @@ class Lowering(Calls):
                 self.emit(f"v_{name} = {UNBOUND}")
         return parameters
 
-    # Calls.
+    # These methods write calls of lowered functions.
 
     def call_inner(self, inner: Inner, arguments: list[str]) -> str:
         outer = self._outer_function or self
@@ -144,12 +153,13 @@ class Lowering(Calls):
         self._trace()
         return result
 
-    # Naming the lines that keep a game in Python.
+    # These methods find the lines that keep a game from being compiled.
 
     def _place(self, line: int) -> Place:
         return Place(self.function.__code__.co_filename, line, name_of(self._node))
 
     def _trace(self) -> None:
+        """If the rules are traced, write code that records which of the user's lines is running."""
         if self.program.places is not None and self._is_users:
             self.program.places.append(self._place(self._line))
             self.emit(f"trace(heap, {len(self.program.places)})")
@@ -179,7 +189,7 @@ class Lowering(Calls):
             else:
                 self._look_inside(part)
 
-    # Statements.
+    # These methods lower statements.
 
     def _statements(self, body: Sequence[ast.stmt]) -> None:
         for statement in body:
@@ -249,8 +259,9 @@ class Lowering(Calls):
     def _returned(self, node: ast.expr | None) -> str:
         """Lower the value of a `return`, which may be an iterator or a generator.
 
-        A generator is run now, with all that it reads and gives frozen. Its variables can't be
-        given other values afterwards either, unless they belong to a function that goes on.
+        A generator is run at once, and everything that it reads or yields is frozen. The return
+        ends the function, so the generator's variables can't be reassigned afterwards. In an inner
+        function they could be, so a generator is refused there.
         """
         if node is None or self.known(node):
             return self.value(node)
@@ -262,6 +273,7 @@ class Lowering(Calls):
         return self.let(f"relabel(freeze(heap, {self.listed(node)}), {ITERATOR})")
 
     def _update(self, target: ast.expr, operator: ast.operator, value: ast.expr) -> None:
+        """Lower an augmented assignment, such as `target += value`."""
         if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
             items, index = self.value(target.value), self.value(target.slice)
             target = ast.Subscript(lowered(items), lowered(index), ast.Store())
@@ -308,4 +320,5 @@ def _inner_functions(body: Sequence[ast.stmt], parameters: Sequence[str]) -> dic
 
 
 def _is_plain(given: ast.arguments) -> bool:
+    """Say whether a function has only ordinary parameters, with no defaults, stars or slash."""
     return not any([given.posonlyargs, given.vararg, given.kwonlyargs, given.defaults, given.kwarg])

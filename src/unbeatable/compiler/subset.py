@@ -1,4 +1,4 @@
-"""The part of Python that is compiled. Whatever is not on these lists stays in Python.
+"""This module lists the part of Python that is compiled. Anything else stays in Python.
 
 An entry belongs here only if compiled code gives just what Python gives for it, or else raises
 `NotCompiledError`. The tests generate programs from every entry, and run each both ways.
@@ -35,14 +35,16 @@ SYNTAX = {
     *(ast.ListComp, ast.SetComp, ast.DictComp, ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod),
     *(ast.Pow, ast.LShift, ast.RShift, ast.BitAnd, ast.BitOr, ast.BitXor),
 }
-"""The statements, expressions and operators. A generator or a lambda may stand only in some places.
+"""These statements, expressions and operators are compiled.
+
+Generators and lambdas are not listed, because they are compiled only in certain places.
 """
 
 INLINE = {
     *(tuple, list, set, frozenset, bool, any, all, sum, min, max, sorted, next, isinstance),
     *(range, enumerate, zip, map, filter, dataclasses.replace, Player),
 }
-"""The functions whose code is written out at each call, by `builtins.py` and `loops.py`."""
+"""`builtins.py`, `calls.py` and `loops.py` write out the code of these functions at each call."""
 
 FUNCTIONS: dict[tuple[Any, int], Any] = {
     (len, 1): Primitive("size"),
@@ -56,7 +58,7 @@ FUNCTIONS: dict[tuple[Any, int], Any] = {
     **{(dict, count): prelude.dict_of for count in (0, 1)},
     **{(collections.deque, count): prelude.queue_of for count in (0, 1)},
 }
-"""The stand-in for each other function, by the function and the number of its arguments."""
+"""This maps each other function, with the number of its arguments, to its stand-in."""
 
 ITERATORS: dict[Any, Any] = {
     reversed: prelude.backwards,
@@ -68,19 +70,19 @@ ITERATORS: dict[Any, Any] = {
     itertools.chain.from_iterable: prelude.flattened,
     itertools.pairwise: prelude.pairwise,
 }
-"""The functions that give an iterator. Each stand-in gives a list of its items."""
+"""This maps each function that gives an iterator to a stand-in that gives a list of the items."""
 
 VIEWS = "items", "keys", "values"
-"""The methods that give a view of a dict. It is compiled only as something to loop over."""
+"""These methods give a view of a dict. A view is compiled only as something to loop over."""
 
 
 class Method(NamedTuple):
-    """One method of Python's own types."""
+    """A `Method` says how one method of Python's built-in types is compiled."""
 
     stand_in: Any
-    """Its code, or None if that is written out at each call."""
+    """This is the function that implements the method, or None if each call is written out."""
     kinds: tuple[int, ...]
-    """The kinds of value on which it is compiled."""
+    """The method is compiled only for values of these kinds."""
 
 
 _SETS = SET, FROZENSET
@@ -121,4 +123,4 @@ METHODS: dict[tuple[str, int], Method] = {
     ("issubset", 1): Method(prelude.issubset, _SETS),
     ("issuperset", 1): Method(prelude.issuperset, _SETS),
 }
-"""The methods, by their names and the number of their arguments."""
+"""This lists the compiled methods, by their names and the number of their arguments."""

@@ -1,4 +1,4 @@
-"""Tells a board's cells by the names that a table's columns or a dictionary's keys give them."""
+"""This module recognises a board's cells in a table's column names or a dictionary's keys."""
 
 import re
 from collections import defaultdict
@@ -15,15 +15,15 @@ _COLUMNS = {"l": 0, "m": 1, "c": 1, "r": 2}
 
 
 def bare_name(name: str) -> str:
-    """A name in lower case, without its spaces and punctuation."""
+    """Return a name in lower case, without its spaces and punctuation."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
 def named_boards(names: Sequence[str], grid: Grid) -> list[list[int]]:
-    """Each set of names that fills the board, as their indices in reading order.
+    """Find each set of names that covers every cell, and return their indices in reading order.
 
-    The names may be numbered, as `cell_0` to `cell_8` are, or give a place, as `a1`, `r0c2` and
-    `top-left` do.
+    The names may be numbered, as `cell_0` to `cell_8` are, or may give a row and a column, as `a1`,
+    `r0c2` and `top-left` do.
     """
     sets: dict[tuple[str, ...], list[tuple[tuple[int, int], int]]] = defaultdict(list)
     for at, name in enumerate(map(bare_name, names)):

@@ -1,4 +1,4 @@
-"""The geometry of a rectangular board: its cells, its symmetries and its lines.
+"""This module has the geometry of a rectangular board: its cells, symmetries and lines.
 
 Cells are numbered from 0, row by row from the top.
 """
@@ -17,7 +17,7 @@ from unbeatable.engine.words import quoted
 MAX_SIDE = 19
 EMPTY = "."
 KEYPAD = "789456123"
-"""The keys of a number pad in reading order."""
+"""These are the keys of a number pad, in reading order."""
 
 COUNTED_FROM_0 = (
     ". These moves seem to be counted from 0; add 1 to each, or solve with --numbering 0"
@@ -30,7 +30,7 @@ _TWO_NUMBERS = re.compile(r"[(\[]?(\d{1,4})[ ,]+(\d{1,4})[)\]]?", re.ASCII)
 
 @dataclass(frozen=True)
 class Grid:
-    """The shape of a board, and the names of its cells."""
+    """A `Grid` holds the shape of a rectangular board, and names its cells."""
 
     cols: int
     rows: int
@@ -50,24 +50,30 @@ class Grid:
 
     @property
     def letters(self) -> str:
+        """Return the letters that name the columns, from left to right."""
         return ascii_lowercase[: self.cols]
 
     @property
     def numbered(self) -> bool:
-        """Whether the keys 1 to 9 name the cells."""
+        """Say whether the digits 1 to 9 name the cells, which they do only on a 3x3 board."""
         return self.cols == self.rows == 3
 
     def name(self, cell: int) -> str:
+        """Return a cell's name, such as `b2`. The top left cell is `a1`."""
         row, col = divmod(cell, self.cols)
         return f"{self.letters[col]}{row + 1}"
 
     def write(self, cells: str) -> str:
+        """Return a board's cells as text, with a slash between the rows."""
         return "/".join(
             cells[start : start + self.cols] for start in range(0, self.size, self.cols)
         )
 
     def read_cell(self, text: str) -> int:
-        """The cell that `b2`, `2b`, `2 2`, `2,2` or, on 3x3, `5` names."""
+        """Return the number of the cell that a text such as `b2`, `2b`, `2 2` or `2,2` names.
+
+        On a 3x3 board, one digit also names a cell. Raise `InputError` if the text names no cell.
+        """
         typed = " ".join(text.lower().split())
         if match := _COLUMN_THEN_ROW.fullmatch(typed) or _ROW_THEN_LETTER.fullmatch(typed):
             row, col = int(match["row"]), ascii_lowercase.index(match["letter"]) + 1
@@ -87,12 +93,13 @@ class Grid:
 
     @property
     def cell_help(self) -> str:
+        """Return a phrase that tells a user how the cells are named."""
         names = f"a1 (top left) to {self.name(self.size - 1)}"
         return f"{names}, or 1 to 9" if self.numbered else names
 
     @cached_property
     def tracks(self) -> tuple[range, ...]:
-        """Every row, column and diagonal, from edge to edge."""
+        """Return the cells of every row, column and diagonal, each from edge to edge."""
         return tuple(self._tracks())
 
     def _tracks(self) -> Iterator[range]:
@@ -109,7 +116,7 @@ class Grid:
 
     @cached_property
     def centre_first(self) -> tuple[int, ...]:
-        """The cells in order of their distance from the centre."""
+        """Return the cells in order of their distance from the centre, the nearest first."""
 
         def distance(cell: int) -> float:
             return dist(divmod(cell, self.cols), ((self.rows - 1) / 2, (self.cols - 1) / 2))
@@ -118,7 +125,10 @@ class Grid:
 
     @cached_property
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
-        """The board itself, then its turns and mirrorings, as orders in which to read the cells."""
+        """Return the board's rotations and reflections, with the identity first.
+
+        Each is given as an order in which to read the cells.
+        """
         rows = [tuple(range(start, start + self.cols)) for start in range(0, self.size, self.cols)]
         images = [rows, rows[::-1]]
         if self.cols == self.rows:
@@ -128,7 +138,7 @@ class Grid:
 
     @cached_property
     def upright_symmetries(self) -> tuple[tuple[int, ...], ...]:
-        """The symmetries that keep each cell in its row, as gravity needs."""
+        """Return the symmetries that keep each cell in its row, as a game with gravity needs."""
         rows = [cell // self.cols for cell in range(self.size)]
         return tuple(order for order in self.symmetries if [rows[cell] for cell in order] == rows)
 
@@ -137,17 +147,18 @@ class Grid:
         return [itemgetter(*order) for order in self.symmetries]
 
     def canonical(self, cells: str) -> str:
-        """One text that a board shares with all of its mirror images."""
+        """Return the one text that a board shares with all of its rotations and reflections."""
         return "".join(min([read(cells) for read in self._readers]))
 
 
 @cache
 def grid_of(cols: int, rows: int) -> Grid:
+    """Return the shared `Grid` of this size, so that its tables are computed only once."""
     return Grid(cols, rows)
 
 
 class Lines:
-    """The lines of k cells in a row on a grid, and who holds them."""
+    """A `Lines` object lists every line of k cells in a row on a grid, and finds who holds each."""
 
     def __init__(self, grid: Grid, k: int) -> None:
         longest = max(grid.cols, grid.rows)
@@ -163,16 +174,19 @@ class Lines:
 
     @lru_cache(64)  # noqa: B019
     def holder(self, cells: str) -> str | None:
-        """Return the mark that fills a line, if any. It is cached, since each `play` asks again."""
+        """Return the mark that fills a line, or None if neither does.
+
+        The result is cached, because each `play` asks about the same board again.
+        """
         text = " ".join([cells[track] for track in self._track_slices])
         return "X" if "X" * self.k in text else "O" if "O" * self.k in text else None
 
     def filled(self, cells: str, mark: str) -> list[range]:
-        """The lines that `mark` has filled."""
+        """Return the lines that `mark` has filled."""
         return [line for line, held in self.live(cells, mark) if held == self.k]
 
     def live(self, cells: str, mark: str) -> list[tuple[range, int]]:
-        """The lines that `mark` can still fill, each with the number of cells that it holds."""
+        """Return the lines that `mark` can still fill, each with the number of its marks there."""
         rival = "O" if mark == "X" else "X"
         return [
             (line, text.count(mark))
@@ -183,11 +197,12 @@ class Lines:
     def promising_cells(
         self, cells: str, mover: str, rival: str, among: Collection[int] | None = None
     ) -> list[int]:
-        """Move ordering where a line wins: the cells on the fullest live lines come first.
+        """Return the cells that are worth trying, in a game that is won by filling a line.
 
-        Nothing beats a win at once. Failing that, every move but a block loses at once. So either
-        is given alone. `among` is the cells that either side could take now, if not every empty
-        one.
+        The cells on the fullest live lines come first. If a cell wins at once, it is returned
+        alone. Failing that, a cell that blocks an immediate loss is returned alone. `among` limits
+        the choice to the cells that either side could take now; by default, every empty cell can be
+        taken.
         """
         free = self.grid.centre_first if among is None else among
         weights = [0] * len(cells)
@@ -204,11 +219,12 @@ class Lines:
         return sorted(empty, key=weights.__getitem__, reverse=True)
 
     def balance(self, cells: str) -> float:
-        """A static evaluation from -1 to 1: how much nearer X is to a line than O is."""
+        """Return a static evaluation from -1 to 1 of how much nearer X is to a line than O is."""
         x, o = (sum(3**held for _, held in self.live(cells, mark)) for mark in "XO")
         return float((x - o) / (x + o + 1))
 
 
 @cache
 def lines_of(cols: int, rows: int, k: int) -> Lines:
+    """Return the shared `Lines` for a board of this size and lines of `k` cells."""
     return Lines(grid_of(cols, rows), k)

@@ -1,4 +1,4 @@
-"""Reads one board of X and O, in whatever form it is written."""
+"""This module reads one board of X and O, in whatever form it is written."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ _LIST_START = re.compile(r"\s*[\w.]*[\[(]")
 _DECLARATION = re.compile(
     r"""\A\s*[A-Za-z_][\w .*:<>,\[\]]*?= *(?:new [\w\[\], ]+)?\s*(?=[\w.]*[\[({"'])"""
 )
-"""What a program has before a literal, such as `char grid[3][3] = `."""
+"""This matches the declaration before a literal in a program, such as `char grid[3][3] = `."""
 _SQUARE = str.maketrans("{}", "[]")
 _INNERMOST_LIST = re.compile(r"[\[(]([^][()]*)[])]")
 
@@ -35,7 +35,11 @@ _ROW_LABEL = re.compile(r"\s*(\d{1,2}|[a-s])(?![\w.]) ?", re.ASCII | re.IGNORECA
 
 
 class ShapeError(InputError):
-    """The text is a board of another shape, or of none. Only the game knows what to advise."""
+    """The text is a board of the wrong shape, or is no board at all.
+
+    `shape` is the shape that was found, such as `4x4`, or is empty. The game that catches this
+    error adds the advice.
+    """
 
     def __init__(self, cause: str, shape: str) -> None:
         super().__init__(cause)
@@ -43,7 +47,7 @@ class ShapeError(InputError):
 
 
 def read_board(text: str, grid: Grid) -> tuple[str, str | None]:
-    """The cells as `X`, `O` and `.`, and the side to move if the text gives one."""
+    """Return a written board's cells as `X`, `O` and `.`, and its side to move or else None."""
     check_length(text)
     text = _without_code(_FENCE.sub("", plain(text)).strip("\r\n"))
     if re.match(r"[\s\[]*\[[^][]*:", text):
@@ -74,7 +78,7 @@ def _cells_and_side(text: str, grid: Grid) -> tuple[str, str | None]:
 
 
 def _without_code(text: str) -> str:
-    """A literal without its declaration and comments, and with square brackets for curly ones."""
+    """Return a program's literal without its declaration and comments, and with `[]` for `{}`."""
     literal = _DECLARATION.sub("", text, count=1).translate(_SQUARE)
     if literal == text and not _LIST_START.match(text):
         return text
@@ -82,7 +86,7 @@ def _without_code(text: str) -> str:
 
 
 def _dictionary_as_list(text: str, grid: Grid) -> str:
-    """The values of a dictionary whose keys name the cells, in reading order."""
+    """Rewrite a dictionary whose keys name the cells as a list of its values, in reading order."""
     pairs = re.findall(
         r"""([\w(][\w\- ]*|\(\d, ?\d\))["']?\s*:\s*('[^']*'|"[^"]*"|[-\w.]+)""", text
     )
@@ -94,7 +98,7 @@ def _dictionary_as_list(text: str, grid: Grid) -> str:
 
 
 def opens_a_list(text: str) -> bool:
-    """Whether the text starts a list that it does not close."""
+    """Say whether a text starts a list that it does not close."""
     text = _without_code(text)
     opened = text.count("[") + text.count("(") - text.count("]") - text.count(")")
     return opened > 0 and bool(_LIST_START.match(text))
@@ -110,7 +114,7 @@ def _cells(text: str, grid: Grid) -> str:
 
 
 def _rows(text: str, grid: Grid) -> list[list[str]]:
-    """The symbols of each row, or all of them as one row if the text shows no rows."""
+    """Return the symbols of each row, or all the symbols as one row if the text shows no rows."""
     if _LIST_START.match(text):
         return _listed_rows(text, grid)
     lines = [line for line in text.splitlines() if line.strip(" ")]
@@ -126,7 +130,7 @@ def _rows(text: str, grid: Grid) -> list[list[str]]:
 
 
 def _are_cells(fields: list[str]) -> bool:
-    """Whether the fields may be cells, rather than one whole board among empty fields."""
+    """Say whether the fields may be cells, rather than one whole board among empty fields."""
     filled = [meaning(field) is not None for field in fields if field.strip()]
     return any(filled) or not filled
 
@@ -136,6 +140,7 @@ def _unpadded_row(text: str, width: int) -> list[str]:
 
 
 def _listed_rows(text: str, grid: Grid) -> list[list[str]]:
+    """Return the symbols of each row of a board that is written as a list, or a list of lists."""
     if opens_a_list(text):
         raise InputError("a bracket is opened and not closed")
     rest = re.split(r"[])]", text)[-1]
@@ -143,19 +148,19 @@ def _listed_rows(text: str, grid: Grid) -> list[list[str]]:
         raise InputError("there is more text after the list")
     rows = [split_list(items) for items in _INNERMOST_LIST.findall(text)]
     if len(rows) == grid.size and all(len(row) <= 1 for row in rows):
-        return [["".join(row) for row in rows]]  # [X] [O] [ ]
+        return [["".join(row) for row in rows]]  # Each cell has its own brackets: [X] [O] [ ].
     return _as_rows_if_long(rows[0], grid) if len(rows) == 1 else rows
 
 
 def _as_rows_if_long(items: Sequence[str], grid: Grid) -> list[list[str]]:
-    """The items as cells, unless they are whole rows, as in `XOX O.. XO.`."""
+    """Return the items as one row of cells, or as a row each if they look like `XOX O.. XO.`."""
     rows = [_unpadded_row(item.strip("'\""), grid.cols) for item in items]
     long = len(items) != grid.size and any(len(row) >= grid.cols for row in rows)
     return rows if long else [list(items)]
 
 
 def _without_captions(lines: list[str], grid: Grid) -> list[str]:
-    """Drop the sentences above and below a drawing."""
+    """Return a drawing's lines without the sentences above and below it."""
     return [
         line
         for line in lines
@@ -183,16 +188,20 @@ def _check_shape(rows: list[list[str]], grid: Grid) -> None:
 
 
 def is_rule(line: str) -> bool:
-    """Whether the line is only strokes. It may still be a row of empty cells, such as `---`."""
+    """Say whether a line is only a horizontal rule.
+
+    A row of empty cells, such as `---`, looks the same and so counts too.
+    """
     return not line.strip("-+=_|: ") and bool(line.strip("|: "))
 
 
 def is_blank_row(line: str) -> bool:
+    """Say whether a line has nothing but spaces and vertical bars."""
     return not line.strip("| ")
 
 
 def belongs_in_drawing(line: str, grid: Grid) -> bool:
-    """Whether the line is a row, a rule or the column letters, and so not a whole board."""
+    """Say whether a line is one part of a drawn board: a row, a rule or the column letters."""
     if is_rule(line) or _is_column_letters(line):
         return True
     if "/" in line:
@@ -206,7 +215,7 @@ def belongs_in_drawing(line: str, grid: Grid) -> bool:
 
 
 def drawn_rows(lines: Sequence[str], grid: Grid) -> list[list[str]]:
-    """The symbols of each row, without the rules, the padding and the coordinates."""
+    """Return the symbols in each row of a drawing, without its rules, padding and coordinates."""
     lines = [line for line in lines if not _is_column_letters(line)]
     barred = any("|" in line for line in lines)
     texts = _between_rules(lines, grid) or [
@@ -228,7 +237,7 @@ def drawn_rows(lines: Sequence[str], grid: Grid) -> list[list[str]]:
 
 
 def _between_rules(lines: Sequence[str], grid: Grid) -> list[str] | None:
-    """The one line with marks in each band, if the rules divide the drawing into its rows."""
+    """Return each row's line if horizontal rules divide a drawing into its rows, or else None."""
     bands = [list(band) for ruled, band in groupby(lines, is_rule) if not ruled]
     filled = [[line for line in band if not is_blank_row(line)] or band[:1] for band in bands]
     if len(filled) == grid.rows and all(len(band) == 1 for band in filled):
@@ -242,6 +251,7 @@ def _is_row(line: str, grid: Grid) -> bool:
 
 
 def is_column_numbers(line: str) -> bool:
+    """Say whether a line labels columns in order: from 0, from 1 or from the letter a."""
     return _counts_up(line.replace("|", " ").split())
 
 
@@ -251,6 +261,7 @@ def _is_column_letters(line: str) -> bool:
 
 
 def _counts_up(labels: Sequence[str]) -> bool:
+    """Say whether labels run in order from 0, from 1 or from the letter a."""
     count = len(labels)
     runs = (range(count), range(1, count + 1), ascii_lowercase[:count])
     return count > 0 and [label.lower() for label in labels] in [list(map(str, r)) for r in runs]

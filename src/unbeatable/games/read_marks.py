@@ -1,4 +1,4 @@
-"""Reads the symbols of a written board: its rows, what each symbol means, and the side to move."""
+"""This module reads the symbols of a written board: its rows, its marks and its side to move."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 _BLANKS = {"", ".", "-", "_", "+", "*", "b", "e", "none", "null", "nan", "empty", "blank"}
 _MOVE_VALUE = re.compile(r"\*?([wl]\d*|d|\?)")
-"""What `unbeatable solve` writes in an empty cell."""
+"""This matches the value of a move, which `unbeatable solve` writes in an empty cell."""
 _NUMBER = re.compile(r"([-+]?\d{1,3})(\.0*)?", re.ASCII)
 _NUMBER_CODES = ({1: "X", -1: "O", 0: EMPTY}, {1: "X", 2: "O", 0: EMPTY})
 
@@ -40,12 +40,15 @@ _LAST_WORD = re.compile(r"(.*?)\s+([a-z]+)(?: to move)?", re.IGNORECASE)
 
 
 def plain(text: str) -> str:
-    """The text with ASCII in place of emoji, box drawing and other look-alikes."""
+    """Return a text with ASCII in place of emoji, box drawing and other look-alikes."""
     return unicodedata.normalize("NFKC", _COLOUR_CODE.sub("", text)).translate(_PLAIN)
 
 
 def meaning(symbol: str) -> str | int | None:
-    """`X`, `O` or `.`; a number, whose meaning depends on the other cells; or None."""
+    """Return what a cell's symbol stands for: `X`, `O`, `.`, a number, or None if it is unknown.
+
+    Which mark a number stands for depends on the other cells, so `read_marks` decides that.
+    """
     bare = symbol.lower().strip(" \t'\"[]()_")
     if bare in ("x", "o"):
         return bare.upper()
@@ -56,7 +59,7 @@ def meaning(symbol: str) -> str | int | None:
 
 
 def read_marks(symbols: Sequence[str]) -> str:
-    """`X`, `O` or `.` for each of a whole board's symbols."""
+    """Return a string with `X`, `O` or `.` for each symbol of a board, or raise `InputError`."""
     meanings = [meaning(symbol) for symbol in symbols]
     numbers = {cell: found for cell, found in enumerate(meanings) if isinstance(found, int)}
     marks = {found for found in meanings if isinstance(found, str)}
@@ -70,7 +73,7 @@ def read_marks(symbols: Sequence[str]) -> str:
 
 
 def _number_code(numbers: dict[int, int], marks: set[str], size: int) -> dict[int, str]:
-    """The mark that each number stands for on this board."""
+    """Return the mark that each number stands for, on a board with these numbers and marks."""
     used = set(numbers.values())
     if not marks:
         for code in _NUMBER_CODES:
@@ -87,16 +90,17 @@ def _number_code(numbers: dict[int, int], marks: set[str], size: int) -> dict[in
 
 
 def split_list(text: str) -> list[str]:
-    """The items of a Python, JSON or NumPy list, without its brackets."""
+    """Return the items of a Python, JSON or NumPy list, from the text between its brackets."""
     return _LIST_ITEM.findall(text)
 
 
 def split_fields(text: str) -> list[str]:
+    """Split a text at its commas, semicolons and tabs."""
     return _SEPARATOR.split(text)
 
 
 def split_row(text: str, width: int) -> list[str]:
-    """The symbols in `text`. Where it can be read in two ways, the one that gives `width`."""
+    """Split a row's text into symbols. If it can be split in two ways, prefer `width` symbols."""
     bare = text.strip()
     if bare.startswith(("[", "(")) and "|" not in bare:
         boxes = re.findall(r"[\[(]([^][()]*)[])]", bare)
@@ -126,7 +130,7 @@ def _split_at_bars(text: str, width: int) -> list[str]:
     if len(pieces) > width + 2:
         pieces = text.replace("||", "|").split("|")
     if len(pieces) == 3 and len(pieces[0]) < 4 and len(pieces[1]) == 2 * width + 1:
-        return list(pieces[1][1::2])  # | X O X |
+        return list(pieces[1][1::2])  # | The bars are only at the ends: | X O X |.
     if len(pieces) > width and not pieces[0].strip():
         del pieces[0]
         if not pieces[-1].strip() and (len(pieces) > width or not pieces[-1]):
@@ -135,7 +139,10 @@ def _split_at_bars(text: str, width: int) -> list[str]:
 
 
 def cell_fields(fields: list[str], size: int) -> list[str]:
-    """The `size` fields that are the board, or some other number of them if there is no board."""
+    """Return the `size` fields of a line that hold the board's cells.
+
+    If the line has no such board, the list that is returned is for the caller to refuse.
+    """
     if len(fields) <= size:
         return fields
     meanings = [meaning(field) for field in fields]
@@ -163,13 +170,16 @@ def cell_fields(fields: list[str], size: int) -> list[str]:
 
 
 def _is_a_row_number(fields: list[str], size: int) -> bool:
-    """Whether the first field is a number, and a board with no numbers follows it."""
+    """Say whether the first field is a number, and a board with no numbers follows it."""
     kinds = [type(meaning(field)) for field in fields[: size + 1]]
     return kinds == [int] + [str] * size
 
 
 def side_in_words(text: str) -> tuple[str, str] | None:
-    """The board and the side, if the text says `O to move` or `O's turn` after it or before it."""
+    """Split a text into its board and the side in a phrase such as `O to move` or `O's turn`.
+
+    The phrase may come before or after the board. Return None if there is no such phrase.
+    """
     match = _IN_WORDS.search(text)
     if match is None:
         return None
@@ -178,18 +188,22 @@ def side_in_words(text: str) -> tuple[str, str] | None:
 
 
 def side_as_last_mark(text: str) -> tuple[str, str] | None:
-    """The board and the side, supposing that a last X or O is not a cell."""
+    """Split a text into its board and a final X or O, taken as the side to move, or return None."""
     match = _LAST_MARK.search(text)
     return match and (text[: match.start()], match[1].upper())
 
 
 def is_only_a_side(line: str) -> bool:
+    """Say whether a line gives the side to move and has no board."""
     found = side_in_words(line) or side_as_last_mark(" " + line)
     return found is not None and not found[0].strip()
 
 
 def split_side(text: str, game: Game[Any]) -> tuple[str, Player]:
-    """The text without a player's name or initial at its end, and that player or else MAX."""
+    """Split a player's name or initial off the end of a text, and return the rest and the player.
+
+    If the text names no player, the player is MAX.
+    """
     text = " ".join(str(text).split())
     if found := _LAST_WORD.fullmatch(text):
         for player in Player:
@@ -200,5 +214,8 @@ def split_side(text: str, game: Game[Any]) -> tuple[str, Player]:
 
 
 def with_side(text: str, position: Game[Any]) -> str:
-    """The text of a position with MIN's name after it if MIN moves; the reverse of `split_side`."""
+    """Return a position's text, with MIN's name after it if MIN is to move.
+
+    `split_side` does the reverse.
+    """
     return text if position.turn == Player.MAX else f"{text} {position.player_name(Player.MIN)}"

@@ -1,4 +1,4 @@
-"""The built-in games by name."""
+"""This module lists the built-in games, and loads any game by its name."""
 
 import re
 from collections.abc import Callable
@@ -28,7 +28,7 @@ OPENSPIEL = "openspiel:"
 
 @dataclass(frozen=True)
 class Family:
-    """A built-in game in all its sizes: its name, its rules in words, and how to start it."""
+    """A `Family` describes a built-in game in all its sizes: its name, its rules and its start."""
 
     name: str
     title: str
@@ -36,18 +36,26 @@ class Family:
     rules: str
     example: str
     sizes: str = ""
-    """The numbers that follow the colon, such as `COLSxROWSxK`; any count, if it has a comma."""
+    """This shows the numbers that may follow the colon in a name, such as `COLSxROWSxK`.
+
+    If it contains a comma, then any count of numbers is allowed.
+    """
     needs_sizes: bool = False
     sized_rules: str = ""
-    """The rules of one size, in which `{0}` is the position. Without it, `rules` fits them all."""
+    """This is a format string for the rules at one size, in which `{0}` is the position.
+
+    If it is empty, `rules` serves for every size.
+    """
 
     @property
     def usage(self) -> str:
+        """Return the form of the game's name for help text, such as `kalah[:PITSxSEEDS]`."""
         if not self.sizes:
             return self.name
         return f"{self.name}:{self.sizes}" if self.needs_sizes else f"{self.name}[:{self.sizes}]"
 
     def load(self, sizes: str) -> Game[Any]:
+        """Return the starting position for the sizes after a name's colon, such as `5x5x4`."""
         if not sizes and not self.needs_sizes:
             return self.start()
         numbers = [number.strip() for number in re.split("[x×,]", sizes)]
@@ -220,18 +228,19 @@ FAMILIES = {
 
 
 def family_and_sizes(name: str) -> tuple[str, str]:
-    """A game's name, split at its colon. The family is spelt as `FAMILIES` has it."""
+    """Split a game's name at its colon. The family is returned as `FAMILIES` would spell it."""
     family, _, sizes = name.lower().partition(":")
     plain = re.sub(r"[-_\s]", "", family).replace("è", "e").replace("four", "4")
     return plain.replace("miserenim", "misere-nim"), sizes.strip()
 
 
 def names_a_built_in(name: str) -> bool:
+    """Say whether a name belongs to a built-in game, whether or not its sizes are valid."""
     return family_and_sizes(name)[0] in FAMILIES and not names_a_file(name)
 
 
 def load_game(name: str) -> Game[Any]:
-    """The starting position of a game, by a name such as `mnk:5x5x4` or `my_game.py`.
+    """Return the starting position of a game, by a name such as `mnk:5x5x4` or `my_game.py`.
 
     A file or a module that is named is run, so give no name from a source that you don't trust.
     """
@@ -243,6 +252,7 @@ def load_game(name: str) -> Game[Any]:
 
 
 def load_built_in(name: str) -> Game[Any]:
+    """Return the starting position of the built-in game with this name, or raise `InputError`."""
     family, sizes = family_and_sizes(name)
     if family not in FAMILIES:
         if re.fullmatch(r"\d+x\d+x\d+", family):
@@ -257,14 +267,17 @@ def load_built_in(name: str) -> Game[Any]:
 
 
 def game_named(name: str, usual: Game[Any]) -> Game[Any] | None:
-    """The game that a file of positions names, if it is one. No user's code is run for it."""
+    """Return the game that a name in a file of positions stands for, or else None.
+
+    The name must be that of `usual` or of a built-in game, so a file can't cause any code to run.
+    """
     if name == usual.game_name:
         return usual
     return load_built_in(name) if names_a_built_in(name) else None
 
 
 def rules_of(position: Game[Any]) -> str:
-    """The rules of a position's game in words: for a user's game, its docstring."""
+    """Return the rules of a position's game in words. For a user's game, they are its docstring."""
     if is_built_in(position) and position.game_name.startswith(OPENSPIEL):
         return str(getattr(position, "rules", ""))
     if is_built_in(position):

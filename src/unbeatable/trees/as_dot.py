@@ -1,4 +1,4 @@
-"""A tree in Graphviz's DOT language."""
+"""This module writes a tree in Graphviz's DOT language."""
 
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -14,6 +14,7 @@ _SKIPPED = 'style=dashed, color="#8c959f", fontcolor="#8c959f"'
 
 
 def as_dot(trace: Trace, sentences: list[str]) -> str:
+    """Return a searched tree as a DOT graph, with the sentences in its label."""
     captions = captions_of(trace)
     notes = [captions.title, *sentences, " ".join([*captions.legend(), LINES])]
     lines = [line for note in notes for line in textwrap.wrap(note, 80, break_on_hyphens=False)]
@@ -29,6 +30,7 @@ def as_dot(trace: Trace, sentences: list[str]) -> str:
 
 
 def _statements(node: Node, chosen: bool, captions: Captions) -> Iterator[str]:
+    """Yield the DOT statements for a node, the edge from its parent, and any repetition arrow."""
     name = "" if node.parent else captions.move(node)
     label = [f"{node.id} {captions.role(node)}".strip(), name, *captions.board(node)]
     label += [captions.value(node), *captions.window(node), captions.status(node)]
@@ -50,4 +52,8 @@ def _label(lines: Iterable[str]) -> str:
 
 
 def _lines(lines: Iterable[str], alignment: str) -> str:
+    """Return lines as the escaped text of a DOT label.
+
+    `alignment` is Graphviz's code for the end of each line: `l` aligns it left, and `n` centres it.
+    """
     return "".join(f"{printable(line).translate(_ESCAPES)}\\{alignment}" for line in lines)

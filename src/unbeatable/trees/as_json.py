@@ -1,4 +1,4 @@
-"""A tree as plain data."""
+"""This module converts a tree to plain data, and writes it as JSON."""
 
 import json
 import re
@@ -15,7 +15,10 @@ _TEXT_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
 
 @dataclass(frozen=True, kw_only=True)
 class NodeRecord:
-    """One node as plain data. The manual's table of JSON fields says what each field means."""
+    """A `NodeRecord` holds one node of a tree as plain data.
+
+    The manual's table of JSON fields says what each field means.
+    """
 
     id: str
     parent: str | None
@@ -43,6 +46,7 @@ class NodeRecord:
 
 
 def records(trace: Trace) -> list[NodeRecord]:
+    """Return a record for each node of a searched tree."""
     return [_record(node, trace) for node in trace.nodes]
 
 
@@ -80,6 +84,7 @@ def _record(node: Node, trace: Trace) -> NodeRecord:
 
 
 def as_json(trace: Trace, sentences: list[str]) -> str:
+    """Return a searched tree and its sentences as one line of JSON."""
     position = trace.root.position
     nodes = records(trace)
     tree = {

@@ -1,4 +1,7 @@
-"""A tree as one SVG document. Shape, weight and words carry all that colour does."""
+"""This module draws a tree as one SVG document.
+
+Whatever a colour shows is also shown by a shape, a line's weight or a word.
+"""
 
 from functools import lru_cache
 from itertools import chain
@@ -17,7 +20,7 @@ _GAP, _DROP, _STUB = 10, 52, 13
 _BAND, _BAND_MARGIN = "#f3f5f7", 9
 _ROW_DROP = 2 * _STUB + _GAP
 _SLIDE = 1160, 560
-"""The room for the tree on a slide of 1280 by 720, beside its labels and over its sentences."""
+"""A slide of 1280 by 720 has this much room for the tree, after its labels and sentences."""
 _NARROWEST, _WIDEST_PROSE = 600, 1240
 
 _CHOSEN, _REPEAT = "#1a7f37", "#7a35d8"
@@ -27,10 +30,12 @@ _NOTHING = Drawing(0, 0)
 
 
 def as_svg(trace: Trace, sentences: list[str]) -> str:
+    """Return an SVG document with a searched tree, its title, the sentences and a legend."""
     captions = captions_of(trace)
     tree = _Picture(trace, captions).drawing()
     width = min(tree.width, _WIDEST_PROSE)
-    signs = f"{LINES} MAX moves at ▲, and MIN at ▽{', and chance at ○' * trace.has_chance}."
+    chance_sign = ", and chance at ○" if trace.has_chance else ""
+    signs = f"{LINES} MAX moves at ▲, and MIN at ▽{chance_sign}."
     legend = " ".join([*captions.legend(), signs if trace.root.children else ""])
     parts = [
         words(captions.title, 16, bold=True, anchor="start"),
@@ -42,7 +47,7 @@ def as_svg(trace: Trace, sentences: list[str]) -> str:
 
 
 class _Picture:
-    """Places a tree's nodes, and draws its levels and its edges."""
+    """A `_Picture` positions a tree's nodes, and draws its levels and its edges."""
 
     def __init__(self, trace: Trace, captions: Captions) -> None:
         self._trace = trace
@@ -54,7 +59,7 @@ class _Picture:
         heights = [max(self._cards[node].height for node in level) for level in trace.levels]
         self._spots = spots(trace.levels, widths, _GAP, heights[-1] + _ROW_DROP, _SLIDE)
         self._places: dict[Node, tuple[float, float]] = {}
-        """The middle of each node's top edge."""
+        """This maps each node to the coordinates of the middle of its top edge."""
         self._captions, top = captions, float(_BAND_MARGIN)
         for level, height in zip(trace.levels, heights, strict=True):
             for node in level:
@@ -64,6 +69,7 @@ class _Picture:
         self._half_a_leaf = max(widths[leaf] for leaf in trace.levels[-1]) / 2
 
     def _foot(self, node: Node) -> float:
+        """Return the y coordinate of the bottom of a node's card."""
         return self._places[node][1] + self._cards[node].height
 
     def drawing(self) -> Drawing:
@@ -85,6 +91,10 @@ class _Picture:
         return Drawing(width, foot + _BAND_MARGIN, "\n".join([*parts, tree.at(spare / 2, 0)]))
 
     def _edge(self, node: Node) -> str:
+        """Return the SVG for the line from a node's parent to the node.
+
+        The line has an arrowhead if the parent takes the node's value.
+        """
         assert node.parent
         (x, y), (above, _) = self._places[node], self._places[node.parent]
         start, bend = self._foot(node.parent), y - _STUB
@@ -112,12 +122,12 @@ class _Picture:
         return line + path("M", x, bend - 1, "l", half, 10, "h", -2 * half, "z", fill=colour)
 
     def _odds(self, node: Node) -> str:
-        """The probability of a throw, beside the edge that it takes."""
+        """Return the SVG that labels the edge into a node with its probability, if it has one."""
         (x, y), text = self._places[node], words(self._captions.odds(node), 12)
         return text.at(x + 3, y - text.height)
 
     def _way_back(self, node: Node) -> str:
-        """A dotted arrow from a node to the one above it that it repeats."""
+        """Return the SVG for a dotted arrow from a node to the ancestor that it repeats, if any."""
         if not (target := node.repeats):
             return ""
         side = 1 if self._places[node][0] >= self._places[target][0] else -1
@@ -137,7 +147,7 @@ def _label(lines: list[str]) -> Drawing:
 
 
 class _Cards:
-    """Draws each node as a card: its id and move, a small board, and its value."""
+    """A `_Cards` object draws each node as a card with its id, move, board and value."""
 
     def __init__(self, trace: Trace, captions: Captions) -> None:
         self._trace, self._captions = trace, captions
@@ -198,7 +208,7 @@ def _view_of(position: Game[object]) -> View | None:
 
 
 def _marker(role: str) -> Drawing:
-    """The textbook's signs: a triangle upwards for MAX and downwards for MIN, and a circle."""
+    """Draw the textbook's sign for a role: ▲ for MAX, ▽ for MIN, and a circle for chance."""
     if role == CHANCE:
         return Drawing(14, 14, tag("circle", cx=7, cy=7, r=6, fill=PAPER, stroke=INK))
     if not role:
@@ -209,4 +219,5 @@ def _marker(role: str) -> Drawing:
 
 
 def _typeset(text: str) -> str:
+    """Return a value's text with true minus signs, and with spaces round its arrows."""
     return text.replace("-", "−").replace("→", " → ")

@@ -1,4 +1,4 @@
-"""A tree for the terminal: from the top down if that fits, and otherwise as an outline."""
+"""This module writes a tree for the terminal: from the top down, or else as an outline."""
 
 import textwrap
 from collections.abc import Callable, Iterator
@@ -18,21 +18,27 @@ _WIDEST_PROSE = 100
 
 
 class TextScreen(NamedTuple):
-    """What the text must fit: a width, whether there is Unicode, and how to colour it."""
+    """A `TextScreen` describes the terminal for which a tree is written.
+
+    It gives the width, says whether Unicode can be shown, and has a function that colours text.
+    """
 
     width: int = 80
     unicode: bool = True
     paint: Callable[[str, Emphasis], str] = lambda text, emphasis: text
 
     def plain(self, text: str) -> str:
+        """Return the text, with ASCII in place of its signs if the screen has no Unicode."""
         return text if self.unicode else with_ascii_signs(text)
 
     def prose(self, text: str) -> str:
+        """Return a paragraph that is wrapped to the screen, in characters that the screen has."""
         width = min(self.width, _WIDEST_PROSE)
         return textwrap.fill(self.plain(text), width, break_on_hyphens=False)
 
 
 def as_text(trace: Trace, sentences: list[str], screen: TextScreen) -> str:
+    """Return a searched tree as text for a screen, with its title, the sentences and a legend."""
     captions = captions_of(trace)
     writer = _Writer(trace, captions, screen)
     tree = writer.from_the_top() or list(writer.outline(trace.root, "", ""))
@@ -44,7 +50,7 @@ def as_text(trace: Trace, sentences: list[str], screen: TextScreen) -> str:
 
 
 class _Writer:
-    """Lays a tree out as lines of text."""
+    """A `_Writer` lays a tree out as lines of text."""
 
     def __init__(self, trace: Trace, captions: Captions, screen: TextScreen) -> None:
         self._trace, self._captions, self._screen = trace, captions, screen
@@ -63,17 +69,21 @@ class _Writer:
         return f"[{value}]" if node in self._trace.chosen else value
 
     def _card(self, node: Node, with_role: bool) -> list[str]:
+        """Return the lines that show one node in a tree that is drawn from the top down."""
         captions = self._captions
         status = captions.status(node)
         role = captions.role(node) if with_role else ""
         notes = [role, self._value(node), *captions.window(node), captions.twins(node)]
         notes.append("..." if status == CUT_OFF else status)
-        odds = [f"p={captions.odds(node)}"] * (node.probability is not None)
+        odds = [] if node.probability is None else [f"p={captions.odds(node)}"]
         lines = [*odds, self._heading(node), *captions.board(node), *filter(None, notes)]
         return [self._screen.plain(line) for line in lines]
 
     def from_the_top(self) -> list[str] | None:
-        """The lines of the tree drawn from the top down, or None if the screen is too narrow."""
+        """Return the lines of the tree drawn from the top down.
+
+        Return None if they would be wider than the screen.
+        """
         trace = self._trace
         if max(map(len, trace.levels)) > self._screen.width // _GAP:
             return None
@@ -107,6 +117,7 @@ class _Writer:
         return lines
 
     def _branches(self, level: list[Node], middles: dict[Node, int]) -> list[str]:
+        """Return the lines of box drawing that join one level's nodes to their children."""
         bar: dict[int, str] = {}
         stubs: dict[int, str] = {}
         for node in level:
@@ -123,7 +134,10 @@ class _Writer:
         return [self._screen.plain(row) for row in rows]
 
     def outline(self, node: Node, lead: str, indent: str) -> Iterator[str]:
-        """The lines of a branch as an indented outline."""
+        """Yield the lines of a node and its descendants as an indented outline.
+
+        `lead` goes before the node's first line, and `indent` before all the later lines.
+        """
         captions, plain = self._captions, self._screen.plain
         role = " ".join(captions.level([node]))
         odds = captions.odds(node) and f"p={captions.odds(node)}"

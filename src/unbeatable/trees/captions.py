@@ -1,4 +1,4 @@
-"""What is written in and around a tree. Text, SVG and DOT all take their words from here."""
+"""This module words the labels in and around a tree, for the text, SVG and DOT formats alike."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -22,27 +22,30 @@ _MOST_TWINS = 3
 
 
 class Captions:
-    """The words for the tree of a game."""
+    """A `Captions` object supplies the text that labels a game tree's nodes, levels and values."""
 
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self._estimated = any(not node.found.proved for node in trace.visited)
         self.is_flipped = self.name(Player.MAX) == Player.MIN.name and not trace.is_numbers
-        """Whether values are shown negated. A search is for the player at the root, but one who is
-        called MIN must be seen to minimise."""
+        """This is true if values are shown negated.
+
+        The search maximises for the player at the root, but a player who is called MIN must be seen
+        to minimise.
+        """
 
     def role(self, node: Node) -> str:
-        """`MAX`, `MIN` or `CHANCE`; empty where the game is over."""
+        """Return `MAX`, `MIN` or `CHANCE` for a node, or an empty string for a finished game."""
         if node.outcome is not None or node.throws:
             return CHANCE if node.throws else ""
         return (node.role.other if self.is_flipped else node.role).name
 
     def called(self, node: Node) -> str:
-        """What a sentence calls a node: its move or name, or else its id."""
+        """Return what a sentence calls a node: its name or its move, or else its id."""
         return self.move(node) or f"node {node.id}"
 
     def odds(self, node: Node) -> str:
-        """The probability of the throw that leads here, if one does."""
+        """Return the probability of the chance event that leads to a node, or an empty string."""
         if (chance := node.probability) is None:
             return ""
         fraction = Fraction(chance).limit_denominator(1296)
@@ -50,13 +53,15 @@ class Captions:
         return str(fraction) if is_fraction else f"{chance:.4g}"
 
     def average(self, node: Node) -> str:
-        """The sum that gives a chance node its value."""
+        """Return the weighted sum that gives a chance node its value, written as an equation."""
         terms = [(self.odds(child), self.value(child)) for child in node.children]
         shown = [f"{p} × ({v})" if "-" in v else f"{p} × {v.lstrip('+')}" for p, v in terms[:8]]
-        return f"{' + '.join(shown + ['...'] * (len(terms) > 8))} = {self.value(node)}"
+        if len(terms) > 8:
+            shown.append("...")
+        return f"{' + '.join(shown)} = {self.value(node)}"
 
     def twins(self, node: Node) -> str:
-        """The moves that a node of a folded tree also stands for."""
+        """Return a note of the symmetric moves that a node also stands for, or an empty string."""
         if not (node.parent and node.twins):
             return ""
         names = [clipped(node.parent.position.label(move), 12) for move in node.twins]
@@ -64,7 +69,7 @@ class Captions:
 
     @cached_property
     def _shows_plies(self) -> bool:
-        """Whether the search had to choose between ends that differ only in how soon they come."""
+        """Say whether the search had to choose between endings that differ only in their length."""
         trace = self._trace
         rivals = [trace.visited] if trace.pruning else [node.children for node in trace.nodes]
         for nodes in rivals:
@@ -74,7 +79,7 @@ class Captions:
         return False
 
     def name(self, role: Player) -> str:
-        """The game's own name for the player who has this role in the tree."""
+        """Return the game's own name for the player who has this role in the tree."""
         root = self._trace.root
         player = Player(root.position.turn * root.role * role)
         return clipped(root.position.player_name(player), _LONGEST_NAME)
@@ -84,7 +89,7 @@ class Captions:
         return f"Position {title_of(self._trace.root.position)}"
 
     def level(self, nodes: list[Node]) -> list[str]:
-        """The role of those who move on a level, and the player's own name."""
+        """Return the lines that label a level: who moves there, by role and by the game's name."""
         roles = {self.role(node): node.role for node in nodes if node.outcome is None}
         if len(roles) != 1:
             return [MIXED] if roles else []
@@ -92,14 +97,15 @@ class Captions:
         return [role] if role in (CHANCE, self.name(player)) else [role, f"({self.name(player)})"]
 
     def move(self, node: Node) -> str:
+        """Return a node's name, or else the move that leads to it, shortened to fit in a label."""
         return clipped(node.name or node.label)
 
     def board(self, node: Node) -> list[str]:
-        """The position in a few lines of text."""
+        """Return a node's position as a few lines of text."""
         return miniature(node.position.view(), brief_text(node.position))
 
     def score(self, worth: Worth, proved: bool) -> str:
-        """A value as a number or a word, with ≈ before it unless it is proved."""
+        """Return a value as a number or a word, with ≈ before it unless it is proved."""
         about, worth = "" if proved else "≈", worth.negated() if self.is_flipped else worth
         if worth.tier and self._estimated:  # Beside an estimate of +3, a win of +1 would mislead.
             return about + ("win" if worth.score > 0 else "loss")
@@ -111,7 +117,10 @@ class Captions:
         return f"{score}@{end}" if end and self._shows_plies else score
 
     def value(self, node: Node) -> str:
-        """A node's value, with ≤ or ≥ before it if it is a bound; empty if the node was skipped."""
+        """Return a node's value as text, with ≤ or ≥ before it if it is a bound.
+
+        The text is empty if the search skipped the node.
+        """
         if not (finding := node.finding):
             return ""
         sign = _SIGNS[finding.bound]
@@ -120,17 +129,24 @@ class Captions:
         )
 
     def plain(self, finding: Finding) -> str:
-        """A value without the sign of its bound."""
+        """Return the value of a finding as text, without the ≤ or ≥ that marks a bound."""
         return self._with_ply(self.score(finding.worth, finding.proved), finding.end)
 
     def limit(self, node: Node, stage: int, side: int) -> str:
-        """A node's alpha or beta as text. `stage` and `side` are those of `Node.source_of`."""
+        """Return a node's alpha or beta as text.
+
+        `side` is 0 for alpha and 1 for beta. `stage` is 0 for when the search enters the node, and
+        1 for when it leaves.
+        """
         if source := node.source_of(stage, side ^ self.is_flipped):
             return self.plain(source)
         return "+∞" if side else "-∞"
 
     def window(self, node: Node) -> list[str]:
-        """Alpha and beta as the node received them, and what they became in it."""
+        """Return a line each for alpha and beta, as a node received them and as it changed them.
+
+        The list is empty if the search had no alpha and beta at the node.
+        """
         if not (node.finding and node.finding.windows):
             return []
         entered, left = (each[:: -1 if self.is_flipped else 1] for each in node.finding.windows)
@@ -141,7 +157,7 @@ class Captions:
         ]
 
     def status(self, node: Node) -> str:
-        """Why the search went no further from here."""
+        """Return why the search went no further from a node, or an empty string if it went on."""
         if not node.finding:
             return "skipped"
         if node.repeats:
@@ -154,7 +170,7 @@ class Captions:
         return f"{self.name(Player.MAX if score > 0 else Player.MIN)} wins" if score else "draw"
 
     def legend(self) -> Iterator[str]:
-        """What the signs in this tree mean, apart from those that a format adds."""
+        """Yield sentences that explain the tree's signs, apart from those that one format adds."""
         trace, visited = self._trace, self._trace.visited
         yield from self._meaning_of_values()
         if self._shows_plies:
@@ -191,7 +207,7 @@ class Captions:
 
 
 class NumberCaptions(Captions):
-    """The words for a tree of plain numbers, which has no boards and no winners."""
+    """A `NumberCaptions` object labels a tree of numbers, which has no boards and no winners."""
 
     @property
     def title(self) -> str:
@@ -204,7 +220,7 @@ class NumberCaptions(Captions):
         return written(worth.score)
 
     def value(self, node: Node) -> str:
-        """A node's value. A leaf shows its number even if the search skipped it."""
+        """Return a node's value as text. A leaf shows its number even if the search skipped it."""
         return super().value(node) if node.finding or node.children else written(node.outcome or 0)
 
     def status(self, node: Node) -> str:
@@ -215,9 +231,10 @@ class NumberCaptions(Captions):
 
 
 def written(number: float) -> str:
-    """A number of a tree of numbers, as it was given."""
+    """Return a number from a tree of numbers as text, without rounding, and with ∞ for infinity."""
     return ("+∞" if number > 0 else "-∞") if isinf(number) else str(number)
 
 
 def captions_of(trace: Trace) -> Captions:
+    """Return the right kind of `Captions` for a tree: those for a game, or those for numbers."""
     return NumberCaptions(trace) if trace.is_numbers else Captions(trace)

@@ -1,4 +1,4 @@
-"""The search of a tree of numbers as questions for a learner, each with its answer and reason."""
+"""This module turns the search of a tree of numbers into questions for a learner."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -12,18 +12,21 @@ from unbeatable.trees.trace import Trace
 
 
 class Question(NamedTuple):
+    """A `Question` asks for a node's value, or whether its remaining children can be skipped."""
+
     kind: Literal["value", "cut"]
     node: str
     after: int
-    """How many steps of the search come before it."""
+    """This many steps of the search come before the question."""
     text: str
     answers: tuple[str, ...]
-    """Those that are right: numbers, or `yes` or `no`."""
+    """These are the right answers. Each is a number, `yes` or `no`."""
     hint: str
     reason: str
 
 
 def questions(trace: Trace, steps: Sequence[Step]) -> Iterator[Question]:
+    """Yield the questions about a search, in the order of its steps."""
     captions, nodes = captions_of(trace), {node.id: node for node in trace.nodes}
     for at, step in enumerate(steps):
         node, before = nodes[step.node], steps[at - 1]
@@ -35,6 +38,7 @@ def questions(trace: Trace, steps: Sequence[Step]) -> Iterator[Question]:
 
 
 def _about_a_cut(node: Node, at: int, state: Step, is_cut: bool, captions: Captions) -> Question:
+    """Return the question of whether the rest of a node's children can be skipped."""
     alpha, beta = state.window
     fate = "α < β, so the next child must be searched."
     if is_cut:
@@ -51,6 +55,7 @@ def _about_a_cut(node: Node, at: int, state: Step, is_cut: bool, captions: Capti
 
 
 def _about_a_value(node: Node, at: int, captions: Captions) -> Question:
+    """Return the question of what value a node gets."""
     found, value = node.found, captions.plain(node.found)
     answers = [value]
     most = "highest" if node.role == Player.MAX else "lowest"

@@ -1,4 +1,4 @@
-"""Grows the tree of a position, a level at a time."""
+"""This module builds the game tree under a position, a level at a time."""
 
 from collections.abc import Collection, Hashable
 from typing import Any
@@ -12,16 +12,18 @@ from unbeatable.trees.node import Node
 MAX_NODES = 20_000
 MAX_DEPTH = 100
 
-# What fits on a slide. The whole tree of a tic-tac-toe board with four empty cells just does.
+# These limits keep a tree small enough for a slide. The whole tree of a tic-tac-toe board with four
+# empty cells just fits.
 _READABLE_LEAVES, _READABLE_NODES, _READABLE_DEPTH = 24, 65, 10
 _READABLE_COLUMNS = 168
 
 
 def grow(position: Game[Any], role: Player, depth: int | None, fold: bool = False) -> Node:
-    """The tree of a position to `depth` plies, or with no depth as deep as can be read.
+    """Build the tree under a position to `depth` plies, and return its root.
 
-    It has at least one move. The caller has checked `position`; each one under it is checked as it
-    is made. With `fold`, of the moves that lead to mirror images only the first is drawn.
+    With no depth, the tree is as deep as stays readable, but has at least one ply. The caller must
+    have checked `position`; each position under it is checked as it is made. With `fold`, only the
+    first of the moves that lead to mirror images gets a node.
     """
     root = Node(position, role)
     most_leaves = MAX_NODES if depth else _leaves_that_fit(position)
@@ -42,7 +44,10 @@ def grow(position: Game[Any], role: Player, depth: int | None, fold: bool = Fals
 def grow_along(
     position: Game[Any], paths: Collection[tuple[str, ...]], most: int, fold: bool = False
 ) -> Node:
-    """The tree in which just the nodes at the ends of these lines of moves are open."""
+    """Build a tree in which only the nodes that `paths` lead to have children. Return its root.
+
+    Each path is a line of moves from the root. Raise `InputError` if there are over `most` nodes.
+    """
     pending, nodes = [root := Node(position, Player.MAX)], 1
     while pending:
         if (node := pending.pop()).path in paths:
@@ -57,13 +62,16 @@ def grow_along(
 
 
 def _leaves_that_fit(position: Game[Any]) -> int:
-    """How many of this game's boards fit side by side on a slide."""
+    """Return how many of this game's boards fit side by side on a slide."""
     width = max(map(len, miniature(position.view(), brief_text(position))), default=0)
     return min(_READABLE_LEAVES, _READABLE_COLUMNS // (width + 2))
 
 
 def _moves_of(node: Node, fold: bool) -> list[list[Any]]:
-    """The moves to draw, each at the head of a list of those that it stands for."""
+    """Return a node's moves in groups. The first move of each group is the one to draw.
+
+    With `fold`, moves that lead to mirror images share a group. Otherwise each move has its own.
+    """
     moves = list(node.position.moves()) if node.outcome is None and not node.repeats else []
     if not fold or node.throws:
         return [[move] for move in moves]
@@ -89,7 +97,7 @@ def _check_size(nodes: int, ply: int) -> None:
 
 
 def _add_child(parent: Node, move: Any, *twins: Any) -> Node:
-    """Add the node that a move leads to, and note the node above it that it repeats, if any."""
+    """Add and return the node that a move leads to, with a link to any ancestor that it repeats."""
     before = parent.position
     position = checked_child(before, move)
     role = Player(parent.role * sign_after(before, position))

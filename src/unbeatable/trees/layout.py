@@ -1,4 +1,7 @@
-"""A Reingold–Tilford layout: each parent over its children, and branches as close as they fit."""
+"""This module lays a tree out by the Reingold–Tilford algorithm.
+
+Each parent is centred over its children, and branches stand as close together as they fit.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from math import ceil
@@ -7,7 +10,7 @@ from typing import NamedTuple
 from unbeatable.trees.node import Node
 
 Contour = list[tuple[float, float]]
-"""The left and right edge of a branch at each of its levels, from the centre of its top node."""
+"""A `Contour` gives a branch's left and right edges at each level, from its top node's centre."""
 
 
 _WORTH_WRAPPING = 1.15
@@ -15,9 +18,11 @@ _WORTH_WRAPPING = 1.15
 
 
 class Spot(NamedTuple):
+    """A `Spot` says where a node is drawn within its level. `x` is the node's horizontal centre."""
+
     x: float
     row: int
-    """Its row within its level. Only the last level has more than one."""
+    """This is the node's row within its level. Only the last level can have more than one row."""
 
 
 def spots(
@@ -27,9 +32,10 @@ def spots(
     pitch: float,
     slide: tuple[float, float],
 ) -> dict[Node, Spot]:
-    """Where each node stands. Each parent's leaves wrap into the rows that best fill the slide.
+    """Return the spot at which each node of a tree is drawn.
 
-    `pitch` is the height of a level, in the units of the widths and of the slide.
+    Each parent's leaves wrap into the number of rows that best fills `slide`, which is a width and
+    a height. `pitch` is the height of a level, in the same units as the widths and the slide.
     """
     root, leaves = levels[0][0], levels[-1]
     even = {**widths, **dict.fromkeys(leaves, max(widths[leaf] for leaf in leaves))}
@@ -61,7 +67,10 @@ def spots(
 def centres(
     root: Node, widths: Mapping[Node, float], gap: float, left_out: Collection[Node] = ()
 ) -> dict[Node, float]:
-    """The middle of each node, from the left edge of the tree. Cousins get twice the gap."""
+    """Return the distance of each node's centre from the left edge of the tree.
+
+    Siblings are at least `gap` apart, and cousins twice that. The nodes in `left_out` are ignored.
+    """
     offsets: dict[Node, float] = {}
 
     def contour(node: Node) -> Contour:

@@ -1,4 +1,4 @@
-"""Reads a tree as courses write it, into the lists, tuples and dicts that `numbers.py` takes."""
+"""This module parses a tree as courses write it, into the plain data that `numbers.py` takes."""
 
 import re
 from math import inf
@@ -30,6 +30,10 @@ _GROUP = re.compile(r"(?<![\w.])[0-9]{1,3},[0-9]{3}\b")
 
 
 def read_tree(text: str) -> Any:
+    """Parse a written tree of numbers into nested lists, tuples and dicts.
+
+    Raise `InputError` if the text is malformed.
+    """
     text = _FLOAT_CALL.sub(r"\1", text.translate(_LOOK_ALIKES))
     if _OUTLINE.search(dedent(text)) and not re.search(r"[\[{]|\(.*[0-9]", text):
         raise InputError("an indented outline can't be read; give each node a line, as in A: B, C")
@@ -37,13 +41,17 @@ def read_tree(text: str) -> Any:
 
 
 def read_branching(text: str) -> list[int]:
+    """Parse a text such as `2,3,2` into the number of children that each level's nodes have."""
     if not re.fullmatch(r"[0-9]{1,6}(?:[, x] *[0-9]{1,6})*", text.strip()):
         raise InputError(f"the branching is a number, or one for each level, not {quoted(text)}")
     return [int(each) for each in re.findall("[0-9]+", text)]
 
 
 class _Parser:
-    """A recursive-descent parser. Brackets of any kind hold items, or `name: item` entries."""
+    """A `_Parser` reads one written tree by recursive descent.
+
+    Brackets of any kind may hold plain items, or entries of the form `name: item`.
+    """
 
     def __init__(self, text: str) -> None:
         self._text, self._at, self._nodes = text, 0, 0
@@ -52,18 +60,21 @@ class _Parser:
         self._opened: list[str] = []
 
     def _fault(self, cause: str) -> InputError:
+        """Return an error with this cause, and with the current line if the text has several."""
         start = self._matches[min(self._at, len(self._matches) - 1)].start()
         line = self._text.count("\n", 0, start) + 1
         return malformed(f"line {line}: {cause}" if "\n" in self._text.strip() else cause)
 
     def whole(self) -> Any:
+        """Parse the whole text, and return the tree."""
         self._refuse_thousands()
         entries: list[tuple[Any, str, list[Any]]] = []
         rows: list[list[Any]] = [[]]
         while token := self._tokens[self._at]:
             if token in (",", ";", "\n"):
                 self._at += 1
-                rows += [[]] * (token != ",")
+                if token != ",":
+                    rows.append([])
             elif self._tokens[self._at + 1] in _LINKS and token not in _CLOSING:
                 name, link = self._item(), self._tokens[self._at]
                 entries.append((name, link, items := list[Any]()))
@@ -77,7 +88,11 @@ class _Parser:
         return self._of_entries(entries) if entries else self._of_rows([*filter(None, rows)])
 
     def _refuse_thousands(self) -> None:
-        """`1,000` can only be one number. `6,500` is one where other commas have a space."""
+        """Raise `InputError` if a number seems to be written with a thousands separator.
+
+        `1,000` can only be one number. `6,500` is taken for one if other commas have a space after
+        them.
+        """
         plain = re.sub(r"""#.*|'[^'\n]*'|"[^"\n]*\"""", "", self._text)
         has_spaces = re.search(r"[0-9], +[-+]?[0-9]", plain)
         if found := _PADDED_GROUP.search(plain) or (has_spaces and _GROUP.search(plain)):
@@ -87,7 +102,10 @@ class _Parser:
             )
 
     def _of_rows(self, rows: list[list[Any]]) -> Any:
-        """A text with no entries: one bracket, bare leaves, edges, or sets of roles and edges."""
+        """Return the tree for a text that has no named entries outside its brackets.
+
+        The rows may hold one bracketed tree, bare leaves, edges, or sets of roles and edges.
+        """
         items = [item for row in rows for item in row]
         if not items:
             raise malformed("the tree is empty")
@@ -104,7 +122,10 @@ class _Parser:
         raise malformed(f"{quoted(shown)} is outside the one pair of brackets round the tree")
 
     def _of_entries(self, entries: list[tuple[Any, str, list[Any]]]) -> Any:
-        """Lines such as `a: b, c` and `b = 5`; or Python's variables, which hold the tree."""
+        """Return the tree that top-level entries describe.
+
+        They may be lines such as `a: b, c` and `b = 5`, or Python assignments that hold the tree.
+        """
         if all(link == "=" and len(it) == 1 and isinstance(it[0], dict) for _, link, it in entries):
             return self._as_dict([(k, "=", [v]) for *_, [d] in entries for k, v in d.items()])
         if len(entries) == 1 and entries[0][1] == "=" and str(entries[0][0]).upper() != "MIN":
@@ -112,6 +133,10 @@ class _Parser:
         return self._as_dict(entries)
 
     def _as_dict(self, entries: list[tuple[Any, str, list[Any]]]) -> dict[Any, Any]:
+        """Return a map from each entry's name to its children or its value.
+
+        Several entries with an arrow, such as `a -> b` and `a -> c`, add to one list of children.
+        """
         nodes: dict[Any, Any] = {}
         for name, link, items in entries:
             is_edge = link == "->" and not any(isinstance(each, list) for each in items)
@@ -124,6 +149,7 @@ class _Parser:
         return nodes
 
     def _item(self) -> Any:
+        """Parse and return the next number, name or bracket."""
         token = self._tokens[self._at]
         self._nodes += 1
         if self._nodes > 5 * MAX_NODES:  # A named node takes several items.
@@ -149,6 +175,7 @@ class _Parser:
         return None if token in ("None", "null") else token
 
     def _bracket(self, opening: str) -> Any:
+        """Parse the bracket that opens at the current token, and return its contents."""
         if len(self._opened) == MAX_DEPTH:
             raise InputError(TOO_DEEP)
         self._opened.append(closing := _CLOSING[opening])
@@ -163,7 +190,9 @@ class _Parser:
             if token in (",", ";") and previous in (",", ";", opening):
                 raise self._fault(f"a number is missing between {previous!r} and {token!r}")
             if token in (",", ";", "\n"):
-                rows, self._at = rows + [[]] * (token == ";"), self._at + 1
+                self._at += 1
+                if token == ";":
+                    rows.append([])
             elif self._tokens[self._at + 1] in _LINKS and token not in _CLOSING:
                 name, self._at = self._item(), self._at + 1
                 while self._tokens[self._at] == "\n":
@@ -185,10 +214,11 @@ def _begins_with_an_edge(item: Any) -> bool:
 
 
 def _items_of(rows: list[list[Any]], opening: str, around: list[str]) -> Any:
-    """`[1 2; 3 4]` has two rows, as in MATLAB, but `[1; 2]` has just two numbers.
+    """Return the list or tuple that the rows inside one pair of brackets stand for.
 
-    Round brackets make a tuple only where that means something: with a name or a probability,
-    or inside square ones. `around` has the brackets that will close the outer ones.
+    `[1 2; 3 4]` has two rows, as in MATLAB, but `[1; 2]` has just two numbers. A pair in round
+    brackets is a tuple only if it begins with a name or a possible probability, or is inside square
+    brackets. `around` lists the closing brackets of the enclosing levels.
     """
     rows = [row for row in rows if row]
     if len(rows) > 1 and any(len(row) > 1 for row in rows):

@@ -1,8 +1,8 @@
-"""A tree of plain numbers, as in a textbook's exercise: built from its forms, and played as a game.
+"""This module builds a textbook's tree of plain numbers, and lets it be searched as a game.
 
-The forms are nested lists; a flat list of leaves with a branching; lists that begin with a name;
-a dict from each name to its children or its number; a list of edges; and objects with `children`.
-In any of them, a list of `(probability, branch)` tuples is a chance node.
+A tree may be given as nested lists; a flat list of leaves with a branching; lists that begin with a
+name; a dict from each name to its children or its number; a list of edges; or objects with
+`children`. In any of these forms, a list of `(probability, branch)` tuples is a chance node.
 """
 
 import json
@@ -34,36 +34,37 @@ CHANCE_WORDS = (
 )
 _CHANCE = re.compile(rf"(?i)(chance|expect).*|({CHANCE_WORDS})(node)?([ _-].*|\d*)")
 _ROUNDING = 0.021
-"""Probabilities that are rounded, as three times 0.33 is, may add up to this much less or more."""
+"""Rounded probabilities, such as three of 0.33, may add up to this much less or more than 1."""
 _NAME_KEYS, _ROLE_KEYS = ("name", "id", "label"), ("type", "player", "role", "turn")
 _ODDS_KEYS = "probability", "prob", "p"
 
 Place = tuple[int, ...]
-"""The indexes that lead from the root to a node."""
+"""An `IndexPath` lists the indices of the children that lead from the root to a node."""
 
 
 @dataclass(frozen=True, eq=False)
 class Branch:
-    """A node of the tree, with all that is under it."""
+    """A `Branch` is one node of a tree of numbers, with everything that is under it."""
 
     value: float | None = None
     children: tuple["Branch", ...] = ()
     odds: tuple[float, ...] = ()
-    """The children's probabilities, at a chance node."""
+    """At a chance node, these are the children's probabilities."""
     name: str | None = None
     role: Player | None = None
-    """Who moves here, if the tree says. Otherwise the levels alternate."""
+    """This player moves here. If the tree doesn't say, this is None and the levels alternate."""
     is_a_pair: bool = False
-    """Whether it was written as a tuple in a list, as a branch with its probability is."""
+    """This is true if the node was written as a tuple in a list, as `(probability, branch)` is."""
 
     def as_lists(self) -> Any:
+        """Return the branch as nested lists of numbers, with pairs under each chance node."""
         lists = [child.as_lists() for child in self.children]
         return [*zip(self.odds, lists, strict=True)] if self.odds else lists or self.value
 
 
 @dataclass(frozen=True)
 class Numbers(Game[int]):
-    """A branch as a position. A move is the index of one of its children."""
+    """A `Numbers` object is a position in a tree of numbers. A move is the index of a child."""
 
     branch: Branch
 
@@ -89,16 +90,20 @@ class Numbers(Game[int]):
 
 
 def malformed(cause: str) -> InputError:
+    """Return an error that gives the cause, and an example of a well-written tree."""
     return InputError(f"{cause}; write nested lists of numbers, such as {EXAMPLE}")
 
 
 def _is_flat(tree: Any) -> bool:
-    """Whether this is one list of numbers, which may be the leaves of a deeper tree."""
+    """Say whether a tree is just one list of numbers, which may be the leaves of a deeper tree."""
     return _is_list(tree) and all(map(_is_number, tree))
 
 
 def notice_about(tree: Any, branching: int | Sequence[int] | None) -> str:
-    """Say that a flat list was read as one level, as it is if its length allows no other tree."""
+    """Return a notice that a flat list of five or more leaves was read as one level.
+
+    Return an empty string for any other tree, or if a branching was given.
+    """
     if not _is_flat(tree) or branching or len(tree) < 5:
         return ""
     return f"This is one level, since {len(tree):,} leaves can't fill a deeper tree."
@@ -149,9 +154,10 @@ def _refuse_hidden_chance(root: Branch) -> None:
 
 
 def _columns_of(node: Branch) -> list[list[float]]:
-    """List the runs of leaves under a node that could be probabilities, to judge by their places.
+    """List the runs of leaves under a node that stand where probabilities could be written.
 
-    Those are the firsts or the seconds of its pairs, or else one of its two equally long children.
+    A run is the first or the second items of the node's pairs, or else the leaves of one of its two
+    equally long children.
     """
     rows = [[leaf.value or 0 for leaf in child.children] for child in node.children]
     if node.odds or node.role or len(rows) < 2 or len({*map(len, rows)}) > 1 or len(rows[0]) < 2:
@@ -162,7 +168,7 @@ def _columns_of(node: Branch) -> list[list[float]]:
 
 
 def branch_of(tree: Any, branching: int | Sequence[int] | None = None) -> Branch:
-    """The root of a tree in any of the forms, or `InputError` if it is no tree."""
+    """Build a tree from any of the accepted forms and return its root, or raise `InputError`."""
     if branching is not None:
         tree = _nested(tree, branching)
     elif _is_flat(tree) and len(tree) < MAX_NODES:
@@ -199,7 +205,7 @@ def _is_name(thing: object) -> bool:
 
 
 def _nested(leaves: Any, branching: int | Sequence[int]) -> Any:
-    """A flat list of leaves as a full tree."""
+    """Group a flat list of leaves into the nested lists of a full tree with this branching."""
     widths = list(branching) if isinstance(branching, Sequence) else [branching]
     if not widths or not all(isinstance(each, int) and each > 0 for each in widths):
         raise InputError("the branching is a whole number, or one for each level, as in 2,3,2")
@@ -220,7 +226,10 @@ def _nested(leaves: Any, branching: int | Sequence[int]) -> Any:
 
 
 def _from_edges(pairs: Sequence[Any]) -> tuple[dict[str, list[Any]], dict[str, Player]]:
-    """Each node's children, from pairs of a parent and a child; and the pairs that give a role."""
+    """Return each node's children and each node's role, from a list of pairs.
+
+    A pair is either a parent and its child, or a node and the word `max` or `min`.
+    """
     children: dict[str, list[Any]] = {}
     roles = {}
     for name, other in pairs:
@@ -232,19 +241,22 @@ def _from_edges(pairs: Sequence[Any]) -> tuple[dict[str, list[Any]], dict[str, P
 
 
 class _Builder:
-    """Makes the branches of one tree, within the limits."""
+    """A `_Builder` makes the branches of one tree, and enforces the limits on size and depth."""
 
     def __init__(
         self, nodes: Mapping[Any, Any], roles: Mapping[str, Player], is_named: bool = True
     ) -> None:
-        """`nodes` has what each name stands for. Unless `is_named`, a name is a typing slip."""
+        """Prepare to build a tree in which `nodes` maps each name to its children or value.
+
+        If `is_named` is false, then any name in the tree is reported as a mistyped number.
+        """
         self._nodes, self._roles, self._is_named = nodes, roles, is_named
         self._count = 0
         self._above: list[str] = []
         self._used: set[str] = set()
 
     def whole(self) -> Branch:
-        """The tree under the one name that is no node's child."""
+        """Build and return the tree under the one name that is not the child of any node."""
         if not (self._nodes and all(map(_is_name, self._nodes))):
             raise malformed("the nodes of this tree need names that are text, not numbers")
         below = {name for each in self._nodes.values() for name in _names_in(each, 0)}
@@ -255,10 +267,15 @@ class _Builder:
             )
         root = self.branch(next(iter(roots or self._nodes)), ())
         for name in self._nodes.keys() - self._used:
-            self.branch(name, ())  # It hangs from no root, so it is under a cycle.
+            # The root does not reach this node, so it is under a cycle, which this call reports.
+            self.branch(name, ())
         return root
 
     def branch(self, tree: Any, place: Place, name: str | None = None) -> Branch:
+        """Build and return the branch that `tree` describes.
+
+        An error message locates the branch by its `name`, or else by its `path`.
+        """
         if _is_name(tree) and self._is_named:
             return self._looked_up(tree, place)
         if self._is_named and _is_list(tree) and tree and self._is_label(tree[0]) and not name:
@@ -293,13 +310,16 @@ class _Builder:
         raise malformed(f"{where} must be a list, or a number from -1e15 to 1e15")
 
     def _inner(self, children: list[Branch], odds: tuple[float, ...], name: str | None) -> Branch:
-        """A node with children. A name such as `min` also says who moves there."""
+        """Return a node with these children. A name such as `min` also says who moves there."""
         kind = found[1].upper() if (found := _ROLE.fullmatch(name or "")) else ""
         role = self._roles.get(name or "", Player.__members__.get(kind))
         return Branch(None, tuple(children), odds, name, role)
 
     def _of_object(self, fields: Mapping[Any, Any], place: Place, name: str | None) -> Branch:
-        """A node that is written as its fields. One that is not known might change the answer."""
+        """Build a node that is written as an object, with fields such as `children` and `value`.
+
+        An unknown field is refused, because it might have been meant to change the answer.
+        """
         name = str(_first(fields, _NAME_KEYS) or name or "") or None
         where = f"node {quoted(name)}" if name else _where(place)
         if odd := fields.keys() - {"children", "value", *_NAME_KEYS, *_ROLE_KEYS, *_ODDS_KEYS}:
@@ -321,13 +341,17 @@ class _Builder:
         return replace(found, role=Player.__members__.get(kind, found.role))
 
     def _is_label(self, thing: object) -> bool:
-        """Whether this names the list that it begins. In a dict, a name refers to an entry."""
+        """Say whether the first item of a list is that list's name.
+
+        In a tree that is given as a dict, a name refers to one of the dict's entries instead.
+        """
         return _is_name(thing) and not self._nodes
 
     def _has_label(self, thing: Any) -> bool:
         return _is_list(thing) and bool(thing) and self._is_label(thing[0])
 
     def _looked_up(self, name: str, place: Place) -> Branch:
+        """Build the branch that a name refers to, or raise if it is undefined or in a cycle."""
         if name in self._above:
             cycle = " → ".join(map(quoted, [*self._above[self._above.index(name) :], name][-8:]))
             raise InputError(f"node {quoted(name)} is under itself: {cycle}")
@@ -343,6 +367,7 @@ class _Builder:
 
 
 def _first(fields: Mapping[Any, Any], keys: Sequence[str]) -> Any:
+    """Return the value of the first of `keys` that is among the fields, or else None."""
     return next((fields[key] for key in keys if key in fields), None)
 
 
@@ -354,11 +379,12 @@ def _names_in(tree: Any, depth: int) -> list[str]:
 
 
 def _where(place: Place) -> str:
+    """Return what an error message calls a node that has no name, such as `the tree at [0][2]`."""
     return "the tree" + "".join(f"[{index}]" for index in place).replace("[", " at [", 1)
 
 
 def _odds_in(items: Sequence[Any], where: str) -> tuple[float, ...]:
-    """The probabilities of a chance node; none if these are the children of a player's node."""
+    """Return the probabilities of a chance node's items, or an empty tuple for a player's node."""
     if not all(_is_pair(each) and _is_number(each[0]) and abs(each[0]) <= 1 for each in items):
         return ()
     odds = [float(probability) for probability, _ in items]

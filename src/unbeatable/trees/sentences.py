@@ -1,4 +1,4 @@
-"""Says in plain words what a tree shows: the move, why, and what is wrong with the others."""
+"""This module explains a tree in words: the best move, why, and what is wrong with the others."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,13 +16,17 @@ _MOST_CUTS, _MOST_CUTS_IN_AN_EXERCISE = 5, 40
 
 
 def sentences(trace: Trace) -> list[str]:
+    """Return the sentences that explain a searched tree."""
     writer = _Sentences(trace)
     is_by_value = trace.is_numbers or (trace.has_chance and trace.root.children)
     return [*(writer.numbers() if is_by_value else writer.game()), *writer.savings()]
 
 
 def forking(before: Game[Any], threats: Sequence[str]) -> str:
-    """The sentence for a move that is proved to win in three plies, if it makes several threats."""
+    """Return a sentence that calls a move a fork, or an empty string if it has under two threats.
+
+    The caller must have proved that the move, played in `before`, wins in three plies.
+    """
     if len(threats) < 2:
         return ""
     mover, rival = (clipped(before.player_name(Player(s * before.turn))) for s in (1, -1))
@@ -32,12 +36,12 @@ def forking(before: Game[Any], threats: Sequence[str]) -> str:
 
 
 def _series(names: Sequence[str], last: str = "and") -> str:
-    """The names in a list. Where some are left out, they are at least two."""
+    """Join names into a phrase such as `a, b and c`. A long list leaves out at least two names."""
     return listed(names, _MOST_NAMES - 1 if len(names) > _MOST_NAMES else _MOST_NAMES, last)
 
 
 class _Sentences:
-    """Writes the sentences about one tree."""
+    """A `_Sentences` object writes the sentences about one tree."""
 
     def __init__(self, trace: Trace) -> None:
         self._trace, self._root = trace, trace.root
@@ -46,14 +50,16 @@ class _Sentences:
         self._rival = self._captions.name(trace.root.role.other)
 
     def _place(self, node: Node) -> str:
+        """Return the words by which a sentence refers to a node, such as `b2 (node 1.4)`."""
         name = self._captions.move(node)
         return f"{name} (node {node.id})" if name else f"node {node.id}"
 
     def _twins(self, node: Node) -> list[str]:
+        """Return the labels of the root's moves that are mirror images of the move to this node."""
         return [clipped(self._root.position.label(move)) for move in node.twins]
 
     def numbers(self) -> Iterator[str]:
-        """The sentences for a tree whose values are just numbers, and not wins and losses."""
+        """Yield the sentences for a tree whose values are just numbers, and not wins and losses."""
         captions, root, line = self._captions, self._root, self._trace.chosen
         if not root.throws:
             most = "highest" if captions.role(root) == Player.MAX.name else "lowest"
@@ -70,6 +76,7 @@ class _Sentences:
             yield f"Chance decides at {self._place(node)}: {captions.average(node)}."
 
     def game(self) -> Iterator[str]:
+        """Yield the sentences for a game's tree: the best move, its merits, and the other moves."""
         root = self._root
         if not (best := root.found.best):
             score = root.found.worth.score
@@ -87,13 +94,13 @@ class _Sentences:
         yield from self._alternatives(best, others)
 
     def _extent(self, node: Node) -> str:
-        """A move's margin and distance, as far as they are proved."""
+        """Return a phrase for a node's margin and distance to the end, where they are proved."""
         finding = node.found
         margin = finding.worth.score if self._trace.margins else None
         return extent(margin, None if finding.bound else finding.end)
 
     def _verdict(self, best: Node) -> str:
-        """The words that follow the chosen move: what it leads to, as far as that is proved."""
+        """Return the clause that says what the best move leads to, as far as that is proved."""
         finding = best.found
         score = finding.worth.score
         if not finding.proved:
@@ -111,7 +118,7 @@ class _Sentences:
         return ", which draws with best play"
 
     def _reasons(self, best: Node, others: list[Node]) -> Iterator[str]:
-        """The sentences on why the best move is good: it blocks, forks, threatens or is forced."""
+        """Yield sentences on what the best move does: it blocks, forks, threatens or is forced."""
         worth = best.found.worth
         if blocks := [clipped(label) for label in _blocked_threats(best)]:
             yield f"It blocks {self._rival}, who threatened to win with {_series(blocks, 'or')}."
@@ -140,12 +147,16 @@ class _Sentences:
             yield f"Every move loses{f', and none {merit}' if proved else ''}."
 
     def _alternatives(self, best: Node, others: list[Node]) -> Iterator[str]:
+        """Yield sentences about the moves other than the best: first estimates, and then proofs."""
         others = sorted(others, key=lambda node: node.found.worth, reverse=True)
         yield from self._grouped([n for n in others if not n.found.proved], best, _MOST_GUESSES)
         yield from self._grouped([n for n in others if n.found.proved], best, _MOST_GROUPS)
 
     def _grouped(self, nodes: list[Node], best: Node, most: int) -> Iterator[str]:
-        """A sentence for the moves that share a value and a reply, up to so many sentences."""
+        """Yield one sentence for each group of moves that share a verdict and a reply.
+
+        After `most` sentences, the remaining groups are only counted, unless just one remains.
+        """
         groups: dict[tuple[str, str, str], list[str]] = {}
         for node in nodes:
             moves = groups.setdefault(self._judgement(node, best), [])
@@ -161,7 +172,10 @@ class _Sentences:
             yield f"The tree has the {kind} of another {rest:,} moves."
 
     def _judgement(self, node: Node, best: Node) -> tuple[str, str, str]:
-        """What a move does, for one move and for many, and the reply that shows it."""
+        """Return three phrases that judge a move against the best one.
+
+        They are the verdict for one move, the same verdict for several, and a clause for the reply.
+        """
         finding, ideal = node.found, best.found
         score = finding.worth.score
         if not finding.proved:
@@ -188,7 +202,7 @@ class _Sentences:
         return one + rest, many + rest, self._reply(node)
 
     def _reply(self, node: Node) -> str:
-        """The words that name the best reply to a move."""
+        """Return a clause that names the best reply to a move, or else an empty string."""
         if node.outcome is not None:
             return ": the game ends there"
         if not node.found.line:
@@ -199,7 +213,7 @@ class _Sentences:
         return f": {self._rival} answers {reply}"
 
     def savings(self) -> Iterator[str]:
-        """The sentences on each cutoff of alpha-beta, and on the nodes that they save."""
+        """Yield sentences on the cutoffs that alpha-beta made, and on the nodes that they saved."""
         trace = self._trace
         if not (trace.pruning and trace.root.children):
             return
@@ -228,7 +242,7 @@ class _Sentences:
 
 
 def _path(node: Node) -> list[float]:
-    """A key that sorts nodes in the order in which a search leaves them."""
+    """Return a key that sorts nodes in the order in which a search leaves them."""
     path = [float("inf")]
     while node.parent:
         path.insert(0, node.index)
@@ -237,22 +251,26 @@ def _path(node: Node) -> list[float]:
 
 
 def _threats(position: Game[Any]) -> dict[str, Any]:
-    """The moves, by label, with which the side that is not to move would win if it were."""
+    """Return the moves, by label, that would win at once if it were the other side's turn."""
     try:
         passed = replace(position, turn=Player(-position.turn))
         return {passed.label(move): move for move in winning_moves(passed)}
-    except Exception:  # No game need make sense of a position that play cannot reach.
+    except Exception:  # A game's rules may raise anything in a position that play cannot reach.
         return {}
 
 
 def _comes_true(threat: Any, position: Game[Any], side: int) -> bool:
+    """Say whether `side` is to move in a position, and wins at once by playing `threat`."""
     if position.turn != side or position.outcome() is not None or threat not in position.moves():
         return False
     return (position.play(threat).outcome() or 0) * side > 0
 
 
 def _blocked_threats(chosen: Node) -> list[str]:
-    """The wins that the other side had next, and that this move stops. Some other allows each."""
+    """Return the labels of the opponent's immediate wins that the move to this node prevents.
+
+    A threat counts only if some other move would have allowed it.
+    """
     assert chosen.parent
     before, after = chosen.parent.position, chosen.position
     threats = _threats(before)
@@ -268,7 +286,10 @@ def _blocked_threats(chosen: Node) -> list[str]:
 
 
 def threats_after(before: Game[Any], after: Game[Any]) -> list[str]:
-    """The wins that the player who has just moved threatens. Some reply allows each."""
+    """Return the labels of the immediate wins that the move from `before` to `after` threatens.
+
+    A threat counts only if some reply allows it.
+    """
     side = before.turn
     if after.turn == side or after.outcome() is not None:
         return []

@@ -1,4 +1,4 @@
-"""The search of a tree as it happened, a step at a time."""
+"""This module replays the search of a tree, a step at a time."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,32 +10,35 @@ from unbeatable.trees.trace import Trace
 
 
 class Step(NamedTuple):
-    """One moment of the search, as the page shows it."""
+    """A `Step` describes one moment of a search, as the web page shows it."""
 
     node: str
-    """The id of the node where the search is."""
+    """This is the id of the node that the search is at."""
     text: str
     value: str
-    """The node's value so far; empty until it has one."""
+    """This is the node's value so far, or is empty until the node has one."""
     window: tuple[str, ...]
-    """Alpha and beta so far, if the search has them."""
+    """These are the current alpha and beta, if the search uses them."""
     done: bool
-    """Whether the search leaves the node with this step."""
+    """This is true if the search leaves the node with this step."""
     skipped: tuple[str, ...] = ()
+    """These are the ids of the children that a cutoff skips at this step."""
 
 
 def steps(trace: Trace) -> list[Step]:
+    """Return the steps of a tree's search, in the order in which they happened."""
     return list(_Replay(trace).through(trace.root))
 
 
 class _Replay:
-    """Goes through a searched tree in the search's order, and says what happens at each node."""
+    """A `_Replay` walks a searched tree in the search's order, and describes each step."""
 
     def __init__(self, trace: Trace) -> None:
         self._captions = captions_of(trace)
         self._trace = trace
 
     def through(self, node: Node) -> Iterator[Step]:
+        """Yield the steps from the search's arrival at a node until it leaves that node."""
         captions = self._captions
         window = [captions.limit(node, 0, side) for side in (0, 1) if self._trace.pruning]
         arrival = f"After {self._way_to(node)}" if node.parent else "At the root"
@@ -76,11 +79,13 @@ class _Replay:
         yield self._leaving(node, tuple(window))
 
     def _way_to(self, node: Node) -> str:
+        """Return the moves from the root to a node, as a phrase such as `a1, then b2`."""
         above = node.parent
         way = f"{self._way_to(above)}, then " if above and above.parent else ""
         return way + self._captions.move(node)
 
     def _ending(self, node: Node) -> str:
+        """Return a clause that says why the search stops at a leaf, and gives its value."""
         value = self._captions.value(node)
         if self._trace.is_numbers:
             return f"the leaf has the value {value}."
@@ -91,6 +96,7 @@ class _Replay:
         return f"{why}, so the solver gives {what}: {value}."
 
     def _leaving(self, node: Node, window: tuple[str, ...]) -> Step:
+        """Return the step with which the search leaves a node at which a player moves."""
         captions, best = self._captions, node.found.best
         assert best
         unseen = [child for child in node.children if not child.finding]
@@ -107,10 +113,12 @@ class _Replay:
         )
 
     def _fate(self, node: Node) -> str:
+        """Return a sentence to say that a node's value goes to its parent, or is the answer."""
         work = f"{len(self._trace.visited):,} of the {len(self._trace.nodes):,} nodes"
         fate = "goes up" if node.parent else f"is the answer, from {work}"
         return f"The value {self._captions.value(node)} {fate}."
 
 
 def _beats(parent: Node, new: Worth, old: Worth) -> bool:
+    """Say whether the player who moves at `parent` prefers the value `new` to `old`."""
     return new > old if parent.role == Player.MAX else new < old

@@ -1,1 +1,1 @@
-"""Reads lists of moves and files of positions as people really write them."""
+"""This package reads lists of moves and files of positions, as people really write them."""

@@ -1,4 +1,4 @@
-"""What each column of a table holds. It is decided once, from the header and the first row."""
+"""This module decides what each column of a table holds, from the header and the first row."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -28,7 +28,7 @@ POSITIONS = re.compile(
 MOVES = re.compile(r"moves|sequence|movesequence|movelist|history|pgn")
 SIDES = re.compile(r"(side|player|colou?r)?(tomove|toplay)|(whose|player)?turn|side|mover|stm")
 _MAYBE_SIDES = re.compile(r"(next|current|active)?(player|mark|colou?r|)|who|piece|symbol|toact")
-"""These may as well hold a person's name, so the first row decides."""
+"""A column with one of these names may hold a side or a person, so the first row decides."""
 _GAMES = re.compile(r"game(name|type)?|variant|rules")
 _IDS = re.compile(r"(game|puzzle|position|board|row)?(id|no|number|name)|index|row|student|title|")
 _LABELS = re.compile(
@@ -41,7 +41,7 @@ _SETTLE = "name the position's column with --column, or its cells' with a range 
 
 
 def names_a_side(names: Iterable[str]) -> bool:
-    """Whether one of a header's names may stand over the side to move."""
+    """Say whether any of these column names could be the heading of the side to move."""
     bare = filter(None, map(bare_name, names))
     return any(SIDES.fullmatch(name) or _MAYBE_SIDES.fullmatch(name) for name in bare)
 
@@ -51,7 +51,11 @@ class NoPositionError(InputError):
 
 
 class Columns:
-    """The columns with the position, the side to move, the game and the id, by their indices."""
+    """A `Columns` object knows what each column of a table holds, and reads the table's rows.
+
+    It finds the position, the side to move, the game and the id once, from the header's names and
+    the first row.
+    """
 
     def __init__(self, names: Sequence[str], first: Sequence[str], reading: Reading) -> None:
         self._titles, self._reading = names, reading
@@ -59,7 +63,9 @@ class Columns:
         first = self._padded(first)
         ids = self._named(_IDS)
         free = [at for at in range(len(names)) if at not in ids]
-        self._games = self._named(_GAMES) + [0] * (0 in free and names_a_built_in(first[0]))
+        self._games = self._named(_GAMES)
+        if 0 in free and names_a_built_in(first[0]):
+            self._games.append(0)
         game = self._game_in(first)
         self._is_about_games = any(names_a_built_in(first[at]) for at in self._games)
         self._games = self._games if self._is_about_games else self._named(_GAMES)
@@ -77,21 +83,23 @@ class Columns:
         self._lead = [at for at in self._named(MOVES) if is_lichess and at in others][:1]
         used = {*self._sides, *self._games, self._id, *self._named(_LABELS)}
         self._unnamed_sides = [at for at in others if at not in used]
-        """The columns that are not used, and that have held nothing but sides so far."""
+        """These columns are not used, but have held nothing except names of sides so far."""
 
     def _padded(self, row: Sequence[str]) -> list[str]:
         return [*row, *[""] * (len(self._names) - len(row))]
 
     def _named(self, pattern: re.Pattern[str]) -> list[int]:
+        """Return the indices of the columns whose names match a pattern."""
         return [at for at, name in enumerate(self._names) if pattern.fullmatch(name)]
 
     def _game_in(self, row: Sequence[str]) -> Game[Any]:
+        """Return the game that a row names, or else the game that the user gave."""
         usual = self._reading.game
         games = (game_named(row[at].strip(), usual) for at in self._games)
         return next((game for game in games if game is not None), usual)
 
     def _chosen(self, game: Game[Any]) -> list[int]:
-        """The columns that --column names."""
+        """Return the indices of the columns that --column names, or none if it was not given."""
         if (wanted := self._reading.column) is None:
             return []
         exact = [at for at, title in enumerate(self._titles) if title.strip() == wanted]
@@ -107,7 +115,10 @@ class Columns:
         raise InputError(f"--column {quoted(wanted)} is not one column of these: {known}")
 
     def _found(self, first: list[str], free: list[int], game: Game[Any]) -> list[int]:
-        """The position's columns: by their names if those say, or else by the first row."""
+        """Return the indices of the position's columns, by their names or else by the first row.
+
+        `free` lists the columns that are not ids. Raise `InputError` unless just one choice fits.
+        """
         dialect = dialect_of(game)
         grid = dialect.grid if dialect else None
         moves = self._named(_ONE_MOVE)
@@ -152,7 +163,10 @@ class Columns:
         return game.read_position(self._reading.respelled(text, game))
 
     def _cell_orders(self, game: Game[Any]) -> dict[str, list[int]]:
-        """The orders in which the cells may stand. Gravity strikes the wrong ones out."""
+        """Return the position's columns in each order that the cells might have, by its name.
+
+        `read` later drops the orders that give an impossible position, such as a floating stone.
+        """
         dialect = dialect_of(game)
         if not dialect or len(self.position) != dialect.grid.size:
             return {"": self.position}
@@ -160,18 +174,19 @@ class Columns:
         return {name: [self.position[at] for at in order] for name, order in orders.items()}
 
     def _title(self, columns: Sequence[int]) -> str:
+        """Return what a message calls one column, or a run of columns."""
         titles = [clipped(self._titles[at].strip(), 24) or f"column {at + 1}" for at in columns]
         return titles[0] if len(titles) == 1 else f"{titles[0]} to {titles[-1]}"
 
     def __str__(self) -> str:
-        """Words for what is used, and what is not."""
+        """Describe what each column is used for, and list the columns that are not used."""
         order = next(iter(self._orders))
         roles = {
-            "the moves": self.position * self._lists_moves,
-            f"the position{order and f', {order},'}": self.position * (not self._lists_moves),
+            "the moves": self.position if self._lists_moves else [],
+            f"the position{order and f', {order},'}": [] if self._lists_moves else self.position,
             "the move that sets the puzzle": self._lead,
             "the side": self._sides,
-            "the game": self._games[:1] * self._is_about_games,
+            "the game": self._games[:1] if self._is_about_games else [],
             "the id": [] if self._id is None else [self._id],
         }
         used = [f"{role} in {self._title(at)}" for role, at in roles.items() if at]
@@ -180,10 +195,11 @@ class Columns:
         return ", ".join(used) + (f"; not used: {listed(unused, 20)}" if unused else "")
 
     def id_of(self, row: Sequence[str]) -> str | None:
+        """Return the id in a row, or None if the row has none."""
         return None if self._id is None else self._padded(row)[self._id].strip() or None
 
     def read(self, row: Sequence[str]) -> Game[Any]:
-        """The position in one row."""
+        """Return the position in one row, or raise `InputError` if the row can't be read."""
         row, game = self._padded(row), self._game_in(self._padded(row))
         self._unnamed_sides = [
             at for at in self._unnamed_sides if not row[at].strip() or side_named(row[at], game)
@@ -209,14 +225,18 @@ class Columns:
         return position.after(*row[self._lead[0]].split()[:1]) if self._lead else position
 
     def _may_be_shifted(self, row: list[str], game: Game[Any]) -> bool:
-        """Whether a row that is too long can't be trusted, as it can if only a note ran over."""
+        """Say whether the extra fields of an overlong row may have displaced a field that is used.
+
+        The row is still safe to read if the separator was only inside a note at its end.
+        """
         last = max(*self.position, *self._sides, *self._lead, 0)
         is_fragile = len(self.position) > 1 or "," in str(game) or row[self.position[0]].isdigit()
-        after = row[last + 1 :] * bool(self._sides)
+        after = row[last + 1 :] if self._sides else []
         has_a_side = any(side_named(each, game) for each in after)
         return is_fragile or has_a_side or last == len(self._names) - 1
 
     def _position_in(self, row: list[str], columns: list[int], game: Game[Any]) -> Game[Any]:
+        """Return the position in these columns of a row, with the side that the row gives."""
         text = row[columns[0]] if len(columns) == 1 else _joined([row[at] for at in columns])
         if not text:
             raise InputError(f"{self._title(columns)} is empty")
@@ -264,7 +284,10 @@ def _may_be_a_side(text: str, game: Game[Any]) -> bool:
 
 
 def _side_in(word: str, game: Game[Any], in_numbers: bool) -> Player | None:
-    """The side that a cell names. A number counts only beside a board that is in numbers too."""
+    """Return the side that a table's cell names, or None if it names no side.
+
+    A number counts only if `in_numbers` says that the position is written in numbers too.
+    """
     number = meaning(word)
     if isinstance(number, int):
         return _NUMBERED_SIDES.get(number) if in_numbers and dialect_of(game) else None

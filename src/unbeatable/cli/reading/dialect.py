@@ -1,4 +1,4 @@
-"""The ways in which the games on a grid differ in how they are written."""
+"""This module describes how files write the positions and moves of each game on a grid."""
 
 import re
 from dataclasses import replace
@@ -16,21 +16,25 @@ from unbeatable.games.read_marks import split_side
 
 
 class Dialect:
-    """How a file writes a game whose positions are boards, and whose moves are cells."""
+    """A `Dialect` holds the ways in which a file may write one game's positions and moves.
+
+    This base class serves games whose positions are boards, and whose moves are cells.
+    """
 
     def __init__(self, grid: Grid, drawing_is_whole: bool = False) -> None:
         self.grid = grid
         self.drawing_is_whole = drawing_is_whole
-        """Whether the board that `solve` draws says all that there is to say of a position."""
+        """This is true if the board that `solve` draws is enough to rebuild the position."""
 
     @property
     def one_move(self) -> re.Pattern[str]:
-        """The pattern of one move in a list: a row and a column such as `2,2`, or else one word."""
+        """Return the pattern of one move in a list: a row and a column such as `2,2`, or a word."""
         return re.compile(
             r"\(\d+, ?\d+\)|(?<![\d,])\d+,\d+(?![\d,]*\w)|(?i:[a-s]\d\d?(?=[a-s]\d))|[^\s,;]+"
         )
 
     def in_x_and_o(self, text: str) -> str:
+        """Return the text with the game's other symbols for its pieces replaced by X and O."""
         return text
 
     def respelled(self, text: str) -> str:
@@ -38,7 +42,10 @@ class Dialect:
         return text
 
     def counted_from_one(self, move: str) -> str:
-        """Rewrite a move whose cell, or row and column, count from 0. A cell's name stays."""
+        """Rewrite a move whose numbers count from 0, so that the game can read it.
+
+        A cell's name, such as `b2`, is returned unchanged.
+        """
         if re.fullmatch("[0-9]{1,3}", move):
             if int(move) >= self.grid.size:
                 last = self.grid.size - 1
@@ -47,26 +54,32 @@ class Dialect:
         return move if re.search("[A-Za-z]", move) else _each_plus_one(move)
 
     def lists_moves(self, line: str) -> bool:
-        """Whether a line is a whole position, though it may look like a row of a drawing."""
+        """Say whether a line lists the moves of a game, though it may look like a drawing's row."""
         return False
 
     def numbers_columns(self, line: str) -> bool:
-        """Whether a line is the header of a table whose columns have no names."""
+        """Say whether a line is a table's header that only numbers the columns, from 0 or 1."""
         names = re.findall(r"(?:^|[\t;,]) *([0-9]+)(?= *(?:[\t;,]|$))", line.replace('"', ""))
         runs = (list(map(str, range(first, first + len(names)))) for first in (0, 1))
         return len(names) >= max(4, self.grid.size) and names in runs
 
     def cell_orders(self) -> dict[str, list[int]]:
-        """Where each cell may stand among a table's columns. The usual order has no name."""
+        """Return the orders in which a table may list the cells, each under a description.
+
+        An order gives the column of each cell. The description of the usual order is empty.
+        """
         return {"": list(range(self.grid.size))}
 
     def likeliest(self, line: str, parts: list[str]) -> list[str]:
-        """Those parts of a line that may be its position."""
+        """Return those `parts` of a line that may be its position, in the order to try them."""
         return parts
 
 
 class DropDialect(Dialect):
-    """How a file writes Connect Four, where the columns played are a position too."""
+    """A `DropDialect` holds the ways in which a file may write Connect Four.
+
+    In that game, a list of the columns that were played is also a position.
+    """
 
     def __init__(self, grid: Grid, numbering: int) -> None:
         super().__init__(grid)
@@ -101,7 +114,7 @@ class DropDialect(Dialect):
         }
 
     def lists_moves(self, line: str) -> bool:
-        """Whether a line begins with a game, and is not a drawing's top row or column numbers."""
+        """Say whether a line begins with a list of moves, and is not part of a drawn board."""
         words = re.findall(r"[^\s,;|]+", line)
         if len(words) == self.grid.cols:
             return not is_column_numbers(line) and all(map(self._game.fullmatch, words))
@@ -110,12 +123,13 @@ class DropDialect(Dialect):
         )
 
     def likeliest(self, line: str, parts: list[str]) -> list[str]:
-        """Those parts of a line that may be its position, where any small number is also a game.
+        """Return those `parts` of a line that may be its position, in the order to try them.
 
-        A grid comes before a list of moves. The list is the whole line, its first column, or else a
-        number too long to be a score.
+        Any small number could be a list of moves, so a grid is preferred to a list. A list must be
+        the whole line, the line's first column, or else a number too long to be a score.
         """
-        if spoilt := SAVED_AS_A_NUMBER.match(line.strip(' "')):  # Its comma divides no columns.
+        # A spreadsheet saved these moves as a number, so a comma in them does not separate columns.
+        if spoilt := SAVED_AS_A_NUMBER.match(line.strip(' "')):
             return [spoilt[0]]
         grids = [text for text in parts if self._columns_in(text) is None]
         games = [text.strip() for text in parts if text not in grids]
@@ -145,6 +159,7 @@ def _each_plus_one(text: str) -> str:
 
 
 def has_stores(game: Game[Any]) -> TypeGuard[Kalah]:
+    """Say whether a game is one of the mancala games, whose boards have stores."""
     return isinstance(game, Kalah)
 
 
@@ -159,7 +174,10 @@ def with_stores(text: str, game: Game[Any], stores: Stores | None) -> str:
 
 
 def dialect_of(game: Game[Any], numbering: int = 1) -> Dialect | None:
-    """How a game on a grid is written. Any other game has no dialect, and reads its own text."""
+    """Return the `Dialect` of a game on a grid, or None for any other game.
+
+    `numbering` is the number of the first column in a list of moves.
+    """
     if isinstance(game, ConnectFour):
         return DropDialect(game._grid, numbering)
     if isinstance(game, GridGame):

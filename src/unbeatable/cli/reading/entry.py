@@ -1,4 +1,4 @@
-"""What every reader is given and what it gives, and how a position gets its side to move."""
+"""This module has the types that all readers share, and gives a position its side to move."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,11 +12,11 @@ from unbeatable.engine.game import Game, Player, is_built_in, players_by_name
 from unbeatable.games.kalah import Stores
 
 Lines = Iterator[tuple[int, str]]
-"""Lines with their numbers."""
+"""`Lines` yields each line of a file as a pair of its number and its text."""
 
 
 class Entry(NamedTuple):
-    """One position of a file, or what is wrong with it."""
+    """An `Entry` holds one position from a file, or the error that was found in its place."""
 
     line: int
     found: Game[Any] | InputError
@@ -25,19 +25,19 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """What the user has said about a file."""
+    """A `Reading` holds the user's options for how a file of positions is to be read."""
 
     game: Game[Any]
     side: Player | None = None
-    """The side to move, wherever the file doesn't say."""
+    """This side is to move wherever the file doesn't say who is."""
     column: str | None = None
-    """The column with the position: a name, a number from 1, or a range such as `2-10`."""
+    """This selects the position's column by a name, a number from 1, or a range such as `2-10`."""
     numbering: int = 1
-    """The number of the first column or cell, in a list of moves."""
+    """A list of moves gives this number to the board's first column or cell."""
     stores: Stores | None = None
-    """Where the stores stand in a list of a mancala board's holes."""
+    """This says where the stores stand in a list of a mancala board's holes."""
     tell: Callable[[str], None] = lambda _: None
-    """It is called once, with words for how the file is read."""
+    """The reader calls this once, with a description of how it is reading the file."""
 
     def respelled(self, text: str, game: Game[Any]) -> str:
         """Rewrite a position that follows the user's conventions, so that its game can read it."""
@@ -46,6 +46,7 @@ class Reading:
 
 
 def attempt(read: Callable[..., Game[Any]], *arguments: Any) -> Game[Any] | InputError:
+    """Return the position from `read(*arguments)`, or the `InputError` that the call raised."""
     try:
         return read(*arguments)
     except InputError as error:
@@ -53,11 +54,15 @@ def attempt(read: Callable[..., Game[Any]], *arguments: Any) -> Game[Any] | Inpu
 
 
 def is_a_position(text: str, game: Game[Any]) -> bool:
+    """Say whether a game can read the text as a position, even if only as an ambiguous one."""
     return isinstance(attempt(game.read_position, text), Game | AmbiguousPositionError)
 
 
 def side_named(text: str, game: Game[Any]) -> Player | None:
-    """The player that a word names, by name, initial or colour. A number is not enough."""
+    """Return the player that a word gives by name, initial or colour, or else None.
+
+    A number is never taken for a player.
+    """
     word = re.sub(r"(?: to (?:move|play)|'s (?:turn|move))$", "", text.strip(" \t\"'").lower())
     names = players_by_name(game)
     for player in Player:
@@ -71,7 +76,7 @@ def side_named(text: str, game: Game[Any]) -> Player | None:
 
 
 def read_with_side(game: Game[Any], text: str, side: Player | None) -> Game[Any]:
-    """The position in the text, with `side` to move unless the position itself says otherwise."""
+    """Return the position in the text, with `side` to move unless the position says otherwise."""
     if side is None or "turn=" in text:
         return game.read_position(text)
     name, gap = game.player_name(side), "\n" if "\n" in text.strip("\n") else " "
@@ -88,7 +93,10 @@ def read_with_side(game: Game[Any], text: str, side: Player | None) -> Game[Any]
 
 
 def read_with_stated_side(game: Game[Any], text: str, side: Player) -> Game[Any]:
-    """The position in the text, which must be able to have `side` to move."""
+    """Return the position in the text, with `side` to move.
+
+    Raise `InputError` if the game is not over and it can only be the other side's turn.
+    """
     position = read_with_side(game, text, side)
     if position.turn != side and position.outcome() is None:
         said, true = game.player_name(side), game.player_name(position.turn)

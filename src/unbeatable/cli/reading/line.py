@@ -1,4 +1,4 @@
-"""Finds the position in one plain line, among whatever else the line holds."""
+"""This module finds the position in one plain line, among whatever else the line holds."""
 
 import csv
 import re
@@ -18,19 +18,19 @@ _MAX_COLUMNS = 32
 _FIRST_COLUMN = re.compile(
     r"""[\s,;|]*"?((?>\w+:\d+(?:,\d+)+(?![^\s;|"])|[^\s,;|"]+))"?(?:[\t,;|]| +)(.*)"""
 )
-"""A game's name may have commas of its own, as `nim:3,4,5` has."""
+"""This splits a line after its first column, which may be a game's name such as `nim:3,4,5`."""
 _GAP = re.compile(r" (?=\S)(?![-xo._+/|,;()]+(\s|$))", re.I)
-"""A space before something that can't be more of the board."""
+"""This matches a space before text that can't be another part of the board."""
 _SLASHED_WORD = re.compile(r"(?<![^ ])[^\s,;/]+/[^\s,;]+(?: [xo](?!\S))?", re.I)
 
 _SHORT_TITLE = re.compile(
     r"[A-Z][a-z]{2,}|(?i:board|epd|fen|heaps|positions?|state|sep=|[a-w](?:[\t,;] ?[a-w])+)"
 )
-"""One word, a spreadsheet's note of its separator, or letters that name the columns."""
+"""This matches one word, a spreadsheet's `sep=` note, or letters that name the columns."""
 
 
 def read_line(line: str, reading: Reading) -> Game[Any]:
-    """The position in a line. The reading's side moves, unless the line says otherwise."""
+    """Return the position in a line. `reading.side` is to move, unless the line says otherwise."""
     game, side = reading.game, reading.side
     first = _FIRST_COLUMN.fullmatch(line)
     if first and (named := game_named(first[1], game)) is not None:
@@ -58,7 +58,7 @@ def read_line(line: str, reading: Reading) -> Game[Any]:
 
 
 def possible_columns(line: str, separators: str = "\t;,|") -> list[list[str]]:
-    """The line's columns under each separator that it has."""
+    """Split a line at each of the separators that it contains, and return every such split."""
     try:
         splits = [next(csv.reader([line], delimiter=mark)) for mark in separators if mark in line]
     except csv.Error:
@@ -67,7 +67,7 @@ def possible_columns(line: str, separators: str = "\t;,|") -> list[list[str]]:
 
 
 def is_prose(line: str) -> bool:
-    """Whether the line has words, and nothing in it looks like a position."""
+    """Say whether a line has words, and has nothing that looks like a board."""
     if line.lstrip().startswith("{"):
         return False
     columns = list(chain.from_iterable(possible_columns(line)))
@@ -78,7 +78,7 @@ def is_prose(line: str) -> bool:
 
 
 def _readings(line: str) -> Iterator[str]:
-    """The parts of a line that may be its position, the whole line first."""
+    """Yield the parts of a line that may be its position, with the whole line first."""
     yield line
     yield from chain.from_iterable(possible_columns(line))
     for gap in reversed(list(_GAP.finditer(line))[:_MAX_COLUMNS]):
@@ -89,7 +89,10 @@ def _readings(line: str) -> Iterator[str]:
 
 
 def _refuse_a_stray_side(line: str, text: str, position: Game[Any]) -> None:
-    """With no header, a player's name beside the board may be the side to move, or only a label."""
+    """Raise `InputError` if a player's name next to the board would change who is to move.
+
+    Without a header, such a name could be either the side to move or only a label.
+    """
     for split in possible_columns(line):
         beside = (pair for pair in pairwise(each.strip() for each in split) if text.strip() in pair)
         for word in chain.from_iterable(beside):
@@ -103,13 +106,13 @@ def _refuse_a_stray_side(line: str, text: str, position: Game[Any]) -> None:
 
 
 def _likeness(text: str) -> int:
-    """How much like a board the text is: its marks, less its other letters."""
+    """Return a score for how much a text looks like a board: its marks, less its other letters."""
     marks = len(re.findall(r"(?i)[-xo._+/\[\]]|\b[be012]\b", text))
     return marks - len(re.findall(r"(?i)[^\W\dxo_]{2}", text))
 
 
 def _read_whole(line: str, reading: Reading) -> Game[Any]:
-    """The position that is the whole line, or else one whole column of it."""
+    """Return the position that fills the whole line, or else one whole column of the line."""
     game = reading.game
 
     def read(text: str) -> Game[Any] | InputError:
@@ -121,7 +124,7 @@ def _read_whole(line: str, reading: Reading) -> Game[Any]:
     whole = read(line.strip())
     if isinstance(whole, Game):
         return whole
-    # Where positions have commas of their own, only quotes make commas divide.
+    # If positions contain commas, then a comma separates columns only in a line with quotes.
     marks = "\t" if "\t" in line else ";|," if '"' in line or "," not in str(game) else ";|"
     columns = [text.strip() for split in possible_columns(line, marks) for text in split]
     readings = [(text, read(text)) for text in columns if text]
@@ -141,7 +144,7 @@ def _read_whole(line: str, reading: Reading) -> Game[Any]:
 
 
 def is_title(line: str) -> bool:
-    """Whether the line is words, with none of the signs of a position that is written wrongly."""
+    """Say whether a line is made of words, with no sign of being a mistyped position."""
     if _SHORT_TITLE.fullmatch(line.strip('\t ,;"')):
         return True
     words = re.findall(r"[^\W\d_]{2,}", line)

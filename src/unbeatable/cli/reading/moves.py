@@ -1,4 +1,4 @@
-"""Reads a list of moves, as `--moves` has it, and the digits that name the cells of a 3x3 board."""
+"""This module reads lists of moves, and the digits that name the cells of a 3x3 board."""
 
 import re
 from contextlib import suppress
@@ -10,9 +10,9 @@ from unbeatable.engine.game import Game, Move
 from unbeatable.games.grid import COUNTED_FROM_0, KEYPAD
 
 _BETWEEN_MOVES = re.compile(r"(?:[\s,;]|\d+\.+(?![\d.]))*")
-"""Separators, and the numbers in a list such as `1. e4 e5 2. Nf3`."""
+"""This matches separators, and the move numbers in a list such as `1. e4 e5 2. Nf3`."""
 _PGN = re.compile(r"[\[{($*]|1-0|0-1|1/2")
-"""What PGN has that a list of moves has not: tags, comments, variations and a result."""
+"""This matches what only PGN adds to a list of moves: tags, comments, variations and a result."""
 _ZERO = re.compile(r"^[\d\s,;()]*(?<![1-9])0[\d\s,;()]*$|^\s*\d*0\d*\s*$")
 _WORD = re.compile(r"[^\s,;]+")
 _JOINED_WORDS = re.compile(r"\([^()]*\)|[^\s,;]+(?:,[^\s,;]+)*")
@@ -21,7 +21,10 @@ _JOINED_WORDS = re.compile(r"\([^()]*\)|[^\s,;]+(?:,[^\s,;]+)*")
 def after_moves(
     position: Game[Move], moves: str, numpad: bool, name: str = "--moves", numbering: int = 1
 ) -> Game[Move]:
-    """The position after a list of moves. `name` is what an error calls the list."""
+    """Play a written list of moves from a position, and return the position that results.
+
+    An error message calls the list `name`.
+    """
     if position.game_name == "chess" and _PGN.search(moves):
         from unbeatable.games.chess.pgn import after_pgn
 
@@ -50,7 +53,10 @@ def after_moves(
 
 
 def _next_move(moves: str, at: int, position: Game[Any]) -> str:
-    """A move's own notation may have spaces or commas, so the longest legal one is taken."""
+    """Return the text of the move that begins at the index `at` of a written list.
+
+    A move's notation may contain spaces or commas, so the longest legal move is taken.
+    """
     if dialect := dialect_of(position):
         return _start_of(moves, at, dialect.one_move)
     if position.outcome() is None:
@@ -65,12 +71,13 @@ def _next_move(moves: str, at: int, position: Game[Any]) -> str:
 
 
 def _start_of(text: str, at: int, pattern: re.Pattern[str]) -> str:
+    """Return what a pattern matches at the index `at` of a text, or else an empty string."""
     found = pattern.match(text, at)
     return found[0] if found else ""
 
 
 def number_keys(position: Game[Any], numpad: bool) -> dict[str, str]:
-    """For each cell's name, the digit that also names it. Only a 3x3 board has them."""
+    """Return a map from each cell's name to its digit. It is empty unless the board is 3x3."""
     dialect = dialect_of(position)
     if not (dialect and dialect.grid.numbered):
         return {}
@@ -79,7 +86,10 @@ def number_keys(position: Game[Any], numpad: bool) -> dict[str, str]:
 
 
 def spelled_out(text: str, position: Game[Any], numpad: bool) -> str:
-    """The move with cells' names for its number keys: one for a cell, or two for a slide."""
+    """Return a typed move with its digits replaced by the names of the cells that they stand for.
+
+    One digit stands for a cell, and two stand for a slide from one cell to another.
+    """
     names = {key: name for name, key in number_keys(position, numpad).items()}
     slide = names and re.fullmatch(r"([1-9])[^\w]{0,4}([1-9])", text)
     if slide and any("-" in position.notation(move) for move in position.moves()):

@@ -1,4 +1,7 @@
-"""Reads plain text: a position on each line, or drawn, among titles, captions and comments."""
+"""This module reads positions from plain text, among titles, captions and comments.
+
+Each position may be written on one line, or drawn over several.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -35,17 +38,18 @@ from unbeatable.games.read_marks import is_only_a_side, plain, side_in_words
 from unbeatable.games.registry import game_named
 
 _HEADING = re.compile(r"Position (\S.*) in (\S+)\s*")
+"""This matches the first line of what `unbeatable solve` writes."""
 _LAST_LINE = re.compile(r"Searched [\d,]+ nodes? in .*")
-"""The first and last lines of what `unbeatable solve` writes."""
+"""This matches the last line of what `unbeatable solve` writes."""
 
 _MAX_LINES = 400
 _IGNORED = re.compile(r"""(^[\s"]*#(?![A-Z/0]+[?!]|N/A)|\s#(?!\d)).*|^```.*""")
-"""A comment or a Markdown fence, but not a spreadsheet's `#NAME?` or the number in `Puzzle #1`."""
+"""This matches a comment or a Markdown fence, but not a spreadsheet's `#NAME?` or `Puzzle #1`."""
 _LOOSE_SIDE = "it is unclear which board this side to move is for; put it right after its board"
 
 
 def may_be_a_title(line: str, game: Game[Any]) -> bool:
-    """Whether a line at the top of a file is no data: a title, a header, a comment or nothing."""
+    """Say whether a line at the top of a file could be a title, a header, a comment or blank."""
     text = _IGNORED.sub("", line)
     if not text.strip('\t ,;"') or (re.fullmatch(r"[\s:-]*\|[|\s:-]*", text) and "--" in text):
         return True
@@ -61,13 +65,17 @@ def may_be_a_title(line: str, game: Game[Any]) -> bool:
 
 
 def _names_cells(names: list[str], grid: Grid) -> bool:
-    """Bare numbers may be moves, or empty cells, unless a column of sides stands among them."""
+    """Say whether these fields are column names for all the cells of a board.
+
+    Bare numbers may be moves or empty cells, so they count only if another field names the side.
+    """
     if not names_a_side(names):
         names = [name for name in names if re.search("[A-Za-z]", name)]
     return bool(named_boards(names, grid))
 
 
 def read_plain(lines: Lines, reading: Reading) -> Iterator[Entry]:
+    """Yield an entry for each position in plain text, whether it is on one line or is drawn."""
     reader = _Reader(reading)
     if is_built_in(reading.game):
         lines = ((number, plain(line)) for number, line in lines)
@@ -89,6 +97,11 @@ def read_plain(lines: Lines, reading: Reading) -> Iterator[Entry]:
 
 
 class _Reader:
+    """A `_Reader` reads the records of a plain file in turn.
+
+    It remembers what came before each record, so as to tell titles and captions from positions.
+    """
+
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._next_game = reading.game
@@ -98,6 +111,7 @@ class _Reader:
         self.titles: list[str] = []
 
     def grid(self) -> Grid | None:
+        """Return the grid of the next drawing, or None if no drawing is to be read here."""
         dialect = dialect_of(self._next_game)
         return dialect.grid if dialect and not self._in_a_report else None
 
@@ -106,7 +120,10 @@ class _Reader:
         return dialect is not None and dialect.lists_moves(line)
 
     def read(self, text: str) -> Game[Any] | InputError | None:
-        """The position in the next record, or None if it is a title or a caption."""
+        """Return the position or the error in the next record.
+
+        Return None if the record is only a title, a caption or a line of a report.
+        """
         game, self._next_game, side = self._next_game, self._reading.game, self._reading.side
         reading, heading = replace(self._reading, game=game), _HEADING.fullmatch(text)
         if heading and (named := game_named(heading[2], self._reading.game)) is not None:
@@ -128,7 +145,8 @@ class _Reader:
             said = side_in_words(text) if dialect_of(game) else None
             if said and (side is None or game.player_name(side) != said[1]):
                 raise InputError(f"{_LOOSE_SIDE}, or give --side {said[1]}")
-            self.titles += [text] * self._at_the_top
+            if self._at_the_top:
+                self.titles.append(text)
             return None
         if dialect_of(game) and is_only_a_side(text) and not is_a_position(text, game):
             raise InputError(_LOOSE_SIDE)
@@ -137,7 +155,10 @@ class _Reader:
         return position
 
     def _begin_report(self, position: str, game: Game[Any]) -> Game[Any] | None:
-        """An m,n,k board is read from its drawing, and any other position from the heading."""
+        """Start on a report by `unbeatable solve`, and return the position in its heading.
+
+        Return None for an m,n,k game, whose position is read from the drawing that follows.
+        """
         dialect = dialect_of(game)
         self._in_a_report = not (dialect and dialect.drawing_is_whole)
         if self._in_a_report:
@@ -149,15 +170,16 @@ class _Reader:
 def _records(
     lines: Lines, next_grid: Callable[[], Grid | None], stands_alone: Callable[[str], bool]
 ) -> Iterator[tuple[int, str | InputError]]:
-    """Each record with the number of its first line. Comments and empty rows are left out.
+    """Group lines into records, and yield each record with the number of its first line.
 
-    A caption that gives the side to move joins the drawing that it touches. `stands_alone` tells
-    of a line that is a whole position, though it may look like part of one.
+    A record is one line, or a whole drawing or list. Comments and empty rows are left out. A
+    caption that gives the side to move joins the drawing that it touches. `stands_alone` says
+    whether a line is a whole position, though it may look like part of one.
     """
     block: list[str] = []
     first, grid = 0, None
-    above: list[str] = []  # The caption over the block.
-    caption: list[tuple[int, str]] = []  # The last line, if it is such a caption.
+    above: list[str] = []  # This holds the caption over the block.
+    caption: list[tuple[int, str]] = []  # This holds the last line, if it was a caption.
     for number, line in chain(lines, [(0, "")]):
         line = _without_comment(line)
         empty = not line.strip(' \t,;"')
@@ -182,7 +204,7 @@ def _records(
         )
         above = [text for _, text in caption if begins and not empty]
         yield from () if above else caption
-        caption = [(number, line)] * _is_a_caption(line, grid)
+        caption = [(number, line)] if _is_a_caption(line, grid) else []
         if begins and not empty:
             block = [line]
         elif not empty and not caption:
@@ -190,17 +212,19 @@ def _records(
 
 
 def _without_comment(line: str) -> str:
-    """The line without its comment, unless that gives O the move."""
+    """Return a line without its comment. If the comment says that O is to move, keep that much."""
     comment = _IGNORED.search(line)
     side = side_in_words(comment[0].replace("#", " ")) if comment else None
     return _IGNORED.sub(" O to move" if side and side[1] == "O" else "", line)
 
 
 def _is_a_caption(line: str, grid: Grid | None) -> bool:
+    """Say whether a line is prose that gives the side to move in a game on a grid."""
     return grid is not None and side_in_words(line) is not None and is_prose(line)
 
 
 def _continues(block: list[str], line: str, grid: Grid | None) -> bool:
+    """Say whether a line is a further part of the drawing or list that `block` begins."""
     if len(block) >= _MAX_LINES:
         return False
     if opens_a_list("\n".join(block)):
@@ -223,10 +247,12 @@ def _continues(block: list[str], line: str, grid: Grid | None) -> bool:
 
 
 def _is_whole(block: list[str], grid: Grid) -> bool:
+    """Say whether these lines draw every row and column of the grid."""
     return [len(row) for row in drawn_rows(block, grid)] == [grid.cols] * grid.rows
 
 
 def _finish(first: int, block: list[str], grid: Grid | None) -> Iterator[tuple[int, str]]:
+    """Yield a block of lines as one record, or as a record for each line if all are only dashes."""
     if grid and block and all(map(is_rule, block)) and not _is_whole(block, grid):
         # With no drawing around them, `---------` and its like are empty boards, and a barred
         # rule underlines a header.

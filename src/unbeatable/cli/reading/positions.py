@@ -1,4 +1,4 @@
-"""Reads a file of positions. Its first lines say what it is, and that is decided once."""
+"""This module reads a file of positions. The file's first lines decide its format."""
 
 import json
 import re
@@ -16,7 +16,10 @@ _MOST_TITLES = 200
 
 
 def read_positions(lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
-    """Each position in the lines, or what is wrong with it. No line is read before it is needed."""
+    """Return an iterator of entries, each with a position from the lines or an error.
+
+    No line is read before it is needed.
+    """
     numbered = enumerate(lines, 1)
     head = _up_to_the_data(numbered, reading.game)
     top, first = list(head), head[-1][1].strip() if head else ""
@@ -38,7 +41,7 @@ def read_positions(lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
 
 
 def _up_to_the_data(lines: Lines, game: Game[Any]) -> list[tuple[int, str]]:
-    """The titles, comments and headers at the top of a file, and the line after them."""
+    """Read and return the titles, comments and headers at the top of a file, and one more line."""
     head = []
     for number, line in islice(lines, _MOST_TITLES):
         head.append((number, line))
@@ -48,7 +51,10 @@ def _up_to_the_data(lines: Lines, game: Game[Any]) -> list[tuple[int, str]]:
 
 
 def _whole_json(head: list[tuple[int, str]], lines: Lines) -> tuple[list[tuple[int, str]], Any]:
-    """Read on until the brackets close. Return all the lines so far, and their value if any."""
+    """Read lines until the brackets that open in the last line of `head` are closed.
+
+    Return all the lines that have been read, and the JSON value, or None if the text is not JSON.
+    """
     start, depth = len(head) - 1, 0
     for number, line in chain([head.pop()], lines):
         head.append((number, line))
@@ -66,7 +72,10 @@ def _whole_json(head: list[tuple[int, str]], lines: Lines) -> tuple[list[tuple[i
 
 
 def _items_of(whole: Any, game: Game[Any]) -> list[Any] | None:
-    """The positions' records in a JSON value, unless the value is itself one position or row."""
+    """Return the list of positions or records in a JSON value.
+
+    Return None if the value has no such list, as when it is itself one position or one record.
+    """
     if isinstance(whole, dict):
         lists = [each for each in whole.values() if _items_of(each, game) is not None]
         is_wrapper = len(lists) == 1 and not tables.names_a_position(whole)
@@ -81,6 +90,7 @@ def _items_of(whole: Any, game: Game[Any]) -> list[Any] | None:
 
 
 def _nothing_more(lines: Lines) -> Iterator[Entry]:
+    """Yield an error if any text remains in the lines after a JSON array."""
     for number, line in lines:
         if line.strip("` \t"):
             yield Entry(number, InputError("there is more text after the JSON array"))
@@ -88,6 +98,7 @@ def _nothing_more(lines: Lines) -> Iterator[Entry]:
 
 
 def _within_the_limit(lines: Lines) -> Lines:
+    """Yield the lines, and raise `InputError` at the first that is too long."""
     for number, line in lines:
         if len(line) > MAX_CHARACTERS:
             raise InputError(f"line {number} is past the limit of {MAX_CHARACTERS:,} characters")

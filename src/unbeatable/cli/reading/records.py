@@ -1,6 +1,6 @@
-"""Reads game records: PGN for chess, and Piskvork's `.psq` and SGF for gomoku.
+"""This module reads game records: PGN for chess, and Piskvork's `.psq` and SGF for gomoku.
 
-Each game gives its last position.
+The reader gives the last position of each game.
 """
 
 import re
@@ -21,7 +21,7 @@ _SGF_TOKEN = re.compile(r"[()]|([A-Z]*)\s*\[((?:[^]\\]|\\.)*+)\]", re.DOTALL)
 
 
 def reader_of(line: str, game: Game[Any]) -> Callable[[Lines, Reading], Iterator[Entry]] | None:
-    """The reader for a record that begins with this line, if one does."""
+    """Return the reader for the game record that begins with this line, or None if none does."""
     if _PGN_TAG.fullmatch(line) or (game.game_name == "chess" and _PGN_MOVES.match(line)):
         return _read_pgn
     return _read_psq if _PSQ.match(line) else _read_sgf if _SGF.match(line) else None
@@ -70,6 +70,7 @@ def _read_sgf(lines: Lines, reading: Reading) -> Iterator[Entry]:
 
 
 def _after_sgf(game: Game[Any], properties: list[tuple[str, str]]) -> Game[Any]:
+    """Return the position at the end of the main line that these SGF properties describe."""
     named = dict(properties)
     if named.get("GM", "4") != "4":
         raise InputError("this record is not of gomoku, which SGF writes as GM[4]")
@@ -85,7 +86,7 @@ def _after_sgf(game: Game[Any], properties: list[tuple[str, str]]) -> Game[Any]:
 
 
 def _after_stones(game: Game[Any], size: str, cells: Iterable[tuple[int, int]]) -> Game[Any]:
-    """The position after stones are put on these columns and rows, which count from 1."""
+    """Return the position after stones are played at these columns and rows, counted from 1."""
     if not game.game_name.replace("gomoku", "mnk:15x15x5").startswith(f"mnk:{size}x"):
         name = "gomoku" if size == "15x15" else f"mnk:{size[:9]}x5"
         raise InputError(f"the record's board is {size[:9]}; add -g {name}")

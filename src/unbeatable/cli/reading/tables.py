@@ -1,4 +1,4 @@
-"""Reads tables of positions: rows under a header, by `csv`, and objects with keys, by `json`."""
+"""This module reads tables of positions: CSV rows under a header, and JSON objects."""
 
 import csv
 import json
@@ -24,21 +24,25 @@ _LICHESS_ROW = re.compile(r"\w{5},(\w+/){7}[^,]+,[a-h][1-8][a-h][1-8][ \w]*,\d+,
 
 
 class Header(NamedTuple):
-    """Where a table begins, and how it is divided."""
+    """A `Header` gives a table's starting line, its separator and the names of its columns."""
 
     line: int
-    """The number of the last line before its rows."""
+    """This is the number of the last line before the table's rows."""
     separator: str
     names: list[str]
     is_markdown: bool = False
 
 
 def names_a_position(names: Iterable[str]) -> bool:
+    """Say whether any of these column names is a usual one for a position or a list of moves."""
     return any(POSITIONS.fullmatch(name) or MOVES.fullmatch(name) for name in map(bare_name, names))
 
 
 def header_among(head: Sequence[tuple[int, str]], reading: Reading) -> Header | None:
-    """The header, if the file is a table. `head` is its titles, and then its first row."""
+    """Return a file's header, or None if the file is not a table.
+
+    `head` holds the numbered lines of the file's titles, and then its first row of data.
+    """
     filled = [(at, line) for at, line in head if line.strip('\t ,;"') and not line.startswith("``")]
     if not filled:
         return None
@@ -59,7 +63,7 @@ def header_among(head: Sequence[tuple[int, str]], reading: Reading) -> Header | 
             fits = len(names) == width and names_a_position(names)
         else:
             fits = sum(map(bool, names)) > 1 and (width > 1 or is_explicit(header))
-        # A row whose name begins with # is among the titles, and must not pass for the header.
+        # A row of data that begins with # is among the titles, and must not pass for the header.
         is_row = headers and any(len(n) > 2 and is_a_position(n, reading.game) for n in names)
         if fits and len(names) > 1 and not (is_drawing or is_rule(line) or is_row):
             headers.append(header)
@@ -85,7 +89,7 @@ def header_among(head: Sequence[tuple[int, str]], reading: Reading) -> Header | 
 
 
 def _has_a_position(header: Header, first: str, reading: Reading) -> bool:
-    """Whether a line of words is a header, and not a title, to judge by the row under it."""
+    """Say whether the row `first` has a position under this header. If not, it is only a title."""
     try:
         Columns(header.names, _split(first, header.separator), reading)
     except NoPositionError:
@@ -94,13 +98,14 @@ def _has_a_position(header: Header, first: str, reading: Reading) -> bool:
 
 
 def _separator(line: str) -> str:
+    """Return the commonest separator outside quotes in a line, or a space if it has no other."""
     bare = re.sub(r'"[^"]*"', "", line)
     return max(_SEPARATORS, key=lambda mark: 0.5 if mark == " " else bare.count(mark))
 
 
 def _split(line: str, separator: str) -> list[str]:
-    """The fields that begin in a line. A quoted one may go on in the next."""
-    closed = line + '"' * (line.count('"') % 2)
+    """Return the fields that begin in a line. A quoted field may continue on the next line."""
+    closed = line + '"' if line.count('"') % 2 else line
     return next(_rows(iter([(0, closed)]), separator, _is_markdown(line)), (0, []))[1]
 
 
@@ -109,14 +114,14 @@ def _is_markdown(line: str) -> bool:
 
 
 def _rows(lines: Lines, separator: str, is_markdown: bool) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the number of its first line. A row that `csv` refuses has no fields."""
+    """Yield each row with the number of its first line. A row that `csv` refuses has no fields."""
     numbers: list[int] = []
 
     def texts() -> Iterator[str]:
         for number, line in lines:
             numbers.append(number)
             if separator == "|" and re.fullmatch(r"[\s|]*(:?-+:?[\s|]+)+:?-*:?", line):
-                line = ""  # The rule under a header.
+                line = ""  # This line is the rule under a header.
             elif is_markdown:
                 line = line.strip().removeprefix("|").removesuffix("|").replace("`", "")
             yield (line.strip() if separator == " " else line) + "\n"
@@ -138,6 +143,7 @@ def _rows(lines: Lines, separator: str, is_markdown: bool) -> Iterator[tuple[int
 
 
 def read_table(lines: Lines, header: Header, reading: Reading) -> Iterator[Entry]:
+    """Yield an entry for each row under a header, but skip repeated headers and section titles."""
     columns, names = None, header.names
     rows = dropwhile(lambda each: each[0] <= header.line, lines)
     for number, row in _rows(rows, header.separator, header.is_markdown):
@@ -155,7 +161,7 @@ def read_table(lines: Lines, header: Header, reading: Reading) -> Iterator[Entry
 
 
 def _is_a_heading(row: list[str], game: Game[Any]) -> bool:
-    """Whether a row only heads a section, with words that can't be a position, side or game."""
+    """Say whether a row only heads a section, with words that can't be a position, side or game."""
     text, *rest = (each.strip() for each in row)
     if any(rest) or is_a_position(text, game):
         return False
@@ -165,22 +171,27 @@ def _is_a_heading(row: list[str], game: Game[Any]) -> bool:
 
 
 def as_text(value: Any) -> str:
-    """A JSON value as it would stand in a table's cell."""
+    """Return a JSON value as the text that a table's cell would hold."""
     return value if isinstance(value, str) else "" if value is None else json.dumps(value)
 
 
 def read_json(items: list[Any], reading: Reading) -> Iterator[Entry]:
+    """Return an iterator with an entry for each item of a JSON array."""
     return _read_objects(enumerate(items, 1), "a JSON array, whose items count as lines", reading)
 
 
 def read_json_lines(lines: Lines, reading: Reading) -> Iterator[Entry]:
+    """Return an iterator with an entry for each line of data in a JSON Lines file."""
     data = ((number, line) for number, line in lines if line.strip() and line[0] not in "#`")
     rows = dropwhile(lambda each: not each[1].lstrip().startswith("{"), data)
     return _read_objects(((at, json_object(line)) for at, line in rows), "JSON Lines", reading)
 
 
 def json_object(line: str) -> Any:
-    """The object that a line holds. Any other line is left as it is."""
+    """Return the JSON object on a line, or an `InputError` if the object is damaged.
+
+    A line that does not begin with a brace is returned unchanged.
+    """
     try:
         return json.loads(line) if line.lstrip().startswith("{") else line
     except (ValueError, RecursionError):
@@ -188,7 +199,10 @@ def json_object(line: str) -> Any:
 
 
 def _read_objects(items: Iterable[tuple[int, Any]], kind: str, reading: Reading) -> Iterator[Entry]:
-    """Objects may differ in their keys, but the first one settles which holds the position."""
+    """Yield an entry for each numbered JSON item. `kind` describes the format to the user.
+
+    Objects may differ in their keys, but the first object settles which key holds the position.
+    """
     tables: dict[tuple[str, ...], Columns] = {}
     for number, item in items:
         if isinstance(item, InputError):

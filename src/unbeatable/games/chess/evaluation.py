@@ -1,8 +1,8 @@
-"""The static evaluation of a chess position for White, in centipawns.
+"""This module gives the static evaluation of a chess position for White, in centipawns.
 
 It is a tapered evaluation. Each term is a complex number, whose real part is its worth in the
-middlegame and whose imaginary part is its worth in the endgame. The two are blended by the phase:
-the pieces that are left.
+middlegame and whose imaginary part is its worth in the endgame. The two are blended by the phase,
+which measures how many pieces are left.
 """
 
 from functools import lru_cache
@@ -11,7 +11,7 @@ import chess
 from chess import BB_FILES, BB_RANKS, BISHOP, BLACK, KING, KNIGHT, PAWN, QUEEN, ROOK, WHITE
 
 PIECE_VALUE = (0, 100, 320, 330, 500, 950, 0)
-"""The material value of each piece type."""
+"""This gives the material value of each piece type, by python-chess's number for the type."""
 
 _BISHOP_PAIR = 25 + 45j
 _WEAK_PAWN = 10 + 15j
@@ -23,7 +23,7 @@ _OPENING_PHASE = 24
 
 
 def _on_square(piece: int, square: int) -> complex:
-    """A white piece's worth, with what its square adds."""
+    """Return the value of a white piece on a square: its material, and a bonus for the square."""
     file, rank = chess.square_file(square), chess.square_rank(square)
     inward, upward = min(file, 7 - file), min(rank, 7 - rank)
     centre = inward + upward + min(inward, upward) - 4
@@ -47,20 +47,25 @@ PIECE_SQUARE: list[list[list[complex]]] = [
     ]
     for colour in (BLACK, WHITE)
 ]
-"""The piece-square tables, by colour, piece type and square."""
+"""These are the piece-square tables, indexed by colour, piece type and square."""
 
 _AROUND = [BB_FILES[max(0, f - 1)] | BB_FILES[f] | BB_FILES[min(7, f + 1)] for f in range(8)]
+"""For each file, this has a bitboard of that file and its neighbours."""
 _ABOVE = [sum(BB_RANKS[rank + 1 :]) for rank in range(8)]
+"""For each rank, this has a bitboard of all the higher ranks."""
 
 
 def piece_square_sum(board: chess.Board) -> complex:
-    """The sum of `PIECE_SQUARE` over the pieces on the board."""
+    """Return the sum of `PIECE_SQUARE` over the pieces on the board."""
     pieces = board.piece_map().items()
     return sum((PIECE_SQUARE[piece.color][piece.piece_type][at] for at, piece in pieces), 0j)
 
 
 def evaluate_board(board: chess.Board, piece_squares: complex) -> float:
-    """White's lead. `piece_squares` is the `piece_square_sum`, which is updated move by move."""
+    """Return White's lead in centipawns.
+
+    `piece_squares` is the board's `piece_square_sum`, which the caller updates move by move.
+    """
     black, white = board.occupied_co[BLACK], board.occupied_co[WHITE]
     pawns, kings, rooks, bishops = board.pawns, board.kings, board.rooks, board.bishops
     total = piece_squares + _structure(pawns & white, pawns & black, kings & white, kings & black)
@@ -80,7 +85,11 @@ def evaluate_board(board: chess.Board, piece_squares: complex) -> float:
 
 
 def _without_pawns(score: float, kings: int) -> float:
-    """The score of a leader with no pawns. A small lead rarely wins; a big one needs the king."""
+    """Return the adjusted score of a position in which the side that leads has no pawns.
+
+    A small lead rarely wins, so it is scaled down. A big lead gets a bonus as the kings draw
+    closer, because the king must help to mate.
+    """
     if abs(score) < PIECE_VALUE[ROOK] - PIECE_VALUE[PAWN]:
         return score / 4
     nearness = 7 - chess.square_distance(chess.lsb(kings), chess.msb(kings))
@@ -89,17 +98,19 @@ def _without_pawns(score: float, kings: int) -> float:
 
 @lru_cache(maxsize=4096)
 def _open_files(pawns: int) -> int:
+    """Return a bitboard of the files that have none of these pawns."""
     return sum(file for file in BB_FILES if not file & pawns)
 
 
 @lru_cache(maxsize=4096)
 def _structure(white: int, black: int, white_king: int, black_king: int) -> complex:
+    """Return White's lead in pawn structure and king shelter, from bitboards of pawns and kings."""
     flip = chess.flip_vertical
     return _pawns(white, black, white_king) - _pawns(flip(black), flip(white), flip(black_king))
 
 
 def _pawns(own: int, rival: int, king: int) -> complex:
-    """One side's pawn structure and king shelter, with that side moving up the board."""
+    """Return the score of one side's pawns and king shelter. That side must move up the board."""
     rank, file = divmod(chess.lsb(king), 8)
     shelter = own & _AROUND[file] & _ABOVE[rank] & ~_ABOVE[min(7, rank + 2)]
     total = complex(_SHELTERING_PAWN * min(3, shelter.bit_count()))

@@ -1,4 +1,4 @@
-"""Reads chess positions in FEN or EPD, and moves in SAN or UCI."""
+"""This module reads chess positions in FEN or EPD, and moves in SAN or UCI."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _EPD_OPERATIONS = re.compile(r"[A-Za-z]\w*[ ;]|[A-Za-z]\w*$|;|$")
 
 
 def read_board(text: str) -> chess.Board:
-    """The board of a FEN, of which the last four fields may be left out, or of an EPD line."""
+    """Return the board that a FEN or an EPD line describes. A FEN may omit its last four fields."""
     text = re.sub(r'^\[FEN "(.*)"\]$|^(?:position )?fen:? (.*)', r"\1\2", text.strip(), flags=re.I)
     if text.lower() in ("start", "startpos"):
         return chess.Board()
@@ -48,6 +48,7 @@ def read_board(text: str) -> chess.Board:
 
 
 def _faults(board: chess.Board) -> Iterator[str]:
+    """Yield each reason why a board could not arise in a legal game."""
     for colour, name in ((chess.WHITE, "White"), (chess.BLACK, "Black")):
         if (kings := len(board.pieces(chess.KING, colour))) != 1:
             yield f"{name} has {kings} kings" if kings else f"{name} has no king"
@@ -77,7 +78,7 @@ def _check_rows(text: str) -> None:
 
 
 def _counters(text: str) -> str:
-    """The halfmove clock and the move number: a FEN's last fields, or two of EPD's operations."""
+    """Return the halfmove clock and move number, from a FEN's last fields or EPD's operations."""
     numbers = re.match(r"(?:([0-9]{1,4})(?:\s+([0-9]{1,4}))?(?:\s+|$))?", text)
     assert numbers
     if not _EPD_OPERATIONS.match(text, numbers.end()):
@@ -87,6 +88,7 @@ def _counters(text: str) -> str:
 
 
 def read_move(board: chess.Board, text: str) -> chess.Move:
+    """Return the legal move that a text gives in UCI or SAN, or raise `InputError`."""
     typed = re.sub(r"^\d+\.+ ?", "", text.strip()).rstrip("!?")
     with suppress(ValueError):
         if move := board.parse_uci(typed.lower().replace("-", "")):
@@ -106,6 +108,7 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
 
 
 def _why_not(board: chess.Board, typed: str) -> str:
+    """Return a clause that explains why a typed move is illegal, or else an empty string."""
     with suppress(ValueError):
         if board.parse_san(typed + "Q").promotion:
             return f"; name the new piece, as in {typed}q"

@@ -1,4 +1,4 @@
-"""Reads chess games in PGN, by python-chess."""
+"""This module reads chess games in PGN, with the parser of python-chess."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _RESULTS = "1-0", "0-1", "1/2-1/2", "*"
 
 
 class _MainLine(chess.pgn.BaseVisitor["_MainLine"]):
-    """Keeps a game's tags, its moves without the variations, and its first fault."""
+    """A `_MainLine` collects a game's tags, its moves without the variations, and its errors."""
 
     def __init__(self) -> None:
         self.tags: dict[str, str] = {}
@@ -41,7 +41,7 @@ class _MainLine(chess.pgn.BaseVisitor["_MainLine"]):
 
 
 class _Stream:
-    """Numbered lines as a file, which keeps those that one game has read."""
+    """A `_Stream` presents numbered lines as a file, and keeps each non-blank line it gives."""
 
     def __init__(self, lines: Iterator[tuple[int, str]]) -> None:
         self._lines = lines
@@ -58,7 +58,7 @@ class _Stream:
 def last_positions(
     lines: Iterator[tuple[int, str]], start: Game[Any]
 ) -> Iterator[tuple[int, Game[Any] | InputError]]:
-    """Each game's first line number, with its last position or what is wrong with it."""
+    """Yield each game's first line number, with its last position or the error that was found."""
     stream = _Stream(lines)
     while game := chess.pgn.read_game(cast(TextIO, stream), Visitor=_MainLine):
         kept, stream.kept = stream.kept, []
@@ -69,7 +69,10 @@ def last_positions(
 
 
 def after_pgn(position: Game[Any], text: str) -> Game[Any]:
-    """The last position of one game, which begins at `position` unless it has a FEN tag."""
+    """Return the last position of one game in PGN.
+
+    The game starts at `position`, unless it has a FEN tag.
+    """
     lines = [f'[FEN "{position}"]', *re.sub(r'"\]\s*', '"]\n', text).strip().splitlines()]
     _, found = next(last_positions(enumerate(filter(str.strip, lines)), position))
     if isinstance(found, InputError):

@@ -1,4 +1,4 @@
-"""Move generation and ordering for chess: captures, promotions and checks."""
+"""This module generates and orders chess moves: captures, promotions and checks."""
 
 from collections.abc import Iterator
 
@@ -8,11 +8,12 @@ from chess import BB_SQUARES, PAWN, QUEEN, Board, Move
 from unbeatable.games.chess.evaluation import PIECE_SQUARE, PIECE_VALUE
 
 _ABOUT_EQUAL = 50
+"""A trade counts as even if it loses no more than this many centipawns."""
 _LAST_BUT_ONE = {chess.WHITE: chess.BB_RANK_7, chess.BLACK: chess.BB_RANK_2}
 
 
 def gain(board: Board, move: Move) -> int:
-    """What a move takes, and what it gains by promoting."""
+    """Return the material that a move wins by capturing and by promoting, in centipawns."""
     taken = board.piece_type_at(move.to_square) or (PAWN if board.is_en_passant(move) else 0)
     return PIECE_VALUE[taken] + (
         PIECE_VALUE[move.promotion] - PIECE_VALUE[PAWN] if move.promotion else 0
@@ -20,9 +21,10 @@ def gain(board: Board, move: Move) -> int:
 
 
 def best_first(board: Board) -> list[Move]:
-    """Every legal move: captures by MVV-LVA, and the rest by how much better the piece will stand.
+    """Return every legal move, with the most promising first.
 
-    MVV-LVA takes the most valuable victim first, with the least valuable attacker.
+    Captures are ranked by MVV-LVA, which takes the most valuable victim first, with the least
+    valuable attacker. Quiet moves are ranked by how much better the piece will stand.
     """
     squares, piece_at = PIECE_SQUARE[board.turn], board.piece_type_at
     rivals, sign = board.occupied_co[not board.turn], 1 if board.turn else -1
@@ -37,7 +39,10 @@ def best_first(board: Board) -> list[Move]:
 
 
 def sound_captures(board: Board) -> list[Move]:
-    """Captures and new queens, biggest first, less those that give a piece for a smaller one."""
+    """Return the captures and the promotions to a queen, with the biggest gain first.
+
+    A move is left out if it puts a piece on an attacked square for a clearly smaller gain.
+    """
     turn = board.turn
     moves = list(board.generate_legal_captures())
     if promoting := board.pawns & board.occupied_co[turn] & _LAST_BUT_ONE[turn]:
@@ -54,7 +59,10 @@ def sound_captures(board: Board) -> list[Move]:
 
 
 def checks(board: Board) -> Iterator[Move]:
-    """The direct and discovered checks, except those by castling, en passant or promotion."""
+    """Yield the moves that give a direct or a discovered check.
+
+    Checks by castling, en passant or promotion may be missed.
+    """
     turn, occupied = board.turn, board.occupied
     own = board.occupied_co[turn]
     king = chess.msb(board.kings & ~own)

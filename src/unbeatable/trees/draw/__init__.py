@@ -1,1 +1,1 @@
-"""Pictures of a `View`, as text and as SVG. Nothing here knows a game."""
+"""This package draws a `View` as text or as SVG. It knows nothing of any particular game."""

@@ -1,4 +1,4 @@
-"""Draws a `View` as SVG."""
+"""This module draws a `View` of a board as SVG."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -25,7 +25,7 @@ _LATEST, _DARK_SQUARE, _PIT = "#ffe9a3", "#dde2e7", "#f1f3f5"
 
 
 def small_board(view: View, latest: Collection[int] = ()) -> Drawing:
-    """A board for a node of a tree, with a tint on the `latest` cells."""
+    """Draw a board at the size for a node of a tree, with a tint on the `latest` cells."""
     side = max(len(view.columns), len(view.rows))
     drawing = _Board(view).drawing(latest, {})
     if view.edges or view.surface == "heaps":
@@ -37,13 +37,13 @@ def small_board(view: View, latest: Collection[int] = ()) -> Drawing:
 def labelled_board(
     view: View, tinted: Collection[int] = (), labels: Mapping[int, str] | None = None
 ) -> Drawing:
-    """A board with its coordinates, a tint on some cells, and `labels` in others."""
+    """Draw a board with its coordinates, a tint on the `tinted` cells, and `labels` in cells."""
     board = _Board(view)
     return board.with_coordinates(board.drawing(tinted, labels or {}))
 
 
 class _Board:
-    """Lays a view out in SVG's units, and draws its surface and its marks."""
+    """A `_Board` lays a view out in SVG's units, and draws its surface and its marks."""
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -69,6 +69,7 @@ class _Board:
         )
 
     def drawing(self, tinted: Collection[int], labels: Mapping[int, str]) -> Drawing:
+        """Draw the surface, the marks and the labels, without the coordinates."""
         view = self._view
         surface = {"chequered": self._chequers, "pits": self._pits}.get(view.surface, self._lines)
         parts = [*surface(tinted)] if view.surface != "heaps" else []
@@ -82,7 +83,7 @@ class _Board:
         return Drawing(self._cols * self._width, self._rows * self._height, "".join(parts))
 
     def _lines(self, tinted: Collection[int]) -> Iterator[str]:
-        """Lines between the cells, or along the edges of a board of points."""
+        """Yield the SVG for the lines between the cells, or for the lines that join the points."""
         steps: list[str | float] = []
         for start, end in sorted(self._view.edges):
             steps += "M", *self._centre(start), "L", *self._centre(end)
@@ -137,7 +138,10 @@ class _Board:
                 )
 
     def _pit(self, index: int) -> tuple[float, float, float]:
-        """A pit's centre and height. One that is alone in its column is a store, and fills it."""
+        """Return the x and y of a pit's centre, and the pit's height.
+
+        A pit that is alone in its column is a store, and fills the column.
+        """
         x, y = self._centre(index)
         column = self._view.cells[index % self._cols :: self._cols]
         if sum(bool(cell.mark) for cell in column) == 1:
@@ -173,6 +177,7 @@ class _Board:
         return backing + words(cell.mark, 11, colour, bold=True).centred_on(x, y - 0.3)
 
     def with_coordinates(self, board: Drawing) -> Drawing:
+        """Return a drawn board with the labels of its rows and columns round it."""
         view, margin = self._view, 11
 
         def heading(labels: Sequence[str], y: float) -> Iterator[str]:
@@ -196,7 +201,7 @@ def captioned_board(
     tinted: Collection[int] = (),
     labels: Mapping[int, str] | None = None,
 ) -> str:
-    """A whole SVG document: the board, or the `text` if there is no view, over captions."""
+    """Return an SVG document with a board over its captions. With no view, it shows `text`."""
     if view is None:
         picture = typewritten(block(text), 14)
     else:

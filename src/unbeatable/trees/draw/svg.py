@@ -1,6 +1,7 @@
-"""Pieces of SVG that know their size, so that what is laid out from them cannot overlap.
+"""This module makes pieces of SVG that know their size, so that a layout can't overlap them.
 
-Styles are attributes, not CSS: slide programs read them, and they can't leak into a notebook.
+Styles are written as attributes and not as CSS, because slide programs read attributes, and
+attributes can't leak into a notebook's own styles.
 """
 
 from collections.abc import Iterable
@@ -22,23 +23,26 @@ _EMS = (
     | dict.fromkeys("frt()[]-", 0.39)
     | dict.fromkeys("mwMW@%", 1.0)
 )
+"""This maps a character to an upper bound on its width, in ems."""
 _LINE = 1.3
 _MARGIN = 16
 
 
 class Drawing(NamedTuple):
-    """Markup that stays between (0, 0) and its width and height."""
+    """A `Drawing` is SVG markup that stays inside the box from (0, 0) to its width and height."""
 
     width: float
     height: float
     markup: str = ""
 
     def at(self, x: float, y: float) -> str:
+        """Return the markup, moved so that its top left corner is at (x, y)."""
         if not (self.markup and (x or y)):
             return self.markup
         return tag("g", self.markup, transform=f"translate({number(x)} {number(y)})")
 
     def centred_on(self, x: float, y: float) -> str:
+        """Return the markup, moved so that its centre is at (x, y)."""
         return self.at(x - self.width / 2, y - self.height / 2)
 
     def scaled(self, factor: float) -> "Drawing":
@@ -47,17 +51,23 @@ class Drawing(NamedTuple):
 
 
 def number(value: float) -> str:
-    """A coordinate as SVG takes it, to two decimal places."""
+    """Format a number for SVG, with at most two decimal places."""
     return f"{value:.2f}".rstrip("0").rstrip(".")
 
 
 def escaped(text: str) -> str:
-    """The text as ASCII with entities. It stays text anywhere in a document, in any encoding."""
+    """Return a text as ASCII with XML entities.
+
+    The result is safe inside any element or attribute, and in any encoding.
+    """
     return printable(text).translate(_ENTITIES).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def tag(name: str, markup: str | None = None, /, **attributes: str | float | None) -> str:
-    """An element. An attribute `stroke_width` is written `stroke-width`, and None is left out."""
+    """Return an SVG element with this name, inner markup and attributes.
+
+    An attribute such as `stroke_width` is written `stroke-width`. One that is None is left out.
+    """
     written = "".join(
         f' {key.replace("_", "-")}="{escaped(value) if isinstance(value, str) else number(value)}"'
         for key, value in attributes.items()
@@ -67,21 +77,24 @@ def tag(name: str, markup: str | None = None, /, **attributes: str | float | Non
 
 
 def path(*steps: str | float, **style: str | float | None) -> str:
-    """A `path` element from its commands and coordinates. It has no fill unless one is given."""
+    """Return a `path` element with these commands and coordinates. By default it has no fill."""
     shape = " ".join(step if isinstance(step, str) else number(step) for step in steps)
     return tag("path", d=shape, **{"fill": "none", **style})
 
 
 def _ems(text: str) -> float:
-    """An upper bound on the text's width in Helvetica or Arial: SVG can't measure its own text."""
-    # What `sum` makes of floats differs between versions of Python.
+    """Return an upper bound on a text's width in ems, in Helvetica or Arial.
+
+    The width has to be estimated, because SVG can't measure its own text.
+    """
+    # The built-in `sum` rounds floats differently in different versions of Python.
     return fsum(_EMS.get(c) or (0.8 if c.isascii() else 1.1) for c in text)
 
 
 def words(
     text: str, size: float, fill: str = INK, bold: bool = False, anchor: str = "middle"
 ) -> Drawing:
-    """One line of text."""
+    """Draw one line of text at a font size."""
     width = _ems(printable(text)) * size
     markup = tag(
         "text",
@@ -97,7 +110,7 @@ def words(
 
 
 def paragraph(text: str, size: float, width: float, fill: str = INK) -> Drawing:
-    """Text that is wrapped to a width."""
+    """Draw text that is wrapped to a width and aligned on the left."""
     lines: list[str] = []
     for word in text.split():
         if lines and _ems(f"{lines[-1]} {word}") * size <= width:
@@ -108,7 +121,7 @@ def paragraph(text: str, size: float, width: float, fill: str = INK) -> Drawing:
 
 
 def typewritten(lines: list[str], size: float) -> Drawing:
-    """Lines in a monospaced font, so that their characters stand under each other."""
+    """Draw lines in a monospaced font, so that their characters stand under each other."""
     markup = "".join(
         tag("text", escaped(line), y=size * (1 + row * _LINE), **{"xml:space": "preserve"})
         for row, line in enumerate(lines)
@@ -119,7 +132,7 @@ def typewritten(lines: list[str], size: float) -> Drawing:
 
 
 def stack(parts: Iterable[Drawing], gap: float = 0, centred: bool = True) -> Drawing:
-    """The parts one under another."""
+    """Return one drawing with the parts one under another, `gap` apart."""
     shown = [part for part in parts if part.height]
     width = max((part.width for part in shown), default=0)
     y, markup = 0.0, []
@@ -130,7 +143,7 @@ def stack(parts: Iterable[Drawing], gap: float = 0, centred: bool = True) -> Dra
 
 
 def row(parts: Iterable[Drawing], gap: float = 0) -> Drawing:
-    """The parts side by side."""
+    """Return one drawing with the parts side by side, `gap` apart."""
     shown = [part for part in parts if part.width]
     height = max((part.height for part in shown), default=0)
     x, markup = 0.0, []
@@ -141,7 +154,7 @@ def row(parts: Iterable[Drawing], gap: float = 0) -> Drawing:
 
 
 def document(drawing: Drawing, title: str, description: str = "") -> str:
-    """A drawing as a whole SVG file, with a margin, and a title for screen readers."""
+    """Return a drawing as a whole SVG file, with a margin, and a title for screen readers."""
     width, height = round(drawing.width) + 2 * _MARGIN, round(drawing.height) + 2 * _MARGIN
     content = [
         tag("title", escaped(title)),

@@ -1,4 +1,4 @@
-"""Draws a `View` as text: small for a node of a tree, or large for the terminal."""
+"""This module draws a `View` as text: small for a node of a tree, or large for the terminal."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -8,7 +8,7 @@ from unbeatable.engine.view import View
 from unbeatable.trees.draw.widths import block, padded, text_width
 
 Faint = Callable[[str], str]
-"""Styles the text of the grid and the coordinates, so that the marks stand out."""
+"""A `Faint` function dims the text of the grid and the coordinates, so the marks stand out."""
 
 _LARGEST_BOXED = 10
 _STYLE_CODE = re.compile(r"\x1b\[[0-9;]*m")
@@ -17,7 +17,7 @@ _STYLE_CODE = re.compile(r"\x1b\[[0-9;]*m")
 def miniature(
     view: View | None, text: str, labelled: bool = False, latest: Collection[int] = ()
 ) -> list[str]:
-    """A position in a few lines of one width: its board or, if it has no view, its `text`.
+    """Return a position as a few lines of equal width: its board, or `text` if it has no view.
 
     A `labelled` board has its coordinates, and brackets round the `latest` cells.
     """
@@ -29,7 +29,10 @@ def miniature(
 
 
 def large_board(view: View, texts: Sequence[str], faint: Faint) -> str:
-    """A board with its grid and coordinates. `texts` fill the cells, and may be styled."""
+    """Draw a board as text, with its grid and coordinates.
+
+    `texts` fill the cells, and may contain colour codes.
+    """
     if view.edges:
         lines = _points(view, texts, faint)
     elif max(len(view.columns), len(view.rows)) <= _LARGEST_BOXED:
@@ -40,7 +43,11 @@ def large_board(view: View, texts: Sequence[str], faint: Faint) -> str:
 
 
 def _small_board(view: View, labelled: bool, latest: Collection[int]) -> list[str]:
-    """One character a cell. Columns that marks drop into keep their labels: they are the moves."""
+    """Return the lines of a compact board that has no grid.
+
+    A board whose marks drop into columns always keeps the columns' labels, since they name the
+    moves.
+    """
     empty, cols = "" if view.surface in ("pits", "heaps") else ".", len(view.columns)
     heading = list(view.columns) if labelled or view.surface == "slots" else []
     texts = [*heading, *(cell.mark or empty for cell in view.cells)]
@@ -60,7 +67,7 @@ def _small_board(view: View, labelled: bool, latest: Collection[int]) -> list[st
 
 
 def _boxes(view: View, texts: Sequence[str], faint: Faint) -> list[str]:
-    """A box round each cell."""
+    """Return the lines of a board that has a box round each cell."""
     width = max(3, *map(_width, [*texts, *view.columns])) | 1
 
     def heading(labels: Sequence[str]) -> str:
@@ -81,7 +88,7 @@ def _boxes(view: View, texts: Sequence[str], faint: Faint) -> list[str]:
 
 
 def _points(view: View, texts: Sequence[str], faint: Faint) -> list[str]:
-    """Points, with the lines that join them."""
+    """Return the lines of a board that is drawn as points joined by edges."""
     cols, width = len(view.columns), max(3, *map(_width, texts)) | 1
 
     def edge(start: int, end: int, sign: str) -> str:
@@ -99,7 +106,7 @@ def _points(view: View, texts: Sequence[str], faint: Faint) -> list[str]:
 
 
 def _dots(view: View, texts: Sequence[str], faint: Faint) -> list[str]:
-    """A dot for each empty cell and no grid, so that a big board fits the screen."""
+    """Return the lines of a board with a dot for each empty cell, and no grid, to save room."""
     width = max(map(_width, [*texts, *view.columns])) | 1
 
     def line(label: str, row: Sequence[str]) -> str:
@@ -111,12 +118,13 @@ def _dots(view: View, texts: Sequence[str], faint: Faint) -> list[str]:
 
 
 def _rows(view: View, texts: Sequence[str]) -> list[tuple[str, Sequence[str]]]:
-    """Each row's label, with the texts of its cells."""
+    """Return each row's label, with the texts of its cells."""
     cols = len(view.columns)
     return [(label, texts[row * cols : (row + 1) * cols]) for row, label in enumerate(view.rows)]
 
 
 def _width(text: str) -> int:
+    """Return the number of columns that a text fills, without counting its colour codes."""
     return text_width(_STYLE_CODE.sub("", text))
 
 
