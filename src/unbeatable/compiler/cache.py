@@ -29,7 +29,7 @@ _compilers: dict[Path, Thread] = {}
 
 
 @cache
-def _build() -> bytes:
+def _build_fingerprint() -> bytes:
     """Return bytes that identify what the machine code depends on, apart from the game's rules.
 
     They hold the path of the Python interpreter and the source of the kernels and the compiler.
@@ -47,7 +47,7 @@ def _scratch() -> Path:
 
 def file_of(source: str) -> Path:
     """Return the cache file that holds this source, and write the file first if necessary."""
-    name = f"rules_{hashlib.sha256(_build() + source.encode()).hexdigest()[:32]}.py"
+    name = f"rules_{hashlib.sha256(_build_fingerprint() + source.encode()).hexdigest()[:32]}.py"
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("unbeatable")) / "games"
     with suppress(OSError, InputError):
         folder.mkdir(parents=True, exist_ok=True)

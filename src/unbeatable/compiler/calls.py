@@ -184,7 +184,7 @@ class Calls(Builtins):
 
         `lower` lowers the branch for one class. `rest` lowers the branch for any other value.
         """
-        if value == self.myself and self.owner and self.owner in kinds:
+        if value == self.self_name and self.owner and self.owner in kinds:
             return lower(self.owner)
         if not kinds and rest:
             return rest()
@@ -287,12 +287,12 @@ class Calls(Builtins):
 
     def _call_super(self, name: str, node: ast.Call) -> str:
         # Inside a comprehension or a lambda, Python's super() may fail to find the instance.
-        if not (self.owner and self.myself) or len(self.scope.maps) > 1:
+        if not (self.owner and self.self_name) or len(self.scope.maps) > 1:
             raise NotCompiledError("super() is compiled only in the plain body of a method")
         member = super_member(self.owner, self.outer("__class__"), name)
         if not isinstance(member, FunctionType | CACHED):
             raise NotCompiledError(f"super().{name} is not a plain method")
-        return self._invoke_with(member, [self.myself], node, self.owner)
+        return self._invoke_with(member, [self.self_name], node, self.owner)
 
 
 def _is_lowered(callee: object) -> bool:

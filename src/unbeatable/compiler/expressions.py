@@ -95,11 +95,11 @@ class Expressions(ABC):
         self.lines: list[str] = []
         self.scope: ChainMap[str, Any] = ChainMap()
         """This maps each variable to its lowered name, or to the object it is `Known` to be."""
-        self.unsure: set[str] = set()
+        self.checked_on_read: set[str] = set()
         """These lowered variables may have no value yet, or `:=` may change them after a read."""
         self.owner: type | None = None
         """In a method, this is the class of `self`."""
-        self.myself = ""
+        self.self_name = ""
         """This is the lowered name of `self`, or is empty if there is none or it is reassigned."""
         self.is_fenced = False
         self._depth, self._numbers = 1, count()
@@ -203,9 +203,9 @@ class Expressions(ABC):
                 return found if isinstance(found := self.scope.get(name), Known) else None
             case ast.Name(name):
                 return Known(self.outer(name))
-            case ast.Attribute(owner, "__class__") if self.is_myself(owner):
+            case ast.Attribute(owner, "__class__") if self.is_self(owner):
                 return Known(self.owner)
-            case ast.Call(kind, [owner], []) if self.is_myself(owner) and self.names(kind, type):
+            case ast.Call(kind, [owner], []) if self.is_self(owner) and self.names(kind, type):
                 return Known(self.owner)
             case ast.Attribute(owner, name) if (found := self.known(owner)) and name[:2] != "__":
                 return _member_of(found.value, name)
@@ -220,9 +220,9 @@ class Expressions(ABC):
         found = self.known(node)
         return found is not None and any(found.value is thing for thing in things)
 
-    def is_myself(self, node: ast.expr) -> bool:
+    def is_self(self, node: ast.expr) -> bool:
         """Say whether an expression is the `self` of the method that is being lowered."""
-        return isinstance(node, ast.Name) and self.scope.get(node.id) == self.myself
+        return isinstance(node, ast.Name) and self.scope.get(node.id) == self.self_name
 
     def outer(self, name: str) -> object:
         """Return the value of a variable of an enclosing function, a global, or a built-in."""
@@ -255,7 +255,9 @@ class Expressions(ABC):
                 return name.removeprefix(_LOWERED)
             case ast.Name(name):
                 variable: str = self.scope[name]
-                return self.let(f"bound({variable})") if variable in self.unsure else variable
+                return (
+                    self.let(f"bound({variable})") if variable in self.checked_on_read else variable
+                )
             case ast.NamedExpr(target, value):
                 if self.is_fenced:
                     raise NotCompiledError(":= in a comprehension is not compiled; write a loop")

@@ -36,7 +36,7 @@ def read(node: ast.AST) -> set[str]:
     return names | set(stored(node.target)) if isinstance(node, ast.AugAssign) else names
 
 
-def unsure(body: Sequence[ast.stmt], given: set[str]) -> set[str]:
+def possibly_unbound(body: Sequence[ast.stmt], given: set[str]) -> set[str]:
     """Return the variables that a body may read before it sets them. Those in `given` start set."""
     found: set[str] = set()
     everything = given | set(stored(*body))

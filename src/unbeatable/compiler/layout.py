@@ -142,7 +142,7 @@ class Words:
             raise NotCompiledError(TOO_LONG)
         items = [self.of(item) for item in (value.items() if head == DICT else value)]
         if head & UNORDERED:
-            items.sort(key=_place_in_a_set)
+            items.sort(key=_set_order_key)
         block = (ctypes.c_int64 * (HEADER + len(items)))(head, len(items), 0, len(items), *items)
         block[ITEMS] = ctypes.addressof(block) + 8 * HEADER
         self._memory.append(block)
@@ -201,9 +201,9 @@ def _contents(word: int) -> tuple[int, list[int]]:
     return head, list((ctypes.c_int64 * length).from_address(items))
 
 
-def _place_in_a_set(word: int) -> tuple[Any, ...]:
+def _set_order_key(word: int) -> tuple[Any, ...]:
     """Return a key that sorts words in the order of `containers.compare`, as a set stores them."""
     if word & 3 != OBJECT:
         return 0, word if word & ATOM else word & ~PLAYER
     head, items = _contents(word)
-    return 1, TUPLE if head & 15 == TUPLE else head, [*map(_place_in_a_set, items)]
+    return 1, TUPLE if head & 15 == TUPLE else head, [*map(_set_order_key, items)]

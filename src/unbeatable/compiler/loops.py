@@ -191,7 +191,7 @@ class Loops(Expressions):
             case ast.Lambda(ast.arguments([], [name], None, [], _, None, []), body):
                 with self.scoped(self.scope.new_child({name.arg: item})):
                     return self.value(body)
-            case ast.Attribute(owner) if self.is_myself(owner):
+            case ast.Attribute(owner) if self.is_self(owner):
                 pass
             case _ if not self.known(function):
                 raise NotCompiledError(f"{ast.unparse(function)} is not compiled; write a lambda")
@@ -273,8 +273,8 @@ class Loops(Expressions):
             case ast.Name(name) if isinstance(self.scope[name], str):
                 self.emit(f"{self.scope[name]} = {self.whole_item(value)}")
             case ast.Subscript(items, index) if not isinstance(index, ast.Slice):
-                place = f"{self.value(items)}, {self.value(index)}"
-                self.emit(f"assign(heap, {place}, {self.whole_item(value)})")
+                operands = f"{self.value(items)}, {self.value(index)}"
+                self.emit(f"assign(heap, {operands}, {self.whole_item(value)})")
             case _:
                 refuse(target)
 
@@ -288,8 +288,8 @@ class Loops(Expressions):
             return [self.let(f"item({items}, {index})") for index in range(length)]
         items, star = self.let(f"convert(heap, {value}, {LIST << 2})"), stars[0]
         self.emit(f"require(part({items}, {LENGTH}) >= {length - 1})")
-        places = [*range(star), *range(star + 1 - length, 0)]
-        parts = [self.let(f"subscript(heap, {items}, {at << 2})") for at in places]
+        indices = [*range(star), *range(star + 1 - length, 0)]
+        parts = [self.let(f"subscript(heap, {items}, {at << 2})") for at in indices]
         stop = (star + 1 - length) << 2 or NONE
         parts.insert(star, self.let(f"sliced(heap, {items}, {star << 2}, {stop})"))
         return parts

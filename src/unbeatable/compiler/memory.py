@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
     def swap(address: int, value: int) -> int: ...
 
-    def fetch_soon(address: int) -> int: ...
+    def prefetch(address: int) -> int: ...
 
     def shift_down(value: int, bits: int) -> int: ...
 
@@ -45,20 +45,20 @@ if TYPE_CHECKING:
 else:
     _WORD = ir.IntType(64)
 
-    def _place(builder: Any, address: Any, index: Any = _WORD(0)) -> Any:  # noqa: B008
+    def _pointer(builder: Any, address: Any, index: Any = _WORD(0)) -> Any:  # noqa: B008
         return builder.gep(builder.inttoptr(address, _WORD.as_pointer()), [index])
 
     @intrinsic
     def load(typing_context: Any, address: Any, index: Any) -> Any:
         """Return the word that is `index` words past an address."""
-        return words(2), lambda _, builder, __, given: builder.load(_place(builder, *given))
+        return words(2), lambda _, builder, __, given: builder.load(_pointer(builder, *given))
 
     @intrinsic
     def store(typing_context: Any, address: Any, index: Any, value: Any) -> Any:
         """Write a value `index` words past an address, and return the value."""
 
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            builder.store(given[2], _place(builder, *given[:2]))
+            builder.store(given[2], _pointer(builder, *given[:2]))
             return given[2]
 
         return words(3), emit
@@ -68,16 +68,16 @@ else:
         """Atomically write a word at an address, and return the word that was there."""
 
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            return builder.atomic_rmw("xchg", _place(builder, given[0]), given[1], "acq_rel")
+            return builder.atomic_rmw("xchg", _pointer(builder, given[0]), given[1], "acq_rel")
 
         return words(2), emit
 
     @intrinsic
-    def fetch_soon(typing_context: Any, address: Any) -> Any:
+    def prefetch(typing_context: Any, address: Any) -> Any:
         """Ask the processor to bring the memory at an address into its cache."""
 
         def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-            emit_prefetch(builder, _place(builder, given[0]))
+            emit_prefetch(builder, _pointer(builder, given[0]))
             return given[0]
 
         return words(1), emit

@@ -97,19 +97,19 @@ class _Backwards(Backwards[Move]):
     def __init__(self, rules: CompiledRules, max_score: int, memory: int) -> None:
         self._max_score = max_score
         self._fresh = partial(ArrayRetrograde, rules, max_score, memory)
-        self._listing: ArrayRetrograde | None = None
+        self._analysis: ArrayRetrograde | None = None
 
     def has_met(self, position: Game[Move]) -> bool:
-        return bool(self._listing and self._listing.has_met(position))
+        return bool(self._analysis and self._analysis.has_met(position))
 
     def has_solved(self, position: Game[Move]) -> bool:
-        return bool(self._listing and self._listing.has_solved(position))
+        return bool(self._analysis and self._analysis.has_solved(position))
 
     def _rank_of(self, position: Game[Move], budget: Budget) -> int:
-        if not (self._listing and self._listing.has_met(position)):
-            self._listing = None  # Free the old arrays before the new ones are made.
-            self._listing = self._fresh()
-        return self._listing.rank_of(position, budget)
+        if not (self._analysis and self._analysis.has_met(position)):
+            self._analysis = None  # Free the old arrays before the new ones are made.
+            self._analysis = self._fresh()
+        return self._analysis.rank_of(position, budget)
 
 
 class _Forwards(Generic[Move]):
@@ -145,7 +145,7 @@ class _Forwards(Generic[Move]):
         board = self._runner.board
         board["has_horizon"] = has_horizon(target, self._max_score)
         with self._rules.holding(position) as word:
-            run = partial(self._run, word, asked := _in_small_units(target))
+            run = partial(self._run, word, asked := _as_value(target))
             for runs in itertools.count():
                 entries = self._table.ready(budget)
                 board["table"], board["buckets"] = entries.ctypes.data, len(entries)
@@ -197,7 +197,7 @@ class _Forwards(Generic[Move]):
         raise DisagreementError(f"in {position}, moves() is not the same when compiled")
 
 
-def _in_small_units(target: int) -> int:
+def _as_value(target: int) -> int:
     """Convert a rank to the smaller units of the compiled search, which `search.py` defines."""
     score, plies = score_of(target), plies_of(target)
     offset = target - rank(score, 0)

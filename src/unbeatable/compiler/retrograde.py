@@ -160,7 +160,7 @@ def _expand(states: Any, nodes: Any, edges: Any, index: Any, ends: Any, _: Any, 
 
 
 @helper
-def _tell_parents(state: Any, nodes: Any, edges: Any, queue: Any, edge: int, reply: int) -> None:
+def _update_parents(state: Any, nodes: Any, edges: Any, queue: Any, edge: int, reply: int) -> None:
     """Pass the rank `reply` back along each move in the linked list that begins at `edge`.
 
     A parent is solved, and joins the queue, at its first winning move or its last losing move.
@@ -188,9 +188,9 @@ def _back_up(
     state = states[0]
     for score in (margin, -margin):
         if margin:
-            _tell_parents(state, nodes, edges, queue, ends[state.max_score + score], score * _WIN)
+            _update_parents(state, nodes, edges, queue, ends[state.max_score + score], score * _WIN)
     for _step in range(16 * _STEP):
         if state.backed_up < state.solved:
             node = nodes[queue[state.backed_up]]
             state.backed_up += 1
-            _tell_parents(state, nodes, edges, queue, node.parents, node.rank)
+            _update_parents(state, nodes, edges, queue, node.parents, node.rank)

@@ -22,7 +22,7 @@ from unbeatable.compiler.layout import (
     SCORE_RANGE,
     TOP,
 )
-from unbeatable.compiler.memory import fetch_soon, load, store, swap, words
+from unbeatable.compiler.memory import load, prefetch, store, swap, words
 from unbeatable.compiler.packing import MOST_WORDS, hash_of, is_same, pack
 from unbeatable.compiler.runtime import (
     allocate,
@@ -94,7 +94,7 @@ _BOARD = numba.from_dtype(BOARD)
 
 
 @word_helper
-def _moved(value: int, plies: int) -> int:
+def _add_plies(value: int, plies: int) -> int:
     """Return the value that the same ending has when it is seen from `plies` plies earlier."""
     if value == 0 or FAR <= -abs(value) % SPAN < SPAN // 2:
         return value
@@ -152,8 +152,8 @@ def mark_of(move: int) -> int:
 @helper
 def _bucket(board: Board, hashed: int) -> int:
     """Return the address of the table's bucket for a hash."""
-    place: int = (hashed >> 31) * board.buckets >> 32
-    return int(board.table + 16 * (board.key_words + 1) * place)
+    bucket: int = (hashed >> 31) * board.buckets >> 32
+    return int(board.table + 16 * (board.key_words + 1) * bucket)
 
 
 @helper
@@ -216,10 +216,10 @@ def rehash(table: int, buckets: int, size: int, start: int, stop: int) -> int:
     for bucket in range(stop - 1, start - 1, -1):
         for way in range(2):
             entry = table + 8 * stride * (2 * bucket + way)
-            place = (hash_of(entry + 8, size) >> 31) * buckets >> 32
-            if load(entry, 0) and place != bucket:
+            new_bucket = (hash_of(entry + 8, size) >> 31) * buckets >> 32
+            if load(entry, 0) and new_bucket != bucket:
                 for index in range(stride):
-                    store(table, stride * (2 * place + way) + index, load(entry, index))
+                    store(table, stride * (2 * new_bucket + way) + index, load(entry, index))
                 store(entry, 0, 0)
     return 0
 
@@ -261,12 +261,12 @@ def _probe(board: Board, position: int, slot: int, wanted: int, ply: int) -> Non
         pack(packed, board.key_words, key, board.start)
         for index in range(board.key_words):
             store(slot, _KEY + index, load(packed, index))
-        fetch_soon(_bucket(board, store(slot, _HASH, hash_of(packed, board.key_words))))
+        prefetch(_bucket(board, store(slot, _HASH, hash_of(packed, board.key_words))))
     store(heap, TOP, top)
 
 
 @word_helper
-def _assured(slot: int) -> int:
+def _lower_bound(slot: int) -> int:
     """Return a lower bound on the value of a probed move, for the player who makes it."""
     return load(slot, _LOW) if load(slot, _SIGN) > 0 else -load(slot, _HIGH)
 
@@ -336,7 +336,7 @@ def negamax(board: Board, position: int, hashed: int, target: int, ply: int) -> 
         return STOPPED
     if _is_endless(board, hashed, ply):
         return ENDLESS
-    heap, began, wanted = board.heap, board.nodes, _moved(target, -1)
+    heap, began, wanted = board.heap, board.nodes, _add_plies(target, -1)
     top, board.ply = load(heap, TOP), ply - 1
     moves = moves_of(heap, CANDIDATES, position)
     count = part(moves, LENGTH)
@@ -358,8 +358,8 @@ def negamax(board: Board, position: int, hashed: int, target: int, ply: int) -> 
                     _probe(board, position, slot, wanted, ply)
                 elif load(slot, _HASH) >= 0:
                     _look_up(board, slot)
-                if _assured(slot) >= wanted:
-                    best, best_slot, count = _assured(slot), slot, 0
+                if _lower_bound(slot) >= wanted:
+                    best, best_slot, count = _lower_bound(slot), slot, 0
                     break
             if board.counts_replies or board.has_extra_turns:
                 _weigh_by_replies(board, order, count, wanted, ply)
@@ -415,7 +415,7 @@ def negamax(board: Board, position: int, hashed: int, target: int, ply: int) -> 
     store(heap, TOP, top)
     if best == STOPPED and should_restart(board, ply):
         return negamax(board, position, hashed, target, ply)
-    return best if best >= STOPPED else _moved(best, 1)
+    return best if best >= STOPPED else _add_plies(best, 1)
 
 
 @kernel(numba.int64(_BOARD[::1], *[numba.int64] * 5))

@@ -31,7 +31,7 @@ _INLINED_LINES = 40
 """A lowered function is inlined if it has fewer lines than this."""
 
 
-class Whole(Context, Protocol):
+class ProgramContext(Context, Protocol):
     """A `ProgramContext` is a `Context` that also takes new functions and records refusals."""
 
     refusals: dict[Place | None, str]
@@ -47,14 +47,14 @@ class Lowering(Calls):
     If it has an `owner`, the function is a method that is specialised for exactly that class.
     """
 
-    program: Whole
+    program: ProgramContext
     name: str
     _captured: list[str]
     """The inner functions read these variables of the outermost function."""
 
     def __init__(
         self,
-        program: Whole,
+        program: ProgramContext,
         function: FunctionType,
         node: Definition,
         owner: type | None = None,
@@ -109,7 +109,7 @@ class Lowering(Calls):
         parameters = [f"v_{name}" for name in names]
         if outer:
             parameters += [f"o_{name}" for name in self._captured]
-            self.unsure |= {f"o_{name}" for name in self._captured}
+            self.checked_on_read |= {f"o_{name}" for name in self._captured}
             self.scope |= {k: v for k, v in outer.scope.maps[-1].items() if isinstance(v, Known)}
             self.scope |= {name: f"o_{name}" for name in self._captured}
         self.scope |= {name: f"v_{name}" for name in own}
@@ -120,13 +120,13 @@ class Lowering(Calls):
                 raise NotCompiledError("a class method must leave its first parameter as it is")
             self.scope[names[0]] = Known(self.owner)
         elif self.owner and has_receiver:
-            self.myself = parameters[0]
+            self.self_name = parameters[0]
 
         rebound = {each.target.id for each in own_nodes(*body) if isinstance(each, ast.NamedExpr)}
-        unsure = flow.unsure(body, set(names)) | rebound
-        self.unsure |= {f"v_{name}" for name in unsure}
+        checked_on_read = flow.possibly_unbound(body, set(names)) | rebound
+        self.checked_on_read |= {f"v_{name}" for name in checked_on_read}
         for name in own[len(names) :]:
-            if name in unsure | used:
+            if name in checked_on_read | used:
                 self.emit(f"v_{name} = {UNBOUND}")
         return parameters
 

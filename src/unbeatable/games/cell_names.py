@@ -43,5 +43,5 @@ def named_boards(names: Sequence[str], grid: Grid) -> list[list[int]]:
         for right in (0, 1)
     ]
     ordered = (sorted(each) for each in sets.values() if len(each) == grid.size)
-    boards = ([at for _, at in each] for each in ordered if [place for place, _ in each] in full)
+    boards = ([at for _, at in each] for each in ordered if [cell for cell, _ in each] in full)
     return [list(each) for each in dict.fromkeys(map(tuple, boards))]

@@ -58,34 +58,36 @@ class _Picture:
         widths = {node: card.width for node, card in self._cards.items()}
         heights = [max(self._cards[node].height for node in level) for level in trace.levels]
         self._spots = spots(trace.levels, widths, _GAP, heights[-1] + _ROW_DROP, _SLIDE)
-        self._places: dict[Node, tuple[float, float]] = {}
+        self._anchors: dict[Node, tuple[float, float]] = {}
         """This maps each node to the coordinates of the middle of its top edge."""
         self._captions, top = captions, float(_BAND_MARGIN)
         for level, height in zip(trace.levels, heights, strict=True):
             for node in level:
                 x, row = self._spots[node]
-                self._places[node] = self._left + x, top + row * (height + _ROW_DROP)
+                self._anchors[node] = self._left + x, top + row * (height + _ROW_DROP)
             top += height + _DROP
         self._half_a_leaf = max(widths[leaf] for leaf in trace.levels[-1]) / 2
 
-    def _foot(self, node: Node) -> float:
+    def _bottom(self, node: Node) -> float:
         """Return the y coordinate of the bottom of a node's card."""
-        return self._places[node][1] + self._cards[node].height
+        return self._anchors[node][1] + self._cards[node].height
 
     def drawing(self) -> Drawing:
-        trace, cards, places = self._trace, self._cards, self._places
-        width = max(places[node][0] + cards[node].width / 2 for node in cards) + _GAP
+        trace, cards, anchors = self._trace, self._cards, self._anchors
+        width = max(anchors[node][0] + cards[node].width / 2 for node in cards) + _GAP
         spare, width = max(0, _NARROWEST - width), max(width, _NARROWEST)
         parts = []
         for level, label in zip(trace.levels, self._labels, strict=True):
-            top, foot = places[level[0]][1], max(map(self._foot, level))
+            top, foot = anchors[level[0]][1], max(map(self._bottom, level))
             y, height = top - _BAND_MARGIN, foot - top + 2 * _BAND_MARGIN
             parts.append(svg.tag("rect", y=y, width=width, height=height, rx=8, fill=_BAND))
             parts.append(label.at(_GAP, top + (cards[level[0]].height - label.height) / 2))
         # The lines that matter most are drawn last, on top of the others.
         edges = sorted(trace.nodes[1:], key=lambda n: (n in trace.chosen, n.rises, bool(n.finding)))
-        boxes = (card.at(places[n][0] - card.width / 2, places[n][1]) for n, card in cards.items())
-        lines = chain(map(self._edge, edges), map(self._way_back, trace.nodes))
+        boxes = (
+            card.at(anchors[n][0] - card.width / 2, anchors[n][1]) for n, card in cards.items()
+        )
+        lines = chain(map(self._edge, edges), map(self._repetition_arrow, trace.nodes))
         marks = filter(None, chain(lines, boxes, map(self._odds, trace.nodes)))
         tree = Drawing(width - spare, foot, "\n".join(marks))
         return Drawing(width, foot + _BAND_MARGIN, "\n".join([*parts, tree.at(spare / 2, 0)]))
@@ -96,9 +98,9 @@ class _Picture:
         The line has an arrowhead if the parent takes the node's value.
         """
         assert node.parent
-        (x, y), (above, _) = self._places[node], self._places[node.parent]
-        start, bend = self._foot(node.parent), y - _STUB
-        first_x, first_y = self._places[node.parent.children[0]]
+        (x, y), (above, _) = self._anchors[node], self._anchors[node.parent]
+        start, bend = self._bottom(node.parent), y - _STUB
+        first_x, first_y = self._anchors[node.parent.children[0]]
         route: tuple[str | float, ...] = "M", above, start, "V", first_y - _DROP + _BAND_MARGIN / 2
         if not self._spots[node.parent.children[-1]].row:
             route += "L", x, bend, "V", y
@@ -123,16 +125,16 @@ class _Picture:
 
     def _odds(self, node: Node) -> str:
         """Return the SVG that labels the edge into a node with its probability, if it has one."""
-        (x, y), text = self._places[node], words(self._captions.odds(node), 12)
+        (x, y), text = self._anchors[node], words(self._captions.odds(node), 12)
         return text.at(x + 3, y - text.height)
 
-    def _way_back(self, node: Node) -> str:
+    def _repetition_arrow(self, node: Node) -> str:
         """Return the SVG for a dotted arrow from a node to the ancestor that it repeats, if any."""
         if not (target := node.repeats):
             return ""
-        side = 1 if self._places[node][0] >= self._places[target][0] else -1
+        side = 1 if self._anchors[node][0] >= self._anchors[target][0] else -1
         (x, y), (to_x, to_y) = (
-            (self._places[n][0] + side * self._cards[n].width / 2, self._places[n][1] + 16)
+            (self._anchors[n][0] + side * self._cards[n].width / 2, self._anchors[n][1] + 16)
             for n in (node, target)
         )
         bend = x + side * _GAP

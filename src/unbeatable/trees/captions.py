@@ -46,11 +46,13 @@ class Captions:
 
     def odds(self, node: Node) -> str:
         """Return the probability of the chance event that leads to a node, or an empty string."""
-        if (chance := node.probability) is None:
+        if (probability := node.probability) is None:
             return ""
-        fraction = Fraction(chance).limit_denominator(1296)
-        is_fraction = round(chance, 4) != round(chance, 12) and abs(fraction - chance) < 1e-12
-        return str(fraction) if is_fraction else f"{chance:.4g}"
+        fraction = Fraction(probability).limit_denominator(1296)
+        is_fraction = (
+            round(probability, 4) != round(probability, 12) and abs(fraction - probability) < 1e-12
+        )
+        return str(fraction) if is_fraction else f"{probability:.4g}"
 
     def average(self, node: Node) -> str:
         """Return the weighted sum that gives a chance node its value, written as an equation."""

@@ -42,12 +42,14 @@ def spots(
     most = max((len(node.children) for node in levels[-2]), default=1) if levels[1:] else 1
 
     def wrapped(per_row: int) -> dict[Node, Spot]:
-        places = {c: at for node in levels[-2] for at, c in enumerate(node.children)}
-        across = centres(root, even, gap, {leaf for leaf in leaves if places[leaf] >= per_row})
+        move_indices = {c: at for node in levels[-2] for at, c in enumerate(node.children)}
+        across = centres(
+            root, even, gap, {leaf for leaf in leaves if move_indices[leaf] >= per_row}
+        )
         found = {node: Spot(x, 0) for node, x in across.items()}
         for leaf in leaves:
             assert leaf.parent
-            row, column = divmod(places[leaf], per_row)
+            row, column = divmod(move_indices[leaf], per_row)
             found[leaf] = Spot(across[leaf.parent.children[column]], row)
         return found
 

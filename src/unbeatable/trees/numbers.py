@@ -38,7 +38,7 @@ _ROUNDING = 0.021
 _NAME_KEYS, _ROLE_KEYS = ("name", "id", "label"), ("type", "player", "role", "turn")
 _ODDS_KEYS = "probability", "prob", "p"
 
-Place = tuple[int, ...]
+IndexPath = tuple[int, ...]
 """An `IndexPath` lists the indices of the children that lead from the root to a node."""
 
 
@@ -271,35 +271,35 @@ class _Builder:
             self.branch(name, ())
         return root
 
-    def branch(self, tree: Any, place: Place, name: str | None = None) -> Branch:
+    def branch(self, tree: Any, path: IndexPath, name: str | None = None) -> Branch:
         """Build and return the branch that `tree` describes.
 
         An error message locates the branch by its `name`, or else by its `path`.
         """
         if _is_name(tree) and self._is_named:
-            return self._looked_up(tree, place)
+            return self._looked_up(tree, path)
         if self._is_named and _is_list(tree) and tree and self._is_label(tree[0]) and not name:
             is_one = _is_pair(tree) and (_is_number(tree[1]) or not self._has_label(tree[1]))
-            return self.branch(tree[1] if is_one else tree[1:], place, tree[0])
+            return self.branch(tree[1] if is_one else tree[1:], path, tree[0])
         if isinstance(tree, Mapping) and self._is_named and tree.keys() & {"children", "value"}:
-            return self._of_object(tree, place, name)
+            return self._of_object(tree, path, name)
         if isinstance(tree, Mapping) and self._is_named and len(tree) == 1 and not name:
             ((key, below),) = tree.items()
-            return self.branch(below, place, str(key))
+            return self.branch(below, path, str(key))
         self._count += 1
-        if self._count > MAX_NODES or len(place) > MAX_DEPTH:
+        if self._count > MAX_NODES or len(path) > MAX_DEPTH:
             raise InputError(TOO_BIG if self._count > MAX_NODES else TOO_DEEP)
         if _is_number(tree) and (abs(tree) <= _LARGEST or abs(tree) == inf):
             return Branch(int(tree) if isinstance(tree, Integral) else float(tree) + 0, name=name)
-        where = f"node {quoted(name)}" if name else _where(place)
+        where = f"node {quoted(name)}" if name else _where(path)
         if isinstance(tree, Mapping) and tree and self._is_named:
             items = enumerate(tree.items())
-            children = [self.branch(each, (*place, at), str(key)) for at, (key, each) in items]
+            children = [self.branch(each, (*path, at), str(key)) for at, (key, each) in items]
             return self._inner(children, (), name)
         if _is_list(tree) and tree:
             odds = _odds_in(tree, where)
             parts = [each[1] for each in tree] if odds else tree
-            children = [self.branch(each, (*place, at)) for at, each in enumerate(parts)]
+            children = [self.branch(each, (*path, at)) for at, each in enumerate(parts)]
             if isinstance(tree, list) and all(isinstance(each, tuple) for each in parts):
                 children = [replace(child, is_a_pair=True) for child in children]
             return self._inner(children, odds, name)
@@ -315,19 +315,19 @@ class _Builder:
         role = self._roles.get(name or "", Player.__members__.get(kind))
         return Branch(None, tuple(children), odds, name, role)
 
-    def _of_object(self, fields: Mapping[Any, Any], place: Place, name: str | None) -> Branch:
+    def _of_object(self, fields: Mapping[Any, Any], path: IndexPath, name: str | None) -> Branch:
         """Build a node that is written as an object, with fields such as `children` and `value`.
 
         An unknown field is refused, because it might have been meant to change the answer.
         """
         name = str(_first(fields, _NAME_KEYS) or name or "") or None
-        where = f"node {quoted(name)}" if name else _where(place)
+        where = f"node {quoted(name)}" if name else _where(path)
         if odd := fields.keys() - {"children", "value", *_NAME_KEYS, *_ROLE_KEYS, *_ODDS_KEYS}:
             known = "name, type, children, value and probability"
             raise InputError(f"{where} has {quoted(min(map(str, odd)))}; a node may have {known}")
         if not (children := fields.get("children")):
-            return self.branch(fields.get("value"), place, name)
-        found = self.branch(children, place, name)
+            return self.branch(fields.get("value"), path, name)
+        found = self.branch(children, path, name)
         odds = [_first(c if isinstance(c, Mapping) else {}, _ODDS_KEYS) for c in children]
         if any(each is not None for each in odds):
             if fault := fault_in(odds) if all(map(_is_number, odds)) else "must all be numbers":
@@ -350,7 +350,7 @@ class _Builder:
     def _has_label(self, thing: Any) -> bool:
         return _is_list(thing) and bool(thing) and self._is_label(thing[0])
 
-    def _looked_up(self, name: str, place: Place) -> Branch:
+    def _looked_up(self, name: str, path: IndexPath) -> Branch:
         """Build the branch that a name refers to, or raise if it is undefined or in a cycle."""
         if name in self._above:
             cycle = " → ".join(map(quoted, [*self._above[self._above.index(name) :], name][-8:]))
@@ -361,7 +361,7 @@ class _Builder:
         self._above.append(name)
         self._used.add(name)
         entry = self._nodes[name]
-        found = self.branch([entry] if _is_name(entry) else entry, place, name)
+        found = self.branch([entry] if _is_name(entry) else entry, path, name)
         self._above.pop()
         return found
 
@@ -378,9 +378,9 @@ def _names_in(tree: Any, depth: int) -> list[str]:
     return [tree] if _is_name(tree) else [n for part in parts for n in _names_in(part, depth + 1)]
 
 
-def _where(place: Place) -> str:
+def _where(path: IndexPath) -> str:
     """Return what an error message calls a node that has no name, such as `the tree at [0][2]`."""
-    return "the tree" + "".join(f"[{index}]" for index in place).replace("[", " at [", 1)
+    return "the tree" + "".join(f"[{index}]" for index in path).replace("[", " at [", 1)
 
 
 def _odds_in(items: Sequence[Any], where: str) -> tuple[float, ...]:

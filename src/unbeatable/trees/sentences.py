@@ -49,7 +49,7 @@ class _Sentences:
         self._mover = self._captions.name(trace.root.role)
         self._rival = self._captions.name(trace.root.role.other)
 
-    def _place(self, node: Node) -> str:
+    def _reference(self, node: Node) -> str:
         """Return the words by which a sentence refers to a node, such as `b2 (node 1.4)`."""
         name = self._captions.move(node)
         return f"{name} (node {node.id})" if name else f"node {node.id}"
@@ -67,13 +67,13 @@ class _Sentences:
             among = f", the {most} of {_series(values)}" if len(values) > 1 else ""
             mover = f"{clipped(root.name)}, for {self._mover}," if root.name else self._mover
             value = captions.value(root)
-            yield f"{mover} chooses {self._place(line[1])}, for a value of {value}{among}."
+            yield f"{mover} chooses {self._reference(line[1])}, for a value of {value}{among}."
         if len(line) > 2:
-            yield f"That value rises from {self._place(line[-1])}."
+            yield f"That value rises from {self._reference(line[-1])}."
         for node in [each for each in self._trace.nodes if each.throws and each.children][
             :_MOST_CUTS
         ]:
-            yield f"Chance decides at {self._place(node)}: {captions.average(node)}."
+            yield f"Chance decides at {self._reference(node)}: {captions.average(node)}."
 
     def game(self) -> Iterator[str]:
         """Yield the sentences for a game's tree: the best move, its merits, and the other moves."""
@@ -225,7 +225,7 @@ class _Sentences:
                 clipped(child.name or child.id) for child in node.children if not child.finding
             ]
             which = f"{_series(skipped)} {'is' if len(skipped) == 1 else 'are'}"
-            yield f"At {self._place(node)}, α = {alpha} and β = {beta}, so {which} skipped."
+            yield f"At {self._reference(node)}, α = {alpha} and β = {beta}, so {which} skipped."
         if len(cuts) > most:
             yield f"The tree has {counted(len(cuts) - most, 'more cut', 'more cuts')}."
         leaves = [node for node in trace.nodes if not node.children]
@@ -259,7 +259,7 @@ def _threats(position: Game[Any]) -> dict[str, Any]:
         return {}
 
 
-def _comes_true(threat: Any, position: Game[Any], side: int) -> bool:
+def _wins_at_once(threat: Any, position: Game[Any], side: int) -> bool:
     """Say whether `side` is to move in a position, and wins at once by playing `threat`."""
     if position.turn != side or position.outcome() is not None or threat not in position.moves():
         return False
@@ -281,7 +281,7 @@ def _blocked_threats(chosen: Node) -> list[str]:
     return [
         label
         for label, threat in threats.items()
-        if any(_comes_true(threat, other, -before.turn) for other in others)
+        if any(_wins_at_once(threat, other, -before.turn) for other in others)
     ]
 
 
@@ -296,5 +296,5 @@ def threats_after(before: Game[Any], after: Game[Any]) -> list[str]:
     return [
         label
         for label, threat in _threats(after).items()
-        if any(_comes_true(threat, after.play(reply), side) for reply in after.moves())
+        if any(_wins_at_once(threat, after.play(reply), side) for reply in after.moves())
     ]

@@ -51,7 +51,7 @@ class _Replay:
             yield Step(node.id, f"{arrival}, chance decides.", "", (), False)
             for child in node.children:
                 yield from self.through(child)
-            text = f"The average is {captions.average(node)}. {self._fate(node)}"
+            text = f"The average is {captions.average(node)}. {self._value_sentence(node)}"
             yield Step(node.id, text, captions.value(node), (), True)
             return
 
@@ -109,10 +109,15 @@ class _Replay:
             text = f"Every move is tried, and {name} takes {captions.called(best)}."
         skipped = tuple(child.id for child in unseen)
         return Step(
-            node.id, f"{text} {self._fate(node)}", captions.value(node), window, True, skipped
+            node.id,
+            f"{text} {self._value_sentence(node)}",
+            captions.value(node),
+            window,
+            True,
+            skipped,
         )
 
-    def _fate(self, node: Node) -> str:
+    def _value_sentence(self, node: Node) -> str:
         """Return a sentence to say that a node's value goes to its parent, or is the answer."""
         work = f"{len(self._trace.visited):,} of the {len(self._trace.nodes):,} nodes"
         fate = "goes up" if node.parent else f"is the answer, from {work}"

@@ -37,7 +37,7 @@ _LABELS = re.compile(
 _ONE_MOVE = re.compile(r"(m|mv|move|ply|turn)[0-9]+")
 _LICHESS = {"puzzleid", "themes", "ratingdeviation", "nbplays", "gameurl"}
 _NUMBERED_SIDES = {1: Player.MAX, 2: Player.MIN, -1: Player.MIN}
-_SETTLE = "name the position's column with --column, or its cells' with a range such as 2-10"
+_COLUMN_ADVICE = "name the position's column with --column, or its cells' with a range such as 2-10"
 
 
 def names_a_side(names: Iterable[str]) -> bool:
@@ -80,7 +80,7 @@ class Columns:
         ids.sort(key=lambda at: not self._names[at].endswith("id"))
         self._id = next((at for at in ids if at in others), None)
         is_lichess = game.game_name == "chess" and _LICHESS & set(self._names)
-        self._lead = [at for at in self._named(MOVES) if is_lichess and at in others][:1]
+        self._setup_move = [at for at in self._named(MOVES) if is_lichess and at in others][:1]
         used = {*self._sides, *self._games, self._id, *self._named(_LABELS)}
         self._unnamed_sides = [at for at in others if at not in used]
         """These columns are not used, but have held nothing except names of sides so far."""
@@ -151,12 +151,14 @@ class Columns:
             runs = groupby(free, lambda at: at not in skipped and _is_a_cell(first[at]))
             choices = [cells for are, run in runs if are and len(cells := list(run)) >= grid.size]
             if choices and len(choices[0]) > grid.size:
-                raise InputError(f"more than {grid.size} columns look like cells; {_SETTLE}")
+                raise InputError(f"more than {grid.size} columns look like cells; {_COLUMN_ADVICE}")
         if not choices:
-            raise NoPositionError(f"no column holds a position of {game.game_name}; {_SETTLE}")
+            raise NoPositionError(
+                f"no column holds a position of {game.game_name}; {_COLUMN_ADVICE}"
+            )
         if len(choices) > 1:
             both = " or ".join(self._title(each) for each in choices[:2])
-            raise InputError(f"the position may be in {both}; {_SETTLE}")
+            raise InputError(f"the position may be in {both}; {_COLUMN_ADVICE}")
         return choices[0]
 
     def _plainly_read(self, text: str, game: Game[Any]) -> Game[Any]:
@@ -184,7 +186,7 @@ class Columns:
         roles = {
             "the moves": self.position if self._lists_moves else [],
             f"the position{order and f', {order},'}": [] if self._lists_moves else self.position,
-            "the move that sets the puzzle": self._lead,
+            "the move that sets the puzzle": self._setup_move,
             "the side": self._sides,
             "the game": self._games[:1] if self._is_about_games else [],
             "the id": [] if self._id is None else [self._id],
@@ -222,14 +224,16 @@ class Columns:
         if "" not in possible and len(set(possible.values())) > 1:
             raise InputError(f"the cells may run {listed(list(possible), last='or')}")
         position = next(iter(possible.values()))
-        return position.after(*row[self._lead[0]].split()[:1]) if self._lead else position
+        return (
+            position.after(*row[self._setup_move[0]].split()[:1]) if self._setup_move else position
+        )
 
     def _may_be_shifted(self, row: list[str], game: Game[Any]) -> bool:
         """Say whether the extra fields of an overlong row may have displaced a field that is used.
 
         The row is still safe to read if the separator was only inside a note at its end.
         """
-        last = max(*self.position, *self._sides, *self._lead, 0)
+        last = max(*self.position, *self._sides, *self._setup_move, 0)
         is_fragile = len(self.position) > 1 or "," in str(game) or row[self.position[0]].isdigit()
         after = row[last + 1 :] if self._sides else []
         has_a_side = any(side_named(each, game) for each in after)

@@ -129,8 +129,8 @@ class DropDialect(Dialect):
         the whole line, the line's first column, or else a number too long to be a score.
         """
         # A spreadsheet saved these moves as a number, so a comma in them does not separate columns.
-        if spoilt := SAVED_AS_A_NUMBER.match(line.strip(' "')):
-            return [spoilt[0]]
+        if as_number := SAVED_AS_A_NUMBER.match(line.strip(' "')):
+            return [as_number[0]]
         grids = [text for text in parts if self._columns_in(text) is None]
         games = [text.strip() for text in parts if text not in grids]
         if any(text != line and "/" in text for text in grids):

@@ -54,7 +54,7 @@ def read_line(line: str, reading: Reading) -> Game[Any]:
         else:
             _refuse_a_stray_side(line, text, position)
             return position
-    raise failures[max(failures, key=_likeness)]
+    raise failures[max(failures, key=_board_likeness)]
 
 
 def possible_columns(line: str, separators: str = "\t;,|") -> list[list[str]]:
@@ -74,7 +74,7 @@ def is_prose(line: str) -> bool:
     beginnings = (part.strip()[:12] for part in (line, *columns, *line.split()))
     lone_marks = sum(column.strip().lower() in ("x", "o", ".") for column in columns)
     worded = re.search(r"(?i)[^\W\dxobe_]", line)
-    return bool(worded) and lone_marks < 2 and all(_likeness(text) < 4 for text in beginnings)
+    return bool(worded) and lone_marks < 2 and all(_board_likeness(text) < 4 for text in beginnings)
 
 
 def _readings(line: str) -> Iterator[str]:
@@ -94,8 +94,10 @@ def _refuse_a_stray_side(line: str, text: str, position: Game[Any]) -> None:
     Without a header, such a name could be either the side to move or only a label.
     """
     for split in possible_columns(line):
-        beside = (pair for pair in pairwise(each.strip() for each in split) if text.strip() in pair)
-        for word in chain.from_iterable(beside):
+        neighbours = (
+            pair for pair in pairwise(each.strip() for each in split) if text.strip() in pair
+        )
+        for word in chain.from_iterable(neighbours):
             side = side_named(word, position) if word not in ("b", "B", "r", "y") else None
             other = attempt(read_with_side, position, text, side)
             if side and isinstance(other, Game) and other != position:
@@ -105,7 +107,7 @@ def _refuse_a_stray_side(line: str, text: str, position: Game[Any]) -> None:
                 )
 
 
-def _likeness(text: str) -> int:
+def _board_likeness(text: str) -> int:
     """Return a score for how much a text looks like a board: its marks, less its other letters."""
     marks = len(re.findall(r"(?i)[-xo._+/\[\]]|\b[be012]\b", text))
     return marks - len(re.findall(r"(?i)[^\W\dxo_]{2}", text))

@@ -45,7 +45,9 @@ _LAST_LINE = re.compile(r"Searched [\d,]+ nodes? in .*")
 _MAX_LINES = 400
 _IGNORED = re.compile(r"""(^[\s"]*#(?![A-Z/0]+[?!]|N/A)|\s#(?!\d)).*|^```.*""")
 """This matches a comment or a Markdown fence, but not a spreadsheet's `#NAME?` or `Puzzle #1`."""
-_LOOSE_SIDE = "it is unclear which board this side to move is for; put it right after its board"
+_UNATTACHED_SIDE = (
+    "it is unclear which board this side to move is for; put it right after its board"
+)
 
 
 def may_be_a_title(line: str, game: Game[Any]) -> bool:
@@ -144,12 +146,12 @@ class _Reader:
         ):
             said = side_in_words(text) if dialect_of(game) else None
             if said and (side is None or game.player_name(side) != said[1]):
-                raise InputError(f"{_LOOSE_SIDE}, or give --side {said[1]}")
+                raise InputError(f"{_UNATTACHED_SIDE}, or give --side {said[1]}")
             if self._at_the_top:
                 self.titles.append(text)
             return None
         if dialect_of(game) and is_only_a_side(text) and not is_a_position(text, game):
-            raise InputError(_LOOSE_SIDE)
+            raise InputError(_UNATTACHED_SIDE)
         position = read_line(text, reading)
         self._at_the_top = self._under_a_drawing = False
         return position
@@ -192,7 +194,7 @@ def _records(
             caption = [(number, line)]
             continue
         if block and caption and grid and not empty and belongs_in_drawing(line, grid):
-            yield caption[0][0], InputError(f"{_LOOSE_SIDE}, with an empty line after it")
+            yield caption[0][0], InputError(f"{_UNATTACHED_SIDE}, with an empty line after it")
             block, caption = [], []
         elif block:
             said = (side_in_words(text) for text in above + [text for _, text in caption])

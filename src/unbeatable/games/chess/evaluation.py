@@ -49,7 +49,7 @@ PIECE_SQUARE: list[list[list[complex]]] = [
 ]
 """These are the piece-square tables, indexed by colour, piece type and square."""
 
-_AROUND = [BB_FILES[max(0, f - 1)] | BB_FILES[f] | BB_FILES[min(7, f + 1)] for f in range(8)]
+_NEARBY_FILES = [BB_FILES[max(0, f - 1)] | BB_FILES[f] | BB_FILES[min(7, f + 1)] for f in range(8)]
 """For each file, this has a bitboard of that file and its neighbours."""
 _ABOVE = [sum(BB_RANKS[rank + 1 :]) for rank in range(8)]
 """For each rank, this has a bitboard of all the higher ranks."""
@@ -112,14 +112,14 @@ def _structure(white: int, black: int, white_king: int, black_king: int) -> comp
 def _pawns(own: int, rival: int, king: int) -> complex:
     """Return the score of one side's pawns and king shelter. That side must move up the board."""
     rank, file = divmod(chess.lsb(king), 8)
-    shelter = own & _AROUND[file] & _ABOVE[rank] & ~_ABOVE[min(7, rank + 2)]
+    shelter = own & _NEARBY_FILES[file] & _ABOVE[rank] & ~_ABOVE[min(7, rank + 2)]
     total = complex(_SHELTERING_PAWN * min(3, shelter.bit_count()))
     for square in chess.scan_forward(own):
         rank, file = divmod(square, 8)
         doubled = own & BB_FILES[file] & _ABOVE[rank]
-        isolated = not own & _AROUND[file] & ~BB_FILES[file]
+        isolated = not own & _NEARBY_FILES[file] & ~BB_FILES[file]
         weaknesses = bool(doubled) + isolated
         total -= _WEAK_PAWN * weaknesses
-        if not doubled and not rival & _AROUND[file] & _ABOVE[rank]:
+        if not doubled and not rival & _NEARBY_FILES[file] & _ABOVE[rank]:
             total += _PASSED_PAWN[rank]
     return total

@@ -9,7 +9,7 @@ from unbeatable.games.chess.evaluation import PIECE_SQUARE, PIECE_VALUE
 
 _ABOUT_EQUAL = 50
 """A trade counts as even if it loses no more than this many centipawns."""
-_LAST_BUT_ONE = {chess.WHITE: chess.BB_RANK_7, chess.BLACK: chess.BB_RANK_2}
+_SEVENTH_RANK = {chess.WHITE: chess.BB_RANK_7, chess.BLACK: chess.BB_RANK_2}
 
 
 def gain(board: Board, move: Move) -> int:
@@ -45,7 +45,7 @@ def sound_captures(board: Board) -> list[Move]:
     """
     turn = board.turn
     moves = list(board.generate_legal_captures())
-    if promoting := board.pawns & board.occupied_co[turn] & _LAST_BUT_ONE[turn]:
+    if promoting := board.pawns & board.occupied_co[turn] & _SEVENTH_RANK[turn]:
         moves += board.generate_legal_moves(promoting, chess.BB_ALL & ~board.occupied)
     scored = []
     for move in moves:
