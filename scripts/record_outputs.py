@@ -4,7 +4,8 @@
     python scripts/record_outputs.py after/ && diff -r before after
 
 A refactor leaves the two folders alike. Times are left out, and every search either finishes or
-stops at a depth, so the clock decides nothing.
+stops at a depth, so the clock decides nothing. A user's game stays in Python, since the clock would
+decide when its compiled rules take over.
 """
 
 import io
@@ -21,6 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.web.serving import serving
 from unbeatable import load_game
 from unbeatable.cli.main import run
+from unbeatable.compiler.switching import Compiler
 
 OWN = [f"examples/{name}.py" for name in ("sticks", "drop_three", "odd_coin")]
 SMALL = ["tictactoe", "misere", "mnk:4x3x3", "achi", "tapatan", "vanishing", "nim", "kalah:3x3"]
@@ -32,7 +34,7 @@ NO_TIME, ENOUGH_TIME = "0.000001", "10"
 TIMES = re.compile(
     r'(?<=seconds": )[\d.e-]+|(?<=seconds":)[\d.e-]+|[\d.]+(?= s\b)|nps \d+ time \d+'
 )
-REPEATS = re.compile(r"(?<=,)\d+\.\d+$", re.MULTILINE)
+REPEATS = re.compile(r"(?<=,,,)\d+\.\d+(?=,)|(?<=,)\d+\.\d+$", re.MULTILINE)
 
 
 def late_moves(game: str) -> list[str]:
@@ -149,6 +151,7 @@ def outputs():
 
 
 if __name__ == "__main__":
+    Compiler.is_ready = lambda *_: False
     (folder := Path(sys.argv[1])).mkdir(exist_ok=True)
     for number, (title, text) in enumerate(outputs()):
         timeless = REPEATS.sub("", TIMES.sub("", text))
