@@ -1,4 +1,4 @@
-"""What is proved so far about a position or a move. This is data: a `Prover` narrows it."""
+"""`Bounds` record what is proved so far about a position. A `Prover` narrows them."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,18 +12,18 @@ from unbeatable.engine.result import Value, value_between
 
 
 class Goal(Enum):
-    """How much of a position's value is wanted."""
+    """A goal says how much of a position's value must be proved."""
 
     OUTCOME = auto()
-    """Who wins. This is a weak solution."""
+    """The search must prove who wins. This is a weak solution."""
     SCORE = auto()
-    """Who wins, and by how much."""
+    """The search must prove who wins, and by how much."""
     RANK = auto()
-    """Who wins, by how much and how soon."""
+    """The search must prove who wins, by how much and how soon."""
 
 
 class Bounds(Generic[Move]):
-    """The lowest and the highest rank that a position may have, for its side to move.
+    """Bounds hold the lowest and the highest rank that a position may have, for its side to move.
 
         low <= the rank that `move` gets <= the position's true rank <= high
 
@@ -32,17 +32,17 @@ class Bounds(Generic[Move]):
     """
 
     def __init__(self, position: Game[Move], max_score: int) -> None:
-        """Begin with what the rules alone say."""
+        """Begin with the bounds that the rules alone give, before any search."""
         self.position = position
         self.max_score = max_score
         self.line: tuple[Move, ...] = ()
-        """The move that a search has shown to get `low`, if there is one."""
+        """This holds the move that a search has shown to get `low`, or else it is empty."""
         self.is_provisional = False
-        """Whether a margin that has not been ruled out might change the distance and the move."""
+        """This is true while a larger margin might still change the distance and the best move."""
         self.rounds = 0
-        """How many rounds of `Prover.narrow` have been spent on it."""
+        """`Prover.narrow` has spent this many rounds on the position."""
         self.horizons = {1: 1, -1: 3}
-        """The plies within which to look next for a win (1), and for a way not to lose (-1)."""
+        """The next search for a quick win (1) or a quick loss (-1) looks this many plies ahead."""
 
         outcome = position.outcome()
         self.finished = outcome is not None
@@ -54,18 +54,19 @@ class Bounds(Generic[Move]):
 
     @property
     def move(self) -> Move:
-        """A move that gets at least `low`. Until a search has named one, any move does."""
+        """Return a move that gets at least `low`. Until a search has named one, any move does."""
         for move in self.line or self.position.candidates():
             return move
         raise no_moves_error(self.position)
 
     @property
     def value(self) -> Value:
+        """Return the outcome, the plies and the margin, as far as they are proved."""
         value = value_between(self.low, self.high, self.max_score)
         return replace(value, plies=None) if self.is_provisional else value
 
     def meets(self, goal: Goal) -> bool:
-        """Whether the bounds are close enough to give what is wanted."""
+        """Say whether the bounds are close enough to prove all that the goal asks for."""
         if goal is Goal.OUTCOME:
             return self.low > DRAW or self.high < DRAW or self.low == self.high
         if goal is Goal.SCORE:
@@ -73,7 +74,7 @@ class Bounds(Generic[Move]):
         return self.low == self.high
 
     def after(self, moves: Iterable[Move]) -> "Iterator[MoveBounds[Move]]":
-        """Fresh bounds for each of these moves. Moves that lead to equal keys share theirs."""
+        """Yield new bounds for each of these moves. Moves that lead to equal keys share theirs."""
         replies: dict[Hashable, Bounds[Move]] = {}
         for move in moves:
             child = self.position.play(move)
@@ -83,7 +84,7 @@ class Bounds(Generic[Move]):
             yield MoveBounds(move, reply, sign)
 
     def value_of(self, option: "MoveBounds[Move]") -> Value:
-        """The value of one of this position's moves, from its own bounds and from these."""
+        """Return the value of one of this position's moves, using its bounds and these bounds."""
         low, high = bounds_before(option.reply.low, option.reply.high, option.sign)
         if option.move in self.line:
             low = max(low, self.low)
@@ -96,10 +97,10 @@ class Bounds(Generic[Move]):
 
 @dataclass(frozen=True)
 class MoveBounds(Generic[Move]):
-    """What is proved so far about one move."""
+    """Move bounds record what is proved so far about one move."""
 
     move: Move
     reply: Bounds[Move]
-    """The bounds on the position after the move, or on one with the same key."""
+    """These are the bounds on the position after the move, or on one with the same key."""
     sign: int
-    """-1 if the move passes the turn, and 1 if its player moves again."""
+    """The sign is -1 if the move passes the turn, and 1 if its player moves again."""

@@ -1,4 +1,4 @@
-"""Counts the positions and the games of any game, without walking its tree.
+"""These classes count the positions and the games of any game, without walking its tree.
 
 Each position is listed once, and the paths that lead to it are added up.
 """
@@ -14,35 +14,48 @@ from unbeatable.engine.game import Game, overrides
 from unbeatable.engine.rank import WIDEST_MARGIN, sign_of
 from unbeatable.engine.search.transposition import DeepSize
 
-_POSITION_BYTES, _MOVE_BYTES = 130, 8
+_POSITION_BYTES = 130
+"""Listing a position takes about this many bytes, on top of the size of the position itself."""
+
+_MOVE_BYTES = 8
+"""Listing a move takes this many bytes."""
+
 _SAMPLE = 64
+"""The size of a position is measured once in this many new positions."""
 
 
 @dataclass
 class Tally:
-    """The counts of a whole game, or of one ply. A position belongs to the first ply it is on."""
+    """A tally holds the counts for a whole game, or for one ply.
+
+    A position is counted only at the first ply on which it can occur.
+    """
 
     positions: int = 0
     up_to_symmetry: int = 0
+    """This counts the distinct keys. It stays 0 in a game that has no `key` of its own."""
     terminal: Counter[int] = field(default_factory=Counter)
-    """The finished positions, by winner: a `Player`, or 0 for a draw."""
+    """This counts the finished positions by winner, which is a `Player`, or 0 for a draw."""
     games: Counter[int] = field(default_factory=Counter)
-    """The sequences of moves that end the game, by winner."""
+    """This counts the sequences of moves that end the game, by winner."""
     tree_nodes: int = 0
-    """All sequences of moves, the empty one included."""
+    """This counts all sequences of moves, including the empty one."""
 
 
 @dataclass
 class Census:
-    """The result of a count. It grows ply by ply, so after a limit `plies` shows its progress."""
+    """A census holds the result of a count.
+
+    It grows one ply at a time, so `plies` shows how far a count got before a limit stopped it.
+    """
 
     plies: list[Tally] = field(default_factory=list)
     whole: Tally = field(default_factory=Tally)
     endless: bool = False
-    """Whether play can go round a cycle, so that games and tree nodes have no number."""
+    """This is true if play can go round a cycle, so that there are infinitely many games."""
 
     def add_up(self) -> None:
-        """Put the sums over the plies in `whole`."""
+        """Add the counts of every ply into the tally for the whole game."""
         for ply in self.plies:
             self.whole.positions += ply.positions
             self.whole.up_to_symmetry += ply.up_to_symmetry
@@ -56,7 +69,7 @@ Count = Callable[[Census, int | None], None]
 
 
 class Counting:
-    """One count in plain Python, which fills in a `Census` within a memory limit."""
+    """This class does one count in plain Python, and fills in a `Census` within a memory limit."""
 
     def __init__(self, census: Census, memory: int, budget: Budget) -> None:
         self._census, self._room, self._budget = census, memory, budget
@@ -65,6 +78,10 @@ class Counting:
         self._winners: dict[int, int] = {}
 
     def count(self, start: Game[Any], depth: int | None, by_ply: bool) -> None:
+        """Fill in the census from `start`, to the end of the game or to `depth` plies.
+
+        The games and tree nodes are counted for each ply only if `by_ply` or `depth` is given.
+        """
         self._list(start, depth)
         census = self._census
         order = self._parents_first() if depth is None else []
@@ -114,12 +131,13 @@ class Counting:
             level = below
 
     def _spend(self, size: int) -> None:
+        """Take `size` bytes from the memory that is left, and raise if it has run out."""
         self._room -= size
         if self._room < 0:
             raise OutOfMemoryError
 
     def _parents_first(self) -> list[int]:
-        """A topological order of the positions. Those on or under a cycle are missing from it."""
+        """Return the positions' numbers in topological order, less those on or under a cycle."""
         parents = [0] * len(self._children)
         for children in self._children:
             for child in children:
@@ -134,11 +152,13 @@ class Counting:
         return order
 
     def _add_paths(self, order: list[int]) -> None:
+        """Count the games and tree nodes of the whole game, in one pass in topological order."""
         paths = Counter({0: 1})
         for number in order:
             self._follow(number, paths.pop(number), self._census.whole, paths)
 
     def _add_paths_by_ply(self, depth: int | None) -> None:
+        """Count the games and tree nodes at each ply, by following all paths one ply at a time."""
         plies, paths, ply = self._census.plies, Counter({0: 1}), 0
         while paths and (depth is None or ply <= depth):
             tally, onward = plies[ply] if ply < len(plies) else Tally(), Counter[int]()

@@ -1,4 +1,4 @@
-"""The estimator for any game: alpha-beta to a fixed depth, and there the game's `estimate`."""
+"""`Deepening` runs alpha-beta to a fixed depth, and values the leaves by the game's `estimate`."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from math import copysign, inf, nextafter
@@ -15,28 +15,31 @@ from unbeatable.engine.tactical import quickest_play
 
 MAX_PLY = 128
 """No line is longer than this, with its extensions and its quiescence search."""
+
 _ENTRY_BYTES = 220
+"""A table entry takes about this many bytes, apart from its key."""
+
 _PER_PLY = 1e-7
-"""What a ply takes off a margin: enough to prefer the sooner win, and no more."""
+"""Each ply takes this much off a margin, which is just enough to prefer the sooner win."""
 
 
 class _Entry(NamedTuple, Generic[Move]):
-    """What the table holds for a position: bounds on its value at a depth, and its best move."""
+    """A table entry holds bounds on a position's value at some depth, and its best move."""
 
     depth: int
     low: float
     high: float
     move: Move
-    """Only a hint for move ordering: under a key that folds mirror images it may not be legal."""
+    """This move is only a hint for ordering. It may be illegal if mirror images share a key."""
 
 
 class Deepening(Generic[Move]):
-    """Principal variation search with a table and a quiescence search, one depth for each call.
+    """This estimator is principal variation search, with a table and a quiescence search.
 
-    In iterative deepening, each depth orders its moves by what the last one left in the table. It
-    prunes only what alpha-beta may, so it gives the minimax value at its depth, or at a greater one
-    where the table has that. With cycles that is only roughly so: a repetition counts as a draw,
-    and the table carries that value to other paths.
+    Each call searches to one depth. In iterative deepening, each depth orders its moves by what the
+    last one left in the table. The search prunes only what alpha-beta may, so it gives the minimax
+    value at its depth, or at a greater one where the table has that. With cycles that is only
+    roughly so: a repetition counts as a draw, and the table carries that value to other paths.
     """
 
     _budget: Budget
@@ -48,14 +51,17 @@ class Deepening(Generic[Move]):
         self._history = HistoryHeuristic[Move]()
         self._uses_history = not overrides(game, "candidates")
         self._pv: list[tuple[Move, ...]] = [()] * (MAX_PLY + 2)
-        """For each ply, the principal variation of the node that is being searched there."""
+        """For each ply, this holds the principal variation of the node being searched there."""
         self._path: set[Hashable] = set()
         self._estimated_leaves = 0
-        """How many values so far were guessed. A subtree that adds none is good at any depth."""
+        """This counts the guessed values so far. A subtree that adds none is good at any depth."""
         self._root: tuple[Game[Move], list[Move]] | None = None
 
     def search(self, position: Game[Move], depth: int, budget: Budget) -> Iterator[Estimate[Move]]:
-        """Answer `Estimator.search`. Each new best move goes to the front, for the next depth."""
+        """Search to one depth and yield each new best line, as `Estimator.search` describes.
+
+        Each new best move goes to the front of the root's moves, so the next depth tries it first.
+        """
         moves = self._root_moves(position, budget)
         best = Estimate[Move](depth, -inf, ())
         for move in list(moves):
@@ -67,7 +73,7 @@ class Deepening(Generic[Move]):
         yield best._replace(complete=not self._estimated_leaves)
 
     def best_moves(self, position: Game[Move], depth: int, budget: Budget) -> list[Move]:
-        """All the moves that share the best value at this depth."""
+        """Return all the moves that share the best value at this depth."""
         best, moves = -inf, list[Move]()
         for move in self._root_moves(position, budget):
             value = self._search_move(position, move, depth, nextafter(best, -inf), inf, 0, False)
@@ -82,7 +88,7 @@ class Deepening(Generic[Move]):
         self._root = position, list(moves)
 
     def _root_moves(self, position: Game[Move], budget: Budget) -> list[Move]:
-        """Get ready for a search, and return the root's moves as the last one ordered them."""
+        """Prepare a search, and return the root's moves in the order that the last search left."""
         self._budget, self._estimated_leaves, self._path = budget, 0, {position.key()}
         if not self._root or self._root[0] is not position:
             self._root = position, list(position.candidates())
@@ -100,10 +106,10 @@ class Deepening(Generic[Move]):
         ply: int,
         null_window_first: bool,
     ) -> float:
-        """The value of a move for its player, with the contract of `_alpha_beta`.
+        """Return the value of a move for its player, under the contract of `_alpha_beta`.
 
-        Principal variation search: a move after the first is expected to be worse, so it is tried
-        with a null window, and gets the full one only if it beats `alpha`.
+        In principal variation search, a move after the first is expected to be worse. So it is
+        tried with a null window, and gets the full one only if it beats `alpha`.
         """
         child = self._play(position, move)
         null_beta = nextafter(alpha, inf)
@@ -119,11 +125,13 @@ class Deepening(Generic[Move]):
     def _alpha_beta(
         self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int
     ) -> float:
-        """Fail-soft negamax. With v for the mover's minimax value at this depth, and r the result:
+        """Return the mover's value at this depth, or a bound on it, by fail-soft negamax.
 
-        r <= alpha         means  v <= r
-        alpha < r < beta   means  v == r
-        beta <= r          means  r <= v
+        With v for the mover's minimax value at this depth, and r for the result:
+
+            r <= alpha         means  v <= r
+            alpha < r < beta   means  v == r
+            beta <= r          means  r <= v
         """
         self._budget.count()
         self._pv[ply] = ()
@@ -152,7 +160,7 @@ class Deepening(Generic[Move]):
             if value > best:
                 best, best_move = value, move
                 self._pv[ply] = (move, *self._pv[ply + 1])
-            if value >= beta:  # The beta cutoff.
+            if value >= beta:  # This is the beta cutoff.
                 if self._uses_history:
                     self._history.record_cutoff(move, failed, depth * depth)
                 break
@@ -163,7 +171,10 @@ class Deepening(Generic[Move]):
         return best
 
     def _quiescence(self, position: Game[Move], alpha: float, beta: float, ply: int) -> float:
-        """Quiescence search: the mover may stand pat on the estimate, or try a forcing move."""
+        """Return a leaf's value by quiescence search.
+
+        The mover may stand pat on the estimate, or try a forcing move.
+        """
         self._estimated_leaves += 1
         best = checked_estimate(position)
         for move in position.forcing_moves() if best < beta and ply < MAX_PLY else ():
@@ -175,7 +186,10 @@ class Deepening(Generic[Move]):
         return best
 
     def _ordered(self, position: Game[Move], entry: _Entry[Move] | None) -> list[Move]:
-        """Move ordering: the table's move, and then the game's order or the history heuristic's."""
+        """Return the moves to search: the table's move first, and then the rest in order.
+
+        That order is the game's own if it has `candidates`, and otherwise the history heuristic's.
+        """
         candidates = position.candidates()
         moves = self._history.best_first(candidates) if self._uses_history else list(candidates)
         if not moves:
@@ -185,7 +199,7 @@ class Deepening(Generic[Move]):
         return moves
 
     def _terminal_score(self, position: Game[Move], outcome: int, ply: int) -> float:
-        """The value of a finished game: its margin if it has one, and else a mate score."""
+        """Return a finished game's value: its margin if it has one, or else a mate score."""
         score = score_of(final_rank(position, outcome, self._max_score))
         if self._max_score > 1 and score:
             return score + copysign((MAX_PLY + 1 - ply) * _PER_PLY, score)
@@ -195,7 +209,10 @@ class Deepening(Generic[Move]):
     def _table_cutoff(
         entry: _Entry[Move], depth: int, alpha: float, beta: float, ply: int
     ) -> float | None:
-        """The entry's bound, if it settles a null window. A wider one is searched for its line."""
+        """Return the entry's bound if that settles a null window at this depth, or else None.
+
+        A wider window is always searched, because its principal variation is wanted.
+        """
         if entry.depth >= depth and beta == nextafter(alpha, inf):
             if (low := shift_mate_score(entry.low, -ply)) >= beta:
                 return low

@@ -1,4 +1,7 @@
-"""The estimator for a game with chance: expectiminimax to a depth, and there the `estimate`."""
+"""`Expectiminimax` is the estimator for a game with chance.
+
+It searches to a fixed depth, and values the leaves by the game's `estimate`.
+"""
 
 from collections.abc import Iterator
 from typing import Generic
@@ -12,13 +15,14 @@ from unbeatable.engine.search.transposition import TranspositionTable
 
 
 class Expectiminimax(Generic[Move]):
-    """Depth-limited expectiminimax with a table. A throw counts as a ply."""
+    """This estimator is depth-limited expectiminimax with a table. A throw counts as a ply."""
 
     def __init__(self, max_score: int, memory: int) -> None:
         self._max_score = max_score
         self._table = TranspositionTable[tuple[float, bool]](memory)
 
     def search(self, position: Game[Move], depth: int, budget: Budget) -> Iterator[Estimate[Move]]:
+        """Yield one estimate at this depth. Its line is the best move, or empty before a throw."""
         score, is_complete = self._value(position, depth, budget)
         if position._hook_throws():
             yield Estimate(depth, score, (), is_complete)
@@ -27,17 +31,18 @@ class Expectiminimax(Generic[Move]):
             yield Estimate(depth, score, (max(scores, key=lambda each: each[1])[0],), is_complete)
 
     def scores(self, position: Game[Move], depth: int, budget: Budget) -> list[tuple[Move, float]]:
-        """Each move, with its value at this depth."""
+        """Return each legal move, with its expected score for the mover at this depth."""
         return [(move, self._after(position, move, depth, budget)[0]) for move in position.moves()]
 
     def _after(
         self, position: Game[Move], move: Move, depth: int, budget: Budget
     ) -> tuple[float, bool]:
+        """Return a move's expected score for its player, and whether every line reached its end."""
         score, is_complete = self._value(child := position.play(move), depth - 1, budget)
         return score * sign_after(position, child), is_complete
 
     def _value(self, position: Game[Move], depth: int, budget: Budget) -> tuple[float, bool]:
-        """The mover's expected score, and whether every line was followed to its end."""
+        """Return the mover's expected score, and whether every line was followed to its end."""
         budget.count()
         if (outcome := position.outcome()) is not None:
             return score_of(final_rank(position, outcome, self._max_score)), True

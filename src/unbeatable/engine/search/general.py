@@ -1,4 +1,4 @@
-"""The prover for any game: it searches forwards, and backwards once it has met a cycle."""
+"""`GeneralProver` solves any game. It searches forwards, and backwards once it meets a cycle."""
 
 from typing import Protocol
 
@@ -12,12 +12,14 @@ from unbeatable.engine.search.retrograde import Backwards, Retrograde
 
 
 class Forwards(Protocol[Move]):
+    """A forward search goes depth first from a position, as `NullWindow` does."""
+
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        """Answer `Prover.bound`, or raise `EndlessError`."""
+        """Return a bound as `Prover.bound` does, or raise `EndlessError` if a line never ends."""
 
 
 class GeneralProver(Prover[Move]):
-    """Asks `NullWindow` until that goes round a cycle, and `Retrograde` from then on.
+    """This prover uses `NullWindow` until that meets a cycle, and `Retrograde` from then on.
 
     A line that is too long for the memory counts as a cycle.
 
@@ -31,7 +33,11 @@ class GeneralProver(Prover[Move]):
     def __init__(
         self, game: Game[Move], max_score: int, memory: int, horizon_only: bool = False
     ) -> None:
-        """`horizon_only` is for a game, such as chess, that is far too big to list."""
+        """Make a prover whose tables may take `memory` bytes.
+
+        With `horizon_only`, the prover looks only for wins within a given number of plies. That is
+        for a game, such as chess, that is far too big to list.
+        """
         self.max_score = max_score
         self._memory = memory
         self._horizon_only = horizon_only
@@ -40,9 +46,9 @@ class GeneralProver(Prover[Move]):
         self._is_endless = False
         self._backwards: Backwards[Move] | None = None
         self._interrupted: Budget | None = None
-        """The request, if any, that was stopped while the positions were being listed."""
+        """This is the budget of the request, if any, that stopped in the middle of a listing."""
         self._overflowed: Budget | None = None
-        """The request, if any, in which the positions outgrew the memory."""
+        """This is the budget of the request, if any, in which the positions outgrew the memory."""
 
     def _new_forwards(self, game: Game[Move], memory: int) -> Forwards[Move]:
         return NullWindow(game, self.max_score, memory, self._habits)
@@ -72,7 +78,7 @@ class GeneralProver(Prover[Move]):
         return self._solve_backwards(position, budget)
 
     def _solve_backwards(self, position: Game[Move], budget: Budget) -> Bound[Move]:
-        """The position's exact rank by retrograde analysis, which goes on from any earlier list."""
+        """Return the position's exact rank by retrograde analysis, reusing any earlier listing."""
         # A list that an earlier request left half done may be far longer than this one needs.
         listing, is_stale = self._backwards, self._interrupted not in (None, budget)
         if not listing or (is_stale and not listing.has_met(position)):

@@ -1,4 +1,4 @@
-"""The prover for a game that sets no `max_score`, and that may have margins all the same."""
+"""`MarginProver` solves a game that sets no `max_score`, but that may still have margins."""
 
 from collections.abc import Iterable, Iterator
 
@@ -13,12 +13,12 @@ _NEWS = "the winner is proved; with no max_score, a larger margin must now be ru
 
 
 class MarginProver(Prover[Move]):
-    """Searches as if every win were by 1, and then proves that no larger margin can be forced.
+    """This prover takes each win to be by 1, and then proves that no wider margin can be forced.
 
     The first search is the cheaper, since it can stop at a win, and it is always right about who
     wins. Its distance and its best move are provisional until a second search, which allows for any
-    margin, finds the same value. If either meets a margin that matters, `UndeclaredMarginError` has
-    the solver begin again.
+    margin, finds the same value. If either search meets a margin that matters, it raises
+    `UndeclaredMarginError`, and the solver begins again.
     """
 
     ignores_margins = True
@@ -51,7 +51,11 @@ class MarginProver(Prover[Move]):
                 self._confirm(bounds, budget)
 
     def _confirm(self, bounds: Bounds[Move], budget: Budget) -> None:
-        """Prove the one half of a rank that margins could change: that the loser holds out."""
+        """Confirm a provisional rank by a search with margins, or raise `UndeclaredMarginError`.
+
+        The winner is already proved to get the rank. What remains to be proved is that the loser
+        can prevent anything worse.
+        """
         # A draw has no margin, and a retrograde analysis has seen every end of the game.
         if bounds.low != DRAW and not self.has_solved(bounds.position):
             budget.news = _NEWS

@@ -1,4 +1,4 @@
-"""The estimator for a game with no `estimate`: Monte Carlo tree search.
+"""Monte Carlo tree search is the estimator for a game that has no `estimate`.
 
 Each simulation goes down the tree by UCT, adds a node, finishes the game at random, and backs the
 score up. Two refinements are used. RAVE (Gelly and Silver) also credits a move with the games in
@@ -21,29 +21,39 @@ from unbeatable.engine.search.prover import Estimate
 from unbeatable.engine.search.transposition import DeepSize
 
 LONGEST_PLAYOUT = 1_000
-"""A random game that has gone on for so many plies counts as a draw."""
+"""A random game that has gone on for this many plies counts as a draw."""
 
 _EXPLORATION = 0.35
+"""This constant weighs exploration against a move's mean score, in the UCT formula."""
+
 _RAVE_VISITS = 1_000
-"""After so many visits, a move's own games weigh as much as those in which it came later."""
+"""After this many visits, a move's own games weigh as much as those where it was played later."""
+
 _BATCH = 8
-_NODE_BYTES, _MOVE_BYTES = 400, 120
+"""The search runs this many simulations between two estimates."""
+
+_NODE_BYTES = 400
+"""A node takes about this many bytes, on top of the size of its position."""
+
+_MOVE_BYTES = 120
+"""Each move of an expanded node takes about this many bytes."""
 
 Playout = tuple[float, set[int]]
-"""A random game's score for MAX, and the `mark` of each of its moves."""
+"""A playout is a random game's score for MAX, with the `mark` of each of its moves."""
 
 
 class Playouts(Protocol):
-    """A way to finish games at random."""
+    """An object with these methods finishes games at random, in Python or in compiled code."""
 
     def mark(self, turn: int, move: Any) -> int:
-        """A number for one side's move, which is the same wherever it is played."""
+        """Return a number that identifies one side's move, in whatever position it is played."""
 
-    def finish(self, position: Game[Any], random: Random, budget: Budget) -> list[Playout]: ...
+    def finish(self, position: Game[Any], random: Random, budget: Budget) -> list[Playout]:
+        """Play one or more random games from a position to the end, and return their playouts."""
 
 
 class PlainPlayouts:
-    """Finishes one game at a time, by the rules in Python."""
+    """This class finishes one random game at a time, with the game's rules in Python."""
 
     def __init__(self, max_score: int) -> None:
         self._max_score = max_score
@@ -74,30 +84,37 @@ class PlainPlayouts:
 
 
 def _final_score(position: Game[Any], max_score: int) -> int | None:
+    """Return a finished game's checked score for MAX, or None while play goes on."""
     if (outcome := position.outcome()) is None:
         return None
     return score_of(final_rank(position, outcome, max_score)) * position.turn
 
 
 class _Node(Generic[Move]):
-    """A position in the tree. Its scores are for MAX."""
+    """A node is one position in the search tree. Its scores are for MAX."""
 
     def __init__(self, position: Game[Move], max_score: int) -> None:
         self.position, self.visits, self.total = position, 0, 0.0
         self.proved: float | None = _final_score(position, max_score)
+        """This is the position's score once that is certain, and None until then."""
         self.plies = 0
-        """How soon a proved result comes, at the latest."""
+        """A proved result comes within this many plies."""
         self.moves: list[Move] = []
         self.odds: list[float] = []
+        """If a throw is due, these are its probabilities. The list is empty if a player moves."""
         self.children: list[_Node[Move] | None] = []
         self.marks: list[int] = []
-        self.later_visits: list[int] = []
-        self.later_totals: list[float] = []
-        """For each move, the games through this node in which it was played at any time."""
+        self.amaf_visits: list[int] = []
+        """For each move, this counts the games through this node that had the move at any ply.
+
+        That is the "all moves as first" (AMAF) statistic, which RAVE uses.
+        """
+        self.amaf_totals: list[float] = []
+        """For each move, this is the sum of the scores of the games in `amaf_visits`."""
 
 
 class MonteCarlo(Generic[Move]):
-    """An `Estimator` whose `depth` is a measure of work: each one more doubles the playouts."""
+    """This estimator takes `depth` as a measure of work: each step deeper doubles the playouts."""
 
     def __init__(
         self,
@@ -106,7 +123,11 @@ class MonteCarlo(Generic[Move]):
         faster: Callable[[float, Budget], Playouts | None] | None = None,
         seed: int = 0,
     ) -> None:
-        """`faster` is told of the seconds spent, and may have compiled playouts to offer."""
+        """Make a search whose tree may take `memory` bytes.
+
+        `faster` is called before each batch of simulations, with the seconds that the last batch
+        took. It returns compiled playouts if those are ready, or else None.
+        """
         self._max_score, self._memory, self._faster = max_score, memory, faster
         self._plain = PlainPlayouts(max_score)
         self._playouts: Playouts = self._plain
@@ -130,7 +151,7 @@ class MonteCarlo(Generic[Move]):
                 return
 
     def _new_root(self, position: Game[Move], budget: Budget) -> _Node[Move]:
-        """A root with all of its children, so that a win at once is never missed."""
+        """Return a new root with all of its children, so that a win at once is never missed."""
         root = _Node(position, self._max_score)
         self._room, self._node_bytes = self._memory, _NODE_BYTES + DeepSize().of(position)
         self._expand(root)
@@ -147,7 +168,7 @@ class MonteCarlo(Generic[Move]):
             raise no_moves_error(position)
         node.marks = [] if node.odds else [self._playouts.mark(position.turn, m) for m in moves]
         node.moves, node.children = moves, [None] * len(moves)
-        node.later_visits, node.later_totals = [0] * len(moves), [0.0] * len(moves)
+        node.amaf_visits, node.amaf_totals = [0] * len(moves), [0.0] * len(moves)
         self._room -= _MOVE_BYTES * len(moves)
 
     def _child(self, node: _Node[Move], index: int) -> _Node[Move]:
@@ -157,6 +178,7 @@ class MonteCarlo(Generic[Move]):
         return child
 
     def _simulate(self, node: _Node[Move], budget: Budget) -> None:
+        """Go down the tree from `node`, finish the game at random, and back the score up."""
         budget.check()
         path: list[tuple[_Node[Move], int]] = []
         while node.proved is None and (node.moves or (node.visits and self._room > 0)):
@@ -176,20 +198,20 @@ class MonteCarlo(Generic[Move]):
                 marks.update(above.marks[index : index + 1])
                 for at, mark in enumerate(above.marks):
                     if mark in marks:
-                        above.later_visits[at] += 1
-                        above.later_totals[at] += score
+                        above.amaf_visits[at] += 1
+                        above.amaf_totals[at] += score
         if node.proved is not None:
             all(self._prove(above) for above, _ in reversed(path))
 
     def _select(self, node: _Node[Move]) -> int:
-        """The move with the highest upper confidence bound, or a throw at random."""
+        """Return the index of the move with the best upper confidence bound, or a random throw."""
         if node.odds:
             return self._random.choices(range(len(node.odds)), node.odds)[0]
         unit, bonus = node.position.turn / self._widest, _EXPLORATION * sqrt(log(node.visits + 1))
         best, chosen = -inf, 0
         for index, child in enumerate(node.children):
-            later = node.later_visits[index]
-            value = unit * node.later_totals[index] / later if later else 1 + self._random.random()
+            games = node.amaf_visits[index]
+            value = unit * node.amaf_totals[index] / games if games else 1 + self._random.random()
             if child and child.proved is not None:
                 value = unit * child.proved - (unit * child.proved <= -1)
             elif child and child.visits:
@@ -203,7 +225,7 @@ class MonteCarlo(Generic[Move]):
         return chosen
 
     def _prove(self, node: _Node[Move]) -> bool:
-        """Give a node the result that its proved children make certain. Return whether they do."""
+        """Mark a node as proved if its children make its result certain, and say whether it is."""
         turn = node.position.turn
         known = [(c.proved, c.plies) for c in node.children if c and c.proved is not None]
         is_whole = len(known) == len(node.children)
@@ -216,7 +238,7 @@ class MonteCarlo(Generic[Move]):
         return node.proved is not None
 
     def _estimate(self, root: _Node[Move]) -> Estimate[Move]:
-        """The line of the most visited moves. Its length stands for the depth."""
+        """Return the root's value and its line of best moves. The line's length is the depth."""
         line, node = list[Move](), root
         while not node.odds and (tried := [i for i, c in enumerate(node.children) if c]):
             index = max(tried, key=lambda each: self._merit(node, each))
@@ -230,7 +252,10 @@ class MonteCarlo(Generic[Move]):
         return Estimate(depth, score, tuple(line), complete=True)
 
     def _merit(self, node: _Node[Move], index: int) -> tuple[float, float]:
-        """A sort key. Of the moves that are not proved, the one with the most visits is best."""
+        """Return a key that is highest for the node's best move.
+
+        Among the moves that are not proved, the one with the most visits is best.
+        """
         child, turn = self._child(node, index), node.position.turn
         if child.proved is None:
             return -inf if node.proved is not None else 0, child.visits

@@ -1,4 +1,4 @@
-"""The exact search in Python: negamax with a null window, forwards from a position.
+"""`NullWindow` is the exact search in Python. It runs negamax forwards from a position.
 
 A null window is alpha-beta with beta = alpha + 1. It asks only whether a value reaches a target,
 so the first move that reaches it is a cutoff.
@@ -26,15 +26,19 @@ from unbeatable.engine.search.transposition import DeepSize, TranspositionTable
 from unbeatable.engine.tactical import quickest_play
 
 _BYTES_PER_PLY = 1_500
+"""Each ply of the current line takes about this many bytes, apart from its key."""
+
 _LEAST_PATH_MEMORY = 20_000_000
+"""The current line may take at least this many bytes, however low the memory limit is."""
+
 _FIRST_CYCLE_CHECK = 24
-"""The ply at which the path is first checked for a cycle."""
+"""The path is first checked for a cycle when it is longer than this many plies."""
 
 _Node = Generator[Any, tuple[int, Move], tuple[int, Move]]
-"""The search of one position. It yields the search of a child, and is sent that one's answer."""
+"""This generator searches one position. It yields a child's search, and is sent the answer."""
 
 _Child = tuple[Game[Move], Hashable, int, int]
-"""A position with its key, and the lowest and highest rank that it is known to have."""
+"""A child is a position, its key, and the lowest and highest rank that it may have."""
 
 
 class EndlessError(Exception):
@@ -42,7 +46,7 @@ class EndlessError(Exception):
 
 
 class NullWindow(Generic[Move]):
-    """Fail-soft, null-window negamax with a transposition table and move ordering.
+    """This search is fail-soft, null-window negamax with a transposition table and move ordering.
 
     The table holds only proved bounds, so an entry is good for any later target, and under any
     key that the game calls equal. A repetition is never scored, since its value would depend on
@@ -64,7 +68,7 @@ class NullWindow(Generic[Move]):
         self._path: list[Hashable] = []
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        """Answer `Prover.bound` by running `_negamax` on a stack of our own.
+        """Return a bound as `Prover.bound` does, by running `_negamax` on a stack of our own.
 
         Python's stack would limit a game to about a thousand plies. So `_negamax` is a generator:
         where it would call itself it yields the child's search, and is sent the answer.
@@ -96,13 +100,13 @@ class NullWindow(Generic[Move]):
         path = self._path
         repeats = not has_horizon(target, self._max_score) and len(set(path)) < len(path)
         sizes = DeepSize()
-        sizes.of(path[-2])  # So that what the last key shares with this one is not counted.
+        sizes.of(path[-2])  # The parts that the last key shares with this one are then not counted.
         key_size = sizes.of(path[-1])
         if repeats or len(path) * (_BYTES_PER_PLY + key_size) > self._path_memory:
             raise EndlessError
 
     def _negamax(self, position: Game[Move], target: int) -> _Node[Move]:
-        """A bound r on the position's true rank v, and the move that gave it.
+        """Return a bound r on the position's true rank v, and the move that gave that bound.
 
         target <= r   means  r <= v, and the move gets r
         r < target    means  v <= r
@@ -110,10 +114,10 @@ class NullWindow(Generic[Move]):
         history, path, turn = self._history, self._path, position.turn
         budget, probe = self._budget, self._probe
         began = budget.nodes
-        wanted = after_move(target)  # What a move must lead to, for this side.
-        denied = denying(wanted)  # What the other side must then fail to reach.
+        wanted = after_move(target)  # A move must lead to this rank, for this side.
+        denied = denying(wanted)  # The other side must then fail to reach this rank.
 
-        # Move ordering: the game's own order if it has one, or else the history heuristic's.
+        # The moves are in the game's own order if it has one, or else in the history heuristic's.
         candidates = position.candidates()
         moves = history.best_first(candidates) if history else list(candidates)
         if not moves:
@@ -143,7 +147,7 @@ class NullWindow(Generic[Move]):
             child, key, low, high = known
             sign, child_target = (1, wanted) if child.turn == turn else (-1, denied)
 
-            if low < child_target <= high:  # What is known doesn't answer, so search, and store.
+            if low < child_target <= high:  # The known bounds don't decide, so search the child.
                 path.append(key)
                 value, reply = yield self._negamax(child, child_target)
                 path.pop()
@@ -185,14 +189,14 @@ class NullWindow(Generic[Move]):
         return child, key, low, high
 
     def _replies(self, probed: _Child[Move], turn: int, denied: int) -> int:
-        """Move ordering: extra turns go first, and then the moves that leave the fewest replies."""
+        """Return a sort key that puts extra turns first, then moves that leave fewer replies."""
         child, _, low, high = probed
         if child.turn == turn:
             return -1
         return len(list(child.moves())) if self._counts_replies and low < denied <= high else 0
 
     def _rank_range(self, position: Game[Move]) -> tuple[int, int]:
-        """The lowest and highest rank that the game's `score_range` leaves for the mover."""
+        """Return the lowest and highest rank that the game's `score_range` allows the mover."""
         worst, best = position.score_range() or (-self._max_score, self._max_score)
         if max(worst, -best) > self._max_score:
             final_rank(position, worst if worst > 0 else best, self._max_score)  # This raises.

@@ -1,4 +1,4 @@
-"""Move ordering. Alpha-beta cuts soonest where the best move is tried first."""
+"""These heuristics order moves. Alpha-beta cuts off soonest when the best move is tried first."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,20 +9,27 @@ from typing import Any, Generic, NamedTuple
 from unbeatable.engine.contract import random_game, widest_score
 from unbeatable.engine.game import Game, Move, is_built_in, overrides
 
-_SAMPLED_PLIES, _SAMPLED_MOVES = 24, 6
+_SAMPLED_PLIES = 24
+"""`habits_of` follows a random game for up to this many plies."""
+
+_SAMPLED_MOVES = 6
+"""At each ply, `habits_of` tries up to this many of the moves."""
 
 
 class Habits(NamedTuple):
-    """What is worth a look at every move before any is searched, in one game."""
+    """A game's habits are the features that make it worth sorting its moves before a search."""
 
     counts_replies: bool = False
-    """Whether moves differ much in how many replies they leave. The fewest then go first."""
+    """This is true if moves differ much in how many replies they leave. The fewest go first."""
     has_extra_turns: bool = False
-    """Whether a move may keep the turn. Such moves go first."""
+    """This is true if a move may keep the turn. Such moves go first."""
 
 
 def habits_of(start: Game[Any]) -> Habits:
-    """What a random game shows. A built-in game, or one with `candidates`, has its own order."""
+    """Play a random game to find out which ways of sorting moves would help a search.
+
+    A built-in game, or one with `candidates`, has an order of its own, so no sorting is chosen.
+    """
     if is_built_in(start) or overrides(start, "candidates"):
         return Habits()
     random, varied, choices, has_extra_turns = Random(0), 0, 0, False
@@ -38,9 +45,10 @@ def habits_of(start: Game[Any]) -> Habits:
 
 
 class HistoryHeuristic(Generic[Move]):
-    """Learns an order of moves: one that caused a cutoff elsewhere is likely to cause one here.
+    """This heuristic learns an order: a move that caused a cutoff elsewhere may cause one here.
 
-    Both sides share it: where they have the same moves, each wants the other's best one.
+    Both sides share one table, since where they have the same moves, each wants the other's best
+    one.
     """
 
     def __init__(self) -> None:
@@ -49,7 +57,7 @@ class HistoryHeuristic(Generic[Move]):
         self._hashable = True
 
     def best_first(self, moves: Iterable[Move]) -> list[Move]:
-        """The moves, with the most credited first. Moves that can't be hashed keep their order."""
+        """Return the moves with the most credited first. Unhashable moves keep their order."""
         ordered = list(moves)
         if self._hashable:
             try:
@@ -59,7 +67,7 @@ class HistoryHeuristic(Generic[Move]):
         return ordered
 
     def record_cutoff(self, good: Move, bad: Iterable[Move], work: int) -> None:
-        """Credit the move that caused a cutoff with the work, and debit those tried before it."""
+        """Credit `work` to the move that caused a cutoff, and debit the moves tried before it."""
         if self._hashable:
             self._credit[good] += work
             for move in bad:

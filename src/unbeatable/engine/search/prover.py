@@ -1,4 +1,4 @@
-"""The two kinds of search: a `Prover` finds exact values, and an `Estimator` guesses at them.
+"""There are two kinds of search: a `Prover` finds exact values, and an `Estimator` guesses.
 
 A prover supplies `bound`, a null-window search, and its `node_unit`. The outcome, the distance, the
 principal variation and each move's value are all found here, by asking one target after another.
@@ -37,52 +37,60 @@ _QUICK_WIN_UNITS = 8
 
 
 class Bound(NamedTuple, Generic[Move]):
-    """The answer of `Prover.bound`."""
+    """A bound is the answer that `Prover.bound` gives about one position and one target."""
 
     value: int
+    """This is a lower bound on the rank if it reaches the target, and otherwise an upper bound."""
     line: tuple[Move, ...]
-    """The move that gets `value`, if that reaches the target. It is left out if any move does."""
+    """If `value` reaches the target, this holds a move that gets it.
+
+    It is empty if any move does.
+    """
     exact: bool = False
-    """Whether `value` is the position's true rank, and the move a best one."""
+    """This is true if `value` is the position's true rank, and the move is a best one."""
 
 
 class Prover(ABC, Generic[Move]):
-    """An exact search for the positions of one game, with a table that lasts between them."""
+    """A prover finds the exact values of one game's positions, and keeps its table between them."""
 
     max_score = 1
     """No outcome is further from zero than this."""
 
     node_unit: int
-    """The nodes that this prover searches in a few milliseconds. Work is shared out in these."""
+    """The prover searches this many nodes in a few milliseconds. Work is shared in such units."""
 
     is_compiled = False
 
     ignores_margins = False
-    """Whether it takes each win to be by 1 until `settle` confirms a rank; see `MarginProver`."""
+    """This is true if each win counts as 1 until `settle` confirms it, as in `MarginProver`."""
 
     quick_win_share = 0.0
-    """In a long proof, the nodes spent on a quick win, as a share of those on the outcome."""
+    """A long proof looks for a quick win with this share of the nodes that the outcome gets."""
 
     @abstractmethod
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        """Null-window search: can the mover in an unfinished position force `target` or better?
+        """Find by a null-window search whether the mover can force `target` or better.
 
-        With v for the position's true rank and r for the answer's `value`, it is fail-soft:
+        The position must be unfinished. The search is fail-soft, so with v for the position's true
+        rank and r for the answer's `value`:
 
             target <= v   gives   target <= r <= v,  and a move that gets r
             v < target    gives   v <= r < target
         """
 
     def has_solved(self, position: Game[Move]) -> bool:
-        """Whether `bound` gives this position's true rank for any target, with no search."""
+        """Say whether `bound` gives this position's true rank for any target, with no search."""
         return False
 
     def needs_horizon(self, budget: Budget) -> bool:
-        """Whether, in this request, it can only answer about wins within so many plies."""
+        """Say whether, in this request, the prover can only look for wins within a set distance."""
         return False
 
     def reaches(self, bounds: Bounds[Move], target: int, budget: Budget) -> bool:
-        """Whether the mover can force `target`. If `bounds` don't say, search, and narrow them."""
+        """Say whether the mover can force `target`.
+
+        If `bounds` do not decide that, search the position and narrow them.
+        """
         if bounds.low < target <= bounds.high:
             value, line, exact = self.bound(bounds.position, target, budget)
             if value >= target or exact:
@@ -94,7 +102,7 @@ class Prover(ABC, Generic[Move]):
         return bounds.low >= target
 
     def move_reaches(self, option: MoveBounds[Move], target: int, budget: Budget) -> bool:
-        """Whether the player who makes this move can then force `target`."""
+        """Say whether the player who makes this move can then force `target`."""
         wanted = after_move(target)
         if option.sign > 0:
             return self.reaches(option.reply, wanted, budget)
@@ -111,7 +119,7 @@ class Prover(ABC, Generic[Move]):
         nodes = self.node_unit << bounds.rounds
         needs_horizon = self.needs_horizon(budget)
 
-        # Iterative deepening on the horizon: is there a quick win, or a quick loss?
+        # First look for a quick win or a quick loss, by iterative deepening on the horizon.
         if not bounds.meets(Goal.OUTCOME):
             share = 1 if needs_horizon else self.quick_win_share
             quick = min(nodes, max(_QUICK_WIN_UNITS * self.node_unit, int(share * nodes)))
@@ -120,8 +128,8 @@ class Prover(ABC, Generic[Move]):
                     for target in _quick_targets(bounds, sign):
                         self.reaches(bounds, target, budget)
 
-        # The outcome: is there a win at any distance, and if not, a draw? On a clock the draw is
-        # asked about early too, so that there is a safe move if the time runs out.
+        # Then ask for a win at any distance, and if there is none, for a draw. On a clock the draw
+        # is asked about early too, so that there is a safe move if the time runs out.
         if not bounds.meets(Goal.OUTCOME) and not needs_horizon:
             with budget.limit_nodes(nodes):
                 self.reaches(bounds, at_least(1), budget)
@@ -130,7 +138,7 @@ class Prover(ABC, Generic[Move]):
                 with budget.limit_nodes(nodes // _FALLBACK_DIVISOR if may_win else nodes):
                     self.reaches(bounds, DRAW, budget)
 
-        # The margin, and then the distance.
+        # Once the outcome is known, find the margin, and then the distance.
         if bounds.meets(Goal.OUTCOME) and not bounds.meets(goal):
             with budget.limit_nodes(nodes):
                 while not bounds.meets(goal):
@@ -138,23 +146,27 @@ class Prover(ABC, Generic[Move]):
         bounds.rounds += 1
 
     def settle(self, all_bounds: Iterable[Bounds[Move]], goal: Goal, budget: Budget) -> None:
-        """Narrow all of these to the goal, in turn, so that a hard one can't starve the others."""
+        """Narrow all of these bounds to the goal.
+
+        They take turns, one round each, so that a hard position can't starve the others.
+        """
         pending = list(dict.fromkeys(all_bounds))
         while pending := [bounds for bounds in pending if not bounds.meets(goal)]:
             for bounds in pending:
                 self.narrow(bounds, goal, budget)
 
     def prove_within(self, bounds: Bounds[Move], plies: int, budget: Budget) -> None:
-        """Prove any win or loss by the widest score that comes within so many plies."""
+        """Prove any win or loss by `max_score` that comes within this many plies."""
         for horizon in _horizons_to(plies):
             if not bounds.meets(Goal.OUTCOME):
                 self.reaches(bounds, rank(self.max_score, horizon), budget)
                 self.reaches(bounds, rank(-self.max_score, horizon + 1), budget)
 
     def line(self, bounds: Bounds[Move], budget: Budget) -> Iterator[Move]:
-        """The principal variation of a position whose score is known, to the end or a repetition.
+        """Yield a position's principal variation, up to the end of the game or a repetition.
 
-        Each move comes from asking the next position for the value that it is known to have.
+        The position's score must be known. Each move comes from asking the next position for the
+        value that it is known to have.
         """
         has_distance, seen = bounds.meets(Goal.RANK), set()
         while not bounds.finished and bounds.position not in seen:
@@ -171,7 +183,7 @@ class Prover(ABC, Generic[Move]):
 
 
 def _quick_targets(bounds: Bounds[Move], sign: int) -> Iterator[int]:
-    """The targets for a win (1), or for a way not to lose (-1), within the next two horizons."""
+    """Yield the targets for a win (1), or for avoiding a loss (-1), at the next two horizons."""
     for _ in range(2):
         if not bounds.meets(Goal.OUTCOME):
             yield rank(sign * bounds.max_score, bounds.horizons[sign])
@@ -179,10 +191,11 @@ def _quick_targets(bounds: Bounds[Move], sign: int) -> Iterator[int]:
 
 
 def next_target(bounds: Bounds[Move]) -> int:
-    """MTD-bi halves the range of scores. The distance is then approached from its short end.
+    """Return the next target to ask about, for a position whose outcome is known.
 
-    A short horizon is cheap to ask about, so the steps are single plies, and longer only in a
-    long game.
+    The range of scores is halved first, as in MTD-bi. The distance is then approached from its
+    short end. A short horizon is cheap to ask about, so the steps are single plies, and longer only
+    in a long game.
     """
     worst, best = score_of(bounds.low), score_of(bounds.high)
     if worst < best:
@@ -193,7 +206,10 @@ def next_target(bounds: Bounds[Move]) -> int:
 
 
 def _horizons_to(plies: int) -> Iterator[int]:
-    """Every short horizon, so that the shortest win is met first, and then longer strides."""
+    """Yield rising horizons up to `plies`, in steps that grow longer as the horizons do.
+
+    No short horizon is skipped, so that the shortest win is met first.
+    """
     horizon = 1
     while horizon < plies:
         yield horizon
@@ -203,28 +219,28 @@ def _horizons_to(plies: int) -> Iterator[int]:
 
 
 class Estimate(NamedTuple, Generic[Move]):
-    """What a depth-limited search makes of a position. It never takes part in a proof."""
+    """An estimate is a depth-limited search's guess at a value. No proof relies on it."""
 
     depth: int
     score: float
-    """The value for the side to move, in the encoding that `engine/rank.py` calls an estimate."""
+    """This is the value for the side to move, encoded as `engine/rank.py` encodes an estimate."""
     line: tuple[Move, ...]
-    """The principal variation."""
+    """This is the principal variation, which begins with the move that seems best."""
     complete: bool = False
-    """Whether every line that mattered reached the end of the game."""
+    """This is true if every line that mattered reached the end of the game."""
 
     @property
     def is_final(self) -> bool:
-        """Whether a deeper search has nothing to add."""
+        """Say whether a deeper search has nothing to add to this estimate."""
         end = plies_to_end(self.score) or MAX_DEPTH
         return self.complete or self.depth >= min(end, MAX_DEPTH)
 
 
 class Estimator(Protocol[Move]):
-    """A depth-limited search, which its caller runs at depth 1, 2, 3: iterative deepening."""
+    """An estimator is a depth-limited search, which its caller runs by iterative deepening."""
 
     def search(self, position: Game[Move], depth: int, budget: Budget) -> Iterator[Estimate[Move]]:
-        """Search to one depth, giving each new best line as it is found; the last is the answer.
+        """Search to one depth, and yield each new best line. The last one is the answer.
 
         The best move of the depth before is tried first, so even a search that is cut short gives
         only improvements.

@@ -1,4 +1,4 @@
-"""Retrograde analysis: solves a game with cycles backwards from its ends, as a tablebase does."""
+"""Retrograde analysis solves a game with cycles backwards from its ends, as a tablebase does."""
 
 from abc import ABC, abstractmethod
 from collections import deque
@@ -14,27 +14,34 @@ from unbeatable.engine.search.prover import Bound
 from unbeatable.engine.search.transposition import DeepSize
 
 _POSITION_BYTES = 300
+"""Listing a position takes about this many bytes, on top of the size of the position itself."""
+
 _MOVE_BYTES = 60
+"""Listing a move takes about this many bytes."""
+
 _SAMPLE = 64
+"""Once in this many steps, the search measures a new position's size, or reads the clock."""
 
 
 class Backwards(ABC, Generic[Move]):
-    """A search that finds exact ranks by listing positions."""
+    """A backward search finds exact ranks by listing every position that can be reached."""
 
     _max_score: int
 
     @abstractmethod
-    def has_met(self, position: Game[Move]) -> bool: ...
+    def has_met(self, position: Game[Move]) -> bool:
+        """Say whether this position has been listed, even if it is not yet solved."""
 
     @abstractmethod
-    def has_solved(self, position: Game[Move]) -> bool: ...
+    def has_solved(self, position: Game[Move]) -> bool:
+        """Say whether this position's exact rank is already known."""
 
     @abstractmethod
     def _rank_of(self, position: Game[Move], budget: Budget) -> int:
-        """An unfinished position's rank. If that is not known, all that follows it is solved."""
+        """Return an unfinished position's rank. If it is unknown, first solve all that follows."""
 
     def best(self, position: Game[Move], budget: Budget) -> Bound[Move]:
-        """The exact rank of an unfinished position, and a move that gets it."""
+        """Return the exact rank of an unfinished position, and a move that gets it."""
         value = self._value(position, budget)
         for move in position.moves():
             budget.count()
@@ -51,18 +58,19 @@ class Backwards(ABC, Generic[Move]):
 
 
 class Retrograde(Backwards[Move]):
-    """Lists every position that can be reached, then backs the ends' values up to them.
+    """This search lists every position that can be reached, and backs the ends' values up.
 
     Values are backed up in order: the widest margin first, and then the nearest end. So a side's
     first winning move is its best, and in a lost position the last move to be refuted resists best.
     A position that never gets a value is a draw, since both sides can avoid a loss for ever. Every
-    rank that it gives is exact. The work may be stopped at any point and taken up again.
+    rank that the search gives is exact. The work may be stopped at any point and taken up again.
     """
 
     def __init__(self, max_score: int, memory: int, by_key: bool = True) -> None:
-        """With `by_key`, positions of equal keys share an entry.
+        """Make a search whose lists may take `memory` bytes.
 
-        Without it, every position has its own, finished ones too, as `every_value` needs.
+        With `by_key`, positions with equal keys share an entry. Otherwise every position has its
+        own, even a finished one, as `every_value` needs.
         """
         self._by_key = by_key
         self._ends: dict[Hashable, int] = {}
@@ -75,14 +83,14 @@ class Retrograde(Backwards[Move]):
         self._numbers: dict[Hashable, int] = {}
         self._unexpanded: deque[Game[Move]] = deque()
         self._solved = 0
-        """The positions under this number have their final values."""
+        """Every position whose number is lower than this has its final value."""
         self._values: list[int] = []
         self._unrefuted: list[int] = []
-        """For each position, how many of its moves are not yet known to lose; 0 once solved."""
+        """For each position, this counts the moves not yet known to lose. It is 0 once solved."""
         self._parents: dict[int, list[int]] = {}
-        """The positions with a move to each one, as `~number` if the mover keeps the turn."""
+        """This lists each position's parents, written as `~number` if the move keeps the turn."""
         self._queue: list[tuple[int, int, int]] = []
-        """A heap of moves whose value is known: its order, the position, and the value."""
+        """This heap holds each move of known value as its priority, its position and its value."""
 
     def has_met(self, position: Game[Move]) -> bool:
         return position.key() in self._numbers
@@ -91,7 +99,7 @@ class Retrograde(Backwards[Move]):
         return self._numbers.get(position.key(), self._solved) < self._solved
 
     def every_value(self, start: Game[Move], budget: Budget) -> dict[Hashable, int]:
-        """The rank of each position that can be reached from `start`, by position or by key."""
+        """Return the rank of each position that `start` can reach, by position or by key."""
         value = self._value(start, budget)
         values = dict(zip(self._numbers, self._values, strict=True)) | self._ends
         return values or {start: value}  # A game that is over at its start lists nothing.
@@ -108,7 +116,7 @@ class Retrograde(Backwards[Move]):
         return self._values[number]
 
     def _number(self, position: Game[Move]) -> int:
-        """A position's number. One that is new is given the next, and waits to be expanded."""
+        """Return a position's number. A new one gets the next number, and waits to be expanded."""
         count, key = len(self._values), position.key() if self._by_key else position
         number = self._numbers.setdefault(key, count)
         if number == count:
@@ -157,7 +165,10 @@ class Retrograde(Backwards[Move]):
             heappush(self._queue, (-abs(value), number, before_move(value)))
 
     def _back_up(self, budget: Budget) -> None:
-        """Empty the queue. One winning move solves a position, and so does its last losing one."""
+        """Back the queued values up to their positions, until the queue is empty.
+
+        One winning move solves a position, and so does its last losing move.
+        """
         queue, unrefuted = self._queue, self._unrefuted
         steps = 0
         while queue:

@@ -1,4 +1,4 @@
-"""The estimator for chess: a deepening search that spends its time on the sharp lines."""
+"""`Selective` is the estimator for chess. It spends most of its time on the sharp lines."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -11,24 +11,30 @@ from unbeatable.engine.search.deepening import MAX_PLY, Deepening
 from unbeatable.engine.tactical import Tactical
 
 _FUTILITY_MARGIN = 1.0
-"""What a quiet move is taken to gain at most, in pawns for each ply that is left."""
+"""A quiet move is assumed to gain at most this many pawns for each ply that is left."""
+
 _FUTILITY_DEPTH = 2
-_EARLY_MOVES, _LATE_MOVES = 2, 8
-"""Quiet moves are reduced by a ply once the first number of them have failed, and in a deep search
-by two once more than the second have."""
+"""Futility pruning applies where at most this many plies are left."""
+
+_EARLY_MOVES = 2
+"""Once this many quiet moves have failed, each later one is searched one ply less deep."""
+
+_LATE_MOVES = 8
+"""In a deep search, the reduction is two plies once more than this many quiet moves have failed."""
 
 
 class Selective(Deepening[Move]):
-    """`Deepening` with null-move and futility pruning, late move reductions and check extensions.
+    """This estimator adds the selective techniques of chess programs to `Deepening`.
 
-    These may overlook a quiet move. So the inequalities of `Deepening._alpha_beta` hold for the
-    tree that is searched, which is not the whole tree to that depth.
+    Those are null-move and futility pruning, late move reductions and check extensions. They may
+    overlook a quiet move. So the inequalities of `Deepening._alpha_beta` hold for the tree that is
+    searched, which is not the whole tree to that depth.
     """
 
     def __init__(self, game: Game[Move], max_score: int, memory: int) -> None:
         super().__init__(game, max_score, memory)
         self._killers: list[tuple[Move, ...]] = [()] * MAX_PLY
-        """Killer moves: for each ply, the last two quiet moves that caused a cutoff there."""
+        """For each ply, the killer moves are the last two quiet moves that caused a cutoff."""
 
     def _alpha_beta(
         self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int
@@ -44,7 +50,7 @@ class Selective(Deepening[Move]):
         in_check = tactical.in_check()
         if depth <= 0 and not in_check:
             return self._captures_and_checks(position, depth, alpha, beta, ply)
-        if in_check and depth > 0:  # The check extension.
+        if in_check and depth > 0:  # Check extension: a check is searched one ply deeper.
             depth += 1
 
         key = tactical.repetition_key()
@@ -75,7 +81,7 @@ class Selective(Deepening[Move]):
             if value > best:
                 best, best_move = value, move
                 self._pv[ply] = (move, *self._pv[ply + 1])
-            if value >= beta:  # The beta cutoff.
+            if value >= beta:  # This is the beta cutoff.
                 if quiet:
                     self._killers[ply] = (move, *self._killers[ply][:1])
                     self._history.record_cutoff(move, failed, depth * depth)
@@ -93,10 +99,11 @@ class Selective(Deepening[Move]):
     def _null_move_cutoff(
         self, position: Game[Move], lead: float, depth: int, beta: float, ply: int
     ) -> bool:
-        """Null-move pruning: if passing still reaches beta, a real move is taken to reach it too.
+        """Say whether the mover would reach `beta` even after a pass.
 
-        On the last ply, a `lead` over beta of the futility margin is enough, with no search. That
-        is reverse futility pruning.
+        This is null-move pruning, which assumes that a real move would then reach `beta` too. On
+        the last ply, a `lead` over beta of the futility margin is enough, with no search. That is
+        reverse futility pruning.
         """
         if depth == 1:
             return lead >= _FUTILITY_MARGIN
@@ -113,9 +120,10 @@ class Selective(Deepening[Move]):
         in_check: bool,
         skip_quiet: bool,
     ) -> Iterator[tuple[Move, bool]]:
-        """Each move, and whether it is quiet: the table's, captures, checks, killers, the rest.
+        """Yield each move to search, and whether it is quiet.
 
-        This is staged move generation. A cutoff in one stage spares the making of the later ones.
+        The table's move comes first, then captures, checks, killer moves and the rest. This is
+        staged move generation: a cutoff in one stage saves generating the later ones.
         """
         tactical, given = cast("Tactical[Move]", position), set[Move]()
 
@@ -136,7 +144,7 @@ class Selective(Deepening[Move]):
     def _captures_and_checks(
         self, position: Game[Move], depth: int, alpha: float, beta: float, ply: int
     ) -> float:
-        """Quiescence search on captures and, on its first ply, checks.
+        """Return a leaf's value by a quiescence search of captures and, on its first ply, checks.
 
         Delta pruning leaves out a capture that takes too little to reach `alpha`.
         """

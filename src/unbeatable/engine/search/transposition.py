@@ -1,7 +1,7 @@
-"""The transposition table of the searches in Python, held to a size in bytes.
+"""The searches in Python keep their results in a transposition table of limited size.
 
-Many orders of moves lead to one position. The table keeps what was found there, so that it is
-searched once.
+Many orders of moves lead to one position. The table keeps what was found there, so that the
+position is searched only once.
 """
 
 import gc
@@ -14,16 +14,18 @@ from typing import Generic, TypeVar
 Stored = TypeVar("Stored")
 
 _SLOT_BYTES = 100
-"""A dict slot at its largest, which is while the dict is being resized."""
+"""A dict slot takes this many bytes at its largest, which is while the dict is being resized."""
 
 _SHARED = (type, Enum, FunctionType, ModuleType)
+"""Objects of these types are shared by all positions, so they add nothing to one's size."""
 
 
 class TranspositionTable(Generic[Stored]):
-    """What a search has found out about each key. It holds whole keys, so none is mistaken.
+    """This table maps each key to what a search has found out about it.
 
-    It keeps two generations. When the young one has used half of the memory, the old one is
-    dropped; an entry that is still in use has been copied forward by then.
+    It holds whole keys, so it never mistakes one position for another. The entries are kept in two
+    generations. When the young one has used half of the memory, the old one is dropped. An entry
+    that is still in use has been copied forward by then.
     """
 
     def __init__(self, memory: int, entry_bytes: int = 140) -> None:
@@ -47,7 +49,10 @@ class TranspositionTable(Generic[Stored]):
         self._young[key] = entry
 
     def _make_room(self, sample: Hashable) -> None:
-        """Drop the old generation if it is time, and charge for a batch of keys like `sample`."""
+        """Drop the old generation if the young one is full, and reserve memory for more entries.
+
+        The next batch of keys is assumed to be the size of `sample`.
+        """
         if self._bytes >= self._memory // 2:
             self._old, self._young, self._bytes = self._young, {}, 0
         entry = self._overhead + self._sizes.of(sample)
@@ -57,13 +62,13 @@ class TranspositionTable(Generic[Stored]):
 
 
 class DeepSize:
-    """Measures what one more position costs in a table. Parts that positions share count once."""
+    """This class measures the memory that one more position takes, counting shared parts once."""
 
     def __init__(self) -> None:
         self._last: dict[int, object] = {}
 
     def of(self, sample: object) -> int:
-        """The bytes of an object and of what it holds, less what the last sample also held."""
+        """Return the bytes of an object and its parts, less the parts that the last sample had."""
         size = 0
         seen: dict[int, object] = {}
         pending = [sample]

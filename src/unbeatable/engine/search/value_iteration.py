@@ -1,4 +1,4 @@
-"""The exact search for games with chance: list every position, and iterate on their values.
+"""Value iteration solves a game with chance. It lists every position, and refines their values.
 
 Each position has two upper bounds: `high[2n]` on its expected score for the mover, and
 `high[2n + 1]` on that for the other side, which is the mover's lower bound negated. Both only fall,
@@ -22,21 +22,33 @@ from unbeatable.engine.rank import score_of
 from unbeatable.engine.search.transposition import DeepSize
 
 Step = Callable[..., float]
-"""`sweep` or `deflate`, in Python or compiled."""
+"""A step is the function `sweep` or `deflate`, either in Python or compiled."""
 
 _GOAL = TOLERANCE / 2
+"""The iteration stops once no position's two bounds are further apart than this."""
+
 _NOISE = 1e-13
-_NODE_BYTES, _EDGE_BYTES = 150, 18
+"""A change in a bound that is smaller than this may be only a rounding error."""
+
+_NODE_BYTES = 150
+"""A position takes about this many bytes, on top of the size of its key."""
+
+_EDGE_BYTES = 18
+"""A move or a throw takes about this many bytes."""
+
 _MANY_EDGES = 20_000
-"""With more than these, compiled sweeps repay the time that they take to load."""
+"""With more than this many edges, compiled sweeps repay the time that they take to load."""
+
 _SWEEPS_BETWEEN_CHECKS = 16
+"""After this many sweeps, the iteration checks whether it has stalled and needs `deflate`."""
 
 
 def sweep(order: Any, spans: Any, edges: Any, odds: Any, high: Any, chosen: Any) -> float:
-    """One Gauss-Seidel pass of the Bellman update, children first. Return the widest error left.
+    """Run one Gauss-Seidel pass of the Bellman update, and return the widest error that is left.
 
-    A node's edges are from `spans[2n]` to `spans[2n + 1]`. An edge is twice its child's number,
-    plus 1 if the turn passes, so it is also the place of the child's bound for this node's mover.
+    `order` lists the nodes with children first. The edges of node n are from `spans[2n]` to
+    `spans[2n + 1]`. An edge is twice its child's number, plus 1 if the turn passes, so it is also
+    the index in `high` of the child's bound for this node's mover.
     """
     widest = 0.0
     for node in order:
@@ -62,10 +74,10 @@ def sweep(order: Any, spans: Any, edges: Any, odds: Any, high: Any, chosen: Any)
 
 
 def deflate(order: Any, spans: Any, edges: Any, odds: Any, high: Any, reach: Any) -> float:
-    """One pass towards the best bound that each side could reach if every throw went its way.
+    """Run one pass towards the best bound that each side could reach if every throw went its way.
 
-    `reach` rises from 0, which is endless play. Return how far it rose. Once it has stopped, no
-    side can expect more than it says.
+    `reach` rises from 0, which is the score of endless play. Return how far it rose in all. Once
+    `reach` has stopped rising, no side can expect more than it gives.
     """
     risen = 0.0
     for node in order:
@@ -81,12 +93,15 @@ def deflate(order: Any, spans: Any, edges: Any, odds: Any, high: Any, reach: Any
 
 
 class ValueIteration(Generic[Move]):
-    """The expected scores of one game. Work that a limit cuts short goes on in the next call."""
+    """This search finds one game's expected scores. If a limit stops it, the next call goes on."""
 
     def __init__(
         self, max_score: int, memory: int, compiled: Callable[[Budget], tuple[Step, Step] | None]
     ) -> None:
-        """`compiled` loads `sweep` and `deflate` as kernels, if it can."""
+        """Make a search whose lists may take `memory` bytes.
+
+        `compiled` returns `sweep` and `deflate` as kernels, or None if it can't load them.
+        """
         self._max_score, self._memory, self._compiled = max_score, memory, compiled
         self._forget()
 
@@ -96,13 +111,13 @@ class ValueIteration(Generic[Move]):
         self._odds, self._high = array("d"), array("d")
         self._widest = self._node_bytes = 0
         self._root: Game[Move] | None = None
-        """The position that is being worked on."""
+        """The search is working on this position. It is None once that work is finished."""
         self._path: list[tuple[int, Iterator[tuple[int, Game[Move]]]]] = []
         self._order = array("q")
-        """The root's unfinished positions that are new, with children before parents."""
+        """This lists the new, unfinished positions under the root, children before parents."""
 
     def score(self, position: Game[Move]) -> float | None:
-        """The expected final score for the side to move, if that is known within `TOLERANCE`."""
+        """Return the mover's expected final score if it is known within `TOLERANCE`, or None."""
         if (outcome := position.outcome()) is not None:
             return float(outcome * position.turn)
         if self._root is not None or (node := self._numbers.get(position.key())) is None:
@@ -111,11 +126,15 @@ class ValueIteration(Generic[Move]):
         return (ours - theirs) / 2 if ours + theirs <= 2 * TOLERANCE else None
 
     def makes_progress(self, position: Game[Move], child: Game[Move]) -> bool:
-        """Whether the move to `child` is one that reaches the score, and does not just keep it."""
+        """Say whether the move to `child` makes progress towards the position's expected score.
+
+        Another move may have the same value, and yet only go round in a cycle.
+        """
         edge = self._chosen[self._numbers[position.key()]]
         return self._numbers.get(_key_of(child)) == edge >> 1
 
     def solve(self, position: Game[Move], budget: Budget) -> None:
+        """Find the expected score of a position and of all that follow it, for `score` to give."""
         if self._root is not None and self._root != position:
             self._forget()
         if self._root is None:
@@ -132,7 +151,7 @@ class ValueIteration(Generic[Move]):
         self._root, self._order = None, array("q")
 
     def _list(self, budget: Budget) -> None:
-        """Depth-first search, which leaves the positions in postorder."""
+        """List the new positions by depth-first search, and put them in `_order` in postorder."""
         path, spans = self._path, self._spans
         while path:
             for node, position in path[-1][1]:
@@ -165,7 +184,7 @@ class ValueIteration(Generic[Move]):
         return fresh
 
     def _add(self, position: Game[Move], key: Hashable) -> int:
-        """Give a new position its number."""
+        """Give a new position its number and its first bounds, and return the number."""
         number = self._numbers[key] = len(self._numbers)
         self._chosen.append(0)
         if (outcome := position.outcome()) is None:
@@ -181,6 +200,7 @@ class ValueIteration(Generic[Move]):
         return number
 
     def _iterate(self, budget: Budget) -> None:
+        """Sweep until the bounds meet, and deflate them whenever the sweeps stall."""
         high, widest = self._high, float(self._widest)
         graph = self._order, self._spans, self._edges, self._odds, high
         if high[2 * self._order[0]] == inf:
@@ -204,12 +224,15 @@ class ValueIteration(Generic[Move]):
                 while run_deflate(*graph, reach):
                     budget.check_time()
                 high[:] = reach
-                if high.tobytes() == earlier[1]:  # Rounding allows no more.
+                if high.tobytes() == earlier[1]:  # Rounding prevents any further progress.
                     return
             earlier = error, high.tobytes()
 
 
 def _key_of(position: Game[Any]) -> Hashable:
-    """Finished games with one score for the mover share a key, which is no game's own."""
+    """Return a position's key, but give one key to all finished games with the same score.
+
+    That score is the mover's. The shared key can't equal any key of the game's own.
+    """
     outcome = position.outcome()
     return position.key() if outcome is None else (ValueIteration, outcome * position.turn)
