@@ -1,4 +1,7 @@
-"""Turns an exception in a user's code into a message about their file, line and position."""
+"""These functions turn an exception in a user's code into a message that shows its cause.
+
+The message names the user's file and line, and the position in which the code failed.
+"""
 
 import os
 import re
@@ -29,17 +32,21 @@ _HINTS = {
     "'int' object has no attribute 'other'": "-turn is a plain number; use turn.other throughout",
     "cannot assign to field|not support item assignment": "make a new position with replace()",
 }
-"""Advice for the usual slips, by a pattern in Python's own message."""
+"""Each key is a pattern in one of Python's error messages, and its value is the advice to give."""
 
 Frames = list[tuple[FrameType, int]]
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 _FRAMES_SHOWN = 6
+"""A traceback shows at most this many of the user's frames."""
 
 
 @contextmanager
 def blaming_the_game() -> Iterator[None]:
-    """Raise `GameError` for an exception that a user's game caused. Any other passes through."""
+    """Turn an exception that a user's game caused in the block into a `GameError`.
+
+    Any other exception passes through unchanged.
+    """
     try:
         yield
     except (GameError, InputError, MemoryError, BrokenPipeError):
@@ -58,7 +65,7 @@ def blaming_the_game() -> Iterator[None]:
 
 
 def report_of(error: BaseException) -> str:
-    """The message of an error in a user's game, with their lines of its traceback, and any hint."""
+    """Return an error's message, the user's lines of its traceback, and any hint that applies."""
     message = message_of(error)
     hints = [f"hint: {hint}" for sign, hint in _HINTS.items() if re.search(sign, message)]
     details = "\n".join(filter(None, [traceback_of(error), *hints]))
@@ -66,7 +73,7 @@ def report_of(error: BaseException) -> str:
 
 
 def _context(position: Game[Any], *arguments: object) -> str:
-    """The lines of a message that give the position, and the move, of the call that failed."""
+    """Return the lines of a message that show the position and the argument of a failed call."""
     try:
         name = str(position)
     except Exception:
@@ -78,7 +85,10 @@ def _context(position: Game[Any], *arguments: object) -> str:
 
 
 def _game_arguments(frame: FrameType) -> list[Any]:
-    """The position and the other arguments of a frame, if it runs a method of a game."""
+    """Return a frame's arguments if it runs a method of a game, or else an empty list.
+
+    The first argument is the position.
+    """
     code = frame.f_code
     names = code.co_varnames[: code.co_argcount]
     values = [frame.f_locals[name] for name in names if name in frame.f_locals]
@@ -107,20 +117,20 @@ def _look_for_a_broken_contract(frames: Frames) -> None:
 
 @cache
 def is_users_file(file: str) -> bool:
-    """Whether a file of code is neither ours nor Python's own."""
+    """Say whether a source file belongs neither to this package nor to the standard library."""
     if file.startswith((_PACKAGE, "<frozen", "<string>")):
         return False
     return "site-packages" in file or not file.startswith(sysconfig.get_path("stdlib"))
 
 
 def is_users_module(name: str) -> bool:
-    """Say whether the module with this name is neither ours nor Python's own."""
+    """Say whether a module belongs neither to this package nor to the standard library."""
     package = name.partition(".")[0]
     return package != "unbeatable" and package not in sys.stdlib_module_names
 
 
 def message_of(error: BaseException) -> str:
-    """An exception's type and text, on one short line."""
+    """Return an exception's type and its shortened text, or just the text of an `InputError`."""
     if isinstance(error, InputError):
         return str(error)
     try:
@@ -131,7 +141,7 @@ def message_of(error: BaseException) -> str:
 
 
 def traceback_of(error: BaseException) -> str:
-    """An exception's traceback, with only the user's own lines."""
+    """Return an exception's traceback as text, with only the frames of the user's own code."""
     steps = ((frame.f_code, line) for frame, line in walk_tb(error.__traceback__))
     latest = dict.fromkeys(list(steps)[::-1])  # A recursion shows each of its lines once.
     frames = [FrameSummary(code.co_filename, line, code.co_name) for code, line in reversed(latest)]
@@ -141,15 +151,16 @@ def traceback_of(error: BaseException) -> str:
 
 
 def write_frames(frames: Iterable[FrameSummary]) -> str:
-    """The user's frames among these, as the lines of a short traceback."""
-    places = [_place(frame) for frame in frames if is_users_file(frame.filename)]
-    distinct = [text for text, _ in groupby(places)]
+    """Return the text of a short traceback, with only the frames that are in the user's files."""
+    entries = [_write_frame(frame) for frame in frames if is_users_file(frame.filename)]
+    distinct = [text for text, _ in groupby(entries)]
     if len(distinct) > _FRAMES_SHOWN:
         distinct = [distinct[0], "...", *distinct[1 - _FRAMES_SHOWN :]]
     return "\n".join(distinct)
 
 
-def _place(frame: FrameSummary) -> str:
+def _write_frame(frame: FrameSummary) -> str:
+    """Return one entry of a traceback, with its file, line number, function and source line."""
     file, code = frame.filename, shortened((frame.line or "").strip())
     with suppress(ValueError, OSError):
         file = str(Path(file).relative_to(Path.cwd()))

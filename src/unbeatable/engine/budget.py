@@ -1,4 +1,4 @@
-"""The limits that a user may set, and the clock and node count that hold a search to them."""
+"""A user sets `SearchLimits`, and a `Budget` stops the searches when they reach a limit."""
 
 import math
 import os
@@ -12,17 +12,24 @@ from typing import Literal
 from unbeatable.engine.errors import InputError
 
 DEFAULT_MEMORY = 512
-"""The megabytes that a solver's tables may take."""
+"""A solver's tables may take this many megabytes, unless the user sets another limit."""
+
 MAX_MEMORY = 65_536
+"""A user may set a memory limit of up to this many megabytes."""
+
 MAX_THREADS = 256
+
 MAX_CHARACTERS = 20_000
-"""The length of the longest text that is read as one position."""
+"""The text of one position may have at most this many characters."""
 
 UNLIMITED = 1 << 62
+"""No search reaches this many nodes, so the number stands for no limit."""
 
 _LONGEST_STRIDE = 32
-"""The most nodes between two readings of the clock."""
+"""A search counts at most this many nodes between two readings of the clock."""
+
 _SECONDS_PER_CHECK = 0.001
+"""If two readings of the clock are this many seconds apart, it is next read after one node."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class SearchLimits:
 
 
 def checked_time(seconds: float | None) -> float:
-    """A time limit in seconds; infinity for None."""
+    """Return a time limit in seconds, or infinity for None. Raise `InputError` if it is invalid."""
     if seconds is None:
         return math.inf
     if not seconds > 0:
@@ -65,26 +72,29 @@ def checked_time(seconds: float | None) -> float:
 
 
 def checked_depth(plies: int | None) -> int | None:
-    """A depth limit in plies, or None."""
+    """Return a depth limit unchanged, or raise `InputError` if it is invalid. None is valid."""
     if plies is not None and not (isinstance(plies, int) and 1 <= plies <= 1_000_000):
         raise InputError(f"the depth limit must be from 1 to 1,000,000 plies, not {plies}")
     return plies
 
 
 def checked_memory(megabytes: float) -> int:
-    """A memory limit in bytes."""
+    """Return a memory limit in bytes, or raise `InputError` if it is out of range."""
     if not 1 <= megabytes <= MAX_MEMORY:
         raise InputError(f"the memory limit must be from 1 to {MAX_MEMORY:,} MB, not {megabytes:g}")
     return int(megabytes * 1_000_000)
 
 
 def cores() -> int:
-    """How many cores this process may use."""
+    """Return the number of processor cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def checked_threads(threads: int | None) -> int:
-    """A number of threads; one for each core if none is given."""
+    """Return a number of threads, or one for each core if it is None.
+
+    Raise `InputError` if the number is out of range.
+    """
     if threads is None:
         return min(cores(), MAX_THREADS)
     if not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
@@ -93,7 +103,7 @@ def checked_threads(threads: int | None) -> int:
 
 
 def check_length(position: str) -> None:
-    """Refuse the text of a position if it is too long to read."""
+    """Raise `InputError` if the text of a position is too long to read."""
     if len(position) > MAX_CHARACTERS:
         raise InputError(
             f"a position may have {MAX_CHARACTERS:,} characters, not {len(position):,}"
@@ -110,15 +120,22 @@ class LimitError(Exception):
 
 
 class OutOfTimeError(LimitError):
+    """The request's time limit stopped the search."""
+
     limit = "time"
 
 
 class OutOfMemoryError(LimitError):
+    """The search needs more memory than its limit allows."""
+
     limit = "memory"
 
 
 class OutOfNodesError(Exception):
-    """The nodes of `Budget.limit_nodes` ran out. A new search goes on from what the table holds."""
+    """A search has used all the nodes that `Budget.limit_nodes` allowed it.
+
+    Its table keeps what was proved, so the next search need not repeat that work.
+    """
 
 
 class _SliceOverError(Exception):
@@ -130,34 +147,41 @@ class _GivenUpError(Exception):
 
 
 class Budget:
-    """The clock, the node count and the progress callback of one request, for all its searches."""
+    """A budget holds the clock and the node count that all the searches of one request share.
+
+    A search calls `count` at each node. That reports progress from time to time, and raises an
+    exception when a limit is reached.
+    """
 
     def __init__(self, seconds: float | None = None) -> None:
         self.nodes = 0
         self.node_limit = UNLIMITED
         self.time_limit = checked_time(seconds)
         self.loading = False
+        """This is true while the clock is stopped by `off_the_clock`."""
         self.news = ""
-        """Words for the progress of work that its nodes say little about."""
+        """A progress display shows this text, if there is any, in place of the node count."""
         self._slice_end = math.inf
         self._is_over: Callable[[], bool] | None = None
         self._watcher = _watcher.get()
         self._start = perf_counter()
         self._next_check = 0
         self._stride = 1
+        """This many nodes are counted before the clock is read again."""
         self._checked_at = 0.0
 
     @property
     def seconds(self) -> float:
+        """Return the seconds since the request began, less any that were spent off the clock."""
         return perf_counter() - self._start
 
     def report(self) -> None:
-        """Let the watcher show progress. It may also raise, to abandon the request."""
+        """Call the progress callback that `watched_by` set, which may raise to end the request."""
         if self._watcher:
             self._watcher(self)
 
     def check_time(self) -> None:
-        """Report progress, and raise if the time limit or the time slice is over."""
+        """Report progress, and raise if the time limit, a time slice or an `until` has ended."""
         self.report()
         now = self.seconds
         if now >= self.time_limit:
@@ -178,7 +202,11 @@ class Budget:
         self._next_check = min(self.nodes + self._stride, self.node_limit)
 
     def count(self) -> None:
-        """Count a node. The slower the game's rules are, the more often this reads the clock."""
+        """Count one node, and raise if a limit is reached.
+
+        The clock is not read at every node. The slower the game's rules are, the more often it is
+        read.
+        """
         self.nodes += 1
         if self.nodes >= self._next_check:
             self.check()
@@ -209,7 +237,7 @@ class Budget:
 
     @contextmanager
     def until(self, is_over: Callable[[], bool]) -> Iterator[None]:
-        """Leave the block quietly once a condition holds. Such blocks do not nest."""
+        """Leave the block quietly once `is_over` returns true. Such blocks do not nest."""
         self._is_over = is_over
         try:
             yield
@@ -220,7 +248,7 @@ class Budget:
 
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
-        """Don't count the block as search time. It is for loading a compiled search."""
+        """Leave the block's time out of the search time, as when a compiled search is loaded."""
         began = perf_counter()
         self.loading = True
         try:
@@ -231,7 +259,7 @@ class Budget:
 
 
 Watcher = Callable[[Budget], None]
-"""Is called again and again during a search. It may show progress, or raise to end the search."""
+"""A watcher is called often during a search. It may show progress, or raise to end the search."""
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 

@@ -1,4 +1,4 @@
-"""Games with dice, in which some moves are made by chance."""
+"""A `ChanceGame` is a game with dice or the like, in which some moves are made by chance."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
@@ -13,15 +13,19 @@ from unbeatable.engine.errors import GameError, InputError
 from unbeatable.engine.game import Game, Move
 
 TOLERANCE = 1e-9
-"""An expected score that is known this closely is exact. Probabilities may be this far out."""
+"""An expected score counts as exact if its error is at most this.
+
+The sum of a throw's probabilities may also differ from 1 by this much.
+"""
 
 
 @dataclass(frozen=True)
 class ChanceGame(Game[Move]):
-    """A game in which some positions wait for a throw, such as the roll of a die.
+    """In a chance game, some positions wait for a throw, such as the roll of a die.
 
-    Write `chances` as well as `moves`, `play` and `outcome`. A throw is a move that chance makes:
-    where one is due, `moves()` gives its outcomes in place of yours, and `play` is given one.
+    Write `chances` as well as `moves`, `play` and `outcome`. A throw is a move that chance makes.
+    Where a throw is due, `moves()` returns the throw's outcomes in place of the moves that you
+    wrote, and `play` is given one of those outcomes.
 
         def chances(self):
             return [(face, 1 / 6) for face in range(1, 7)] if self.rolling else []
@@ -29,9 +33,13 @@ class ChanceGame(Game[Move]):
 
     @abstractmethod
     def chances(self) -> Iterable[tuple[Move, float]] | Mapping[Move, float] | None:
-        """The outcomes of the coming throw with their probabilities; nothing if a player moves."""
+        """Return each outcome of the throw that is due, with its probability.
+
+        Return an empty list or None if a player moves next.
+        """
 
     def __init_subclass__(cls, **options: Any) -> None:
+        """Wrap a subclass's `moves`, so that it returns the outcomes of a throw that is due."""
         super().__init_subclass__(**options)
         if isfunction(own := cls.moves) and not hasattr(own, "knows_throws"):
 
@@ -59,14 +67,17 @@ class ChanceGame(Game[Move]):
 
 @lru_cache
 def _checked(*probabilities: Any) -> list[float]:
-    """One throw's probabilities, scaled to add up to just 1. Most games have few kinds."""
+    """Return one throw's probabilities, scaled to add up to 1, or raise `InputError`.
+
+    The answer is cached, since most games have only a few kinds of throw.
+    """
     if (odds := list(map(float, probabilities))) and (fault := fault_in(odds)):
         raise InputError(fault)
     return [each / fsum(odds) for each in odds]
 
 
 def fault_in(probabilities: list[float]) -> str | None:
-    """Words for why these are not the probabilities of one throw, or None."""
+    """Return a phrase that says why these can't be one throw's probabilities, or else None."""
     if (least := min(probabilities)) < 0:
         return f"include {least:g}, which is negative"
     total = fsum(probabilities)
@@ -74,7 +85,7 @@ def fault_in(probabilities: list[float]) -> str | None:
 
 
 def has_chance(position: Game[Any]) -> bool:
-    """Whether the position's game has throws, here or elsewhere."""
+    """Say whether the position's game has throws, even if none is due in this position."""
     return isinstance(position, ChanceGame)
 
 
@@ -92,14 +103,18 @@ def awaits_throw(position: Game[Any]) -> bool:
 
 
 def thrown(position: Game[Move], random: Random) -> Move:
-    """One outcome of the throw that is due, as likely as the rules make it."""
+    """Return a random outcome of the throw that is due, drawn with the game's probabilities."""
     outcomes, probabilities = zip(*position._hook_throws(), strict=True)
     chosen: Move = random.choices(outcomes, probabilities)[0]
     return chosen
 
 
 def refuse_chance(position: Game[Any], work: str) -> None:
-    """Raise `InputError` if the game has chance, since `work` rests on forced wins and losses."""
+    """Raise `InputError` if the game has chance.
+
+    `work` names the task for the message, as in "a proof". Such a task needs forced wins and
+    losses.
+    """
     if has_chance(position):
         raise InputError(
             f"{work} needs a game without chance; in {position.game_name} even best play can "

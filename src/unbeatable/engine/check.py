@@ -1,4 +1,4 @@
-"""Finds the usual mistakes in a game's rules."""
+"""`check_game` plays through a game's positions to find the usual mistakes in its rules."""
 
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
@@ -40,16 +40,29 @@ from unbeatable.engine.search.prover import Prover
 from unbeatable.engine.words import extent
 
 DEFAULT_TIME = 10.0
+"""A check may take this many seconds, unless the user sets another limit."""
 
 _MOST_POSITIONS = 200_000
-_RANDOM_GAMES, _LONGEST_GAME = 30, 2_000
-_ENDING_PLIES, _ENDING_POSITIONS = 6, 200
+"""A check stops looking for new positions once it has this many."""
+
+_RANDOM_GAMES = 30
+"""A check begins by playing this many random games."""
+
+_LONGEST_GAME = 2_000
+"""A random game is given up after this many positions."""
+
+_ENDING_PLIES = 6
+"""The ending of a random game begins this many positions from its end."""
+
+_ENDING_POSITIONS = 200
+"""Up to this many positions are checked from the start of each ending."""
 
 
 def check_game(position: Game[Any], *, time: float = DEFAULT_TIME) -> None:
     """Raise `GameError`, which names the position, if the rules break the contract of `Game`.
 
-    It tries every position that follows this one if `time` seconds allow, and else a sample.
+    Every position that can follow this one is checked if `time` seconds allow. In a larger game, a
+    sample of the positions is checked.
     """
     sample_game(position, time)
 
@@ -82,12 +95,17 @@ def sample_game(start: Game[Move], time: float) -> "Sample[Move]":
 
 
 class Sample(Generic[Move]):
-    """The positions that have been checked. Each step stops at a share of the time, `until`."""
+    """A sample checks the positions of a game, and remembers the ones that it has checked.
+
+    A method that takes `until` stops once that fraction of the time limit has passed.
+    """
 
     def __init__(self, start: Game[Move], budget: Budget) -> None:
         self.positions: dict[Game[Move], None] = {}
         self.complete = False
+        """This is true if every position that can be reached from the start has been checked."""
         self.longest = 0
+        """The longest random game had this many positions."""
         self.outcomes: set[int] = set()
         self.max_score = widest_score(start)
         self._start = start
@@ -95,7 +113,7 @@ class Sample(Generic[Move]):
 
     @property
     def doubt(self) -> str | None:
-        """Words for something that keeps the contract but is more often a slip than meant."""
+        """Return a warning about rules that keep the contract but are probably wrong, or None."""
         start, winners = self._start, {outcome_of(outcome) for outcome in self.outcomes}
         if doubt := likely_slip(start):
             return doubt
@@ -107,11 +125,13 @@ class Sample(Generic[Move]):
         return None
 
     def may_go_on(self, until: float) -> bool:
+        """Say whether the sample has room, and the fraction `until` of the time has not passed."""
         self._budget.report()
         in_time = self._budget.seconds < until * self._budget.time_limit
         return in_time and len(self.positions) < _MOST_POSITIONS
 
     def play_at_random(self, random: Random, until: float) -> list[Game[Move]]:
+        """Play one random game from the start, check each position, and return the positions."""
         game = []
         for position in islice(random_game(self._start, self.max_score, random), _LONGEST_GAME):
             game.append(position)
@@ -122,7 +142,7 @@ class Sample(Generic[Move]):
         return game
 
     def search_breadth_first(self, root: Game[Move], most: int, until: float) -> bool:
-        """Check up to `most` positions, the nearest first, and return whether that was all."""
+        """Check up to `most` positions from `root`, nearest first. Say whether none are left."""
         seen, pending = {root}, deque([root])
         while pending and len(seen) < most and self.may_go_on(until):
             position = pending.popleft()
@@ -151,7 +171,10 @@ class Sample(Generic[Move]):
 
 
 def _check_moves(position: Game[Move], moves: list[Move]) -> None:
-    """Require that the moves keep their order, and that the hints name only legal ones."""
+    """Raise `GameError` if a position's moves change their order, or one of its hints is invalid.
+
+    `candidates` and `forcing_moves` must give legal moves, and `estimate` must give a number.
+    """
     if list(position.moves()) != moves:
         raise GameError(
             f"in {position}, moves() must give the same moves in the same order each time"
@@ -169,7 +192,7 @@ def _check_moves(position: Game[Move], moves: list[Move]) -> None:
 
 
 def _check_notation(position: Game[Move], moves: list[Move]) -> None:
-    """Require that each move has a name of its own, and that moves and the position read back."""
+    """Raise `GameError` if two moves share a name, or a move or the position does not read back."""
     named: dict[str, Move] = {}
     for move in moves:
         name = position.notation(move)
@@ -189,7 +212,7 @@ def _check_notation(position: Game[Move], moves: list[Move]) -> None:
 
 
 def likely_slip(start: Game[Any]) -> str | None:
-    """Words for a likely mistake in the rules that a few random games reveal, or None."""
+    """Return a warning about a likely mistake that a few random games reveal, or else None."""
     if is_built_in(start):
         return None
     with suppress(GameError), blaming_the_game():
@@ -212,7 +235,7 @@ def likely_slip(start: Game[Any]) -> str | None:
 
 @dataclass(frozen=True)
 class _Bare(Game[Any]):
-    """A position with only its three rules, and none of its game's hints."""
+    """This wrapper gives a position only `moves`, `play` and `outcome`, and hides its hints."""
 
     inner: Game[Any]
 
@@ -231,9 +254,10 @@ class _Bare(Game[Any]):
 
 
 def _check_hints(positions: Sequence[Game[Move]], max_score: int, budget: Budget) -> None:
-    """Hold `key`, `candidates` and `score_range` to a search that uses none of them.
+    """Raise `GameError` if `key`, `candidates` or `score_range` is proved to be wrong.
 
-    A hint is blamed only with a proof. The easiest positions should come first.
+    The proofs come from a search that uses none of those hints. The easiest positions should come
+    first in `positions`.
     """
     alike: dict[Hashable, list[Game[Move]]] = {}
     for position in positions:
@@ -256,11 +280,15 @@ def _check_hints(positions: Sequence[Game[Move]], max_score: int, budget: Budget
 
 
 def _skips_a_move(position: Game[Move]) -> bool:
+    """Say whether a position's `candidates` leaves out any of its legal moves."""
     return len(list(position.candidates())) < len(list(position.moves()))
 
 
 def _narrow_group(group: list[Bounds[Any]], prover: Prover[Any], budget: Budget) -> bool:
-    """Work for a round on positions that share a key, and return whether that solved them all."""
+    """Search positions that share a key for one round, and say whether all are now solved.
+
+    Raise `GameError` if the proved values contradict one of the game's hints.
+    """
     best = worst = group[0]
     for bounds in group:
         if not bounds.meets(Goal.RANK):
@@ -280,7 +308,7 @@ def _narrow_group(group: list[Bounds[Any]], prover: Prover[Any], budget: Budget)
 
 
 def _check_range(position: Game[Move], bounds: Bounds[Move]) -> None:
-    """Require that `score_range` has room for what is proved of the final score."""
+    """Raise `GameError` if the final score is proved to lie outside the game's `score_range`."""
     if limits := position.score_range():
         low, high = sorted(score_of(bound) * position.turn for bound in (bounds.low, bounds.high))
         if high < limits[0] or low > limits[1]:
@@ -293,7 +321,7 @@ def _check_range(position: Game[Move], bounds: Bounds[Move]) -> None:
 def _check_candidates(
     position: Game[Move], bounds: Bounds[Move], prover: Prover[Move], budget: Budget
 ) -> None:
-    """Require that one of `candidates` gets the position's proved rank."""
+    """Raise `GameError` if it is proved that no move in `candidates` gets the position's rank."""
     options = bounds.after(position.candidates())
     with budget.limit_nodes(8 * prover.node_unit):
         if not any(prover.move_reaches(each, bounds.low, budget) for each in options):
@@ -304,6 +332,7 @@ def _check_candidates(
 
 
 def _in_words(bounds: Bounds[Any]) -> str:
+    """Return a phrase for what the bounds prove, such as `a win in 3 plies`."""
     value = bounds.value
     if value.outcome is Outcome.UNKNOWN:
         return "no quick end"

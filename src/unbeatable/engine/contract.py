@@ -1,7 +1,7 @@
-"""What a game must keep to. Each check raises `GameError`, which names the position.
+"""These checks enforce the contract of `Game`. A failed check raises `GameError`.
 
-The searches trust a game's rules. So a user's game is checked where it comes in, and a search
-checks only what would otherwise give a wrong value.
+The searches trust a game's rules. So a user's game is checked when it is given to the engine, and a
+search checks only what would otherwise give a wrong value.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,6 +18,7 @@ from unbeatable.engine.rank import HIGHEST_ESTIMATE, WIDEST_MARGIN, rank
 from unbeatable.engine.view import Cell, Surface, View
 
 _SAMPLE_SIZE = 100
+"""`sample_positions` gives this many positions."""
 
 
 class UndeclaredMarginError(GameError):
@@ -25,12 +26,15 @@ class UndeclaredMarginError(GameError):
 
 
 def widest_score(position: Game[Any]) -> int:
-    """The widest outcome that a game may have. One with no `max_score` may still have margins."""
+    """Return the furthest from zero that a game's outcome may be.
+
+    A game that sets no `max_score` may still have margins, so it gets `WIDEST_MARGIN`.
+    """
     return position.max_score if overrides(position, "max_score") else WIDEST_MARGIN
 
 
 def checked_turn(position: Game[Any]) -> int:
-    """The side to move, as 1 or -1."""
+    """Return the side to move as 1 or -1, or raise `GameError` if `turn` is anything else."""
     if position.turn not in (1, -1):
         raise GameError(
             f"in {position}, turn must be Player.MAX or Player.MIN (1 or -1), not {position.turn!r}"
@@ -39,7 +43,10 @@ def checked_turn(position: Game[Any]) -> int:
 
 
 def final_rank(position: Game[Any], outcome: int, max_score: int) -> int:
-    """The rank of a finished game, for the side that would move next."""
+    """Return the rank of a finished game, for the side that would move next.
+
+    Raise `GameError` unless the outcome is a whole number that is within `max_score` of zero.
+    """
     try:
         whole = outcome == int(outcome) and not isinstance(outcome, bool)
     except (TypeError, ValueError, OverflowError):
@@ -59,7 +66,11 @@ def final_rank(position: Game[Any], outcome: int, max_score: int) -> int:
 
 
 def checked_estimate(position: Game[Any]) -> float:
-    """The game's static evaluation for the side to move, kept below the estimate of a win."""
+    """Return the game's static evaluation for the side to move.
+
+    The value is clamped so that it can't be taken for a win or a loss. Raise `GameError` if it is
+    not a number.
+    """
     estimate = position.estimate()
     try:
         if -HIGHEST_ESTIMATE <= estimate <= HIGHEST_ESTIMATE:
@@ -72,14 +83,14 @@ def checked_estimate(position: Game[Any]) -> float:
 
 
 def no_moves_error(position: Game[Any]) -> GameError:
-    """The error for an unfinished position with no moves."""
+    """Return the error to raise when an unfinished position has no moves."""
     return GameError(
         f"{position} has no moves and no outcome; end the game there, or give it a pass as a move"
     )
 
 
 def contradiction_error(position: Game[Any]) -> GameError:
-    """The error for a position whose proved bounds have crossed."""
+    """Return the error to raise when a search has proved two different values for a position."""
     return GameError(
         f"the search found two different values for {position}, so the game's key(), candidates() "
         "or score_range() is wrong, or its rules vary; `unbeatable check` may show where"
@@ -87,7 +98,10 @@ def contradiction_error(position: Game[Any]) -> GameError:
 
 
 def check_class(kind: type[Game[Any]]) -> None:
-    """Require `@dataclass`, without which all positions with the same side to move are equal."""
+    """Raise `GameError` if a game's class has state but is not a dataclass.
+
+    Without `@dataclass`, all positions with the same side to move would be equal.
+    """
     for ancestor in kind.__mro__[: kind.__mro__.index(Game)]:
         own = vars(ancestor)
         annotations = own.get("__annotations__") or getattr(ancestor, "__annotations__", {})
@@ -102,7 +116,11 @@ def check_class(kind: type[Game[Any]]) -> None:
 
 
 def check_members(position: Game[Any]) -> None:
-    """Require that a game's methods stay methods, and its properties have sound values."""
+    """Raise `GameError` if a game overrides a member of `Game` with the wrong kind of thing.
+
+    Methods must stay methods, and properties must stay properties. The game's text, name,
+    `max_score`, `score_range` and view must also be valid in this position.
+    """
     kind = type(position)
     check_class(kind)
     own_fields = {each.name for each in fields(position)} - {"turn"}
@@ -130,7 +148,7 @@ def check_members(position: Game[Any]) -> None:
 
 
 def check_hashable(position: Game[Any], with_key: bool = False) -> None:
-    """Require that the position, and its key if that is asked for, can go in a table."""
+    """Raise `GameError` if the position can't be hashed, or with `with_key` if its key can't."""
     try:
         hash((position, with_key and position.key()))
     except TypeError as error:
@@ -143,7 +161,10 @@ def check_hashable(position: Game[Any], with_key: bool = False) -> None:
 
 
 def checked_moves(position: Game[Move], max_score: int) -> list[Move]:
-    """Check a position's hash, turn and outcome, and return its moves; none if the game is over."""
+    """Check a position's hash, turn and outcome, and return its moves.
+
+    The list is empty if the game is over.
+    """
     check_hashable(position, with_key=True)
     checked_turn(position)
     outcome = position.outcome()
@@ -178,7 +199,7 @@ def checked_play(position: Game[Move], move: Move) -> Game[Move]:
 
 
 def checked_child(position: Game[Move], move: Move) -> Game[Move]:
-    """The position after a move. In a user's game, the move and that position are checked."""
+    """Return the position after a move. In a user's game, check `play` and the new position."""
     if is_built_in(position):
         return position.play(move)
     checked_moves(child := checked_play(position, move), WIDEST_MARGIN)
@@ -187,12 +208,12 @@ def checked_child(position: Game[Move], move: Move) -> Game[Move]:
 
 
 def _snapshot(position: Game[Any]) -> tuple[int, str]:
-    """Something that differs if a position's fields are changed in place."""
+    """Return a value that changes if any of a position's fields is changed in place."""
     return hash(position), repr([getattr(position, each.name) for each in fields(position)])
 
 
 def random_game(start: Game[Move], max_score: int, random: Random) -> Iterator[Game[Move]]:
-    """The positions of a game played at random, each one checked. It may never end."""
+    """Yield the positions of one random game, and check each. The game may never end."""
     position = start
     while moves := checked_moves(position, max_score):
         yield position
@@ -201,14 +222,14 @@ def random_game(start: Game[Move], max_score: int, random: Random) -> Iterator[G
 
 
 def sample_positions(start: Game[Move], max_score: int) -> Iterator[Game[Move]]:
-    """A hundred positions from random games, each one checked. They are the same every time."""
+    """Yield a hundred checked positions from random games. They are the same on every call."""
     random = Random(0)
     games = (random_game(start, max_score, random) for _ in range(_SAMPLE_SIZE))
     return islice(chain.from_iterable(games), _SAMPLE_SIZE)
 
 
 def checked_view(position: Game[Any]) -> View | None:
-    """The position's view. A user's is checked, since every picture trusts it."""
+    """Return the position's view. In a user's game, check it first, since pictures trust it."""
     view = position.view()
     if view is not None and not is_built_in(position) and (fault := _fault_in(view, position)):
         raise GameError(f"in {position}, view() {fault}")
@@ -216,7 +237,7 @@ def checked_view(position: Game[Any]) -> View | None:
 
 
 def _fault_in(view: object, position: Game[Any]) -> str | None:
-    """Words for what is wrong with a view, or None."""
+    """Return a phrase that says what is wrong with a position's view, or None if it is valid."""
 
     def holds(kind: type, *lists: object) -> bool:
         return all(

@@ -1,24 +1,24 @@
-"""The errors that users see. Each message names its cause."""
+"""Users see these errors, so each message names its cause."""
 
 from typing import Any
 
 
 class InputError(ValueError):
-    """A game name, position, move, file or limit that cannot be used."""
+    """A game name, position, move, file or limit cannot be used."""
 
 
 class ImpossiblePositionError(InputError):
-    """Text that reads as a position, but one that no game can reach."""
+    """A text can be read as a position, but no game can reach that position."""
 
     def __init__(self, cause: str, position: Any = None) -> None:
-        """`position` is the board as it was written, where that can be drawn."""
+        """Keep the message, and in `position` the board as it was written, if it can be drawn."""
         super().__init__(cause)
         self.position = position
 
 
 class AmbiguousPositionError(ImpossiblePositionError):
-    """Text that is a position, but another one under each of two conventions."""
+    """A text can be read under two conventions, and each gives a different position."""
 
 
 class GameError(Exception):
-    """A game whose rules break the contract of `Game`."""
+    """A game's rules break the contract of `Game`, or its code has raised an exception."""

@@ -1,4 +1,4 @@
-"""The default notation of a position, which lists its dataclass's fields: `left=7 turn=MIN`."""
+"""By default, a position is written and read as its dataclass's fields: `left=7 turn=MIN`."""
 
 import ast
 import re
@@ -18,16 +18,19 @@ from unbeatable.engine.words import quoted
 _PIECES = re.compile(
     r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|[][(){}]|(?:^|(?<=[\s,]))(\w+) ?= ?"""
 )
-"""Quoted text, a bracket, or a name that is given a value."""
+"""This pattern matches quoted text, a bracket, or a name with an equals sign after it."""
 
 
 def _names(position: Any) -> list[str]:
-    """The names of the fields that hold a position, apart from `turn`."""
+    """Return the names of the fields that a position is made from, apart from `turn`."""
     return [each.name for each in fields(position) if each.init and each.name != "turn"]
 
 
 def write_fields(position: Any) -> str:
-    """A position as its fields. The turn is left out when MAX moves, unless it is all there is."""
+    """Return a position as text that lists its fields, such as `left=7 turn=MIN`.
+
+    The turn is left out when MAX moves, unless the game has no other field.
+    """
     parts = [f"{name}={write_literal(getattr(position, name))}" for name in _names(position)]
     if position.turn == -1 or not parts:
         parts.append("turn=MIN" if position.turn == -1 else "turn=MAX")
@@ -35,9 +38,10 @@ def write_fields(position: Any) -> str:
 
 
 def read_fields(start: Any, text: str, sides: dict[str, Any]) -> Any:
-    """A copy of `start` with the fields that the text names; the reverse of `write_fields`.
+    """Return a copy of `start` with the fields that the text gives, or raise `InputError`.
 
-    A game with one field needs only its value. `sides` are the players by name.
+    This is the reverse of `write_fields`. In a game with one field, the text may be just the value.
+    `sides` maps each lower-case name of a player to the player.
     """
     names = _names(start)
     check_length(text)
@@ -48,7 +52,7 @@ def read_fields(start: Any, text: str, sides: dict[str, Any]) -> Any:
     elif before or not given:
         raise InputError(f"{quoted(text)} is not a position; write it as in {write_fields(start)}")
 
-    # What we write means the same even where a game has given these names to its players.
+    # `MAX` and `MIN` keep their meanings, even if a game has given those names to its players.
     players = {player.name: player for player in sides.values()}
     changes, known = {}, _known_names(start) | players
     for name, value in given.items():
@@ -64,7 +68,7 @@ def read_fields(start: Any, text: str, sides: dict[str, Any]) -> Any:
 
 
 def _split(text: str) -> list[str]:
-    """The text before the first name, and then each name and its value."""
+    """Split a text into the part before the first field's name, and then each name and value."""
     parts, depth, start = [], 0, 0
     for piece in _PIECES.finditer(text):
         if piece[0] in "([{":
@@ -80,7 +84,11 @@ def _split(text: str) -> list[str]:
 
 
 def _known_names(start: Any) -> dict[str, Any]:
-    """The names that a value may use: the game's own, and the enums that its modules import."""
+    """Return the names that the text of a field's value may use, each with its object.
+
+    Those are the names in the game's classes and modules, and the enums of the modules that those
+    import.
+    """
     kinds = type(start).__mro__[::-1]
     modules = (sys.modules.get(kind.__module__) for kind in kinds)
     homes = [vars(each) for each in modules if each and not each.__name__.startswith("unbeatable.")]
@@ -90,7 +98,7 @@ def _known_names(start: Any) -> dict[str, Any]:
 
 
 def _read_field(name: str, text: str, usual: Any, names: dict[str, Any]) -> object:
-    """A field's value, if the text gives one of the same kind as its `usual` value."""
+    """Read a field's value from text. Raise `InputError` unless it is the same kind as `usual`."""
     if type(usual) is str and not text.startswith(("'", '"')):
         return text
     with suppress(Exception):
@@ -107,14 +115,15 @@ def _read_field(name: str, text: str, usual: Any, names: dict[str, Any]) -> obje
 
 
 def write_literal(value: Any) -> str:
-    """A field's value as Python would write it, but with the players as MAX and MIN."""
+    """Return a field's value as Python source, but with the players written as MAX and MIN."""
     kind = type(value)
     if isinstance(value, Enum):
         if kind.__module__.startswith("unbeatable."):
             return value.name
         if value.name in kind.__members__:
             return f"{kind.__name__}.{value.name}"
-        return f"{kind.__name__}({write_literal(value.value)})"  # Several flags, or none.
+        # The value combines several flags, or has none.
+        return f"{kind.__name__}({write_literal(value.value)})"
     if isinstance(value, int) and kind is not bool:
         return str(int(value))
     if kind is tuple:
@@ -129,7 +138,7 @@ def write_literal(value: Any) -> str:
 
 
 def _fields_of(kind: object) -> list[str]:
-    """The field names of a named tuple or a dataclass; none for any other type."""
+    """Return the field names of a named tuple or a dataclass, or an empty list for other types."""
     if not isinstance(kind, type):
         return []
     if is_dataclass(kind):
@@ -138,9 +147,10 @@ def _fields_of(kind: object) -> list[str]:
 
 
 def _read_literal(text: str, names: Mapping[str, Any]) -> object:
-    """The value that `write_literal` wrote, read without running it. Bad text may raise anything.
+    """Return the value that `write_literal` wrote, without running the text as code.
 
-    Of the `names`, only named tuples, dataclasses and enums are used.
+    Of the `names`, only named tuples, dataclasses and enums are used. Bad text may raise any
+    exception.
     """
 
     def read(node: ast.expr) -> Any:

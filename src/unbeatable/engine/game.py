@@ -1,4 +1,4 @@
-"""The one interface: a game is an immutable position that knows its own rules."""
+"""Every game implements `Game`, which is an immutable position that knows its own rules."""
 
 import re
 from abc import ABC, abstractmethod
@@ -17,16 +17,18 @@ from unbeatable.engine.words import clipped, listed, printable, quoted
 Move = TypeVar("Move")
 
 _LONGEST_IN_A_TITLE = 100
+"""A title shows a position only if its text has at most this many characters."""
 
 
 class Player(IntEnum):
-    """The two sides. Each equals the score of their own win, and `other` is the opponent."""
+    """MAX and MIN are the two sides. Each equals the score of its own win, which is 1 or -1."""
 
     MAX = 1
     MIN = -1
 
     @property
     def other(self) -> "Player":
+        """Return this player's opponent."""
         return _OPPONENT[self]
 
 
@@ -35,7 +37,7 @@ _OPPONENT = {Player.MAX: Player.MIN, Player.MIN: Player.MAX}
 
 @dataclass(frozen=True)
 class Game(ABC, Generic[Move]):
-    """A position of a two-player, zero-sum game of perfect information.
+    """A `Game` is one position of a two-player, zero-sum game of perfect information.
 
     Subclass it as a frozen dataclass and write `moves`, `play` and `outcome`. The other methods
     have defaults. The position says whose turn it is, so players need not alternate.
@@ -61,67 +63,83 @@ class Game(ABC, Generic[Move]):
 
     @abstractmethod
     def moves(self) -> Iterable[Move]:
-        """The legal moves, in a fixed order: at least one while the game goes on."""
+        """Return the legal moves, in a fixed order. An unfinished game must have at least one."""
 
     @abstractmethod
     def play(self, move: Move, /) -> Self:
-        """The position after a legal move. It need not check the move, since `after` does that."""
+        """Return the position after a legal move, and leave this position unchanged.
+
+        This method need not check that the move is legal, since `after` does that.
+        """
 
     @abstractmethod
     def outcome(self) -> int | None:
-        """The final score for MAX, or None while play goes on."""
+        """Return the final score for MAX, or None while play goes on."""
 
-    # Knowledge that helps a search.
+    # These optional hints help a search.
 
     @property
     def max_score(self) -> int:
-        """No outcome is further from zero than this. Above 1, the game is won by a margin."""
+        """Return the furthest from zero that any outcome can be.
+
+        A value above 1 means that the game is won by a margin.
+        """
         return 1
 
     def score_range(self) -> tuple[int, int] | None:
-        """The lowest and highest outcome that can still come. Endless play is a 0."""
+        """Return the lowest and highest outcome that can still come, or None if they are unknown.
+
+        Endless play counts as an outcome of 0.
+        """
         return None
 
     def estimate(self) -> float:
-        """A guess at how well MAX stands, above 0 if MAX leads. It never takes part in a proof."""
+        """Return a guess at how well MAX stands, above 0 if MAX leads. No proof relies on it."""
         return 0.0
 
     def forcing_moves(self) -> Iterable[Move]:
-        """The moves, such as captures, to play out before `estimate` can be trusted."""
+        """Return the moves, such as captures, to play out before `estimate` can be trusted."""
         return ()
 
     def key(self) -> Hashable:
-        """Equal keys promise the mover the same outcome, margin and plies, as mirror images do."""
+        """Return the value under which a search stores this position in its table.
+
+        Positions with equal keys, such as mirror images, must give the side to move the same
+        outcome, the same margin and the same number of plies to the end.
+        """
         return self
 
     def candidates(self) -> Iterable[Move]:
-        """The moves worth searching, likeliest first. A best move must be among them."""
+        """Return the moves that are worth searching, with the most promising first.
+
+        A best move must be among them.
+        """
         return self.moves()
 
-    # Reading and writing.
+    # These methods read, write and draw positions and moves.
 
     @property
     def game_name(self) -> str:
-        """The game's name. Two games with different rules must have different names."""
+        """Return the game's name. Two games with different rules must have different names."""
         return type(self).__name__
 
     def player_name(self, player: Player) -> str:
-        """What the game calls a side, such as `X` or `White`."""
+        """Return the game's name for a side, such as `X` or `White`."""
         return Player(player).name
 
     def notation(self, move: Move, /) -> str:
-        """The move as text that `read_move` takes."""
+        """Return a move as text that `read_move` can read."""
         return str(move)
 
     def label(self, move: Move, /) -> str:
-        """The move as people read it, where that is not the `notation` that programs get."""
+        """Return a move as it is shown to people. By default, that is its `notation`."""
         return self.notation(move)
 
     def __str__(self) -> str:
         return write_fields(self)
 
     def view(self) -> View | None:
-        """The picture of this position. A game without one is shown as its `str`."""
+        """Return the data from which this position is drawn, or None to have its `str` shown."""
         return None
 
     def _repr_svg_(self) -> str:
@@ -130,7 +148,7 @@ class Game(ABC, Generic[Move]):
         return picture
 
     def read_position(self, text: str, /) -> Self:
-        """The position of this game that `text` describes; the reverse of `str`."""
+        """Return the position of this game that `text` describes. This is the reverse of `str`."""
         if type(self).__str__ is not Game.__str__ and "=" not in text:
             raise InputError(
                 f"{self.game_name} has no read_position, so give its fields: {write_fields(self)}"
@@ -139,7 +157,7 @@ class Game(ABC, Generic[Move]):
         return position
 
     def read_move(self, text: str, /) -> Move:
-        """The legal move that `text` names; the reverse of `notation`."""
+        """Return the legal move that `text` names. This is the reverse of `notation`."""
         legal = {self.notation(move): move for move in self.moves()}
         if text in legal:
             return legal[text]
@@ -149,7 +167,10 @@ class Game(ABC, Generic[Move]):
         return alike[0]
 
     def after(self, *moves: Move | str) -> Self:
-        """The position after these moves, given as values or as text. Each one is checked."""
+        """Return the position after these moves, which may be given as values or as text.
+
+        Raise `InputError` if a move is not legal.
+        """
         position = self
         for move in moves:
             if position.outcome() is not None:
@@ -158,7 +179,7 @@ class Game(ABC, Generic[Move]):
         return position
 
     def _legal(self, move: Move | str) -> Move:
-        """The legal move that a value equals, or that a text names."""
+        """Return the legal move that a value equals or a text names, or raise `InputError`."""
         for legal in self.moves():
             if legal == move:
                 return legal
@@ -166,37 +187,47 @@ class Game(ABC, Generic[Move]):
             return self.read_move(move)
         raise InputError(f"{move!r} is not a legal move in {self}")
 
-    # What only some built-in games have. The prefix keeps these names clear of a user's own.
+    # Only classes of this package override these hooks. The prefix keeps their names from clashing
+    # with those in a user's game.
 
     def _hook_throws(self) -> list[tuple[Move, float]]:
-        """The checked outcomes of the throw that is due in an unfinished `ChanceGame`, if any."""
+        """Return each outcome of the throw that is due, with its checked probability.
+
+        The position must be unfinished. The list is empty if a player moves next.
+        """
         return []
 
     def _hook_play_out(self, random: Random) -> tuple[int, list[tuple[int, Move]]] | None:
-        """A quicker way to finish the game at random: its outcome, and each turn and move."""
+        """Finish the game at random in a quicker way than by `play`, or else return None.
+
+        The answer holds the outcome, and a list with the side and the move of each turn.
+        """
         return None
 
     def _hook_written(self) -> str | None:
-        """What `read_position` takes, where the `str` is a picture that it can't read."""
+        """Return text for `read_position` if it can't read the position's `str`, or else None."""
         return None
 
     def _hook_tally(self) -> str:
-        """A sentence with each side's points in this finished game, if it counts any."""
+        """Return a sentence with each side's points in this finished game, or else empty text."""
         return ""
 
     def _hook_is_small(self) -> bool:
-        """Whether a search in plain Python is sure to solve this position within some seconds."""
+        """Say whether a search in plain Python is sure to solve this position within seconds."""
         return False
 
 
 def players_by_name(game: Game[Any]) -> dict[str, Player]:
-    """The players by their names in lower case: 1 and -1, max and min, and the game's own."""
+    """Map each lower-case name of a player to the player: 1, -1, max, min and the game's own."""
     usual = {name: player for player in Player for name in (f"{player:d}", player.name.lower())}
     return usual | {game.player_name(player).lower(): player for player in Player}
 
 
 def player_named(option: str, name: str | Player, game: Game[Any], **others: Player) -> Player:
-    """The player that an option's value names. `others` are further names that it takes."""
+    """Return the player with this name, or raise an `InputError` that mentions `option`.
+
+    `others` holds any further names that the option accepts.
+    """
     if isinstance(name, Player):
         return name
     if player := (players_by_name(game) | others).get(str(name).lower()):
@@ -206,17 +237,17 @@ def player_named(option: str, name: str | Player, game: Game[Any], **others: Pla
 
 
 def overrides(position: Game[Any], name: str) -> bool:
-    """Whether the game has its own version of an optional method of `Game`."""
+    """Say whether the game has its own version of the named method or property of `Game`."""
     return getattr(type(position), name) is not getattr(Game, name)
 
 
 def is_built_in(position: Game[Any]) -> bool:
-    """Whether the game is one of this package's, whose rules are tested and need no checking."""
+    """Say whether the game is one of this package's, whose tested rules need no checking."""
     return type(position).__module__.startswith("unbeatable.")
 
 
 def sign_after(position: Game[Any], child: Game[Any]) -> int:
-    """What turns a value for the mover in `child` into one for the mover in `position`.
+    """Return the factor that turns the mover's value in `child` into the mover's in `position`.
 
     This is the negation of negamax. It is -1 as a rule, and 1 after a move that keeps the turn.
     """
@@ -224,7 +255,7 @@ def sign_after(position: Game[Any], child: Game[Any]) -> int:
 
 
 def winning_moves(position: Game[Move]) -> list[Move]:
-    """The moves that win at once for the side to move."""
+    """Return the moves that win at once for the side to move."""
     if position.outcome() is not None:
         return []
     ends = ((move, position.play(move).outcome()) for move in position.moves())
@@ -250,29 +281,32 @@ def check_move(position: Game[Move], move: Move) -> None:
 
 
 def too_late(move: object) -> InputError:
-    """The error for a move in a finished game."""
+    """Return the error to raise when a move is made in a finished game."""
     return InputError(f"the move {quoted(str(move))} comes after the game ended")
 
 
 def write_position(position: Game[Any]) -> str:
-    """The position as text that `read_position` takes, which is how programs get it."""
+    """Return the position as text that `read_position` can read. Other programs get this form."""
     reads_its_str = overrides(position, "read_position") or is_built_in(position)
     return position._hook_written() or (str(position) if reads_its_str else write_fields(position))
 
 
 def brief_text(position: Game[Any]) -> str:
-    """The position as text, less the turn if the default notation added that."""
+    """Return the position's `str`, without the `turn=MIN` that the default notation adds."""
     text = str(position)
     return text if overrides(position, "__str__") else text.removesuffix(" turn=MIN")
 
 
 def title_of(position: Game[Any]) -> str:
-    """Words such as `X../.../... in tictactoe`. A position too long for a title is left out."""
+    """Return a title for a position, such as `X../.../... in tictactoe`.
+
+    If the position's text is too long or has several lines, the title names only the game.
+    """
     text, game = str(position), f"in {clipped(position.game_name)}"
     fits = len(text) <= _LONGEST_IN_A_TITLE and "\n" not in text
     return f"{printable(text)} {game}" if fits else game
 
 
 def _words_of(notation: str) -> list[str]:
-    """A move's words without their punctuation, so that `1 2` names the move `(1, 2)`."""
+    """Return a move's words without their punctuation, so that `1 2` names the move `(1, 2)`."""
     return re.findall(r"""[^\s,()'"]+""", notation.lower())

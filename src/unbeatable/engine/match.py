@@ -1,4 +1,4 @@
-"""A game in progress: its moves so far, how it ends, and the searches that heed its history."""
+"""A `Match` is a game in progress. Unlike a position, it knows the moves that led to it."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -19,10 +19,11 @@ from unbeatable.engine.tactical import manner_of_draw
 from unbeatable.engine.words import extent
 
 _REPETITIONS = 3
+"""A match is drawn when one position has come up this many times."""
 
 
 class Match(Generic[Move]):
-    """A game as it has been played so far.
+    """A match holds the moves and the positions of one game, as it has been played so far.
 
     To a search, endless play is a draw. In a match, that draw is called at the third repetition
     with no throw in between.
@@ -33,25 +34,28 @@ class Match(Generic[Move]):
         self._positions = [start]
         self._moves: list[Move] = []
         self._visits = Counter([start])
+        """This counts how often each position has come up since the last throw."""
 
     @property
     def position(self) -> Game[Move]:
+        """Return the current position."""
         return self._positions[-1]
 
     @property
     def positions(self) -> list[Game[Move]]:
+        """Return every position so far, from the start to the current one."""
         return list(self._positions)
 
     def turns(self) -> Iterator[tuple[Game[Move], Move]]:
-        """Each move, with the position in which it was made."""
+        """Yield each position in which a move was made, together with that move."""
         return zip(self._positions, self._moves, strict=False)
 
     def outcome(self) -> int | None:
-        """As `Game.outcome`, but with the draw by repetition."""
+        """Return the final score for MAX, or None while play goes on. A third repetition is 0."""
         return 0 if self._visits[self.position] >= _REPETITIONS else self.position.outcome()
 
     def repeating_moves(self) -> list[Move]:
-        """The moves that draw at once, by making a position come up for the third time."""
+        """Return the moves that draw at once, by making a position come up for the third time."""
         position = self.position
         if self.outcome() is not None or max(self._visits.values()) < _REPETITIONS - 1:
             return []
@@ -59,11 +63,12 @@ class Match(Generic[Move]):
 
     @property
     def winner(self) -> Player | None:
+        """Return the player who has won, or None if the game is drawn or still going on."""
         outcome = self.outcome()
         return (Player.MAX if outcome > 0 else Player.MIN) if outcome else None
 
     def manner(self) -> str:
-        """How the game ended, in words to follow "wins" or "a draw"."""
+        """Return a phrase to follow "wins" or "a draw" that says how the game ended, if any."""
         position, margin = self.position, abs(self.outcome() or 0)
         if margin:
             return extent(margin, None) if max(margin, position.max_score) > 1 else ""
@@ -72,23 +77,24 @@ class Match(Generic[Move]):
         return manner_of_draw(position)
 
     def verdict(self) -> str:
-        """How the game ended, as a sentence."""
+        """Return a sentence that says how the game ended, such as `X wins.`"""
         if self.winner is None:
             return f"It's a draw{self.manner()}."
         return f"{self.position.player_name(self.winner)} wins{self.manner()}."
 
     def is_extra_turn(self) -> bool:
-        """Whether the side to move also made the last move."""
+        """Say whether the side to move also made the last move."""
         before = self._positions[-2:-1]
         return bool(before) and before[0].turn == self.position.turn and not awaits_throw(before[0])
 
     def latest_cells(self) -> tuple[int, ...]:
-        """The cells that were picked for the last move."""
+        """Return the numbers of the cells that the last move picked in the game's `View`."""
         if not self._moves or not (view := checked_view(self._positions[-2])):
             return ()
         return view.picks.get(self._positions[-2].notation(self._moves[-1]), ())
 
     def play(self, move: Move) -> None:
+        """Make a move, and add it to the history."""
         position = checked_child(self.position, move)
         if awaits_throw(self.position):
             self._visits.clear()
@@ -107,11 +113,12 @@ class Match(Generic[Move]):
         self._keep(0)
 
     def _keep(self, plies: int) -> None:
+        """Undo every move after the first `plies` moves."""
         del self._positions[plies + 1 :], self._moves[plies:]
         self._visits = Counter(takewhile(lambda p: not awaits_throw(p), reversed(self._positions)))
 
-    # A search values a position whatever came before it. These two methods add the history, in
-    # which a move that repeats a position for the third time draws.
+    # A search ignores the moves that led to a position. These two methods allow for that history,
+    # so that a move which makes a position come up for the third time counts as a draw.
 
     def choices(self, solver: Solver, level: Level, limits: SearchLimits) -> Choices[Move]:
         """Search for the moves that an engine of this level may make now."""

@@ -1,4 +1,4 @@
-"""The encodings of a position's value, and how they convert.
+"""A position's value has four encodings. These tables show each one, and how they convert.
 
     encoding   whose view    "the mover wins in 3 plies"   used by
     score      MAX's         1, or -1 if the mover is MIN  `Game.outcome`, textbook minimax
@@ -23,56 +23,59 @@ provers turn into ranks.
 
 from typing import TypeVar
 
-# Ranks.
+# These constants and functions deal with ranks.
 
 _SPAN = 1 << 32
-"""The distance between the ranks of two neighbouring scores."""
+"""The ranks of two neighbouring scores are this far apart."""
 
 DRAW = 0
 
 FAR = _SPAN // 8
-"""No real game is this many plies long. A rank with as many stands for an end at any distance."""
+"""No real game is this many plies long, so a rank with this many means an end at any distance."""
 
 
 def rank(score: int, plies: int) -> int:
-    """The rank of ending with `score` for the mover, after `plies` more moves."""
+    """Return the rank of a game that ends with `score` for the mover, after `plies` more moves."""
     if score == 0:
         return DRAW
     return score * _SPAN - plies if score > 0 else score * _SPAN + plies
 
 
 def score_of(value: int) -> int:
-    """The mover's final score in a rank."""
+    """Return the mover's final score, which a rank encodes."""
     return (value + _SPAN // 2) // _SPAN
 
 
 def plies_of(value: int) -> int:
-    """The plies to the end in a rank; 0 for a draw."""
+    """Return the number of plies to the end, which a rank encodes. It is 0 for a draw."""
     return abs(value - score_of(value) * _SPAN)
 
 
 def sign_of(score: int) -> int:
-    """1 for a win, 0 for a draw and -1 for a loss."""
+    """Return 1 for a winning score, 0 for a draw and -1 for a losing score."""
     return (score > 0) - (score < 0)
 
 
 def at_least(score: int) -> int:
-    """The lowest rank of an ending with this score, however long it takes."""
+    """Return the lowest rank of an ending with this score, however long the game takes."""
     return rank(score, _SPAN // 4 if score > 0 else 0)
 
 
 def at_most(score: int) -> int:
-    """The highest rank of an ending with this score, however long it takes."""
+    """Return the highest rank of an ending with this score, however long the game takes."""
     return -at_least(-score)
 
 
 def widest(max_score: int) -> tuple[int, int]:
-    """The lowest and highest rank of an unfinished position: the game ends on the next move."""
+    """Return the lowest and the highest rank that an unfinished position can have.
+
+    Those are the ranks of a loss and of a win by `max_score` on the next move.
+    """
     return rank(-max_score, 1), rank(max_score, 1)
 
 
 def has_horizon(target: int, max_score: int) -> bool:
-    """Whether a target asks about the widest win or loss within so many plies.
+    """Say whether a target asks about a win or loss by `max_score` within a number of plies.
 
     The search for such a target ends in any game, since longer lines can't matter to it.
     """
@@ -80,22 +83,25 @@ def has_horizon(target: int, max_score: int) -> bool:
 
 
 def denying(target: int) -> int:
-    """The other side's target in a null-window search: v >= target just when -v < 1 - target."""
+    """Return the target that the other side reaches just when this side misses `target`.
+
+    For this side's rank v, v >= target just when -v < 1 - target.
+    """
     return 1 - target
 
 
 def before_move(value: int) -> int:
-    """The rank of the same ending, seen from one ply earlier by the same side."""
+    """Return the rank of the same ending, as the same side sees it from one ply earlier."""
     return value - 1 if value > 0 else value + 1 if value < 0 else DRAW
 
 
 def after_move(value: int) -> int:
-    """The rank of the same ending, seen from one ply later by the same side."""
+    """Return the rank of the same ending, as the same side sees it from one ply later."""
     return value + 1 if value > 0 else value - 1 if value < 0 else DRAW
 
 
 def bounds_before(low: int, high: int, sign: int) -> tuple[int, int]:
-    """The bounds on a move's rank, from those on the position after it.
+    """Return the bounds on a move's rank, given the bounds on the position after the move.
 
     `sign` is -1 if the move passes the turn, and 1 if its player moves again.
     """
@@ -103,27 +109,30 @@ def bounds_before(low: int, high: int, sign: int) -> tuple[int, int]:
     return before_move(low), before_move(high)
 
 
-# Estimates.
+# These constants and functions deal with estimates.
 
 _Number = TypeVar("_Number", int, float)
 
 WIN = 1_000_000
-"""The estimate of a win at once. Each ply until the win takes 1 off, as in a chess mate score."""
+"""An immediate win has this estimate. Each ply before it takes 1 off, as in a chess mate score."""
 
 HIGHEST_ESTIMATE = 900_000
-"""A static evaluation is kept within this, so that it can't be taken for a win."""
+"""A static evaluation is kept at most this far from zero, so that it can't be taken for a win."""
 
 WIDEST_MARGIN = HIGHEST_ESTIMATE
-"""The largest `max_score`. In a game with margins, an estimate is a guess at the margin."""
+"""No `max_score` may be larger than this, since an estimate must be able to hold any margin."""
 
 
 def plies_to_end(estimate: float) -> int | None:
-    """The plies to the win or loss that an estimate stands for; None if it stands for neither."""
+    """Return the plies to the win or loss that an estimate stands for, or None if it is neither."""
     return round(WIN - abs(estimate)) if abs(estimate) > HIGHEST_ESTIMATE else None
 
 
 def shift_mate_score(value: _Number, plies: int) -> _Number:
-    """Move a mate score by some plies. A search counts from its root, the table from each entry."""
+    """Return a mate score with its end brought `plies` nearer. Any other value is unchanged.
+
+    A search counts plies from its root, but a table counts them from each entry's position.
+    """
     if abs(value) <= HIGHEST_ESTIMATE:
         return value
     return value + plies if value > 0 else value - plies

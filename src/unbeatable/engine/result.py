@@ -1,4 +1,4 @@
-"""The answer of a search, in words and as data."""
+"""A `Result` is the answer of a search. This module also puts it into words and into data."""
 
 import json
 from collections.abc import Sequence
@@ -15,28 +15,28 @@ from unbeatable.engine.words import extent, game_over
 
 
 class Outcome(StrEnum):
-    """How a game ends under best play, for one side."""
+    """An outcome says how a game ends for one side, when both sides play their best."""
 
     WIN = "win"
     DRAW = "draw"
     LOSS = "loss"
     UNKNOWN = "unknown"
     CHANCE = "chance"
-    """It depends on the throws, and `score` is the expected final score."""
+    """The outcome depends on the throws, and a result's `score` is the expected final score."""
 
 
 SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
-"""The score of each proved outcome, in a game with no margins."""
+"""This table gives the score of each proved outcome, in a game with no margins."""
 
 
 def outcome_of(score: float) -> Outcome:
-    """The outcome for the side whose final score this is."""
+    """Return the outcome for a side that ends the game with this score."""
     return Outcome.WIN if score > 0 else Outcome.LOSS if score < 0 else Outcome.DRAW
 
 
 @dataclass(frozen=True)
 class Value:
-    """The value of a position for its side to move, with the fields that a `Result` has."""
+    """A value says what a position is worth to its side to move. Its fields are as in `Result`."""
 
     outcome: Outcome
     plies: int | None
@@ -45,57 +45,69 @@ class Value:
 
 @dataclass(frozen=True)
 class MoveResult(Generic[Move]):
-    """What one move leads to, for the player who makes it and with that move counted."""
+    """A move result says what one move is worth to the player who makes it.
+
+    Its `plies` includes the move itself.
+    """
 
     move: Move
     outcome: Outcome
     plies: int | None
     score: float | None = None
-    """The final margin in a game that has one, or the expected score in a game with chance."""
+    """This is the final margin in a game with margins, or the expected score in one with chance."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Generic[Move]):
-    """The value of a position for its side to move."""
+    """A result holds a position's value for its side to move, and the best play that was found."""
 
     position: Game[Move]
     outcome: Outcome
-    """`UNKNOWN` when a limit stopped the proof."""
+    """The outcome is `UNKNOWN` if a limit stopped the proof."""
     plies: int | None
-    """Plies to the end, as the winner hurries and the loser resists. None if drawn or unproved."""
+    """The game ends after this many plies, if the winner hurries and the loser resists.
+
+    It is None if the game is drawn, or if the distance was not proved.
+    """
     score: float | None
-    """The final margin in a game that has one, or the estimate when the outcome is unknown."""
+    """This is the final margin in a game with margins, or the expected score in one with chance.
+
+    If the outcome is unknown, this is the estimate.
+    """
     line: tuple[Move, ...]
-    """The principal variation: a best move, or the best so far, and the play that follows."""
+    """The principal variation is a best move, or the best so far, and the play that follows."""
     moves: tuple[MoveResult[Move], ...] | None
-    """Every legal move, if they were asked for."""
+    """This holds the value of every legal move, or None if those were not asked for."""
     depth: int | None = None
-    """How many plies ahead the estimate looked. None when the outcome is proved."""
+    """The estimate looked this many plies ahead. The depth is None if the outcome is proved."""
     stopped_by: Limit | None = None
-    """The limit that left something unproved."""
+    """This names the limit that left something unproved, if one did."""
     nodes: int
     seconds: float
     backend: Literal["compiled", "python"] = "python"
-    """Where the proof ran."""
+    """This says whether the proof ran in compiled code or in plain Python."""
 
     @property
     def exact(self) -> bool:
-        """Whether the outcome is proved, or the expected score is known to within 1e-9."""
+        """Say whether the outcome is proved, or the expected score is known to within 1e-9."""
         return self.outcome is not Outcome.UNKNOWN and self.depth is None
 
     @property
     def move(self) -> Move | None:
-        """A best move, or None once the game is over."""
+        """Return a best move, or the best so far.
+
+        Return None if there is no move to name, as when the game is over.
+        """
         return self.line[0] if self.line else None
 
     @property
     def winner(self) -> Player | None:
-        """The player who is proved to win. Only `outcome` tells a draw from an unknown."""
+        """Return the player who is proved to win, or None for a draw or an unknown outcome."""
         mover = Player(self.position.turn)
         return {Outcome.WIN: mover, Outcome.LOSS: mover.other}.get(self.outcome)
 
     def __str__(self) -> str:
-        """The verdict as a sentence."""
+        """Return the verdict as a sentence, such as `X wins in 3 plies.`"""
         return verdict(self)
 
     def to_dict(self) -> dict[str, Any]:
@@ -133,11 +145,11 @@ class Result(Generic[Move]):
         return picture
 
 
-# From ranks, and back.
+# These functions turn ranks into values, and values into ranks.
 
 
 def outcome_between(low: int, high: int) -> Outcome:
-    """The outcome of a position whose rank is from `low` to `high`."""
+    """Return the outcome of a position whose rank is known to be from `low` to `high`."""
     if low > DRAW:
         return Outcome.WIN
     if high < DRAW:
@@ -146,18 +158,19 @@ def outcome_between(low: int, high: int) -> Outcome:
 
 
 def value_between(low: int, high: int, max_score: int) -> Value:
-    """The outcome, the plies and the margin, as far as these bounds on a rank prove them."""
+    """Return the outcome, the plies and the margin, as far as bounds on a rank prove them."""
     plies = plies_of(low) if low == high != DRAW else None
     has_margin = max_score > 1 and score_of(low) == score_of(high)
     return Value(outcome_between(low, high), plies, score_of(low) if has_margin else None)
 
 
 def move_result(move: Move, value: Value) -> MoveResult[Move]:
+    """Return a `MoveResult` that gives this move this value."""
     return MoveResult(move, value.outcome, value.plies, value.score)
 
 
 def rank_of(value: Value | MoveResult[Any]) -> int:
-    """A rank to sort values by. An unknown one stands between a draw and a loss."""
+    """Return a rank by which to sort values. An unknown value comes between a draw and a loss."""
     if value.outcome is Outcome.UNKNOWN:
         return DRAW - 1
     if value.outcome is Outcome.CHANCE:
@@ -167,7 +180,7 @@ def rank_of(value: Value | MoveResult[Any]) -> int:
     )
 
 
-# In words. The terminal, the page and the notebook all take theirs from here.
+# The rest of this module puts results into words, for the terminal, the page and the notebook.
 
 VERBS = {
     Outcome.WIN: "wins",
@@ -176,7 +189,7 @@ VERBS = {
     Outcome.UNKNOWN: "is not proved",
     Outcome.CHANCE: "expects",
 }
-"""What a move with each outcome does."""
+"""This table gives the verb that describes a move with each outcome."""
 
 _REASONS = {
     "time": ": time ran out before a proof",
@@ -193,7 +206,7 @@ _ADVICE = {
 
 
 def verdict(result: Result[Any]) -> str:
-    """A result as one sentence, such as `X wins in 3 plies.`"""
+    """Return a result as one sentence, such as `X wins in 3 plies.`"""
     if not result.exact:
         what = "expected score" if result.outcome is Outcome.CHANCE else "outcome"
         return f"The {what} is unknown{_REASONS[result.stopped_by]}."
@@ -210,10 +223,10 @@ def verdict(result: Result[Any]) -> str:
 
 
 def best_move_of(result: Result[Any]) -> str:
-    """The sentence that names a result's best move; empty once the game is over."""
+    """Return the sentence that names a result's best move, or empty text if the game is over."""
     if not result.line:
         return ""
-    # A limit may come between the outcome and the margin or the distance.
+    # A limit may stop the search after it has the outcome, but before the margin or the distance.
     is_open = result.outcome in (Outcome.WIN, Outcome.LOSS) and result.plies is None
     is_cut_short = is_open and result.score is None and result.stopped_by is not None
     heading = "Best move" if result.exact and not is_cut_short else "Best move so far"
@@ -221,7 +234,7 @@ def best_move_of(result: Result[Any]) -> str:
 
 
 def advice(result: Result[Any]) -> str:
-    """What a best move leads to, as it is told to the player."""
+    """Return a sentence that tells the player what the best move leads to."""
     if result.outcome is Outcome.CHANCE and result.exact:
         return f"It expects a score of {expected(result.score)}."
     outcome = result.outcome if result.exact else Outcome.UNKNOWN
@@ -229,19 +242,23 @@ def advice(result: Result[Any]) -> str:
 
 
 def expected(score: float | None) -> str:
-    """An expected score, with its sign and up to six decimals."""
+    """Return an expected score as text, with its sign and up to six decimals."""
     return f"{score:+.6f}".rstrip("0").rstrip(".") if round(score or 0, 6) else "0"
 
 
 def deed_of(move: MoveResult[Any]) -> str:
-    """What a move does, as in `wins in 3 plies`."""
+    """Return a phrase that says what a move leads to, such as `wins in 3 plies`."""
     if move.outcome is Outcome.CHANCE:
         return f"{VERBS[move.outcome]} {expected(move.score)}"
     return VERBS[move.outcome] + extent(move.score, move.plies)
 
 
 def tag_of(move: MoveResult[Any]) -> str:
-    """A move's value in brief: `W3` wins in 3 plies, `D` draws, `L-4` loses by 4, `?` is open."""
+    """Return a short label for a move's value.
+
+    `W3` wins in 3 plies, `D` draws, `L-4` loses by 4, and `?` is not proved. In a game with chance,
+    the label is the expected score.
+    """
     if move.outcome is Outcome.CHANCE:
         return f"{move.score:+.2f}"
     letter = _letter(move.outcome)
@@ -249,11 +266,12 @@ def tag_of(move: MoveResult[Any]) -> str:
 
 
 def name_of(outcome: Outcome) -> str:
+    """Return the words for an outcome: its own name, or `not proved` if it is unknown."""
     return "not proved" if outcome is Outcome.UNKNOWN else outcome.value
 
 
 def legend(player: str, moves: Sequence[MoveResult[Any]]) -> str:
-    """The sentence that explains the tags of these moves."""
+    """Return the text that explains the labels which `tag_of` gives to these moves."""
     seen = {move.outcome for move in moves}
     if Outcome.CHANCE in seen:
         return f"Each move has its expected score for {player}."
@@ -271,7 +289,7 @@ def _letter(outcome: Outcome) -> str:
 
 
 def name_line(result: Result[Move], for_people: bool = False) -> list[str]:
-    """The moves of a result's line, in the game's notation or else as people read them."""
+    """Return the `notation` of each move in a result's line, or with `for_people` its `label`."""
     position, names = result.position, []
     for move in result.line:
         names.append(position.label(move) if for_people else position.notation(move))

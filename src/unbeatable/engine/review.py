@@ -1,4 +1,4 @@
-"""Goes over the moves of a game, to find those that changed its outcome."""
+"""A review goes over the moves of a game, to find those that changed its outcome."""
 
 from contextlib import suppress
 from copy import copy
@@ -22,43 +22,55 @@ from unbeatable.engine.solver import Solver, evaluate, prove
 Blunder = Literal["loses", "misses a win"]
 
 _CLEAR_LEAD = 3
-"""A lead that is clear, in an estimate's units such as pawns, unless the game's usual is larger."""
+"""An estimate of this size, in units such as pawns, counts as a clear lead.
+
+If the median size of the estimates in the game is larger, the review uses that instead.
+"""
 
 _NOTICEABLE = 0.2
-"""The least drop in a side's prospects that is more than an estimate's own unsteadiness."""
+"""A drop in a side's prospects must be larger than this to count as more than noise."""
 
 
 class Judgement(NamedTuple):
-    """What the review makes of one move."""
+    """A judgement says whether one move was a mistake, and which move would have been better."""
 
     position: Game[Any]
-    """The position in which the move was made."""
+    """The move was made in this position."""
     played: MoveResult[Any]
     fault: Blunder | None
-    """How the move is proved to have changed the outcome, if it is."""
+    """This says how the move is proved to have changed the outcome, or else it is None."""
     better: MoveResult[Any] | None
-    """For a fault, a move that is proved to avoid it. Otherwise one that seems clearly better."""
+    """This move is proved to avoid the fault or, if there is no fault, seems clearly better."""
     drop: float
-    """A guess, up to 2, at what a move with no proved fault cost; 0 if it is not noticeable."""
+    """This is a guess, from 0 to 2, at how much a move with no proved fault cost its player.
+
+    It is 0 if the cost is too small to notice.
+    """
 
 
 class Review(NamedTuple):
-    """Each move's judgement, and where the game was decided."""
+    """A review holds the judgement of each move, and says where the game was decided."""
 
     moves: list[Judgement]
     turning_point: int | None
-    """The index of the move that lost the game, or else of the last that changed the outcome."""
+    """This is the index of the move that is proved to have lost the game, if there is one.
+
+    In a game with no winner, it is the index of the last move that changed the outcome.
+    """
     lost_from: int | None
-    """If no move is proved to have lost the game, how many came before it was proved lost."""
+    """The loser's position was proved to be lost from this many moves onwards.
+
+    It is None if nobody lost, or if `turning_point` names the losing move.
+    """
 
 
 def review_match(match: Match[Any], solver: Solver, limits: SearchLimits) -> Review:
     """Judge every move of a game, within one time limit for all of them."""
     refuse_chance(match.position, "a review")
-    positions, is_patient = match.positions, not may_guess(match.positions[0], limits)
+    positions, has_time_to_prove = match.positions, not may_guess(match.positions[0], limits)
     found = evaluate(solver, positions[0], reversed(positions), limits)
     values = [found[position] for position in positions]
-    if match.outcome() == 0:  # It may be by repetition, of which a search knows nothing.
+    if match.outcome() == 0:  # The draw may be by repetition, of which a search knows nothing.
         drawn = copy(values[-1].bounds)
         drawn.low = drawn.high = DRAW
         values[-1] = Evaluation(drawn, None)
@@ -68,9 +80,10 @@ def review_match(match: Match[Any], solver: Solver, limits: SearchLimits) -> Rev
         _judge_move(move, values[at], values[at + 1], clear_lead)
         for at, (_, move) in enumerate(match.turns())
     ]
-    for at, judged in enumerate(moves if is_patient else []):
-        if judged.better and (line := best_line(solver, positions[at], 1, limits)):
-            moves[at] = judged._replace(better=replace(judged.better, move=line[0]))
+    if has_time_to_prove:
+        for at, judged in enumerate(moves):
+            if judged.better and (line := best_line(solver, positions[at], 1, limits)):
+                moves[at] = judged._replace(better=replace(judged.better, move=line[0]))
     if match.winner is None:
         faults = [at for at, move in enumerate(moves) if move.fault]
         return Review(moves, faults[-1] if faults else None, None)
@@ -86,7 +99,8 @@ def review_match(match: Match[Any], solver: Solver, limits: SearchLimits) -> Rev
 def best_line(solver: Solver, position: Game[Any], plies: int, limits: SearchLimits) -> list[Any]:
     """Return up to `plies` moves of best play, or as many as are proved within the limits.
 
-    Among equal moves it takes the game's first, so the line does not depend on threads or tables.
+    Among equally good moves, the first in the game's order is taken. So the line does not depend on
+    threads or tables.
     """
 
     def follow(proof: Proof[Any]) -> list[Any]:
@@ -107,12 +121,12 @@ def best_line(solver: Solver, position: Game[Any], plies: int, limits: SearchLim
 
 
 def _is_lost(bounds: Bounds[Any], player: Player) -> bool:
-    """Whether the position is proved lost for this player, whoever is to move."""
+    """Say whether the position is proved to be lost for this player, whoever is to move."""
     return bounds.high < DRAW if bounds.position.turn == player else bounds.low > DRAW
 
 
 def _judge_move(move: Any, before: Evaluation, after: Evaluation, clear_lead: float) -> Judgement:
-    """Compare the values of the positions before and after a move."""
+    """Judge a move by comparing the values of the positions before and after it."""
     best, position = before.bounds, before.bounds.position
     sign = sign_after(position, after.bounds.position)
     low, high = bounds_before(after.bounds.low, after.bounds.high, sign)
@@ -131,7 +145,7 @@ def _judge_move(move: Any, before: Evaluation, after: Evaluation, clear_lead: fl
 
 
 def _prospects(value: Evaluation, clear_lead: float) -> float:
-    """The mover's prospects, from -1 for a loss to 1 for a win.
+    """Return the mover's prospects, on a scale from -1 for a loss to 1 for a win.
 
     They level off past a clear lead, since a side that is far behind has little left to lose.
     """

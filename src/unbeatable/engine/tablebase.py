@@ -1,4 +1,4 @@
-"""The work that lists every position of a game: to solve them all, or to count them."""
+"""These functions list every position of a game, to solve them all or to count them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,9 +28,9 @@ from unbeatable.engine.threads import no_full_collections
 def solve_all(
     start: Game[Move], *, time: float | None = None, memory: float = DEFAULT_MEMORY
 ) -> dict[Game[Move], Value]:
-    """The exact value of every position that can be reached from `start`, finished ones too.
+    """Return the exact value of every position that `start` can reach, finished ones included.
 
-    It raises `InputError` if listing them takes over `time` seconds or `memory` megabytes.
+    Raise `InputError` if listing them takes over `time` seconds or `memory` megabytes.
     """
     require_a_position(start)
     refuse_chance(start, "solve_all")
@@ -52,7 +52,11 @@ def solve_all(
 def count(
     start: Game[Any], budget: Budget, memory: float, depth: int | None = None, by_ply: bool = False
 ) -> Census:
-    """Count from `start`, to the end or to `depth` plies. A count that can't finish is refused."""
+    """Count the positions and the games that follow `start`, to the end or to `depth` plies.
+
+    With `by_ply`, the games are also counted for each ply. Raise `InputError` if the count can't
+    finish within the limits.
+    """
     checked_depth(depth)
     size = checked_memory(memory)
     census, backend = Census(), backend_for(start, size)
@@ -79,7 +83,7 @@ def count(
 
 @contextmanager
 def _listing(start: Game[Any], budget: Budget) -> Iterator[None]:
-    """Check a user's game before its positions are listed, and blame it for its faults after."""
+    """Check a user's game, and then blame it for any exception that it causes in the block."""
     with blaming_the_game(), no_full_collections():
         spot_check(start, widest_score(start), budget)
         yield

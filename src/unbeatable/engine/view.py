@@ -1,4 +1,4 @@
-"""A position as plain data, from which every picture of it is drawn."""
+"""A `View` describes a position as plain data, from which every picture of it is drawn."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
@@ -9,12 +9,12 @@ Surface = Literal["lines", "chequered", "slots", "pits", "heaps"]
 
 @dataclass(frozen=True)
 class Cell:
-    """One place on a board.
+    """A cell is one square, point or pit of a board.
 
-    mark: what stands here; empty text for an empty cell.
-    owner: the `Player` whose mark it is, or 0.
-    decisive: whether the cell is in a line that ended the game.
-    figure: a character that pictures the mark, for where there is a font to show it.
+    - `mark` is the text of what stands in the cell. It is empty for an empty cell.
+    - `owner` is the `Player` who owns the mark, or 0 if nobody does.
+    - `decisive` is true if the cell is in a line that ended the game.
+    - `figure` is a character that pictures the mark. It is used where a font can show it.
     """
 
     mark: str = ""
@@ -26,17 +26,19 @@ class Cell:
 
 @dataclass(frozen=True)
 class View:
-    """The picture of a position: a grid of cells, and the ones to pick for each move.
+    """A view describes a position as a grid of cells, and says which cells to pick for each move.
 
-    columns, rows: their labels, from the left and from the top.
-    cells: row by row. A cell's number is its place here: row * len(columns) + column.
-    picks: for the notation of each legal move, the numbers of the cells to tap: one to place a
-        piece, as in {"b1": (1,)}; two to slide one; none for a pass.
-    move_help: what to type for a move.
-    edges: on a board of points, the pairs of neighbours that are joined, the lower number first.
-    footer: column labels under the board, where they differ from those above it.
-    surface: `lines` between the cells; `chequered`; `slots`, down which a mark drops; `pits`,
-        whose marks count seeds; or `heaps`, a row of sticks for each, as in Nim.
+    - `columns` and `rows` hold the labels of the grid, from the left and from the top.
+    - `cells` lists the cells row by row. A cell's number is its index in that list, which is
+      row * len(columns) + column.
+    - `picks` maps the notation of each legal move to the numbers of the cells to tap. Placing a
+      piece takes one cell, as in {"b1": (1,)}. Sliding a piece takes two, and a pass takes none.
+    - `move_help` tells a player what to type for a move.
+    - `edges` holds the pairs of points that a line joins, each with the lower number first.
+    - `footer` holds the column labels under the board, if they differ from those above it.
+    - `surface` chooses the style. `lines` draws lines between the cells, and `chequered` draws a
+      chessboard. In `slots`, a mark drops down its column. In `pits`, a mark is a count of seeds.
+      `heaps` draws a row of sticks for each heap, as in Nim.
     """
 
     columns: tuple[str, ...]
@@ -51,7 +53,7 @@ class View:
 
 
 def has_room_for_labels(view: View | None) -> bool:
-    """Whether each legal move has an empty cell of its own, in which to write its value."""
+    """Say whether each legal move has an empty cell of its own, in which to write its value."""
     if view is None:
         return False
     cells = {pick[0] for pick in view.picks.values() if len(pick) == 1}

@@ -3,25 +3,27 @@
 from collections.abc import Sequence
 
 _MOST_COLUMNS = 40
+"""By default, a label has at most this many characters."""
 
 
 def quoted(text: str, limit: int = 40) -> str:
-    """Users' text as it may stand in a message: short, quoted, and with no control characters."""
+    """Return a user's text for a message: shortened, quoted, and with no control characters."""
     return repr(shortened(text, limit + 3))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """A number with its noun, as in `1 node` or `5,478 nodes`."""
+    """Return a number with its noun, as in `1 node` or `5,478 nodes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def extent(margin: float | None, plies: int | None) -> str:
-    """Words for the margin and the length of a win or a loss, as in ` by 2 in 7 plies`."""
+    """Return a phrase for the margin and length of a win or a loss, as in ` by 2 in 7 plies`."""
     by = f" by {abs(margin):g}" if margin else ""
     return f"{by} in {in_plies(plies)}" if plies else by
 
 
 def in_plies(count: int) -> str:
+    """Return a number of plies with its noun, as in `1 ply` or `7 plies`."""
     return counted(count, "ply", "plies")
 
 
@@ -36,23 +38,26 @@ def listed(names: Sequence[str], limit: int = 30, last: str = "") -> str:
 
 
 def shortened(text: str, most: int = 300) -> str:
-    """The text, cut to at most `most` characters, with `...` where it was cut."""
+    """Return the text cut to at most `most` characters, with `...` at the end if it was cut."""
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
 def game_over(winner: str | None, manner: str) -> str:
-    """The sentence for a finished game. `manner` follows the result, as ` by stalemate` does."""
+    """Return the sentence that announces a finished game. `winner` is None for a draw.
+
+    `manner` is a phrase to follow the result, such as ` by stalemate`.
+    """
     end = f"{winner} has won" if winner else "a draw"
     return f"The game is over: {end}{manner}."
 
 
 def printable(text: str) -> str:
-    """The text as one line with no control characters, which would spoil XML or a terminal."""
+    """Return the text on one line, without control characters that spoil XML or a terminal."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in text)
 
 
 def clipped(text: str, most: int = _MOST_COLUMNS) -> str:
-    """Users' text as a label: printable, and at most `most` characters long."""
+    """Return a user's text for use as a label: printable, and at most `most` characters long."""
     return printable(shortened(text, most))
