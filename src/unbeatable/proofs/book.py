@@ -1,8 +1,8 @@
-"""A book: an SQLite file of positions with their proved bounds, for one game.
+"""A book is an SQLite file that holds positions of one game, with their proved bounds.
 
 Each row has a checksum, so a damaged row never gives a value. A row's bounds are true whatever
 position a proof began from, and none is ever deleted. The book of a user's game is *signed* with a
-digest of each part of the rules. One that is not may be used only after `sign_book` has proved it.
+digest of each part of the rules. An unsigned book may be used only after `sign_book` has proved it.
 """
 
 import lzma
@@ -28,15 +28,28 @@ from unbeatable.system.files import MAX_FILE_BYTES, check_folder
 if TYPE_CHECKING:
     from unbeatable.proofs.signature import Rules
 
-VERSION, _BUILT_IN_VERSION = 2, 1
-"""The second format only adds the table `rules`, which a built-in game does not need."""
-_METHOD_PART, _METHOD = "(the method)", "1, Python {}.{}".format(*sys.version_info)
-"""Digests from another method or another parser can't be compared, so such a book is unsigned.
+VERSION = 2
+"""The book of a user's game has this format, which adds the table `rules` to format 1."""
 
-Raise the first number with any change to what `rules.py` or `settings.py` give.
+_BUILT_IN_VERSION = 1
+"""The book of a built-in game has this format, since it needs no table `rules`."""
+
+_METHOD_PART = "(the method)"
+"""The table `rules` stores `_METHOD` under this name."""
+
+_METHOD = "1, Python {}.{}".format(*sys.version_info)
+"""This names the method and the Python parser by which the rules are digested.
+
+Digests that were made in another way can't be compared, so a book that has them counts as unsigned.
+Raise the first number with any change to the digests that `signature.py` gives, even if the change
+is in `settings.py` or in `games/user/`.
 """
-_APPLICATION = 0x554E4254  # "UNBT", which tells a book from any other SQLite file.
+
+_APPLICATION = 0x554E4254
+"""This application ID spells "UNBT", and tells a book from any other SQLite file."""
+
 _SHIPPED = Path(__file__).parent
+"""The books that come with the package are in this folder."""
 
 _SCHEMA = f"""
 BEGIN;
@@ -51,20 +64,21 @@ CREATE TABLE jobs (key TEXT, target INTEGER, nodes INTEGER, seconds REAL, finish
 
 
 class Proved(NamedTuple):
-    """One row of a book."""
+    """Each row of a book holds the proved bounds for one key."""
 
     key: str
     position: str
-    """One of the positions that have this key."""
+    """This is the text of one of the positions that have the key."""
     low: int
+    """The position's rank is at least this."""
     high: int
-    """The bounds on its rank."""
+    """The position's rank is at most this."""
     move: str | None
-    """A move in `position` that gets `low`; None if any move does."""
+    """This move in `position` gets at least `low`. It is None if any move does."""
 
 
 def key_of(position: Game[Any]) -> str:
-    """A position's key as text that is the same in every process."""
+    """Return a position's key as text that is the same in every process."""
     key = position.key()
     text = key if isinstance(key, str) and is_built_in(position) else write_literal(key)
     if " at 0x" in text:
@@ -73,9 +87,13 @@ def key_of(position: Game[Any]) -> str:
 
 
 class Book:
-    """An open book. A file whose name ends in `.xz` is a packed one, which can only be read."""
+    """A `Book` reads and writes one book file. A packed one, named `*.xz`, can only be read."""
 
     def __init__(self, path: str | os.PathLike[str], game: Game[Any], writes: bool = False) -> None:
+        """Open the book at `path`, or with `writes` create it if there is none.
+
+        Raise `InputError` if the file is not a book, is damaged, or was made for other rules.
+        """
         refuse_chance(game, "a book")
         self.name = os.fspath(path)
         self._rules: Rules | None = None
@@ -84,7 +102,8 @@ class Book:
 
             self._rules = signature.Rules(game, self.name)
         self._parts = self._rules.parts() if self._rules and self._rules.are_known else {}
-        self._parts |= {_METHOD_PART: _METHOD} if self._parts else {}
+        if self._parts:
+            self._parts[_METHOD_PART] = _METHOD
         self._reads_noted = len(reads)
         self._connect(Path(path), writes)
         if writes and not self._ask("SELECT name FROM sqlite_master"):
@@ -116,6 +135,7 @@ class Book:
         self._ask("COMMIT")
 
     def _sign(self) -> None:
+        """Store the digest of each part of the rules, in place of any older digests."""
         self._ask("CREATE TABLE IF NOT EXISTS rules (part TEXT PRIMARY KEY, digest TEXT)")
         self._ask("DELETE FROM rules")
         self._ask(f"PRAGMA user_version = {VERSION}")
@@ -123,6 +143,7 @@ class Book:
             self._ask("INSERT INTO rules VALUES (?, ?)", *part)
 
     def _check_signature(self, rules: "Rules", signature: dict[str, str], name: str) -> None:
+        """Raise `InputError` if any part of the rules differs from its digest in the book."""
         for part in {**signature, **self._parts}:
             if signature.get(part) != (self._parts.get(part) or rules.digest(str(part))):
                 raise InputError(
@@ -157,9 +178,10 @@ class Book:
             self._db.close()
 
     def _ask(self, statement: str, *values: object) -> list[Any]:
+        """Run an SQL statement and return its rows. Raise `InputError` if SQLite fails."""
         try:
             return self._db.execute(statement, values).fetchall()
-        except (sqlite3.Error, UnicodeError) as error:  # Its message may quote damaged bytes.
+        except (sqlite3.Error, UnicodeError) as error:  # SQLite's message may hold damaged bytes.
             raise InputError(f"{self.name} can't be used as a book: {error}") from None
 
     def _damaged(self, cause: str) -> InputError:
@@ -169,13 +191,17 @@ class Book:
         return crc32(f"{self._salt} {self.max_score} {tuple(row)!a}".encode())
 
     def _checked(self, *fields: Any) -> Proved:
+        """Return a stored row as a `Proved`, or raise `InputError` if its checksum is wrong."""
         row = Proved(*fields[:5])
         if fields[5:] != (self._checksum(row),):
             raise self._damaged(f"the entry for {clipped(str(row.position), 80)} has been changed")
         return row
 
     def rewrite(self, rows: Sequence[Proved], max_score: int) -> None:
-        """Sign the book with these forms of its entries. Nothing is kept until `save`."""
+        """Sign the book, set its `max_score`, and write these rows over the old ones.
+
+        Nothing is kept until `save` is called.
+        """
         self.max_score, self.is_signed = max_score, True
         self._ask("UPDATE game SET max_score = ?", max_score)
         self._sign()
@@ -183,6 +209,7 @@ class Book:
             self._write(row)
 
     def get(self, position: Game[Any]) -> Proved | None:
+        """Return the row for a position's key, or None if the book has no such row."""
         rows = self._ask("SELECT * FROM positions WHERE key = ?", key_of(position))
         return self._checked(*rows[0]) if rows else None
 
@@ -192,7 +219,7 @@ class Book:
         return (self._checked(*fields) for fields in self._ask("SELECT * FROM positions"))
 
     def put(self, position: Game[Any], low: int, high: int, move: str | None) -> None:
-        """Add bounds to those that the book has. Nothing is kept until `save`."""
+        """Narrow a position's bounds in the book by these bounds. Nothing is kept until `save`."""
         row = Proved(key_of(position), write_position(position), low, high, move)
         if old := self.get(position):
             row = (old if old.low >= low else row)._replace(high=min(high, old.high))
@@ -204,14 +231,15 @@ class Book:
         self._ask("REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)", *row, self._checksum(row))
 
     def log_job(self, key: str, target: int, nodes: int, seconds: float, finished: bool) -> None:
+        """Record that a job of a long proof has ended, and whether it answered its question."""
         self._ask("INSERT INTO jobs VALUES (?, ?, ?, ?, ?)", key, target, nodes, seconds, finished)
 
     def jobs(self) -> list[tuple[str, int, int, float, bool]]:
-        """Each job of a long proof that has ended, as `log_job` was told of it."""
+        """Return the arguments of `log_job` for every job that has been recorded."""
         return self._ask("SELECT key, target, nodes, ifnull(seconds + 0, 0), finished FROM jobs")
 
     def save(self) -> None:
-        """Keep what has been put in, together with any file that the rules have since read."""
+        """Commit the changes, with a digest of any new file that the rules have read."""
         if self._rules and self._parts and self._reads_noted != len(reads):
             self._reads_noted = len(reads)
             for name in self._rules.files_read():
@@ -222,11 +250,13 @@ class Book:
             self._ask("COMMIT")
 
     def compact(self) -> None:
+        """Save the book, and shrink its file."""
         self.save()
         self._ask("VACUUM")
 
 
 def _unpacked(path: Path) -> bytearray:
+    """Return the contents of an `.xz` file, or raise `InputError` if they are too large."""
     data = bytearray()
     with lzma.open(path) as file:
         while chunk := file.read(1 << 20):
@@ -237,7 +267,7 @@ def _unpacked(path: Path) -> bytearray:
 
 
 def shipped_book(game: Game[Any]) -> Book | None:
-    """The book that comes with the package for this game, if there is one."""
+    """Return the book that comes with the package for this game, or None if there is none."""
     if not is_built_in(game) or game.game_name not in _shipped_names():
         return None
     return Book(_SHIPPED / f"{game.game_name}.db.xz", game)

@@ -1,4 +1,7 @@
-"""Holds a book to a game's rules: for `book --check`, and before an unsigned book is trusted."""
+"""These functions check a book's entries against the game's rules.
+
+That is done for `book --check`, and before an unsigned book is trusted.
+"""
 
 from random import Random
 from typing import Any, NamedTuple
@@ -18,20 +21,23 @@ from unbeatable.proofs.prover import BookProver
 
 
 class Checked(NamedTuple):
-    """How much of a book was checked. A *leaf* is an entry that no other entries imply."""
+    """This record says how much of a book was checked."""
 
     entries: int
+    """The book has this many entries."""
     leaves: int
+    """This many entries are *leaves*, which the rules and the other entries do not imply."""
     proved: int
+    """This many leaves were proved again by a new search."""
 
 
 def check_book(
     book: Book, start: Game[Any], memory: int, threads: int, seconds: float | None
 ) -> Checked:
-    """Raise `InputError` for a wrong entry.
+    """Check a book's entries, and raise `InputError` if one is wrong.
 
-    Each entry is held against those after its moves. The leaves are then proved afresh, in a random
-    order, for so many seconds.
+    Each entry is compared with the entries for the positions after its moves. The leaves, which no
+    other entries imply, are then proved afresh in a random order until `seconds` have passed.
     """
     budget = Budget()
     with blaming_the_game():
@@ -62,7 +68,7 @@ def check_book(
 def sign_book(book: Book, start: Game[Any], memory: int, threads: int) -> None:
     """Prove every entry of a book whose rules are not known, and then record the rules in it.
 
-    The file is changed in one step at the end, so a refusal or an interrupt leaves it as it was.
+    The file is changed in one step at the end, so an error or an interrupt leaves it as it was.
     """
     is_narrow = book.max_score <= 1 and may_have_margins(start)
     rows = [_allowing_margins(row) for row in book] if is_narrow else list(book)
@@ -76,7 +82,10 @@ def sign_book(book: Book, start: Game[Any], memory: int, threads: int) -> None:
 
 
 def _allowing_margins(row: Proved) -> Proved:
-    """Keep what is still true of an entry that took every win to be by 1: who wins, and by when."""
+    """Return an entry that took every win to be by 1, widened to hold for any margin.
+
+    The new entry still says who wins, but no longer that the winner can do no better.
+    """
     low, high = widest(WIDEST_MARGIN)
     return row._replace(
         low=row.low if row.low >= DRAW else low, high=row.high if row.high <= DRAW else high
@@ -84,15 +93,21 @@ def _allowing_margins(row: Proved) -> Proved:
 
 
 def _with_positions(book: Book, start: Game[Any]) -> list[tuple[Game[Any], Proved]]:
-    """Pair each entry with its position. A game may not be able to read its text, so play first."""
+    """Return each entry of a book together with its position.
+
+    A user's game may be unable to read a position's text. So its positions are found by playing
+    from `start`, and only those that are not found in that way are read.
+    """
     rows = list(book)
     keys = {row.key for row in rows} | {key for key, *_ in book.jobs()}
     found, pending = {write_position(start): start}, [start]
-    for position in pending if not is_built_in(start) else ():
-        for child in map(position.play, position.moves()):
-            if child.outcome() is None and key_of(child) in keys:
-                pending += [] if (text := write_position(child)) in found else [child]
-                found[text] = child
+    if not is_built_in(start):
+        for position in pending:
+            for child in map(position.play, position.moves()):
+                if child.outcome() is None and key_of(child) in keys:
+                    if (text := write_position(child)) not in found:
+                        pending.append(child)
+                    found[text] = child
     return [
         (found[row.position] if row.position in found else start.read_position(row.position), row)
         for row in rows
@@ -100,12 +115,12 @@ def _with_positions(book: Book, start: Game[Any]) -> list[tuple[Game[Any], Prove
 
 
 def _own_bounds(position: Game[Any], max_score: int) -> Bounds[Any]:
-    """Return what the rules alone say of an entry's position, which may have its own max_score."""
+    """Return the bounds that the rules alone give, by the position's own `max_score` if any."""
     return Bounds(position, position.max_score if overrides(position, "max_score") else max_score)
 
 
 def _moves_of(position: Game[Any], row: Proved) -> list[Any]:
-    """List the moves of which the entry says that they get its low bound."""
+    """Return the moves that an entry claims will get its lower bound: its own move, or else all."""
     return list(position.moves()) if row.move is None else [position.read_move(row.move)]
 
 
@@ -129,6 +144,7 @@ def _is_implied(position: Game[Any], row: Proved, reader: BookProver[Any]) -> bo
 
 
 def _is_proved(position: Game[Any], row: Proved, prover: Prover[Any], budget: Budget) -> bool:
+    """Say whether a new search confirms both of an entry's bounds, and its move."""
     bounds = _own_bounds(position, prover.max_score)
     moves = _moves_of(position, row) if row.low > bounds.low else []
     options = Bounds(position, prover.max_score).after(moves)
@@ -137,5 +153,6 @@ def _is_proved(position: Game[Any], row: Proved, prover: Prover[Any], budget: Bu
 
 
 def _wrong(book: Book, position: Game[Any]) -> InputError:
+    """Return the error to raise when a book has a wrong value for a position."""
     cause = "" if book.is_signed else ", so the rules may have changed since it was made"
     return InputError(f"the book {book.name} has a wrong value for {position}{cause}")

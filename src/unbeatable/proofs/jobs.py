@@ -1,4 +1,4 @@
-"""Jobs: searches that run in other processes, on this machine or on a Dask cluster."""
+"""A job is a search that runs in another process, on this machine or on a Dask cluster."""
 
 import pickle
 from collections.abc import Hashable, Iterator
@@ -22,37 +22,42 @@ from unbeatable.proofs.packing import Packer
 from unbeatable.system.parallel import WATCH_SECONDS, process_pool
 
 _CONNECT_SECONDS = 10
-_MOST_LOSSES = 3
-"""How often in a row the workers may all be lost, with no job done in between."""
+"""A Dask scheduler must answer within this many seconds."""
+
+_MOST_RESTARTS = 3
+"""The workers are restarted at most this many times in a row, with no job done in between."""
 
 
 class Job(NamedTuple):
-    """One question about one position."""
+    """A job asks a worker one question about one position."""
 
     position: Game[Any]
     question: int | Goal
-    """A target to reach, or a goal to meet."""
+    """This is either a rank, which the mover may or may not reach, or a `Goal` to prove."""
     max_score: int
     seconds: float = inf
+    """After this many seconds, the worker stops and reports what it has proved so far."""
 
 
 class Report(NamedTuple):
-    """What a job has proved."""
+    """A worker sends back a report of the bounds that a job has proved, and of what it cost."""
 
     low: int
     high: int
     move: str | None
+    """This is the notation of a move that gets `low`, or None if the search has named no move."""
     nodes: int
     seconds: float
     files: list[Read]
-    """What the worker has read. The rules may have, and then the book must know of it."""
+    """The worker has read these files. If the rules read one, the book must record its digest."""
 
 
 _worker = local()
-"""A worker's backend and budget. It keeps them from job to job, so that its table serves again."""
+"""Each worker keeps its backend and budget here from job to job, so that it reuses its table."""
 
 
 def _work(job: bytes, memory: int, threads: int) -> Report:
+    """Run one pickled `Job` in a worker, and return its report."""
     watch_reads()
     position, question, max_score, seconds = pickle.loads(job)
     game = type(position), position.game_name, max_score, memory, threads
@@ -79,22 +84,23 @@ def _version() -> str:
 
 
 class Workers:
-    """Runs jobs inside `with`. Leaving it ends this machine's workers at once."""
+    """This context manager runs jobs on workers. Leaving it kills the local workers at once."""
 
     def __init__(
         self, processes: int, memory: int, cluster: str | None = None, threads: int = 1
     ) -> None:
-        """`memory` is shared among this machine's workers. On a cluster, each has that much.
+        """Prepare to run jobs in `processes` local workers, or on the Dask scheduler at `cluster`.
 
-        Each job's search has so many `threads`.
+        Local workers share `memory` bytes among them. On a cluster, each worker has that much. Each
+        job's search uses `threads` threads.
         """
         self._processes, self._cluster, self._threads = processes, cluster, threads
         self._memory = memory if cluster else max(1_000_000, memory // processes)
-        self._running: dict[Future[Report], tuple[Hashable, Job]] = {}
+        self._futures: dict[Future[Report], tuple[Hashable, Job]] = {}
         self._executor: Executor | None = None
         self._client: Any = None
         self._packer = Packer()
-        self._closing, self._losses = ExitStack(), 0
+        self._closing, self._restarts = ExitStack(), 0
 
     def __enter__(self) -> Self:
         if self._cluster:
@@ -106,15 +112,16 @@ class Workers:
 
     @property
     def size(self) -> int:
-        """How many jobs can run at once."""
+        """Return the number of jobs that can run at once."""
         return max(1, sum(self._client.nthreads().values())) if self._client else self._processes
 
     @property
-    def in_hand(self) -> set[Hashable]:
-        """The names of the jobs that are running."""
-        return {name for name, _ in self._running.values()}
+    def running(self) -> set[Hashable]:
+        """Return the names of the jobs that have been started, and have not yet been reported."""
+        return {name for name, _ in self._futures.values()}
 
     def start(self, name: Hashable, job: Job) -> None:
+        """Hand a job to the workers under this name, and return without waiting for it."""
         if not self._executor:
             self._executor = self._closing.enter_context(process_pool(self._processes))
         try:
@@ -123,35 +130,40 @@ class Workers:
             )
         except BrokenExecutor as error:
             (future := Future()).set_exception(error)
-        self._running[future] = name, job
+        self._futures[future] = name, job
 
     def reports(self, budget: Budget) -> Iterator[tuple[Job, Report]]:
-        """Wait until some jobs have ended. Those that a lost worker took with it begin again."""
-        while not (ended := wait(self._running, WATCH_SECONDS, FIRST_COMPLETED).done):
+        """Wait until at least one job has ended, and yield each ended job with its report.
+
+        If a local worker has died, all the unfinished jobs are started again on new workers.
+        """
+        while not (ended := wait(self._futures, WATCH_SECONDS, FIRST_COMPLETED).done):
             budget.check_time()
         lost = []
         for future in ended:
-            name, job = self._running.pop(future)
+            name, job = self._futures.pop(future)
             if future.cancelled() or type(future.exception()).__module__.startswith("distributed"):
                 raise InputError(f"the cluster at {self._cluster} has dropped a job, or is gone")
             if isinstance(future.exception(), BrokenExecutor):
                 lost.append((name, job))
             else:
-                budget.nodes, self._losses = budget.nodes + future.result().nodes, 0
+                budget.nodes, self._restarts = budget.nodes + future.result().nodes, 0
                 yield job, future.result()
         if lost:
-            self._begin_again([*lost, *self._running.values()])
+            self._restart([*lost, *self._futures.values()])
 
-    def _begin_again(self, jobs: list[tuple[Hashable, Job]]) -> None:
-        self._losses += 1
-        if self._losses > _MOST_LOSSES:
+    def _restart(self, jobs: list[tuple[Hashable, Job]]) -> None:
+        """Replace the local workers with new ones, and start these jobs again."""
+        self._restarts += 1
+        if self._restarts > _MOST_RESTARTS:
             raise InputError("the workers keep being killed; set a lower --memory")
         self._closing.close()
-        self._executor, self._running = None, {}
+        self._executor, self._futures = None, {}
         for name, job in jobs:
             self.start(name, job)
 
     def _join(self, address: str) -> None:
+        """Connect to a Dask scheduler, and check that its workers have our version."""
         try:
             from distributed import Client
         except ImportError:

@@ -1,12 +1,12 @@
-"""Long proofs: split into jobs, each stored in a book as it ends, so that a proof can be resumed.
+"""A long proof is split into jobs. Each answer is stored in a book, so the proof can be resumed.
 
 A job asks whether one position reaches one target. If it outlasts its share of time, the position
-is split: its moves become jobs, and their answers are backed up by minimax. The jobs are begun by
-Young Brothers Wait. A position's first move goes alone, since it often decides; its other moves
-go ahead of their turn only when a worker would otherwise be idle.
+is split: its moves become jobs, and their answers are backed up by minimax. The jobs are ordered by
+the Young Brothers Wait rule. A position's first move is searched alone, since it often causes a
+cutoff. The other moves start early only when a worker would otherwise be idle.
 
-Each worker has a table of its own. So it stays near its last job, where that table helps, and far
-from the other workers, whose positions it would prove again.
+Each worker has a transposition table of its own. So a worker's next job is chosen near its last
+one, where that table helps, and far from the other workers' jobs, whose work it would repeat.
 """
 
 import os
@@ -43,29 +43,44 @@ from unbeatable.proofs.jobs import Job, Report, Workers
 from unbeatable.proofs.prover import BookProver
 
 LEAST_SHARE = 3.0
-"""The seconds that a job gets. In a very long proof it gets more, so that jobs stay few."""
+"""A job gets at least this many seconds. A very long proof gives more, so that jobs stay few."""
+
 _JOBS_PER_WORKER = 200
+"""A job's time limit grows with the proof: it is a worker's time so far divided by this number."""
+
 _UNITS_FOR_ORDER = 40
+"""The estimates that order a split position's moves may search this many `node_unit`s."""
 
-Name = tuple[str, int]
-"""A question: a position's key, and a target."""
+Question = tuple[str, int]
+"""A question asks whether the position with this key reaches this target."""
 
 
-class _Open(NamedTuple):
-    """A job that the proof may need."""
+class _PendingJob(NamedTuple):
+    """A pending job is a question that is not yet answered, and that the proof may need."""
 
-    name: Name
+    question: Question
     position: Game[Any]
-    above: frozenset[Name]
-    """The questions that wait on it. If it is among them, to split it would never end."""
-    rivals: int = 0
-    """How many open moves come before it that are likely to decide, and make it needless."""
-    elders: int = 0
-    """At how many of the other nodes above it the first move is still open."""
+    ancestors: frozenset[Question]
+    """These questions lead from the root to this job, and wait for its answer.
+
+    If the job's own question is among them, play has gone round a cycle. Such a job is never split,
+    since the splitting would not end.
+    """
+    expected_cutoffs: int = 0
+    """This counts the unsolved moves that come earlier, at ancestors where a cutoff is expected.
+
+    Any one of those moves may make this job needless, so jobs with fewer start first.
+    """
+    unsolved_first_moves: int = 0
+    """This counts the ancestors at which the job would start before any earlier move is solved.
+
+    Only ancestors where no cutoff is expected are counted. Among jobs that are otherwise equal,
+    those with fewer start first.
+    """
 
 
 class SplitProver(BookProver[Move]):
-    """A prover whose every search is done as jobs."""
+    """This prover has workers do every search as jobs, and keeps their answers in a book."""
 
     def __init__(
         self, book: Book, searcher: Prover[Move], backend: SearchBackend[Any], workers: Workers
@@ -74,13 +89,17 @@ class SplitProver(BookProver[Move]):
         self.workers, self._backend = workers, backend
         jobs = book.jobs()
         self._split = {(key, target) for key, target, *_, finished in jobs if not finished}
+        """A job has run out of time on each of these questions, so their moves are now the jobs."""
         self._done, self._seconds = len(jobs), sum(job[3] for job in jobs)
         self._orders: dict[Game[Move], list[Game[Move]]] = {}
-        self._tries = Counter[Name]()
-        self._paths: dict[Hashable, frozenset[Name]] = {}
-        """For each job that has been begun, its question and those above it."""
+        """This caches the children of each split position, in the order of their search."""
+        self._cycle_tries = Counter[Question]()
+        """This counts how often each question has been started as a job that can't be split."""
+        self._paths: dict[Hashable, frozenset[Question]] = {}
+        """For each job that has been started, this holds its question and its ancestors."""
 
     def narrow(self, bounds: Bounds[Move], goal: Goal, budget: Budget) -> None:
+        """Ask one question towards the goal, and wait until the jobs have answered it."""
         if not self.consult(bounds).meets(Goal.OUTCOME):
             self.reaches(bounds, at_least(1) if bounds.high > DRAW else DRAW, budget)
         elif not bounds.meets(goal):
@@ -90,41 +109,52 @@ class SplitProver(BookProver[Move]):
         return Prover.line(self, bounds, budget)
 
     def bound(self, position: Game[Move], target: int, budget: Budget) -> Bound[Move]:
-        workers, left = self.workers, set[Hashable]()
-        while jobs := self._open(position, target, True, frozenset(), budget):
-            self._start(jobs, left - workers.in_hand)
-            left = workers.in_hand
+        """Run jobs until the book shows whether the mover can force `target`. Return the bound."""
+        workers, were_running = self.workers, set[Hashable]()
+        while jobs := self._pending_jobs(position, target, True, frozenset(), budget):
+            self._start_jobs(jobs, were_running - workers.running)
+            were_running = workers.running
             known = _in_words(*self.ranks(position), self.max_score)
             budget.news = f"{counted(self._done, 'job')} done, {len(jobs):,} open; {known}"
             for job, report in workers.reports(budget):
-                self.take(job, report)
+                self.store_report(job, report)
         self.book.save()
         return super().bound(position, target, budget)
 
-    def _start(self, jobs: list[_Open], ended: set[Hashable]) -> None:
-        """Give a job to each idle worker. The jobs in `ended` were their last."""
+    def _start_jobs(self, jobs: list[_PendingJob], ended: set[Hashable]) -> None:
+        """Give each idle worker one of `jobs`. `ended` names the jobs that have just ended."""
         workers, size = self.workers, self.workers.size
         share = max(LEAST_SHARE, self._seconds / _JOBS_PER_WORKER / size)
-        near = self._around(ended)
-        while len(in_hand := workers.in_hand) < size:
-            busy = self._around(in_hand)
-            if not (free := [job for job in jobs if job.name not in in_hand]):
+        near = self._questions_leading_to(ended)
+        while len(running := workers.running) < size:
+            busy = self._questions_leading_to(running)
+            if not (free := [job for job in jobs if job.question not in running]):
                 return
             job = min(
-                free, key=lambda j: (j.rivals, len(j.above & busy), -len(j.above & near), j.elders)
+                free,
+                key=lambda each: (
+                    each.expected_cutoffs,
+                    len(each.ancestors & busy),
+                    -len(each.ancestors & near),
+                    each.unsolved_first_moves,
+                ),
             )
-            self._paths[job.name] = job.above | {job.name}
-            # A job that can't be split gets twice the time at each try.
-            self._tries[job.name] += job.name in job.above
-            seconds = share * 2 ** self._tries[job.name]
-            workers.start(job.name, Job(job.position, job.name[1], self.max_score, seconds))
+            self._paths[job.question] = job.ancestors | {job.question}
+            # A job on a cycle can't be split, so it gets twice the time at each try.
+            if job.question in job.ancestors:
+                self._cycle_tries[job.question] += 1
+            seconds = share * 2 ** self._cycle_tries[job.question]
+            workers.start(job.question, Job(job.position, job.question[1], self.max_score, seconds))
 
-    def _around(self, jobs: set[Hashable]) -> set[Name]:
-        """The questions on the way to these jobs. One that an earlier request began has none."""
-        return {name for job in jobs for name in self._paths.get(job, ())}
+    def _questions_leading_to(self, jobs: set[Hashable]) -> set[Question]:
+        """Return the questions of these jobs, and of all their ancestors.
 
-    def take(self, job: Job, report: Report) -> None:
-        """Store what a job has proved."""
+        A job that an earlier request started adds nothing, since its ancestors are not known.
+        """
+        return {question for job in jobs for question in self._paths.get(job, ())}
+
+    def store_report(self, job: Job, report: Report) -> None:
+        """Save what a job has proved in the book, and split its question if it ran out of time."""
         low, high, move, nodes, seconds, files = report
         for read in files:
             reads.setdefault(read, stamp_of(read.path))
@@ -132,39 +162,49 @@ class SplitProver(BookProver[Move]):
         if not isinstance(target := job.question, Goal):
             is_finished = not low < target <= high
             self.book.log_job(key_of(job.position), target, nodes, seconds, is_finished)
-            self._split |= set() if is_finished else {(key_of(job.position), target)}
+            if not is_finished:
+                self._split.add((key_of(job.position), target))
         self._done, self._seconds = self._done + 1, self._seconds + seconds
         self.book.save()
 
-    def _open(
+    def _pending_jobs(
         self,
         position: Game[Move],
         target: int,
         expects_a_cutoff: bool,
-        above: frozenset[Name],
+        ancestors: frozenset[Question],
         budget: Budget,
-    ) -> list[_Open]:
-        """The jobs that a question still waits on. What their answers settle is backed up."""
+    ) -> list[_PendingJob]:
+        """Return the jobs that may still be needed to show whether `position` reaches `target`.
+
+        If the answers for its moves already decide that, record the position's bounds in the book
+        and return no jobs. `expects_a_cutoff` is true if the position is expected to reach the
+        target.
+        """
         low, high = self.ranks(position)
         if not low < target <= high:
             return []
-        name = key_of(position), target
-        if name not in self._split or name in above:
-            return [_Open(name, position, above)]
-        jobs: list[_Open] = []
-        waiting, has_failed = 0, False
+        question = key_of(position), target
+        if question not in self._split or question in ancestors:
+            return [_PendingJob(question, position, ancestors)]
+        jobs: list[_PendingJob] = []
+        path, unsolved, is_any_solved = ancestors | {question}, 0, False
         for child in self._children(position, budget):
-            is_own = sign_after(position, child) > 0
-            wanted = after_move(target) if is_own else denying(after_move(target))
-            # A first move is expected to do as its position does, and any later one to fail.
-            succeeds = expects_a_cutoff and not (waiting or has_failed)
-            own = self._open(child, wanted, succeeds == is_own, above | {name}, budget)
-            if expects_a_cutoff:
-                jobs += [each._replace(rivals=each.rivals + waiting) for each in own]
+            keeps_turn = sign_after(position, child) > 0
+            wanted = after_move(target) if keeps_turn else denying(after_move(target))
+            # Only the first move is expected to succeed, and only where a cutoff is expected.
+            succeeds = expects_a_cutoff and not (unsolved or is_any_solved)
+            child_jobs = self._pending_jobs(child, wanted, succeeds == keeps_turn, path, budget)
+            for job in child_jobs:
+                if expects_a_cutoff:
+                    job = job._replace(expected_cutoffs=job.expected_cutoffs + unsolved)
+                elif unsolved and not is_any_solved:
+                    job = job._replace(unsolved_first_moves=job.unsolved_first_moves + 1)
+                jobs.append(job)
+            if child_jobs:
+                unsolved += 1
             else:
-                is_early = waiting > 0 and not has_failed
-                jobs += [each._replace(elders=each.elders + is_early) for each in own]
-            waiting, has_failed = waiting + bool(own), has_failed or not own
+                is_any_solved = True
         bounds = self.backed_up(position)
         if bounds.low < target <= bounds.high:
             return jobs
@@ -172,7 +212,10 @@ class SplitProver(BookProver[Move]):
         return []
 
     def _children(self, position: Game[Move], budget: Budget) -> list[Game[Move]]:
-        """The positions after each move, less mirror images, the best first by an estimate."""
+        """Return the positions after each move, with the best move by a quick estimate first.
+
+        Of the positions that share a key, such as mirror images, only one is kept.
+        """
         if position not in self._orders:
             after = map(position.play, position.candidates())
             children = [*{(c.key(), c.turn, c.outcome()): c for c in after}.values()]
@@ -184,19 +227,20 @@ class SplitProver(BookProver[Move]):
                 for depth in range(1, 16):
                     found = {c: [*estimator.search(c, depth, clock)][-1].score for c in going}
                     scores = {c: -sign_after(position, c) * found[c] for c in going}
-            begun = {key for key, _ in self._split}  # A proof that resumes keeps to its old line.
+            # Positions that are already split go first, so a resumed proof keeps to its old line.
+            begun = {key for key, _ in self._split}
             children.sort(key=lambda child: (key_of(child) not in begun, scores.get(child, 0)))
             self._orders[position] = children
         return self._orders[position]
 
 
 def _in_words(low: int, high: int, max_score: int) -> str:
-    """What bounds on a rank say of the side to move."""
+    """Return a phrase for the bounds on a rank, such as `between a draw and a win in 7`."""
 
     def end(rank: int) -> str:
         score = score_of(rank)
-        by = f" by {abs(score)}" * (max_score > 1)
-        length = f" in {plies_of(rank)}" * (2 < plies_of(rank) < 10**6)
+        by = f" by {abs(score)}" if max_score > 1 else ""
+        length = f" in {plies_of(rank)}" if 2 < plies_of(rank) < 10**6 else ""
         return f"{'win' if score > 0 else 'loss'}{by}{length}" if score else "draw"
 
     return f"between a {end(low)} and a {end(high)}"
@@ -244,8 +288,9 @@ def long_solver(
 ) -> Iterator[Solver]:
     """Yield a solver whose proofs run on workers and are kept in a book, which is made if need be.
 
-    The parts of one proof have many positions in common. So where the search can share its table
-    among threads, a machine runs one job at a time, on all of them.
+    The jobs of one proof have many positions in common. So if `is_one_proof` is set and the game
+    has a kernel, this machine runs one job at a time, on threads that share one table. Otherwise it
+    runs one job in each of `threads` processes. With a `cluster`, the jobs run there instead.
     """
     require_a_position(game)
     count, size = checked_threads(threads), checked_memory(memory)

@@ -1,4 +1,4 @@
-"""Builds the book of an opening."""
+"""These functions build an opening book, by proving every position in a game's first plies."""
 
 from typing import Any
 
@@ -13,13 +13,17 @@ from unbeatable.proofs.jobs import Job
 from unbeatable.proofs.long_proof import SplitProver
 
 MOST_MOVES = 300_000
-"""Enough for the first eight plies of Connect Four."""
-_SECONDS_FOR_ONE = 60
-"""A position that takes longer is split into jobs, so that a kill loses little."""
+"""An opening may have this many moves in all, which allows eight plies of Connect Four."""
+
+_SECONDS_PER_POSITION = 60
+"""A position that takes longer than this is split into jobs, so that a kill loses little."""
 
 
 def list_opening(start: Game[Any], plies: int) -> list[list[Game[Any]]]:
-    """The unfinished positions at each ply. Of those that share a key, the first stands for all."""
+    """Return a list of the unfinished positions at each ply, from `start` to `plies` plies on.
+
+    Of the positions that share a key, only the first is listed.
+    """
     levels, seen, moves = [[start]], {start.key()}, 0
     while len(levels) <= plies and levels[-1]:
         moves += sum(len(list(parent.moves())) for parent in levels[-1])
@@ -63,6 +67,11 @@ def _prove_each(
     done: int,
     total: int,
 ) -> None:
+    """Prove every position of one ply, and save the book.
+
+    Each position gets one job, and any that its job leaves unproved is then split into more. `done`
+    and `total` count the positions of the whole opening, for the progress report.
+    """
     workers, size = prover.workers, prover.workers.size
 
     def is_proved(position: Game[Any]) -> bool:
@@ -74,9 +83,11 @@ def _prove_each(
         if not is_proved(position) and (bounds := prover.backed_up(position)).meets(goal):
             prover.record(bounds)
         if not is_proved(position):
-            workers.start(key_of(position), Job(position, goal, prover.max_score, _SECONDS_FOR_ONE))
-        while len(workers.in_hand) > (0 if position is level[-1] else size):
+            workers.start(
+                key_of(position), Job(position, goal, prover.max_score, _SECONDS_PER_POSITION)
+            )
+        while len(workers.running) > (0 if position is level[-1] else size):
             for job, report in workers.reports(budget):
-                prover.take(job, report)
+                prover.store_report(job, report)
     prover.settle([Bounds(p, prover.max_score) for p in level if not is_proved(p)], goal, budget)
     prover.book.save()

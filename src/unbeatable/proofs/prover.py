@@ -1,4 +1,4 @@
-"""A prover that looks in a book before it searches."""
+"""A `BookProver` looks in a book before it searches."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,7 @@ from unbeatable.proofs.book import Book
 
 
 class BookProver(Prover[Move]):
-    """Answers from a book where that can, and from another prover elsewhere."""
+    """This prover answers from a book where it can, and asks another prover elsewhere."""
 
     def __init__(self, book: Book, searcher: Prover[Move]) -> None:
         self.book, self._searcher = book, searcher
@@ -20,7 +20,10 @@ class BookProver(Prover[Move]):
         self.is_compiled = searcher.is_compiled
 
     def consult(self, bounds: Bounds[Move]) -> Bounds[Move]:
-        """Narrow the bounds by the book. The low one rises only with a move that gets it."""
+        """Narrow these bounds in place by the book's entry for their position, and return them.
+
+        The lower bound rises only if a move that gets it can be found in this position.
+        """
         position = bounds.position
         if bounds.finished or not (row := self.book.get(position)):
             return bounds
@@ -34,11 +37,12 @@ class BookProver(Prover[Move]):
         return bounds
 
     def record(self, bounds: Bounds[Move]) -> None:
+        """Put a position's bounds and its move in the book."""
         move = bounds.position.notation(bounds.move) if bounds.line else None
         self.book.put(bounds.position, bounds.low, bounds.high, move)
 
     def ranks(self, position: Game[Move]) -> tuple[int, int]:
-        """The bounds that the rules and the book give."""
+        """Return the lowest and highest rank that the rules and the book allow a position."""
         bounds = Bounds(position, self.max_score)
         row = None if bounds.finished else self.book.get(position)
         if not row:
@@ -46,7 +50,7 @@ class BookProver(Prover[Move]):
         return max(row.low, bounds.low), min(row.high, bounds.high)
 
     def backed_up(self, position: Game[Move]) -> Bounds[Move]:
-        """An unfinished position's bounds, by minimax over those of the positions after it."""
+        """Return an unfinished position's bounds, by minimax over its children's in the book."""
         bounds, highs = Bounds(position, self.max_score), []
         for move in position.candidates():
             child = position.play(move)
@@ -63,6 +67,7 @@ class BookProver(Prover[Move]):
         )
 
     def _from_the_book(self, position: Game[Move], target: int) -> Bound[Move] | None:
+        """Return the book's bound if that decides whether `target` is reached, or else None."""
         known = self.consult(Bounds(position, self.max_score))
         if known.low >= target:
             return Bound(known.low, known.line)
@@ -85,7 +90,11 @@ class BookProver(Prover[Move]):
 
 
 def _same_moves(position: Game[Move], text: str, name: str | None) -> Iterator[Move]:
-    """The moves that match the one with this name, in a position that has the same key."""
+    """Yield the moves of `position` that match a book's move in a position with the same key.
+
+    `text` is the book's position, which may be a mirror image, and `name` is its move. Two moves
+    match if they lead to the same key.
+    """
     if name is None:
         return
     twin: Game[Any] = position if write_position(position) == text else position.read_position(text)

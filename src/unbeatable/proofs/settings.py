@@ -1,7 +1,7 @@
-"""Lists the values that a game's code names, which its source alone may not settle.
+"""`settings_of` lists the values that a game's code uses, which its source alone may not fix.
 
-They may come from the command line or the environment, from the arguments of a function that makes
-the class, or from a file that was read before any game was in sight.
+Such a value may come from the command line or the environment, from the arguments of a function
+that makes the class, or from a file that was read before `watch_reads` began to note reads.
 """
 
 import os
@@ -18,13 +18,19 @@ from unbeatable.engine.game import Game
 from unbeatable.games.user.reached import Reached
 from unbeatable.games.user.source import closure_of
 
-_DEEPEST = 8
+_MAX_DEPTH = 8
+"""Containers and objects are followed to this depth of nesting, and no further."""
 
 
 def settings_of(
     kinds: Sequence[Any], homes: Sequence[dict[str, Any]], reached: Reached
 ) -> dict[str, str]:
-    """Write down the value of each global, class attribute, closure and default that is named."""
+    """Return, by name, the text of each value that a game's code depends on.
+
+    Those values are the globals and environment variables that the code reads, and its class
+    attributes, closures and default arguments. `kinds` holds the game's classes, and `homes` holds
+    the global variables of each of its modules.
+    """
     values = [each for home in homes for each in home.items() if each[0] in reached.read]
     values += [(f"${name}", os.environ[name]) for name in reached.variables & set(os.environ)]
     in_positions = {each.name for each in fields(kinds[0])}
@@ -42,7 +48,7 @@ def settings_of(
 
 
 def _written(value: Any, reached: Reached, depth: int) -> str:
-    """Write a value's data in a way that is the same in every process. Code is left out."""
+    """Return a value's data as text that is the same in every process. Code is left out."""
 
     def each_of(items: Any) -> list[str]:
         return [_written(item, reached, depth + 1) for item in items]
@@ -50,7 +56,7 @@ def _written(value: Any, reached: Reached, depth: int) -> str:
     if isinstance(value, Number | str | bytes | range | Enum | None):
         return repr(value)
     kind = value if isinstance(value, type) else type(value)
-    if depth > _DEEPEST or value is os.environ or (value is kind and issubclass(kind, Game)):
+    if depth > _MAX_DEPTH or value is os.environ or (value is kind and issubclass(kind, Game)):
         return ""
     if isinstance(value, FunctionType):
         defaults = [each for each in value.__defaults__ or () if not isinstance(each, dict)]

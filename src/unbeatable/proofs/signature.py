@@ -1,7 +1,7 @@
-"""Digests all that a user's game depends on, so that no book is used under other rules.
+"""`Rules` digests all that a user's game depends on, so that no book is used under other rules.
 
-That is the parsed source of the game's files and of the user's files that they import, the other
-files that they read, and the settings that they name.
+The digests cover the parsed source of the game's files, and of the user's files that those import.
+They also cover the other files that this code reads, and the settings that it names.
 """
 
 import ast
@@ -21,12 +21,17 @@ from unbeatable.games.user.source import CACHED
 from unbeatable.proofs.settings import settings_of
 
 _OWN_FILE = "(the game's file)"
+"""The game's own file has this name in a book, so that the file may be renamed."""
+
 _FROM_HERE = "./"
-"""What begins the name of a file that was opened from the working folder."""
+"""This prefix marks the name of a file that was opened relative to the working folder."""
 
 
 class Rules:
-    """This class digests each part of one game's rules, under a name that any folder keeps."""
+    """This class digests each part of one game's rules.
+
+    A part is a file or a setting. Its name stays the same if the game's folder is moved.
+    """
 
     def __init__(self, game: Game[Any], book: str) -> None:
         self._game, self._book, code = game, os.path.realpath(book), GameCode(game)
@@ -36,7 +41,10 @@ class Rules:
         self._folder = Path(self._file).parent
 
     def parts(self) -> dict[str, str]:
-        """Digest each part that is known now. Raise if one is not what this process has loaded."""
+        """Return the digest of each part that is known so far, by the part's name.
+
+        Raise `InputError` if a file has changed since this process loaded or read it.
+        """
         code = GameCode(self._game)
         sources, data = code.sources, self._data_of(code)
         for path, home in sources.items():
@@ -53,11 +61,11 @@ class Rules:
         }
 
     def files_read(self) -> set[str]:
-        """Name the files that the rules have read so far. They may read more as they run."""
+        """Return the names of the files that the rules have read so far. They may yet read more."""
         return set(map(self._name_of, self._data_of(GameCode(self._game))))
 
     def digest(self, name: str) -> str:
-        """Digest the file with this name. Comments and layout don't count in a Python file."""
+        """Return the named file's digest. In a Python file, comments and layout don't count."""
         path = Path(name) if name.startswith(_FROM_HERE) else self._folder / name
         path = Path(self._file) if name == _OWN_FILE else path
         if not os.path.isfile(path):
@@ -68,6 +76,10 @@ class Rules:
             return file_digest(stream, "sha256").hexdigest()
 
     def _name_of(self, path: str) -> str:
+        """Return the name that a book gives a file, which is relative to the game's folder.
+
+        A file that was opened by a relative path keeps that path, after `_FROM_HERE`.
+        """
         if not Path(path).is_absolute():
             return _FROM_HERE + Path(path).as_posix()
         real = Path(os.path.realpath(path))
@@ -83,7 +95,7 @@ class Rules:
 
 
 def _always_loaded(code: GameCode) -> list[Globals]:
-    """Return the variables of the source files, less those that only a function imports."""
+    """Return the global variables of each source file, unless only a function imports that file."""
     homes = list(code.homes.values())
     for value in (value for home in homes for value in list(home.values())):
         is_code = isinstance(value, type | FunctionType | CACHED)
@@ -107,6 +119,7 @@ def _has_changed(path: str, home: Globals) -> bool:
 
 
 def _stale(path: str) -> InputError:
+    """Return the error to raise when a file has changed since the game was loaded."""
     return InputError(
         f"{path} has changed since the game was loaded, so a book can't tell which rules these "
         "are; start the program again"

@@ -1,4 +1,4 @@
-"""A whole strategy for one side, as a JSON table from position to move."""
+"""A strategy gives one side a move for every position it can meet, and is stored as JSON."""
 
 import json
 from pathlib import Path
@@ -14,23 +14,31 @@ from unbeatable.engine.solver import Solver, prove
 from unbeatable.system.files import MAX_FILE_BYTES
 
 VERSION = 1
+"""A strategy file states this as the version of its format."""
+
 MOST_POSITIONS = 100_000
+"""A strategy may give a move for at most this many positions."""
+
 _FORMAT = "unbeatable strategy"
 
 
 class Strategy(NamedTuple):
+    """A strategy is a table of one side's moves from a starting position, all written as text."""
+
     game: str
     start: str
     side: str
     outcome: str
-    """What `side` gets at least."""
+    """The strategy gets `side` at least this outcome, whatever the other side does."""
     moves: dict[str, str]
+    """This maps the text of each position to the notation of the move to make there."""
 
     def as_json(self) -> str:
         return json.dumps({"format": _FORMAT, "version": VERSION} | self._asdict(), indent=1) + "\n"
 
 
 def read_strategy(path: Path) -> Strategy:
+    """Read a strategy from a JSON file, or raise `InputError` if the file does not hold one."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path} is past the limit of {MAX_FILE_BYTES:,} bytes")
     try:
