@@ -1,4 +1,7 @@
-"""Moves the search of a user's game from Python to compiled code, if it lasts and if it can."""
+"""These classes move the search of a user's game from Python to compiled code.
+
+That happens only if the search lasts long enough, and if the game's rules can be compiled.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -26,17 +29,23 @@ if TYPE_CHECKING:
     from unbeatable.compiler.rules import CompiledRules
 
 PATIENCE = 0.5
-"""The seconds that Python searches before the rules are lowered. Loading Numba takes as long."""
+"""Python searches for this many seconds before the rules are lowered for Numba.
+
+Loading Numba takes about as long.
+"""
+
 _PATIENCE_ONCE_LOADED = 0.05
+"""Once Numba is loaded, rules that are already in the cache are used after this many seconds."""
 
 
 class Compiler(Generic[Move]):
-    """Gets one game's compiled rules ready, with no wait: another process compiles them."""
+    """A compiler has one game's rules compiled by another process, while the search goes on."""
 
     def __init__(self, start: Game[Move]) -> None:
         self.is_hopeless = sys.platform == "emscripten"
+        """This is true once it is known that the search must stay in Python."""
         self.has_searched = False
-        """Whether any answer so far has come from compiled code."""
+        """This is true if any answer so far may have come from compiled code."""
         self._start = start
         self._seconds = 0.0
         self._lowered: tuple[LoweredGame, Path] | None = None
@@ -45,7 +54,10 @@ class Compiler(Generic[Move]):
         self._playouts: CompiledPlayouts | None = None
 
     def is_ready(self, seconds: float = 0) -> bool:
-        """Count so many more seconds of search in Python, and say whether `rules` needs no wait."""
+        """Add `seconds` to the time searched in Python, and say whether the rules are compiled.
+
+        Once that time is long enough, this starts to compile them in the background.
+        """
         self._seconds += seconds
         is_loaded = "unbeatable.compiler.prover" in sys.modules
         if self.is_hopeless or self._seconds < (_PATIENCE_ONCE_LOADED if is_loaded else PATIENCE):
@@ -58,7 +70,7 @@ class Compiler(Generic[Move]):
                 if self._seconds < PATIENCE:
                     return False
                 self._process = cache.compile_in_background(self._lowered[1])
-        except (NotCompiledError, RuntimeError):  # The second means that no thread can start.
+        except (NotCompiledError, RuntimeError):  # `RuntimeError` means that no thread can start.
             self.is_hopeless = True
             return False
         if self._process and self._process.is_alive():
@@ -67,7 +79,10 @@ class Compiler(Generic[Move]):
         return not self.is_hopeless
 
     def rules(self, budget: Budget) -> "CompiledRules | None":
-        """The compiled rules, once they have played some games as Python does; or else None."""
+        """Load and return the compiled rules, or return None if they can't be used.
+
+        They are first checked against the rules in Python, on some random games.
+        """
         if not self._rules and not self.is_hopeless:
             self.is_hopeless = True
             try:
@@ -81,7 +96,7 @@ class Compiler(Generic[Move]):
         return None if self.is_hopeless else self._rules
 
     def playouts(self, seconds: float, budget: Budget) -> Playouts | None:
-        """Count more seconds in Python, and give compiled playouts if they are ready."""
+        """Add `seconds` to the time searched in Python, and return compiled playouts or None."""
         if not self._playouts and self.is_ready(seconds) and (rules := self.rules(budget)):
             from unbeatable.compiler.playouts import CompiledPlayouts
 
@@ -93,7 +108,7 @@ class Compiler(Generic[Move]):
 def _compiling() -> Iterator[None]:
     """Turn any failure to compile into `NotCompiledError`, whose text `check` can show.
 
-    Python can always do the search, so neither a full disk nor a fault of ours should end it.
+    Python can always do the search, so neither a full disk nor a compiler bug should end it.
     """
     try:
         yield
@@ -104,7 +119,10 @@ def _compiling() -> Iterator[None]:
 
 
 def lower(start: Game[Any]) -> "tuple[LoweredGame, Path]":
-    """Lower a game's rules, and write them to a file, or raise `NotCompiledError`."""
+    """Translate a game's rules into source for Numba, and return that program and its file.
+
+    Raise `NotCompiledError` if the rules use something that can't be translated.
+    """
     with _compiling():
         from unbeatable.compiler.cache import file_of
         from unbeatable.compiler.program import LoweredGame
@@ -116,7 +134,7 @@ def lower(start: Game[Any]) -> "tuple[LoweredGame, Path]":
 
 
 def load(start: Game[Any], program: "LoweredGame", file: Path) -> "CompiledRules":
-    """Load lowered rules. This compiles them, if that has not been done."""
+    """Load the rules that `lower` has written. They are compiled now if the cache lacks them."""
     with _compiling():
         from unbeatable.compiler import cache
         from unbeatable.compiler.rules import CompiledRules
@@ -125,7 +143,7 @@ def load(start: Game[Any], program: "LoweredGame", file: Path) -> "CompiledRules
 
 
 def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> list[str]:
-    """List all that is seen to keep a game in Python, with the line of each cause that has one.
+    """Return each reason found why a game's rules can't be compiled, with its line if it has one.
 
     With `runs_it` the rules are also compiled and played, since some causes only show then.
     """
@@ -150,7 +168,8 @@ def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> list[st
         if runs_it and None not in causes and (causes or failures(program)):
             with _compiling():
                 traced = LoweredGame(start, is_traced=True)
-            # A line that was refused fails with no cause of its own, maybe under an earlier line.
+            # A refused line fails at run time with the vague cause `OTHER`, and may be blamed on an
+            # earlier line. So that cause is kept only if no line was refused.
             found = failures(traced).items()
             causes = {at: why for at, why in found if why != OTHER or not causes} | causes
     except (NotCompiledError, GameError) as error:
@@ -161,7 +180,7 @@ def why_not_compiled(start: Game[Any], budget: Budget, runs_it: bool) -> list[st
 
 
 class SwitchingProver(Prover[Move]):
-    """Searches in Python, then in compiled code once that is ready, and in Python if that fails."""
+    """This prover searches in Python until compiled code is ready, and again if that code fails."""
 
     quick_win_share = GeneralProver.quick_win_share
 
@@ -202,7 +221,7 @@ class SwitchingProver(Prover[Move]):
             return self._prover.bound(position, target, budget)
 
     def switch(self, position: Game[Move], budget: Budget) -> None:
-        """Go over to compiled code now, if that can be done."""
+        """Change to the compiled prover now, if the game's rules can be compiled."""
         if rules := self._compiler.rules(budget):
             from unbeatable.compiler.prover import LoweredProver
 

@@ -1,4 +1,4 @@
-"""Loads a user's own game from a file or a module."""
+"""`load_users_game` loads a user's own game from a file or a module."""
 
 import inspect
 import os
@@ -26,15 +26,17 @@ _modules: dict[str, ModuleType] = {}
 
 
 def names_a_file(name: str) -> bool:
+    """Say whether a game's name has the form `file.py` or `file.py:Name`."""
     return bool(_FILE.fullmatch(name))
 
 
 def names_a_module(name: str) -> bool:
+    """Say whether a game's name has the form `package.module:Name`."""
     return bool(_MODULE.fullmatch(name))
 
 
 def load_users_game(name: str) -> Game[Any]:
-    """Run the code that `file.py[:Name]` or `package.module:Name` names, and start its game."""
+    """Load the game `file.py[:Name]` or `package.module:Name`, and return its starting position."""
     found = _FILE.fullmatch(name) or _MODULE.fullmatch(name)
     assert found
     source, member = found.groups()
@@ -61,7 +63,7 @@ def _run_file(source: str) -> ModuleType:
     path = Path(os.path.realpath(os.path.expanduser(source)))  # noqa: PTH111 (Path raises on ~nobody)
     if not os.path.isfile(path):
         raise InputError(f"there is no file {quoted(source, 200)}")
-    # Its own name might hide another module, as that of a game called chess.py would.
+    # The prefix keeps a game's file, such as chess.py, from hiding a module of the same name.
     module = ModuleType(f"_game_{path.stem}")
     module.__file__, sys.modules[module.__name__] = str(path), module
     _search_in(path.parent)
@@ -102,6 +104,7 @@ def _member(module: ModuleType, name: str, source: str) -> object:
 
 
 def _only_game(module: ModuleType, source: str) -> type[Game[Any]]:
+    """Return the one game class that a module defines. Raise `InputError` for none or several."""
     games = _games_in(module)
     whole = {name: kind for name, kind in games.items() if not inspect.isabstract(kind)} or games
     if not whole:
@@ -113,7 +116,7 @@ def _only_game(module: ModuleType, source: str) -> type[Game[Any]]:
 
 
 def _start(member: object) -> Game[Any]:
-    """The starting position: `member` itself, or what it gives when called with no arguments."""
+    """Return the starting position, which is `member` itself or the result of `member()`."""
     name = getattr(member, "__name__", "that name")
     if isinstance(member, type) and issubclass(member, Game):
         if missing := sorted(member.__abstractmethods__):

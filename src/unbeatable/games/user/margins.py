@@ -1,8 +1,9 @@
-"""Reads a game's source to show that `outcome` gives only a winner or 0, and never a margin.
+"""`may_have_margins` reads a game's source, to see whether `outcome` can give only -1, 0 or 1.
 
 A game that sets no `max_score` may have margins, and a search must then prove that none can be
-forced. This spares most games that proof. It says yes only for the few forms that are listed in
-`_Function.is_small`, and no for anything that it can't follow.
+forced. Reading the source spares most games that proof. A value is called *small* here if it is
+None, -1, 0 or 1. Only the few forms of expression in `_Function.is_small` count as small, so code
+that can't be followed is assumed to have margins.
 """
 
 import ast
@@ -25,8 +26,8 @@ from unbeatable.games.user.source import (
     super_member,
 )
 
-_DEEPEST = 12
-"""The longest chain of calls that is followed. A recursion ends here, with a no."""
+_MAX_CALL_DEPTH = 12
+"""A chain of calls is followed this deep. A deeper one, such as a recursion, is not small."""
 
 
 def may_have_margins(position: Game[Any]) -> bool:
@@ -40,7 +41,10 @@ def may_have_margins(position: Game[Any]) -> bool:
 
 
 def _classes_in_play(position: Game[Any]) -> list[type]:
-    """List a game's class, and any other that it leads to, since `play` might return one."""
+    """Return a game's class and every other game class that it refers to.
+
+    `play` might return a position of any of them.
+    """
     start, reached = type(position), dict[int, Any]()
     pending: list[Any] = [start, *(getattr(position, each.name) for each in fields(position))]
     for thing in pending:
@@ -53,7 +57,7 @@ def _classes_in_play(position: Game[Any]) -> list[type]:
 
 
 def _named_by(thing: Any) -> Iterable[Any]:
-    """Return what a container holds, a user's class has as members, or a user's function names."""
+    """Return the objects that a container, or a user's class or function, refers to directly."""
     if isinstance(thing, dict):
         return thing.values()
     if isinstance(thing, tuple | list | set | frozenset):
@@ -80,9 +84,13 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 def _gives_small(function: object, owner: type | None, given: list[bool], depth: int) -> bool:
-    """Say whether a function returns only small values, if `given` says which arguments are."""
+    """Say whether a function is sure to return only None, -1, 0 or 1.
+
+    `given` says which of its positional arguments are known to be such values. For a method of a
+    game, `owner` is the position's class.
+    """
     function = function.__wrapped__ if isinstance(function, CACHED) else function
-    if depth > _DEEPEST or not isinstance(function, FunctionType):
+    if depth > _MAX_CALL_DEPTH or not isinstance(function, FunctionType):
         return False
     node = source_of(function)
     return bool(node and _Function(function, node, owner, given, depth).returns_small())
@@ -93,7 +101,10 @@ def _is_small(value: object) -> bool:
 
 
 class _Function:
-    """One call of a function. A value is *small* if it is None, -1, 0 or 1."""
+    """This class works out whether one call of a function returns a small value.
+
+    A value is *small* if it is None, -1, 0 or 1.
+    """
 
     def __init__(
         self,
@@ -103,15 +114,21 @@ class _Function:
         given: list[bool],
         depth: int,
     ) -> None:
-        """`owner` is the class of the position, if that is the function's first argument."""
+        """Prepare to analyse a call, in which `given` says which positional arguments are small.
+
+        `owner` is the class of the position, if a position is the function's first argument.
+        """
         self._function, self._node, self._owner, self._depth = function, node, owner, depth
         self._nodes = list(own_nodes(*body_of(node)))
         names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
         self._given = dict(zip(names, given, strict=False))
-        self._myself = names[0] if owner and names and not self._stores(names[0]) else None
+        self._self_name = names[0] if owner and names and not self._stores(names[0]) else None
+        """This names the parameter that holds the position, such as `self`. It may be None."""
         self._assumed: set[str] = set()
+        """These variables are being checked. Each counts as small inside its own definition."""
 
     def returns_small(self) -> bool:
+        """Say whether every `return` of the function is sure to give a small value."""
         unfollowed = ast.Yield, ast.YieldFrom, ast.Nonlocal, ast.Global, ast.Match, ast.ClassDef
         if any(isinstance(each, unfollowed) for each in ast.walk(self._node)):
             return False
@@ -119,6 +136,7 @@ class _Function:
         return all(map(self.is_small, returns))
 
     def is_small(self, node: ast.expr | None) -> bool:
+        """Say whether an expression in the function is sure to be None, -1, 0 or 1."""
         match node:
             case None | ast.Compare() | ast.UnaryOp(ast.Not()):
                 return True
@@ -136,7 +154,7 @@ class _Function:
                 return self._holds_small(table, is_looked_up=True)
             case ast.Name(name) if self._is_local(name):
                 return self._is_small_variable(name)
-            case ast.Attribute(ast.Name(self._myself), name) if self._owner:
+            case ast.Attribute(ast.Name(self._self_name), name) if self._owner:
                 member = self._member(name)
                 if isinstance(member, property):
                     return _gives_small(member.fget, self._owner, [False], self._depth + 1)
@@ -156,10 +174,10 @@ class _Function:
         if callee is int or callee is abs:
             return given == [True] and not node.keywords
         match node.func:
-            case ast.Attribute(ast.Name(self._myself), name) if self._owner:
+            case ast.Attribute(ast.Name(self._self_name), name) if self._owner:
                 callee = self._member(name)
             case ast.Attribute(ast.Call(function, []), name) if self._constant(function) is super:
-                if not (self._owner and self._myself):
+                if not (self._owner and self._self_name):
                     return False
                 callee = super_member(self._owner, self._constant(ast.Name("__class__")), name)
             case ast.Attribute(table, "get") if self._holds_small(table, is_looked_up=True):
@@ -169,7 +187,10 @@ class _Function:
         return _gives_small(callee, self._owner, [False, *given], self._depth + 1)
 
     def _holds_small(self, node: ast.expr, is_looked_up: bool) -> bool:
-        """Say whether all are small that a look-up in a table, or else a loop over it, can give."""
+        """Say whether a container gives only small values.
+
+        With `is_looked_up` the values come from indexing it, and otherwise from a loop over it.
+        """
         if isinstance(node, ast.Tuple | ast.List):
             return all(not isinstance(e, ast.Starred) and self.is_small(e) for e in node.elts)
         if isinstance(node, ast.Dict):
@@ -180,7 +201,7 @@ class _Function:
         return table is Player or (type(table) in (tuple, list) and all(map(_is_small, table)))
 
     def _is_small_variable(self, name: str) -> bool:
-        """A variable is small if each of the places that set it gives it a small value."""
+        """Say whether a local variable gets a small value in every place that sets it."""
         if name in self._assumed:
             return True
         self._assumed.add(name)
@@ -212,12 +233,13 @@ class _Function:
         return name in (*code.co_varnames, *code.co_cellvars)
 
     def _member(self, name: str) -> object:
+        """Return the named member of the position's class, or None for a field or no member."""
         owner: Any = self._owner
         is_a_field = any(each.name == name for each in fields(owner))
         return None if is_a_field else inspect.getattr_static(owner, name, None)
 
     def _constant(self, node: ast.expr) -> object:
-        """Return what a member of Player or a global that never changes is; or else Ellipsis."""
+        """Return the value of a `Player` member or an unchanging global, or else `...`."""
         match node:
             case ast.Name(name) if not self._is_local(name):
                 value = outer_names(self._function).get(name, ...)
@@ -229,7 +251,11 @@ class _Function:
 
 
 def _is_fixed(name: str, file: ast.Module, value: object) -> bool:
-    """Say whether no function of a file sets a global, or could change it if it is a container."""
+    """Say whether a global is sure to keep its value.
+
+    No function of the file may assign to it. A dict or a list must also be set only once, and be
+    used only in ways that can't change it.
+    """
     uses = looks = sets = 0
     for node in ast.walk(file):
         match node:

@@ -4,25 +4,31 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-_NAMES = "id", "attr", "name"
-"""The attributes in which a node may have a name."""
-_CHANGES = {"append", "add", "update", "setdefault", "extend", "insert", "pop", "clear"}
-_LOGS = {"print", "debug", "info", "warning", "error", "log"}
+_NAME_ATTRIBUTES = "id", "attr", "name"
+"""A node of a syntax tree may hold a name in any of these attributes."""
+
+_MUTATING_METHODS = {"append", "add", "update", "setdefault", "extend", "insert", "pop", "clear"}
+"""A method with one of these names is assumed to change its container."""
+
+_LOGGING_FUNCTIONS = {"print", "debug", "info", "warning", "error", "log"}
+"""A function with one of these names is assumed only to log its arguments."""
 
 
 class Reached(NamedTuple):
-    """The names in a game's classes, and in the definitions that those name in their turn."""
+    """This record holds the names that a game's classes use, directly or through other code."""
 
     all: set[str]
+    """These are all the names in the classes, and in every definition that those lead to."""
     read: set[str]
-    """The names that functions read as globals, for more than to log them."""
+    """Functions read these names as globals, and not only in order to log them."""
     changed: set[str]
-    """The caches and the counters, whose values say nothing of the rules."""
+    """Functions change these variables. They count as caches or counters, and not as rules."""
     variables: set[str]
-    """The texts that may name variables of the environment."""
+    """These strings may be the names of environment variables that the code reads."""
 
 
 def names_reached(kinds: Sequence[type], trees: Sequence[ast.Module]) -> Reached:
+    """Return the names that the classes in `kinds` lead to, in the files that `trees` hold."""
     statements = [each for tree in trees for each in tree.body]
     definitions: dict[str, list[ast.stmt]] = {}
     for statement in statements:
@@ -37,7 +43,9 @@ def names_reached(kinds: Sequence[type], trees: Sequence[ast.Module]) -> Reached
     pending = [part for kind in kinds for part in kind.__qualname__.split(".")]
     reached, empty = Reached(set(pending), set(), set(), set()), set(_left_empty(statements))
     for node in (node for name in pending for node in definitions.get(name, ())):
-        names = {getattr(each, part, "") for each in ast.walk(node) for part in _NAMES} - {None}
+        names = {
+            getattr(each, part, "") for each in ast.walk(node) for part in _NAME_ATTRIBUTES
+        } - {None}
         pending += sorted(names - reached.all)
         reached.all.update(names)
         if isinstance(node, ast.FunctionDef):
@@ -54,8 +62,11 @@ def names_reached(kinds: Sequence[type], trees: Sequence[ast.Module]) -> Reached
 
 
 def _outside_logs(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield a node and all the nodes under it, apart from statements that only print or log."""
     match node:
-        case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(_, name))) if name in _LOGS:
+        case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(_, name))) if (
+            name in _LOGGING_FUNCTIONS
+        ):
             return
     yield node
     for child in ast.iter_child_nodes(node):
@@ -79,14 +90,17 @@ def _changed_in(function: ast.FunctionDef) -> Iterator[str]:
         match node:
             case ast.Subscript(changed, _, ast.Store() | ast.Del()) | ast.AugAssign(changed):
                 yield ast.unparse(changed).rpartition(".")[2]
-            case ast.Attribute(changed, method) if method in _CHANGES:
+            case ast.Attribute(changed, method) if method in _MUTATING_METHODS:
                 yield ast.unparse(changed).rpartition(".")[2]
             case ast.Global(names):
                 yield from names
 
 
 def _left_empty(statements: Sequence[ast.stmt]) -> Iterator[str]:
-    """Yield the globals that loading leaves as empty dicts. One that is passed on is a cache."""
+    """Yield the globals that are still empty dicts when their module has been loaded.
+
+    If such a dict is passed to a function, `names_reached` takes it for a cache.
+    """
     code = (each for each in statements if not isinstance(each, ast.FunctionDef | ast.ClassDef))
     uses = [each.id for node in code for each in ast.walk(node) if isinstance(each, ast.Name)]
     for statement in statements:

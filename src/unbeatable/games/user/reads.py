@@ -1,4 +1,4 @@
-"""Notes which files a user's code reads, so that a book can tell when its game has changed."""
+"""This module notes which files a user's code reads. A book can then tell if its game changes."""
 
 import os
 import sys
@@ -12,34 +12,35 @@ _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _WRITES = os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL
 
 STAMP = "__unbeatable_stamp__"
-"""The variable of a game's module that holds the stamp which its file had when it was loaded."""
+"""In a game's module, the variable with this name holds its file's `Stamp` at load time."""
 
 Stamp = tuple[int, int] | None
-"""A file's time of change and its size; None if there is no such file."""
+"""A stamp is a file's modification time and its size, or None if there is no such file."""
 
 
 class Read(NamedTuple):
-    """The fact that a file was read, by a function or by something that it called."""
+    """A read records that a function opened a file, either itself or through a call."""
 
     reader: str
-    """The source file of the function."""
+    """The function is defined in this source file."""
     function: str
     line: int
     path: str
-    """The name that was opened, which may be relative to the working folder."""
+    """The file was opened by this path, which may be relative to the working folder."""
 
 
 reads: dict[Read, Stamp] = {}
-"""Each read, with the stamp that the file had at the time."""
+"""This maps each read to the stamp that its file had at the time."""
 
 _began: list[int] = []
+"""This holds the time at which `watch_reads` was first called, and is empty until then."""
 
 
 def watch_reads() -> int:
     """Note reads from now on, and return when that first began, in nanoseconds.
 
     Python's audit hook sees every way to open a file, but it also slows `id`, and so `deepcopy`.
-    It is therefore added only to a process that has a user's game.
+    The hook is therefore added only in a process that has a user's game, and in a proof's workers.
     """
     if not _began:
         _began.append(time_ns())
@@ -56,6 +57,7 @@ def note_load(module: ModuleType, path: str) -> None:
 
 
 def stamp_of(path: str) -> Stamp:
+    """Return a file's modification time and its size, or None if they can't be read."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except (OSError, ValueError):
@@ -64,6 +66,11 @@ def stamp_of(path: str) -> Stamp:
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    """Record a read if this audit event opens a file for reading.
+
+    The read is credited to each function on the stack, up to the nearest one of this package.
+    Functions of the standard library are skipped.
+    """
     if event != "open" and event != "sqlite3.connect":
         return
     if not isinstance(arguments[0], str | bytes | os.PathLike):

@@ -1,4 +1,4 @@
-"""Finds the syntax tree of a function that is running."""
+"""These functions find the syntax tree of a loaded function, and the values of its names."""
 
 import ast
 import builtins
@@ -15,7 +15,7 @@ Definition = ast.FunctionDef | ast.Lambda
 _Definitions = dict[tuple[str, int], list[Definition]]
 
 CACHED = type(cache(len))
-"""The type of a function with `@cache` or `@lru_cache`."""
+"""A function that is decorated with `@cache` or `@lru_cache` has this type."""
 
 
 def source_of(function: FunctionType) -> Definition | None:
@@ -48,7 +48,10 @@ def outer_names(function: FunctionType) -> Mapping[str, Any]:
 
 
 def super_member(owner: type, home: Any, name: str) -> object:
-    """Return what `super().name` finds, or None, in a method of `home` that runs on an `owner`."""
+    """Return what `super().name` finds in a method of the class `home`, or else None.
+
+    `owner` is the class of the object on which the method runs.
+    """
     bases = owner.__mro__[owner.__mro__.index(home) + 1 :]
     return next((vars(base)[name] for base in bases if name in vars(base)), None)
 
@@ -58,14 +61,17 @@ def name_of(node: Definition) -> str:
 
 
 def body_of(node: Definition) -> list[ast.stmt]:
-    """Return a function's statements, with a `return` at the end in place of running off it."""
+    """Return a function's statements, with its implicit final `return` written out."""
     if isinstance(node, ast.Lambda):
         return [ast.copy_location(ast.Return(node.body), node)]
     return [*node.body, ast.copy_location(ast.Return(None), node)]
 
 
 def own_nodes(*nodes: ast.AST) -> Iterator[ast.AST]:
-    """Yield the nodes under these, but not inner functions' bodies or comprehensions' targets."""
+    """Yield these nodes and all the nodes under them that belong to the same scope.
+
+    The bodies of inner functions and the targets of comprehensions are left out.
+    """
     for node in nodes:
         yield node
         if isinstance(node, ast.comprehension):
