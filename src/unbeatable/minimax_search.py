@@ -1,7 +1,7 @@
 """Minimax, as the textbooks have it. This is the first file to read.
 
-MAX wants the final score to be high, and MIN wants it to be low. These functions ask a game only
-whether it is over, what the moves are, and where each move leads.
+MAX wants the final score to be high, and MIN wants it to be low. Minimax asks a game only
+whether it is over, whose turn it is, what the moves are, and where each move leads.
 
 They search the trees that `explain` draws, and every faster search is tested against them.
 docs/from-minimax-to-the-solver.md leads from here to the searches in `engine/`.

@@ -6,6 +6,8 @@ from typing import Any
 class InputError(ValueError):
     """A game name, position, move, file or limit cannot be used."""
 
+    __module__ = "unbeatable"  # A traceback then shows the name by which users import it.
+
 
 class ImpossiblePositionError(InputError):
     """A text can be read as a position, but no game can reach that position."""
@@ -22,3 +24,5 @@ class AmbiguousPositionError(ImpossiblePositionError):
 
 class GameError(Exception):
     """A game's rules break the contract of `Game`, or its code has raised an exception."""
+
+    __module__ = "unbeatable"

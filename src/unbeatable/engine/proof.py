@@ -3,6 +3,7 @@
 The prover and the estimator share the request's time as follows.
 
 - The prover starts alone, for 0.06 s or a quarter of the limit. Most small games end within that.
+  With no time limit it runs alone for 3 s, unless a proof is unlikely.
 - Then the two take turns. When the prover has had p seconds, the estimator is brought up to:
       8p                    where a proof is unlikely, or has run out of memory
       min(8p, 2 + p/16)     for Monte Carlo tree search, if the game's tree looks vast
@@ -60,7 +61,8 @@ _NODES_FOR_DISTANCE = 300_000
 """Once a margin is proved, the search for its distance gets at least this many nodes."""
 
 _SPARE_UNITS = 500
-"""With the clock lifted, a kernel may spend this many `node_unit`s after it has the outcome."""
+"""When the default time limit has been lifted to finish a proof, a kernel may spend this many
+`node_unit`s on the margin and the distance."""
 
 
 class Searches(Protocol):
@@ -122,7 +124,7 @@ class Proof(Request[Move]):
     def refine(self, all_bounds: list[Bounds[Move]], spare_units: int = _SPARE_UNITS) -> None:
         """Prove the margins of positions whose outcomes are known, and then their distances.
 
-        If the clock was lifted, a kernel stops after `spare_units` of its `node_unit`s.
+        If the time limit was lifted, a kernel stops after `spare_units` of its `node_unit`s.
         """
         prover, budget = self.prover, self.budget
         if self.depth and not self._ends_within_depth():

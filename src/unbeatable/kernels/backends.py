@@ -30,7 +30,7 @@ _FEW_EMPTY_CELLS = 9
 """With up to this many empty cells, Python solves a board sooner than Numba could load."""
 
 _FEW_FOR_SHORT_LINES = 16
-"""Three in a row has so many forced moves that Python is quicker with up to this many cells."""
+"""Three in a row has so many forced moves that Python is quicker up to this many empty cells."""
 
 _PROVABLE_CELLS = 48
 """The kernel often proves a Connect Four position that has up to this many empty cells."""
@@ -58,8 +58,9 @@ _MOST_SEEDS = 127
 
 
 class KernelBackend(SearchBackend[Position]):
-    """This backend uses a compiled prover, or Python's if the position is small or it must.
+    """This backend gives a position to a compiled prover, if the position is big enough.
 
+    It uses the prover in Python for a board that the kernel can't take, or if Numba is missing.
     Once the compiled prover is loaded it serves small positions too, since it has the table.
     """
 
@@ -214,7 +215,7 @@ class ConnectFourBackend(GridBackend[ConnectFour]):
 
 
 class KalahBackend(KernelBackend[Kalah]):
-    """This backend serves Kalah. Its prover is compiled if the number of seeds fits in a byte."""
+    """This backend serves Kalah. Its prover is compiled for games with up to 127 seeds."""
 
     def _suits_kernel(self, position: Kalah) -> bool:
         is_big = position.seeds_in_pits > _FEW_SEEDS and position.outcome() is None
