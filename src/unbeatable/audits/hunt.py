@@ -183,9 +183,9 @@ class Hunt:
         judged = self._judged()
         let_go = [position for position, before, after in judged if after < before == 1]
         is_beaten = bool(self._mistake or loses_both)
-        lost = " It lost, but not from a position that it is proved to hold." * bool(
-            self.loss and not is_beaten
-        )
+        lost = ""
+        if self.loss and not is_beaten:
+            lost = " It lost, but not from a position that it is proved to hold."
         return Side(
             verdict="beatable" if is_beaten else "faulty" if self._fault else "unproven",
             positions=len(self.moves),

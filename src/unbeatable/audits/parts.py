@@ -105,7 +105,8 @@ def _named_in(source: Path, roots: list[Path]) -> Iterator[Path]:
     elif suffix == ".java":
         kinds, names = {".java", ""}, text
     elif SOURCES.fullmatch(suffix):
-        kinds, names = {".c", ".cpp", ".cc", ".cxx"}, source.stem * suffix.startswith(".h")
+        kinds = {".c", ".cpp", ".cc", ".cxx"}
+        names = source.stem if suffix.startswith(".h") else ""
     else:  # A command has named a script in another language, or something that was built.
         kinds, names = {suffix} - {""}, text
         words = set(re.findall(r"\w[\w./-]*\.\w+", text))

@@ -158,7 +158,8 @@ def audit(
         is_class = roster.has_folder or len(bots) > 1
         is_marked = is_class or rubric is not None or form in FOR_PLATFORMS
         inputs = [*names, *(bot.name for bot in bots), rubric, game]
-        inputs += words_of(given) if (given := command or program) else []
+        if given := command or program:
+            inputs += words_of(given)
         for path in _paths_of(files, bots):
             check_output(path, Kind.MARKS if is_marked else Kind.AUDIT, inputs, force)
         auditor = Auditor(start, game, player, repeats, total_time)

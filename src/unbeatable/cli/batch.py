@@ -116,7 +116,8 @@ class Batch:
         results = ordered_map(work, entries, pool, report, ahead=_AHEAD * workers)
         with no_full_collections(), closing(results):
             for entry, result in results:
-                clock.nodes += result.nodes if isinstance(result, Result) else 0
+                if isinstance(result, Result):
+                    clock.nodes += result.nodes
                 yield entry, result
 
 

@@ -84,8 +84,10 @@ def _counts(start: Game[Any], census: Census, tally: Tally) -> dict[str, int]:
 
 def _splits(census: Census) -> dict[str, Counter[int]]:
     """The counts that are also given by winner."""
-    whole = census.whole
-    return {"terminal": whole.terminal} | ({} if census.endless else {"games": whole.games})
+    splits = {"terminal": census.whole.terminal}
+    if not census.endless:
+        splits["games"] = census.whole.games
+    return splits
 
 
 def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> dict[str, Any]:

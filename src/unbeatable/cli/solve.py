@@ -194,7 +194,8 @@ class _Job:
                 named = {} if row_id is None else {"id": row_id}
                 if isinstance(result, Result):
                     self._write(result, self.all_moves, named)
-                    say(end="\n" * (self.all_moves and not self.as_json))
+                    if self.all_moves and not self.as_json:
+                        say()
                 elif self.as_json:
                     say_json({"line_number": number, "error": str(result)} | named)
                 else:

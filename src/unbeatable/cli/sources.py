@@ -104,7 +104,8 @@ def _unless_all_wrong(entries: Iterator[Entry], where: str, at_once: int) -> Ite
             yield from chain(errors[at_once:], [entry], entries)
             return
         errors.append(entry._replace(found=InputError(str(entry.found))))  # Without its frames.
-        yield from [entry] * (len(errors) <= at_once)
+        if len(errors) <= at_once:
+            yield entry
     if len(errors) > _FEW_ERRORS:
         line, cause, _ = errors[0]
         raise InputError(f"all {len(errors):,} rows of {where} are wrong; on line {line}, {cause}")

@@ -131,7 +131,7 @@ class ConnectFour(GridGame[int]):
             try:
                 position = position.after(column)
             except InputError as error:
-                cause = f"{error}{COUNTED_FROM_0 * ('0' in columns)}"
+                cause = f"{error}{COUNTED_FROM_0}" if "0" in columns else str(error)
                 raise ImpossiblePositionError(f"move {number} of {quoted(text)}: {cause}") from None
         return position
 

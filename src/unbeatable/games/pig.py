@@ -92,7 +92,8 @@ class Pig(ChanceGame[str | int]):
 
     def __str__(self) -> str:
         first, second = self._banks
-        return with_side(f"{first},{second}+{self.total}{'?' * self.rolling}", self)
+        die = "?" if self.rolling else ""
+        return with_side(f"{first},{second}+{self.total}{die}", self)
 
     def read_position(self, text: str, /) -> Self:
         points, turn = split_side(text, self)

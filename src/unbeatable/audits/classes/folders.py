@@ -301,7 +301,8 @@ class Folder:
 
     def _named(self, found: Submission, submission: str) -> Submission:
         called = self._called(found.path)
-        return found._replace(submission=submission, shown_as=called * (called != str(found.path)))
+        shown_as = "" if called == str(found.path) else called
+        return found._replace(submission=submission, shown_as=shown_as)
 
 
 def _unclear(path: Path, question: str) -> Submission:

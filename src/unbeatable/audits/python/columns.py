@@ -51,11 +51,11 @@ def _duels(start: ConnectFour) -> list[ConnectFour]:
 def _conventions(call: str, names: Mapping[str, Any], source: Source) -> Iterator[Convention]:
     constants = source.constants()
     named = tuple(dict.fromkeys(mark for side in named_marks(names) for mark in side.values()))
-    pairs = [named] * (len(named) == 2) + [
-        p for p in _PAIRS if all(m in constants or m == -1 for m in p)
-    ]
+    pairs = [named] if len(named) == 2 else []
+    pairs += [p for p in _PAIRS if all(m in constants or m == -1 for m in p)]
     shapes = ["grid", "grid-up", "columns", "columns-up"]
-    shapes[:0] = ["array-up", "array"] * ("numpy" in source.imports())
+    if "numpy" in source.imports():
+        shapes = ["array-up", "array", *shapes]
     for pair, shape in product(dict.fromkeys(pairs), shapes):
         blanks = [
             b for b in _BLANKS if b in constants and isinstance(b, str) == isinstance(pair[0], str)
@@ -92,7 +92,8 @@ def convention_for_columns(
         convention = replace(whole, call=call + part, numbering=numbering)
         if all(column == win for column, win in zip(columns(convention), wins, strict=True)):
             return convention
-        blind += [convention] * (not blind and None not in columns(convention))
+        if not blind and None not in columns(convention):
+            blind.append(convention)
     example = blind[0] if blind else Convention(call, "array-up", Marks(2, 1, 0, by_side=False))
     raise UnclearError(
         f"on no usual board does {call} take a win that is there. Say how to call it, as in "

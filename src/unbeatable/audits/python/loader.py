@@ -245,8 +245,9 @@ class BotLoader:
 
 def message_for_a_learner(error: BaseException) -> str:
     message = message_of(error)
-    hint = " (this looks like Python 2; --command or --program can run that)"
-    return message + hint * bool(_PYTHON_2.search(message))
+    if _PYTHON_2.search(message):
+        message += " (this looks like Python 2; --command or --program can run that)"
+    return message
 
 
 def _guarded(tree: ast.Module) -> ast.Module:

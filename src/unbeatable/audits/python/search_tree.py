@@ -157,8 +157,9 @@ class SearchTree:
                 if node.cell is not None:
                     move = f"{'  ' * depth}{OTHER[node.mover]} {TicTacToe().notation(node.cell)}"
                     score = "" if node.score is None else f"{node.score:g}"
-                    remark = ["played"] * (node is branch and node.cell == played)
-                    remark += ["mishandled" if node.misstep else "wrong"] * node.is_wrong(view)
+                    remark = ["played"] if node is branch and node.cell == played else []
+                    if node.is_wrong(view):
+                        remark.append("mishandled" if node.misstep else "wrong")
                     rows.append([move, score, truth_of(node.value), ", ".join(remark)])
         return rows
 

@@ -138,7 +138,9 @@ def _right_move(mistake: Mistake, is_the_only: bool = True) -> str:
     moves = listed([mistake.best, *mistake.alternatives], 9, "or")
     if mistake.outcome is Outcome.WIN:
         return f"{moves} wins{extent(None, mistake.plies)}"
-    return f"{'only ' * (is_the_only and not mistake.alternatives)}{moves} holds the draw"
+    if is_the_only and not mistake.alternatives:
+        return f"only {moves} holds the draw"
+    return f"{moves} holds the draw"
 
 
 def frames(start: Game[Any], side: Side) -> list[Frame]:
@@ -179,8 +181,10 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
     yield "To see the true value of each move there:"
     yield Code(command_line(["unbeatable", "explain", *named, *where]))
     if side.keys:
-        luck = " (it uses chance, so this may take a few tries)"
-        yield from _keys("To beat it yourself", side.keys, luck * (name in audit._loses_by_chance))
+        luck = ""
+        if name in audit._loses_by_chance:
+            luck = " (it uses chance, so this may take a few tries)"
+        yield from _keys("To beat it yourself", side.keys, luck)
     elif audit._arguments:
         before = [audit.start, *(frame.position for frame in game)]
         turns = [position.player_name(position.turn) for position in before[:-1]]
@@ -313,7 +317,8 @@ def table(audits: Sequence[Audit]) -> list[list[str]]:
 
 
 def whose(audit: Audit) -> str:
-    return (audit.student or audit.submission) + " (late)" * bool(audit.late)
+    name = audit.student or audit.submission
+    return f"{name} (late)" if audit.late else name
 
 
 def suspect_line(audit: Audit) -> str:

@@ -102,7 +102,7 @@ def _sentences(record: Record) -> list[str]:
     unsolved = "Best play may differ, and was not found quickly; `solve` looks for it."
     shortest, longest = record["intervals"]["mean_plies"]
     best = record["first_moves"][0] if record["opening"] and record["first_moves"] else None
-    opening = f", after {in_plies(record['opening'])} at random" * bool(best)
+    opening = f", after {in_plies(record['opening'])} at random" if best else ""
     its_best = f" With {clipped(best['move'])} it scores {best['score']:.1%}." if best else ""
     return [
         f"Between these players{opening}, the first scores {record['score']:.1%} "

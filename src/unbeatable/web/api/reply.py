@@ -60,8 +60,10 @@ def cell_record(cell: Cell) -> Json | None:
 
 def turn_record(before: Game[Any], move: object) -> Json:
     player = before.player_name(before.turn)
-    record = {"move": before.notation(move), "label": before.label(move), "player": player}
-    return record | ({"thrown": True} if awaits_throw(before) else {})
+    record: Json = {"move": before.notation(move), "label": before.label(move), "player": player}
+    if awaits_throw(before):
+        record["thrown"] = True
+    return record
 
 
 def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:

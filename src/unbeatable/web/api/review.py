@@ -44,9 +44,12 @@ def _record(judgement: Judgement, refutation: str = "") -> Json:
         remarks.append(f"{played['label']} {played['text']}.")
     if value.outcome is Outcome.WIN and value.plies == 3:
         threats = threats_after(position, position.play(value.move))
-        remarks += filter(None, [forking(position, threats)])
-    remarks += [refutation] if refutation else []
-    remarks += [_instead(judgement)] if judgement.better else []
+        if fork := forking(position, threats):
+            remarks.append(fork)
+    if refutation:
+        remarks.append(refutation)
+    if judgement.better:
+        remarks.append(_instead(judgement))
     return played | {
         "fault": judgement.fault,
         "better": judgement.better and value_record(position, judgement.better),
