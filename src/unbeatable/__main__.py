@@ -1,10 +1,13 @@
-"""The programs' entry points. `python -m unbeatable` is the same as `unbeatable`."""
+"""The programs start here. `python -m unbeatable` does the same as `unbeatable`."""
 
 import sys
 
 
 def main(*first: str) -> None:
-    """Run the command line, with these arguments before it. Ctrl-C is heeded from the start."""
+    """Run the command line, with the arguments in `first` put before the user's own.
+
+    Ctrl-C ends the program cleanly even while its modules are still being imported.
+    """
     try:
         from unbeatable.cli import main as program
 
@@ -15,6 +18,7 @@ def main(*first: str) -> None:
 
 
 def uci() -> None:
+    """Run `unbeatable uci`, for a chess GUI that starts an engine without arguments."""
     main("uci")
 
 

@@ -1,1 +1,1 @@
-"""The command line, one file per command. Only this folder prints."""
+"""This package is the command line, with one module for each command. Only this package prints."""

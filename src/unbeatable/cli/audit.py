@@ -1,4 +1,4 @@
-"""`unbeatable audit`"""
+"""`unbeatable audit` proves that a bot is unbeatable, or shows a game that beats it."""
 
 import os
 import sys
@@ -24,11 +24,11 @@ from unbeatable.cli.terminal import (
     BAD_INPUT,
     DONE,
     NOT_CLEARED,
+    interrupt_on_signals,
     note,
     say,
     say_file,
     screen_width,
-    tidy_on_signals,
 )
 from unbeatable.engine.budget import checked_threads
 from unbeatable.engine.errors import InputError
@@ -40,6 +40,8 @@ from unbeatable.system.files import check_writable, format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
 
 _FOLDER = "folder"
+"""An output of this kind is a folder, which gets an HTML page for each student."""
+
 _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
 
 
@@ -167,7 +169,8 @@ def audit(
         try:
             _run(room, auditor, len(bots), form == "json")
         except KeyboardInterrupt:
-            if audits := room.finished():  # These are kept, but replace no earlier report.
+            # Report the finished audits, but do not overwrite an earlier report with them.
+            if audits := room.finished():
                 note(f"Only {len(audits)} of {counted(len(bots), 'bot')} were audited.")
                 _report(audits, form, files, is_class, replace=False)
             raise
@@ -178,6 +181,7 @@ def audit(
 
 
 def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
+    """Audit every bot and show the progress. With `as_json`, print each audit as it ends."""
     progress = Progress("Auditing")
 
     def watch(bot: Bot) -> None:
@@ -185,7 +189,12 @@ def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
             return progress.tell(counted(auditor.count_positions(), "position"))
         return progress.tell(f"{len(room.finished())} of {count} done; now {clipped(bot.name)}")
 
-    with tidy_on_signals(), no_full_collections(), progress, closing(room.in_order(watch)) as ended:
+    with (
+        interrupt_on_signals(),
+        no_full_collections(),
+        progress,
+        closing(room.in_order(watch)) as ended,
+    ):
         for found in ended:
             if as_json:
                 progress.clear()
@@ -195,7 +204,11 @@ def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
 def _report(
     audits: Sequence[Audit], form: str, files: dict[str, str], is_class: bool, replace: bool = True
 ) -> None:
-    """Show finished audits, and write them where `--output` says."""
+    """Print the finished audits, and write them to the outputs in `files`.
+
+    `files` maps the name of each output to its format. Unless `replace` is true, a file that exists
+    already is left as it is.
+    """
     try:
         if form == "text" or (form in FOR_PLATFORMS and form in files.values()):
             say(_for_the_screen(audits, is_class, bool({"html", _FOLDER} & set(files.values()))))
@@ -206,7 +219,7 @@ def _report(
             if kind == _FOLDER:
                 Path(output).mkdir(exist_ok=True)
                 texts = {Path(output, name): page for name, page in pages(audits).items()}
-            else:  # Excel needs the mark to read UTF-8.
+            else:  # Excel reads a CSV file as UTF-8 only if it begins with a byte-order mark.
                 mark = "\ufeff" if kind in ("csv", "gradebook") else ""
                 texts = {Path(output): mark + render(audits, kind, is_class)}
             if paths := [path for path in texts if replace or not path.exists()]:
@@ -227,7 +240,7 @@ def _paths_of(files: dict[str, str], bots: Sequence[Bot]) -> Iterator[Path]:
 
 
 def _kind_of(output: str) -> str:
-    """The format of what `--output` names, which is checked before any bot runs."""
+    """Return the format of an output, or `_FOLDER`. Raise an error if it cannot be written."""
     if not (output.endswith(("/", os.sep)) or os.path.isdir(output)):
         check_writable(output)
         return format_of(output, FORMATS)
@@ -242,6 +255,7 @@ def _paint(text: str, verdict: str | None) -> str:
 
 
 def _for_the_screen(audits: Sequence[Audit], is_class: bool, has_pages: bool) -> str:
+    """Return the text for the terminal: a table for a class, or the full report for one bot."""
     width = (columns := screen_width()) and columns - 1
     if is_class:
         advice = "For the details, audit one bot by name, or add --output report.html."

@@ -1,4 +1,4 @@
-"""Solves many positions in order, spreading them over threads where that is faster."""
+"""This module solves many positions in order, and spreads them over threads if that is faster."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
@@ -18,25 +18,33 @@ from unbeatable.engine.threads import no_full_collections
 from unbeatable.system.parallel import ordered_map, thread_pool
 
 Solved = tuple[Entry, Result[Any] | InputError | GameError]
+"""This pairs an entry of a file with its result, or with the error that it caused."""
+
 Job = Callable[[Solver, Game[Any]], Result[Any]]
 
 _WORTH_A_THREAD = 0.002
-"""The mean seconds of compiled search from which threads pay. A shorter one is mostly Python."""
-_SAMPLE = 50
-"""That mean counts this many more positions as instant, so that one slow search can't decide."""
-_AHEAD = 16
-"""For each thread, how many positions may be solved while an earlier one is awaited."""
+"""Threads pay off once the mean compiled search takes this many seconds.
+
+A shorter search spends most of its time in Python, which runs only one thread at a time.
+"""
+
+_PRIOR_POSITIONS = 50
+"""The mean time counts this many extra positions as instant, so one slow search cannot sway it."""
+
+_READ_AHEAD = 16
+"""Each thread may solve this many later positions while an earlier result is still awaited."""
 
 
 class _AbandonedError(Exception):
-    """Ends a thread's search, once nobody waits for its result."""
+    """This error ends a thread's search when its result is no longer wanted."""
 
 
 class Batch:
-    """Solves the positions of a file.
+    """A batch solves the positions of one file.
 
-    All threads work on one position at first. If compiled searches turn out to take most of the
-    time, and enough positions are left, each thread takes its own, with its share of the memory.
+    At first, all threads work on one position at a time. If compiled searches turn out to take most
+    of the time, and enough positions are left, each thread then takes positions of its own, with an
+    equal share of the memory.
     """
 
     def __init__(self, job: Job, memory: float, threads: int | None) -> None:
@@ -44,12 +52,13 @@ class Batch:
         self._threads = checked_threads(threads)
         self._solver: Solver | None = Solver(memory=memory, threads=threads)
         self.awaited = 0
-        """The line number of the position whose result comes next."""
+        """The next result will be for the position on this line of the file."""
 
     def results(self, entries: Iterable[Entry], may_spread: bool) -> Generator[Solved, None, None]:
-        """Each entry's result or error, in order.
+        """Yield each entry with its result or its error, in the order of the entries.
 
-        `may_spread` must be false if the next entry may wait on the last one's result.
+        `may_spread` allows entries to be read ahead and solved side by side. It must be false if
+        the sender may wait for one result before sending the next entry.
         """
         remaining, compiled_seconds = iter(entries), 0.0
         workers = min(self._threads, int(self._memory))
@@ -60,12 +69,12 @@ class Batch:
             yield entry, result
             if isinstance(result, Result) and self._has_a_kernel(result.position):
                 compiled_seconds += result.seconds
-            is_worth_it = compiled_seconds > (count + _SAMPLE) * _WORTH_A_THREAD
+            is_worth_it = compiled_seconds > (count + _PRIOR_POSITIONS) * _WORTH_A_THREAD
             if may_spread and workers > 1 and is_worth_it:
-                yield from self._rest(remaining, workers)
+                yield from self._solve_remaining(remaining, workers)
 
     def _has_a_kernel(self, position: Game[Any]) -> bool:
-        """Say whether a kernel solved this position. Only kernels let other threads run."""
+        """Say whether a kernel solves this position. Only a kernel lets other threads run."""
         backend = self._solver and self._solver._backend
         return isinstance(backend, SearchBackend) and backend.is_compiled(position)
 
@@ -76,21 +85,21 @@ class Batch:
         except (InputError, GameError) as error:
             return entry, error
 
-    def _rest(self, entries: Iterator[Entry], workers: int) -> Iterator[Solved]:
-        """Solve the remaining entries: on separate threads if there are enough of them to share."""
+    def _solve_remaining(self, entries: Iterator[Entry], workers: int) -> Iterator[Solved]:
+        """Yield the results of the remaining entries, using separate threads if there are many."""
         failures: list[InputError] = []
-        readable = _until_it_fails(entries, failures)
+        readable = _entries_before_error(entries, failures)
         first = list(islice(readable, 2 * workers))
         if len(first) < 2 * workers:
             yield from self.results(first, may_spread=False)
         else:
-            self._solver = None  # Free its table.
-            yield from self._spread(chain(first, readable), workers)
+            self._solver = None  # Free this solver's table before the threads make theirs.
+            yield from self._solve_in_parallel(chain(first, readable), workers)
         if failures:
             raise failures[0]
 
-    def _spread(self, entries: Iterator[Entry], workers: int) -> Iterator[Solved]:
-        """Solve the entries on a pool of threads, each with a solver of its own."""
+    def _solve_in_parallel(self, entries: Iterator[Entry], workers: int) -> Iterator[Solved]:
+        """Yield the entries' results in order, from threads that each have their own solver."""
         cancelled, clock = Event(), Budget()
         idle: SimpleQueue[Solver] = SimpleQueue()
         for _ in range(workers):
@@ -113,7 +122,7 @@ class Batch:
             clock.report()
 
         pool = thread_pool(workers, cancelled)
-        results = ordered_map(work, entries, pool, report, ahead=_AHEAD * workers)
+        results = ordered_map(work, entries, pool, report, ahead=_READ_AHEAD * workers)
         with no_full_collections(), closing(results):
             for entry, result in results:
                 if isinstance(result, Result):
@@ -121,8 +130,11 @@ class Batch:
                 yield entry, result
 
 
-def _until_it_fails(entries: Iterator[Entry], failures: list[InputError]) -> Iterator[Entry]:
-    """The entries up to a fault in the file, which goes in `failures` to be raised after them."""
+def _entries_before_error(entries: Iterator[Entry], failures: list[InputError]) -> Iterator[Entry]:
+    """Yield entries until reading fails, and then add the error to `failures`.
+
+    The caller raises that error once the earlier entries have been solved.
+    """
     try:
         yield from entries
     except InputError as error:

@@ -1,4 +1,4 @@
-"""`unbeatable book`"""
+"""`unbeatable book` proves every position of an opening, and keeps the results in a file."""
 
 import click
 
@@ -51,7 +51,8 @@ def book(
       unbeatable book small.db -g connect4:6x5 --check
       unbeatable book mine.db -g my_game.py --cluster tcp://192.168.1.5:8786
     """
-    from unbeatable.proofs.book_check import check_book  # Other commands' help is spared these.
+    # These are imported here so that `unbeatable --help` does not wait for them.
+    from unbeatable.proofs.book_check import check_book
     from unbeatable.proofs.long_proof import long_solver
     from unbeatable.proofs.opening import build_opening, list_opening
 

@@ -1,4 +1,4 @@
-"""`unbeatable bot`"""
+"""`unbeatable bot` reads one position on each line, and answers with the engine's move."""
 
 from functools import lru_cache
 from random import Random
@@ -12,8 +12,10 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game
 from unbeatable.engine.opponent import Engine
 
-_REMEMBERED = 100_000
-"""How many answers are kept, since a search that the clock stops might answer otherwise next time.
+_CACHE_SIZE = 100_000
+"""The bot remembers this many answers, so that the same position gets the same move.
+
+A search that is stopped by the clock might otherwise choose differently the second time.
 """
 
 
@@ -39,7 +41,7 @@ def bot(game: str | None, seed: int, **settings: Any) -> int:
     """
     start, engine = options.chosen_game(game), Engine(**settings)
 
-    @lru_cache(_REMEMBERED)
+    @lru_cache(_CACHE_SIZE)
     def answer(position: Game[Any]) -> str:
         moves = sorted(map(position.notation, engine.choices(position)))
         return Random(f"{seed} {position}").choice(moves)

@@ -1,4 +1,4 @@
-"""`unbeatable check`"""
+"""`unbeatable check` looks for the usual mistakes in a game's rules."""
 
 import click
 
@@ -33,7 +33,8 @@ def check(name: str | None, game: str | None, time: float, as_json: bool) -> Non
     start = load_game(options.game_name(name, game))
     with Progress("Checking"):
         sample = sample_game(start, time)
-        # A small game is solved before compiled code could be ready, and a quick check can't wait.
+        # Only a big game's compiled rules are run. A small game is solved before they could be
+        # ready, and a check with a short time limit cannot wait for them.
         is_big = not sample.complete and time >= DEFAULT_TIME
         slow = [] if is_built_in(start) else why_not_compiled(start, Budget(), runs_it=is_big)
     count, doubt = len(sample.positions), sample.doubt

@@ -1,4 +1,4 @@
-"""`unbeatable count`"""
+"""`unbeatable count` counts a game's positions, its complete games and the nodes of its tree."""
 
 import sys
 from collections import Counter
@@ -26,7 +26,8 @@ _NAMES = {
     "games": "games",
     "tree_nodes": "tree nodes",
 }
-_LONGEST_IN_FULL = 10**24
+_SCIENTIFIC_FROM = 10**24
+"""From this size on, the report gives a count in scientific notation."""
 
 
 @click.command(cls=options.TakesABoard)
@@ -65,14 +66,15 @@ def count(
     with Progress("Counting"):
         census = tablebase.count(start, Budget(time), memory, depth, by_ply)
     if as_json:
-        sys.set_int_max_str_digits(0)  # A long game has more games than Python will write.
+        # A count may have more digits than Python will write by default.
+        sys.set_int_max_str_digits(0)
         say_json(_record(start, census, depth, by_ply))
     else:
         say(_report(start, census, depth, by_ply))
 
 
 def _counts(start: Game[Any], census: Census, tally: Tally) -> dict[str, int]:
-    """The counts by name, less those that this game doesn't have."""
+    """Return a tally's counts by name, leaving out those that do not apply to this game."""
     counts = {"positions": tally.positions}
     if overrides(start, "key"):
         counts["up_to_symmetry"] = tally.up_to_symmetry
@@ -83,7 +85,7 @@ def _counts(start: Game[Any], census: Census, tally: Tally) -> dict[str, int]:
 
 
 def _splits(census: Census) -> dict[str, Counter[int]]:
-    """The counts that are also given by winner."""
+    """Return the counts that are broken down by winner, each under its name."""
     splits = {"terminal": census.whole.terminal}
     if not census.endless:
         splits["games"] = census.whole.games
@@ -91,6 +93,7 @@ def _splits(census: Census) -> dict[str, Counter[int]]:
 
 
 def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> dict[str, Any]:
+    """Return the fields that `--json` prints."""
     record: dict[str, Any] = {
         "game": start.game_name,
         "position": write_position(start),
@@ -107,26 +110,29 @@ def _record(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -
 
 
 def _report(start: Game[Any], census: Census, depth: int | None, by_ply: bool) -> str:
+    """Return the counts as a table for people to read."""
     counts, splits = _counts(start, census, census.whole), _splits(census)
     within = f", within {in_plies(depth)}" if depth else ""
     lines = [f"From the position {title_of(start)}{within}", ""]
-    width = max(len(_in_figures(number)) for number in counts.values())
+    width = max(len(_format_count(number)) for number in counts.values())
     for name, number in counts.items():
-        line = f"{_NAMES[name]:<14}  {_in_figures(number):>{width}}"
+        line = f"{_NAMES[name]:<14}  {_format_count(number):>{width}}"
         if split := splits.get(name):
-            wins = [f"{start.player_name(side)} wins {_in_figures(split[side])}" for side in Player]
-            line += faint(f"  ({printable(', '.join(wins))}, drawn {_in_figures(split[0])})")
+            wins = [
+                f"{start.player_name(side)} wins {_format_count(split[side])}" for side in Player
+            ]
+            line += faint(f"  ({printable(', '.join(wins))}, drawn {_format_count(split[0])})")
         lines.append(line)
     if census.endless:
         lines += ["", "Positions can repeat, so games and tree nodes are endless without --depth."]
     if by_ply:
         rows = [["ply", *map(_NAMES.__getitem__, counts)]]
         for ply, tally in enumerate(census.plies):
-            rows.append([str(ply), *map(_in_figures, _counts(start, census, tally).values())])
+            rows.append([str(ply), *map(_format_count, _counts(start, census, tally).values())])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines += ["", *("  ".join(map(str.rjust, row, widths)) for row in rows)]
     return "\n".join(lines)
 
 
-def _in_figures(number: int) -> str:
-    return f"{number:,}" if number < _LONGEST_IN_FULL else f"about {Decimal(number):.3e}"
+def _format_count(number: int) -> str:
+    return f"{number:,}" if number < _SCIENTIFIC_FROM else f"about {Decimal(number):.3e}"

@@ -1,4 +1,4 @@
-"""The dialogue of `play`: a series of games in the terminal, with hints, undo and the score."""
+"""`play` runs a series of games in the terminal here, with hints, undo and a running score."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -24,20 +24,22 @@ from unbeatable.engine.view import has_room_for_labels
 from unbeatable.games.registry import rules_of
 
 _WATCHING_PAUSE = 0.5
+"""When the engine plays itself in a terminal, it pauses for this many seconds before each move."""
+
 _QUIT = ("q", "quit", "exit")
 _UNDO = ("u", "undo")
 _NEW = ("new", "restart")
 
 
 class Rival(NamedTuple):
-    """Someone's bot, which plays in place of the engine."""
+    """A rival is a user's bot, which plays in place of the engine."""
 
     name: str
     choose: Callable[[Game[Any]], Any]
 
 
 class Dialogue:
-    """Asks `people` for their moves, and has the engine or a `rival` make the others."""
+    """A dialogue asks `people` for their moves, and has the engine or a `rival` make the others."""
 
     def __init__(
         self,
@@ -111,6 +113,7 @@ class Dialogue:
         return view.move_help if view else "one of the moves that are listed"
 
     def _show(self) -> None:
+        """Print the board, with a number on each free cell if a person is to move and they fit."""
         position, labels = self._position, {}
         asking = self._match.outcome() is None and position.turn in self._people
         if asking and has_room_for_labels(position.view()):
@@ -195,6 +198,10 @@ class Dialogue:
         say("  quit   stop playing")
 
     def _finish_game(self) -> None:
+        """Announce the result and the score, and ask whether to play again.
+
+        Raise `EOFError` if the answer is no.
+        """
         self._show()
         winner = self._match.winner
         self._wins[winner] += 1

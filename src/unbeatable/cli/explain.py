@@ -1,4 +1,4 @@
-"""`unbeatable explain`"""
+"""`unbeatable explain` draws the game tree behind an answer."""
 
 import os
 from typing import Any
@@ -120,6 +120,7 @@ def _subject(
     numpad: bool,
     tree: str | None,
 ) -> Any:
+    """Return what the options ask to have explained: a tree of numbers, or a game's position."""
     if tree is not None:
         if position and tree.count("[") > tree.count("]"):
             raise InputError(f'put the tree in quotes, as in --tree "{EXAMPLE}"')
@@ -127,7 +128,7 @@ def _subject(
             raise InputError(
                 "--tree is the whole game: give no position, --game, --moves or --side with it"
             )
-        return read_tree(_typed_or_filed(tree))
+        return read_tree(_tree_text(tree))
     reading = reading_of(options.chosen_game(game), side)
     try:
         start = one_position(position, reading)
@@ -138,7 +139,8 @@ def _subject(
     return after_moves(start, moves, numpad)
 
 
-def _typed_or_filed(tree: str) -> str:
+def _tree_text(tree: str) -> str:
+    """Return the text of `--tree`, which may be the tree itself, a file's name or `-`."""
     if tree == "-" or os.path.exists(tree):
         return text_of(tree, MAX_TEXT)
     if any(c.isalpha() for c in tree) and not any(c in "[({=\n>" for c in tree):

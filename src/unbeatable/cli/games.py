@@ -1,4 +1,4 @@
-"""`unbeatable games`"""
+"""`unbeatable games` lists the games, with their rules."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""The `unbeatable` program: its commands, its errors and its exit codes."""
+"""The `unbeatable` program finds its command here, and turns any error into an exit code."""
 
 import gc
 import io
@@ -18,46 +18,51 @@ from unbeatable.cli.terminal import (
     PIPE_CLOSED,
     complain,
     note,
-    prints_kept_apart,
+    prints_to_stderr,
 )
 from unbeatable.engine.blame import blaming_the_game
 from unbeatable.engine.errors import GameError, InputError
 
-_JOBS = {
+_HELP_SECTIONS = {
     "Play it": ("play", "serve", "games"),
     "See why": ("solve", "explain", "count"),
     "Prove a bot": ("audit", "match"),
     "Make a game or a book": ("check", "book"),
     "Speak to other programs": ("bot", "uci"),
 }
-_COMMANDS = tuple(name for names in _JOBS.values() for name in names)
+"""The help lists the commands under these headings."""
+
+_COMMANDS = tuple(name for names in _HELP_SECTIONS.values() for name in names)
 _HELP, _VERSION = ("-h", "--help"), "--version"
 
 
 @contextmanager
 def _running() -> Iterator[None]:
+    """Run a command with stray prints sent to standard error, and exit quietly on a closed pipe."""
     try:
-        with prints_kept_apart():
+        with prints_to_stderr():
             yield
-    except BrokenPipeError:  # Click would exit with 1, which is an audit's verdict.
+    except BrokenPipeError:
+        # Click would exit with 1, which here means that a bot did not pass its audit.
         raise click.exceptions.Exit(PIPE_CLOSED) from None
 
 
 class _Commands(click.Group):
-    """Each command is in a module of its name, which is imported only when it is wanted."""
+    """This group imports each command only when it is needed, from the module of the same name."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for job, names in _JOBS.items():
+        for heading, names in _HELP_SECTIONS.items():
             commands = filter(None, (self.get_command(ctx, name) for name in names))
             rows = [(f"{c.name:<7}", c.get_short_help_str(formatter.width)) for c in commands]
-            with formatter.section(job):
+            with formatter.section(heading):
                 formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:  # A typo gets a suggestion.
+        # An unknown name loads every command, so that Click can suggest the nearest one.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
             if name not in self.commands:
                 command = getattr(import_module(f"unbeatable.cli.{name}"), name)
                 command.callback = _running()(command.callback)
@@ -105,6 +110,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Set up the standard streams, run one command line, and end the process with its exit code."""
     # NumPy's linear algebra is never used, and its threads cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
@@ -120,10 +126,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
-    except OSError:  # Python would try again as it exits, and complain.
+    except OSError:  # A normal exit would flush the streams again, and print the error.
         os._exit(code or BAD_INPUT)
     if code in (INTERRUPTED, PIPE_CLOSED):
         # A compiler may still be at work in another thread, and a full table is slow to free.
         os._exit(code)
-    gc.freeze()  # Spare the exit a last walk through all of Numba's objects.
+    gc.freeze()  # This saves a last garbage collection over all of Numba's objects.
     sys.exit(code)

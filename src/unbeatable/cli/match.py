@@ -1,4 +1,4 @@
-"""`unbeatable match`"""
+"""`unbeatable match` plays many games between two players, and reports the results."""
 
 import json
 from random import Random

@@ -1,4 +1,4 @@
-"""The options that mean the same in every command."""
+"""The commands share these options, so that each option means the same everywhere."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -48,6 +48,7 @@ _isolate = click.option(
 )
 
 _DASHED_BOARD = re.compile(r"-[-xo\d\s/,;|._]{2,}", re.IGNORECASE)
+"""This matches a board whose first cell is a dash, which Click would take for an option."""
 
 _CONVENTION = [
     click.option(
@@ -77,16 +78,19 @@ def sandbox(command: Command) -> Command:
 def memory(
     meaning: str = "The most memory for the search's table.", default: int = DEFAULT_MEMORY
 ) -> Callable[[Command], Command]:
+    """Return a decorator that adds `--memory` to a command, with `meaning` as its help."""
     return click.option(
         "--memory", type=float, metavar="MB", default=default, help=f"{meaning} [{default}]"
     )
 
 
 def threads(meaning: str = "The threads for a compiled search.") -> Callable[[Command], Command]:
+    """Return a decorator that adds `--threads` to a command, with `meaning` as its help."""
     return click.option("--threads", type=int, metavar="N", help=f"{meaning} [one for each core]")
 
 
 def time(meaning: str, default: float | None = None) -> Callable[[Command], Command]:
+    """Return a decorator that adds `--time` to a command, with `meaning` as its help."""
     shown = "" if default is None else f" [{default:g}]"
     return click.option(
         "--time", type=float, metavar="SECONDS", default=default, help=meaning + shown
@@ -94,7 +98,10 @@ def time(meaning: str, default: float | None = None) -> Callable[[Command], Comm
 
 
 def engine_time(meaning: str) -> Callable[[Command], Command]:
-    """`--time` for the engine, whose default is lifted where a proof is within reach."""
+    """Return a decorator that adds `--time` to a command in which the engine plays.
+
+    The default is "auto", which lets the engine finish a proof that is within reach.
+    """
     return click.option(
         "--time",
         type=float,
@@ -105,7 +112,10 @@ def engine_time(meaning: str) -> Callable[[Command], Command]:
 
 
 def output(thing: str, formats: Sequence[str]) -> Callable[[Command], Command]:
-    """`--format`, `--output` and `--json`, for a command that writes one thing."""
+    """Return a decorator that adds `--format`, `--output` and `--json` to a command.
+
+    `thing` is the help's word for what the command writes, such as "tree".
+    """
     choice, default = click.Choice(formats, case_sensitive=False), "the suffix of --output, or text"
     form = click.option("--format", "form", type=choice, help=f"[{default}]")
     file = click.option("--output", "-o", metavar="FILE", help=f"Write the {thing} to a file.")
@@ -121,7 +131,11 @@ def chosen_output(
     kind: Kind,
     inputs: Iterable[str | None],
 ) -> tuple[str | None, str]:
-    """The file and the format that those options ask for. The file is checked before any work."""
+    """Return the file and the format that `--output`, `--format` and `--json` ask for.
+
+    The file is None for standard output. A file that may not be written raises an error here,
+    before any work is done.
+    """
     form = chosen_format(form, as_json)
     if file == "":
         raise InputError("--output needs the name of a file")
@@ -134,14 +148,14 @@ def chosen_output(
 
 
 def chosen_format(form: str | None, as_json: bool) -> str | None:
-    """The format that --format or --json asks for, if either does."""
+    """Return the format that `--format` or `--json` asks for, or None if neither was given."""
     if as_json and form not in (None, "json"):
         raise InputError(f"give --json or --format {form}, not both")
     return "json" if as_json else form
 
 
 def game_name(*names: str | None) -> str:
-    """The game that an argument or --game names, or else the default one."""
+    """Return the game's name from an argument or from `--game`, or else the default game's."""
     given = [name for name in names if name is not None]
     if len(given) > 1:
         raise InputError("name the game once: as GAME or with --game")
@@ -149,7 +163,7 @@ def game_name(*names: str | None) -> str:
 
 
 def chosen_game(*names: str | None) -> Game[Any]:
-    """Load the game that is named, with a note if its rules seem to have a slip."""
+    """Load the named game and return its start. Print a note if its rules seem to be wrong."""
     start = load_game(game_name(*names))
     if doubt := likely_slip(start):
         note(f"Note: in {clipped(start.game_name)}, {doubt}")
@@ -157,7 +171,7 @@ def chosen_game(*names: str | None) -> Game[Any]:
 
 
 class TakesABoard(click.Command):
-    """A command whose argument may look like an option, as `---------` and `-X-/---/--O` do."""
+    """This command's argument may be a board that looks like an option, such as `-X-/---/--O`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         valued = {

@@ -1,4 +1,4 @@
-"""A position and its moves in the terminal's colours."""
+"""These functions draw a position and list its moves, in the terminal's colours."""
 
 from collections.abc import Collection, Mapping
 from textwrap import indent
@@ -17,14 +17,18 @@ _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def painted_name(position: Game[Any], player: Player) -> str:
-    """A player's name, in the colour of their marks."""
+    """Return a player's name, in the colour of that player's marks."""
     return click.style(position.player_name(player), fg=_COLOURS[player], bold=True)
 
 
 def picture(
     position: Game[Any], labels: Mapping[str, str] | None = None, latest: Collection[int] = ()
 ) -> str:
-    """The board, with a label in the cell of each move in `labels`, and some cells underlined."""
+    """Return the board as text for the terminal.
+
+    `labels` maps the notation of a move to the text to show in that move's cell. The marks in the
+    cells that `latest` lists are underlined.
+    """
     view = position.view()
     if view is None:
         return indent(str(position), "    ")
@@ -44,12 +48,12 @@ def _mark(cell: Cell, latest: bool) -> str:
 
 
 def join_moves(line: list[str], most: int) -> str:
-    """The first moves of a line, with semicolons between them if any has a space of its own."""
+    """Join up to `most` moves with spaces, or with semicolons if any move contains a space."""
     gap = "; " if any(len(move.split()) > 1 for move in line) else " "
     return gap.join(line[:most]) + (" ..." if len(line) > most else "")
 
 
 def paragraph(heading: str, moves: list[str]) -> str:
-    """The moves beside a heading, wrapped only between one move and the next."""
+    """Return a heading with the moves after it, wrapped so that no move is split across lines."""
     text = join_moves([move.replace(" ", _NO_BREAK) for move in moves], _SHOWN_PLIES)
     return heading + wrapped(text, " " * len(heading)).lstrip().replace(_NO_BREAK, " ")

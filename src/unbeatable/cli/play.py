@@ -1,4 +1,4 @@
-"""`unbeatable play`"""
+"""`unbeatable play` lets people play in the terminal, against the engine, a bot or each other."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from unbeatable.cli.dialogue import Dialogue, Rival
 from unbeatable.cli.reading.entry import Reading
 from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position
-from unbeatable.cli.terminal import note, tidy_on_signals
+from unbeatable.cli.terminal import interrupt_on_signals, note
 from unbeatable.engine.contract import checked_turn
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Player, check_unfinished, player_named
@@ -115,8 +115,8 @@ def _opponent(
     convention: Sequence[str | None],
     limits: dict[str, Any],
 ) -> Iterator[Rival]:
-    """Someone's bot as the other player, for as long as the block runs."""
-    # Most games are against the engine, and are spared these imports.
+    """Load a user's bot and yield it as the opponent. The bot is stopped when the block ends."""
+    # These are imported here because most games are against the engine, and do not need them.
     from unbeatable.audits.bot import Limits, NoBotError
     from unbeatable.audits.convention import Options
     from unbeatable.audits.reports.as_text import fault_as_text
@@ -136,7 +136,7 @@ def _opponent(
         return list(position.moves())[move]
 
     try:
-        with tidy_on_signals(), bot:
+        with interrupt_on_signals(), bot:
             bot.load()
             yield Rival(printable(bot.name), choose)
     except NoBotError as error:

@@ -1,4 +1,4 @@
-"""A line on the terminal that shows long work going on."""
+"""A progress line on the terminal shows that long work is still going on."""
 
 import sys
 from collections.abc import Iterator
@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from rich.status import Status
 
 _QUIET_SECONDS = 0.4
+"""The progress line appears only after the work has taken this many seconds."""
+
 _UPDATE_SECONDS = 0.1
 
 
 class Progress:
-    """Watches the searches inside `with`, and appears once they have taken a noticeable time."""
+    """A progress line watches the searches in a `with` block, and appears if they take long."""
 
     def __init__(self, activity: str) -> None:
         self.activity = activity
@@ -36,12 +38,12 @@ class Progress:
         self.clear()
 
     def restart(self) -> None:
-        """Take the line away, and wait again before showing it for a new piece of work."""
+        """Hide the progress line, and start the delay again for a new piece of work."""
         self.clear()
         self._due = perf_counter() + _QUIET_SECONDS
 
     def clear(self) -> None:
-        """Take the line away until there is more to show."""
+        """Hide the progress line until there is more to show."""
         if self._status:
             self._status.stop()
             self._status = None
@@ -57,7 +59,7 @@ class Progress:
             self._show(f"{self.activity}: {news}, {budget.seconds:.1f} s")
 
     def tell(self, news: str) -> None:
-        """Show news of work that is not a search."""
+        """Show `news` on the progress line, for work that is not a search."""
         if self._shown and perf_counter() >= self._due:
             self._show(f"{self.activity}: {news}")
 
@@ -67,7 +69,7 @@ class Progress:
         note(text)
 
     def _show(self, text: str) -> None:
-        from rich.console import Console  # Quick work never pays for these imports.
+        from rich.console import Console  # Quick work never waits for these imports.
         from rich.text import Text
 
         if self._status:
@@ -80,7 +82,7 @@ class Progress:
 
 @contextmanager
 def resumable(book: str) -> Iterator[None]:
-    """After Ctrl-C, say that the work is not lost."""
+    """Tell the user, if Ctrl-C stops the block, that the book holds the work done so far."""
     try:
         yield
     except KeyboardInterrupt:

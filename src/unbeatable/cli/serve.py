@@ -1,4 +1,4 @@
-"""`unbeatable serve`"""
+"""`unbeatable serve` starts the web server, for play and study in a browser."""
 
 import io
 import math
@@ -91,6 +91,7 @@ def serve(
 
 
 def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:
+    """Print the addresses at which the server can be reached, and open a browser if asked to."""
     from unbeatable.web.server.addresses import network_addresses, own_address
 
     address = own_address(listener)
@@ -108,14 +109,17 @@ def _announce(listener: socket.socket, shared: bool, browser: bool) -> None:
 
 
 def _has_a_screen() -> bool:
-    """Whether there is a display. Without one, Python would open a text browser in the terminal."""
+    """Say whether there is a display. Without one, Python would open a browser in the terminal."""
     signs = ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")
     return sys.platform in ("darwin", "win32") or any(map(os.environ.get, signs))
 
 
 def qr_code(text: str, unicode: bool) -> str:
-    """A QR code in light ink on black: in half blocks, or without Unicode in `#` signs."""
-    import segno  # Only a server that phones can reach needs it.
+    """Return a QR code for the terminal, drawn in white on black.
+
+    The code is made of half blocks if `unicode` is true, and of `#` signs otherwise.
+    """
+    import segno  # Only a server that phones can reach needs this import.
 
     code, out = segno.make(text, error="l", micro=False), io.StringIO()
     if unicode:

@@ -1,4 +1,4 @@
-"""`unbeatable solve`"""
+"""`unbeatable solve` says who wins a position, in how many plies, and with which move."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -40,10 +40,11 @@ from unbeatable.system.files import format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
 
 _COLOURS = {Outcome.WIN: "green", Outcome.DRAW: "yellow", Outcome.LOSS: "red"}
-_SHOWN_ON_THE_WAY = 10
+_MOVES_IN_DEPTH_REPORT = 10
+"""The report of each search depth shows up to this many moves of the best line."""
 
 _SECONDS_FOR_MOVES = 0.5
-"""Without --all, the board shows the moves' values that are proved in this much more time."""
+"""Without `--all`, up to this many extra seconds go to proving the value of each move."""
 
 
 @click.command(cls=options.TakesABoard)
@@ -145,7 +146,7 @@ def solve(
 
 @dataclass
 class _Job:
-    """One run of the command: its options, and how it shows each result."""
+    """A job holds the options of one run of `solve`, and solves and prints each position."""
 
     progress: Progress
     memory: float
@@ -163,23 +164,28 @@ class _Job:
     def write_strategy(
         self, solver: Solver, position: Game[Any], side: Player | None, path: str
     ) -> None:
+        """Find a complete strategy for one side, and write it to `path` as JSON."""
         with self.progress:
             found = find_strategy(solver, self._after_moves(position), side, self.time)
         write_whole(path, found.as_json())
         note(f"Wrote {found.side}'s move in {counted(len(found.moves), 'position')} to {path}")
 
     def solve_one(self, solver: Solver, position: Game[Any], with_moves: bool) -> None:
-        """`with_moves` adds what is quickly found: estimates on the way, and the moves' values."""
-        is_chatty = with_moves and not self.as_json
+        """Solve one position and print the result.
+
+        With `with_moves`, a text report also has each depth's estimate, and the value of every move
+        that can be proved quickly.
+        """
+        is_verbose = with_moves and not self.as_json
         with self.progress:
-            result = self._solve(solver, position, self._report_depth if is_chatty else None)
-            if is_chatty:
+            result = self._solve(solver, position, self._report_depth if is_verbose else None)
+            if is_verbose:
                 result = self._with_quick_move_values(solver, result)
         self._write(result, True, {})
 
     def solve_file(self, name: str, reading: Reading) -> bool:
-        """Solve the good lines and report the bad ones. Return whether all were good."""
-        from unbeatable.cli.batch import Batch  # One position is spared this import.
+        """Solve each position in a file, and report the bad lines. Say whether all were good."""
+        from unbeatable.cli.batch import Batch  # Only a run with a file needs this import.
 
         def watch(budget: Budget) -> None:
             self.progress.activity = f"Line {batch.awaited}"
@@ -191,23 +197,26 @@ class _Job:
         with closing(results), self.progress, watched_by(watch):
             for (number, _, row_id), result in results:
                 self.progress.restart()
-                named = {} if row_id is None else {"id": row_id}
+                id_field = {} if row_id is None else {"id": row_id}
                 if isinstance(result, Result):
-                    self._write(result, self.all_moves, named)
+                    self._write(result, self.all_moves, id_field)
                     if self.all_moves and not self.as_json:
                         say()
                 elif self.as_json:
-                    say_json({"line_number": number, "error": str(result)} | named)
+                    say_json({"line_number": number, "error": str(result)} | id_field)
                 else:
                     complain(f"line {number}: {result}")
                 all_good &= isinstance(result, Result)
         return all_good
 
-    def _write(self, result: Result[Any], in_full: bool, named: dict[str, str]) -> None:
-        """Show one result. `named` has the id of its row, if it has one."""
+    def _write(self, result: Result[Any], in_full: bool, id_field: dict[str, str]) -> None:
+        """Print one result: as JSON, as a full report or on one line.
+
+        `id_field` holds the id of the position's row, and is empty if the row has none.
+        """
         if self.as_json:
-            return say_json(result.to_dict() | named)
-        ids = [clipped(each, 100) for each in named.values()]
+            return say_json(result.to_dict() | id_field)
+        ids = [clipped(each, 100) for each in id_field.values()]
         if in_full:
             return say("\n".join([*(f"# {each}" for each in ids), full_report(result)]))
         return say("\t".join([_one_line_report(result), *(f"# {each}" for each in ids)]))
@@ -237,6 +246,7 @@ class _Job:
         self.progress.note(_depth_report(so_far))
 
     def _with_quick_move_values(self, solver: Solver, result: Result[Any]) -> Result[Any]:
+        """Return the result with the moves' values added, if it is exact and time remains."""
         time = min(_SECONDS_FOR_MOVES, checked_time(self.time) - result.seconds)
         if self.all_moves or time <= 0 or not result.exact:
             return result
@@ -258,12 +268,12 @@ def _depth_report(result: Result[Any]) -> str:
     score = result.score or 0
     end = plies_to_end(score)
     shown = f"{score:+.2f}" if end is None else f"{'W' if score > 0 else 'L'}{end}?"
-    line = join_moves(name_line(result, for_people=True), _SHOWN_ON_THE_WAY)
+    line = join_moves(name_line(result, for_people=True), _MOVES_IN_DEPTH_REPORT)
     return faint(f"depth {result.depth:>2}  score {shown:>6}  {result.seconds:5.2f} s  {line}")
 
 
 def full_report(result: Result[Any]) -> str:
-    """A result for people: the board, the verdict, the line and the moves' values."""
+    """Return a report for people, with the board, the verdict, the line and the moves' values."""
     position, line = result.position, name_line(result, for_people=True)
     moves = result.moves or ()
     if all(each.outcome is Outcome.UNKNOWN for each in moves):
@@ -291,6 +301,7 @@ def full_report(result: Result[Any]) -> str:
 
 
 def _estimate(result: Result[Any]) -> str:
+    """Return a sentence that gives a result's estimate, or "" if it is exact or has none."""
     if result.exact or result.score is None:
         return ""
     guess = f"{result.score:+.2f}"
@@ -312,7 +323,7 @@ def _legend(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> str:
 
 
 def _listed(result: Result[Any], moves: Sequence[MoveResult[Any]]) -> list[str]:
-    """The moves, best first, with those of one value on one line."""
+    """Return lines that list the moves, best first. Moves of equal value share a line."""
     position = result.position
     groups: dict[str, list[str]] = {}
     for move in sorted(moves, key=lambda each: -rank_of(each)):

@@ -1,4 +1,4 @@
-"""Where positions come from: an argument, standard input or a file."""
+"""These functions read positions from an argument, from standard input or from a file."""
 
 import os
 import re
@@ -26,6 +26,8 @@ from unbeatable.system.files import MAX_FILE_BYTES, read_lines
 
 _MAX_LINES_FOR_ONE = 1_000
 _FEW_ERRORS = 5
+"""If a file has more rows than this and all are wrong, one error stands for them all."""
+
 _LONGEST_EXAMPLE = 80
 _FEN = re.compile(r"([1-8pnbrqk]+/){7}[1-8pnbrqk]+ [wb]", re.IGNORECASE)
 _COLUMNS = re.compile("[12]*[3-7][1-7]*")
@@ -38,7 +40,7 @@ def reading_of(
     numbering: int = 1,
     stores: Stores | None = None,
 ) -> Reading:
-    """Check what the options say of how positions are written."""
+    """Check the options that say how positions are written, and return them as a `Reading`."""
     if numbering != 1 and not dialect_of(start):
         raise InputError(f"--numbering is for columns and cells, and {start.game_name} has neither")
     if stores and not has_stores(start):
@@ -50,7 +52,11 @@ def reading_of(
 
 
 def one_position(text: str | None, reading: Reading, has_file_option: bool = False) -> Game[Any]:
-    """The position in an argument, on standard input if that is `-`, or else the start."""
+    """Return the position that an argument gives, or the game's start if `text` is None.
+
+    The argument `-` means standard input. `has_file_option` says whether an error message may
+    suggest `--file`.
+    """
     start = reading.game
     if text is None:
         return replace(start, turn=reading.side) if reading.side else start
@@ -84,9 +90,11 @@ def one_position(text: str | None, reading: Reading, has_file_option: bool = Fal
 
 
 def positions_in(name: str, reading: Reading, is_awaited: bool) -> Iterator[Entry]:
-    """A file's positions, with a note on how it is read. If all are wrong, one error says so.
+    """Return an iterator over a file's positions, which prints a note on how the file is read.
 
-    `is_awaited` means that a program may wait for each answer, so that no error can be held back.
+    If the file has many rows and all are wrong, one error is raised for them all. That needs errors
+    to be held back, so it is not done if `is_awaited` says that a program may be waiting for the
+    answer to each line.
     """
     where = "standard input" if name == "-" else name
     reading = replace(reading, tell=lambda how: note(f"Reading {where} as {how}."))
@@ -97,13 +105,18 @@ def positions_in(name: str, reading: Reading, is_awaited: bool) -> Iterator[Entr
 
 
 def _unless_all_wrong(entries: Iterator[Entry], where: str, at_once: int) -> Iterator[Entry]:
-    """The entries. But for the first `at_once`, errors at the top wait for a good position."""
+    """Yield the entries, but raise one error in their place if there are many and all are wrong.
+
+    Errors at the top of the file are therefore held back until a good position turns up. Only the
+    first `at_once` of them are yielded without that wait.
+    """
     errors: list[Entry] = []
     for entry in entries:
         if not isinstance(entry.found, InputError):
             yield from chain(errors[at_once:], [entry], entries)
             return
-        errors.append(entry._replace(found=InputError(str(entry.found))))  # Without its frames.
+        # Keep a copy of the error, which has no traceback to hold on to memory.
+        errors.append(entry._replace(found=InputError(str(entry.found))))
         if len(errors) <= at_once:
             yield entry
     if len(errors) > _FEW_ERRORS:
@@ -113,7 +126,7 @@ def _unless_all_wrong(entries: Iterator[Entry], where: str, at_once: int) -> Ite
 
 
 def is_on_disk(name: str) -> bool:
-    """Whether the input is all there, as a pipe's or a terminal's may not be."""
+    """Say whether the input is a regular file, and so can be read ahead without waiting."""
     try:
         return S_ISREG((os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat()).st_mode)
     except (OSError, ValueError, AttributeError):
@@ -121,7 +134,10 @@ def is_on_disk(name: str) -> bool:
 
 
 def text_of(name: str, most: int) -> str:
-    """All of a file, or of standard input if the name is `-`, up to so many characters."""
+    """Return the whole text of a file, or of standard input if the name is `-`.
+
+    Raise `InputError` if the text has more than `most` characters.
+    """
     lines, size = [], 0
     for line in _lines_of(name, most):
         lines.append(line)
@@ -131,9 +147,10 @@ def text_of(name: str, most: int) -> str:
 
 
 def _only_position(lines: list[str], reading: Reading, for_many: str) -> Game[Any]:
+    """Return the one position in these lines. Raise `InputError` if there is not exactly one."""
     (_, found, _), *more = _at_least_one(lines, "standard input", reading)
     if isinstance(found, InputError):
-        # A file's empty rows are passed over, but here they may be rows of the board.
+        # The file reader skips empty rows, but here they may be rows of the board.
         with suppress(InputError):
             return read_with_side(reading.game, "\n".join(lines), reading.side)
         raise found
@@ -143,6 +160,7 @@ def _only_position(lines: list[str], reading: Reading, for_many: str) -> Game[An
 
 
 def _at_least_one(lines: Iterable[str], where: str, reading: Reading) -> Iterator[Entry]:
+    """Yield the entries in these lines, and raise `InputError` if there are none."""
     entry, start = None, reading.game
     for entry in read_positions(lines, reading):
         yield entry

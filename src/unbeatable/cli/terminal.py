@@ -1,4 +1,7 @@
-"""The terminal, or whatever stands in for one: writing to it, reading from it, and exit codes."""
+"""The commands write to the terminal or a pipe, and read from it, through these functions.
+
+The program's exit codes are here too.
+"""
 
 import errno
 import io
@@ -24,6 +27,8 @@ from unbeatable.trees.draw.widths import with_ascii_signs
 
 DONE = 0
 NOT_CLEARED = 1
+"""An audit exits with this code if some bot was not proved unbeatable."""
+
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -33,8 +38,11 @@ _outputs: list[TextIO] = []
 
 
 @contextmanager
-def prints_kept_apart() -> Iterator[None]:
-    """Let only `say` reach standard output. What a user's game prints goes to standard error."""
+def prints_to_stderr() -> Iterator[None]:
+    """Redirect `print` to standard error, so that a user's game cannot spoil the results.
+
+    Inside the block, `say` still writes to the real standard output.
+    """
     _outputs.append(sys.stdout)
     try:
         with redirect_stdout(sys.stderr):
@@ -44,7 +52,7 @@ def prints_kept_apart() -> Iterator[None]:
 
 
 def output() -> TextIO:
-    """The true standard output, even inside `prints_kept_apart`."""
+    """Return the real standard output, even inside `prints_to_stderr`."""
     return _outputs[-1] if _outputs else sys.stdout
 
 
@@ -53,17 +61,18 @@ def is_terminal(stream: TextIO | None) -> bool:
 
 
 def is_rich_terminal(stream: TextIO | None) -> bool:
+    """Say whether a stream is a terminal that can show colours and move its cursor."""
     return is_terminal(stream) and os.environ.get("TERM") != "dumb"
 
 
 def screen_width() -> int | None:
-    """The terminal's width, or None if the results don't go to a terminal."""
+    """Return the terminal's width, or None if standard output is not a terminal."""
     return shutil.get_terminal_size().columns if is_terminal(output()) else None
 
 
 def _encoding(stream: TextIO | None) -> str:
     own = getattr(stream, "encoding", None) or "ascii"
-    # Python writes UTF-8 even in the C locale.
+    # Python writes UTF-8 even in the C locale, where the terminal may not be able to show it.
     is_misled = os.name == "posix" and is_terminal(stream) and not _is_utf(locale.getencoding())
     return "ascii" if is_misled and _is_utf(own) else own
 
@@ -77,7 +86,11 @@ def has_unicode(stream: TextIO | None) -> bool:
 
 
 def fitted(text: str, stream: TextIO) -> str:
-    """The text in what the stream can encode: ASCII signs, and letters with no accent or as `?`."""
+    """Return the text in characters that the stream can encode.
+
+    On a stream without Unicode, signs become ASCII. A letter that cannot be encoded loses its
+    accent, or else becomes `?`.
+    """
     if text.isascii() or has_unicode(stream):
         return text
     encoding = _encoding(stream)
@@ -90,6 +103,7 @@ def fitted(text: str, stream: TextIO) -> str:
 
 
 def wrapped(text: str, indent: str = "") -> str:
+    """Return the text wrapped to 78 columns, with `indent` before each line."""
     return textwrap.fill(
         text, 78, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
     )
@@ -109,7 +123,7 @@ def say_json(record: object) -> None:
 
 
 def say_file(text: str) -> None:
-    """Write a document in UTF-8, whatever the terminal has."""
+    """Write a document to standard output in UTF-8, whatever the terminal's encoding is."""
     _write(text.encode(errors="replace"), output())
 
 
@@ -119,11 +133,12 @@ def note(text: str) -> None:
 
 
 def complain(message: str) -> None:
+    """Write an error message to standard error."""
     note(f"{click.style('Error:', fg='red', bold=True)} {message}")
 
 
 def _write(data: str | bytes, stream: TextIO | None) -> None:
-    """Write to a stream, without the styles unless it is a terminal that wants them."""
+    """Write to a stream, and strip the styles unless the stream is a terminal that wants colour."""
     if stream is None:
         return
     data = fitted(data, stream) if isinstance(data, str) else data
@@ -131,29 +146,29 @@ def _write(data: str | bytes, stream: TextIO | None) -> None:
     try:
         click.echo(data, stream, nl=False, color=has_colour)
     except OSError as error:
-        if error.errno == errno.EINVAL:  # So Windows tells of a closed pipe.
+        if error.errno == errno.EINVAL:  # This is how Windows reports a closed pipe.
             raise BrokenPipeError(errno.EPIPE, error.strerror) from None
         raise
 
 
 def input_lines(longest: int = MAX_CHARACTERS) -> Iterator[str]:
-    """The lines of standard input, each as it arrives."""
+    """Yield each line of standard input as soon as it arrives."""
     if sys.stdin is not None:
         yield from read_lines(cast(io.BufferedReader, sys.stdin.buffer), "standard input", longest)
 
 
 class Prompt:
-    """Asks questions. Piped answers are shown after them, so the output reads as a dialogue."""
+    """A prompt asks questions. It echoes piped answers, so that the output reads as a dialogue."""
 
     def __init__(self) -> None:
         self._answers = input_lines()
         self._editable = is_terminal(sys.stdin) and is_terminal(output())
         if self._editable:
             with suppress(ImportError):
-                import_module("readline")  # It gives `input` the arrow keys.
+                import_module("readline")  # This import makes the arrow keys work in `input`.
 
     def ask(self, question: str) -> str:
-        """The answer, or EOFError when the input has ended."""
+        """Ask a question and return the answer. Raise `EOFError` if the input has ended."""
         try:
             if self._editable:
                 with redirect_stdout(output()):
@@ -168,8 +183,11 @@ class Prompt:
 
 
 @contextmanager
-def tidy_on_signals() -> Iterator[None]:
-    """Treat a kill or a closed terminal as Ctrl-C, so that the bots' processes are ended too."""
+def interrupt_on_signals() -> Iterator[None]:
+    """Treat SIGTERM and SIGHUP as Ctrl-C inside the block.
+
+    The program then unwinds as usual, and so ends the bots' processes too.
+    """
     names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     heeded = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]

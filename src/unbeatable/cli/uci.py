@@ -1,4 +1,4 @@
-"""`unbeatable uci`"""
+"""`unbeatable uci` runs the engine for a chess GUI."""
 
 import click
 
@@ -9,7 +9,7 @@ from unbeatable.engine.threads import no_full_collections
 from unbeatable.games.registry import family_and_sizes
 
 _LONGEST_LINE = 200_000
-"""The most characters in a command: enough for the longest game that the rules allow."""
+"""A command may have this many characters, which is enough for the longest legal game of chess."""
 
 
 @click.command()

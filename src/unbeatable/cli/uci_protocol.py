@@ -1,4 +1,4 @@
-"""The Universal Chess Interface, by which a chess GUI drives the engine."""
+"""This module speaks the Universal Chess Interface (UCI), by which a GUI drives the engine."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -22,34 +22,41 @@ from unbeatable.games.registry import load_built_in
 _NUMBERED = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
 _KEYWORDS = (*_NUMBERED, "infinite", "ponder", "searchmoves")
 
-_MOVES_TO_COME = 25
+_MOVES_TO_GO = 25
+"""The time on the clock is shared among this many moves, unless the GUI says that fewer remain."""
+
 _RESERVED_LAGS = 10
-"""The lag of this many moves is kept in reserve on the clock, or most of a low clock."""
-_SHORTEST = 0.001
+"""Enough time is kept in reserve for the lag of this many moves.
+
+On a clock too low for that, the reserve is about three quarters of the time that is left.
+"""
+
+_MIN_SECONDS = 0.001
+"""A search always gets at least this many seconds."""
 
 _NULL_MOVE = "0000"
 
 
 @dataclass(frozen=True)
 class GoLimits:
-    """What a `go` command asks for."""
+    """These are the limits that a `go` command sets for one search."""
 
     seconds: float
-    """The hard time limit, at which the search stops."""
+    """The search stops after this many seconds. This is the hard time limit."""
     soft_seconds: float
-    """The soft time limit, after which no deeper search is begun."""
+    """No deeper search begins after this many seconds. This is the soft time limit."""
     depth: float
     nodes: int | None
     moves: list[str]
-    """The moves of `searchmoves`. If there are any, only these are tried."""
+    """If `searchmoves` names any moves, they are listed here, and only they are searched."""
     infinite: bool
-    """Whether the answer waits for `stop`."""
+    """This is true if the best move must not be sent until the GUI says `stop`."""
 
 
 def read_limits(words: list[str], mover: Player, lag: float) -> GoLimits:
-    """Time management: the limits of a `go` command, with the mover's clock shared among its moves.
+    """Return the limits that a `go` command sets, sharing the mover's clock among its moves.
 
-    `lag` is the seconds that a move loses on its way to the clock.
+    `lag` is the number of seconds that pass between sending a move and the clock's stopping.
     """
     given: dict[str, list[str]] = {}
     values: list[str] = []
@@ -65,7 +72,7 @@ def read_limits(words: list[str], mover: Player, lag: float) -> GoLimits:
     if f"{side}time" in numbers:
         clock = numbers[f"{side}time"] / 1000
         left = max(clock - _RESERVED_LAGS * lag, clock / 4 - lag)
-        moves = min(_MOVES_TO_COME, max(1, numbers.get("movestogo") or _MOVES_TO_COME))
+        moves = min(_MOVES_TO_GO, max(1, numbers.get("movestogo") or _MOVES_TO_GO))
         share = left / moves + numbers.get(f"{side}inc", 0) / 1000 - lag
         seconds = min(seconds, 2 * share, left / 2)
         soft_seconds = min(seconds, share / 2)
@@ -77,17 +84,18 @@ def read_limits(words: list[str], mover: Player, lag: float) -> GoLimits:
         seconds = soft_seconds = inf
     infinite |= seconds == depth == inf and nodes is None
     moves_named = given.get("searchmoves", [])
-    return GoLimits(max(_SHORTEST, seconds), soft_seconds, depth, nodes, moves_named, infinite)
+    return GoLimits(max(_MIN_SECONDS, seconds), soft_seconds, depth, nodes, moves_named, infinite)
 
 
 def read_number(name: str, words: list[str]) -> int:
+    """Return the whole number in the first word, or raise an `InputError` that mentions `name`."""
     if not words or not re.fullmatch(r"-?[0-9]{1,15}", words[0]):
         raise InputError(f"{name} needs a whole number")
     return int(words[0])
 
 
 class _Search(Generic[Move]):
-    """The search that one `go` asks for."""
+    """An instance runs the search for one `go` command, and can be stopped from another thread."""
 
     def __init__(
         self,
@@ -116,7 +124,7 @@ class _Search(Generic[Move]):
             raise OutOfTimeError
 
     def run(self) -> None:
-        """Search, and send the best move."""
+        """Search the position, and send the best move to the GUI."""
         with suppress(BrokenPipeError):
             best = self._position.notation(self._deepen()) if self._moves else "(none)"
             if not self._moves:
@@ -126,7 +134,10 @@ class _Search(Generic[Move]):
             self._send(f"bestmove {best}")
 
     def _deepen(self) -> Move:
-        """Iterative deepening until a limit, with an `info` line for each depth."""
+        """Deepen the search until a limit is reached, and return the best move.
+
+        An `info` line is sent for each depth.
+        """
         limits = self._limits
         with watched_by(self._watch):
             budget = Budget(limits.seconds)
@@ -172,9 +183,9 @@ _OVERHEAD = _Option("Move Overhead", 30, 0, 5000)
 
 
 class UciSession:
-    """Reads a GUI's commands, and answers them.
+    """A session reads a GUI's commands and answers them.
 
-    A bad command gets an `info string` with its cause, and the session goes on.
+    A bad command gets an `info string` that says what is wrong, and the session goes on.
     """
 
     def __init__(self, version: str, write: Callable[[str], None]) -> None:
@@ -186,7 +197,7 @@ class UciSession:
         self._settings = {option: option.default for option in (_HASH, _OVERHEAD)}
         self._estimator: Selective[Any] | None = None
         self._executor = ThreadPoolExecutor(1)
-        """Searches run there in turn, so that the GUI is still heard."""
+        """Searches run one at a time on this thread, so that commands can still be read."""
         self._searches: list[tuple[_Search[Any], Future[None]]] = []
         self._commands: dict[str, Callable[[list[str]], None]] = {
             "uci": self._introduce,
@@ -203,7 +214,7 @@ class UciSession:
         }
 
     def run(self, lines: Iterable[str]) -> None:
-        """Answer each line. When the input ends, the searches that have a limit are finished."""
+        """Answer each command. If the input ends, let the searches that have a limit finish."""
         with self._executor:
             try:
                 self._read_commands(lines)
@@ -257,7 +268,8 @@ class UciSession:
         self._position = None
         board, _, moves = " ".join(words).partition("moves")
         position = self._start.read_position(board)
-        # `after` would refuse to go on past a draw, which in a GUI someone has to claim.
+        # `Game.after` would refuse to play on past a draw, but in a GUI the game goes on until
+        # someone claims the draw.
         for text in moves.split():
             position = _after(position, text)
         self._position = position
@@ -280,6 +292,7 @@ class UciSession:
             self._executor.submit(self._send, "bestmove (none)")
 
     def _legal(self, names: list[str], position: Game[Any]) -> list[Any]:
+        """Return the named moves that are legal, and send an error for each of the others."""
         moves = []
         for name in names:
             try:
@@ -301,6 +314,8 @@ class UciSession:
 
 
 def _after(position: Game[Any], move: str) -> Game[Any]:
-    if move == _NULL_MOVE:  # To read it back refuses a pass in check.
+    """Return the position after a move in UCI notation, which may be the null move."""
+    if move == _NULL_MOVE:
+        # Reading the new position back from its FEN refuses a pass by a side that is in check.
         return position.read_position(str(replace(position, turn=position.turn.other)))
     return position.play(position.read_move(move))

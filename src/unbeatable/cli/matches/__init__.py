@@ -1,1 +1,1 @@
-"""`match`: many games between two players, and what they show."""
+"""This package plays many games between two players for `match`, and reports the results."""

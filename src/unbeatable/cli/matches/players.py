@@ -1,4 +1,4 @@
-"""The players of a match: a level of the engine, `random`, `mcts`, or someone's bot."""
+"""A player in a match is a level of the engine, `random`, `mcts` or a user's bot."""
 
 import os
 import shutil
@@ -30,25 +30,25 @@ from unbeatable.engine.solver import Solver, solver_for_play
 from unbeatable.engine.words import quoted
 
 Chooser = Callable[[Match[Any], Random], Any]
-"""Gives a player's move, or raises `NoBotError` if its bot fails."""
+"""A chooser returns a player's next move. It raises `NoBotError` if the player's bot fails."""
 
 _NAMES = *LOOKAHEAD, "random", "mcts"
 _NO_ANSWER = Fault("timeout", "it gave no answer in time")
 
 _PLAYOUTS_DEPTH = 7
-"""With no clock, `mcts` has 1,024 playouts for a move."""
+"""Without a time limit, `mcts` searches to this depth, which means 1,024 playouts for a move."""
 
 
 @dataclass(frozen=True)
 class Terms:
-    """What is the same in every game of a match."""
+    """The terms of a match are the settings that all of its games share."""
 
     start: Game[Any]
     game: str
-    """The name that `start` was loaded by."""
+    """`start` was loaded by this name, and a worker process uses the name to load the game too."""
     players: tuple[str, str]
     opening: int
-    """How many plies are played at random first."""
+    """Each game begins with this many plies at random."""
     seed: int
     limits: SearchLimits
     """Each move has these limits. A bot is held to the time only if the user gave one."""
@@ -59,23 +59,28 @@ class Terms:
     isolate: bool = False
 
     def limits_on_a_bot(self) -> Limits:
+        """Return a bot's limits, which include the match's time limit only if the user gave one."""
         time = None if self.limits.is_default_time else self.limits.time
         return Limits(time, trust=self.trust, isolate=self.isolate)
 
 
 def is_a_bot(name: str) -> bool:
+    """Say whether a player's name stands for a user's bot, and not for a built-in player."""
     return name.lower() not in _NAMES
 
 
 def checked_player(name: str) -> str:
-    """Refuse a word that is no built-in player, no file and no program."""
+    """Return a player's name, or raise `InputError` for a word that names nothing.
+
+    A plain word must be a built-in player, a file or a program.
+    """
     if is_a_bot(name) and name.isalpha() and not (os.path.exists(name) or shutil.which(name)):
         raise InputError(f"there is no player {quoted(name)}; name a bot, or {', '.join(_NAMES)}")
     return name
 
 
 def check_the_sandbox(terms: Terms) -> str:
-    """Refuse a match whose bots need a sandbox that is not here. Return any warning."""
+    """Raise `InputError` if the bots need a sandbox and none works. Return a warning, or ""."""
     limits = terms.limits_on_a_bot()
     bots = {name for name in terms.players if is_a_bot(name) and not is_a_strategy(name)}
     return require_a_sandbox(limits, are_several=len(bots) > 1) if bots else ""
@@ -83,6 +88,7 @@ def check_the_sandbox(terms: Terms) -> str:
 
 @contextmanager
 def player(name: str, terms: Terms, seed: int) -> Iterator[Chooser]:
+    """Start the named player, and yield the function that chooses its moves."""
     if is_a_bot(name):
         with _bot(name, terms) as choose:
             yield choose
@@ -93,30 +99,34 @@ def player(name: str, terms: Terms, seed: int) -> Iterator[Chooser]:
 
 
 @cache
-def _lasting_solver(memory: float) -> Solver:
-    """For a game with chance. Its scores don't depend on earlier games, so a seed still holds."""
+def _shared_solver(memory: float) -> Solver:
+    """Return the solver that this process reuses for every game with chance.
+
+    The solver's scores do not depend on earlier games, so a seed still repeats a match.
+    """
     return Solver(memory=memory, threads=1)
 
 
 def _engine(name: str, terms: Terms) -> Chooser:
     level = checked_level(name)
     if has_chance(terms.start):
-        solver = _lasting_solver(terms.memory)
+        solver = _shared_solver(terms.memory)
     else:
         solver = solver_for_play(terms.memory, 1, terms.book)
     return lambda match, random: match.choices(solver, level, terms.limits).pick(random).move
 
 
-def _widest_seen(start: Game[Any]) -> int:
-    """A game's `max_score`; or the widest there can be, if it turns out to have margins unsaid."""
+def _sampled_max_score(start: Game[Any]) -> int:
+    """Return the game's `max_score`, or the widest possible score if a sampled game exceeds it."""
     ends = (each.outcome() or 0 for each in sample_positions(start, widest_score(start)))
     return start.max_score if max(map(abs, ends)) <= start.max_score else widest_score(start)
 
 
 def _mcts(terms: Terms, seed: int) -> Chooser:
-    max_score, memory = _widest_seen(terms.start), checked_memory(terms.memory)
+    max_score, memory = _sampled_max_score(terms.start), checked_memory(terms.memory)
     has_clock = not terms.limits.is_default_time
-    # When compiled rules take over depends on the clock, so a match without one keeps to Python.
+    # The moment at which compiled rules take over depends on timing. So a match without a time
+    # limit stays in Python, where its seed repeats it.
     search = MonteCarlo[Any](max_score, memory, seed=seed)
     if has_clock:
         search = backend_for(terms.start, memory, 1, max_score).monte_carlo(terms.start, seed)
@@ -141,21 +151,24 @@ def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
     roster = Roster(terms.start, terms.game, terms.options, terms.limits_on_a_bot(), rivals=rivals)
 
     def choose(match: Match[Any], random: Random) -> Any:
-        with _naming_a_refusal(name):
+        with _reporting_sandbox_errors(name):
             reply = bot.reply(match.position, Script(number=random.getrandbits(30) + 1))
         if reply.move is None:
             raise NoBotError(reply.fault or _NO_ANSWER)
         return list(match.position.moves())[reply.move]
 
-    with _naming_a_refusal(name), roster, roster.one_bot(name) as bot:
+    with _reporting_sandbox_errors(name), roster, roster.one_bot(name) as bot:
         bot.load()
         yield choose
         bot.check_that_it_had_its_data()
 
 
 @contextmanager
-def _naming_a_refusal(name: str) -> Iterator[None]:
-    """End the match if a bot's sandbox gets in its way, since a forfeit would blame the bot."""
+def _reporting_sandbox_errors(name: str) -> Iterator[None]:
+    """Raise `InputError` if the sandbox obstructs the named bot inside the block.
+
+    That ends the match, since a forfeit would blame the bot for what the sandbox did.
+    """
     try:
         yield
     except SandboxError as error:

@@ -1,4 +1,4 @@
-"""What a match shows, as data, as a table and as a chart."""
+"""This module reports the results of a match as data, as a table or as a chart."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,20 +17,25 @@ from unbeatable.trees.draw.widths import padded, text_width
 Record = dict[str, Any]
 
 _Z = 1.96
-"""The standard deviations that hold 95% of a normal distribution."""
+"""95% of a normal distribution lies within this many standard deviations of its mean."""
+
 _COLUMNS = {"first_wins": "first wins", "draws": "draws", "second_wins": "second wins"}
 _COLOURS = {"first_wins": "#0b5cad", "draws": "#afb8c1", "second_wins": "#b3420c"}
 _MOST_ROWS, _BAR_WIDTH, _BAR_HEIGHT = 30, 480, 18
 
 
 def wilson(share: float, games: int) -> list[float]:
-    """Wilson's 95% interval. For a score, in which a draw is half, it errs on the wide side."""
+    """Return Wilson's 95% confidence interval for a proportion that was seen in `games` games.
+
+    For a score, in which a draw counts as half, the interval errs on the wide side.
+    """
     middle = (share + _Z**2 / (2 * games)) / (1 + _Z**2 / games)
     half = _Z * sqrt(share * (1 - share) / games + _Z**2 / (4 * games**2)) / (1 + _Z**2 / games)
     return [round(max(0, middle - half), 4), round(min(1, middle + half), 4)]
 
 
 def _tally(games: Sequence[Played]) -> Record:
+    """Return these games' wins and draws, and the first player's score with its interval."""
     scores = Counter(game.score for game in games)
     share = (scores[1] + scores[0] / 2) / len(games)
     counts = {"first_wins": scores[1], "draws": scores[0], "second_wins": scores[-1]}
@@ -40,7 +45,7 @@ def _tally(games: Sequence[Played]) -> Record:
 
 
 def record_of(terms: Terms, games: Sequence[Played], solved: Result[Any] | None) -> Record:
-    """The fields of `unbeatable match --json`."""
+    """Return the results of a match, with the fields that `unbeatable match --json` prints."""
     whole, size = _tally(games), len(games)
     winners = Counter(game.first ^ (game.score < 0) for game in games if game.score)
     whole |= {"a_wins": winners[0], "b_wins": winners[1]}
@@ -83,6 +88,7 @@ def _of_best_play(result: Result[Any]) -> Record:
 
 
 def _proved(record: Record) -> list[str]:
+    """Return a list with the sentence about best play, or an empty list if nothing was proved."""
     return [record["solved"]["text"]] if record["solved"] else []
 
 
@@ -128,6 +134,7 @@ def _table(rows: list[list[str]]) -> list[str]:
 
 
 def as_text(record: Record) -> str:
+    """Return a match's report as text: the totals, a table of first moves and a summary."""
     names = _COLUMNS | {"a_wins": "A wins", "b_wins": "B wins"}
     shares = {key: f"{record[key] / record['games']:.1%}" for key in names}
     totals = [
@@ -146,7 +153,10 @@ def as_text(record: Record) -> str:
 
 
 def as_svg(record: Record) -> str:
-    """A bar for all games and for each first move, with the score's interval under it."""
+    """Return a match's report as an SVG chart, with a bar for all games and for each first move.
+
+    A line under each bar marks the first player's score and its confidence interval.
+    """
     rows = [{"move": "all games"} | record, *record["first_moves"][:_MOST_ROWS]]
     names = [words(clipped(each["move"]), 13, anchor="start") for each in rows]
     widest = max(name.width for name in names)

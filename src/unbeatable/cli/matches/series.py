@@ -1,6 +1,6 @@
-"""Plays the games of a match, on as many cores as it is given.
+"""This module plays the games of a match, on as many cores as it is given.
 
-Games go in pairs, which have one opening and swap the sides. The pairs are dealt into a fixed
+Games go in pairs, which share an opening and swap the sides. The pairs are dealt into a fixed
 number of batches, each with fresh players, so a seed gives the same games on any number of cores.
 """
 
@@ -26,7 +26,8 @@ from unbeatable.system.parallel import ordered_map, process_pool
 
 MAX_GAMES = 1_000_000
 MAX_PLIES = 10_000
-"""A game that is this long is called a draw."""
+"""A game that reaches this many plies is counted as a draw."""
+
 _SOLVING_SECONDS = 1.0
 _BATCHES = 32
 _BATCHES_WITH_A_BOT = 8
@@ -36,20 +37,20 @@ _load_once = cache(load_game)
 
 
 class Played(NamedTuple):
-    """One game."""
+    """This records how one game of a match went."""
 
     first: int
-    """Which player moved first: 0 for A, and 1 for B."""
+    """This is 0 if player A moved first, and 1 if player B did."""
     score: int
-    """1, 0 or -1, for that player."""
+    """This is 1 if the player who moved first won, 0 for a draw, and -1 if that player lost."""
     plies: int
     first_move: str
     forfeit: str = ""
-    """Why the loser forfeited it, if it did."""
+    """This says why the loser forfeited the game, and is empty if nobody did."""
 
 
 def quickly_solved(terms: Terms) -> Result[Any] | None:
-    """Return the value of the match's start, if it is proved within a moment."""
+    """Return the result for the match's starting position, or None if it is not proved quickly."""
     result = solver_for_play(terms.memory, 1, terms.book).solve(terms.start, time=_SOLVING_SECONDS)
     return result if result.exact else None
 
@@ -111,6 +112,7 @@ def _play_batch(terms: Terms, numbers: list[int]) -> list[Played]:
 
 
 def _play_game(terms: Terms, number: int, players: Sequence[Chooser]) -> Played:
+    """Play the game with this number, in which player A moves first if the number is even."""
     match, first, random = Match(terms.start), number % 2, Random(f"{terms.seed} game {number}")
     openings, mover, labels = Random(f"{terms.seed} pair {number // 2}"), 0, list[str]()
     while match.outcome() is None and len(labels) < MAX_PLIES:
@@ -134,7 +136,11 @@ def _play_game(terms: Terms, number: int, players: Sequence[Chooser]) -> Played:
 
 
 def _opening_move(match: Match[Any], is_first: bool, seed: int, pair: int, random: Random) -> Any:
-    """A move at random. The first moves take turns, so that each is tried equally often."""
+    """Return a random move for the opening of a pair of games.
+
+    The very first move goes through the legal moves in rotation, so that each is tried equally
+    often.
+    """
     moves = list(match.position.moves())
     if not is_first:
         return random.choice(moves)
