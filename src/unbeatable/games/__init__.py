@@ -1,1 +1,1 @@
-"""The built-in games, and reading one position of each from text."""
+"""This package has the built-in games, and reads their positions from text."""

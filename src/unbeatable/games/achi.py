@@ -1,4 +1,4 @@
-"""Achi and Tapatan: place a few pieces on a 3x3 board, then slide them to make a line."""
+"""In Achi and Tapatan, players place a few pieces on a 3x3 board, then slide them into a line."""
 
 import re
 from collections.abc import Hashable
@@ -14,7 +14,7 @@ from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
 
 AchiMove = tuple[int, ...]
-"""One cell to place a piece on, two to slide one from and to, or none for a pass."""
+"""A move has one cell to place a piece, two cells to slide one, or no cells to pass."""
 
 _LINES = lines_of(3, 3, 3)
 _EDGES = frozenset(pair for line in _LINES.all for pair in pairwise(line))
@@ -24,7 +24,10 @@ _SLIDE = re.compile(r"(.+?) ?(?:->|[-–>]|to) ?(.+)|([a-z]\d|\d) ?([a-z]\d|\d)"
 
 @dataclass(frozen=True)
 class Achi(GridGame[AchiMove]):
-    """Four pieces a side. Positions repeat once they slide, so retrograde analysis solves it."""
+    """In Achi each side places four pieces, and then slides them until three are in a line.
+
+    Positions can repeat once the pieces slide, so the game is solved by retrograde analysis.
+    """
 
     pieces: ClassVar[int] = 4
 
@@ -111,6 +114,6 @@ class Achi(GridGame[AchiMove]):
 
 @dataclass(frozen=True)
 class Tapatan(Achi):
-    """Achi with three pieces a side."""
+    """Tapatan is Achi with three pieces for each side."""
 
     pieces: ClassVar[int] = 3

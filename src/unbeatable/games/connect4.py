@@ -1,4 +1,4 @@
-"""Connect Four: drop a stone into a column, and get four in a row."""
+"""In Connect Four, players drop stones into columns, and try to get four in a row."""
 
 import re
 from collections.abc import Hashable
@@ -20,6 +20,8 @@ _FOUR = 4
 
 _NUMBERS = re.compile(r"[0-9]+(?:(?: *[,;>] *|-| +)[0-9]+)*")
 SAVED_AS_A_NUMBER = re.compile(r"[1-9][.,][0-9]+[eE]\+?[0-9]+|[1-9]{2,}\.0+")
+"""This matches a list of columns that a spreadsheet has saved as a number, such as `4.45E+11`."""
+
 _COLOUR_TO_MOVE = re.compile(
     r"(?i)\b(?:(r|red)|y|yellow|b|black)(?= to (?:move|play)|'s (?:turn|move))"
 )
@@ -27,12 +29,15 @@ _COLOUR_TO_MOVE = re.compile(
 
 @dataclass(frozen=True)
 class ConnectFour(GridGame[int]):
-    """Four in a row with gravity. A move is a column's number from 0; its notation is from 1."""
+    """This is a position of Connect Four, in which each stone falls to the bottom of its column.
+
+    A move is a column's index, from 0. Its notation counts the columns from 1.
+    """
 
     cols: int = 7
     rows: int = 6
     k: int = _FOUR
-    """How many in a row win."""
+    """A player wins with this many stones in a row."""
 
     def __post_init__(self) -> None:
         if not self.cells:
@@ -50,7 +55,7 @@ class ConnectFour(GridGame[int]):
         return [column for column in range(self.cols) if self.cells[column] == EMPTY]
 
     def landing(self, column: int) -> int:
-        """The cell where a stone comes to rest in a column that has room."""
+        """Return the cell in which a stone would come to rest. The column must not be full."""
         return self.cells[column :: self.cols].rindex(EMPTY) * self.cols + column
 
     def play(self, column: int, /) -> Self:
@@ -60,7 +65,7 @@ class ConnectFour(GridGame[int]):
         return replace(self, cells=cells, turn=Player(-self.turn))
 
     def outcome(self) -> int | None:
-        return self._holder_or_full()
+        return self._outcome_by_lines()
 
     def key(self) -> Hashable:
         if type(self) is not ConnectFour:  # A subclass may have other rules.
@@ -80,7 +85,7 @@ class ConnectFour(GridGame[int]):
         ]
 
     def estimate(self) -> float:
-        """X's lead in open lines, and in stones near the centre, where lines have room to grow."""
+        """Return X's lead in open lines and in central stones, which have more room for lines."""
         outward = sum(
             self._off_centre(column) * (stack.count("O") - stack.count("X"))
             for column in range(self.cols)
@@ -91,7 +96,7 @@ class ConnectFour(GridGame[int]):
     def _off_centre(self, column: int) -> float:
         return abs(column - (self.cols - 1) / 2)
 
-    # Reading and writing.
+    # The methods below read and write positions and moves.
 
     @property
     def game_name(self) -> str:
@@ -119,7 +124,7 @@ class ConnectFour(GridGame[int]):
 
     def read_position(self, text: str, /) -> Self:
         check_length(text := str(text))
-        if _is_spoilt(text):
+        if _was_saved_as_a_number(text):
             raise InputError(f"{quoted(text)} was saved as a number; make its column text")
         columns = columns_played(text, self._grid)
         if columns is None:
@@ -136,7 +141,11 @@ class ConnectFour(GridGame[int]):
         return position
 
     def _read_columns(self, text: str) -> Self | None:
-        """Read a list of the columns, if that is what the shape shows. Gravity tells their ends."""
+        """Read a board that is written as a list of its columns, or return None if it is not one.
+
+        Gravity shows whether each column is written from the bottom or from the top. Raise
+        `AmbiguousPositionError` if both readings are possible and they differ.
+        """
         if self.cols == self.rows or not re.match(r"[^[(]*[\[(]\s*[\w.]*[\[(]", text):
             return None
         across = replace(self, cols=self.rows, rows=self.cols, cells="")
@@ -178,7 +187,7 @@ class ConnectFour(GridGame[int]):
         return None
 
     def _editor_paint(self, row: int, column: int, brush: str) -> Self:
-        """Paint a cell with gravity: a new stone drops, and so do those above an erased one."""
+        """Return the position with one cell painted, after the stones in its column have fallen."""
         stack = list(self.cells[column :: self.cols])
         stack[row] = EMPTY if brush == ERASER else brush
         stones = "".join(stack).replace(EMPTY, "").rjust(self.rows, EMPTY)
@@ -187,22 +196,23 @@ class ConnectFour(GridGame[int]):
         return replace(self, cells="".join(marks), turn=usual_turn("".join(marks)))
 
 
-def _is_spoilt(text: str) -> bool:
-    """Whether a spreadsheet has taken the columns played for a number, and may have rounded it."""
+def _was_saved_as_a_number(text: str) -> bool:
+    """Say whether a spreadsheet saved a list of moves as a number, and so may have rounded it."""
     return bool(SAVED_AS_A_NUMBER.fullmatch(text.strip()))
 
 
 def columns_played(text: str, grid: Grid, first: int = 1) -> list[str] | None:
-    """The moves in `4453`, `4 4 5 3` or `[4, 4, 5, 3]`, or None if the text is no such list.
+    """Return the moves in a text such as `4453`, `4 4 5 3` or `[4, 4, 5, 3]`.
 
-    `first` is the number of the first column.
+    Return None if the text is not such a list. `first` is the number of the leftmost column.
     """
     bare = plain(text).strip().strip("\"'[]()").strip()
     if not _NUMBERS.fullmatch(bare):
         return None
     numbers = re.findall("[0-9]+", bare)
     digits = "".join(numbers)
-    # A grid may be written in 0, 1 and 2, but those columns hold only so many stones.
+    # A whole grid may also be written in the digits 0, 1 and 2. The text is taken for a grid if it
+    # has more digits than those columns could hold stones, or a 0 and a digit for every cell.
     is_long = len(digits) > (3 - first) * grid.rows or ("0" in digits and len(digits) == grid.size)
     if is_long and set(digits) <= set("012") and (grid.cols < 10 or len(digits) == grid.size):
         return None
@@ -213,9 +223,10 @@ def columns_played(text: str, grid: Grid, first: int = 1) -> list[str] | None:
 
 
 def in_x_and_o(text: str) -> str:
-    """The text with X for red (R), and O for yellow or black (Y or B), if it has no other letters.
+    """Return a position's text with X for red (R), and O for yellow (Y) or black (B).
 
-    A B is an empty cell, as it is on other boards, except beside an R or a dot.
+    A board that has any other letters is left as it is. B means an empty cell, as it does on other
+    boards, unless the board also has an R or a dot.
     """
     text = _COLOUR_TO_MOVE.sub(lambda side: "X" if side[1] else "O", text)
     board, _ = side_in_words(text) or (text, "")

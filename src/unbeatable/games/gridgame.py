@@ -1,4 +1,4 @@
-"""What the games of X and O on a grid have in common."""
+"""The games that are played with X and O on a grid share this base class."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -12,7 +12,11 @@ from unbeatable.engine.words import quoted
 from unbeatable.games.editing import ERASER, Editable
 from unbeatable.games.grid import EMPTY, Grid, Lines
 
-_FEW_CELLS, _FEW_CELLS_TO_SHOW = 16, 30
+_FEW_CELLS = 16
+"""Plain Python solves a board with up to this many empty cells within seconds."""
+
+_FEW_CELLS_TO_SHOW = 30
+"""An error message shows an example of a board only if the board has up to this many cells."""
 
 MARK = {Player.MAX: "X", Player.MIN: "O"}
 OWNER = {mark: player for player, mark in MARK.items()}
@@ -20,10 +24,10 @@ OWNER = {mark: player for player, mark in MARK.items()}
 
 @dataclass(frozen=True)
 class GridGame(Game[Move], Editable):
-    """A game that a line of marks ends. X is MAX."""
+    """In a grid game, X and O mark cells until one of them fills a line. X is MAX."""
 
     cells: str = field(default="", kw_only=True)
-    """`X`, `O` or `.` for each cell, row by row."""
+    """This string has `X`, `O` or `.` for each cell, row by row."""
 
     @property
     @abstractmethod
@@ -37,7 +41,7 @@ class GridGame(Game[Move], Editable):
         return MARK[player]
 
     def _view(self, picks: Mapping[str, tuple[int, ...]], move_help: str = "") -> View:
-        """The board's picture, with the cells of any filled line marked as decisive."""
+        """Return the board's view, with the cells of any filled line marked as decisive."""
         decisive = {cell for mark in OWNER for line in self._filled(mark) for cell in line}
         return View(
             columns=tuple(self._grid.letters),
@@ -61,16 +65,16 @@ class GridGame(Game[Move], Editable):
         return replace(self, cells=cells, turn=usual_turn(cells))
 
     def _with(self, cell: int, mark: str) -> str:
-        """The cells with one of them changed."""
+        """Return the board's cells, with `mark` in the given cell."""
         return self.cells[:cell] + mark + self.cells[cell + 1 :]
 
     def _is_open(self, cell: int) -> bool:
-        """Say whether a cell is on the board and empty, with no line filled yet."""
+        """Say whether a cell is on the board and empty, and nobody has filled a line yet."""
         is_empty = 0 <= cell < len(self.cells) and self.cells[cell] == EMPTY
         return is_empty and not self._lines.holder(self.cells)
 
-    def _holder_or_full(self) -> int | None:
-        """The outcome where a line wins and a full board draws."""
+    def _outcome_by_lines(self) -> int | None:
+        """Return the outcome under the rule that a line wins and a full board is a draw."""
         if mark := self._lines.holder(self.cells):
             return OWNER[mark]
         return None if EMPTY in self.cells else 0
@@ -89,6 +93,7 @@ class GridGame(Game[Move], Editable):
         return cell
 
     def _filled(self, mark: str) -> list[range]:
+        """Return the lines in which every cell has this mark."""
         return self._lines.filled(self.cells, mark)
 
     def _check_reachable(self) -> None:
@@ -98,7 +103,7 @@ class GridGame(Game[Move], Editable):
             )
 
     def _why_unreachable(self) -> str | None:
-        """Words for why no game can come to this position, or None."""
+        """Return the reason why no game can reach this position, or None if none is found."""
         mover, last = MARK[self.turn], MARK[self.turn.other]
         if self._filled("X") and self._filled("O"):
             return "there are two winners: both X and O have a line"
@@ -130,7 +135,10 @@ class GridGame(Game[Move], Editable):
         return replace(self, cells=cells, turn=OWNER[side] if side else usual_turn(cells))
 
     def _advice_on(self, shape: str) -> str:
-        """What to write in place of a board of another `shape`, or of text that is no board."""
+        """Return advice on what to write, for a text that could not be read as this board.
+
+        `shape` is the size of the board that the text seems to be, or "" if it is no board at all.
+        """
         if shape:
             return f"for that board, name a game such as mnk:{shape}xK"
         if self._grid.size > _FEW_CELLS_TO_SHOW:
@@ -143,5 +151,5 @@ class GridGame(Game[Move], Editable):
 
 
 def usual_turn(cells: str) -> Player:
-    """Who moves if nothing says: the side with fewer marks, and X when the counts are equal."""
+    """Return the side to move if none is stated: the one with fewer marks, or X if they tie."""
     return Player.MIN if cells.count("X") > cells.count("O") else Player.MAX

@@ -1,4 +1,4 @@
-"""Kalah: sow seeds round the board, and end with more of them in your store."""
+"""In Kalah, players sow seeds round the board, and try to gather the most in their own store."""
 
 import re
 from dataclasses import dataclass, replace
@@ -14,27 +14,32 @@ from unbeatable.games.read_marks import split_side, with_side
 
 MAX_PITS = 8
 MAX_SEEDS = 12
-_FULLEST_HOLE = 999
+_MOST_SEEDS_IN_A_HOLE = 999
 _FEW_SEEDS = 24
 
 Stores = Literal["first", "last"]
+"""This says whether North's store comes first or last in a list of all the holes."""
 
 _SIDE = r"((?:[0-9]{1,3},)*[0-9]{1,3})(?:\+([0-9]{1,3}))?"
 
 
 @dataclass(frozen=True)
 class Kalah(Game[int], Editable):
-    """A position of Kalah. South is MAX, and a move is a pit's number, from 1, in sowing order."""
+    """This is a position of Kalah, in which South is MAX.
+
+    A move is the number of one of the mover's pits, counted from 1 in the order of sowing.
+    """
 
     holes: tuple[int, ...]
-    """The seeds in South's pits, South's store, North's pits and North's store."""
+    """These count the seeds in South's pits, South's store, North's pits and North's store."""
     seeds: int
-    """How many seeds each pit began with."""
+    """Each pit began the game with this many seeds."""
     captures_nothing: ClassVar[bool] = True
-    """Whether a last seed in an empty pit goes to the store though the pit opposite is empty."""
+    """If this is true, a last seed in an empty pit goes to the store even with none opposite."""
 
     @classmethod
     def of(cls, pits: int = 6, seeds: int = 4) -> Self:
+        """Return the start of a game with `pits` pits for each side, and `seeds` seeds in each."""
         if not (1 <= pits <= MAX_PITS and 1 <= seeds <= MAX_SEEDS):
             raise InputError(
                 f"{cls.__name__} has 1 to {MAX_PITS} pits a side with 1 to {MAX_SEEDS} seeds each, "
@@ -51,7 +56,7 @@ class Kalah(Game[int], Editable):
         return sum(self.holes) - self.holes[self.pits] - self.holes[-1]
 
     def _from_the_mover(self) -> tuple[int, ...]:
-        """The holes, starting with the first pit of the side to move."""
+        """Return the holes in sowing order, starting with the first pit of the side to move."""
         holes, half = self.holes, len(self.holes) // 2
         return holes if self.turn > 0 else holes[half:] + holes[:half]
 
@@ -97,7 +102,7 @@ class Kalah(Game[int], Editable):
         return self.holes[self.pits] - self.holes[-1]
 
     def score_range(self) -> tuple[int, int]:
-        """The margins that are still possible, since seeds never leave a store."""
+        """Return the lowest and highest margins still possible, as seeds never leave a store."""
         total = sum(self.holes)
         return 2 * self.holes[self.pits] - total, total - 2 * self.holes[-1]
 
@@ -105,21 +110,24 @@ class Kalah(Game[int], Editable):
         return self._from_the_mover()
 
     def candidates(self) -> list[int]:
-        """The moves: extra turns first, then captures, then the pits nearest to the store."""
-        return [pit for _, pit in self._by_promise()]
+        """Return the moves in order: extra turns, then captures, then pits nearest the store."""
+        return [pit for _, pit in self._by_priority()]
 
     def forcing_moves(self) -> list[int]:
-        return [pit for promise, pit in self._by_promise() if promise]
+        return [pit for priority, pit in self._by_priority() if priority]
 
-    def _by_promise(self) -> list[tuple[float, int]]:
-        """Each legal pit, best first, with the seeds it captures; infinity for an extra turn."""
+    def _by_priority(self) -> list[tuple[float, int]]:
+        """Return a priority and a pit for each legal move, with the highest priority first.
+
+        The priority is the number of seeds that the move captures, or infinity for an extra turn.
+        """
         holes, store = self._from_the_mover(), self.pits
-        promises: list[tuple[float, int]] = []
+        priorities: list[tuple[float, int]] = []
         for hole in range(store):
             if (last := hole + holes[hole]) > hole:
                 captured = holes[2 * store - last] if last < store and not holes[last] else 0
-                promises.append((inf if last == store else captured, hole + 1))
-        return sorted(promises, reverse=True)
+                priorities.append((inf if last == store else captured, hole + 1))
+        return sorted(priorities, reverse=True)
 
     @property
     def game_name(self) -> str:
@@ -129,7 +137,10 @@ class Kalah(Game[int], Editable):
         return "South" if player == Player.MAX else "North"
 
     def view(self) -> View:
-        """The board, with North on top and its store on the left, so sowing is anticlockwise."""
+        """Return the board, with North's pits on top and North's store on the left.
+
+        Sowing then goes anticlockwise.
+        """
         pits, sides = self.pits, self._sides
         if self.outcome() is not None:  # Each player has gathered the seeds that were left.
             sides = [(0,) * pits + (sum(side),) for side in sides]
@@ -152,7 +163,7 @@ class Kalah(Game[int], Editable):
 
     @property
     def _sides(self) -> list[tuple[int, ...]]:
-        """South's pits and store, and North's."""
+        """Return two tuples: South's pits and store, and then North's pits and store."""
         return [self.holes[: self.pits + 1], self.holes[self.pits + 1 :]]
 
     def _hook_tally(self) -> str:
@@ -169,10 +180,13 @@ class Kalah(Game[int], Editable):
         return COUNTING
 
     def _editor_paint(self, row: int, column: int, brush: str) -> Self:
-        """Change the count of a hole. In the view, a store fills both rows of its column."""
+        """Return the position with one seed more or fewer in a hole.
+
+        A store is painted from either row of its column in the view.
+        """
         north = column == 0 or (row == 0 and column <= self.pits)
         hole = len(self.holes) - 1 - column if north else column - 1
-        return replace(self, holes=recounted(self.holes, hole, brush, _FULLEST_HOLE))
+        return replace(self, holes=recounted(self.holes, hole, brush, _MOST_SEEDS_IN_A_HOLE))
 
     def read_move(self, text: str, /) -> int:
         typed = str(text).strip()
@@ -189,8 +203,10 @@ class Kalah(Game[int], Editable):
     def read_list(self, text: str, stores: Stores | None) -> Self | None:
         """Read one list of all the holes, or return None if the text is no such list.
 
-        Some programs end the list with North's store, and others begin it so. Unless `stores` says
-        which, the list must be a start, or have most of its seeds where the stores come last.
+        Some programs put North's store last in the list, and others put it first. `stores` says
+        which. If it is None, the stores are taken to come last, provided that this gives a start,
+        puts most of the seeds in the stores, or makes no difference. Any other list then raises
+        `AmbiguousPositionError`.
         """
         board, turn = split_side(text, self)
         numbers = re.split(" ?[,;] ?| ", re.sub(r"^[^=]*=", "", board).strip("[](){}; "))
@@ -230,6 +246,6 @@ class Kalah(Game[int], Editable):
 
 @dataclass(frozen=True)
 class Mancala(Kalah):
-    """Kalah as it is sold in a box: a capture needs seeds in the opposite pit."""
+    """Mancala is Kalah as it is sold in a box, where a capture needs seeds in the opposite pit."""
 
     captures_nothing: ClassVar[bool] = False

@@ -1,4 +1,4 @@
-"""Tic-tac-toe and its family: take turns to mark a cell, and get k in a row."""
+"""In tic-tac-toe and the other m,n,k games, players mark cells in turn to get k in a row."""
 
 import re
 from collections.abc import Hashable
@@ -17,7 +17,11 @@ Board = TypeVar("Board", bound="MNK")
 
 
 def _checking_the_turn(kind: type[Board]) -> type[Board]:
-    """Have the constructor refuse cells that don't fit the default turn, unless a turn is given."""
+    """Make a class's constructor check any cells that are given without a turn.
+
+    The turn is then X's by default, so the constructor refuses cells on which O is due to move, or
+    on which both sides have a line.
+    """
     construct = kind.__init__
 
     @wraps(construct)
@@ -38,10 +42,10 @@ def _checking_the_turn(kind: type[Board]) -> type[Board]:
 @_checking_the_turn
 @dataclass(frozen=True)
 class MNK(GridGame[int]):
-    """The first with `k` marks in a row, column or diagonal wins. X is MAX.
+    """In an m,n,k game, the first player with `k` marks in a row, column or diagonal wins.
 
-    A move is a cell's number, from 0, row by row. Get positions from `after` or `read_position`,
-    which check what they are given.
+    X is MAX. A move is a cell's index, counted from 0, row by row. Get positions from `after` or
+    `read_position`, which check what they are given.
     """
 
     cols: int = 3
@@ -68,9 +72,10 @@ class MNK(GridGame[int]):
         return replace(self, cells=self._with(cell, MARK[self.turn]), turn=Player(-self.turn))
 
     def outcome(self) -> int | None:
-        return self._holder_or_full()
+        return self._outcome_by_lines()
 
-    # What follows is true of these exact rules, so a subclass that changes them doesn't get it.
+    # `key` and `candidates` rely on these exact rules. A user's subclass may change the rules, so
+    # it gets no symmetry and no move ordering from them.
 
     def key(self) -> Hashable:
         if type(self) in (MNK, TicTacToe, Misere):
@@ -87,7 +92,7 @@ class MNK(GridGame[int]):
     def estimate(self) -> float:
         return self._lines.balance(self.cells)
 
-    # Reading and writing.
+    # The methods below read and write positions and moves.
 
     @property
     def game_name(self) -> str:
@@ -101,7 +106,7 @@ class MNK(GridGame[int]):
         return self._view({self.notation(cell): (cell,) for cell in self.moves()})
 
     def read_position(self, text: str, /) -> Self:
-        """A board, or the moves so far, run together as gomoku's are: `h8i9j10`."""
+        """Return the position that a board describes, or a list of moves such as `h8i9j10`."""
         if not re.fullmatch(r"\s*(?:[a-s][1-9][0-9]?[-_ ]?){2,}\s*", str(text), re.IGNORECASE):
             return super().read_position(text)
         try:
@@ -124,7 +129,7 @@ class MNK(GridGame[int]):
 @_checking_the_turn
 @dataclass(frozen=True)
 class TicTacToe(MNK):
-    """Three in a row on a 3x3 board."""
+    """Tic-tac-toe is won by three in a row on a 3x3 board."""
 
     cols: int = field(default=3, init=False, repr=False)
     rows: int = field(default=3, init=False, repr=False)
@@ -137,7 +142,7 @@ class TicTacToe(MNK):
 
 @dataclass(frozen=True)
 class Misere(MNK):
-    """The first with `k` marks in a line loses."""
+    """In a misère game, the first player with `k` marks in a line loses."""
 
     def outcome(self) -> int | None:
         outcome = super().outcome()

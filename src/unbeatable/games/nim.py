@@ -1,4 +1,4 @@
-"""Nim: take any number of sticks from one heap, and take the last one to win."""
+"""In Nim, players take any number of sticks from one heap, and whoever takes the last wins."""
 
 import re
 from collections.abc import Hashable
@@ -18,21 +18,26 @@ from unbeatable.games.read_marks import split_side, with_side
 MAX_HEAPS = 26
 MAX_STICKS = 1_000
 _FEW_MOVES = 3_000_000
+"""Plain Python solves a game within seconds if its positions have up to this many moves in all."""
 
 Take = tuple[int, int]
-"""A heap's index, and how many sticks to take from it."""
+"""A move is the index of a heap, and the number of sticks to take from that heap."""
 
 _MOVE_HELP = "a heap's letter and how many to take, such as a2"
 
 
 @dataclass(frozen=True)
 class Nim(Game[Take], Editable):
-    """Take any number from one heap. MAX is called First."""
+    """This is a position of Nim, in which MAX is called First.
+
+    A move takes any number of sticks from one heap.
+    """
 
     heaps: tuple[int, ...] = (3, 4, 5)
 
     @classmethod
     def of(cls, *heaps: int) -> Self:
+        """Return the start of a game with these heaps, or with 3, 4 and 5 if none are given."""
         if len(heaps) > MAX_HEAPS or max(heaps, default=0) > MAX_STICKS:
             raise InputError(f"Nim has up to {MAX_HEAPS} heaps of up to {MAX_STICKS:,} sticks")
         return cls(heaps) if heaps else cls()
@@ -51,11 +56,11 @@ class Nim(Game[Take], Editable):
         return None if any(self.heaps) else Player(-self.turn)
 
     def key(self) -> Hashable:
-        """The heaps in order of size. Both sides have the same moves, so the turn is left out."""
+        """Return the heaps in order of size. The turn is left out, as both sides move alike."""
         return tuple(sorted(filter(None, self.heaps))) if type(self) in (Nim, MisereNim) else self
 
     def candidates(self) -> list[Take]:
-        """The moves, with big takes first, since they lead to small positions."""
+        """Return the moves with the biggest takes first, since they lead to small positions."""
         return sorted(self.moves(), key=lambda move: -move[1])
 
     @property
@@ -69,9 +74,9 @@ class Nim(Game[Take], Editable):
         return f"{ascii_lowercase[move[0]]}{move[1]}"
 
     def view(self) -> View:
-        """A row for each heap, or its count if that is too long to draw.
+        """Return a board with a row of sticks for each heap, or with counts if a heap is too long.
 
-        To pick a stick is to take it and those to its right.
+        Picking a stick takes that stick and all those to its right.
         """
         rows, width = tuple(ascii_lowercase[: len(self.heaps)]), max(1, *self.heaps)
         if width > MAX_SIDE:
@@ -128,7 +133,7 @@ class Nim(Game[Take], Editable):
 
 @dataclass(frozen=True)
 class MisereNim(Nim):
-    """Nim in which whoever takes the last stick loses."""
+    """In misère Nim, whoever takes the last stick loses."""
 
     def outcome(self) -> int | None:
         return None if any(self.heaps) else self.turn

@@ -1,4 +1,4 @@
-"""OpenSpiel's games as ours. This is the only module that imports it."""
+"""This module adapts OpenSpiel's games to `Game`. No other module imports OpenSpiel."""
 
 import re
 from collections.abc import Hashable
@@ -16,11 +16,12 @@ from unbeatable.engine.game import Game, Player, check_move
 from unbeatable.engine.rank import WIDEST_MARGIN
 from unbeatable.engine.words import quoted, shortened
 
-_SHOWN_WHOLE = {"breakthrough", "clobber", "connect_four", "dots_and_boxes", "hex", "mancala"}
-_SHOWN_WHOLE |= {"mnk", "nim", "othello", "tic_tac_toe", "y"}
-"""The games whose text of a state, with the player, is known to be all that play depends on.
+_KEYED_BY_TEXT = {"breakthrough", "clobber", "connect_four", "dots_and_boxes", "hex", "mancala"}
+_KEYED_BY_TEXT |= {"mnk", "nim", "othello", "tic_tac_toe", "y"}
+"""In these games, a state's text and the side to move are known to determine all further play.
 
-In others it may leave out a count of moves or an earlier position, so each history stands alone.
+In other games the text may leave out a count of moves or an earlier position, so two states share a
+key only if they have the same history.
 """
 
 
@@ -31,14 +32,18 @@ def _game(spec: str) -> Any:
 
 @dataclass(frozen=True)
 class OpenSpielGame(Game[int]):
-    """A state of one of OpenSpiel's games. Its player 0 is MAX, and a move is an action."""
+    """This position wraps a state of an OpenSpiel game.
+
+    OpenSpiel's player 0 is MAX, and a move is one of its actions.
+    """
 
     spec: str
     history: tuple[int, ...]
     state: Any = field(compare=False, repr=False)
 
-    def _holding(self, history: tuple[int, ...], state: Any) -> Self:
-        player = state.current_player()  # It is negative for chance, and once the game is over.
+    def _with_state(self, history: tuple[int, ...], state: Any) -> Self:
+        """Return a position of this game that wraps `state`, which `history` leads to."""
+        player = state.current_player()  # This is negative at a chance node, and at the end.
         turn = self.turn if player < 0 else Player.MIN if player else Player.MAX
         return type(self)(self.spec, history, state, turn=turn)
 
@@ -48,7 +53,7 @@ class OpenSpielGame(Game[int]):
     def play(self, action: int, /) -> Self:
         if action not in self.state.legal_actions():
             check_move(self, action)
-        return self._holding((*self.history, action), self.state.child(action))
+        return self._with_state((*self.history, action), self.state.child(action))
 
     def outcome(self) -> int | None:
         return self._score(self.state) if self.state.is_terminal() else None
@@ -63,8 +68,8 @@ class OpenSpielGame(Game[int]):
         return int(min(max(1, ceil(_game(self.spec).max_utility())), WIDEST_MARGIN))
 
     def key(self) -> Hashable:
-        is_whole = self.spec.partition("(")[0] in _SHOWN_WHOLE
-        return (str(self.state), self.turn) if is_whole else self.history
+        is_keyed_by_text = self.spec.partition("(")[0] in _KEYED_BY_TEXT
+        return (str(self.state), self.turn) if is_keyed_by_text else self.history
 
     def _hook_play_out(self, random: Random) -> tuple[int, list[tuple[int, int]]]:
         state, played = self.state.clone(), []
@@ -85,7 +90,10 @@ class OpenSpielGame(Game[int]):
 
     @cached_property
     def _names(self) -> dict[int, str]:
-        """OpenSpiel's words for each action; or its number, if some two have the same words."""
+        """Return each legal action's name, which is its number if OpenSpiel's names are unusable.
+
+        They are unusable if any is empty, or if two are the same.
+        """
         words = {a: "_".join(self.state.action_to_string(a).split()) for a in self.moves()}
         are_distinct = len({*words.values()} - {""}) == len(words)
         return words if are_distinct else {action: str(action) for action in words}
@@ -103,7 +111,7 @@ class OpenSpielGame(Game[int]):
         found = re.search(r"(?:actions=|\A)((?:[0-9]{1,9}(?:[, ]+|\Z))*)\Z", str(text).strip())
         if not found:
             raise InputError(f"{quoted(text)} is not a position; list its moves, as in actions=4,0")
-        start = replace(self, turn=Player.MAX)._holding((), _game(self.spec).new_initial_state())
+        start = replace(self, turn=Player.MAX)._with_state((), _game(self.spec).new_initial_state())
         return start.after(*map(int, re.findall(r"\d+", found[1])))
 
     @property
@@ -113,7 +121,7 @@ class OpenSpielGame(Game[int]):
 
 @dataclass(frozen=True)
 class OpenSpielChanceGame(OpenSpielGame, ChanceGame[int]):
-    """The same, for a game with chance nodes."""
+    """This position wraps a state of an OpenSpiel game that has chance nodes."""
 
     def chances(self) -> list[tuple[int, float]]:
         pairs = self.state.chance_outcomes() if self.state.is_chance_node() else []
@@ -121,7 +129,10 @@ class OpenSpielChanceGame(OpenSpielGame, ChanceGame[int]):
 
 
 def load_openspiel(spec: str) -> OpenSpielGame:
-    """The start of a game such as `hex(board_size=3)`, or the reason why it is not of our kind."""
+    """Return the start of an OpenSpiel game, given a name such as `hex(board_size=3)`.
+
+    Raise `InputError` if there is no such game, or if minimax cannot search it.
+    """
     name = spec.partition("(")[0]
     if name not in pyspiel.registered_names():
         raise InputError(f"OpenSpiel has no game {quoted(name)}")
@@ -141,4 +152,4 @@ def load_openspiel(spec: str) -> OpenSpielGame:
         raise InputError(f"openspiel:{spec} can't be searched by minimax: {cause}")
     has_chance = kind.chance_mode != kinds.ChanceMode.DETERMINISTIC
     start = (OpenSpielChanceGame if has_chance else OpenSpielGame)(spec, (), None)
-    return start._holding((), game.new_initial_state())
+    return start._with_state((), game.new_initial_state())

@@ -1,4 +1,4 @@
-"""Pig: roll a die for as long as you dare."""
+"""In Pig, players roll a die for as long as they dare, since a 1 loses the points of the turn."""
 
 import re
 from dataclasses import dataclass, replace
@@ -16,24 +16,34 @@ MAX_GOAL = 1_000
 _SMALL_GOAL = 30
 _MOVES: dict[bool, set[str | int]] = {False: {"roll", "hold"}, True: set(range(1, 7))}
 _DIE = [(face, 1 / 6) for face in range(1, 7)]
-_MEAN_GAIN, _SPREAD = 8.14, 10.6
-"""The mean and the standard deviation of a turn's points, for a player who holds at 20."""
+
+_MEAN_GAIN = 8.14
+"""A player who holds at 20 gains this many points in an average turn."""
+
+_GAIN_DEVIATION = 10.6
+"""The points of a turn have this standard deviation, for a player who holds at 20."""
 
 
 @dataclass(frozen=True)
 class Pig(ChanceGame[str | int]):
-    """A position of Pig. MAX is called First. A move is `roll` or `hold`, and a throw is 1 to 6."""
+    """This is a position of Pig, in which MAX is called First.
+
+    A move is `roll` or `hold`, and a throw is a number from 1 to 6.
+    """
 
     goal: int = 100
     bank: int = 0
-    """The points that the side to move has banked."""
+    """The side to move has banked this many points."""
     rival: int = 0
+    """The other side has banked this many points."""
     total: int = 0
-    """The points of this turn, which a 1 would lose."""
+    """This turn has earned this many points so far, and a 1 would lose them."""
     rolling: bool = False
+    """This is true if the mover has chosen to roll, and the throw is due."""
 
     @classmethod
     def of(cls, goal: int = 100) -> Self:
+        """Return the start of a game that is won by reaching `goal` points."""
         if not 1 <= goal <= MAX_GOAL:
             raise InputError(f"the goal in Pig is from 1 to {MAX_GOAL:,} points, not {goal:,}")
         return cls(goal)
@@ -47,7 +57,8 @@ class Pig(ChanceGame[str | int]):
     def play(self, move: str | int, /) -> Self:
         if move not in _MOVES[self.rolling] or self.bank + self.total >= self.goal:
             check_move(self, move)
-        # A solve makes millions of these, and a frozen dataclass's constructor is slow.
+        # A search makes millions of positions, so this skips the frozen dataclass's slow
+        # constructor.
         fields = self.__dict__.copy()
         fields["rolling"] = is_a_roll = move == "roll"
         if move == "hold" or move == 1:
@@ -65,10 +76,13 @@ class Pig(ChanceGame[str | int]):
         return self.total << 21 | self.bank << 11 | self.rival << 1 | self.rolling
 
     def estimate(self) -> float:
-        """A race between two normal distributions, if the turn's points were banked now."""
+        """Estimate MAX's expected score, as if the points of this turn were banked now.
+
+        The rest of the game is modelled as a race between two normal distributions.
+        """
         lead = self.bank + self.total - self.rival + _MEAN_GAIN / 2 * (-1 if self.total else 1)
         turns_left = (2 * self.goal - self.bank - self.total - self.rival) / _MEAN_GAIN + 1
-        return self.turn * erf(lead / (_SPREAD * sqrt(2 * turns_left)))
+        return self.turn * erf(lead / (_GAIN_DEVIATION * sqrt(2 * turns_left)))
 
     @property
     def game_name(self) -> str:

@@ -1,4 +1,4 @@
-"""Tic-tac-toe in which each side keeps only its last three marks."""
+"""In vanishing tic-tac-toe, each side keeps only its last three marks."""
 
 import re
 from collections.abc import Hashable
@@ -13,19 +13,23 @@ from unbeatable.games.grid import EMPTY, Lines, lines_of
 from unbeatable.games.gridgame import MARK, OWNER, GridGame
 
 _LINES = lines_of(3, 3, 3)
-_IMAGES = [bytes(image).ljust(256) for image in _LINES.grid.symmetries]
-_KEPT = 6
+_SYMMETRIES = [bytes(image).ljust(256) for image in _LINES.grid.symmetries]
+"""For each symmetry of the board, a table for `bytes.translate` maps every cell to its image."""
+
+_MOST_MARKS = 6
+"""The board holds at most this many marks, three for each side."""
+
 _ORDER = re.compile(r"(.*?)\s*((?:[abc][123][ ,]*)+)", re.IGNORECASE | re.DOTALL)
 
 
 @final
 @dataclass(frozen=True)
 class Vanishing(GridGame[int]):
-    """Tic-tac-toe in which a side's fourth mark removes its oldest."""
+    """This is a position of tic-tac-toe in which a side's fourth mark removes its oldest."""
 
     cells: str = field(default=EMPTY * 9, kw_only=True)
     order: tuple[int, ...] = field(default=(), kw_only=True)
-    """The cells of both sides' marks, oldest first."""
+    """This lists the cells of both sides' marks, oldest first."""
 
     @property
     def _lines(self) -> Lines:
@@ -39,17 +43,20 @@ class Vanishing(GridGame[int]):
             check_move(self, cell)
         cells = list(self.cells)
         cells[cell] = MARK[self.turn]
-        if len(self.order) == _KEPT:
+        if len(self.order) == _MOST_MARKS:
             cells[self.order[0]] = EMPTY
-        order = (*self.order, cell)[-_KEPT:]
+        order = (*self.order, cell)[-_MOST_MARKS:]
         return Vanishing(cells="".join(cells), order=order, turn=self.turn.other)
 
     def outcome(self) -> int | None:
         return OWNER.get(_LINES.holder(self.cells) or EMPTY)
 
     def key(self) -> Hashable:
-        """The least mirror image of `order`, which alone tells the two sides' marks apart."""
-        return min(map(bytes(self.order).translate, _IMAGES))
+        """Return the smallest of the mirror images and rotations of `order`.
+
+        The sides move in turn, so the order alone shows which marks are the mover's.
+        """
+        return min(map(bytes(self.order).translate, _SYMMETRIES))
 
     @property
     def game_name(self) -> str:
@@ -59,7 +66,7 @@ class Vanishing(GridGame[int]):
         return self._grid.name(cell)
 
     def view(self) -> View:
-        """The board, on which a mark that goes with its owner's next move is in lower case."""
+        """Return the board, with a mark in lower case if its owner's next move will remove it."""
         view = self._view(
             {self.notation(cell): (cell,) for cell in self.moves()},
             f"a cell: {self._grid.cell_help}. A small x or o vanishes with its side's next move",
@@ -70,7 +77,7 @@ class Vanishing(GridGame[int]):
         return replace(view, cells=tuple(cells))
 
     def _editor_paint(self, row: int, column: int, brush: str) -> Self:
-        """Paint a cell. The mark becomes its side's newest."""
+        """Return the position with one cell painted. A painted mark becomes its side's newest."""
         draft, at = super()._editor_paint(row, column, brush), row * self._grid.cols + column
         cells = draft.cells
         marks = [cell for cell in (*(c for c in self.order if c != at), at) if cells[cell] != EMPTY]
@@ -93,7 +100,7 @@ class Vanishing(GridGame[int]):
         position = self._read_marks(ordered[1] if ordered else text)
         cells = position.cells
         taken = [cell for cell, mark in enumerate(cells) if mark != EMPTY]
-        if len(taken) > _KEPT:
+        if len(taken) > _MOST_MARKS:
             raise ImpossiblePositionError(
                 f"each side has three marks at most, not {len(taken)} in all"
             )

@@ -1,1 +1,1 @@
-"""Chess, on the python-chess package. Only this folder imports it."""
+"""This package plays chess by means of python-chess, which no other package here imports."""

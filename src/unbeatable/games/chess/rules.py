@@ -1,4 +1,4 @@
-"""A chess position as a value, with the history that its rules depend on."""
+"""A chess position is an immutable value, which includes the history that the rules depend on."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ from unbeatable.games.chess.evaluation import PIECE_SQUARE, evaluate_board, piec
 from unbeatable.games.editing import ERASER, Editable
 
 _FIFTY_MOVES = 100
+"""The fifty-move rule draws the game after this many plies with no capture or pawn move."""
+
 _SIDES = {chess.WHITE: Player.MAX, chess.BLACK: Player.MIN}
 _PIECES = {
     f"{chess.COLOR_NAMES[colour]} {chess.piece_name(kind)}": chess.Piece(kind, colour)
@@ -25,12 +27,12 @@ _PIECES = {
 
 @dataclass(frozen=True)
 class Chess(Tactical[Move], Editable):
-    """A chess position. White is MAX, and a draw that could be claimed ends the game."""
+    """This is a position of chess. White is MAX, and a draw that could be claimed ends the game."""
 
     _board: Board = field(default_factory=Board, compare=False)
-    """The python-chess board. It is never changed: a move is made on a copy."""
+    """This python-chess board is never changed, because each move is made on a copy."""
     _earlier: tuple[Hashable, ...] = field(default=(), repr=False)
-    """The repetition keys of the positions since the last capture or pawn move."""
+    """These are the repetition keys of the positions since the last capture or pawn move."""
     _piece_squares: complex | None = field(default=None, compare=False, repr=False)
     _placement: Hashable = field(init=False, repr=False)
     _clock: int = field(init=False, repr=False)
@@ -71,9 +73,9 @@ class Chess(Tactical[Move], Editable):
         return type(self)(board, earlier, self._piece_squares_after(move), turn=_SIDES[board.turn])
 
     def _piece_squares_after(self, move: Move) -> complex | None:
-        """The piece-square sum, updated for a move. It is None after castling and en passant.
+        """Return the piece-square sum after a move, or None for castling and en passant.
 
-        Those are rare enough to add up afresh.
+        Those moves are so rare that the sum is simply computed afresh after them.
         """
         board, start, end = self._board, move.from_square, move.to_square
         piece, taken = board.piece_type_at(start) or 0, board.piece_type_at(end)
@@ -91,20 +93,24 @@ class Chess(Tactical[Move], Editable):
         if not any(self._board.generate_legal_moves()):
             return self.turn.other if self.in_check() else 0
         repeated = self._earlier.count(self._placement) >= 2
-        return 0 if repeated or self._clock >= _FIFTY_MOVES or self._is_dead() else None
+        return (
+            0
+            if repeated or self._clock >= _FIFTY_MOVES or self._has_insufficient_material()
+            else None
+        )
 
     def draw_rule(self) -> str:
         if not self.moves():
             return "stalemate"
-        if self._is_dead():
+        if self._has_insufficient_material():
             return "insufficient material"
         return "the fifty-move rule" if self._clock >= _FIFTY_MOVES else "threefold repetition"
 
-    def _is_dead(self) -> bool:
+    def _has_insufficient_material(self) -> bool:
         board = self._board
         return not board.pawns | board.rooks | board.queens and board.is_insufficient_material()
 
-    # Knowledge for the searches.
+    # The methods below give the searches their knowledge of chess.
 
     def estimate(self) -> float:
         return round(evaluate_board(self._board, self._piece_squares or 0)) / 100
@@ -127,24 +133,30 @@ class Chess(Tactical[Move], Editable):
     def seems_drawn(self) -> bool:
         if self._clock >= _FIFTY_MOVES:
             return self.outcome() == 0
-        return self._placement in self._earlier or self._is_dead()
+        return self._placement in self._earlier or self._has_insufficient_material()
 
     def in_check(self) -> bool:
         return self._board.is_check()
 
     def is_legal(self, move: Move, /) -> bool:
-        """Whether a move is legal. python-chess alone would take a king's move onto its rook."""
+        """Say whether a move is legal.
+
+        python-chess would also accept a king's move onto its own rook, as a way to write castling.
+        """
         board = self._board
         return board.color_at(move.to_square) != board.turn and board.is_legal(move)
 
     def null_move(self) -> Self | None:
-        """The position after a pass; None if the mover has only pawns, when zugzwang is common."""
+        """Return the position after a pass, for null-move pruning.
+
+        Return None if the mover has only a king and pawns, because zugzwang is common then.
+        """
         board = self._board
         if not board.occupied_co[board.turn] & ~board.pawns & ~board.kings:
             return None
         return type(self)(board, (), self._piece_squares, turn=self.turn.other)
 
-    # Reading and writing.
+    # The methods below read and write positions and moves.
 
     @property
     def game_name(self) -> str:
@@ -190,7 +202,10 @@ class Chess(Tactical[Move], Editable):
         return {name: _cell(piece) for name, piece in _PIECES.items()} | {ERASER: Cell()}
 
     def _editor_paint(self, row: int, column: int, brush: str) -> Self:
-        """Paint a square. A king and a rook that are set on their starting squares may castle."""
+        """Return the position with one square painted.
+
+        A king or a rook that is painted on its starting square regains its right to castle.
+        """
         board, square = self._board.copy(stack=False), chess.square(column, 7 - row)
         board.set_piece_at(square, _PIECES.get(brush))
         home = chess.BB_RANKS[7 - row] if brush.endswith("king") else chess.BB_SQUARES[square]
@@ -201,5 +216,6 @@ class Chess(Tactical[Move], Editable):
 
 
 def _cell(piece: chess.Piece, decisive: bool = False) -> Cell:
-    figure = piece.unicode_symbol() + "\N{VARIATION SELECTOR-15}"  # Not the emoji pawn.
+    # The selector asks for plain text, so that a pawn is not drawn as an emoji.
+    figure = piece.unicode_symbol() + "\N{VARIATION SELECTOR-15}"
     return Cell(piece.symbol(), _SIDES[piece.color], decisive=decisive, figure=figure)

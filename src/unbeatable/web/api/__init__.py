@@ -1,1 +1,1 @@
-"""What each route of the HTTP API answers: JSON in and JSON out, with no socket or process."""
+"""This package answers the HTTP API's routes. It handles JSON, and has no sockets or processes."""

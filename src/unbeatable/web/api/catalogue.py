@@ -1,4 +1,4 @@
-"""The games that a server offers. A request chooses among them, and can make it load no other."""
+"""A catalogue holds the games that a server offers. A request cannot make it load any other."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -21,27 +21,32 @@ from unbeatable.web.api.reply import RefusalError
 
 
 class ServedGame(NamedTuple):
-    """One game that a server offers."""
+    """This describes one game that a server offers."""
 
     name: str
-    """What a request calls the game."""
+    """A request asks for the game by this name."""
     title: str
     start: Game[Any]
 
 
 class Catalogue:
-    """A server's games: those that the command line names, and then every built-in one."""
+    """A catalogue lists the games that the command line names, and then every built-in game."""
 
     def __init__(self, sources: Sequence[str]) -> None:
         self._sources = sources
 
     @cached_property
     def _named(self) -> dict[str, ServedGame]:
-        """The command line's games. They load in the first query, which can report a fault."""
+        """Return the games that the command line names, each under its name in requests.
+
+        They are loaded during the first query, so that its reply can report a fault in one.
+        """
         named: dict[str, ServedGame] = {}
         for source in dict.fromkeys(self._sources):
             game = (
-                _built_in(source) if names_a_built_in(source) else _users(load_game(source), named)
+                _built_in(source)
+                if names_a_built_in(source)
+                else _user_game(load_game(source), named)
             )
             named[game.name] = game
         return named
@@ -55,7 +60,10 @@ class Catalogue:
         return list(games.values())
 
     def game(self, name: str | None) -> ServedGame:
-        """The game that a request names, or the first if it names none."""
+        """Return the game that a request names, or the first game if `name` is None.
+
+        Raise `RefusalError` if the server has no such game.
+        """
         name = next(iter(self._named), DEFAULT_GAME) if name is None else name
         if name.lower() in self._named:
             return self._named[name.lower()]
@@ -66,6 +74,7 @@ class Catalogue:
 
 
 def _built_in(name: str) -> ServedGame:
+    """Load a built-in game, and give it the standard spelling of its name and sizes."""
     start = load_built_in(name)
     family, sizes = family_and_sizes(name)
     title = FAMILIES[family].title
@@ -76,8 +85,8 @@ def _built_in(name: str) -> ServedGame:
     return ServedGame(f"{family}:{sizes}", f"{title} {sizes.replace('x', '×')}", start)
 
 
-def _users(start: Game[Any], taken: Collection[str]) -> ServedGame:
-    """A user's game, under a name that no other game has."""
+def _user_game(start: Game[Any], taken: Collection[str]) -> ServedGame:
+    """Return a user's game, under a name that is neither in `taken` nor a built-in game's."""
     stem = name = re.sub(r"\W+", "-", start.game_name.lower())[:40].strip("-") or "game"
     copies = 1
     while name in taken or names_a_built_in(name):

@@ -1,4 +1,7 @@
-"""The route for the position editor. A draft that no game reaches has a `problem`, not an error."""
+"""This route serves the position editor.
+
+A draft position that no game can reach is not an error. The reply describes it in `problem`.
+"""
 
 from dataclasses import replace
 from itertools import product
@@ -15,8 +18,10 @@ from unbeatable.web.api.reply import Json, board_record, cell_record
 
 
 def edit(match: ServedMatch, query: Query, _: Solver) -> Json:
+    """Apply the query's edits to the position, and return the draft with any problem it has."""
     draft, problem = match.position, None
-    typed = None  # A text that could not be drawn. It stands until the board is painted.
+    # This holds a typed text that could not be read as a board, until the user next paints.
+    typed = None
     for each in query.edits:
         if each.text is not None:
             found, problem = _read(each.text, match)
@@ -44,7 +49,10 @@ def edit(match: ServedMatch, query: Query, _: Solver) -> Json:
 
 
 def _read(text: str, match: ServedMatch) -> tuple[Game[Any] | None, str | None]:
-    """The position that a text describes, if there is one to draw, and any problem with it."""
+    """Return the position that a text describes, and any problem with the text.
+
+    An impossible position is still returned if it can be drawn. Otherwise the position is None.
+    """
     try:
         return typed_position(match.game.start, text), None
     except ImpossiblePositionError as error:
@@ -54,6 +62,7 @@ def _read(text: str, match: ServedMatch) -> tuple[Game[Any] | None, str | None]:
 
 
 def _edited(draft: Game[Any], edit: Edit, match: ServedMatch) -> Game[Any]:
+    """Return the draft after one edit, which sets the turn or paints one cell or all of them."""
     if edit.turn is not None:
         return replace(draft, turn=player_named("turn", edit.turn, draft))
     if not (isinstance(draft, Editable) and (view := match.view(draft))):

@@ -1,4 +1,4 @@
-"""Replays the game that a query describes."""
+"""The server keeps no games, so this module replays the one that a query describes."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,7 +19,7 @@ from unbeatable.web.api.query import MAX_CELLS, MAX_LEGAL_MOVES, Query
 
 
 class ServedMatch(Match[Any]):
-    """The match that a query's position and moves make, held to the server's limits."""
+    """This match is replayed from a query's position and moves, within the server's limits."""
 
     def __init__(self, game: ServedGame, query: Query) -> None:
         self.game = game
@@ -35,11 +35,15 @@ class ServedMatch(Match[Any]):
         within_limits(self.position)
 
     def check_unfinished(self) -> None:
+        """Raise `InputError` if the game is over."""
         if self.outcome() is not None:
             raise InputError(f"the game is over. {self.verdict().removesuffix('.')}")
 
     def view(self, position: Game[Any]) -> View | None:
-        """A position's checked view. A board of heaps keeps the width that it began with."""
+        """Return a position's view, after checking that it is valid and small enough to draw.
+
+        A board of heaps is padded to the width that it began with, so that it does not shrink.
+        """
         view = checked_view(position)
         if view and len(view.cells) > MAX_CELLS:
             raise InputError(f"the page draws up to {MAX_CELLS:,} cells, not {len(view.cells):,}")
@@ -56,7 +60,11 @@ class ServedMatch(Match[Any]):
 
 
 def typed_position(start: Game[Any], text: str) -> Game[Any]:
-    """The position that a text describes. If a user's rules fail on it at once, blame the text."""
+    """Return the position that a text describes.
+
+    If a user's game raises an exception on that position at once, the text is taken to be at fault,
+    and `InputError` is raised.
+    """
     try:
         position = within_limits(start.read_position(text))
         checked_moves(position, WIDEST_MARGIN)
@@ -74,7 +82,10 @@ def typed_position(start: Game[Any], text: str) -> Game[Any]:
 
 
 def within_limits(position: Game[Any]) -> Game[Any]:
-    """Refuse a position with too many moves, without listing more than the limit."""
+    """Return the position, or raise `InputError` if it has too many legal moves.
+
+    The moves are listed only as far as the limit.
+    """
     moves = position.moves() if position.outcome() is None else ()
     if (
         isinstance(moves, Iterable)
@@ -85,6 +96,7 @@ def within_limits(position: Game[Any]) -> Game[Any]:
 
 
 def _widened(view: View, columns: tuple[str, ...]) -> View:
+    """Return the view with empty cells added on the right, so that it has these columns."""
     old, new = len(view.columns), len(columns)
     cells = [Cell()] * (new * len(view.rows))
     for at, cell in enumerate(view.cells):

@@ -1,4 +1,4 @@
-"""The routes for play: the list of games, a position, the engine's move and every move's value."""
+"""These routes serve play: the list of games, a position, the engine's move and moves' values."""
 
 from collections import Counter
 from contextlib import suppress
@@ -33,6 +33,7 @@ _BOTH = "both"
 
 
 def games(catalogue: Catalogue) -> Json:
+    """Return the server's games, the ways to give a game's size, and the engine's levels."""
     return {
         "games": [
             {"name": name, "title": title, "rules": rules_of(start), "sample": _sample(name, start)}
@@ -48,7 +49,10 @@ def games(catalogue: Catalogue) -> Json:
 
 
 def _sample(name: str, position: Game[Any]) -> Json | None:
-    """A board with a few moves on it, for the list of games. A game with a fault gets none."""
+    """Return a board to show in the list of games, after a few random moves if it starts empty.
+
+    Return None if the game has no view, is too large to draw or has a fault.
+    """
     random = Random(name)
     with suppress(GameError), blaming_the_game():
         if not (view := checked_view(position)) or len(view.cells) > MAX_CELLS:
@@ -63,7 +67,7 @@ def _sample(name: str, position: Game[Any]) -> Json | None:
 
 
 def position(match: ServedMatch, query: Query, _: Solver) -> Json:
-    """The state of a match. A link's side and level are checked, and handed back."""
+    """Return the state of a match, with the side and the level that the query asked for."""
     side = query.side
     if side is not None and side != _BOTH:
         side = match.position.player_name(player_named("side", side, match.position))
@@ -71,6 +75,7 @@ def position(match: ServedMatch, query: Query, _: Solver) -> Json:
 
 
 def _state(match: ServedMatch, query: Query) -> Json:
+    """Return all that the page needs to show the match as it now stands."""
     now = match.position
     view, over, start = match.view(now), match.outcome() is not None, match.positions[0]
     return {
@@ -95,7 +100,11 @@ def _state(match: ServedMatch, query: Query) -> Json:
 
 
 def _legal(match: ServedMatch, view: View | None) -> list[Json]:
-    """The legal moves. Slides that share their cells, as promotions do, say what they make."""
+    """Return a record of each legal move.
+
+    Where several moves go between the same cells, as promotions in chess do, each record also has
+    the piece that the move leaves on its last cell.
+    """
     now = match.position
     records: list[Json] = []
     moves = {now.notation(move): move for move in now.moves()}
@@ -111,7 +120,10 @@ def _legal(match: ServedMatch, view: View | None) -> list[Json]:
 
 
 def _last_move(match: ServedMatch, new: View | None) -> Json | None:
-    """The cells that the last move picked, and those that it emptied."""
+    """Return the cells that the last move picked and those that it emptied.
+
+    Return None if there is no last move or no view, or if the board has changed its shape.
+    """
     if not (new and (turns := list(match.turns()))):
         return None
     before, move = turns[-1]
@@ -129,6 +141,7 @@ def _result(match: ServedMatch) -> Json:
 
 
 def move(match: ServedMatch, query: Query, solver: Solver) -> Json:
+    """Play the engine's move, or the throw that is due, and return it with the new state."""
     match.check_unfinished()
     now = match.position
     if awaits_throw(now):
@@ -143,9 +156,10 @@ def move(match: ServedMatch, query: Query, solver: Solver) -> Json:
 
 
 def solve(match: ServedMatch, query: Query, solver: Solver) -> Json:
+    """Return the result for the current position, with the value of each legal move."""
     now = match.position
     if now.outcome() is None:
-        match.check_unfinished()  # It may have ended by repetition.
+        match.check_unfinished()  # The match may still have ended by repetition.
     result = match.solve(solver, query.limits)
     return result.to_dict() | {
         "game": match.game.name,

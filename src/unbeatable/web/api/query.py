@@ -1,6 +1,6 @@
-"""Reads a request's body, or a link, into a checked query, within the server's limits.
+"""This module reads a request's body, or a link, into a query that is within the server's limits.
 
-It runs no game's rules.
+It never runs a game's rules.
 """
 
 import json
@@ -15,15 +15,17 @@ from unbeatable.engine.opponent import Level, checked_level, engine_limits
 from unbeatable.engine.words import quoted
 
 MAX_BODY = 100_000
-"""The most bytes in a request's body."""
+"""A request's body may have this many bytes."""
+
 MAX_POSITION = 2_000
-"""The most characters in a position, or in any other text of a request."""
+"""A position, or any other text in a request, may have this many characters."""
+
 MAX_PLIES = 1_000
 MAX_LEGAL_MOVES = 1_000
 MAX_CELLS = 1_000
 MAX_TREE_NODES = 1_000
 MAX_WAITING = 200
-"""The most searches of one game that may be waiting or running."""
+"""Up to this many searches of one game may be waiting or running."""
 
 DEFAULT_SEARCHES = 4
 _MOST_TIME = 10.0
@@ -39,18 +41,18 @@ ROUTES = {
     "tree": (*_POSITION, "open", "prune", "format", "time", "fold", "wrap", *_NUMBERS),
     "edit": (*_POSITION, "edits"),
 }
-"""The fields that each route takes."""
+"""This lists the fields that each route takes."""
 
-_SHARES_OF_TIME = {"review": 3}
-"""A route's default time, as a multiple of `--time`. A review has a whole game to value."""
+_TIME_MULTIPLIERS = {"review": 3}
+"""A route here gets this multiple of `--time` by default. A review has a whole game to value."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How a server is set up."""
+    """These settings say which games a server offers, and what its searches may use."""
 
     games: tuple[str, ...] = ()
-    """The games that the command line names, as it names them."""
+    """The command line named these games, in these words."""
     limits: SearchLimits = field(default_factory=engine_limits)
     """A request has these limits, unless it gives a time of its own."""
     searches: int = DEFAULT_SEARCHES
@@ -58,16 +60,20 @@ class Settings:
     threads: int | None = None
     book: bool = True
     overtime: float = 30.0
-    """The seconds past its time limit after which a user's game is taken to hang."""
+    """A user's game is taken to have hung once it runs this many seconds past its time limit."""
 
     @property
     def most_time(self) -> float:
-        """The most seconds that a request may ask for."""
+        """Return the most seconds that a request may ask for."""
         return max(_MOST_TIME, self.limits.seconds)
 
 
 class Edit(NamedTuple):
-    """One step in the editor: a brush on a cell or on all, the side to move, or a whole text."""
+    """An edit is one step in the position editor.
+
+    It uses a brush on one cell or on every cell, sets the side to move, or replaces the whole
+    position with a text.
+    """
 
     brush: str | None = None
     row: int | None = None
@@ -78,7 +84,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True)
 class Query:
-    """A request, with each field checked and the defaults filled in."""
+    """A query is a request whose fields have been checked, with the defaults filled in."""
 
     route: str
     limits: SearchLimits
@@ -100,12 +106,12 @@ class Query:
 
     @property
     def searches(self) -> bool:
-        """Whether the route runs a search, and so may take long."""
+        """Say whether the query's route runs a search, and so may take long."""
         return "time" in ROUTES.get(self.route, ())
 
 
 def read_body(route: str, body: bytes, settings: Settings) -> Query:
-    """The query in the JSON body of a POST."""
+    """Return the query in the JSON body of a POST. Raise `InputError` if it is not valid."""
     fields = _parsed("the body", body) if body.strip() else {}
     if not isinstance(fields, dict):
         raise InputError('the body must be a JSON object, such as {"game": "achi"}')
@@ -117,14 +123,14 @@ def read_body(route: str, body: bytes, settings: Settings) -> Query:
 
 
 def read_link(fields: Mapping[str, str], settings: Settings) -> Query:
-    """The query in a link to the page. Fields that other sites have added are passed over."""
+    """Return the query in a link to the page, ignoring any fields that other sites have added."""
     given = {name: fields.get(name) or None for name in ROUTES["position"]}
     return _query("position", given, settings)
 
 
 def _query(route: str, fields: Mapping[str, object], settings: Settings) -> Query:
     values = {name: _READERS[name](name, v) for name, v in fields.items() if v is not None}
-    usual = min(settings.limits.seconds * _SHARES_OF_TIME.get(route, 1), settings.most_time)
+    usual = min(settings.limits.seconds * _TIME_MULTIPLIERS.get(route, 1), settings.most_time)
     # A tree may have many leaves to solve, so its time limit is never lifted.
     is_default = settings.limits.is_default_time and "time" not in values and route != "tree"
     if not 0 < (time := values.pop("time", usual)) <= settings.most_time:
@@ -142,12 +148,15 @@ def _parsed(what: str, text: str | bytes) -> object:
 
 
 def _wrong(name: str, wanted: str, value: object) -> InputError:
+    """Return an error which says that a field has a value of the wrong kind."""
     kinds: dict[type, str] = {list: "a list", dict: "an object"}
     given = kinds.get(type(value)) or json.dumps(value)[:40]
     return InputError(f"{name} must be {wanted}, not {given}")
 
 
 def _of_type(wanted: str, *kinds: type) -> Callable[[str, object], Any]:
+    """Return a reader that accepts only values of these types, which `wanted` puts into words."""
+
     def read(name: str, value: object) -> object:
         if type(value) not in kinds:
             raise _wrong(name, wanted, value)
@@ -176,7 +185,11 @@ def _list(name: str, value: object, most: int) -> list[object]:
 
 
 def _moves(name: str, value: object) -> tuple[str, ...]:
-    """A list of moves. A link has one text: JSON, or moves with commas or spaces between them."""
+    """Return the moves in a field of a request.
+
+    A body gives them as a list. A link gives them as one text, which is either JSON or the moves
+    with commas or spaces between them.
+    """
     if isinstance(value, str):
         value = _parsed(name, value) if value.startswith("[") else re.findall(r"[^\s,]+", value)
     moves = (str(move) if type(move) is int else move for move in _list(name, value, MAX_PLIES))

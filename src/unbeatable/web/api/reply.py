@@ -1,4 +1,4 @@
-"""What goes back to a client: a reply or a refusal, and the records that several routes share."""
+"""A client gets a reply or a refusal. Both are defined here, with the records that routes share."""
 
 import json
 from typing import Any, NamedTuple, Self
@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 
 class RefusalError(Exception):
-    """Why a request gets no answer, with the HTTP status for it."""
+    """This error says why a request gets no answer, and carries the HTTP status to send."""
 
     def __init__(self, status: int, cause: str) -> None:
         super().__init__(cause)
@@ -20,7 +20,7 @@ class RefusalError(Exception):
 
 
 class HttpReply(NamedTuple):
-    """A status and a body, ready to send."""
+    """A reply holds an HTTP status and a body, ready to send."""
 
     status: int
     body: bytes
@@ -28,17 +28,19 @@ class HttpReply(NamedTuple):
 
     @classmethod
     def of(cls, content: object) -> Self:
-        """A reply with status 200: SVG if the content is text, and JSON if it is anything else."""
+        """Return a reply with status 200. A string is sent as SVG, and anything else as JSON."""
         if isinstance(content, str):
             return cls(200, content.encode(), "image/svg+xml")
         return cls(200, json.dumps(content, separators=(",", ":")).encode())
 
     @classmethod
     def refusal(cls, status: int, cause: str) -> Self:
+        """Return a reply with an error status, whose JSON body gives the cause."""
         return cls(status, json.dumps({"error": cause}).encode())
 
 
 def board_record(view: View | None) -> Json | None:
+    """Return a view of a board as JSON for the page, or None if there is no view."""
     if view is None:
         return None
     return {
@@ -52,6 +54,7 @@ def board_record(view: View | None) -> Json | None:
 
 
 def cell_record(cell: Cell) -> Json | None:
+    """Return a cell as JSON for the page, or None if the cell is empty."""
     if not cell.mark:
         return None
     extras = {"decisive": cell.decisive, "figure": cell.figure}
@@ -59,6 +62,7 @@ def cell_record(cell: Cell) -> Json | None:
 
 
 def turn_record(before: Game[Any], move: object) -> Json:
+    """Return a move's notation, label and player as JSON, given the position before the move."""
     player = before.player_name(before.turn)
     record: Json = {"move": before.notation(move), "label": before.label(move), "player": player}
     if awaits_throw(before):
@@ -67,6 +71,7 @@ def turn_record(before: Game[Any], move: object) -> Json:
 
 
 def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:
+    """Return a move and the value that the search found for it, as JSON."""
     return turn_record(position, move.move) | {
         "outcome": move.outcome.value,
         "plies": move.plies,

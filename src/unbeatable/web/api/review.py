@@ -1,4 +1,4 @@
-"""The route that reviews a game, and puts the review into words."""
+"""This route reviews a game, and puts the review into words."""
 
 from typing import Any, NamedTuple
 
@@ -13,31 +13,36 @@ from unbeatable.web.api.match import ServedMatch
 from unbeatable.web.api.query import Query
 from unbeatable.web.api.reply import Json, value_record
 
-_FOR_THE_LINE = 0.1
-"""The share of the time that is kept for showing how the losing move is punished."""
+_REFUTATION_SHARE = 0.1
+"""This share of the time is kept for finding the line that punishes the losing move."""
+
 _LONGEST_LINE = 12
 
 
 class _Conclusion(NamedTuple):
-    """What a review says of the whole game."""
+    """A conclusion is what a review says about the game as a whole."""
 
     text: str
     exact: bool
     key: int | None = None
-    """The index of the move to look at first."""
+    """The reader should look first at the move with this index."""
 
 
 def review(match: ServedMatch, query: Query, solver: Solver) -> Json:
-    found = review_match(match, solver, query.limits.share(1 - _FOR_THE_LINE))
-    conclusion = _proved(found, match) or _guessed(found, match)
+    """Return a comment on each move of the match, and a conclusion about the whole game."""
+    found = review_match(match, solver, query.limits.share(1 - _REFUTATION_SHARE))
+    conclusion = _proved_conclusion(found, match) or _estimated_conclusion(found, match)
     moves = list(map(_record, found.moves))
     if (at := conclusion.key) is not None and moves[at]["outcome"] == Outcome.LOSS:
-        refutation = _refutation(match.positions[at + 1], solver, query.limits.share(_FOR_THE_LINE))
+        refutation = _refutation(
+            match.positions[at + 1], solver, query.limits.share(_REFUTATION_SHARE)
+        )
         moves[at] = _record(found.moves[at], refutation)
     return conclusion._asdict() | {"moves": moves}
 
 
 def _record(judgement: Judgement, refutation: str = "") -> Json:
+    """Return one move of a review as JSON, with its value, any better move and a comment."""
     position, value = judgement.position, judgement.played
     played, remarks = value_record(position, value), []
     if value.outcome is not Outcome.UNKNOWN:
@@ -58,6 +63,7 @@ def _record(judgement: Judgement, refutation: str = "") -> Json:
 
 
 def _instead(judgement: Judgement) -> str:
+    """Return a sentence that names the better move, and says what it would have achieved."""
     assert judgement.better
     better = value_record(judgement.position, judgement.better)
     unproved = "at least draws" if judgement.fault else "seems better"
@@ -66,7 +72,10 @@ def _instead(judgement: Judgement) -> str:
 
 
 def _refutation(position: Game[Any], solver: Solver, limits: SearchLimits) -> str:
-    """The sentence that gives best play after a losing move, if that is proved in time."""
+    """Return a sentence that gives best play after a losing move.
+
+    Return "" if no such line is proved in time.
+    """
     line = []
     for move in best_line(solver, position, _LONGEST_LINE + 1, limits):
         line.append(position.label(move))
@@ -78,13 +87,13 @@ def _refutation(position: Game[Any], solver: Solver, limits: SearchLimits) -> st
     return f"Best play then goes {shown}."
 
 
-def _proved(found: Review, match: Match[Any]) -> _Conclusion | None:
-    """The conclusion, if proofs alone give one."""
+def _proved_conclusion(found: Review, match: Match[Any]) -> _Conclusion | None:
+    """Return the conclusion that proved values alone support, or None if they support none."""
     moves, winner = found.moves, match.winner
     if (at := found.turning_point) is not None:
-        deeds = {"loses": "lost the game" if winner else "loses", "misses a win": "let a win slip"}
-        deed = deeds[moves[at].fault or ""]
-        return _Conclusion(f"{_naming(at, moves[at])} {deed}. {_instead(moves[at])}", True, at)
+        verbs = {"loses": "lost the game" if winner else "loses", "misses a win": "let a win slip"}
+        verb = verbs[moves[at].fault or ""]
+        return _Conclusion(f"{_move_phrase(at, moves[at])} {verb}. {_instead(moves[at])}", True, at)
     if winner and not found.lost_from:
         loser = match.position.player_name(winner.other)
         return _Conclusion(
@@ -97,18 +106,22 @@ def _proved(found: Review, match: Match[Any]) -> _Conclusion | None:
     return None
 
 
-def _guessed(found: Review, match: Match[Any]) -> _Conclusion:
-    """The conclusion from estimates: the largest drop, among the loser's moves if one has lost."""
+def _estimated_conclusion(found: Review, match: Match[Any]) -> _Conclusion:
+    """Return a conclusion from estimates, which blames the move whose value dropped the most.
+
+    If a player has lost, only that player's moves are considered.
+    """
     moves, winner = found.moves[: found.lost_from], match.winner
     suspects = [at for at, move in enumerate(moves) if move.position.turn != winner]
     at = max(reversed(suspects), key=lambda at: moves[at].drop, default=None)
     caveat = "The engine could not solve every position, so this is its estimate."
     if at is None or not (winner or moves[at].drop):
         return _Conclusion(f"No move seems to be a mistake. {caveat}", False)
-    return _Conclusion(f"{_naming(at, moves[at])} seems to be the slip. {caveat}", False, at)
+    return _Conclusion(f"{_move_phrase(at, moves[at])} seems to be the slip. {caveat}", False, at)
 
 
-def _naming(at: int, move: Judgement) -> str:
+def _move_phrase(at: int, move: Judgement) -> str:
+    """Return the words that begin a sentence about a move, such as "Move 3, X's b2,"."""
     position = move.position
     player, label = position.player_name(position.turn), position.label(move.played.move)
     return f"Move {at + 1}, {player}'s {label},"

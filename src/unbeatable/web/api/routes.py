@@ -1,4 +1,4 @@
-"""`answer`, which hands a query to the function for its route, and turns a fault into a reply."""
+"""This module passes a query to the function for its route, and turns any error into a reply."""
 
 import sys
 from collections.abc import Callable
@@ -26,7 +26,10 @@ _ROUTES: dict[str, Callable[[ServedMatch, Query, Solver], Json | str]] = {
 
 
 def answer(query: Query, catalogue: Catalogue, solver: Solver) -> HttpReply:
-    """The reply to a query about one of the catalogue's games. The solver keeps its tables."""
+    """Return the reply to a query about one of the catalogue's games.
+
+    The solver keeps its tables afterwards, so a later query about the same game is quicker.
+    """
     try:
         with blaming_the_game():
             if query.route == "games":
@@ -38,7 +41,8 @@ def answer(query: Query, catalogue: Catalogue, solver: Solver) -> HttpReply:
     except InputError as error:
         return HttpReply.refusal(400, str(error))
     except GameError as error:
-        sys.stderr.write(f"Error: {error}\n")  # For its author, who started the server.
+        # The game's author started the server, and will see this.
+        sys.stderr.write(f"Error: {error}\n")
         return HttpReply.refusal(500, f"the game has a mistake: {error}")
     except MemoryError:
         return HttpReply.refusal(

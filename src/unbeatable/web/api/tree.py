@@ -1,4 +1,4 @@
-"""The route for a tree: a game's, whose nodes the client opens, or a tree of numbers."""
+"""This route serves a game's tree, whose nodes the client can open, or a tree of numbers."""
 
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Player, overrides
@@ -20,11 +20,18 @@ from unbeatable.web.api.match import ServedMatch
 from unbeatable.web.api.query import MAX_TREE_NODES, Query
 from unbeatable.web.api.reply import Json, board_record
 
-_GAP, _PITCH, _STAGE = 0.1, 2.5, (14, 10)
-"""In widths of a node: the gap between two, the height of a level, and the page's room."""
+_GAP = 0.1
+"""Neighbouring nodes stand this far apart. All lengths here are in widths of a node."""
+
+_LEVEL_HEIGHT = 2.5
+"""Each level of the tree is this high."""
+
+_PAGE_SIZE = (14, 10)
+"""The page has this width and height for the tree."""
 
 
 def tree(match: ServedMatch, query: Query, solver: Solver) -> Json | str:
+    """Search the tree that a query asks for, and return it as JSON for the page or as SVG."""
     trace, notice = _of_numbers(query) if query.numbers is not None else (None, "")
     if not trace:
         if query.open is None:
@@ -37,7 +44,7 @@ def tree(match: ServedMatch, query: Query, solver: Solver) -> Json | str:
 
     captions, widths, search = captions_of(trace), dict.fromkeys(trace.nodes, 1), steps(trace)
     if query.wrap:
-        places = spots(trace.levels, widths, _GAP, _PITCH, _STAGE)
+        places = spots(trace.levels, widths, _GAP, _LEVEL_HEIGHT, _PAGE_SIZE)
     else:
         places = {node: Spot(x, 0) for node, x in centres(trace.root, widths, _GAP).items()}
     asked = questions(trace, search) if trace.is_numbers else ()
@@ -58,7 +65,7 @@ def tree(match: ServedMatch, query: Query, solver: Solver) -> Json | str:
 
 
 def _of_numbers(query: Query) -> tuple[Trace, str]:
-    """The searched tree, and any notice of how it was read."""
+    """Search the query's tree of numbers. Return the trace, and any notice of how it was read."""
     numbers = read_tree(query.numbers or "")
     branching = read_branching(query.branching) if query.branching else None
     if (root := query.root and Player.__members__.get(query.root.upper())) is None and query.root:
@@ -73,6 +80,7 @@ def _of_numbers(query: Query) -> tuple[Trace, str]:
 
 
 def _record(node: Node, trace: Trace, captions: Captions, match: ServedMatch) -> Json:
+    """Return one node as JSON, with all that the page shows of it."""
     finding, view, position = node.finding, match.view(node.position), node.position
     has_outcome = finding and finding.is_exact and not (trace.is_numbers or trace.has_chance)
     sign = -1 if captions.is_flipped else 1
