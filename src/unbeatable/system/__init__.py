@@ -1,1 +1,1 @@
-"""Files, child processes and threads: what the product needs of the operating system."""
+"""This package deals with the operating system: files, child processes, threads and sandboxes."""

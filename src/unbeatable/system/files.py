@@ -1,4 +1,4 @@
-"""Users' files and the standard streams: reading lines, and writing a file whole or not at all."""
+"""These functions read lines from a user's file or pipe, and write a file whole or not at all."""
 
 import errno
 import io
@@ -18,7 +18,8 @@ from unbeatable.engine.words import listed, quoted
 MAX_FILE_BYTES = 100_000_000
 
 _ENCODINGS = "utf-8", "windows-1252", "latin-1"
-"""Text with no byte-order mark is in the first of these that fits. The last one fits any bytes."""
+"""Text with no byte-order mark is decoded by the first of these that fits. Latin-1 always does."""
+
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)\r?\n?")
 _STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
 _OTHER_SUFFIXES = {"txt": "text", "gv": "dot", "htm": "html", "jsonl": "json"}
@@ -36,7 +37,10 @@ def python_source(path: Path) -> bytes:
 
 
 def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
-    """The one of these formats that a file's suffix names."""
+    """Return the format that a file's suffix names.
+
+    Raise `InputError` if that is not one of `formats`.
+    """
     suffix = Path(path).suffix.lower().removeprefix(".")
     if not suffix and is_stream(Path(path)):
         suffix = "txt"
@@ -47,13 +51,13 @@ def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether a path is a pipe or a device, which can't be replaced."""
+    """Say whether a path is a pipe, a device or a standard stream, which cannot be replaced."""
     is_special = os.path.exists(path) and not (path.is_file() or path.is_dir())
     return is_special or str(path).startswith(_STREAMS)
 
 
 def check_folder(path: str | os.PathLike[str]) -> None:
-    """Refuse a name that can't be a file's, before any work is done for it."""
+    """Raise `OSError` if a path names a folder, or lies in a folder that does not exist."""
     name = os.fspath(path)
     if name.endswith(("/", os.sep)) or Path(name).is_dir():
         raise OSError(errno.EISDIR, "this names a folder, not a file", name)
@@ -62,9 +66,9 @@ def check_folder(path: str | os.PathLike[str]) -> None:
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
-    """Raise the `OSError` that `write_whole` would, as far as that can be told beforehand."""
+    """Raise the `OSError` that `write_whole` would raise, as far as that can be foreseen."""
     check_folder(path)
-    import tempfile  # Few commands need it.
+    import tempfile  # Few commands need this import.
 
     if not is_stream(Path(path)):
         target = Path(os.path.realpath(path))
@@ -77,7 +81,11 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 
 
 def write_whole(path: str | os.PathLike[str], text: str) -> None:
-    """Write beside the file and then rename, so that a failure leaves what was there before."""
+    """Write text to a file in UTF-8, so that a failure leaves the old contents in place.
+
+    The text goes to a temporary file in the same folder, which is then renamed. A pipe or a device
+    is written to directly.
+    """
     check_folder(path)
     data, named = text.encode("utf-8", "replace"), Path(path)
     if is_stream(named):
@@ -105,7 +113,11 @@ def write_whole(path: str | os.PathLike[str], text: str) -> None:
 def read_lines(
     stream: io.BufferedReader, name: str, longest: int = MAX_CHARACTERS
 ) -> Iterator[str]:
-    """Yield the lines of a file or a pipe, without their ends."""
+    """Yield the decoded lines of a file or a pipe, without their line endings.
+
+    Raise `InputError`, which calls the stream `name`, if the data is not text or a line has more
+    than `longest` characters.
+    """
     from bs4 import UnicodeDammit  # Only a run that reads a file waits for this import.
 
     pieces = _pieces(stream, name)
@@ -155,9 +167,10 @@ def _size_of(stream: io.BufferedReader) -> int:
 
 
 def private_pipes(keep_prints: bool) -> tuple[BinaryIO, BinaryIO]:
-    """In a child process, take the pipes to its parent out of the reach of a user's code.
+    """Return a child process's pipes from and to its parent, and hide them from a user's code.
 
-    That code then reads nothing. What it prints is dropped, or goes to standard error.
+    That code then finds standard input empty. What it prints goes to standard error if
+    `keep_prints` is true, and is dropped otherwise.
     """
     pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)

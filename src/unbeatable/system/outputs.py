@@ -1,6 +1,7 @@
-"""Decides whether an output may replace the file that has its name.
+"""This module decides whether an output may replace an existing file of the same name.
 
-It may replace only an earlier output of its own kind, which is known by how the file begins.
+An output may replace only an earlier output of its own kind, which is recognised by how the file
+begins.
 """
 
 import os
@@ -13,6 +14,8 @@ from unbeatable.engine.errors import InputError
 from unbeatable.system.files import check_writable, is_stream
 
 _ENOUGH_BYTES = 100_000
+"""This many bytes are read from the start of a file to recognise its kind."""
+
 _SVG_TITLE = r"<svg xmlns=[^>]*>\n<title>"
 _TREE_TITLE = "(Position |A tree of numbers)"
 _MATCH_TITLE = r".* \(A\) against .* \(B\): "
@@ -24,7 +27,11 @@ _VERDICT = (
 
 
 class Kind(Enum):
-    """The kinds of file that we write, with words for each. The first that fits a file counts."""
+    """These are the kinds of file that the program writes.
+
+    Each has a description for messages, and a pattern for how such a file begins. A file is of the
+    first kind whose pattern matches.
+    """
 
     BOOK = "a book or another database", "SQLite format 3\0|.?7zXZ\0"
     STRATEGY = "a strategy", r'\{\s*"format": "unbeatable strategy"'
@@ -50,6 +57,7 @@ class Kind(Enum):
 
 
 def kind_of(path: str | os.PathLike[str]) -> Kind | None:
+    """Return the kind of output that a file holds, or None if it is not recognised as one."""
     with Path(path).open("rb") as stream:
         text = stream.read(_ENOUGH_BYTES).decode("utf-8-sig", "replace")
     return next((kind for kind in Kind if re.match(kind.beginning, text)), None)
@@ -58,9 +66,10 @@ def kind_of(path: str | os.PathLike[str]) -> Kind | None:
 def check_output(
     path: str | os.PathLike[str], kind: Kind, inputs: Iterable[str | None] = (), force: bool = False
 ) -> None:
-    """Refuse an output that can't be written, or that would replace something of the user's.
+    """Raise an error if an output cannot be written, or would replace a file that it should not.
 
-    `inputs` are the files and folders that the command reads. `force` is the audit's option.
+    `inputs` are the files and folders that the command reads, which are never replaced. `force` is
+    the audit's `--force`, which lets its report replace a file of marks or an unrecognised file.
     """
     check_writable(path)
     if is_stream(Path(path)):

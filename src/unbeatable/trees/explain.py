@@ -1,4 +1,4 @@
-"""`explain`, and the `Tree` that it returns: grow a tree, value its leaves, and search it."""
+"""`explain` grows a tree, values its leaves, searches it, and returns it as a `Tree`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -40,50 +40,51 @@ FORMATS = ("text", "svg", "dot", "json")
 
 
 class Tree(Generic[Move]):
-    """A searched game tree, which `explain` makes. Its values are for the player at the root."""
+    """`explain` returns this searched game tree. Its values are for the player at the root."""
 
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
 
     @property
     def value(self) -> float:
+        """Return the value of the root, for the player who moves there."""
         return self._trace.value
 
     @property
     def exact(self) -> bool:
-        """Whether `value` is proved."""
+        """Say whether the root's value is proved, and is not just an estimate."""
         return self._trace.exact
 
     @property
     def best(self) -> str | None:
-        """The id of the chosen child, or None once the game is over."""
+        """Return the id of the root's best child, or None if the game is over."""
         best = self._trace.best
         return best.id if best else None
 
     @property
     def move(self) -> Move | None:
-        """The move that leads to `best`."""
+        """Return the best move at the root, or None if the game is over."""
         best = self._trace.best
         return cast("Move", best.move) if best else None
 
     @cached_property
     def nodes(self) -> list[NodeRecord]:
-        """The nodes, level by level, each with the fields that it has in JSON."""
+        """Return the nodes level by level, each with the fields that it has in JSON."""
         with blaming_the_game():
             return records(self._trace)
 
     @cached_property
     def sentences(self) -> list[str]:
-        """What the tree shows, in words: the move, why, and what is wrong with the others."""
+        """Return sentences that give the best move, the reason, and the faults of the others."""
         with blaming_the_game():
             return sentences(self._trace)
 
     def render(self, format: str = "text") -> str:
-        """The tree as `text`, `svg`, `dot` or `json`."""
+        """Return the tree in one of the formats `text`, `svg`, `dot` and `json`."""
         return self._render(format, TextScreen())
 
     def _render(self, format: str, screen: TextScreen) -> str:
-        """As `render`, with text made to fit a terminal."""
+        """Return the tree in the given format. Text is made to fit `screen`."""
         if format not in FORMATS:
             raise InputError(
                 f"the format must be text, svg, dot or json, not {quoted(str(format))}"
@@ -95,9 +96,10 @@ class Tree(Generic[Move]):
             return write(self._trace, self.sentences)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write the file whole or not at all, in the format that its suffix names.
+        """Write the tree to a file, in `format` or else in the format that the suffix names.
 
-        It replaces no file but an earlier tree.
+        The file is written whole or not at all. An existing file is replaced only if it is empty or
+        holds an earlier tree.
         """
         text = self.render(format or format_of(path, FORMATS))
         check_output(path, Kind.TREE)
@@ -127,12 +129,14 @@ def explain(
     fold: bool = False,
     branching: int | Sequence[int] | None = None,
 ) -> Tree[Move]:
-    """Search the tree of a position by minimax, or by alpha-beta if `prune` is set.
+    """Search a position's tree by minimax, or by alpha-beta if `prune` is set, and return it.
 
-    The tree goes `depth` plies down, or as far as can be read. The solver has `time` seconds in
-    all to value the nodes where it stops, and `fold` draws mirror images once. Nested lists of
-    numbers or a dict of named nodes are a tree too, with MAX or the given player at its `root`, and
-    so is a flat list of leaves with a `branching`.
+    The tree goes `depth` plies down, or by default as deep as stays readable. The solver has `time`
+    seconds in all to value the nodes at which the tree stops. With `fold`, moves that lead to
+    mirror images are drawn once.
+
+    In place of a position, you may give nested lists of numbers, a dict of named nodes, or a flat
+    list of leaves with a `branching`. `root` then says who moves first, and is MAX by default.
     """
     solver = solver_for_play(memory, threads)
     checked_depth(depth)
@@ -159,7 +163,7 @@ def explain(
 def trace_game(
     root: Node, solver: Solver, limits: SearchLimits, prune: bool, best_first: bool = False
 ) -> Trace:
-    """Have the solver value the leaves of a game's tree, and then search the tree."""
+    """Have the solver value the leaves of a game's tree, search the tree, and return the trace."""
     is_averaged = has_chance(root.position)
     if prune and is_averaged:
         raise InputError(_NO_PRUNING)
@@ -185,7 +189,10 @@ def trace_numbers(
     prune: bool,
     best_first: bool = False,
 ) -> Trace:
-    """Search a tree of numbers. At its root is the player that it names, or `first`, or MAX."""
+    """Search a tree of numbers, and return the trace.
+
+    The player at the root is the one that the tree itself names, or else `first`, or else MAX.
+    """
     if first not in (None, Player.MAX, Player.MIN):
         raise InputError(f"the root must be Player.MAX or Player.MIN, not {first!r}")
     branch = branch_of(tree, branching)

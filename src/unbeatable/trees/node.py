@@ -1,4 +1,4 @@
-"""The nodes of a tree, their values, and what a search found at them."""
+"""These classes hold the nodes of a tree, their values, and what a search found at them."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,25 +14,29 @@ _PROVED_WIN, _SEEN_WIN = 2, 1
 
 @dataclass(frozen=True, order=True)
 class Worth:
-    """A value in a tree, as a sort key. It is for the root's player at every level."""
+    """A worth is a value in a tree, which sorts from worst to best for the player at the root."""
 
     tier: float
-    """In a game with no margins, this puts a win above every estimate, whatever its units are."""
+    """In a game without margins, this sorts a win above every estimate, however large."""
     score: float
     urgency: float = 0
-    """The ply of the end, signed so that a sooner win and a later loss sort higher."""
+    """This is the ply on which the game ends.
+
+    Its sign makes a sooner win, or a later loss, sort higher.
+    """
     estimated: bool = field(default=False, compare=False)
 
     @property
     def end(self) -> int | None:
-        """The ply of the tree on which a won or lost game ends."""
+        """Return the ply, counted from the root, on which a won or lost game ends, or else None."""
         return int(abs(self.urgency)) if self.score and abs(self.urgency) < FAR else None
 
     def negated(self) -> Self:
+        """Return the same value as the other player sees it."""
         return type(self)(-self.tier, -self.score + 0, -self.urgency, self.estimated)
 
     def scores_as(self, other: Self) -> bool:
-        """Whether two values are equal apart from how soon the game ends."""
+        """Say whether two values are equal, apart from how soon the game ends."""
         return (self.tier, self.score) == (other.tier, other.score)
 
 
@@ -44,67 +48,68 @@ BoundKind = Literal["upper", "lower"]
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    """What the search found at one node, and how much of it is proved."""
+    """A finding records what the search found at one node, and how much of that is proved."""
 
     worth: Worth
-    """What the search returned."""
+    """The search returned this value."""
     bound: BoundKind | None = None
-    """Which kind of bound `worth` is, where skipped nodes could have changed it."""
+    """If skipped nodes could have changed `worth`, this says which kind of bound it is."""
     low: Worth
     high: Worth
     """The true value is proved to be from `low` to `high`."""
     best: "Node | None" = None
-    """The child whose value rose."""
+    """The node took its value from this child."""
     line: tuple[Any, ...] = ()
-    """The best move, even where the tree stops short of it."""
+    """This line of play begins with the best move, even if the tree stops short of that move."""
     windows: tuple[tuple[Worth, Worth], ...] = ()
-    """Alpha and beta, on entering the node and on leaving it."""
+    """These two pairs hold alpha and beta as the search entered the node, and as it left."""
 
     @property
     def _proved_bounds(self) -> list[Worth]:
-        """The ends of the proved range that `worth` must match, to be proved itself."""
+        """Return the ends of the proved range that `worth` must match, to count as proved."""
         if self.bound is None:
             return [self.low, self.high]
         return [self.high if self.bound == "upper" else self.low]
 
     @property
     def proved(self) -> bool:
-        """Whether the score, or the bound on it, is proved."""
+        """Say whether the score is proved, either as the true score or as a bound on it."""
         return not self.worth.estimated and all(map(self.worth.scores_as, self._proved_bounds))
 
     @property
     def is_exact(self) -> bool:
+        """Say whether the score is proved to be the true score, and not only a bound on it."""
         return self.proved and not self.bound
 
     @property
     def end(self) -> int | None:
-        """The ply on which the game ends, if that is proved too."""
+        """Return the ply on which a won or lost game ends, or None if that ply is not proved."""
         timed = self.proved and all(self.worth == limit for limit in self._proved_bounds)
         return self.worth.end if timed else None
 
 
 @dataclass(eq=False, repr=False)
 class Node:
-    """One position in a tree, with the move that led to it."""
+    """A node holds one position in a tree, and the move that led to it."""
 
     position: Game[Any]
     role: Player
-    """Whether the side to move takes the highest value or the lowest."""
+    """This is MAX if the side to move takes the highest value, and MIN if it takes the lowest."""
     parent: "Node | None" = None
     move: Any = None
     depth: int = 0
     index: int = 0
     repeats: "Node | None" = None
-    """The node above this one that has the same position."""
+    """If an ancestor of this node has the same position, this is that ancestor."""
     children: "list[Node]" = field(default_factory=list)
     finding: Finding | None = None
-    """What the search found here; None if it skipped this node."""
+    """This holds what the search found here, and is None if the search skipped the node."""
     name: str | None = None
-    """What a tree of numbers calls it."""
+    """A tree of numbers may give the node this name."""
     twins: tuple[Any, ...] = ()
-    """The moves to its mirror images, in a folded tree."""
+    """In a folded tree, these other moves from the parent lead to mirror images of this node."""
     probability: float | None = None
-    """Its chance, if a throw leads here."""
+    """If a throw leads to this node, this is the probability of that throw."""
 
     @property
     def id(self) -> str:
@@ -112,7 +117,7 @@ class Node:
 
     @cached_property
     def path(self) -> tuple[str, ...]:
-        """The moves from the root, in the game's notation."""
+        """Return the moves from the root to this node, in the game's notation."""
         parent = self.parent
         return (*parent.path, parent.position.notation(self.move)) if parent else ()
 
@@ -122,26 +127,30 @@ class Node:
 
     @cached_property
     def throws(self) -> list[tuple[Any, float]]:
-        """The outcomes and their probabilities, if this is a chance node."""
+        """Return each possible throw with its probability, or nothing if this is no chance node."""
         return self.position._hook_throws() if self.outcome is None else []
 
     @property
     def is_cut_off(self) -> bool:
-        """Whether the tree stops here though the game goes on."""
+        """Say whether the tree stops at this node although the game goes on, without repeating."""
         return self.outcome is None and not self.children and not self.repeats
 
     @property
     def rises(self) -> bool:
-        """Whether the parent took this node's value."""
+        """Say whether the parent took its value from this node."""
         return bool(self.parent and self.parent.finding and self.parent.finding.best is self)
 
     @property
     def label(self) -> str:
-        """The move that leads here, as people read it."""
+        """Return the move that leads to this node, as people write it, or "" at the root."""
         return self.parent.position.label(self.move) if self.parent else ""
 
     def source_of(self, stage: int, side: int) -> Finding | None:
-        """The finding that set alpha (`side` 0) or beta (1), at entry (`stage` 0) or exit (1)."""
+        """Return the finding that set one limit of this node's window, or None if none did.
+
+        `side` is 0 for alpha and 1 for beta. `stage` is 0 for the window as the search entered the
+        node, and 1 for the window as it left.
+        """
         limit, node = self.found.windows[stage][side], self
         while node.found.windows[0][side] == limit:
             if not node.parent:
@@ -151,12 +160,13 @@ class Node:
 
     @property
     def found(self) -> Finding:
-        """The `finding` of a node that the search is known to have visited."""
+        """Return the finding at this node, which the search must have visited."""
         assert self.finding
         return self.finding
 
 
 def levels_of(root: Node) -> list[list[Node]]:
+    """Return the nodes of a tree as one list for each depth, starting with the root's."""
     levels = [[root]]
     while below := [child for node in levels[-1] for child in node.children]:
         levels.append(below)
@@ -164,7 +174,7 @@ def levels_of(root: Node) -> list[list[Node]]:
 
 
 def finding_of_number(number: float, is_exact: bool = True) -> Finding:
-    """The finding where a value is just a number: in a tree of numbers, or one with chance."""
+    """Return the finding for a plain number, as in a tree of numbers or a game with chance."""
     worth = Worth(0, number + 0, estimated=not is_exact)
     return Finding(
         worth=worth, low=worth if is_exact else LOWEST, high=worth if is_exact else HIGHEST
@@ -180,10 +190,14 @@ def expected_at_leaf(found: Evaluation, role: Player) -> Finding:
 
 
 def finding_at_leaf(found: Evaluation, ply: int, margins: bool, maximising: bool) -> Finding:
-    """The finding at a leaf of a game's tree, from the solver's view of it for its own mover."""
+    """Return the finding at a leaf of a game's tree, from the point of view of the root's player.
+
+    `found` is the solver's evaluation, which is for the side to move at the leaf. `maximising` says
+    whether that side is the root's player, and `ply` is the leaf's depth.
+    """
     low, high = (_of_rank(rank, ply, margins) for rank in (found.bounds.low, found.bounds.high))
     if found.estimate is None:
-        worth = low if low.score > 0 else high  # The end comes no later than this.
+        worth = low if low.score > 0 else high  # The game ends no later than this bound says.
     else:
         worth = _of_estimate(found.estimate.score, ply, margins, low, high)
     if not maximising:
@@ -192,13 +206,14 @@ def finding_at_leaf(found: Evaluation, ply: int, margins: bool, maximising: bool
 
 
 def _of_rank(rank: int, ply: int, margins: bool) -> Worth:
+    """Return the worth of a solver's rank, for a leaf that is `ply` plies below the root."""
     score = score_of(rank)
     urgency = -copysign(ply + plies_of(rank), score) if score else 0
     return Worth(0 if margins else _PROVED_WIN * score, score, urgency)
 
 
 def _of_estimate(estimate: float, ply: int, margins: bool, low: Worth, high: Worth) -> Worth:
-    """The worth of an estimate, kept between `low` and `high`, which are proved."""
+    """Return the worth of an estimate, kept between the proved bounds `low` and `high`."""
     if margins or not low.tier:
         estimate = max(estimate, low.score)
     if margins or not high.tier:

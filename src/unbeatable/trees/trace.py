@@ -1,4 +1,4 @@
-"""Runs the textbook search over a tree, and keeps what it reports at each node."""
+"""This module runs the textbook search over a tree, and records what it finds at each node."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -23,18 +23,19 @@ from unbeatable.trees.textbook import observed
 
 @dataclass(frozen=True)
 class Trace:
-    """A searched tree. Every format is drawn from this."""
+    """A trace is a tree that has been searched. Every output format is drawn from one."""
 
     levels: list[list[Node]]
     pruning: bool
     best_first: bool
     margins: bool
+    """This is true if the size of a score matters, and not only who wins."""
     lookahead: int
-    """How many plies beyond the tree its estimates looked."""
+    """The estimates at the leaves looked up to this many plies beyond the tree."""
     is_numbers: bool = False
-    """Whether it is a tree of plain numbers, and not a game's."""
+    """This is true for a tree of plain numbers, and false for a game's tree."""
     has_chance: bool = False
-    """Whether its values are expected scores."""
+    """This is true if the values are expected scores, because the game or tree has chance."""
 
     @property
     def root(self) -> Node:
@@ -62,7 +63,7 @@ class Trace:
 
     @cached_property
     def chosen(self) -> list[Node]:
-        """The line of best play, from the root."""
+        """Return the nodes along the line of best play, starting with the root."""
         line = [self.root]
         while best := line[-1].found.best:
             line.append(best)
@@ -71,7 +72,11 @@ class Trace:
 
 @dataclass(frozen=True)
 class _Branch(Game[Node]):
-    """The tree as a game, in which the score at an end is its place among all the ends."""
+    """This presents a node of a tree as a position, so that the textbook searches can run on it.
+
+    `scores` gives the outcome at each leaf. Without chance, that is the rank of the leaf's value
+    among the values of all the leaves.
+    """
 
     node: Node
     scores: Mapping[Node, Any] = field(compare=False)
@@ -94,7 +99,7 @@ def search(
 ) -> list[list[Node]]:
     """Run minimax or alpha-beta from the leaves' findings, and return the nodes level by level.
 
-    Each node is given its index, and its finding if the search visits it.
+    Each node is given its index in its level. Each node that the search visits also gets a finding.
     """
     ranks = {worth: at for at, worth in enumerate(sorted({each.worth for each in leaves.values()}))}
     worths: dict[float, Worth] = {-inf: LOWEST, inf: HIGHEST}
@@ -116,8 +121,9 @@ def search(
 
     if best_first:
         observed(minimax, record)(game)
-        _sort_and_forget(root)
-    if prune:  # A leaf of ±∞ is the very limit of the window, as in the textbook.
+        _sort_best_first(root)
+    if prune:
+        # An infinite leaf must equal the limit of the first window, as it does in the textbook.
         alpha, beta = (ranks.get(Worth(0, limit), limit) for limit in (-inf, inf))
         observed(alpha_beta, record_with_windows)(game, alpha, beta)
     else:
@@ -128,7 +134,10 @@ def search(
 def search_with_chance(
     root: Node, leaves: Mapping[Node, Finding], best_first: bool
 ) -> list[list[Node]]:
-    """As `search`, by expectiminimax. An average needs the scores themselves, not their places."""
+    """Run expectiminimax from the leaves' findings, and return the nodes level by level.
+
+    Unlike `search`, this works on the scores themselves, because their ranks cannot be averaged.
+    """
     game = _Branch(root, {node: leaf.worth.score for node, leaf in leaves.items()}, turn=root.role)
 
     def record(branch: _Branch, score: float) -> None:
@@ -144,13 +153,13 @@ def search_with_chance(
 
     if best_first:
         observed(expectiminimax, record)(game)
-        _sort_and_forget(root)
+        _sort_best_first(root)
     observed(expectiminimax, record)(game)
     return _numbered(root)
 
 
-def _sort_and_forget(root: Node) -> None:
-    """Put the best move first everywhere, by the values of a search that is then forgotten."""
+def _sort_best_first(root: Node) -> None:
+    """Sort each node's moves best first by their findings, and then clear all the findings."""
     for level in levels_of(root):
         for node in level:
             if not node.throws:
@@ -159,6 +168,7 @@ def _sort_and_forget(root: Node) -> None:
 
 
 def _numbered(root: Node) -> list[list[Node]]:
+    """Give each node its index in its level, and return the levels."""
     levels = levels_of(root)
     for level in levels:
         for index, node in enumerate(level):
@@ -167,14 +177,17 @@ def _numbered(root: Node) -> list[list[Node]]:
 
 
 def _preference(child: Node) -> tuple[Worth, Worth]:
-    """A child's sort key. Of two equal values, the mover prefers the one that is better proved."""
+    """Return a child's sort key. Of two equal values, the mover prefers the better proved one."""
     assert child.parent
     found = child.found
     return found.worth, found.low if child.parent.role == Player.MAX else found.high
 
 
 def _backed_up(node: Node, worth: Worth) -> Finding:
-    """The finding at an inner node: which child its value came from, and how much is certain."""
+    """Return the finding at an inner node, whose search returned `worth`.
+
+    The finding says which child gave that value, and how much of the value is proved.
+    """
     pick = max if node.role == Player.MAX else min
     findings = [child.finding for child in node.children]
     equals = [child for child in node.children if child.finding and child.found.worth == worth]

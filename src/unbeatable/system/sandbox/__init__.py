@@ -1,1 +1,1 @@
-"""The sandbox in which a stranger's code runs: Landlock and seccomp on Linux, Seatbelt on macOS."""
+"""A stranger's code runs in this sandbox: Landlock and seccomp on Linux, or Seatbelt on macOS."""

@@ -1,4 +1,4 @@
-"""What every sandbox holds: the system's programs and libraries, this Python and some variables."""
+"""Every sandbox holds the system's programs and libraries, this Python and a few variables."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _SYSTEM = {
     "/Applications": "Xcode*.app",
     "/private/var": "db/dyld db/timezone select",
 }
-"""The patterns of what may be read in each folder. Settings that may hold secrets are left out."""
+"""These patterns say what may be read in each folder. They omit settings that may hold secrets."""
 
 _OWN_PROCESS = [f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status", "cmdline")]
 _DEVICES = "/dev/null", "/dev/zero"
@@ -39,7 +39,10 @@ _INSTALLATION = re.compile(
     r"|Python|Frameworks|Resources"  # A framework on macOS has these.
     r"|shims|versions?|installs|plugins|toolchains|\w+env\.d"  # Version managers have these.
 )
-"""The entries beside a tool's `bin` folder that hold its code. The others may hold private data."""
+"""This matches the entries beside a tool's `bin` folder that hold the tool's code.
+
+The other entries may hold private data.
+"""
 
 _SEARCH_PATHS = "PATH", "LD_LIBRARY_PATH", "PYTHONPATH"
 _NEEDED_BY_WINDOWS = "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT"
@@ -47,7 +50,7 @@ _MOST_LINKS = 20
 
 
 def sandbox_for(scratch: Path, readable: Iterable[Path], listable: Iterable[Path] = ()) -> Sandbox:
-    """Return a sandbox that may write in `scratch`, with these paths beside the common ones."""
+    """Return a sandbox that may write in `scratch`, and read these paths and the common ones."""
     paths = dict.fromkeys([*common_paths(), *(p for p in readable if not is_common(p))])
     return Sandbox(
         [*map(str, paths), *_OWN_PROCESS],
@@ -58,7 +61,7 @@ def sandbox_for(scratch: Path, readable: Iterable[Path], listable: Iterable[Path
 
 @cache
 def common_paths() -> list[Path]:
-    """Return what every sandbox may read, with its links resolved."""
+    """Return the paths that every sandbox may read, with symbolic links resolved."""
     system = (
         path
         for folder, patterns in _SYSTEM.items()
@@ -89,7 +92,7 @@ def is_common(path: Path) -> bool:
 
 
 def tool_paths(program: Path) -> list[Path]:
-    """Return what an installed program needs: its file, its libraries and its interpreter."""
+    """Return the paths that an installed program needs: its file, libraries and interpreter."""
     found: list[Path] = []
     waiting = [program.absolute()]
     for each in waiting:
@@ -117,14 +120,14 @@ def _run_through(program: Path) -> Iterator[Path]:
 
 
 def _installed_in(prefix: Path, tool: str = "") -> list[Path]:
-    """Return the code under an installation's folder. A link that leads out of it is left out."""
+    """Return the paths of the code under an installation's folder, except links that lead out."""
     home, prefix = Path.home().resolve(), prefix.resolve()
     if home.is_relative_to(prefix):
         return []
     found = [prefix / "share" / tool] if tool else []
     with suppress(OSError):
         found += (each for each in prefix.iterdir() if _INSTALLATION.fullmatch(each.name))
-    if prefix != home / ".local":  # There, the user's own scripts lie beside the tool.
+    if prefix != home / ".local":  # In ~/.local/bin, the user's own scripts lie beside the tool.
         found.append(prefix / "bin")
     return [each for each in found if Path(os.path.realpath(each)).is_relative_to(prefix)]
 

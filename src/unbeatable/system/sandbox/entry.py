@@ -1,4 +1,4 @@
-"""The way into a sandbox: a small process gives up its own rights, and then becomes the command.
+"""To enter a sandbox, a small process gives up its own rights, and then becomes the command.
 
 Every bot waits for that process to start, so this module and those that it uses import little.
 """
@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 MOST_BYTES = 200_000_000
-"""The disk space that one sandbox may use."""
+"""One sandbox may use this many bytes of disk space."""
 
 CANNOT_ENTER = "the sandbox could not be entered"
 END_OF_PATHS = "--"
@@ -30,6 +30,7 @@ def enter(readable: Iterable[str], listable: Iterable[str], writable: Iterable[s
 
 
 def _lower(name: str, most: int) -> None:
+    """Lower the named resource limit to `most` for good, unless its hard limit is lower still."""
     import resource  # Windows has no such module.
 
     limit = getattr(resource, name)
@@ -39,7 +40,11 @@ def _lower(name: str, most: int) -> None:
 
 
 def main(arguments: Sequence[str]) -> None:
-    """Enter and run. The arguments are the three lists of paths for `enter`, and the command."""
+    """Enter a sandbox, and replace this process with a command.
+
+    The arguments are the three lists of paths for `enter`, each ended by `END_OF_PATHS`, and then
+    the command.
+    """
     words = iter(arguments)
     readable, listable, writable = (list(iter(words.__next__, END_OF_PATHS)) for _ in range(3))
     command = list(words)

@@ -1,4 +1,4 @@
-"""Describes a sandbox, and writes the command line that runs a program in it."""
+"""This module describes a sandbox, and writes the command line that runs a program in it."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unbeatable.system.sandbox import entry, macos
 
 IMPORT_ROOT = str(Path(__file__).parents[3])
-"""The folder from which this package is imported."""
+"""The `unbeatable` package is imported from this folder."""
 
 _BOOT = (
     f"import sys; sys.path.append(sys.argv[1]); from {entry.__name__} import main; "
@@ -17,12 +17,15 @@ _BOOT = (
 
 
 class Sandbox(NamedTuple):
-    """The files and folders that a command may use. It gets nothing else, and no network."""
+    """A sandbox lists the files and folders that a command may use.
+
+    The command gets no other files, and no network.
+    """
 
     readable: Sequence[str] = ()
-    """It may read these, and run them. A folder stands for all that is under it."""
+    """The command may read and run these. A folder stands for all that is under it."""
     listable: Sequence[str] = ()
-    """It may see the names in these folders, as Python must in order to import a file."""
+    """The command may see the names in these folders, as Python must in order to import a file."""
     writable: Sequence[str] = ()
 
     def as_arguments(self) -> list[str]:
@@ -35,12 +38,12 @@ class Sandbox(NamedTuple):
         return [*launcher, *self.as_arguments(), *self.after_entering(command)]
 
     def after_entering(self, command: Sequence[str]) -> list[str]:
-        """Return what to run after `entry.enter`. On macOS, this completes the sandbox."""
+        """Return the command line to run after `entry.enter`. On macOS it completes the sandbox."""
         return [*macos.sandbox_exec(*self), *command] if sys.platform == "darwin" else [*command]
 
 
 class Launch(NamedTuple):
-    """All that is needed to start a stranger's program."""
+    """A launch holds all that is needed to start a stranger's program."""
 
     command: Sequence[str]
     folder: str | None

@@ -1,7 +1,7 @@
-"""Confines the calling thread on Linux, in ways that need no privilege and nothing installed.
+"""This module confines a thread on Linux, in ways that need no privilege and nothing installed.
 
-Landlock decides which files it may open. A seccomp filter refuses the system calls that Landlock
-does not cover. Both are inherited by all that the thread starts, and can't be lifted.
+Landlock decides which files the thread may open. A seccomp filter refuses the system calls that
+Landlock does not cover. Both are inherited by all that the thread starts, and can't be lifted.
 """
 
 import ctypes
@@ -28,7 +28,7 @@ _WRITE = _READ | _FOR_A_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FI
 """No symbolic link or named pipe may be made, since it could mislead whoever reads the folder."""
 
 _NUMBER_OF_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16}
-"""How many rights over files each version of Landlock knows. We use none that came later."""
+"""Each version of Landlock knows this many rights over files. We use none that came later."""
 
 _FIRST_TO_SCOPE_SIGNALS = 6
 
@@ -39,7 +39,7 @@ _SPARE_TASKS = 4096
 
 
 def confine(readable: Iterable[str], listable: Iterable[str], writable: Iterable[str]) -> None:
-    """Leave this thread only these files. Raise `OSError` unless every step succeeds."""
+    """Restrict the calling thread to these files. Raise `OSError` unless every step succeeds."""
     version = landlock_version()
     scopes_signals = version >= _FIRST_TO_SCOPE_SIGNALS
     program = seccomp.program(os.getpid(), scopes_signals)
@@ -52,6 +52,7 @@ def confine(readable: Iterable[str], listable: Iterable[str], writable: Iterable
 
 
 def landlock_version() -> int:
+    """Return the version of the kernel's Landlock. Raise `OSError` if it is missing or off."""
     try:
         return _call("syscall", _CREATE_RULESET, 0, 0, _ASK_FOR_THE_VERSION)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""The sandbox on macOS, as a Seatbelt profile for `sandbox-exec`."""
+"""On macOS, the sandbox is a Seatbelt profile, which `sandbox-exec` applies."""
 
 import os
 from collections.abc import Iterable
@@ -23,7 +23,10 @@ _NO_LINKS = "(deny file-write-create (vnode-type SYMLINK))\n(deny file-link)\n"
 def sandbox_exec(
     readable: Iterable[str], listable: Iterable[str], writable: Iterable[str]
 ) -> list[str]:
-    """Return the words that go before a command. A path is a parameter, so it needs no quoting."""
+    """Return the words to put before a command so that it runs with only these paths.
+
+    Each path is passed as a parameter of the profile, so it needs no quoting.
+    """
     grants = (
         (readable, "file-read* file-map-executable", "subpath"),
         (listable, "file-read*", "literal"),

@@ -1,4 +1,4 @@
-"""Tries the sandbox out, so that it is relied on only where it is seen to hold."""
+"""This module tries the sandbox out, so that it is relied on only where it is seen to hold."""
 
 import subprocess
 import sys

@@ -1,7 +1,7 @@
-"""Measures the disk space and the processes of a sandbox, from outside it.
+"""This module measures the disk space and the processes of a sandbox, from outside it.
 
-No limit of the kernel's serves without privileges: they count one file, or all of a user's
-processes. So the watchdog measures each sandbox ten times a second.
+The kernel's limits that need no privileges will not do, because they count a single file, or all of
+a user's processes. So the watchdog measures each sandbox ten times a second.
 """
 
 import os
@@ -24,7 +24,7 @@ _TOO_MUCH_DISK = f"it filled over {MOST_BYTES // 1_000_000} MB of disk"
 
 
 class Quota:
-    """The share of the machine that one process group, with its scratch folder, may take."""
+    """A quota limits how much of the machine one process group and its scratch folder may take."""
 
     def __init__(self, group: int, scratch: Path) -> None:
         self._group, self._scratch = group, scratch
@@ -33,7 +33,7 @@ class Quota:
         self._hiding: set[int] = set()
 
     def excess(self, pids: Sequence[int]) -> str:
-        """Say what the group's processes have too much of, or return "" if there is nothing."""
+        """Return words for the limit that the group's processes exceed, or "" if there is none."""
         if len(pids) > MOST_PROCESSES:
             return f"it ran over {MOST_PROCESSES} processes at once"
         nameless = dict(each for pid in pids for each in _nameless_files(pid))
@@ -65,15 +65,16 @@ class Quota:
         return _TOO_MUCH_DISK if size >= MOST_BYTES else ""
 
     def _survey(self, pids: Sequence[int]) -> str:
-        """Make the checks that cost more, and so are made less often."""
+        """Make the slower checks, which run less often. Return words for any excess, or ""."""
         if sum(map(_count_threads, pids)) > MOST_THREADS:
             return f"it ran over {MOST_THREADS:,} threads at once"
-        # A process that is starting or ending may seem to hide one, so it has to be seen twice.
+        # A process that is starting or ending may seem to hide a file, so two surveys must agree.
         earlier, self._hiding = self._hiding, set(filter(self._hides_a_file, pids))
         if earlier & self._hiding:
             return "it kept a deleted file, or one whose size can't be measured"
         is_greedy = sum(map(_count_busy_threads, pids)) > _MOST_BUSY_THREADS
-        if is_greedy and self._was_greedy:  # It may use idle cores, but must not starve other bots.
+        if is_greedy and self._was_greedy:
+            # The group may use idle cores, but it must not starve other bots.
             with suppress(OSError):
                 os.setpriority(os.PRIO_PGRP, self._group, _LOWEST_PRIORITY)
         self._was_greedy = is_greedy

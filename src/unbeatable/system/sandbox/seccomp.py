@@ -1,4 +1,4 @@
-"""The seccomp filter: the system calls by which a process could get round Landlock.
+"""The seccomp filter refuses the system calls by which a process could get round Landlock.
 
 The filter is a program in classic BPF, which the kernel runs at each call. Each piece that is built
 here is a list of instructions that always ends in a decision.
@@ -12,7 +12,7 @@ from collections.abc import Iterable
 Piece = list[bytes]
 
 _MACHINES = {"x86_64": 0xC000_003E, "aarch64": 0xC000_00B7}
-"""The code by which the kernel names each architecture. `NUMBERS` has them in this order."""
+"""The kernel names each architecture by this code. `NUMBERS` keeps to the same order."""
 
 _REFUSED: dict[str, tuple[int, int | None]] = {
     # These reach the network, or a socket in the file system.
@@ -87,10 +87,10 @@ _UNSUPPORTED = {
     "fremovexattr": (199, 16),
     "fallocate": (285, 47),  # This could fill a disk between two looks of the watchdog.
 }
-"""Many file systems lack these, so programs carry on without them."""
+"""These calls fail as unsupported. Many file systems lack them, so programs carry on."""
 
 _IGNORED = {"setsid": (112, 157), "setpgid": (109, 154)}
-"""These seem to succeed and do nothing, so every process stays in the group that is watched."""
+"""These calls seem to succeed but do nothing, so every process stays in the watched group."""
 
 _SIGNALS = {
     "kill": (62, 129),
@@ -118,7 +118,7 @@ NUMBERS: dict[str, tuple[int, int | None]] = {
     "faccessat2": (439, 439),
     "epoll_pwait2": (441, 441),
 }
-"""Each call's number on x86-64, and on 64-bit ARM if it exists there."""
+"""This gives each call's number on x86-64, and then on 64-bit ARM, or None if ARM lacks it."""
 
 _FIRST_NEW_CALL = 424
 """Calls from this number on are reported as missing, and programs then use the older ones.
@@ -151,6 +151,7 @@ _REFUSE = _fail_with(errno.EPERM)
 
 
 def number_of(call: str) -> int | None:
+    """Return a system call's number on this machine, or None if the machine has no such call."""
     return NUMBERS[call][list(_MACHINES).index(_machine())]
 
 
@@ -207,13 +208,17 @@ def _common_rules() -> Piece:
 
 
 def _truncating_only_to_write(flags: int) -> Piece:
-    """Before Linux 6.2, Landlock lets `O_TRUNC` empty a file that is not opened for writing."""
+    """Return a piece that refuses `O_TRUNC` unless the file is opened for writing.
+
+    Before Linux 6.2, Landlock lets such a call empty the file. `flags` is the index of the argument
+    that holds the call's flags.
+    """
     cases = os.O_TRUNC | os.O_RDONLY, os.O_TRUNC | os.O_ACCMODE
     return _by_argument(flags, cases, _REFUSE, _ALLOW, mask=os.O_TRUNC | os.O_ACCMODE)
 
 
 def _by_call(rules: dict[str, Piece]) -> Piece:
-    """Decide each of these calls by its piece. Any other call goes on to what follows."""
+    """Return instructions that decide each named call by its piece, and let others fall through."""
     numbered = ((number_of(call), piece) for call, piece in rules.items())
     return [
         instruction
@@ -226,7 +231,10 @@ def _by_call(rules: dict[str, Piece]) -> Piece:
 def _by_argument(
     index: int, values: Iterable[int], if_so: Piece, if_not: Piece, mask: int = 0xFFFF_FFFF
 ) -> Piece:
-    """Decide by whether the low word of an argument, under a mask, is one of these values."""
+    """Return a piece that runs `if_so` if an argument is one of `values`, and `if_not` otherwise.
+
+    Only the argument's low 32 bits are compared, after `mask` is applied to them.
+    """
     tests = [_instruction(_IF_EQUAL, value, len(if_not) + n) for n, value in enumerate(values)]
     load = _instruction(_LOAD, _ARGUMENTS_OFFSET + 8 * index), _instruction(_AND, mask)
     return [*load, *reversed(tests), *if_not, *if_so]

@@ -1,4 +1,4 @@
-"""Starts one program in its sandbox many times over, far more cheaply than the launcher can.
+"""A spawner starts one program in its sandbox many times, far more cheaply than the launcher can.
 
 Linux confines each thread by itself. So one thread enters the sandbox, and every process that it
 starts is born there, while the other threads keep the rights that they need to watch the program.
@@ -13,9 +13,10 @@ from unbeatable.system.sandbox.launcher import Launch
 
 
 class Spawner:
-    """Starts a program from a thread that is inside the program's sandbox.
+    """A spawner starts a program from a thread that is inside the program's sandbox.
 
-    Use it only in a small host process, since the limits on resources then apply to that process.
+    Use a spawner only in a small host process, since the limits on resources then apply to that
+    process too.
     """
 
     def __init__(self, launch: Launch) -> None:
@@ -30,7 +31,10 @@ class Spawner:
             self._thread.submit(enter, readable, sandbox.listable, sandbox.writable).result()
 
     def start(self, keys: int, screen: int, variables: Mapping[str, str]) -> Popen[bytes]:
-        """Run the program on these descriptors, with some variables beside those of the launch."""
+        """Start the program, with `variables` added to its environment, and return its process.
+
+        The program reads from the descriptor `keys`, and writes its output and errors to `screen`.
+        """
 
         def start() -> Popen[bytes]:
             folder, environment = self._launch.folder, {**self._launch.environment, **variables}
