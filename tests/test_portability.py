@@ -116,18 +116,6 @@ def test_numba_without_its_compiler_is_refused():
     assert (done.returncode, done.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")) == (2, True)
 
 
-def test_a_damaged_cache_heals(tmp_path):
-    source = "from unbeatable.kernels.jit import kernel\n"
-    (tmp_path / "one.py").write_text(
-        source + "@kernel('int64()')\ndef one(): return 1\nprint(one())"
-    )
-    assert python(tmp_path / "one.py", NUMBA_CACHE_DIR=str(tmp_path)).stdout.strip() == b"1"
-    (index,) = tmp_path.rglob("*.nbi")
-    index.write_bytes(b"")
-    assert python(tmp_path / "one.py", NUMBA_CACHE_DIR=str(tmp_path)).stdout.strip() == b"1"
-    assert index.read_bytes()
-
-
 def test_command_lines_on_windows(monkeypatch):
     monkeypatch.setattr(shell, "_ON_WINDOWS", True)
     words = ["node", r"C:\Users\O'Neil\b.js", r"my bots\a.py", "a&b", "f(x)"]

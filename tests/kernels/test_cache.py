@@ -4,9 +4,13 @@ import ast
 import re
 import shutil
 
+import pytest
+from numba.core.errors import TypingError
+from numba.core.event import install_recorder
+
 from tests.support import PROJECT
 from tests.test_portability import python
-from unbeatable.kernels.jit import sources_of
+from unbeatable.kernels.jit import kernel, sources_of
 
 PACKAGE = PROJECT / "src/unbeatable"
 
@@ -20,6 +24,24 @@ def constant():
 
 print(constant(), sum(constant.stats.cache_hits.values()))
 """
+
+ONE = """
+from unbeatable.kernels.jit import kernel
+
+@kernel("int64()")
+def one():
+    return 1
+
+print(one(), sum(one.stats.cache_hits.values()))
+"""
+
+
+def run_one(folder):
+    """Run a kernel with its cache in a folder. Return its answer and its number of cache hits."""
+    if not (script := folder / "one.py").exists():
+        script.write_text(ONE)
+    done = python(script, NUMBA_CACHE_DIR=str(folder))
+    return done.stdout.decode().strip() or done.stderr
 
 
 def test_a_constant_from_another_folder_is_compiled_afresh_when_it_changes(tmp_path):
@@ -38,6 +60,36 @@ def test_a_constant_from_another_folder_is_compiled_afresh_when_it_changes(tmp_p
     rank = copy / "engine/rank.py"
     rank.write_text(rank.read_text().replace("WIN = 1_000_000", "WIN = 2_000_000"))
     assert run() == "2000000 0"
+
+
+def test_a_kernel_with_a_type_error_raises_it_and_is_compiled_once():
+    def faulty(number):
+        return number.no_such_field
+
+    with install_recorder("numba:compile") as recorder, pytest.raises(TypingError, match="no_such"):
+        kernel("int64(int64)")(faulty)
+    assert sum(event.is_start for _, event in recorder.buffer) == 1
+
+
+@pytest.mark.parametrize(("suffix", "damage"), [("nbi", b""), ("nbc", b"not a pickle")])
+def test_a_damaged_cache_heals(tmp_path, suffix, damage):
+    assert run_one(tmp_path) == "1 0"
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(damage)
+    assert run_one(tmp_path) == "1 0"
+    assert run_one(tmp_path) == "1 1"
+
+
+def test_a_kernel_runs_when_its_cache_can_be_neither_read_nor_replaced(tmp_path):
+    assert run_one(tmp_path) == "1 0"
+    for file in list(tmp_path.rglob("*.nbc")):
+        file.unlink()
+        file.mkdir()
+    assert run_one(tmp_path) == "1 0"
+    (index,) = tmp_path.rglob("*.nbi")
+    index.unlink()
+    index.mkdir()
+    assert run_one(tmp_path) == "1 0"
 
 
 def test_the_digest_covers_every_module_that_a_kernel_imports():

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.typeinfer import register_dispatcher
 from numba.extending import register_jitable
 
 from unbeatable.engine.errors import InputError
@@ -62,35 +63,50 @@ def called_helper(function: Function) -> Function:
     return cast(Function, register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
-def kernel(signature: Any) -> Callable[[Function], Function]:
-    """A function that Python calls, compiled at import and cached on disk.
+class _DiskCache(FunctionCache):  # type: ignore[misc]
+    """Numba's cache on disk, changed so that a damaged file or a full disk is only a cache miss."""
 
-    It may call itself, helpers and other kernels. No two kernels may call each other, since cached
-    mutual recursion can crash.
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise an error of any type.
+            try:
+                self.flush()
+            except OSError:
+                self.disable()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def kernel(signature: Any) -> Callable[[Function], Function]:
+    """Mark a function that Python calls. The function is compiled at import, and cached on disk.
+
+    A kernel may call itself, helpers and other kernels. No two kernels may call each other, since
+    cached mutual recursion can crash.
     """
 
     def compile_now(function: Function) -> Function:
         # Numba's cache notices a change in the function's own file, but in no other. It names its
         # files after the function, so the digest goes in that name.
         function.__qualname__ = f"source_{_digest(inspect.getfile(function))}.{function.__name__}"
-
-        def compiled(cache: bool) -> Function:
-            return cast(Function, numba.njit(signature, cache=cache, **_OPTIONS)(function))
-
-        with suppress(Exception):
-            return compiled(cache=True)
-        with suppress(Exception):  # What the cache holds may be damaged, and Numba leaves it so.
-            FunctionCache(function).flush()
-            return compiled(cache=True)
-        return compiled(cache=False)  # No folder for the cache is writable.
+        dispatcher = numba.njit(**_OPTIONS)(function)
+        with suppress(RuntimeError):  # Numba raises this if no folder for the cache is writable.
+            dispatcher._cache = _DiskCache(function)
+        with register_dispatcher(dispatcher):  # This lets the kernel call itself by its name.
+            compile_also(dispatcher, signature)
+        return cast(Function, dispatcher)
 
     return compile_now
 
 
 def compile_also(function: Any, signature: Any) -> None:
-    """Compile a kernel for a second set of types, after the kernels that it calls."""
+    """Compile a kernel for one more set of types. Compile the kernels that it calls first."""
     function.disable_compile(False)
     try:
         function.compile(signature)
     finally:
-        function.disable_compile()
+        if function.signatures:  # Numba refuses to lock a kernel that has never compiled.
+            function.disable_compile()
