@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from scripts.site.kernels import ENTRIES
 from tests.support import PROJECT
 from unbeatable import load_game, solve
 from unbeatable.cli.main import _COMMANDS
@@ -75,6 +76,27 @@ def test_every_game_plays_in_python_where_a_kernel_cannot_load(blocked, threads)
     assert lines[: len(games)] == [f"{game} True" for game in games], done.stderr
     compiled = solve(load_game("connect4:5x4").after(*"33242"))
     assert lines[-1] == f"{compiled.outcome} {compiled.plies} 0"
+
+
+IN_A_BROWSER = """
+import ctypes, subprocess, sys, sysconfig  # These see for themselves where they are.
+from importlib import import_module
+sysconfig.get_paths()
+sys.platform = "emscripten"
+for module in "llvmlite mmap numba numpy platformdirs psutil rich".split():
+    sys.modules[module] = None
+for module in sys.argv[1:]:
+    import_module(f"unbeatable.{module}")
+from unbeatable.trees.draw.widths import text_width
+print(text_width("Zoe\\u0308\\u674e"))
+"""
+
+
+def test_the_app_and_its_kernels_import_no_library_that_a_browser_lacks():
+    modules = ["web.browser.engine", "web.browser.audit"]
+    modules += [f"kernels.{name}" for name in ENTRIES]
+    done = python("-c", IN_A_BROWSER, *modules, "kernels.mnk.prover", "kernels.kalah.prover")
+    assert done.stdout.strip() == b"5", done.stderr.decode()
 
 
 def test_the_small_games_need_neither_numba_nor_chess():

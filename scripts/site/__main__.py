@@ -21,7 +21,7 @@ from unbeatable.web.api.routes import answer
 
 PROJECT = Path(__file__).parents[2]
 SOURCE, PYODIDE = PROJECT / "src/unbeatable", PROJECT / "node_modules/pyodide"
-LEFT_OUT = "cli", "server", "page", "compiler", "count.py", "__pycache__"
+LEFT_OUT = "cli", "server", "page", "compiler", "__pycache__"
 LEFT_OUT += "linux.py", "seccomp.py", "spawner.py"
 FROM_PYODIDE = "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"
 SHARED_WITH_NODE = "chance.js", "clock.js", "run.js", "terminal.js"
@@ -61,15 +61,7 @@ def compiled_kernels():
 
 def gather_python(app, games, has_chess):
     """Copy all that Python needs in a browser."""
-
-    def unwanted(folder, names):
-        is_ours = Path(folder).name != "search"  # That has a count.py which is needed.
-        return [
-            n
-            for n in names
-            if (n in LEFT_OUT and (is_ours or n != "count.py")) or n.endswith(".js")
-        ]
-
+    unwanted = shutil.ignore_patterns(*LEFT_OUT, "*.js")
     shutil.copytree(SOURCE, app / "unbeatable", ignore=unwanted)
     for part in "__init__.py", "classes.py", "layout.py", "switching.py":
         copy(SOURCE / "compiler" / part, app / "unbeatable/compiler" / part)
@@ -96,7 +88,7 @@ def copy(source, target):
 
 
 def pack_python(work, folder):
-    shutil.copytree(compiled_kernels(), work / "app/unbeatable/web/browser/wasm")
+    shutil.copytree(compiled_kernels(), work / "app/unbeatable/kernels/wasm/built")
     subprocess.run(["node", Path(__file__).with_name("bytecode.js"), work], check=True)
     for file in *work.glob("*.zip"), *(PYODIDE / name for name in FROM_PYODIDE):
         copy(file, folder / file.name)
@@ -181,7 +173,10 @@ def build(site, games, has_chess):
         replies = json.dumps(first_replies(games, has_chess), separators=(",", ":"))
         (static / "replies.json").write_text(replies, "utf-8")
         publish(static, built)
-        texts = [NOTICE + CHESS_NOTICE * has_chess, (PROJECT / "LICENSE").read_text("utf-8")]
+        texts = [
+            NOTICE + CHESS_NOTICE if has_chess else NOTICE,
+            (PROJECT / "LICENSE").read_text("utf-8"),
+        ]
         if has_chess:
             licence = next(f for f in distribution("chess").files if "LICENSE" in f.name)
             texts.append(licence.read_text("utf-8"))

@@ -2,7 +2,7 @@
 
 Numba gives LLVM's code for each kernel that Python calls. That is given one entry, retargeted, and
 emitted as a module that needs no linker. Its constants go in a file of their own, so that it can
-work in Python's memory. `src/unbeatable/web/browser/kernels.py` runs it.
+work in Python's memory. `src/unbeatable/kernels/wasm/loader.py` runs it.
 """
 
 import os
@@ -25,29 +25,7 @@ ENTRIES = {
 }
 TRIPLE = "wasm32-unknown-unknown"
 FEATURES = "+bulk-memory,+sign-ext,+mutable-globals,+nontrapping-fptoint"
-NODES_BETWEEN_LOOKS = 2048
 CUSTOM, DATA, DATA_COUNT = 0, 11, 12
-
-
-def make_kernels_look_up():
-    """No other thread can halt a kernel in a browser, so it calls `watch` now and then."""
-    import llvmlite.binding as llvm
-    import numba
-
-    from unbeatable.kernels import parallel
-    from unbeatable.kernels.jit import helper
-
-    llvm.add_symbol("watch", 1)  # It is never called here.
-    watch = numba.types.ExternalFunction("watch", numba.int64(numba.int64))
-
-    @helper
-    def is_out_of_budget(board):
-        if board.nodes >= board.gap[0] + NODES_BETWEEN_LOOKS:
-            board.gap[0] = board.nodes
-            board.halted |= watch(board.nodes)
-        return (board.nodes >= board.node_limit) | (board.halted != 0)
-
-    parallel.is_out_of_budget = is_out_of_budget
 
 
 def kernels():
@@ -121,9 +99,8 @@ def without_data(wasm):
 def main(folder):
     from numba import types
 
-    from unbeatable.web.browser.kernels import name_of
+    from unbeatable.kernels.wasm.loader import name_of
 
-    make_kernels_look_up()
     folder.mkdir(parents=True, exist_ok=True)
     for kernel in kernels():
         (signature,) = kernel.signatures
@@ -141,6 +118,9 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as cache:  # Cached kernels have no LLVM code, and these must not be.
-        os.environ.update(NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=cache)
+    # A cached kernel has no LLVM code, and these kernels must stay out of the native ones' cache.
+    with TemporaryDirectory() as cache:
+        os.environ.update(
+            NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=cache, UNBEATABLE_BUILDING_WASM="1"
+        )
         main(Path(sys.argv[1]))

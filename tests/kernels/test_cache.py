@@ -92,11 +92,20 @@ def test_a_kernel_runs_when_its_cache_can_be_neither_read_nor_replaced(tmp_path)
     assert run_one(tmp_path) == "1 0"
 
 
+def run_at_import(statements):
+    """Yield a module's statements, and those under its `if`s, apart from a type checker's."""
+    for node in statements:
+        yield node
+        if isinstance(node, ast.If):
+            is_for_types = ast.unparse(node.test) == "TYPE_CHECKING"
+            yield from run_at_import(node.orelse if is_for_types else node.body + node.orelse)
+
+
 def test_the_digest_covers_every_module_that_a_kernel_imports():
     for file in *PACKAGE.glob("kernels/**/*.py"), *PACKAGE.glob("compiler/*.py"):
         sources = sources_of(file)
         for text in sources.values():
-            for node in ast.parse(text).body:
+            for node in run_at_import(ast.parse(text).body):
                 if isinstance(node, ast.Import):
                     assert not any(each.name.startswith("unbeatable") for each in node.names)
                 elif isinstance(node, ast.ImportFrom) and node.module.startswith("unbeatable"):

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unbeatable.audits.access import Access, Command, for_a_command
 from unbeatable.audits.bot import Limits, NoBotError
@@ -18,13 +19,19 @@ from unbeatable.system.process import Child
 from unbeatable.system.sandbox.contents import is_common, sandbox_for, variables_for
 from unbeatable.system.sandbox.launcher import Launch
 from unbeatable.system.sandbox.probe import why_no_sandbox
-from unbeatable.system.watchdog import Scratch
+
+if TYPE_CHECKING:
+    from unbeatable.system.watchdog import Scratch
 
 _ENVIRONMENT = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
 
 
 class Workspace:
-    """Every process that runs or builds a bot is started here."""
+    """Every process that runs or builds a bot is started here.
+
+    Only `path` and `start` need processes, so they import the modules that use psutil. The app
+    overrides those two in a browser.
+    """
 
     def __init__(self, limits: Limits, fence: Fence | None = None) -> None:
         self.limits, self.fence = limits, fence or Fence()
@@ -35,6 +42,8 @@ class Workspace:
     @property
     def path(self) -> Path:
         """The scratch folder, which is made when it is first needed."""
+        from unbeatable.system.watchdog import Scratch
+
         self._scratch = self._scratch or Scratch()
         return self._scratch.path
 
@@ -129,6 +138,8 @@ class Workspace:
         `through` is the command of a host of ours that runs none of the bot's code. That host stays
         outside the sandbox, and reads the `Launch` of the bot from its first line of input.
         """
+        from unbeatable.system.child_process import ChildProcess
+
         self.check()
         access, limits = access or Access(), self.limits
         sandbox = scratch = None
@@ -139,8 +150,8 @@ class Workspace:
         memory = max(limits.memory, least_memory)
         if not through:
             command = sandbox.launching(command) if sandbox else command
-            return Child(command, variables, memory, limits.cancelled, folder, scratch)
-        host = Child(through, os.environ, memory, limits.cancelled, None, scratch)
+            return ChildProcess(command, variables, memory, limits.cancelled, folder, scratch)
+        host = ChildProcess(through, os.environ, memory, limits.cancelled, None, scratch)
         launch = Launch(command, str(folder) if folder else None, variables, sandbox)
         host.send(json.dumps(launch).encode() + b"\n")
         return host

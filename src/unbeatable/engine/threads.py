@@ -1,6 +1,7 @@
-"""Keeps a long search responsive: to Ctrl-C and the clock, and free of the collector's pauses."""
+"""These tools keep a long search responsive to Ctrl-C and the clock."""
 
 import gc
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event, RLock, Thread
@@ -9,12 +10,14 @@ from typing import TypeVar
 Answer = TypeVar("Answer")
 
 _WATCH_SECONDS = 0.005
+"""A caller that waits for background work calls its `watch` function this often."""
+
 _YOUNG_ONLY = (10_000, 1 << 30, 1 << 30)
-"""The garbage collector's thresholds while a search runs."""
+"""With these thresholds, the garbage collector looks only at the youngest objects."""
 
 
 class NoThreadsError(OSError):
-    """The system starts no thread: it has none, as in a browser, or it is at its limit."""
+    """The system refused to start a thread, for example because it is at its limit."""
 
 
 class Turns:
@@ -38,9 +41,13 @@ def run_in_background(
 ) -> Answer:
     """Run `work` in another thread, and call `watch` again and again until it is done.
 
-    If the wait ends in an exception, `stop` makes the work return, and it is waited for. Work
-    with no `stop` is left to finish by itself.
+    If the wait ends in an exception, `stop` is called to make the work return, and the work is
+    waited for. With no `stop`, the work is left to finish by itself.
+
+    A browser has no threads, so there the work runs in the caller's thread and is not watched.
     """
+    if sys.platform == "emscripten":
+        return work()
     answers: list[Answer] = []
     errors: list[BaseException] = []
     done = Event()

@@ -1,1 +1,1 @@
-"""Compiled searches on integers and arrays. Only this folder imports Numba or NumPy."""
+"""Compiled searches on integers and arrays. `target` chooses what compiles and runs them."""

@@ -3,96 +3,11 @@
 NumPy has no such type. A record keeps one in a `STORED` field, which `typed` then reads as it is.
 """
 
-import operator
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core.typeconv import Conversion
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import (
-    NativeValue,
-    intrinsic,
-    lower_builtin,
-    lower_cast,
-    models,
-    register_model,
-    unbox,
-)
+from unbeatable.kernels.target import HAS_NUMBA, np
 
 STORED = np.complex128
-_BITS, _WORD = ir.IntType(128), ir.IntType(64)
-
-
-class DoubleWord(types.Type):  # type: ignore[misc]
-    """Numba's name for the type. Any integer that meets one is widened, with zeros."""
-
-    bitwidth = 128
-
-    def unify(self, context: Any, other: Any) -> Any:
-        return self if isinstance(other, types.Integer) else None
-
-    def can_convert_from(self, context: Any, other: Any) -> Any:
-        return Conversion.safe if isinstance(other, types.Integer) else None
-
-
-DOUBLE_WORD = DoubleWord("uint128")
-register_model(DoubleWord)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BITS))
-lower_cast(types.Integer, DoubleWord)(lambda _, builder, __, ___, value: builder.zext(value, _BITS))
-lower_cast(DoubleWord, types.Boolean)(
-    lambda _, builder, __, ___, value: builder.icmp_unsigned("!=", value, _BITS(0))
-)
-# Every kernel needs a way in from Python, though none that takes a double word is called so.
-unbox(DoubleWord)(lambda *_: NativeValue(_BITS(0)))
-
-
-def _teach(function: Any, count: int, result: Any, emit: Any) -> None:
-    """Give Numba an operator on `count` double words. `emit` takes LLVM's builder, and them."""
-
-    def generic(_: Any, given: Any, __: Any) -> Any:
-        return result(*[DOUBLE_WORD] * count) if DOUBLE_WORD in given else None
-
-    infer_global(function)(type("Template", (AbstractTemplate,), {"generic": generic}))
-    lower_builtin(function, *[DoubleWord] * count)(lambda _, b, __, values: emit(b, *values))
-
-
-_OPERATORS = {"and": "and_", "or": "or_", "xor": "xor", "add": "add", "sub": "sub", "mul": "mul"}
-for _name, _method in (_OPERATORS | {"lshift": "shl", "rshift": "lshr"}).items():
-    for _form in f"__{_name}__", f"__i{_name}__":
-        _teach(getattr(operator, _form), 2, DOUBLE_WORD, getattr(ir.IRBuilder, _method))
-for _test, _sign in (operator.eq, "=="), (operator.ne, "!="), (operator.lt, "<"):
-    _teach(_test, 2, types.boolean, lambda b, x, y, sign=_sign: b.icmp_unsigned(sign, x, y))
-_teach(operator.invert, 1, DOUBLE_WORD, ir.IRBuilder.not_)
-_teach(bool, 1, types.boolean, lambda b, x: b.icmp_unsigned("!=", x, _BITS(0)))
-_teach(operator.not_, 1, types.boolean, lambda b, x: b.icmp_unsigned("==", x, _BITS(0)))
-
-
-class _Record(types.Record):  # type: ignore[misc]
-    """A record that has no like in NumPy, but for its size."""
-
-    @property
-    def dtype(self) -> Any:
-        return np.dtype(f"V{self.size}")
-
-
-register_model(_Record)(models.RecordModel)
-
-
-def typed_record(record: Any) -> Any:
-    """Numba's type of a record, with a double word in place of each `STORED` field."""
-
-    def mended(kind: Any) -> Any:
-        if isinstance(kind, types.NestedArray) and kind.dtype == types.complex128:
-            return types.NestedArray(DOUBLE_WORD, kind.shape)
-        return DOUBLE_WORD if kind == types.complex128 else kind
-
-    fields = [
-        (name, {"type": mended(field.type), "offset": field.offset, "alignment": field.alignment})
-        for name, field in record.fields.items()
-    ]
-    is_same = all(record.typeof(name) == field["type"] for name, field in fields)
-    return record if is_same else _Record(fields, record.size, aligned=False)
 
 
 def halves(number: int) -> tuple[int, int]:
@@ -100,7 +15,10 @@ def halves(number: int) -> tuple[int, int]:
     return np.uint64(number & (1 << 64) - 1), np.uint64(number >> 64)  # type: ignore[return-value]
 
 
-if TYPE_CHECKING:
+if TYPE_CHECKING or not HAS_NUMBA:  # A type checker and a browser need only the declarations.
+    DOUBLE_WORD: Any = None
+
+    def typed_record(record: Any) -> Any: ...
 
     def typed(record: Any) -> Any: ...
 
@@ -113,6 +31,13 @@ if TYPE_CHECKING:
     def low_word(cells: int) -> int: ...
 
 else:
+    from llvmlite import ir
+    from numba import types
+    from numba.extending import intrinsic
+
+    from unbeatable.kernels.double_word_type import DOUBLE_WORD, typed_record
+
+    _BITS, _WORD = ir.IntType(128), ir.IntType(64)
 
     @intrinsic
     def typed(typing_context: Any, record: Any) -> Any:

@@ -7,18 +7,11 @@ Numba a NumPy record is a pointer, which costs far less to pass around than an a
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic
-
-from unbeatable.kernels.double_word import DOUBLE_WORD
-from unbeatable.kernels.jit import helper
+from unbeatable.kernels.target import HAS_NUMBA, helper, np
 
 Cells = int
 
-if TYPE_CHECKING:
+if TYPE_CHECKING or not HAS_NUMBA:  # A type checker and a browser need only the declarations.
     word = int
 
     def popcount(cells: Cells) -> int: ...
@@ -27,7 +20,28 @@ if TYPE_CHECKING:
 
     def msb(cells: Cells) -> int: ...
 
+    def neighbour(record: Any, places: int) -> Any: ...
+
+    def prefetch(record: Any) -> None: ...
+
+    def emit_prefetch(builder: Any, pointer: Any) -> None: ...
+
+    def read_word(record: Any, index: int) -> int: ...
+
+    def write_word(record: Any, index: int, value: int) -> None: ...
+
+    def try_lock(record: Any) -> bool: ...
+
+    def unlock(record: Any) -> None: ...
+
 else:
+    from llvmlite import ir
+    from numba import types
+    from numba.core.cgutils import get_or_insert_function
+    from numba.extending import intrinsic
+
+    from unbeatable.kernels.double_word_type import DOUBLE_WORD
+
     word = np.uint64
 
     def _as_set(kind: Any) -> Any:
@@ -62,46 +76,6 @@ else:
 
         return types.int64(types.uint64), emit
 
-
-NO_CELLS, ALL_CELLS = word(0), word((1 << 64) - 1)
-_ONE = word(1)
-
-
-@helper
-def cell_bit(cell: int) -> Cells:
-    """The set that holds just this cell."""
-    return _ONE << word(cell)
-
-
-@helper
-def clear_lsb(cells: Cells) -> Cells:
-    """The set without its lowest cell. It is empty unless the set has two or more."""
-    return cells & (cells - _ONE)
-
-
-@helper
-def isolate_lsb(cells: Cells) -> Cells:
-    """The set that holds just the lowest cell of this one."""
-    return cells ^ clear_lsb(cells)
-
-
-if TYPE_CHECKING:
-
-    def neighbour(record: Any, places: int) -> Any: ...
-
-    def prefetch(record: Any) -> None: ...
-
-    def emit_prefetch(builder: Any, pointer: Any) -> None: ...
-
-    def read_word(record: Any, index: int) -> int: ...
-
-    def write_word(record: Any, index: int, value: int) -> None: ...
-
-    def try_lock(record: Any) -> bool: ...
-
-    def unlock(record: Any) -> None: ...
-
-else:
     _BYTE, _INT, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 
     def _place(builder: Any, record: Any, kind: Any, index: Any = _WORD(0)) -> Any:  # noqa: B008
@@ -168,3 +142,25 @@ else:
             builder.store_atomic(_BYTE(0), _place(builder, arguments[0], _BYTE), "release", 1)
 
         return types.void(record), emit
+
+
+NO_CELLS, ALL_CELLS = word(0), word((1 << 64) - 1)
+_ONE = word(1)
+
+
+@helper
+def cell_bit(cell: int) -> Cells:
+    """The set that holds just this cell."""
+    return _ONE << word(cell)
+
+
+@helper
+def clear_lsb(cells: Cells) -> Cells:
+    """The set without its lowest cell. It is empty unless the set has two or more."""
+    return cells & (cells - _ONE)
+
+
+@helper
+def isolate_lsb(cells: Cells) -> Cells:
+    """The set that holds just the lowest cell of this one."""
+    return cells ^ clear_lsb(cells)

@@ -25,7 +25,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 _PACKAGE = Path(__file__).parents[1]
-_IMPORT = re.compile(rb"^from unbeatable\.([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(rb"(?m)^(?:from unbeatable\.| +from unbeatable\.(?=kernels\.))([\w.]+) import")
+"""This finds our imports at a file's top level, and also the indented ones of `kernels/`.
+
+The indented ones count because the modules that depend on the target import under an `if`.
+"""
 
 
 def sources_of(file: Path) -> dict[Path, bytes]:

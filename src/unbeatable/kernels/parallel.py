@@ -12,13 +12,10 @@ from struct import Struct
 from threading import Thread
 from typing import Any, TypeVar
 
-import numpy as np
-
 from unbeatable.engine.budget import Budget
-from unbeatable.engine.threads import run_in_background
 from unbeatable.kernels.double_word import like, width_of
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, cell_bit, clear_lsb, lsb, neighbour, word
-from unbeatable.kernels.jit import helper
+from unbeatable.kernels.target import helper, np, poll, run_watched
 
 Board = Any
 """One thread's working memory: a NumPy record, which begins with the `CONTROL` fields."""
@@ -39,14 +36,15 @@ CONTROL = [
     ("chosen", np.int64),  # The root's move that gets the answer, if the mover needs one.
     ("thread", np.int64),  # This board's place among the boards.
     ("thread_count", np.int64),
-    ("gap", np.int64, (9,)),  # Keeps what the others read off the cache line of `nodes`.
+    ("polled_at", np.int64),  # The node count at the last poll. Only WebAssembly polls.
+    ("gap", np.int64, (8,)),  # Keeps what the others read off the cache line of `nodes`.
     ("claims", np.uint64, (SHARED_PLIES,)),  # For each ply, a node's tag and the cell being tried.
 ]
 
 
 def initial_control(nodes: int) -> tuple[int, ...]:
-    """The fields from `nodes` to `thread_count`, as a lone thread starts a run of so many nodes."""
-    return 0, nodes, False, ANY_PLY, ANY_CELL, 0, 1
+    """Return the fields from `nodes` to `polled_at` for one thread that may search `nodes`."""
+    return 0, nodes, False, ANY_PLY, ANY_CELL, 0, 1, 0
 
 
 ALONE = word(0)
@@ -59,6 +57,7 @@ _WEIGHT_OFFSET = 1 << 40
 @helper
 def is_out_of_budget(board: Board) -> bool:
     """Whether the run has used its nodes, or has been halted."""
+    poll(board)
     return bool((board.nodes >= board.node_limit) | (board.halted != 0))
 
 
@@ -159,10 +158,11 @@ _CONTROL = Struct("q" * len(initial_control(0)))
 
 
 class Runner:
-    """Runs a kernel in one thread or several. Set up `board`, and the others get copies of it.
+    """A runner runs a kernel in one thread or several, within a budget.
 
-    Compiled code can't see Ctrl-C or the clock, so a run goes on beside the caller, who can halt
-    it. Only a run of up to `quick_nodes`, a few milliseconds, stays in the caller's thread.
+    Set up `board` before a run, and the other threads get copies of it. Compiled code can't see
+    Ctrl-C or the clock, so the caller watches a long run and halts it. Only a run of up to
+    `quick_nodes`, which takes a few milliseconds, is not watched.
     """
 
     def __init__(self, board: Board, quick_nodes: int, threads: int = 1, memory: int = 0) -> None:
@@ -170,11 +170,11 @@ class Runner:
         extra = min(threads - 1, memory // 4 // board.itemsize)
         self.memory_left = memory - extra * board.itemsize
         self._quick_nodes = quick_nodes
-        self.boards = np.zeros(1 + extra, board.dtype)
-        self._bytes = self.boards.view(np.uint8).reshape(len(self.boards), -1)
-        self._bytes[0] = np.frombuffer(board, np.uint8)
+        self.boards: Any = np.zeros(1 + extra, board.dtype)
+        self._bytes = memoryview(self.boards).cast("B")
+        self._bytes[: board.itemsize] = memoryview(board).cast("B")
         start = board.dtype.fields["nodes"][1]
-        self._control = self._bytes[0, start : start + _CONTROL.size].data.cast("q")
+        self._control = self._bytes[start : start + _CONTROL.size].cast("q")
         self.board: Board = self.boards[0]
 
     def run(self, search: Callable[[int], Answer], nodes: int, budget: Budget) -> list[Answer]:
@@ -193,7 +193,9 @@ class Runner:
 
     def _run_threads(self, search: Callable[[int], Answer], budget: Budget) -> list[Answer]:
         boards, before = self.boards, budget.nodes
-        self._bytes[1:] = self._bytes[0]
+        size = self.board.itemsize
+        for start in range(size, len(self._bytes), size):
+            self._bytes[start : start + size] = self._bytes[:size]
         boards["thread"], boards["thread_count"] = range(len(boards)), len(boards)
         halted, counts = boards["halted"], boards["nodes"]
         answers: list[Answer] = []
@@ -221,7 +223,7 @@ class Runner:
             budget.check_time()
 
         try:
-            run_in_background(lead, watch, halt)
+            run_watched(lead, watch, halt)
         finally:
             budget.nodes = before + int(counts.sum())
         return answers

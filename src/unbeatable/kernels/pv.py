@@ -5,8 +5,8 @@ Row `ply` holds the best line from the node at that ply, as cells, and ends with
 
 from typing import Any
 
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import ANY_CELL, ROOT
+from unbeatable.kernels.target import helper
 
 
 @helper

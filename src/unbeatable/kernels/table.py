@@ -1,14 +1,11 @@
 """The memory of a kernel's transposition table, which all of its threads share."""
 
-import mmap
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
-
-import numpy as np
 
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.errors import InputError
+from unbeatable.kernels.target import np, untouched_pages
 
 Entries = Any
 
@@ -37,7 +34,7 @@ class SharedTable:
         self._doublings = max(0, (memory // max(_FIRST_BYTES, least_bytes)).bit_length() - 1)
         pairs = (memory >> self._doublings) // (2 * entry.itemsize)
         try:
-            pages = _untouched_pages((2 * pairs << self._doublings) * entry.itemsize)
+            pages = untouched_pages((2 * pairs << self._doublings) * entry.itemsize)
         except (OSError, MemoryError):
             raise InputError(
                 f"this machine refuses a table of {memory // 1_000_000} MB; set less memory"
@@ -78,13 +75,3 @@ class SharedTable:
             else budget.node_limit
         )
         return nodes + nodes * restarts // 8
-
-
-def _untouched_pages(size: int) -> mmap.mmap:
-    """Zeroed memory that costs nothing until it is used."""
-    if not hasattr(mmap, "MADV_HUGEPAGE"):
-        return mmap.mmap(-1, size)
-    pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-    with suppress(OSError):
-        pages.madvise(mmap.MADV_HUGEPAGE)
-    return pages

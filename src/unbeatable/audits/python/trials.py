@@ -1,12 +1,13 @@
 """Tries ways of calling a bot on probes: late positions that show whether it reads the board."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from math import inf
 from random import Random
-from time import perf_counter, thread_time
+from time import perf_counter
 from typing import Any, NamedTuple, SupportsIndex
 
 from unbeatable.audits.bot import Reply, Script
@@ -18,6 +19,11 @@ from unbeatable.audits.python.names import global_board
 from unbeatable.engine.game import Player, winning_moves
 from unbeatable.games.mnk import MNK
 from unbeatable.minimax_search import minimax
+
+if sys.platform == "emscripten":  # A browser has no clock for a thread's processor time.
+    from time import perf_counter as thread_time
+else:
+    from time import thread_time
 
 _EACH = 3
 """How many probes of each kind are wanted for each side: wins, blocks, and positions with both."""

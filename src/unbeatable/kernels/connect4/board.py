@@ -12,15 +12,12 @@ doesn't depend on how the position arose. A loss has the winner's score, negated
 from functools import cache
 from typing import Any, NamedTuple, cast
 
-import numba
-import numpy as np
-
 from unbeatable.engine.game import Game, Player
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.double_word import DOUBLE_WORD, STORED, halves, like, typed_record, width_of
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, word
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import CONTROL, Board
+from unbeatable.kernels.target import from_dtype, helper, np, types
 
 ONE, TWO = word(1), word(2)
 _SHORT = word(63)
@@ -47,15 +44,15 @@ class Width(NamedTuple):
     @property
     def boards(self) -> Any:
         """Numba's type for the threads' boards, as they come from Python."""
-        return numba.from_dtype(_record(self))[::1]
+        return from_dtype(_record(self))[::1]
 
     @property
     def board(self) -> Any:
         return typed_record(self.boards.dtype)
 
 
-NARROW = Width(64, np.uint64, numba.uint64, numba.uint64)
-WIDE = Width(128, STORED, DOUBLE_WORD, numba.types.UniTuple(numba.uint64, 2))
+NARROW = Width(64, np.uint64, types.uint64, types.uint64)
+WIDE = Width(128, STORED, DOUBLE_WORD, types.UniTuple(types.uint64, 2))
 
 
 def width_for(game: ConnectFour) -> Width:

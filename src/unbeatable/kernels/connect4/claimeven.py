@@ -9,8 +9,8 @@ stones and its upper cells also make a four, the follower wins.
 
 from unbeatable.kernels.connect4.board import has_line, playable
 from unbeatable.kernels.intrinsics import Cells, lsb, popcount
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import Board
+from unbeatable.kernels.target import helper
 
 UNSURE = -99
 

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import numba
-
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.game import Game
 from unbeatable.engine.rank import WIN, estimate_of_lead
@@ -31,7 +29,6 @@ from unbeatable.kernels.connect4.ordering import (
 )
 from unbeatable.kernels.double_word import joined, typed
 from unbeatable.kernels.intrinsics import Cells, clear_lsb, isolate_lsb, lsb, popcount
-from unbeatable.kernels.jit import compile_also, helper, kernel
 from unbeatable.kernels.parallel import (
     ANY_CELL,
     ROOT,
@@ -41,6 +38,7 @@ from unbeatable.kernels.parallel import (
     is_out_of_budget,
 )
 from unbeatable.kernels.pv import read_pv, update_pv
+from unbeatable.kernels.target import compile_also, helper, kernel, types
 
 _HALF_WAY = 60
 """The lead that is reported as 0.5."""
@@ -103,7 +101,7 @@ def _evaluate(board: Board, stones: Cells, taken: Cells, threats: Cells, dangers
 
 
 def _signature(width: Width) -> Any:
-    return numba.int64(width.board, width.cells, width.cells, *[numba.int64] * 4)
+    return types.int64(width.board, width.cells, width.cells, *[types.int64] * 4)
 
 
 @kernel(_signature(NARROW))
@@ -159,7 +157,7 @@ def _alpha_beta(
 
 
 def _entry_signature(width: Width) -> Any:
-    return numba.int64(width.boards, width.passed, width.passed, numba.int64)
+    return types.int64(width.boards, width.passed, width.passed, types.int64)
 
 
 @kernel(_entry_signature(NARROW))

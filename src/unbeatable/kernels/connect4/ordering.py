@@ -3,8 +3,8 @@
 from unbeatable.kernels.connect4.board import ONE, TWO, playable
 from unbeatable.kernels.double_word import like
 from unbeatable.kernels.intrinsics import Cells, clear_lsb, lsb, popcount
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import Board
+from unbeatable.kernels.target import helper
 
 LineSet = int
 """A set of lines, as in `board.lines`."""

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-import numba
-
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.game import Game
 from unbeatable.engine.rank import DRAW, rank, sign_of
@@ -28,9 +26,9 @@ from unbeatable.kernels.connect4.search import STOPPED, negamax, signature_for
 from unbeatable.kernels.connect4.table import Bucket, bucket_type, first_bucket, new_table
 from unbeatable.kernels.double_word import joined, like, typed
 from unbeatable.kernels.intrinsics import Cells, lsb, popcount, word
-from unbeatable.kernels.jit import compile_also, helper, kernel
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner
 from unbeatable.kernels.table import Entries
+from unbeatable.kernels.target import compile_also, helper, kernel, types
 
 _QUICK_NODES = 1 << 15
 """A run of this many nodes takes a few milliseconds."""
@@ -173,7 +171,7 @@ def _root_bound(
 def _entry_signature(width: Width, numbers: int) -> Any:
     """The types of a kernel that Python calls. Arrays pass ten times faster than records do."""
     position = width.boards, bucket_type(width)[::1], width.passed, width.passed
-    return numba.types.UniTuple(numba.int64, 3)(*position, *[numba.int64] * numbers)
+    return types.UniTuple(types.int64, 3)(*position, *[types.int64] * numbers)
 
 
 @kernel(_entry_signature(NARROW, 5))

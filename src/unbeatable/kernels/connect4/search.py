@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numba
-
 from unbeatable.kernels.connect4.board import (
     NARROW,
     ONE,
@@ -32,7 +30,6 @@ from unbeatable.kernels.intrinsics import (
     prefetch,
     word,
 )
-from unbeatable.kernels.jit import kernel
 from unbeatable.kernels.parallel import (
     ALONE,
     ROOT,
@@ -45,6 +42,7 @@ from unbeatable.kernels.parallel import (
     should_restart,
     with_root_move,
 )
+from unbeatable.kernels.target import kernel, types
 
 STOPPED = 99
 
@@ -54,7 +52,7 @@ _FEW_CELLS = 20
 
 def signature_for(width: Width) -> Any:
     bucket = typed_record(bucket_type(width))
-    return numba.int64(width.board, bucket, *[width.cells] * 6, numba.int64, numba.int64)
+    return types.int64(width.board, bucket, *[width.cells] * 6, types.int64, types.int64)
 
 
 @kernel(signature_for(NARROW))

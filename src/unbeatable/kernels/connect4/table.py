@@ -7,15 +7,12 @@ bucket's first entry is the one with more work behind it, and its second the lat
 
 from typing import Any
 
-import numba
-import numpy as np
-
 from unbeatable.kernels.connect4.board import NARROW, Width, mirrored
 from unbeatable.kernels.double_word import like, low_word, typed, width_of
 from unbeatable.kernels.intrinsics import Cells, msb, neighbour, read_word, word, write_word
-from unbeatable.kernels.jit import compile_also, helper, kernel
 from unbeatable.kernels.parallel import Board
 from unbeatable.kernels.table import Entries, SharedTable
+from unbeatable.kernels.target import compile_also, from_dtype, helper, kernel, np, types
 
 Bucket = Any
 """A kernel gets the table as its first bucket."""
@@ -32,11 +29,11 @@ def _bucket(width: Width) -> "np.dtype[np.void]":
 
 
 def bucket_type(width: Width) -> Any:
-    return numba.from_dtype(_bucket(width))
+    return from_dtype(_bucket(width))
 
 
 def _rehash_signature(width: Width) -> Any:
-    return numba.void(bucket_type(width)[::1], numba.int64, numba.int64)
+    return types.void(bucket_type(width)[::1], types.int64, types.int64)
 
 
 def new_table(memory: int, width: Width) -> SharedTable:

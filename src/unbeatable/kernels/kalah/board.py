@@ -6,12 +6,9 @@ the game are one here.
 
 from math import comb
 
-import numba
-import numpy as np
-
 from unbeatable.games.kalah import MAX_PITS, Kalah
-from unbeatable.kernels.jit import word_helper
 from unbeatable.kernels.parallel import CONTROL, Board
+from unbeatable.kernels.target import from_dtype, np, word_helper
 
 MOST_SEEDS = 127
 WEIGHED_PLIES = 128
@@ -31,7 +28,7 @@ _BOARD = np.dtype(
     ],
     align=True,
 )
-BOARD = numba.from_dtype(_BOARD)
+BOARD = from_dtype(_BOARD)
 
 
 def as_word(pits: list[int]) -> int:

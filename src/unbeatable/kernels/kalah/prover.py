@@ -4,8 +4,6 @@ import itertools
 from functools import partial
 from typing import cast
 
-import numpy as np
-
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.game import Game
 from unbeatable.engine.rank import at_least, at_most, plies_of, score_of
@@ -16,6 +14,7 @@ from unbeatable.kernels.connect4.table import new_table
 from unbeatable.kernels.kalah.board import MOST_IN_AN_ENDING, as_word, endings_with, new_board
 from unbeatable.kernels.kalah.search import GAIN, HURRYING, RESISTING, STOPPED, search
 from unbeatable.kernels.parallel import Runner
+from unbeatable.kernels.target import np
 
 _QUICK_NODES = 1 << 14
 _NODES_PER_ENDING = 2

@@ -6,8 +6,6 @@ first, and a table of endings.
 
 from typing import Any
 
-import numba
-
 from unbeatable.kernels.connect4.board import NARROW
 from unbeatable.kernels.connect4.table import (
     Bucket,
@@ -18,7 +16,6 @@ from unbeatable.kernels.connect4.table import (
     store,
 )
 from unbeatable.kernels.intrinsics import NO_CELLS, cell_bit, lsb, prefetch, word
-from unbeatable.kernels.jit import kernel, word_helper
 from unbeatable.kernels.kalah.board import (
     BOARD,
     WEIGHED_PLIES,
@@ -40,6 +37,7 @@ from unbeatable.kernels.parallel import (
     should_restart,
     with_root_move,
 )
+from unbeatable.kernels.target import kernel, types, word_helper
 
 STOPPED = 999
 GAIN, HURRYING, RESISTING = range(3)
@@ -47,7 +45,7 @@ GAIN, HURRYING, RESISTING = range(3)
 
 _MIDDLE = 32
 """An entry holds numbers from 0 to twice this, less this."""
-_ENDINGS = numba.uint8[::1]
+_ENDINGS = types.uint8[::1]
 _SEARCH = BOARD, bucket_type(NARROW), _ENDINGS
 
 
@@ -74,7 +72,7 @@ def _keep(board: Board, table: Bucket, hashed: int, low: int, high: int, nodes: 
         store(board, table, hashed, low, high, nodes)
 
 
-@kernel(numba.int64(BOARD, _ENDINGS, *[numba.int64] * 3))
+@kernel(types.int64(BOARD, _ENDINGS, *[types.int64] * 3))
 def _ending(board: Board, endings: Any, own: int, rival: int, seeds: int) -> int:
     """An ending's exact gain, by plain minimax the first time. The table has each, plus one."""
     index = index_of(board, own, rival)
@@ -115,7 +113,7 @@ def _best_capture(board: Board, own: int, rival: int) -> int:
     return most
 
 
-@kernel(numba.int64(*_SEARCH, *[numba.int64] * 5))
+@kernel(types.int64(*_SEARCH, *[types.int64] * 5))
 def negamax(
     board: Board,
     table: Bucket,
@@ -186,7 +184,7 @@ def negamax(
     return best
 
 
-@kernel(numba.int64(*_SEARCH, *[numba.int64] * 6))
+@kernel(types.int64(*_SEARCH, *[types.int64] * 6))
 def _ends_within(
     board: Board,
     table: Bucket,
@@ -237,8 +235,8 @@ def _ends_within(
 
 
 @kernel(
-    numba.types.UniTuple(numba.int64, 2)(
-        BOARD[::1], bucket_type(NARROW)[::1], _ENDINGS, *[numba.int64] * 6
+    types.UniTuple(types.int64, 2)(
+        BOARD[::1], bucket_type(NARROW)[::1], _ENDINGS, *[types.int64] * 6
     )
 )
 def search(

@@ -5,9 +5,6 @@ A line is *live* for a side that can still fill it in time. Each ply keeps a lis
 
 from collections.abc import Sequence
 
-import numba
-import numpy as np
-
 from unbeatable.kernels.intrinsics import (
     NO_CELLS,
     Cells,
@@ -17,9 +14,9 @@ from unbeatable.kernels.intrinsics import (
     popcount,
     word,
 )
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.mnk.table import entries_type
 from unbeatable.kernels.parallel import CONTROL, Board
+from unbeatable.kernels.target import from_dtype, helper, np, types
 
 MOST_CELLS = 64
 _MAX_LINES = 4 * MOST_CELLS
@@ -98,14 +95,14 @@ def _as_set(cells: Sequence[int]) -> int:
     return sum(1 << cell for cell in cells)
 
 
-SIGNATURE = numba.int64(
-    numba.from_dtype(_BOARD),
+SIGNATURE = types.int64(
+    from_dtype(_BOARD),
     entries_type(Bitboard.key_words),
-    numba.uint64,  # attacker: the cells that it holds, and the empty ones
-    numba.uint64,  # defender: likewise
-    numba.int64,  # mode
-    numba.int64,  # turns
-    numba.int64,  # ply
+    types.uint64,  # attacker: the cells that it holds, and the empty ones
+    types.uint64,  # defender: likewise
+    types.int64,  # mode
+    types.int64,  # turns
+    types.int64,  # ply
 )
 
 

@@ -8,16 +8,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, cast
 
-import numba
-import numpy as np
-
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.game import Game
 from unbeatable.engine.rank import WIN, estimate_of_lead, shift_mate_score
 from unbeatable.engine.search.prover import Estimate
 from unbeatable.games.mnk import MNK
 from unbeatable.kernels.intrinsics import word
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.table import ATTACK, QUICK_NODES, hash_key
 from unbeatable.kernels.mnk.wideboard import (
     BOARD_TYPE,
@@ -31,6 +27,7 @@ from unbeatable.kernels.mnk.wideboard import (
 )
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner, is_out_of_budget
 from unbeatable.kernels.pv import read_pv, update_pv
+from unbeatable.kernels.target import from_dtype, helper, kernel, np, types
 
 _MAX_PLY = 120
 _THREAT_DEPTH = -4
@@ -107,9 +104,7 @@ def _score_moves(board: Board, side: int, ply: int, forks: int, only_threats: bo
 _shift_mate_score: Callable[[int, int], int] = helper(shift_mate_score)
 
 
-@kernel(
-    numba.int64(BOARD_TYPE, numba.from_dtype(_ENTRY)[::1], numba.int16[:, ::1], *[numba.int64] * 5)
-)
+@kernel(types.int64(BOARD_TYPE, from_dtype(_ENTRY)[::1], types.int16[:, ::1], *[types.int64] * 5))
 def _alpha_beta(
     board: Board, table: Any, pv: Any, side: int, depth: int, alpha: int, beta: int, ply: int
 ) -> int:

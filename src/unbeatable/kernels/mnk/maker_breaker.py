@@ -11,7 +11,6 @@ come to the same answer.
 """
 
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, isolate_lsb, lsb, popcount
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.bitboard import (
     FEW_CELLS,
     MAKER,
@@ -54,6 +53,7 @@ from unbeatable.kernels.parallel import (
     with_root_move,
 )
 from unbeatable.kernels.table import Entries
+from unbeatable.kernels.target import helper, kernel
 
 MAKER_BREAKER, ENTERING, NO_ZONES = 4, 8, 16
 """Bits of the mode: for this search's entries, for the node where it begins, and for a check."""

@@ -5,7 +5,6 @@ every move that does not lose at once is tried.
 """
 
 from unbeatable.kernels.intrinsics import ALL_CELLS, NO_CELLS, Cells, clear_lsb, lsb, popcount
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.bitboard import FEW_CELLS, SIGNATURE, canonical, without_mirror_images
 from unbeatable.kernels.mnk.table import (
     ATTACKING,
@@ -30,6 +29,7 @@ from unbeatable.kernels.parallel import (
     should_restart,
 )
 from unbeatable.kernels.table import Entries
+from unbeatable.kernels.target import helper, kernel
 
 _FULL_LINE, _RESERVED = 1 << 22, 1 << 20
 """What a line of the mover's, and a cell that only the mover can take, count against a move."""

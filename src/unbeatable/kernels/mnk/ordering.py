@@ -4,12 +4,10 @@ The breaker's first choice sets the size of a proof, since it is seldom wrong bu
 weights are from a fit to the size of the proof after each of its moves, in random positions.
 """
 
-import numpy as np
-
 from unbeatable.kernels.intrinsics import Cells, clear_lsb, lsb, popcount
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.mnk.bitboard import MAKER
 from unbeatable.kernels.parallel import Board
+from unbeatable.kernels.target import helper, np
 
 # Each of these is by the number of cells that a line lacks.
 LINE_WEIGHT = np.array([int(4096 / 1.3**lacks) for lacks in range(20)], np.int64)

@@ -12,9 +12,9 @@ from unbeatable.kernels.intrinsics import (
     lsb,
     popcount,
 )
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.mnk.bitboard import MAKER
 from unbeatable.kernels.parallel import Board
+from unbeatable.kernels.target import helper
 
 LineSet = int
 """A set of places in a list of up to 64 lines."""

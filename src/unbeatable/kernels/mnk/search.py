@@ -8,7 +8,6 @@ An extra mark never hurts its owner. Most of the cuts rest on that, so none hold
 """
 
 from unbeatable.kernels.intrinsics import ALL_CELLS, NO_CELLS, Cells, clear_lsb, lsb, popcount
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.bitboard import (
     FEW_CELLS,
     SIGNATURE,
@@ -49,6 +48,7 @@ from unbeatable.kernels.parallel import (
     with_root_move,
 )
 from unbeatable.kernels.table import Entries
+from unbeatable.kernels.target import helper, kernel
 
 
 @helper

@@ -14,12 +14,9 @@ it, and does without it if another holds the lock.
 from functools import cache
 from typing import Any
 
-import numba
-import numpy as np
-
 from unbeatable.kernels.intrinsics import ALL_CELLS, Cells, msb, try_lock, unlock, word
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.table import Entries, SharedTable
+from unbeatable.kernels.target import from_dtype, helper, kernel, np, types
 
 QUICK_NODES = 4_000
 """A run of this many nodes takes a few milliseconds."""
@@ -75,7 +72,7 @@ def _entry(key_words: int) -> "np.dtype[np.void]":
 
 
 def entries_type(key_words: int) -> Any:
-    return numba.from_dtype(_entry(key_words))[::1]
+    return from_dtype(_entry(key_words))[::1]
 
 
 def new_table(key_words: int, memory: int) -> SharedTable:
@@ -84,7 +81,7 @@ def new_table(key_words: int, memory: int) -> SharedTable:
 
 @cache
 def _rehash_kernel(key_words: int) -> Any:
-    return kernel(numba.void(entries_type(key_words), numba.int64, numba.int64))(_rehash)
+    return kernel(types.void(entries_type(key_words), types.int64, types.int64))(_rehash)
 
 
 def _rehash(entries: Entries, start: int, stop: int) -> None:

@@ -6,7 +6,6 @@ out the ones that serve long proofs of a draw.
 """
 
 from unbeatable.kernels.intrinsics import ALL_CELLS, NO_CELLS, cell_bit
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.table import (
     ATTACK,
     ATTACKING,
@@ -47,6 +46,7 @@ from unbeatable.kernels.parallel import (
     with_root_move,
 )
 from unbeatable.kernels.table import Entries
+from unbeatable.kernels.target import helper, kernel
 
 
 @helper

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numba
-import numpy as np
-
 from unbeatable.games.mnk import MNK
 from unbeatable.kernels.intrinsics import cell_bit
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.table import ATTACK, DEFENCE, entries_type
 from unbeatable.kernels.parallel import ANY_CELL, CONTROL, Board
+from unbeatable.kernels.target import from_dtype, helper, kernel, np, types
 
 _SIDE = 19
 _CELLS = _SIDE * _SIDE
@@ -42,7 +39,7 @@ _BOARD = np.dtype(
     ],
     align=True,
 )
-BOARD_TYPE = numba.from_dtype(_BOARD)
+BOARD_TYPE = from_dtype(_BOARD)
 
 _CELL_BITS = 9
 """A move's priority is its weight, then its centrality, then the cell itself."""
@@ -82,12 +79,12 @@ class Wideboard:
         return ()
 
 
-SIGNATURE = numba.int64(
+SIGNATURE = types.int64(
     BOARD_TYPE,
     entries_type(Wideboard.key_words),
-    numba.int64,  # mode
-    numba.int64,  # turns
-    numba.int64,  # ply
+    types.int64,  # mode
+    types.int64,  # turns
+    types.int64,  # ply
 )
 
 
@@ -115,7 +112,7 @@ def make_move(board: Board, side: int, cell: int, change: int) -> None:
     board.key[side * _WORDS + cell // 64] ^= cell_bit(cell % 64)
 
 
-@kernel(numba.void(BOARD_TYPE, numba.int64[::1]))
+@kernel(types.void(BOARD_TYPE, types.int64[::1]))
 def _set_up(board: Board, owners: Any) -> None:
     """Make the counts for a position, from each cell's owner: a side, or -1."""
     board.key[:] = 0

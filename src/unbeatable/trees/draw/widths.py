@@ -1,6 +1,8 @@
 """These functions fit text to a terminal or a picture: they measure it, pad it and wrap it."""
 
+import sys
 import textwrap
+from unicodedata import combining, east_asian_width
 
 from unbeatable.engine.words import clipped
 
@@ -20,6 +22,8 @@ def text_width(text: str) -> int:
     """
     if text.isascii():
         return len(text)
+    if sys.platform == "emscripten":  # The app has no Rich, so it goes by Unicode's own tables.
+        return sum(2 if east_asian_width(c) in "WF" else 1 for c in text if not combining(c))
     from rich.cells import cell_len  # Most runs measure only ASCII, and are spared this import.
 
     return cell_len(text)

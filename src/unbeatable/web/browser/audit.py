@@ -93,7 +93,7 @@ def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandb
 
     def function() -> Bot:
         if not is_python:
-            javascript.sandbox = sandbox
+            javascript.connect(sandbox)
             outline = javascript.as_python(json.loads(sandbox.outline()))
             path.with_suffix(".py").write_text(outline, "utf-8")
         return FileBot("Your bot", path.with_suffix(".py"), name, start, None, options, workspace)

@@ -18,10 +18,8 @@ export async function audit({ files, source, isPython, options, seconds }, port)
     pyodide.FS.writeFile("/lib/whole.zip", new Uint8Array(files["python_stdlib.zip"]));
     const auditPasted = pyodide.runPython(`
 import signal, sys
-from unbeatable.web.browser.libraries import stand_in
 sys.path.append("/lib/whole.zip")
 signal.signal(signal.SIGINT, lambda *_: None)
-stand_in(with_numpy=False)
 from unbeatable.web.browser.audit import audit_pasted
 audit_pasted`);
     // Python reads [0] often, even in a loop that never ends. Pyodide asks for a typed array, so a

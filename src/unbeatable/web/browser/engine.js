@@ -6,15 +6,14 @@ let reply;
 
 /** A kernel's entry. It works in Python's own memory, with its constants at `base`. */
 function instantiator(pyodide) {
-  const runner = pyodide.pyimport("unbeatable.web.browser.kernels").WasmRunner;
-  const watch = pyodide.runPython("lambda runner: lambda nodes: runner.watch(nodes)")(runner);
-  return (code, base, stackTop) => {
+  return (code, base, stackTop, watch) => {
+    const kept = watch.copy(); // Pyodide frees an argument when the call returns.
     const env = {
       __linear_memory: pyodide._module.memory,
       __memory_base: base,
       __stack_pointer: new WebAssembly.Global({ value: "i32", mutable: true }, stackTop),
       __indirect_function_table: new WebAssembly.Table({ element: "anyfunc", initial: 0 }),
-      watch: (nodes) => BigInt(watch(Number(nodes))),
+      watch: () => kept(),
     };
     return new WebAssembly.Instance(new WebAssembly.Module(code.toJs()), { env }).exports.run;
   };

@@ -5,7 +5,13 @@ from pathlib import Path
 from time import perf_counter
 
 from unbeatable.engine.budget import Budget, watched_by
-from unbeatable.web.browser import kernels, libraries
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.solver import solver_for_play
+from unbeatable.kernels.wasm.loader import Instantiate, connect
+from unbeatable.web.api.catalogue import Catalogue
+from unbeatable.web.api.query import Query, Settings, read_body
+from unbeatable.web.api.reply import HttpReply
+from unbeatable.web.api.routes import answer
 
 MEMORY = 128
 """The megabytes for the tables, which a phone can spare."""
@@ -18,18 +24,10 @@ class _AbandonedError(BaseException):
 
 
 def start(
-    instantiate: Callable[..., Callable[[int], int]],
+    instantiate: Instantiate,
 ) -> Callable[[str, str, Callable[[], bool]], tuple[int, str, str]]:
     """Return the function that answers a route's JSON body, for as long as that `is_wanted`."""
-    libraries.stand_in(with_numpy=True)
-    kernels.install(instantiate)
-    from unbeatable.engine.errors import InputError
-    from unbeatable.engine.solver import solver_for_play
-    from unbeatable.web.api.catalogue import Catalogue
-    from unbeatable.web.api.query import Query, Settings, read_body
-    from unbeatable.web.api.reply import HttpReply
-    from unbeatable.web.api.routes import answer
-
+    connect(instantiate)
     settings = Settings(games=tuple(Path("/app/games.txt").read_text("utf-8").splitlines()))
     catalogue, solver = Catalogue(settings.games), solver_for_play(MEMORY, 1)
 

@@ -4,7 +4,6 @@ With no threads either, Pyodide raises SIGINT many times a second, and `Guard` l
 """
 
 import json
-import os
 import pickle
 import signal
 import sys
@@ -17,7 +16,7 @@ from pathlib import Path
 from time import perf_counter
 from traceback import walk_stack
 from types import FrameType
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from unbeatable.audits.access import Access
 from unbeatable.audits.bot import Limits
@@ -90,6 +89,9 @@ class _Hosted:
             raise ChildLostError(cause or "crash")
         return self._lines.popleft()
 
+    def waiting_lines(self) -> list[bytes]:
+        return [self._lines.popleft() for _ in range(len(self._lines))]
+
     def ask_for_its_stack(self) -> None:
         """`Guard` has noted it already."""
 
@@ -120,8 +122,6 @@ class BrowserWorkspace(Workspace):
     def __init__(self, limits: Limits, guard: Guard, play_javascript: Callable[[str], str]) -> None:
         super().__init__(limits)
         self._guard, self._play_javascript = guard, play_javascript
-        vars(os).pop("fork", None)
-        vars(signal).pop("SIGUSR1", None)
 
     @property
     def path(self) -> Path:
@@ -136,13 +136,16 @@ class BrowserWorkspace(Workspace):
         least_memory: float = 0,
         through: Sequence[str] = (),
     ) -> Child:
-        return cast(Child, _Hosted(self._work_of(command), self._guard))
+        return _Hosted(self._work_of(command), self._guard)
 
     def _work_of(self, command: Sequence[str]) -> Callable[[bytes], Iterable[bytes]]:
         if command[0] == JAVASCRIPT:
             return lambda turns: self._play_javascript(turns.decode()).encode().splitlines()
         if PythonHost.__module__ in command:
-            host = _ReplayingHost(Path(command[-2]), Path(command[-1]), BytesIO(), BytesIO())
+            file, top = map(Path, command[-2:])
+            host = _ReplayingHost(
+                file, top, BytesIO(), BytesIO(), may_fork=False, stack_signal=None
+            )
             host.take_over()
             return host.play
         session: Any = Session(self._guard)

@@ -18,16 +18,23 @@ _NUMBERED = re.compile(r"Array\(9\)\.keys\(\)|0, *1, *2, *3, *4, *5, *6, *7, *8"
 _ONE_CELL = "index", "idx", "move", "bestMove", "position", "pos", "cell", "spot", "id"
 _ROW_AND_COLUMN = ("row", "col"), ("row", "column"), ("i", "j"), ("r", "c"), ("x", "y")
 
-sandbox: Any = None
-"""JavaScript's side, whose `call` makes one call. The audit sets it."""
+_sandbox: Any = None
+"""This JavaScript object calls the bot's functions. `connect` sets it."""
 
 
 class JavaScriptError(Exception):
     pass
 
 
+def connect(sandbox: Any) -> None:
+    """Take the JavaScript object through which `call` reaches the bot's functions."""
+    global _sandbox
+    _sandbox = sandbox
+
+
 def _name(name: str) -> str:
-    return name.replace("$", "_") + "_" * keyword.iskeyword(name)
+    """Return a JavaScript name in a form that Python accepts."""
+    return f"{name}_" if keyword.iskeyword(name) else name.replace("$", "_")
 
 
 def as_python(outline: dict[str, Any]) -> str:
@@ -39,7 +46,7 @@ def as_python(outline: dict[str, Any]) -> str:
     for name, (parameters, source) in outline["functions"].items():
         plain = [_name(each.rstrip("?")) for each in parameters]
         first_optional = next((at for at, p in enumerate(parameters) if "?" in p), len(plain))
-        signature = [each + "=..." * (at >= first_optional) for at, each in enumerate(plain)]
+        signature = [*plain[:first_optional], *(f"{each}=..." for each in plain[first_optional:])]
         body = source.partition(")")[2]
         hints = [_name(n) for n in outline["functions"] if re.search(rf"\b{re.escape(n)}\b", body)]
         hints += [repr(text) for _, text in _TEXT.findall(body)]
@@ -48,10 +55,13 @@ def as_python(outline: dict[str, Any]) -> str:
             f"[{'None' if blank == 'null' else repr(blank[1:-1]) if quote else 0}] * 9"
             for blank, quote in _EMPTY_CELL.findall(body)
         ]
+        if "Math.random" in body:
+            hints.append("random")
         lines.append(f"def {_name(name)}({', '.join(signature)}):")
         lines.append(f"    return _call(globals(), {name!r}, {', '.join(plain)})")
-        lines.append(f"    [{', '.join([*hints, *['random'] * ('Math.random' in body)])}]")
-        lines += ["    cells = list(range(9))"] * bool(_NUMBERED.search(source))
+        lines.append(f"    [{', '.join(hints)}]")
+        if _NUMBERED.search(source):
+            lines.append("    cells = list(range(9))")
     return "\n".join(lines) + "\n"
 
 
@@ -61,7 +71,7 @@ def call(names: dict[str, Any], function: str, *arguments: Any) -> Any:
     boards = {name: value for name, value in names.items() if isinstance(value, list)}
     roll = Roll.current
     request = json.dumps([function, given, boards], default=str).replace("Infinity", "1e999")
-    reply = json.loads(sandbox.call(request, lambda count: roll.choose(count) if roll else 0))
+    reply = json.loads(_sandbox.call(request, lambda count: roll.choose(count) if roll else 0))
     signal.raise_signal(signal.SIGINT)  # No alarm rings in JavaScript, so look at the clock now.
     if roll:
         roll.hidden |= reply["isHidden"]

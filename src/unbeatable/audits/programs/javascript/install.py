@@ -8,8 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
-from platformdirs import user_cache_path
-
 from unbeatable.audits.bot import NoBotError
 from unbeatable.audits.findings import Fault
 
@@ -20,6 +18,8 @@ _installing = Lock()
 
 def libraries() -> Path:
     """The folder whose `node_modules` has what `package.json` names."""
+    from platformdirs import user_cache_path  # The app imports this module, and lacks the library.
+
     version = hashlib.sha256(_MANIFEST.read_bytes()).hexdigest()[:12]
     folder = user_cache_path("unbeatable") / f"node-{version}"
     with _installing:

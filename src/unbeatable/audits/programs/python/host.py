@@ -80,7 +80,21 @@ class _Terminal(io.RawIOBase):
 class PythonHost:
     """It is also the `Desktop` of the program's windows."""
 
-    def __init__(self, path: Path, top: Path, requests: BinaryIO, screens: BinaryIO) -> None:
+    def __init__(
+        self,
+        path: Path,
+        top: Path,
+        requests: BinaryIO,
+        screens: BinaryIO,
+        *,
+        may_fork: bool,
+        stack_signal: int | None,
+    ) -> None:
+        """Without `may_fork`, the host runs the program again to return to an earlier turn.
+
+        If there is a `stack_signal`, the host answers it during a turn by writing a traceback.
+        """
+        self._may_fork, self._stack_signal = may_fork, stack_signal
         self._requests, self._screens = requests, screens
         self._runner = ProgramRunner(path, top)
         self.source = self._runner.source
@@ -220,7 +234,7 @@ class PythonHost:
                 self._wanted = json.loads(self._requests.readline() or _exit_at_once(0))
             if self._wanted[:-1][: len(self._played)] != self._played:
                 self._leave()
-            if not hasattr(os, "fork") or self._fork():
+            if not self._may_fork or self._fork():
                 break
         turn = self._wanted[len(self._played)]
         self._screen, self._text = Screen(len(self._played)), Transcript()
@@ -228,8 +242,8 @@ class PythonHost:
         self._played.append(turn)
         self._roll.follow(Script(tuple(map(tuple, turn["choices"])), turn["seed"]))
         self._numpy_state = _numpy_state(turn["seed"] * 16 + len(self._played))
-        if hasattr(signal, "SIGUSR1"):
-            faulthandler.register(signal.SIGUSR1, 2)
+        if self._stack_signal:
+            faulthandler.register(self._stack_signal, 2)
         self._trace = CallTrace(turn["trace"][0]) if turn["trace"] else None
         self._began = perf_counter()
         if self._trace:
@@ -258,8 +272,8 @@ class PythonHost:
         if self._trace:
             self._trace.stop()
             screen.findings = suspicion_of(self._trace, self._played[-1]["trace"][1]).as_list()
-        if hasattr(signal, "SIGUSR1"):
-            faulthandler.unregister(signal.SIGUSR1)
+        if self._stack_signal:
+            faulthandler.unregister(self._stack_signal)
         self.glance()
         screen.text, screen.choices = str(self._text), tuple(self._roll.choices)
         screen.hidden_chance = self._roll.is_hidden or _numpy_state() != self._numpy_state
@@ -299,11 +313,16 @@ def _numpy_state(seed: int | None = None) -> object:
 
 
 def main(file: str, top: str) -> None:
-    if hasattr(signal, "SIGUSR1"):
-        signal.signal(signal.SIGUSR1, signal.SIG_IGN)  # Only the process that plays answers it.
+    may_fork, stack_signal = hasattr(os, "fork"), getattr(signal, "SIGUSR1", None)
+    if stack_signal:
+        signal.signal(stack_signal, signal.SIG_IGN)  # Only the process that plays answers it.
     allow_private_locks()
     with random_taken_over():
-        PythonHost(Path(file), Path(top), *private_pipes(keep_prints=False)).serve()
+        pipes = private_pipes(keep_prints=False)
+        host = PythonHost(
+            Path(file), Path(top), *pipes, may_fork=may_fork, stack_signal=stack_signal
+        )
+        host.serve()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The part of NumPy that the kernels' drivers use, on ctypes. In a browser it stands in for NumPy.
+"""This module has the part of NumPy that the kernels' drivers use, built on ctypes.
 
 An array or a record is laid out as NumPy would lay it out, so a kernel can be given its address.
 """
@@ -10,7 +10,7 @@ from typing import Any, cast
 
 
 def _scalar(kind: Any) -> Any:
-    """A type of number. Called as `np.uint64(5)` is, it gives a plain int."""
+    """Return a type of number for a type of ctypes. A call such as `uint64(5)` gives an int."""
     return type(kind.__name__, (), {"kind": kind, "__new__": lambda _, number: int(number)})
 
 
@@ -18,11 +18,16 @@ int8, int16, int32, int64 = map(
     _scalar, (ctypes.c_int8, ctypes.c_int16, ctypes.c_int32, ctypes.c_int64)
 )
 uint8, uint16, uint64 = map(_scalar, (ctypes.c_uint8, ctypes.c_uint16, ctypes.c_uint64))
-complex128 = void = None
+complex128 = None
+"""A double word is stored as this type, which `dtype` refuses."""
 
 
 class Struct(ctypes.Structure):
     """A record, whose fields are read and written by name."""
+
+    @property
+    def itemsize(self) -> int:
+        return ctypes.sizeof(self)
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
@@ -32,7 +37,7 @@ class Struct(ctypes.Structure):
 
 
 class _Items:
-    """What NumPy's arrays can do and those of ctypes can't."""
+    """This class gives a ctypes array NumPy's indexing: by a field, a tuple or a shared slice."""
 
     _type_: Any
 
@@ -50,13 +55,11 @@ class _Items:
     def __setitem__(self, index: Any, value: Any) -> None:
         this = cast(Any, self)
         if isinstance(index, str):
-            for record in this:
-                record[index] = value
+            self[index][:] = value
         elif isinstance(index, tuple) and index[1:]:
             self[index[0]][index[1:]] = value
         elif isinstance(row := self[index], _Items):
-            values = value if hasattr(value, "__len__") else [value] * len(cast(Any, row))
-            ctypes.Array.__setitem__(cast(Any, row), slice(None), list(values))
+            ctypes.Array.__setitem__(cast(Any, row), slice(None), _broadcast(value, row))
         else:
             ctypes.Array.__setitem__(this, index[0] if isinstance(index, tuple) else index, value)
 
@@ -64,14 +67,27 @@ class _Items:
         return list(ctypes.Array.__getitem__(cast(Any, self), slice(None)))
 
 
+def _broadcast(value: Any, array: Any) -> list[Any]:
+    """Return the value to assign to each item of an array, given a sequence or a single number."""
+    return list(value) if hasattr(value, "__len__") else [value] * len(array)
+
+
 class _Field:
-    """One field of each record in an array."""
+    """A view of one field in each record of an array."""
 
     def __init__(self, records: Any, name: str) -> None:
         self._records, self._name = records, name
 
     def __getitem__(self, index: tuple[Any, ...]) -> Any:
         return self._records[index[0]][self._name][index[1:]]
+
+    def __setitem__(self, everything: slice, value: Any) -> None:
+        records = self._records.tolist()
+        for record, each in zip(records, _broadcast(value, records), strict=True):
+            record[self._name] = each
+
+    def sum(self) -> int:
+        return sum(self)
 
     def __iter__(self) -> Iterator[Any]:
         return (getattr(record, self._name) for record in self._records.tolist())
@@ -96,8 +112,9 @@ class dtype:  # noqa: N801 (it is NumPy's name)
         layout = [
             (name, _shaped(kind.kind, shape[0] if shape else ())) for name, kind, *shape in fields
         ]
-        self.kind: Any = type("Record", (Struct,), {"_fields_": layout})
+        self.kind: Any = type("Record", (Struct,), {"_fields_": layout, "dtype": self})
         self.itemsize = ctypes.sizeof(self.kind)
+        self.fields = {name: (kind, getattr(self.kind, name).offset) for name, kind in layout}
 
 
 def zeros(shape: int | Sequence[int], kind: Any) -> Any:

@@ -1,0 +1,22 @@
+"""The kernels' target on an ordinary machine, apart from its compiler, which is in `jit`."""
+
+import mmap
+from contextlib import suppress
+from typing import Any
+
+from unbeatable.kernels.jit import helper
+
+
+def untouched_pages(size: int) -> mmap.mmap:
+    """Return zeroed memory that costs nothing until it is used."""
+    if not hasattr(mmap, "MADV_HUGEPAGE"):
+        return mmap.mmap(-1, size)
+    pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    with suppress(OSError):
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return pages
+
+
+@helper
+def poll(board: Any) -> None:
+    """Do nothing. Another thread watches the clock, and halts the search when the time is up."""
