@@ -1,6 +1,7 @@
-"""Counts a game of marks on up to 32 cells, a whole ply at a time, with NumPy alone.
+"""This module counts the positions of a grid game of up to 32 cells, a ply at a time, in NumPy.
 
-A position is one word: the first mover's marks in its low half, and the other side's in the high.
+A position is one word: the first mover's marks are its low half, and the other side's are its high
+half.
 """
 
 from collections import Counter
@@ -22,7 +23,7 @@ _PIECE = 1 << 16
 
 
 class ArrayCounting:
-    """One count from a position. In `misere` a line loses, and with `gravity` marks fall."""
+    """This class counts from one position. In `misere` a line loses; with `gravity` marks fall."""
 
     def __init__(
         self,
@@ -37,9 +38,9 @@ class ArrayCounting:
         symmetries = grid.upright_symmetries if gravity else grid.symmetries
         self._start = start
         self._line_winner = -start.turn if misere else start.turn
-        """Who wins when the first mover fills a line."""
+        """This side wins when the first mover fills a line."""
         self._drop = grid.cols if gravity else 0
-        """The step from a cell to the one under it, where marks fall."""
+        """This is the step from a cell to the one under it, or 0 if marks do not fall."""
         self._lines = [_word(line) for line in start._lines.all]
         self._cells = grid.size
         self._images = [_byte_tables(order) for order in symmetries[1:]]
@@ -132,7 +133,7 @@ def _word(cells: Sequence[int]) -> int:
 
 
 def _distinct(words: Words) -> Words:
-    """The distinct words. It sorts its argument in place, where `np.unique` would make a copy."""
+    """Return the distinct words. This sorts `words` in place, where `np.unique` would copy."""
     words.sort()
     first = np.ones(len(words), bool)
     np.not_equal(words[1:], words[:-1], out=first[1:])
@@ -140,7 +141,10 @@ def _distinct(words: Words) -> Words:
 
 
 def _byte_tables(order: Sequence[int]) -> dict[int, Words]:
-    """For each byte of a position that has cells in it, the image of each of its values."""
+    """Return lookup tables that apply the symmetry `order` to a position, a byte at a time.
+
+    Each byte that has cells in it gets a table of the image of each of its 256 values.
+    """
     tables: dict[int, Words] = {}
     for target, source in enumerate(order):
         for half in (0, _HALF):

@@ -11,7 +11,7 @@ STORED = np.complex128
 
 
 def halves(number: int) -> tuple[int, int]:
-    """A double word as Python passes it to a kernel, which takes it in with `joined`."""
+    """Split a double word into the pair that Python passes to a kernel, for `joined` to read."""
     return np.uint64(number & (1 << 64) - 1), np.uint64(number >> 64)  # type: ignore[return-value]
 
 
@@ -41,12 +41,12 @@ else:
 
     @intrinsic
     def typed(typing_context: Any, record: Any) -> Any:
-        """The same record, with its `STORED` fields as double words."""
+        """Return the same record, with its `STORED` fields read as double words."""
         return typed_record(record)(record), lambda _, __, ___, arguments: arguments[0]
 
     @intrinsic
     def joined(typing_context: Any, passed: Any) -> Any:
-        """A word as it is, or the double word of two `halves`."""
+        """Join two `halves` into a double word. A single word is returned as it is."""
         if isinstance(passed, types.Integer):
             return passed(passed), lambda _, __, ___, arguments: arguments[0]
 
@@ -60,12 +60,12 @@ else:
 
     @intrinsic
     def width_of(typing_context: Any, cells: Any) -> Any:
-        """64 or 128. It is a constant, so a branch on it costs nothing."""
+        """Return the bits in a set's type, 64 or 128. A branch on this constant costs nothing."""
         return types.int64(cells), lambda *_: _WORD(cells.bitwidth)
 
     @intrinsic
     def like(typing_context: Any, cells: Any, number: Any) -> Any:
-        """A number that is not negative, made as wide as `cells`."""
+        """Convert a number that is not negative to the same type as `cells`."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return context.cast(builder, arguments[1], types.uint64, cells)

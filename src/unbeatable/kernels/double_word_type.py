@@ -14,7 +14,7 @@ _BITS = ir.IntType(128)
 
 
 class DoubleWord(types.Type):  # type: ignore[misc]
-    """Numba's name for the type. Any integer that meets one is widened, with zeros."""
+    """This is the 128-bit type. An integer that is combined with one is widened with zeros."""
 
     bitwidth = 128
 
@@ -36,7 +36,10 @@ unbox(DoubleWord)(lambda *_: NativeValue(_BITS(0)))
 
 
 def _teach(function: Any, count: int, result: Any, emit: Any) -> None:
-    """Give Numba an operator on `count` double words. `emit` takes LLVM's builder, and them."""
+    """Give Numba an operator on `count` double words.
+
+    `emit` takes LLVM's builder and the operands, and returns the result.
+    """
 
     def generic(_: Any, given: Any, __: Any) -> Any:
         return result(*[DOUBLE_WORD] * count) if DOUBLE_WORD in given else None
@@ -57,7 +60,7 @@ _teach(operator.not_, 1, types.boolean, lambda b, x: b.icmp_unsigned("==", x, _B
 
 
 class _Record(types.Record):  # type: ignore[misc]
-    """A record that has no like in NumPy, but for its size."""
+    """NumPy has no type for a record with double words, so it sees only this record's size."""
 
     @property
     def dtype(self) -> Any:
@@ -68,7 +71,7 @@ register_model(_Record)(models.RecordModel)
 
 
 def typed_record(record: Any) -> Any:
-    """Numba's type of a record, with a double word in place of each `complex128` field."""
+    """Return Numba's type for a record, with a double word in place of each `complex128` field."""
 
     def mended(kind: Any) -> Any:
         if isinstance(kind, types.NestedArray) and kind.dtype == types.complex128:

@@ -83,7 +83,7 @@ else:
 
     @intrinsic
     def neighbour(typing_context: Any, record: Any, places: Any) -> Any:
-        """The record that is so many places further on in the same array."""
+        """Return the record that is `places` further on in the same array."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             return builder.gep(arguments[0], [arguments[1]])
@@ -107,7 +107,7 @@ else:
 
     @intrinsic
     def read_word(typing_context: Any, record: Any, index: Any) -> Any:
-        """One of a record's fields, read whole even while another thread writes it."""
+        """Read one of a record's fields whole, even while another thread writes it."""
 
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             place = _place(builder, arguments[0], ir.IntType(kind.bitwidth), arguments[1])

@@ -1,4 +1,4 @@
-"""How every kernel function is compiled and cached."""
+"""This module has Numba compile the kernels to machine code, and cache them on disk."""
 
 import hashlib
 import inspect
@@ -33,7 +33,7 @@ The indented ones count because the modules that depend on the target import und
 
 
 def sources_of(file: Path) -> dict[Path, bytes]:
-    """The text of a file, and of each of our modules that it imports, directly or not."""
+    """Return the text of a file, and of each of our modules that it imports, directly or not."""
     sources, pending = {}, [file]
     for path in pending:
         if path not in sources and path.exists():
@@ -45,25 +45,25 @@ def sources_of(file: Path) -> dict[Path, bytes]:
 
 @cache
 def _digest(file: str) -> str:
-    """A digest of all that may be compiled into the kernels of a file: helpers and constants."""
+    """Return a digest of all the source that may be compiled into a file's kernels."""
     return hashlib.sha256(b"".join(sources_of(Path(file)).values())).hexdigest()[:8]
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call. It is compiled into them."""
+    """Mark a function that only compiled code calls. Its code is copied into each caller."""
     return cast(
         Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
     )
 
 
 def word_helper(function: Function) -> Function:
-    """A `helper` on plain integers. It is compiled once, and not for each constant passed to it."""
+    """Mark a helper on plain integers, which is compiled once and not for each constant given."""
     options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
     return cast(Function, register_jitable(**options)(function))
 
 
 def called_helper(function: Function) -> Function:
-    """A `word_helper` that is too long to copy into each of its callers."""
+    """Mark a helper on plain integers that is too long to copy into each of its callers."""
     return cast(Function, register_jitable(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 

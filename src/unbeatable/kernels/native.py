@@ -4,7 +4,11 @@ import mmap
 from contextlib import suppress
 from typing import Any
 
+from unbeatable.engine.threads import run_in_background
 from unbeatable.kernels.jit import helper
+
+run_watched = run_in_background
+"""A long search runs in another thread, while the caller's thread watches the clock."""
 
 
 def untouched_pages(size: int) -> mmap.mmap:

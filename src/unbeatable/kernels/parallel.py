@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from struct import Struct
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from unbeatable.engine.budget import Budget
 from unbeatable.kernels.double_word import like, width_of
@@ -21,23 +21,23 @@ Board = Any
 """One thread's working memory: a NumPy record, which begins with the `CONTROL` fields."""
 
 ROOT = 1
-"""The ply of the position that is asked about."""
+"""The position that is asked about is at this ply."""
 
 ANY_CELL = -1
 ANY_PLY = 1 << 20
 SHARED_PLIES = 64
 
 CONTROL = [
-    ("padding", np.int64, (16,)),  # Keeps `nodes` off the cache lines of the board before.
+    ("padding", np.int64, (16,)),  # This keeps `nodes` off the last board's cache lines.
     ("nodes", np.int64),
     ("node_limit", np.int64),
     ("halted", np.int64),  # Another thread sets this to stop the search.
     ("cutoff_ply", np.int64),  # Another thread has solved this one's node at this ply.
-    ("chosen", np.int64),  # The root's move that gets the answer, if the mover needs one.
-    ("thread", np.int64),  # This board's place among the boards.
+    ("chosen", np.int64),  # This move at the root achieves the answer, if one is needed.
+    ("thread", np.int64),  # This is the board's index among the threads' boards.
     ("thread_count", np.int64),
-    ("polled_at", np.int64),  # The node count at the last poll. Only WebAssembly polls.
-    ("gap", np.int64, (8,)),  # Keeps what the others read off the cache line of `nodes`.
+    ("polled_at", np.int64),  # WebAssembly last polled at this count of nodes.
+    ("gap", np.int64, (8,)),  # This keeps `claims` off the cache line of `nodes`.
     ("claims", np.uint64, (SHARED_PLIES,)),  # For each ply, a node's tag and the cell being tried.
 ]
 
@@ -48,7 +48,7 @@ def initial_control(nodes: int) -> tuple[int, ...]:
 
 
 ALONE = word(0)
-"""The tag of a node whose moves are not shared out."""
+"""A node has this tag if its moves are not shared out among the threads."""
 
 _CELL, _IN_USE = word(63), word(64)
 _WEIGHT_OFFSET = 1 << 40
@@ -69,7 +69,10 @@ def must_stop(board: Board, ply: int) -> bool:
 
 @helper
 def should_restart(board: Board, ply: int) -> bool:
-    """After a stop below it, whether a node should start again and find its answer in the table."""
+    """Return whether a node should start again, after the search below it was stopped.
+
+    It should if another thread has solved this very node, since the answer is then in the table.
+    """
     if is_out_of_budget(board) or ply > board.cutoff_ply:
         return False
     board.cutoff_ply = ANY_PLY
@@ -85,21 +88,21 @@ def keep_root_move(board: Board, ply: int, cell: int) -> None:
 
 @helper
 def with_root_move(board: Board, ply: int, cell: int, answer: int) -> int:
-    """Return the answer that a move proves, after `keep_root_move`."""
+    """Keep the move for the caller if this node is the root, and return `answer` unchanged."""
     keep_root_move(board, ply, cell)
     return answer
 
 
 @helper
 def node_tag(board: Board, ply: int, hashed: int) -> int:
-    """What identifies a node in the threads' claims; `ALONE` if its moves are not shared out."""
+    """Return a node's tag in the threads' claims, or `ALONE` if its moves are not shared out."""
     is_shared = board.thread_count > 1 and ply < SHARED_PLIES
     return (hashed & ~_CELL) | _IN_USE if is_shared else ALONE
 
 
 @helper
 def claimed_moves(board: Board, ply: int, tag: int) -> Cells:
-    """The cells that are being tried at a node, this thread's last one among them."""
+    """Return the cells that the threads are trying at a node, this thread's last one included."""
     cells = NO_CELLS
     for thread in range(board.thread_count):
         claim = neighbour(board, thread - board.thread).claims[ply]
@@ -126,7 +129,7 @@ def release_node(board: Board, ply: int, tag: int, is_solved: bool) -> None:
 
 @helper
 def highest_weighted(board: Board, ply: int, cells: Cells) -> Cells:
-    """Move ordering on a bitboard: the set of the one cell with the highest `weight`."""
+    """Return the set that holds just the cell with the highest `weight` among `cells`."""
     # A weight, made positive, and its cell go in one number, so that a tie goes to the lowest cell.
     most = 0
     while cells:
@@ -140,9 +143,8 @@ def highest_weighted(board: Board, ply: int, cells: Cells) -> Cells:
 def next_move(board: Board, ply: int, tag: int, moves: Cells, is_first: bool) -> Cells:
     """On a bitboard, claim and return the best move that no other thread is trying."""
     if tag and not is_first:
-        claimed = like(
-            moves, claimed_moves(board, ply, tag)
-        )  # A claim has only six bits of a cell.
+        # A claim has only six bits of a cell, so it covers that cell in both words of a wide board.
+        claimed = like(moves, claimed_moves(board, ply, tag))
         free = moves & ~(claimed | claimed << word(width_of(moves) - 64))
         moves = free if free else moves
     move = highest_weighted(board, ply, moves)
@@ -154,7 +156,7 @@ def next_move(board: Board, ply: int, tag: int, moves: Cells, is_first: bool) ->
 Answer = TypeVar("Answer")
 
 _CONTROL = Struct("q" * len(initial_control(0)))
-"""Writes the control fields at once. Setting them by name would take longer than an easy search."""
+"""This writes all the control fields at once, since doing so by name outlasts an easy search."""
 
 
 class Runner:
@@ -170,17 +172,17 @@ class Runner:
         extra = min(threads - 1, memory // 4 // board.itemsize)
         self.memory_left = memory - extra * board.itemsize
         self._quick_nodes = quick_nodes
-        self.boards: Any = np.zeros(1 + extra, board.dtype)
-        self._bytes = memoryview(self.boards).cast("B")
+        self.boards = np.zeros(1 + extra, board.dtype)
+        self._bytes = memoryview(cast(Any, self.boards)).cast("B")
         self._bytes[: board.itemsize] = memoryview(board).cast("B")
         start = board.dtype.fields["nodes"][1]
         self._control = self._bytes[start : start + _CONTROL.size].cast("q")
         self.board: Board = self.boards[0]
 
     def run(self, search: Callable[[int], Answer], nodes: int, budget: Budget) -> list[Answer]:
-        """The answer of each thread, once one of them has finished or searched so many nodes.
+        """Search until one thread has finished or used `nodes`, and return each thread's answer.
 
-        `search` is given the place of its thread's board in `boards`.
+        `search` is given the index of its thread's board in `boards`.
         """
         budget.check()
         nodes = min(nodes, budget.node_limit - budget.nodes)

@@ -47,7 +47,7 @@ class SharedTable:
         self.entries[used] = 0  # Fetch the first pages now.
 
     def ready(self, budget: Budget) -> Entries:
-        """The entries, after doubling them if that is due. No search may be running.
+        """Return the entries, after doubling the table if that is due. No search may be running.
 
         Doubling a big table takes a while, so it is done in steps. The time may run out between
         them, and the next call goes on from there.
@@ -65,9 +65,10 @@ class SharedTable:
         return self.entries
 
     def nodes_to_run(self, restarts: int, budget: Budget) -> int:
-        """How long a search may run before `ready` is due again.
+        """Return how many nodes a search may run before `ready` is due again.
 
-        A restart repeats what the table has lost, so the runs must get longer to be sure of an end.
+        A restart repeats the work that the table has lost, so the runs must get longer to be sure
+        of an end.
         """
         nodes = (
             max(1, self._nodes_per_entry) * len(self.entries)

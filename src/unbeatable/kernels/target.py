@@ -29,9 +29,8 @@ if TYPE_CHECKING or HAS_NUMBA:
     import numpy as np
     from numba import from_dtype, types
 
-    from unbeatable.engine.threads import run_in_background as run_watched
     from unbeatable.kernels.jit import compile_also, helper, kernel, word_helper
-    from unbeatable.kernels.native import untouched_pages
+    from unbeatable.kernels.native import run_watched, untouched_pages
 
     # The app's build sets this variable, and turns the code that Numba makes into WebAssembly.
     if os.environ.get("UNBEATABLE_BUILDING_WASM"):

@@ -32,11 +32,11 @@ class Width(NamedTuple):
 
     bits: int
     stored: Any
-    """NumPy's type for a set of cells."""
+    """A record stores a set of cells as this NumPy type."""
     cells: Any
-    """Numba's."""
+    """A kernel holds a set of cells as this Numba type."""
     passed: Any
-    """Numba's, as it comes from Python."""
+    """Python passes a set of cells to a kernel as this Numba type."""
 
     def argument(self, cells: int) -> Any:
         return cells if self.bits == 64 else halves(cells)
@@ -56,7 +56,7 @@ WIDE = Width(128, STORED, DOUBLE_WORD, types.UniTuple(types.uint64, 2))
 
 
 def width_for(game: ConnectFour) -> Width:
-    """The narrow kernels are for four in a row alone, so that they need no test of it."""
+    """Choose a game's width. The narrow kernels assume four in a row, to save a test of `k`."""
     return NARROW if game.cols * (game.rows + 1) <= 64 and game.k == 4 else WIDE
 
 
@@ -156,7 +156,7 @@ def _gaps(stones: Cells, step: int) -> Cells:
 
 @helper
 def _gaps_of_any_line(board: Board, stones: Cells) -> Cells:
-    """The cells with k - 1 stones beside them in a line, some before and the rest after."""
+    """Return the cells that would complete a line of any length k, in any direction."""
     gaps = like(stones, 0)
     for step in (ONE, board.stride - ONE, board.stride, board.stride + ONE):
         before = ~like(stones, 0)

@@ -41,11 +41,11 @@ from unbeatable.kernels.pv import read_pv, update_pv
 from unbeatable.kernels.target import compile_also, helper, kernel, types
 
 _HALF_WAY = 60
-"""The lead that is reported as 0.5."""
+"""A lead of this size is reported as 0.5."""
 _SURE = 2_000
-"""What a win by claimeven adds to the evaluation."""
+"""A win by claimeven adds this to the evaluation."""
 _LAST_BEST = 1_000
-"""What the last depth's best move adds to its weight, so that it is tried first."""
+"""The last depth's best move gets this extra weight, so that it is tried first."""
 
 
 class ConnectFourEstimator:

@@ -33,12 +33,20 @@ from unbeatable.kernels.target import compile_also, helper, kernel, types
 _QUICK_NODES = 1 << 15
 """A run of this many nodes takes a few milliseconds."""
 
-_EARLY_NODES, _EARLY_DIVISOR, _LATE_DIVISOR = 1 << 13, 8, 32
-"""A run spends an eighth of its nodes on a quick win or loss; a long run, a smaller share."""
+_EARLY_DIVISOR = 8
+"""A short run spends one node in this many on looking for a quick win or loss."""
 
+_LATE_DIVISOR = 32
+"""A long run spends only one node in this many on that."""
 
-_OUTCOME, _ANY_SCORE = range(2), range(-64, 64)
-"""The targets whose answers give the outcome, and those that give the score."""
+_EARLY_NODES = 1 << 13
+"""A run of middling length spends this many nodes on that."""
+
+_OUTCOME = range(2)
+"""The answers for these targets tell a win, a draw and a loss apart."""
+
+_ANY_SCORE = range(-64, 64)
+"""The answers for these targets give the exact score."""
 
 
 class ConnectFourProver(Prover[int]):
@@ -109,9 +117,9 @@ class ConnectFourProver(Prover[int]):
     def score_bounds(
         self, stones: Cells, taken: Cells, low: int, high: int, targets: range, budget: Budget
     ) -> Iterator[tuple[int, int, int | None]]:
-        """Ever closer bounds on the kernel's score, until they answer each of the `targets`.
+        """Yield ever closer bounds on the kernel's score, until they answer each of the `targets`.
 
-        With each pair comes the column that gets the low bound, if that has risen.
+        With each pair comes the column that achieves the low bound, if that bound has risen.
         """
         runner, table, restarts = self._runner, self._table, 0
         least, most = targets.start, targets.stop - 1
@@ -129,7 +137,10 @@ class ConnectFourProver(Prover[int]):
             yield low, high, column
 
     def _nodes_to_run(self, restarts: int, budget: Budget) -> int:
-        """The nodes for the next run: a few, which need no threads, and then as many as so far."""
+        """Return the nodes for the next run.
+
+        The first run is short enough to need no threads. A later one may match the nodes so far.
+        """
         if not restarts:
             return _QUICK_NODES // 8
         return min(budget.nodes, self._table.nodes_to_run(restarts, budget))
@@ -156,7 +167,10 @@ def _least_score(value: int, empty: int) -> int:
 def _root_bound(
     board: Board, table: Bucket, stones: Cells, taken: Cells, target: int
 ) -> tuple[int, int]:
-    """`negamax` for any unfinished position, with the cell that gets the bound if it is met."""
+    """Run `negamax` on any unfinished position, even one with a win or a loss at once.
+
+    Return the bound, and the cell that achieves it if it reaches the target.
+    """
     empty, moves, others = board.size - popcount(taken), playable(board, taken), stones ^ taken
     threats, dangers = threats_of(board, stones, taken), threats_of(board, others, taken)
     if moves & threats:
@@ -169,7 +183,10 @@ def _root_bound(
 
 
 def _entry_signature(width: Width, numbers: int) -> Any:
-    """The types of a kernel that Python calls. Arrays pass ten times faster than records do."""
+    """Return the signature of a kernel that Python calls.
+
+    The boards and the table are arrays, since Python passes those ten times faster than records.
+    """
     position = width.boards, bucket_type(width)[::1], width.passed, width.passed
     return types.UniTuple(types.int64, 3)(*position, *[types.int64] * numbers)
 
@@ -188,7 +205,7 @@ def _narrow_score(
 ) -> tuple[int, int, int]:
     """Ask for targets from `least` to `most`. Return the bounds, and a cell if `low` has risen.
 
-    A quick win or loss is cheap to ask about, and may stand beside lines that are very dear, so
+    A quick win or loss is cheap to ask about, and may stand beside lines that are very slow, so
     those come first for a while. Then the targets go outwards from a draw, where most scores are.
     """
     board, stones, taken = typed(boards[thread]), joined(own_stones), joined(all_stones)

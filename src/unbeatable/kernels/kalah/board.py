@@ -87,7 +87,7 @@ def sow(board: Board, own: int, rival: int, pit: int) -> tuple[int, int, int, bo
 
 @word_helper
 def key_of(board: Board, own: int, rival: int) -> int:
-    """The pits in unary, a one for each pit and a zero for each seed. It has that many bits."""
+    """Return the pits in unary, with a one for each pit and a zero for each seed."""
     key = 0
     for pit in range(board.pits):
         key = ((key << 1 | 1) << seeds_in(own, pit) + 1 | 1) << seeds_in(rival, pit)
@@ -96,7 +96,7 @@ def key_of(board: Board, own: int, rival: int) -> int:
 
 @word_helper
 def index_of(board: Board, own: int, rival: int) -> int:
-    """An ending's place in the combinatorial number system. Those with fewer seeds go first."""
+    """Return an ending's index in the combinatorial number system. Fewer seeds come first."""
     index = seeds = 0
     for pit in range(board.pits):
         index += board.binomials[2 * pit, seeds + seeds_in(own, pit)]

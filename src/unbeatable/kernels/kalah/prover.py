@@ -18,7 +18,7 @@ from unbeatable.kernels.target import np
 
 _QUICK_NODES = 1 << 14
 _NODES_PER_ENDING = 2
-"""The table of endings takes in one more seed only when the search has earned it."""
+"""The table of endings grows to one more seed only after this many nodes for each entry."""
 
 
 class KalahProver(Prover[int]):

@@ -41,10 +41,10 @@ from unbeatable.kernels.target import kernel, types, word_helper
 
 STOPPED = 999
 GAIN, HURRYING, RESISTING = range(3)
-"""What an entry has bounds on: the gain, or the plies left for a mover who wins, or who loses."""
+"""An entry bounds the gain, or the plies left when the mover wins, or when the mover loses."""
 
 _MIDDLE = 32
-"""An entry holds numbers from 0 to twice this, less this."""
+"""The table's bounds are signed, so a number from 0 to 64 is stored with this subtracted."""
 _ENDINGS = types.uint8[::1]
 _SEARCH = BOARD, bucket_type(NARROW), _ENDINGS
 
@@ -74,7 +74,10 @@ def _keep(board: Board, table: Bucket, hashed: int, low: int, high: int, nodes: 
 
 @kernel(types.int64(BOARD, _ENDINGS, *[types.int64] * 3))
 def _ending(board: Board, endings: Any, own: int, rival: int, seeds: int) -> int:
-    """An ending's exact gain, by plain minimax the first time. The table has each, plus one."""
+    """Return an ending's exact gain, which plain minimax finds the first time.
+
+    The table of endings holds each gain plus one, so that 0 means unknown.
+    """
     index = index_of(board, own, rival)
     if endings[index]:
         return int(endings[index]) - 1
@@ -250,7 +253,10 @@ def search(
     plies: int,
     thread: int,
 ) -> tuple[int, int]:
-    """Either search's answer, with the pit that gets it if the mover has its way."""
+    """Run the search that `kind` names, and return its answer and the root's chosen pit.
+
+    The pit achieves the answer if the answer is the one that the mover wants.
+    """
     board = boards[thread]
     table = first_bucket(board, entries)
     if kind == GAIN:

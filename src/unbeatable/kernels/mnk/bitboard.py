@@ -119,7 +119,7 @@ def image(board: Board, mirror: int, cells: Cells) -> Cells:
 
 @helper
 def original(board: Board, mirror: int, cells: Cells) -> Cells:
-    """The reverse of `image`. Any symmetry of a board, done four times, leaves it as it was."""
+    """Undo `image`. Any symmetry applied four times changes nothing, so three times undoes it."""
     for _ in range(3):
         cells = image(board, mirror, cells)
     return cells
@@ -127,7 +127,7 @@ def original(board: Board, mirror: int, cells: Cells) -> Cells:
 
 @helper
 def canonical(board: Board, attacker: Cells, defender: Cells) -> tuple[tuple[Cells, Cells], int]:
-    """The least of the position's mirror images, which all have one value, and which it is."""
+    """Return the least of a position's mirror images, and the symmetry that gives that image."""
     least, which = (attacker, defender), _UNTURNED
     if popcount(attacker & defender) > board.fold_above:
         for mirror in range(board.mirror_count):
@@ -215,10 +215,11 @@ def weigh_line(board: Board, ply: int, line: Cells, weight: int) -> None:
 
 @helper
 def undominated(board: Board, moves: Cells) -> tuple[Cells, Cells]:
-    """Drop each move that has a companion still on the list. Return the rest, and those deputies.
+    """Drop each move that has a companion still on the list.
 
-    The companion is on every live line that the move is on. Swap the two cells in any game that
-    follows, and its taker fills a line no later, the other side no sooner.
+    Return the moves that remain, and those of them that dominate a dropped move (its *deputies*). A
+    companion is on every live line that the move is on. If the two cells are swapped in any game
+    that follows, the mover fills a line no later, and the other side no sooner.
     """
     cells, deputies = moves, NO_CELLS
     while cells:

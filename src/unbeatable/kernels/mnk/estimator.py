@@ -31,12 +31,12 @@ from unbeatable.kernels.target import from_dtype, helper, kernel, np, types
 
 _MAX_PLY = 120
 _THREAT_DEPTH = -4
-"""How far past its depth a line of threats is followed."""
+"""A line of threats is followed until the remaining depth falls to this."""
 _WIDTH, _ROOT_WIDTH = 9, 24
 _WEIGHTS = np.array([0, 0, 216, 36, 6, 1])
-"""A live line's worth, by the cells that it lacks."""
+"""These are the weights of a live line, indexed by the number of cells that it lacks."""
 _HALF_WAY = 400
-"""The lead that is reported as 0.5."""
+"""A lead of this size is reported as 0.5."""
 _FIRST = 1 << 40
 
 _ENTRY = np.dtype(
@@ -73,7 +73,7 @@ class MnkEstimator:
 
 @helper
 def _evaluate(board: Board, side: int) -> int:
-    """The static evaluation: the mover's lead in live lines. Its own count half as much again."""
+    """Return the mover's lead in live lines. The mover's own lines count 1.5 times as much."""
     total = 0
     for missing in range(2, min(board.k, 5) + 1):
         lines = 3 * board.live[side, missing] - 2 * board.live[1 - side, missing]

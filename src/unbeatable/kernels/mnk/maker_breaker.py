@@ -55,13 +55,22 @@ from unbeatable.kernels.parallel import (
 from unbeatable.kernels.table import Entries
 from unbeatable.kernels.target import helper, kernel
 
-MAKER_BREAKER, ENTERING, NO_ZONES = 4, 8, 16
-"""Bits of the mode: for this search's entries, for the node where it begins, and for a check."""
+MAKER_BREAKER = 4
+"""This bit of the mode marks this search's entries in the table."""
+
+ENTERING = 8
+"""This bit of the mode marks the node at which this search begins."""
+
+NO_ZONES = 16
+"""This bit of the mode marks a search that checks a zone, and so uses no zones itself."""
 
 _FOREVER = 999
 
 _PAIRING_TRIES = 8
-"""At a quiet node of the maker's, where a pairing saves a search of every move."""
+"""A pairing is tried this many times when the maker is to move and can make no threat.
+
+A pairing that is found there saves a search of every move.
+"""
 
 
 @helper
@@ -115,7 +124,10 @@ def _weigh_unpaired_lines(board: Board, ply: int, empty: Cells) -> tuple[Cells, 
 
 @helper
 def _free_threat(board: Board, forcing: Cells) -> Cells:
-    """A threat that costs nothing, or none: each line through its forced block also holds it."""
+    """Return a threat that costs the maker nothing, or no cell if there is no such threat.
+
+    A threat is free if every line through the forced block also goes through the maker's move.
+    """
     while forcing:
         pair = isolate_lsb(forcing) | board.partners[lsb(forcing)]
         if board.companions[lsb(pair ^ isolate_lsb(forcing))] == pair:
@@ -231,7 +243,7 @@ def maker_wins(
                 checked = maker_wins(board, table, kept, rest, again, later, ply + 1)
             board.wrong_zones += checked == 1 - answer
             answer = STOPPED if checked == STOPPED else answer
-        moves &= proved  # It never has the move itself, which is no longer empty.
+        moves &= proved  # The zone never has the move itself, which is no longer empty.
         zone = proved | (move if answer == success else zone)
 
     if answer != STOPPED and not threats:

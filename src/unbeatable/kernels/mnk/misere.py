@@ -31,8 +31,11 @@ from unbeatable.kernels.parallel import (
 from unbeatable.kernels.table import Entries
 from unbeatable.kernels.target import helper, kernel
 
-_FULL_LINE, _RESERVED = 1 << 22, 1 << 20
-"""What a line of the mover's, and a cell that only the mover can take, count against a move."""
+_FULL_LINE = 1 << 22
+"""A move loses this much weight for a full line of the mover's, and less for an emptier one."""
+
+_RESERVED = 1 << 20
+"""A move loses this much weight if only the mover can safely take its cell."""
 
 
 @helper

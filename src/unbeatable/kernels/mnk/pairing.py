@@ -17,7 +17,7 @@ from unbeatable.kernels.parallel import Board
 from unbeatable.kernels.target import helper
 
 LineSet = int
-"""A set of places in a list of up to 64 lines."""
+"""A set of lines has a bit for each index in a list of up to 64 lines."""
 
 _FIRST_PRIORITY, _WHEN_STUCK = 2, 6
 
@@ -75,7 +75,10 @@ def _most_pressed(board: Board, lines: LineSet) -> int:
 
 @helper
 def _best_pair(board: Board, cells: Cells, lines: LineSet) -> Cells:
-    """The pair that guards most and takes least, but none that leaves a line only one cell."""
+    """Return the pair of `cells` that guards the most lines and takes the least from others.
+
+    A pair is ruled out if it would leave an unguarded line with only one free cell.
+    """
     most, best = -1 << 40, NO_CELLS
     while cells:
         one, cells = lsb(cells), clear_lsb(cells)

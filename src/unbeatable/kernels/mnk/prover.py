@@ -30,12 +30,15 @@ CHECK_ZONES = "UNBEATABLE_CHECK_ZONES"
 _FOLDED_MARKS = 10
 """Mirror images of a position rarely meet once the board has this many marks."""
 
-_SHORT_SEQUENCE, _LONG_SEQUENCE = 5, 15
-"""Turns in a threat sequence. The search for a short one always ends; a long one's may be cut."""
+_SHORT_SEQUENCE = 5
+"""The search for a threat sequence of up to this many turns is run to its end."""
+
+_LONG_SEQUENCE = 15
+"""A longer threat sequence, of up to this many turns, is looked for within a limit on nodes."""
 
 
 class Layout(Protocol):
-    """One way to hold a board for a kernel."""
+    """A layout is one way to hold a board for a kernel."""
 
     key_words: int
 

@@ -24,17 +24,17 @@ QUICK_NODES = 4_000
 NO, YES, STOPPED, UNKNOWN = 0, 1, 2, 3
 
 ATTACK, DEFENCE = 0, 1
-"""The sides, as indexes."""
+"""These index the two sides in a board's arrays."""
 
 ATTACKING, DEFENDING = 1, 2
-"""Who is to move. One of these bits is set in every mode, and a move flips both."""
+"""These bits say who is to move. One of them is set in every mode, and a move flips both."""
 BOTH = ATTACKING | DEFENDING
 
 ONLY_THREATS = 4
 """A mode of the wide search: each attacking move must threaten to win. Only YES is then a proof."""
 
 CERTAIN = 1 << 24
-"""The weight of a full line. Each empty cell halves it."""
+"""A full line has this weight, and each empty cell halves it."""
 
 _NEVER = 9999
 _HALF = word(32)
@@ -52,7 +52,7 @@ def erdos_selfridge(weight: int, attacking: bool) -> bool:
 
 
 Key = Any
-"""A tuple or an array of words."""
+"""A position's key is a tuple or an array of words."""
 
 
 def _entry(key_words: int) -> "np.dtype[np.void]":

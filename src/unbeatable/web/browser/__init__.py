@@ -1,1 +1,1 @@
-"""The page with no server: the same engine and auditor, run by Pyodide in a Web Worker."""
+"""This package runs the engine and the auditor with no server, under Pyodide in a Web Worker."""

@@ -1,4 +1,4 @@
-"""Audits a tic-tac-toe bot that was pasted into the page. It runs in the page's sandbox."""
+"""This module audits a tic-tac-toe bot that was pasted into the page, in the page's sandbox."""
 
 import json
 import re
@@ -28,8 +28,16 @@ from unbeatable.web.browser import javascript
 from unbeatable.web.browser.hosts import JAVASCRIPT, BrowserWorkspace, Guard
 
 MOVE_SECONDS, MEGABYTES = 30.0, 600.0
-_PROGRAM_SECONDS, _FUNCTION_SECONDS = 40.0, 240.0
-"""A program is run again for every line, so one that thinks for long is audited by its function."""
+
+_PROGRAM_SECONDS = 40.0
+"""The audit of a whole program may take this long.
+
+A program is run again for every line of play. If it is too slow for that, its move function is
+audited instead.
+"""
+
+_FUNCTION_SECONDS = 240.0
+"""The audit of a move function may take this long."""
 
 _READS_INPUT = re.compile(r"\b(prompt|readline|process\.stdin)\b")
 _NOT_FOR_THE_PAGE = re.compile(
@@ -38,7 +46,7 @@ _NOT_FOR_THE_PAGE = re.compile(
 
 
 class _Recorder(Auditor):
-    """It keeps the bot's moves, so that the page can play them when the sandbox has gone."""
+    """An auditor that keeps the bot's moves, so the page can replay them after the sandbox ends."""
 
     moves: dict[str, list[str]]
 
@@ -54,7 +62,10 @@ class _Recorder(Auditor):
 
 
 def _read_options(text: str) -> tuple[str | None, Options]:
-    """A function's name and a convention, from the words that an audit's question suggests."""
+    """Parse the page's options into a function's name and a calling convention.
+
+    The text has the form that an audit suggests when it asks how to call the bot.
+    """
     name, *rest = re.split(r"(?:^|\s)--(call|board|marks|numbering)[ =]", text)
     if not (found := re.fullmatch(r"(?:bot\.\w+:)?([\w.]*)", name.strip())):
         raise InputError("Give a function's name, or --call, --board, --marks or --numbering.")
@@ -65,11 +76,15 @@ def _read_options(text: str) -> tuple[str | None, Options]:
 
 
 def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandbox: Any) -> str:
-    """The audit as JSON. `sandbox` has JavaScript's part: see `auditor.js`."""
+    """Audit a bot's source, and return the report as JSON.
+
+    `given` is the text of the user's options, and `seconds` is the limit for one move. `sandbox` is
+    the JavaScript object that `auditor.js` makes: it measures memory and runs JavaScript bots.
+    """
     start, path = TicTacToe(), Path("/bot/bot.py" if is_python else "/bot/bot.js")
     path.parent.mkdir()
     path.write_text(source, "utf-8")
-    # The frame that all this runs in is the sandbox, so the auditor needs none of its own.
+    # This code already runs in a sandboxed frame, so the auditor needs no sandbox of its own.
     limits = Limits(min(seconds, MOVE_SECONDS), MEGABYTES, trust=True)
     workspace = BrowserWorkspace(limits, Guard(sandbox.megabytes, MEGABYTES), sandbox.play)
     try:
@@ -115,7 +130,8 @@ def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandb
 
 def _report(audit: Audit, moves: dict[str, list[str]], is_python: bool) -> str:
     faults = [side.fault for side in audit.sides.values() if side.fault]
-    if not is_python:  # Our own Python stood in for it, so a trace of that says nothing.
+    if not is_python:
+        # A JavaScript function is called through Python that we wrote, so its traceback is useless.
         plain = {
             name: replace(side, fault=replace(side.fault, traceback=""))
             for name, side in audit.sides.items()

@@ -1,4 +1,4 @@
-"""This answers the page's requests in a Web Worker, as a child process does for the server."""
+"""This module answers the page's requests in a Web Worker, as the server's children do."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,19 +14,26 @@ from unbeatable.web.api.reply import HttpReply
 from unbeatable.web.api.routes import answer
 
 MEMORY = 128
-"""The megabytes for the tables, which a phone can spare."""
+"""The tables may take this many megabytes, which even a phone can spare."""
 
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
 class _AbandonedError(BaseException):
-    """Ends a search that nobody waits for. As an `Exception`, a game's code might catch it."""
+    """This error ends a search whose answer is no longer wanted.
+
+    It is not an `Exception`, since a game's own code might catch that.
+    """
 
 
 def start(
     instantiate: Instantiate,
 ) -> Callable[[str, str, Callable[[], bool]], tuple[int, str, str]]:
-    """Return the function that answers a route's JSON body, for as long as that `is_wanted`."""
+    """Start the engine, and return the function that answers requests.
+
+    That function takes a route, a JSON body and `is_wanted`, and gives up once `is_wanted` returns
+    False. It returns the reply's status, text and media type.
+    """
     connect(instantiate)
     settings = Settings(games=tuple(Path("/app/games.txt").read_text("utf-8").splitlines()))
     catalogue, solver = Catalogue(settings.games), solver_for_play(MEMORY, 1)

@@ -1,6 +1,7 @@
-"""A bot's hosts where there are no processes: each runs in the auditor's own interpreter.
+"""A browser has no processes, so these hosts run a bot in the auditor's own interpreter.
 
-With no threads either, Pyodide raises SIGINT many times a second, and `Guard` looks at the clock.
+A browser has no threads either. Pyodide therefore raises SIGINT many times a second, and `Guard`
+checks the time and the memory on each signal.
 """
 
 import json
@@ -33,7 +34,7 @@ _DEEPEST = 200
 
 
 class Guard(Alarm):
-    """Stops a bot that takes too long or too much, and notes where it was."""
+    """A guard stops a bot that takes too much time or memory, and records the bot's stack."""
 
     def __init__(self, megabytes: Callable[[], float], most: float) -> None:
         self._due = self._seconds = self.deadline = inf
@@ -61,7 +62,7 @@ class Guard(Alarm):
 
 
 class _Hosted:
-    """A `Child` that is no process. It does a request's work when the answer is asked for."""
+    """A `Child` that runs in this interpreter. It works on a request when `receive` is called."""
 
     ending = "ended"
 
@@ -93,7 +94,7 @@ class _Hosted:
         return [self._lines.popleft() for _ in range(len(self._lines))]
 
     def ask_for_its_stack(self) -> None:
-        """`Guard` has noted it already."""
+        """Do nothing, since `Guard` recorded the stack when it stopped the bot."""
 
     def is_done(self) -> bool:
         return False
@@ -103,7 +104,7 @@ class _Hosted:
 
 
 class _ReplayingHost(PythonHost):
-    """Runs the program from its start for each request, and leaves it after the last turn."""
+    """This host runs the program afresh for each request, and stops it after the last turn."""
 
     def play(self, request: bytes) -> list[bytes]:
         self._wanted, self._screens = json.loads(request), (screens := BytesIO())
@@ -117,7 +118,10 @@ class _ReplayingHost(PythonHost):
 
 
 class BrowserWorkspace(Workspace):
-    """`play_javascript` plays a list of turns against a JavaScript game, and gives the screens."""
+    """A workspace that starts each host in this interpreter, and not in a process.
+
+    `play_javascript` plays a list of turns against a JavaScript game, and returns the screens.
+    """
 
     def __init__(self, limits: Limits, guard: Guard, play_javascript: Callable[[str], str]) -> None:
         super().__init__(limits)

@@ -1,7 +1,8 @@
-"""A JavaScript bot's functions as a Python file, so that the same audit works out how to call them.
+"""This module wraps a JavaScript bot in a Python file, so that the Python audit can call it.
 
-The file has the bot's variables, and a function for each of its own, which calls that one. After
-its `return`, each has the names and the constants of the original, for the audit to read.
+The file has the bot's variables, and a Python function that calls each JavaScript function. After
+its `return`, each wrapper lists the names and the constants that the original uses. The audit reads
+those to work out how to call the function.
 """
 
 import json
@@ -38,7 +39,10 @@ def _name(name: str) -> str:
 
 
 def as_python(outline: dict[str, Any]) -> str:
-    """`outline` has the bot's `variables`, and each of its `functions`' parameters and source."""
+    """Return the source of the Python file that wraps a bot.
+
+    `outline` has the bot's `variables`, and the parameters and source of each of its `functions`.
+    """
     lines = [f"from {__name__} import JavaScriptError as _Error, call as _call"]
     if "error" in outline:
         return f"{lines[0]}\nraise _Error({outline['error']!r})\n"
@@ -66,7 +70,11 @@ def as_python(outline: dict[str, Any]) -> str:
 
 
 def call(names: dict[str, Any], function: str, *arguments: Any) -> Any:
-    """Call JavaScript with the same boards that Python has, and bring any change to them back."""
+    """Call one of the bot's JavaScript functions, and return its move.
+
+    The lists among `names` and `arguments` may be boards. JavaScript gets copies of them, and any
+    change to a copy is made to the Python list too.
+    """
     given = [each for each in arguments if each is not ...]
     boards = {name: value for name, value in names.items() if isinstance(value, list)}
     roll = Roll.current
@@ -85,7 +93,7 @@ def call(names: dict[str, Any], function: str, *arguments: Any) -> Any:
 
 
 def _move_in(answer: Any) -> Any:
-    """The move in an object such as `{index: 4, score: 0}` or `{row: 1, col: 1}`."""
+    """Return the move in an object such as `{index: 4, score: 0}` or `{row: 1, col: 1}`."""
     if not isinstance(answer, dict):
         return answer
     for row, column in _ROW_AND_COLUMN:

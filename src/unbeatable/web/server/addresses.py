@@ -1,4 +1,4 @@
-"""Where a server listens, and the addresses at which others reach it."""
+"""These functions open the server's socket, and find the addresses at which it is reached."""
 
 import errno
 import os
@@ -13,7 +13,9 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.words import quoted
 
 _LIKELIEST = ("192.168.", "10.", "")
-"""How addresses begin, the likeliest first: a home's, an office's, then a container's or tunnel's.
+"""Addresses are offered in the order of these prefixes.
+
+A home network's comes first, then an office's, and then any other, such as a container's.
 """
 
 
@@ -25,7 +27,8 @@ def listen(host: str, port: int) -> socket.socket:
             f"there is no address {quoted(host)}; --host alone listens on all of this machine's"
         ) from None
     family, kind, protocol, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
-    listener = socket.socket(family, kind, protocol)  # By its protocol, asyncio sends at once.
+    # asyncio turns off Nagle's delay only on a socket whose protocol is given as TCP.
+    listener = socket.socket(family, kind, protocol)
     try:
         if os.name == "posix":  # On Windows, this would take a port that is in use.
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -62,13 +65,16 @@ def is_own_name(header: str, names: Collection[str]) -> bool:
 
 
 def own_address(listener: socket.socket) -> str:
-    """The server's URL for a browser on this machine."""
+    """Return the server's URL for a browser on this machine."""
     host, port, *_ = listener.getsockname()
     return _url({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
 
 
 def network_addresses(listener: socket.socket) -> list[str]:
-    """The server's URLs for other machines, the likeliest first; none on the loopback address."""
+    """Return the server's URLs for other machines, the likeliest first.
+
+    A server that listens only on the loopback address has none.
+    """
     host, port, *_ = listener.getsockname()
     hosts = [host]
     if ip_address(host).is_unspecified:

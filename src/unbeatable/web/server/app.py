@@ -1,4 +1,4 @@
-"""The HTTP server: its routes, and running it until it is interrupted."""
+"""This module defines the HTTP server's routes, and runs it until it is interrupted."""
 
 import asyncio
 import html
@@ -30,20 +30,20 @@ _HEADERS = [
     ("Content-Security-Policy", "default-src 'self'; base-uri 'none'"),
     ("X-Content-Type-Options", "nosniff"),
 ]
-"""The headers of every reply."""
+"""Every reply has these headers."""
 
 _STATIC = Path(__file__).parents[1] / "page"
 _CAUSE = "<!-- cause -->"
 
 
 class _Routes:
-    """The Starlette application. It reads each request, and has a pool of processes answer it."""
+    """This class builds the Starlette application, which hands each query to a child process."""
 
     def __init__(self, settings: Settings, pool: Pools, names: Collection[str]) -> None:
         self._settings, self._pool = settings, pool
         self._page = (_STATIC / "index.html").read_text("utf-8")
         self._pending: set[asyncio.Task[HttpReply]] = set()
-        # Windows takes these from its registry, where other programs leave wrong ones.
+        # Windows takes media types from its registry, where other programs leave wrong ones.
         mimetypes.add_type("text/javascript", ".js")
         mimetypes.add_type("text/css", ".css")
         mimetypes.add_type("image/svg+xml", ".svg")
@@ -66,7 +66,7 @@ class _Routes:
             task.cancel()
 
     async def _index(self, request: Request) -> Response:
-        """The page. It is the same for every link, but the status says whether the link is good."""
+        """Return the page, which is the same for every link. A bad link gets an error status."""
         reply = await self._answer(request, read_link(request.query_params, self._settings))
         if reply.status != 200:
             raise RefusalError(reply.status, json.loads(reply.body)["error"])
@@ -97,7 +97,7 @@ class _Routes:
         )
 
     async def _refused(self, request: Request, error: Exception) -> Response:
-        """The response to an error: JSON for the API, and the page with the cause for a browser."""
+        """Answer an error with JSON for the API, or for a browser with a page that says why."""
         path, status, cause = request.scope["path"], 400, str(error)
         headers = None
         if isinstance(error, RefusalError):
@@ -133,9 +133,10 @@ def _only_for(app: ASGIApp, /, names: Collection[str]) -> ASGIApp:
 
 
 def _is_from_another_site(request: Request) -> bool:
-    """Whether another site's page made the request.
+    """Return whether another site's page made the request.
 
-    Browsers say so themselves, but only over HTTPS and on the loopback address.
+    Browsers say so in `Sec-Fetch-Site`, but only over HTTPS and on the loopback address. Elsewhere
+    the `Origin` header must match the host.
     """
     if relation := request.headers.get("Sec-Fetch-Site"):
         return relation == "cross-site"
@@ -166,7 +167,7 @@ async def _cancel_on_leaving(request: Request, work: "asyncio.Task[HttpReply]") 
 
 
 class _Server(uvicorn.Server):
-    """Uvicorn's server, which also opens and closes the pools."""
+    """This is Uvicorn's server, extended to open and close the pools of child processes."""
 
     def __init__(
         self,

@@ -1,7 +1,8 @@
-"""The process in which queries are answered, one at a time.
+"""This is the server's child process, which answers one query at a time.
 
-It reads the server's settings, and then a query for each reply. None, in between, asks it to give
-up the query in hand. It ends when its input does, whatever it is doing.
+The child reads the server's settings, and then queries, and writes a reply to each. A message of
+None asks the child to give up its current query. The child ends as soon as its input closes, even
+in the middle of a search.
 """
 
 import os
@@ -24,7 +25,10 @@ from unbeatable.web.server.worker import framed, next_message
 
 
 class _AbandonedError(BaseException):
-    """Ends a search that nobody waits for. As an `Exception`, a game's code might catch it."""
+    """This error ends a search whose answer is no longer wanted.
+
+    It is not an `Exception`, since a game's own code might catch that.
+    """
 
 
 def _listen(source: BinaryIO, queries: SimpleQueue[Query], abandoned: Event) -> None:

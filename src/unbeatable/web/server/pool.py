@@ -1,8 +1,9 @@
-"""Shares child processes among the requests, so that a long query never blocks a short one.
+"""A pool shares child processes among requests, so that a long query never blocks a short one.
 
-Every query starts as a short one. If it runs past its head start, it needs one of the slots for
-long queries, and a new process stands in for the one that it keeps. If no slot is free, it is
-stopped, and runs afresh when one is.
+Every query starts at once as a short one, and may run for a time called its *head start*. A query
+that runs longer needs one of the slots for long queries. It then keeps its process, and the pool
+starts another for the short queries. If no slot is free, the query is stopped, and runs afresh when
+one is.
 """
 
 import asyncio
@@ -19,12 +20,14 @@ from unbeatable.web.api.reply import HttpReply, RefusalError
 from unbeatable.web.server.worker import Worker
 
 _SECONDS_TO_GIVE_UP = 1.0
+"""A process that is asked to stop its query is replaced if it has not replied in this time."""
 
 _LONGEST_HEAD_START = 1.0
+"""A head start ends after this many seconds, however little processor time the query has had."""
 
 
 class _Run:
-    """One query in one process."""
+    """A run is one attempt to answer a query, in one child process."""
 
     def __init__(self, worker: Worker, query: Query) -> None:
         self._worker = worker
@@ -56,13 +59,14 @@ class _Run:
     def stop(self) -> None:
         if not self._answer.done():
             loop = asyncio.get_running_loop()
-            loop.call_soon(self._worker.abandon)  # After the query, if that is still to be sent.
+            # The query may not have been sent yet, and the request to stop must come after it.
+            loop.call_soon(self._worker.abandon)
             loop.call_later(_SECONDS_TO_GIVE_UP, self._answer.cancel)
 
     async def frees_its_worker(self) -> bool:
-        """Wait for the end, and return whether the process can be used again.
+        """Wait for the run to end, and return whether its process can be used again.
 
-        One that was asked to stop, and went on, can't.
+        A process that was asked to stop, and did not stop in time, can't be used again.
         """
         await asyncio.wait([self._answer])
         return not self._answer.cancelled()
@@ -70,16 +74,16 @@ class _Run:
 
 @dataclass
 class _GameQueue:
-    """The requests for one game. They take their head starts in turn, to leave room for others."""
+    """The requests for one game take their head starts in turn, to leave room for other games."""
 
     size: int = 0
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Pool:
-    """Child processes, of which `spare` are kept free of long queries.
+    """A pool of child processes, of which `spare` are kept free of long queries.
 
-    To cancel `answer` is to stop its work.
+    Cancelling the task that awaits `answer` stops the query's work.
     """
 
     def __init__(self, settings: Settings, spare: int, head_start: float) -> None:
@@ -119,9 +123,10 @@ class Pool:
             queue.size -= 1
 
     async def _is_short(self, run: _Run) -> bool:
-        """Wait out a query's head start, and return whether it has ended.
+        """Wait out a query's head start, and return whether the query has ended.
 
-        With no slot free, the head start is in processor time, so a slow machine doesn't end it.
+        When no slot is free, the head start is measured in processor time, so that a busy machine
+        does not make a short query look long.
         """
         try:
             while not await run.ends_within(self._head_start):
@@ -159,7 +164,11 @@ class Pool:
         return run
 
     async def _idle_worker(self, game: str) -> Worker:
-        """Wait for an idle process: one with this game's tables, or none, or the longest idle."""
+        """Wait for an idle process, and take it.
+
+        The first choice is a process that has this game's tables, then one that has no tables, and
+        then the one that has been idle longest.
+        """
         await self._free.acquire()
         worker = min(self._idle, key=lambda each: (each.game != game, each.game is not None))
         self._idle.remove(worker)
@@ -197,7 +206,7 @@ class Pool:
 
 
 class Pools:
-    """Two pools, so that a query that runs no search never waits behind one that does."""
+    """The server has two pools, so that a query with no search never waits behind a search."""
 
     def __init__(self, settings: Settings) -> None:
         self._searching = Pool(settings, spare=2, head_start=0.15)

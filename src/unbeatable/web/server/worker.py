@@ -1,4 +1,4 @@
-"""The server's handle on one child process, and the form of the messages between them."""
+"""This module has the server's handle on a child process, and the format of their messages."""
 
 import asyncio
 import json
@@ -17,11 +17,11 @@ from unbeatable.web.api.reply import HttpReply, RefusalError
 
 _COMMAND = sys.executable, "-P", "-m", "unbeatable.web.server.child"
 _HEAD = 4
-"""How many bytes give a message's length."""
+"""Each message begins with its length, in this many bytes."""
 
 
 def framed(message: object) -> bytes:
-    """A message as bytes: its length, and then its pickle."""
+    """Return the bytes to send for a message: the length of its pickle, and then the pickle."""
     data = pickle.dumps(message)
     return len(data).to_bytes(_HEAD) + data
 
@@ -31,14 +31,14 @@ def next_message(source: BinaryIO) -> Any:
 
 
 class Worker:
-    """One child process, which answers one query at a time."""
+    """A worker is the server's handle on one child process, which answers one query at a time."""
 
     def __init__(self, process: Process) -> None:
         self._process = process
         self._pid = process.pid
-        """On Windows, the process that was started may only launch the one that works."""
+        """The child reports its own id, since on Windows the started process may be a launcher."""
         self.game: str | None = None
-        """The game that the process worked on last, and so has the tables for."""
+        """The process worked on this game last, and so has its tables."""
 
     @classmethod
     async def started(cls, settings: Settings) -> Self:
