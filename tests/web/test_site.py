@@ -8,6 +8,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+import unbeatable
 from tests.audits.games import NODE, SOUND, python
 from tests.audits.samples import FAST_CS50, flat_bot
 from tests.support import PROJECT
@@ -158,6 +159,29 @@ def test_a_bot_is_beaten_marked_played_and_kept(user):
 def test_each_kind_of_bot_gets_its_verdict(user, source, words):
     user.open("view=bot")
     assert words in audit(user, source)
+
+
+@on_a_phone
+def test_the_kernels_run_as_webassembly_and_stop_on_time(user):
+    def solve(game, **fields):
+        return user.page.evaluate(
+            """async (fields) => {
+              const script = document.querySelector("script[src$='bot.js']");
+              const { attempt } = await import(new URL("transport.js", script.src));
+              return (await attempt("solve", fields)).content;
+            }""",
+            {"game": game, **fields},
+        )
+
+    user.open()
+    is_ready(user)
+    for game in "connect4:5x4", "mnk:4x4x4", "misere:4x4x3", "kalah:4x3":
+        found, native = solve(game, time=10), unbeatable.solve(unbeatable.load_game(game))
+        assert found["backend"] == "compiled"
+        assert (found["outcome"], found["plies"]) == (native.outcome, native.plies)
+    for game, backend in {"gomoku": "compiled", "connect4:9x7": "python"}.items():
+        found = solve(game, time=0.5)
+        assert (found["backend"], found["stopped_by"]) == (backend, "time")
 
 
 @on_a_phone
