@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from scripts.site.kernels import ENTRIES
 from tests.support import PROJECT
 from unbeatable import load_game, solve
 from unbeatable.cli.main import _COMMANDS
@@ -77,6 +78,27 @@ def test_every_game_plays_in_python_where_a_kernel_cannot_load(blocked, threads)
     assert lines[-1] == f"{compiled.outcome} {compiled.plies} 0"
 
 
+IN_A_BROWSER = """
+import ctypes, subprocess, sys, sysconfig  # These see for themselves where they are.
+from importlib import import_module
+sysconfig.get_paths()
+sys.platform = "emscripten"
+for module in "llvmlite mmap numba numpy platformdirs psutil rich".split():
+    sys.modules[module] = None
+for module in sys.argv[1:]:
+    import_module(f"unbeatable.{module}")
+from unbeatable.trees.draw.widths import text_width
+print(text_width("Zoe\\u0308\\u674e"))
+"""
+
+
+def test_the_app_and_its_kernels_import_no_library_that_a_browser_lacks():
+    modules = ["web.browser.engine", "web.browser.audit"]
+    modules += [f"kernels.{name}" for name in ENTRIES]
+    done = python("-c", IN_A_BROWSER, *modules, "kernels.mnk.prover", "kernels.kalah.prover")
+    assert done.stdout.strip() == b"5", done.stderr.decode()
+
+
 def test_the_small_games_need_neither_numba_nor_chess():
     lines = ["solve", "explain -g achi", "count -g nim", "solve -g chess"]
     done = python("-c", WITHOUT, "numba numpy chess", *lines)
@@ -114,18 +136,6 @@ def test_an_empty_file_with_a_byte_order_mark_gets_one_message():
 def test_numba_without_its_compiler_is_refused():
     done = python("-m", "unbeatable", "solve", "-g", "mnk:4x4x4", NUMBA_DISABLE_JIT="1")
     assert (done.returncode, done.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")) == (2, True)
-
-
-def test_a_damaged_cache_heals(tmp_path):
-    source = "from unbeatable.kernels.jit import kernel\n"
-    (tmp_path / "one.py").write_text(
-        source + "@kernel('int64()')\ndef one(): return 1\nprint(one())"
-    )
-    assert python(tmp_path / "one.py", NUMBA_CACHE_DIR=str(tmp_path)).stdout.strip() == b"1"
-    (index,) = tmp_path.rglob("*.nbi")
-    index.write_bytes(b"")
-    assert python(tmp_path / "one.py", NUMBA_CACHE_DIR=str(tmp_path)).stdout.strip() == b"1"
-    assert index.read_bytes()
 
 
 def test_command_lines_on_windows(monkeypatch):

@@ -1,14 +1,11 @@
 """The memory of a kernel's transposition table, which all of its threads share."""
 
-import mmap
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
-
-import numpy as np
 
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.errors import InputError
+from unbeatable.kernels.target import np, untouched_pages
 
 Entries = Any
 
@@ -37,7 +34,7 @@ class SharedTable:
         self._doublings = max(0, (memory // max(_FIRST_BYTES, least_bytes)).bit_length() - 1)
         pairs = (memory >> self._doublings) // (2 * entry.itemsize)
         try:
-            pages = _untouched_pages((2 * pairs << self._doublings) * entry.itemsize)
+            pages = untouched_pages((2 * pairs << self._doublings) * entry.itemsize)
         except (OSError, MemoryError):
             raise InputError(
                 f"this machine refuses a table of {memory // 1_000_000} MB; set less memory"
@@ -50,7 +47,7 @@ class SharedTable:
         self.entries[used] = 0  # Fetch the first pages now.
 
     def ready(self, budget: Budget) -> Entries:
-        """The entries, after doubling them if that is due. No search may be running.
+        """Return the entries, after doubling the table if that is due. No search may be running.
 
         Doubling a big table takes a while, so it is done in steps. The time may run out between
         them, and the next call goes on from there.
@@ -68,9 +65,10 @@ class SharedTable:
         return self.entries
 
     def nodes_to_run(self, restarts: int, budget: Budget) -> int:
-        """How long a search may run before `ready` is due again.
+        """Return how many nodes a search may run before `ready` is due again.
 
-        A restart repeats what the table has lost, so the runs must get longer to be sure of an end.
+        A restart repeats the work that the table has lost, so the runs must get longer to be sure
+        of an end.
         """
         nodes = (
             max(1, self._nodes_per_entry) * len(self.entries)
@@ -78,13 +76,3 @@ class SharedTable:
             else budget.node_limit
         )
         return nodes + nodes * restarts // 8
-
-
-def _untouched_pages(size: int) -> mmap.mmap:
-    """Zeroed memory that costs nothing until it is used."""
-    if not hasattr(mmap, "MADV_HUGEPAGE"):
-        return mmap.mmap(-1, size)
-    pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-    with suppress(OSError):
-        pages.madvise(mmap.MADV_HUGEPAGE)
-    return pages

@@ -12,15 +12,12 @@ doesn't depend on how the position arose. A loss has the winner's score, negated
 from functools import cache
 from typing import Any, NamedTuple, cast
 
-import numba
-import numpy as np
-
 from unbeatable.engine.game import Game, Player
 from unbeatable.games.connect4 import ConnectFour
 from unbeatable.kernels.double_word import DOUBLE_WORD, STORED, halves, like, typed_record, width_of
 from unbeatable.kernels.intrinsics import NO_CELLS, Cells, clear_lsb, word
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.parallel import CONTROL, Board
+from unbeatable.kernels.target import from_dtype, helper, np, types
 
 ONE, TWO = word(1), word(2)
 _SHORT = word(63)
@@ -35,11 +32,11 @@ class Width(NamedTuple):
 
     bits: int
     stored: Any
-    """NumPy's type for a set of cells."""
+    """A record stores a set of cells as this NumPy type."""
     cells: Any
-    """Numba's."""
+    """A kernel holds a set of cells as this Numba type."""
     passed: Any
-    """Numba's, as it comes from Python."""
+    """Python passes a set of cells to a kernel as this Numba type."""
 
     def argument(self, cells: int) -> Any:
         return cells if self.bits == 64 else halves(cells)
@@ -47,19 +44,19 @@ class Width(NamedTuple):
     @property
     def boards(self) -> Any:
         """Numba's type for the threads' boards, as they come from Python."""
-        return numba.from_dtype(_record(self))[::1]
+        return from_dtype(_record(self))[::1]
 
     @property
     def board(self) -> Any:
         return typed_record(self.boards.dtype)
 
 
-NARROW = Width(64, np.uint64, numba.uint64, numba.uint64)
-WIDE = Width(128, STORED, DOUBLE_WORD, numba.types.UniTuple(numba.uint64, 2))
+NARROW = Width(64, np.uint64, types.uint64, types.uint64)
+WIDE = Width(128, STORED, DOUBLE_WORD, types.UniTuple(types.uint64, 2))
 
 
 def width_for(game: ConnectFour) -> Width:
-    """The narrow kernels are for four in a row alone, so that they need no test of it."""
+    """Choose a game's width. The narrow kernels assume four in a row, to save a test of `k`."""
     return NARROW if game.cols * (game.rows + 1) <= 64 and game.k == 4 else WIDE
 
 
@@ -159,7 +156,7 @@ def _gaps(stones: Cells, step: int) -> Cells:
 
 @helper
 def _gaps_of_any_line(board: Board, stones: Cells) -> Cells:
-    """The cells with k - 1 stones beside them in a line, some before and the rest after."""
+    """Return the cells that would complete a line of any length k, in any direction."""
     gaps = like(stones, 0)
     for step in (ONE, board.stride - ONE, board.stride, board.stride + ONE):
         before = ~like(stones, 0)

@@ -6,8 +6,6 @@ first, and a table of endings.
 
 from typing import Any
 
-import numba
-
 from unbeatable.kernels.connect4.board import NARROW
 from unbeatable.kernels.connect4.table import (
     Bucket,
@@ -18,7 +16,6 @@ from unbeatable.kernels.connect4.table import (
     store,
 )
 from unbeatable.kernels.intrinsics import NO_CELLS, cell_bit, lsb, prefetch, word
-from unbeatable.kernels.jit import kernel, word_helper
 from unbeatable.kernels.kalah.board import (
     BOARD,
     WEIGHED_PLIES,
@@ -40,14 +37,15 @@ from unbeatable.kernels.parallel import (
     should_restart,
     with_root_move,
 )
+from unbeatable.kernels.target import kernel, types, word_helper
 
 STOPPED = 999
 GAIN, HURRYING, RESISTING = range(3)
-"""What an entry has bounds on: the gain, or the plies left for a mover who wins, or who loses."""
+"""An entry bounds the gain, or the plies left when the mover wins, or when the mover loses."""
 
 _MIDDLE = 32
-"""An entry holds numbers from 0 to twice this, less this."""
-_ENDINGS = numba.uint8[::1]
+"""The table's bounds are signed, so a number from 0 to 64 is stored with this subtracted."""
+_ENDINGS = types.uint8[::1]
 _SEARCH = BOARD, bucket_type(NARROW), _ENDINGS
 
 
@@ -74,9 +72,12 @@ def _keep(board: Board, table: Bucket, hashed: int, low: int, high: int, nodes: 
         store(board, table, hashed, low, high, nodes)
 
 
-@kernel(numba.int64(BOARD, _ENDINGS, *[numba.int64] * 3))
+@kernel(types.int64(BOARD, _ENDINGS, *[types.int64] * 3))
 def _ending(board: Board, endings: Any, own: int, rival: int, seeds: int) -> int:
-    """An ending's exact gain, by plain minimax the first time. The table has each, plus one."""
+    """Return an ending's exact gain, which plain minimax finds the first time.
+
+    The table of endings holds each gain plus one, so that 0 means unknown.
+    """
     index = index_of(board, own, rival)
     if endings[index]:
         return int(endings[index]) - 1
@@ -115,7 +116,7 @@ def _best_capture(board: Board, own: int, rival: int) -> int:
     return most
 
 
-@kernel(numba.int64(*_SEARCH, *[numba.int64] * 5))
+@kernel(types.int64(*_SEARCH, *[types.int64] * 5))
 def negamax(
     board: Board,
     table: Bucket,
@@ -186,7 +187,7 @@ def negamax(
     return best
 
 
-@kernel(numba.int64(*_SEARCH, *[numba.int64] * 6))
+@kernel(types.int64(*_SEARCH, *[types.int64] * 6))
 def _ends_within(
     board: Board,
     table: Bucket,
@@ -237,8 +238,8 @@ def _ends_within(
 
 
 @kernel(
-    numba.types.UniTuple(numba.int64, 2)(
-        BOARD[::1], bucket_type(NARROW)[::1], _ENDINGS, *[numba.int64] * 6
+    types.UniTuple(types.int64, 2)(
+        BOARD[::1], bucket_type(NARROW)[::1], _ENDINGS, *[types.int64] * 6
     )
 )
 def search(
@@ -252,7 +253,10 @@ def search(
     plies: int,
     thread: int,
 ) -> tuple[int, int]:
-    """Either search's answer, with the pit that gets it if the mover has its way."""
+    """Run the search that `kind` names, and return its answer and the root's chosen pit.
+
+    The pit achieves the answer if the answer is the one that the mover wants.
+    """
     board = boards[thread]
     table = first_bucket(board, entries)
     if kind == GAIN:

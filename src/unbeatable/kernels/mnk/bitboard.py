@@ -5,9 +5,6 @@ A line is *live* for a side that can still fill it in time. Each ply keeps a lis
 
 from collections.abc import Sequence
 
-import numba
-import numpy as np
-
 from unbeatable.kernels.intrinsics import (
     NO_CELLS,
     Cells,
@@ -17,9 +14,9 @@ from unbeatable.kernels.intrinsics import (
     popcount,
     word,
 )
-from unbeatable.kernels.jit import helper
 from unbeatable.kernels.mnk.table import entries_type
 from unbeatable.kernels.parallel import CONTROL, Board
+from unbeatable.kernels.target import from_dtype, helper, np, types
 
 MOST_CELLS = 64
 _MAX_LINES = 4 * MOST_CELLS
@@ -98,14 +95,14 @@ def _as_set(cells: Sequence[int]) -> int:
     return sum(1 << cell for cell in cells)
 
 
-SIGNATURE = numba.int64(
-    numba.from_dtype(_BOARD),
+SIGNATURE = types.int64(
+    from_dtype(_BOARD),
     entries_type(Bitboard.key_words),
-    numba.uint64,  # attacker: the cells that it holds, and the empty ones
-    numba.uint64,  # defender: likewise
-    numba.int64,  # mode
-    numba.int64,  # turns
-    numba.int64,  # ply
+    types.uint64,  # attacker: the cells that it holds, and the empty ones
+    types.uint64,  # defender: likewise
+    types.int64,  # mode
+    types.int64,  # turns
+    types.int64,  # ply
 )
 
 
@@ -122,7 +119,7 @@ def image(board: Board, mirror: int, cells: Cells) -> Cells:
 
 @helper
 def original(board: Board, mirror: int, cells: Cells) -> Cells:
-    """The reverse of `image`. Any symmetry of a board, done four times, leaves it as it was."""
+    """Undo `image`. Any symmetry applied four times changes nothing, so three times undoes it."""
     for _ in range(3):
         cells = image(board, mirror, cells)
     return cells
@@ -130,7 +127,7 @@ def original(board: Board, mirror: int, cells: Cells) -> Cells:
 
 @helper
 def canonical(board: Board, attacker: Cells, defender: Cells) -> tuple[tuple[Cells, Cells], int]:
-    """The least of the position's mirror images, which all have one value, and which it is."""
+    """Return the least of a position's mirror images, and the symmetry that gives that image."""
     least, which = (attacker, defender), _UNTURNED
     if popcount(attacker & defender) > board.fold_above:
         for mirror in range(board.mirror_count):
@@ -218,10 +215,11 @@ def weigh_line(board: Board, ply: int, line: Cells, weight: int) -> None:
 
 @helper
 def undominated(board: Board, moves: Cells) -> tuple[Cells, Cells]:
-    """Drop each move that has a companion still on the list. Return the rest, and those deputies.
+    """Drop each move that has a companion still on the list.
 
-    The companion is on every live line that the move is on. Swap the two cells in any game that
-    follows, and its taker fills a line no later, the other side no sooner.
+    Return the moves that remain, and those of them that dominate a dropped move (its *deputies*). A
+    companion is on every live line that the move is on. If the two cells are swapped in any game
+    that follows, the mover fills a line no later, and the other side no sooner.
     """
     cells, deputies = moves, NO_CELLS
     while cells:

@@ -8,16 +8,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, cast
 
-import numba
-import numpy as np
-
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.game import Game
 from unbeatable.engine.rank import WIN, estimate_of_lead, shift_mate_score
 from unbeatable.engine.search.prover import Estimate
 from unbeatable.games.mnk import MNK
 from unbeatable.kernels.intrinsics import word
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.mnk.table import ATTACK, QUICK_NODES, hash_key
 from unbeatable.kernels.mnk.wideboard import (
     BOARD_TYPE,
@@ -31,15 +27,16 @@ from unbeatable.kernels.mnk.wideboard import (
 )
 from unbeatable.kernels.parallel import ANY_CELL, ROOT, Board, Runner, is_out_of_budget
 from unbeatable.kernels.pv import read_pv, update_pv
+from unbeatable.kernels.target import from_dtype, helper, kernel, np, types
 
 _MAX_PLY = 120
 _THREAT_DEPTH = -4
-"""How far past its depth a line of threats is followed."""
+"""A line of threats is followed until the remaining depth falls to this."""
 _WIDTH, _ROOT_WIDTH = 9, 24
 _WEIGHTS = np.array([0, 0, 216, 36, 6, 1])
-"""A live line's worth, by the cells that it lacks."""
+"""These are the weights of a live line, indexed by the number of cells that it lacks."""
 _HALF_WAY = 400
-"""The lead that is reported as 0.5."""
+"""A lead of this size is reported as 0.5."""
 _FIRST = 1 << 40
 
 _ENTRY = np.dtype(
@@ -76,7 +73,7 @@ class MnkEstimator:
 
 @helper
 def _evaluate(board: Board, side: int) -> int:
-    """The static evaluation: the mover's lead in live lines. Its own count half as much again."""
+    """Return the mover's lead in live lines. The mover's own lines count 1.5 times as much."""
     total = 0
     for missing in range(2, min(board.k, 5) + 1):
         lines = 3 * board.live[side, missing] - 2 * board.live[1 - side, missing]
@@ -107,9 +104,7 @@ def _score_moves(board: Board, side: int, ply: int, forks: int, only_threats: bo
 _shift_mate_score: Callable[[int, int], int] = helper(shift_mate_score)
 
 
-@kernel(
-    numba.int64(BOARD_TYPE, numba.from_dtype(_ENTRY)[::1], numba.int16[:, ::1], *[numba.int64] * 5)
-)
+@kernel(types.int64(BOARD_TYPE, from_dtype(_ENTRY)[::1], types.int16[:, ::1], *[types.int64] * 5))
 def _alpha_beta(
     board: Board, table: Any, pv: Any, side: int, depth: int, alpha: int, beta: int, ply: int
 ) -> int:

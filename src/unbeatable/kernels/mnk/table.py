@@ -14,12 +14,9 @@ it, and does without it if another holds the lock.
 from functools import cache
 from typing import Any
 
-import numba
-import numpy as np
-
 from unbeatable.kernels.intrinsics import ALL_CELLS, Cells, msb, try_lock, unlock, word
-from unbeatable.kernels.jit import helper, kernel
 from unbeatable.kernels.table import Entries, SharedTable
+from unbeatable.kernels.target import from_dtype, helper, kernel, np, types
 
 QUICK_NODES = 4_000
 """A run of this many nodes takes a few milliseconds."""
@@ -27,17 +24,17 @@ QUICK_NODES = 4_000
 NO, YES, STOPPED, UNKNOWN = 0, 1, 2, 3
 
 ATTACK, DEFENCE = 0, 1
-"""The sides, as indexes."""
+"""These index the two sides in a board's arrays."""
 
 ATTACKING, DEFENDING = 1, 2
-"""Who is to move. One of these bits is set in every mode, and a move flips both."""
+"""These bits say who is to move. One of them is set in every mode, and a move flips both."""
 BOTH = ATTACKING | DEFENDING
 
 ONLY_THREATS = 4
 """A mode of the wide search: each attacking move must threaten to win. Only YES is then a proof."""
 
 CERTAIN = 1 << 24
-"""The weight of a full line. Each empty cell halves it."""
+"""A full line has this weight, and each empty cell halves it."""
 
 _NEVER = 9999
 _HALF = word(32)
@@ -55,7 +52,7 @@ def erdos_selfridge(weight: int, attacking: bool) -> bool:
 
 
 Key = Any
-"""A tuple or an array of words."""
+"""A position's key is a tuple or an array of words."""
 
 
 def _entry(key_words: int) -> "np.dtype[np.void]":
@@ -75,7 +72,7 @@ def _entry(key_words: int) -> "np.dtype[np.void]":
 
 
 def entries_type(key_words: int) -> Any:
-    return numba.from_dtype(_entry(key_words))[::1]
+    return from_dtype(_entry(key_words))[::1]
 
 
 def new_table(key_words: int, memory: int) -> SharedTable:
@@ -84,7 +81,7 @@ def new_table(key_words: int, memory: int) -> SharedTable:
 
 @cache
 def _rehash_kernel(key_words: int) -> Any:
-    return kernel(numba.void(entries_type(key_words), numba.int64, numba.int64))(_rehash)
+    return kernel(types.void(entries_type(key_words), types.int64, types.int64))(_rehash)
 
 
 def _rehash(entries: Entries, start: int, stop: int) -> None:

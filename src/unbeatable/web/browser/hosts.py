@@ -1,10 +1,10 @@
-"""A bot's hosts where there are no processes: each runs in the auditor's own interpreter.
+"""A browser has no processes, so these hosts run a bot in the auditor's own interpreter.
 
-With no threads either, Pyodide raises SIGINT many times a second, and `Guard` looks at the clock.
+A browser has no threads either. Pyodide therefore raises SIGINT many times a second, and `Guard`
+checks the time and the memory on each signal.
 """
 
 import json
-import os
 import pickle
 import signal
 import sys
@@ -17,7 +17,7 @@ from pathlib import Path
 from time import perf_counter
 from traceback import walk_stack
 from types import FrameType
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from unbeatable.audits.access import Access
 from unbeatable.audits.bot import Limits
@@ -34,7 +34,7 @@ _DEEPEST = 200
 
 
 class Guard(Alarm):
-    """Stops a bot that takes too long or too much, and notes where it was."""
+    """A guard stops a bot that takes too much time or memory, and records the bot's stack."""
 
     def __init__(self, megabytes: Callable[[], float], most: float) -> None:
         self._due = self._seconds = self.deadline = inf
@@ -62,7 +62,7 @@ class Guard(Alarm):
 
 
 class _Hosted:
-    """A `Child` that is no process. It does a request's work when the answer is asked for."""
+    """A `Child` that runs in this interpreter. It works on a request when `receive` is called."""
 
     ending = "ended"
 
@@ -90,8 +90,11 @@ class _Hosted:
             raise ChildLostError(cause or "crash")
         return self._lines.popleft()
 
+    def waiting_lines(self) -> list[bytes]:
+        return [self._lines.popleft() for _ in range(len(self._lines))]
+
     def ask_for_its_stack(self) -> None:
-        """`Guard` has noted it already."""
+        """Do nothing, since `Guard` recorded the stack when it stopped the bot."""
 
     def is_done(self) -> bool:
         return False
@@ -101,7 +104,7 @@ class _Hosted:
 
 
 class _ReplayingHost(PythonHost):
-    """Runs the program from its start for each request, and leaves it after the last turn."""
+    """This host runs the program afresh for each request, and stops it after the last turn."""
 
     def play(self, request: bytes) -> list[bytes]:
         self._wanted, self._screens = json.loads(request), (screens := BytesIO())
@@ -115,13 +118,14 @@ class _ReplayingHost(PythonHost):
 
 
 class BrowserWorkspace(Workspace):
-    """`play_javascript` plays a list of turns against a JavaScript game, and gives the screens."""
+    """A workspace that starts each host in this interpreter, and not in a process.
+
+    `play_javascript` plays a list of turns against a JavaScript game, and returns the screens.
+    """
 
     def __init__(self, limits: Limits, guard: Guard, play_javascript: Callable[[str], str]) -> None:
         super().__init__(limits)
         self._guard, self._play_javascript = guard, play_javascript
-        vars(os).pop("fork", None)
-        vars(signal).pop("SIGUSR1", None)
 
     @property
     def path(self) -> Path:
@@ -136,13 +140,16 @@ class BrowserWorkspace(Workspace):
         least_memory: float = 0,
         through: Sequence[str] = (),
     ) -> Child:
-        return cast(Child, _Hosted(self._work_of(command), self._guard))
+        return _Hosted(self._work_of(command), self._guard)
 
     def _work_of(self, command: Sequence[str]) -> Callable[[bytes], Iterable[bytes]]:
         if command[0] == JAVASCRIPT:
             return lambda turns: self._play_javascript(turns.decode()).encode().splitlines()
         if PythonHost.__module__ in command:
-            host = _ReplayingHost(Path(command[-2]), Path(command[-1]), BytesIO(), BytesIO())
+            file, top = map(Path, command[-2:])
+            host = _ReplayingHost(
+                file, top, BytesIO(), BytesIO(), may_fork=False, stack_signal=None
+            )
             host.take_over()
             return host.play
         session: Any = Session(self._guard)
