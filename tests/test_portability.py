@@ -116,7 +116,9 @@ def test_output_that_is_not_utf8_is_drawn_in_ascii(encoding):
     ]
     lines += ["explain -g kalah --time 0.01", *(f"{command} --help" for command in _COMMANDS)]
     done = python("-c", WITHOUT, "", *lines, PYTHONIOENCODING=encoding)
-    assert (done.stdout.isascii(), b"?" in done.stdout, done.stderr) == (True, False, b"")
+    assert done.stderr == b""
+    assert done.stdout.isascii()
+    assert b"?" not in done.stdout
     assert b"|  \\  |  /  |" in done.stdout
 
 
@@ -135,7 +137,8 @@ def test_an_empty_file_with_a_byte_order_mark_gets_one_message():
 
 def test_numba_without_its_compiler_is_refused():
     done = python("-m", "unbeatable", "solve", "-g", "mnk:4x4x4", NUMBA_DISABLE_JIT="1")
-    assert (done.returncode, done.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")) == (2, True)
+    assert done.stderr.endswith(b"unset NUMBA_DISABLE_JIT\n")
+    assert done.returncode == 2
 
 
 def test_command_lines_on_windows(monkeypatch):

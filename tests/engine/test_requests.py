@@ -1,6 +1,7 @@
 """What a request promises in every game: its limits, its decisions and its data."""
 
 import json
+import pickle
 from dataclasses import dataclass, replace
 
 import pytest
@@ -41,6 +42,14 @@ def test_no_move_that_is_called_proved_gives_away_the_outcome(settings):
             assert not (decision.exact and is_a_mistake), position
             mistakes += is_a_mistake
     assert mistakes > 0, "this engine must be able to go wrong, or the test shows nothing"
+
+
+@pytest.mark.parametrize("level", ["easy", "unbeatable"])
+@pytest.mark.parametrize("game", ["tictactoe", "nim", "kalah:3x2"])
+def test_an_engine_that_has_searched_can_be_pickled(game, level):
+    start, engine = load_game(game), Engine(level, seed=1)
+    engine.choose(start)
+    assert pickle.loads(pickle.dumps(engine)).choose(start) == engine.choose(start)
 
 
 def test_only_a_time_that_nobody_asked_for_gives_way_to_a_proof():

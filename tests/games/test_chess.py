@@ -155,7 +155,7 @@ def test_a_kings_move_onto_its_rook_is_not_taken_for_castling():
 def test_a_search_skips_the_check_of_a_move_but_never_the_play_of_a_subclass():
     for position, _ in random_games(1):
         for move in position.moves():
-            assert position.play_legal(move) == position.play(move)
+            assert position._hook_play_legal(move) == position.play(move)
 
     played = []
 
@@ -166,5 +166,5 @@ def test_a_search_skips_the_check_of_a_move_but_never_the_play_of_a_subclass():
             return super().play(move)
 
     move = START.moves()[0]
-    assert str(Watched().play_legal(move)) == str(START.play(move))
+    assert str(Watched()._hook_play_legal(move)) == str(START.play(move))
     assert played == [move]

@@ -1,6 +1,8 @@
 """One class finds a game's files, for a book, for a worker and for a sandbox."""
 
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -57,7 +59,7 @@ def folder(tmp_path, monkeypatch):
         "import functools\nmost = functools.cache(lambda: 3)\n"
     )
     yield tmp_path.resolve()
-    for name in "code_helper", "code_rules":
+    for name in "code_helper", "code_rules", "code_pack", "code_pack.rules":
         sys.modules.pop(name, None)
 
 
@@ -75,6 +77,81 @@ def test_a_game_that_no_worker_can_be_sent_is_refused_with_the_cause(folder):
     (folder / "sticks.py").write_text(GAME.format(top=top, member="", most="LOCK and 3"))
     with pytest.raises(InputError, match=r"can't be sent to a worker.*lock"):
         solve(load_game(str(folder / "sticks.py")), book=folder / "book.db", threads=1)
+
+
+SETTINGS = {
+    "an imported module": ("import setting", "setting.MOST", ""),
+    "an import inside a function": (
+        "def most():\n    import setting\n    return setting.MOST",
+        "most()",
+        "",
+    ),
+    "a computed import": (
+        "import importlib\nown = importlib.import_module('setting')",
+        "own.MOST",
+        "",
+    ),
+    "a function that the script gives it": ("RULE = None", "RULE()", "sticks.RULE = setting.most"),
+    "a list that the script fills": ("RULES = []", "RULES[0]()", "sticks.RULES += [setting.most]"),
+    "a package with no __init__": (
+        "import bare.setting",
+        "bare.setting.MOST",
+        "import bare.setting; bare.setting.MOST = 4",
+    ),
+    "a package that names itself": (
+        "import pack.loop",
+        "pack.loop.most()",
+        "import pack.setting; pack.setting.MOST = 4",
+    ),
+}
+
+
+def solved_by_a_script(folder, top, most, change):
+    """Run a script that lets a player take 4 sticks, not 3, and then solves 12 with a book."""
+    setting = "MOST = 3\ndef most(): return MOST\n"
+    files = dict.fromkeys(["setting", "bare/setting", "pack/setting", "site-packages/lib"], setting)
+    files["pack/__init__"] = ""
+    files["pack/loop"] = "import pack.setting\ndef most(): return pack.setting.MOST\n"
+    files["sticks"] = GAME.format(top=top, member="", most=most)
+    files["script"] = (
+        f"import setting, sticks, unbeatable\nsetting.MOST = 4\n{change}\n"
+        "print(unbeatable.solve(sticks.Sticks(12), book='book.db', threads=1))\n"
+    )
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / f"{name}.py").write_text(text)
+    path = os.pathsep.join([*sys.path, str(folder / "site-packages")])
+    options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": path}, "text": True}
+    return subprocess.run([sys.executable, "script.py"], capture_output=True, **options)
+
+
+@pytest.mark.parametrize("kind", SETTINGS)
+def test_a_worker_has_a_setting_that_a_script_changed(tmp_path, kind):
+    run = solved_by_a_script(tmp_path, *SETTINGS[kind])
+    assert run.stdout == "MAX wins in 5 plies.\n", run.stderr
+
+
+def test_a_worker_whose_rules_differ_proves_nothing(tmp_path):
+    run = solved_by_a_script(tmp_path, "import lib", "lib.MOST", "import lib; lib.MOST = 4")
+    assert run.stdout == ""
+    assert "a worker's copy of Sticks plays differently" in run.stderr
+
+
+def test_a_base_class_from_python_is_no_part_of_a_game(folder):
+    text = GAME.format(top="import typing\nclass Sized(typing.Protocol): ...", member="", most=3)
+    (folder / "sticks.py").write_text(text.replace("(Game)", "(Game, Sized)"))
+    start = load_game(str(folder / "sticks.py"))
+    assert list(GameCode(start).sources) == [str(folder / "sticks.py")]
+    assert solve(start, book=folder / "book.db", threads=1).plies == 5
+
+
+def test_a_sandbox_gets_the_package_that_a_game_is_in(folder, monkeypatch):
+    (folder / "code_pack").mkdir()
+    (folder / "code_pack/__init__.py").write_text("")
+    (folder / "code_pack/rules.py").write_text(GAME.format(top="", member="", most=3))
+    monkeypatch.chdir(folder)
+    access = for_a_game(name := "code_pack.rules:Sticks", load_game(name))
+    assert {each.name for each in access.readable} == {"__init__.py", "rules.py"}
 
 
 def test_ultimate_tic_tac_toe_is_searched_with_a_book(cli, tmp_path):

@@ -62,6 +62,11 @@ def test_a_line_is_given_before_anything_after_it_is_read_or_refused():
     assert next(lines_from(b"one\n\0\n")) == "one"
 
 
+def test_a_zero_byte_in_a_later_line_is_refused_without_waiting_for_more():
+    with pytest.raises(InputError, match="line 2 has a zero byte"):
+        list(lines_from(b"one\n", b"t\0\n"))
+
+
 def test_a_byte_order_mark_may_arrive_before_its_text():
     text = "one\ntwo\n".encode("utf-16-le")
     assert list(lines_from(b"\xff\xfe", text, b"", b"")) == ["one", "two"]

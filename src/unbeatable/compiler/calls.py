@@ -145,7 +145,8 @@ class Calls(Builtins):
             bound = signature.bind(*values, **keywords).arguments
         except TypeError as error:
             raise NotCompiledError(f"this call is not compiled: {error}") from None
-        bound |= {rest: others} if rest else {}
+        if rest:
+            bound[rest] = others
         for each in parameters:
             if each.name not in bound and type(each.default).__module__ == dataclasses.__name__:
                 raise NotCompiledError(f"a default_factory is not compiled; give {each.name}")

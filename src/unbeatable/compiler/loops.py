@@ -305,7 +305,8 @@ def _check_variables(loops: Sequence[ast.comprehension]) -> None:
     for at, loop in enumerate(loops):
         own, later = stored(loop.target), stored(*(each.target for each in loops[at + 1 :]))
         early = {name for test in loop.ifs for name in read(test) if name in later}
-        early |= read(loop.iter) & {*own, *later} if at else set()
+        if at:
+            early |= read(loop.iter) & {*own, *later}
         if names := early | (own.keys() & later.keys() - {"_"}) | read(loop.target):
             raise NotCompiledError(f"{min(names)} has two meanings here; give one another name")
         if "_" in own and "_" in later and any("_" in read(each) for each in loops):

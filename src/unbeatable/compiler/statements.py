@@ -314,7 +314,8 @@ def _inner_functions(body: Sequence[ast.stmt], parameters: Sequence[str]) -> dic
             case ast.FunctionDef(name, decorator_list=[]) if stores[name] == 1 and name not in used:
                 found[name] = statement
             case ast.Assign([ast.Name(name)], ast.Lambda() as own):
-                found |= {name: own} if stores[name] == 1 and name not in used else {}
+                if stores[name] == 1 and name not in used:
+                    found[name] = own
         used |= flow.read(statement)
     return {name: each for name, each in found.items() if _is_plain(each.args)}
 

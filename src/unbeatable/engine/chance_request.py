@@ -57,7 +57,9 @@ class ChanceRequest(Request[Move]):
     def __init__(
         self, position: Game[Move], limits: SearchLimits, budget: Budget, backend: ChanceBackend
     ) -> None:
-        super().__init__(position, limits, budget, backend.is_within_reach(position))
+        # A search to a depth is lifted too, so that a seed gives the same game on any machine.
+        lifts_clock = limits.is_default_time and backend.is_within_reach(position)
+        super().__init__(position, limits, budget, lifts_clock)
         self._backend, self._iteration = backend, backend.iteration
         self._stopped_by: list[Limit] = []
         self._estimate: Estimate[Move] | None = None

@@ -89,7 +89,8 @@ class Proof(Request[Move]):
         backend: Searches,
         prover: Prover[Move],
     ) -> None:
-        super().__init__(position, limits, budget, backend.is_within_reach(position))
+        lifts_clock = limits.may_be_lifted and backend.is_within_reach(position)
+        super().__init__(position, limits, budget, lifts_clock)
         self.backend, self.prover = backend, prover
         self.bounds = Bounds(position, prover.max_score)
         self.stopped_by: Limit | None = None

@@ -48,11 +48,11 @@ class Request(ABC, Generic[Move]):
     """
 
     def __init__(
-        self, position: Game[Move], limits: SearchLimits, budget: Budget, is_within_reach: bool
+        self, position: Game[Move], limits: SearchLimits, budget: Budget, lifts_clock: bool
     ) -> None:
-        """Lift a time limit that no user asked for, if an exact value is known to come soon."""
+        """Start a request. With `lifts_clock`, it runs to its end whatever its time limit is."""
         self.position, self.depth, self.budget = position, limits.depth, budget
-        self.is_clock_lifted = limits.may_be_lifted and is_within_reach
+        self.is_clock_lifted = lifts_clock
         if self.is_clock_lifted:
             self.budget.time_limit = inf
 

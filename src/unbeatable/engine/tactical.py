@@ -15,10 +15,12 @@ class Tactical(Game[Move]):
     Its turns must alternate, its `estimate` is in pawns, and its `forcing_moves` are the captures
     that seem not to lose material. It is taken to be as big as chess, so the solver proves only the
     wins that come within a given number of plies.
+
+    The prefix `_hook_` is on the names that a user's subclass of chess might also use.
     """
 
     @abstractmethod
-    def play_legal(self, move: Move, /) -> Self:
+    def _hook_play_legal(self, move: Move, /) -> Self:
         """Play a move that is known to be legal, without the slow check that `play` makes."""
 
     @abstractmethod
@@ -30,7 +32,7 @@ class Tactical(Game[Move]):
         """Return the position after a pass, or None if zugzwang is so likely that it misleads."""
 
     @abstractmethod
-    def in_check(self) -> bool:
+    def _hook_in_check(self) -> bool:
         """Say whether the side to move faces a threat that the rules make it answer."""
 
     @abstractmethod
@@ -42,7 +44,7 @@ class Tactical(Game[Move]):
         """Return the material that a move captures, in pawns."""
 
     @abstractmethod
-    def repetition_key(self) -> Hashable:
+    def _hook_repetition_key(self) -> Hashable:
         """Return the position without its history, so that a repeated position has the same key."""
 
     @abstractmethod
@@ -50,28 +52,34 @@ class Tactical(Game[Move]):
         """Say whether the position is drawn by rule, or has come up before and can be repeated."""
 
     @abstractmethod
-    def draw_rule(self) -> str:
+    def _hook_draw_rule(self) -> str:
         """Return the name of the rule that drew this finished game, such as `stalemate`."""
 
 
 def quickest_play(game: Game[Move]) -> Callable[[Any, Move], Game[Move]]:
     """Return the function with which a search should play this game's legal moves."""
-    if isinstance(game, Tactical):
-        return lambda position, move: position.play_legal(move)
-    return lambda position, move: position.play(move)
+    return _play_unchecked if isinstance(game, Tactical) else _play
+
+
+def _play(position: Game[Move], move: Move) -> Game[Move]:
+    return position.play(move)
+
+
+def _play_unchecked(position: Tactical[Move], move: Move) -> Game[Move]:
+    return position._hook_play_legal(move)
 
 
 def is_in_check(position: Game[Any]) -> bool:
     """Say whether the side to move is in check. In most games there is no such thing."""
-    return isinstance(position, Tactical) and position.in_check()
+    return isinstance(position, Tactical) and position._hook_in_check()
 
 
 def repetition_key(position: Game[Any]) -> Hashable:
     """Return a value that is equal for two positions if one of them repeats the other."""
-    return position.repetition_key() if isinstance(position, Tactical) else position
+    return position._hook_repetition_key() if isinstance(position, Tactical) else position
 
 
 def manner_of_draw(position: Game[Any]) -> str:
     """Return the words that follow "a draw", such as ` by stalemate`. Most games have none."""
-    rule = position.draw_rule() if isinstance(position, Tactical) else ""
+    rule = position._hook_draw_rule() if isinstance(position, Tactical) else ""
     return f" by {rule}" if rule else ""

@@ -63,7 +63,8 @@ class Pig(ChanceGame[str | int]):
         fields["rolling"] = is_a_roll = move == "roll"
         if move == "hold" or move == 1:
             fields["bank"], fields["turn"] = self.rival, self.turn.other
-            fields["rival"], fields["total"] = self.bank + (move != 1) * self.total, 0
+            fields["rival"] = self.bank if move == 1 else self.bank + self.total
+            fields["total"] = 0
         elif not is_a_roll:
             fields["total"] += move
         object.__setattr__(child := object.__new__(type(self)), "__dict__", fields)

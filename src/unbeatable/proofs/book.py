@@ -37,7 +37,7 @@ _BUILT_IN_VERSION = 1
 _METHOD_PART = "(the method)"
 """The table `rules` stores `_METHOD` under this name."""
 
-_METHOD = "1, Python {}.{}".format(*sys.version_info)
+_METHOD = "2, Python {}.{}".format(*sys.version_info)
 """This names the method and the Python parser by which the rules are digested.
 
 Digests that were made in another way can't be compared, so a book that has them counts as unsigned.

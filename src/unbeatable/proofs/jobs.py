@@ -1,6 +1,5 @@
 """A job is a search that runs in another process, on this machine or on a Dask cluster."""
 
-import pickle
 from collections.abc import Hashable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack
@@ -18,7 +17,7 @@ from unbeatable.engine.search.bounds import Bounds, Goal
 from unbeatable.engine.threads import no_full_collections
 from unbeatable.engine.words import quoted
 from unbeatable.games.user.reads import Read, reads, watch_reads
-from unbeatable.proofs.packing import Packer
+from unbeatable.proofs.packing import Packer, check_sample, unpack
 from unbeatable.system.parallel import WATCH_SECONDS, process_pool
 
 _CONNECT_SECONDS = 10
@@ -56,12 +55,16 @@ _worker = local()
 """Each worker keeps its backend and budget here from job to job, so that it reuses its table."""
 
 
-def _work(job: bytes, memory: int, threads: int) -> Report:
-    """Run one pickled `Job` in a worker, and return its report."""
+def _work(job: bytes, sample: bytes, memory: int, threads: int) -> Report:
+    """Run one packed `Job` in a worker, and return its report. `sample` is its `Packer`'s."""
     watch_reads()
-    position, question, max_score, seconds = pickle.loads(job)
+    if getattr(_worker, "sample", None) != sample:
+        with blaming_the_game():
+            check_sample(sample)
+        _worker.sample, _worker.game = sample, None
+    position, question, max_score, seconds = unpack(job)
     game = type(position), position.game_name, max_score, memory, threads
-    if getattr(_worker, "game", None) != game:
+    if _worker.game != game:
         _worker.backend = None  # Free the old table before the new one is made.
         _worker.backend = backend_for(position, memory, threads, max_score)
         _worker.game, _worker.budget = game, Budget()
@@ -99,7 +102,7 @@ class Workers:
         self._futures: dict[Future[Report], tuple[Hashable, Job]] = {}
         self._executor: Executor | None = None
         self._client: Any = None
-        self._packer = Packer()
+        self._packer: Packer | None = None
         self._closing, self._restarts = ExitStack(), 0
 
     def __enter__(self) -> Self:
@@ -124,10 +127,10 @@ class Workers:
         """Hand a job to the workers under this name, and return without waiting for it."""
         if not self._executor:
             self._executor = self._closing.enter_context(process_pool(self._processes))
+        self._packer = self._packer or Packer(job.position)
+        packed = self._packer.pack(tuple(job)), self._packer.sample
         try:
-            future = self._executor.submit(
-                _work, self._packer.pack(job.position, tuple(job)), self._memory, self._threads
-            )
+            future = self._executor.submit(_work, *packed, self._memory, self._threads)
         except BrokenExecutor as error:
             (future := Future()).set_exception(error)
         self._futures[future] = name, job

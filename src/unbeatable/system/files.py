@@ -146,15 +146,17 @@ def _pieces(stream: io.BufferedReader, name: str) -> Iterator[bytes]:
             f"{name} has {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}; "
             "split it, or pipe it in"
         )
-    while piece := stream.readline(MAX_FILE_BYTES + 1):
-        if size or b"\0" in piece:  # Data that has a zero byte can't be cut into lines of bytes.
-            piece += stream.read(MAX_FILE_BYTES + 1)
+    piece = stream.readline(MAX_FILE_BYTES + 1)
+    if piece and (size or b"\0" in piece):  # Data with zero bytes can't be cut into lines of bytes.
+        piece += stream.read(MAX_FILE_BYTES + 1)
+    while piece:
         if len(piece) > MAX_FILE_BYTES:
             raise InputError(
                 f"{name} is past the limit of {MAX_FILE_BYTES:,} bytes; "
                 "send it as UTF-8, with a newline after each line"
             )
         yield piece
+        piece = stream.readline(MAX_FILE_BYTES + 1)
 
 
 def _size_of(stream: io.BufferedReader) -> int:

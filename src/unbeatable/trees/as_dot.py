@@ -35,13 +35,15 @@ def _statements(node: Node, chosen: bool, captions: Captions) -> Iterator[str]:
     label = [f"{node.id} {captions.role(node)}".strip(), name, *captions.board(node)]
     label += [captions.value(node), *captions.window(node), captions.status(node)]
     style = [] if node.finding else [_SKIPPED]
-    style += ["penwidth=3"] if chosen else []
+    if chosen:
+        style.append("penwidth=3")
     shape = ["shape=ellipse"] if node.throws else []
     yield f'"{node.id}" [{", ".join([_label(label), *style, *shape])}]'
     if node.repeats:
         yield f'"{node.id}" -> "{node.repeats.id}" [style=dotted, dir=forward, constraint=false]'
     if node.parent:
-        style += ["dir=back"] if node.rises else []
+        if node.rises:
+            style.append("dir=back")
         words = captions.move(node), captions.twins(node), captions.odds(node)
         attributes = ", ".join([_label(words), *style])
         yield f'"{node.parent.id}" -> "{node.id}" [{attributes}]'

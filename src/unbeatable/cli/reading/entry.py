@@ -67,7 +67,8 @@ def side_named(text: str, game: Game[Any]) -> Player | None:
     names = players_by_name(game)
     for player in Player:
         own, rival = (game.player_name(each).lower()[:1] for each in (player, player.other))
-        names |= {own: player} if own != rival else {}
+        if own != rival:
+            names[own] = player
     if "x" in names:
         names |= dict.fromkeys(("r", "red"), Player.MAX) | dict.fromkeys(
             ("y", "yellow"), Player.MIN

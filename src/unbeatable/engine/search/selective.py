@@ -47,13 +47,13 @@ class Selective(Deepening[Move]):
             return 0.0
         if alpha >= WIN - ply - 1:  # Mate distance pruning: a quicker win is known already.
             return alpha
-        in_check = tactical.in_check()
+        in_check = tactical._hook_in_check()
         if depth <= 0 and not in_check:
             return self._captures_and_checks(position, depth, alpha, beta, ply)
         if in_check and depth > 0:  # Check extension: a check is searched one ply deeper.
             depth += 1
 
-        key = tactical.repetition_key()
+        key = tactical._hook_repetition_key()
         entry = self._table.get(key)
         if entry and (known := self._table_cutoff(entry, depth, alpha, beta, ply)) is not None:
             return known

@@ -63,7 +63,7 @@ class Chess(Tactical[Move], Editable):
             check_move(self, move)
         return self._pushed(move)
 
-    def play_legal(self, move: Move) -> Self:
+    def _hook_play_legal(self, move: Move) -> Self:
         return self._pushed(move) if is_built_in(self) else self.play(move)
 
     def _pushed(self, move: Move) -> Self:
@@ -91,7 +91,7 @@ class Chess(Tactical[Move], Editable):
 
     def outcome(self) -> int | None:
         if not any(self._board.generate_legal_moves()):
-            return self.turn.other if self.in_check() else 0
+            return self.turn.other if self._hook_in_check() else 0
         repeated = self._earlier.count(self._placement) >= 2
         return (
             0
@@ -99,7 +99,7 @@ class Chess(Tactical[Move], Editable):
             else None
         )
 
-    def draw_rule(self) -> str:
+    def _hook_draw_rule(self) -> str:
         if not self.moves():
             return "stalemate"
         if self._has_insufficient_material():
@@ -127,7 +127,7 @@ class Chess(Tactical[Move], Editable):
     def gain(self, move: Move, /) -> float:
         return tactics.gain(self._board, move) / 100
 
-    def repetition_key(self) -> Hashable:
+    def _hook_repetition_key(self) -> Hashable:
         return self._placement
 
     def seems_drawn(self) -> bool:
@@ -135,7 +135,7 @@ class Chess(Tactical[Move], Editable):
             return self.outcome() == 0
         return self._placement in self._earlier or self._has_insufficient_material()
 
-    def in_check(self) -> bool:
+    def _hook_in_check(self) -> bool:
         return self._board.is_check()
 
     def is_legal(self, move: Move, /) -> bool:

@@ -9,16 +9,18 @@ import os
 import sys
 import sysconfig
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from unbeatable.engine.blame import is_users_module
 from unbeatable.engine.game import Game
 from unbeatable.games.user.reached import Reached, names_reached
 from unbeatable.games.user.reads import Stamp, reads, stamp_of
+from unbeatable.games.user.source import CACHED
 
 Globals = dict[str, Any]
 
@@ -40,17 +42,17 @@ class GameCode:
     def __init__(self, game: Game[Any], module: ModuleType | None = None) -> None:
         """`module` is the one that was loaded to get the game, which need not define its class."""
         self._package = (module.__name__ if module else type(game).__module__).partition(".")[0]
-        self.classes = [
-            kind for kind in type(game).__mro__ if kind not in Game.__mro__ and not _is_ours(kind)
-        ]
+        self.classes = [kind for kind in type(game).__mro__ if _is_the_users(kind)]
         """The user wrote these classes of the game. Its own class comes first."""
         self.homes = {
             os.path.realpath(home.get("__file__", "")): home
             for home in map(_globals_of, self.classes)
         }
         """These are the files that define the classes, each with its global variables."""
-        self.is_in_files = all(map(os.path.isfile, self.homes))
-        """This is false if a class was typed into a notebook or at a prompt."""
+        self.is_in_files = all(map(os.path.isfile, self.homes)) and all(
+            is_users_module(kind.__module__) for kind in self.classes
+        )
+        """This is false if a class has no source file, as in a notebook."""
         roots = dict(self.homes)
         if module and self._is_own(file := os.path.realpath(vars(module).get("__file__") or "")):
             roots[file] = vars(module)
@@ -66,14 +68,38 @@ class GameCode:
         """Return the names that the game's classes lead to in its source files."""
         return names_reached(self.classes, [parsed(path) for path in self.sources])
 
+    def users_modules(self) -> set[ModuleType]:
+        """Return every module of the user's that this process has loaded, for the game or not."""
+        loaded = [each for each in list(sys.modules.values()) if isinstance(each, ModuleType)]
+        files = {each: vars(each).get("__file__") or "" for each in loaded}
+        own = {each for each, file in files.items() if file.endswith(".py") and self._is_own(file)}
+        own |= {each for each, file in files.items() if file and real_path(file) in self.sources}
+        # A package with no `__init__.py` has no file, and is known only by the modules in it.
+        packages = (name for each in own for name in _prefixes(each.__name__))
+        return {sys.modules[name] for name in packages if name in sys.modules}
+
+    def modules_imported_late(self) -> dict[str, ModuleType]:
+        """Return the user's loaded modules that the game's code imports inside a function."""
+        names = {
+            prefix
+            for path, home in self.sources.items()
+            for node in ast.walk(parsed(path))
+            if isinstance(node, ast.FunctionDef)
+            for name in _imports_in(node, home.get("__package__") or "")
+            for prefix in _prefixes(name)
+        }
+        own = self.users_modules()
+        return {name: sys.modules[name] for name in names if sys.modules.get(name) in own}
+
     def _follow_imports_and_reads(self) -> None:
-        """Add each file that a source file imports or has read, until no more are found."""
+        """Add each file that a source imports, holds a part of or has read, until none is left."""
         sources, data = self.sources, self.data
         pending = list(sources)
         while pending:
             for path in pending:
                 package = sources[path].get("__package__") or ""
-                for file, home in self._imported(parsed(path), package):
+                names = [package, *_imports_in(parsed(path), package), *_modules_in(sources[path])]
+                for file, home in self._files_of(filter(None, names)):
                     if file not in sources:
                         sources[file] = home
                         pending.append(file)
@@ -89,11 +115,11 @@ class GameCode:
             pending = sorted(modules - sources.keys())
             sources |= {path: _loaded_from(path) for path in pending}
 
-    def _imported(self, tree: ast.Module, package: str) -> Iterator[tuple[str, Globals]]:
-        """Yield each of the user's files that a source may import, and run none of them."""
-        for name in _imports_in(tree, package):
-            folders, parts = None, name.split(".")
-            for full in (".".join(parts[: at + 1]) for at in range(len(parts))):
+    def _files_of(self, names: Iterable[str]) -> Iterator[tuple[str, Globals]]:
+        """Yield the user's files that an import of these names would load, and run none of them."""
+        for name in names:
+            folders = None
+            for full in _prefixes(name):
                 module = sys.modules.get(full)
                 spec = getattr(module, "__spec__", None) or PathFinder.find_spec(full, folders)
                 if not spec:
@@ -115,8 +141,11 @@ class GameCode:
         return not real.startswith(_LIBRARIES) and not os.path.isdir(real)
 
 
-def _is_ours(kind: type) -> bool:
-    return kind.__module__.startswith("unbeatable.")
+def _is_the_users(kind: type) -> bool:
+    """Say whether one of a game's classes is neither this package's nor a mixin of Python's own."""
+    if issubclass(kind, Game):
+        return not kind.__module__.startswith("unbeatable.")
+    return is_users_module(kind.__module__)
 
 
 def _globals_of(kind: type) -> Globals:
@@ -128,6 +157,24 @@ def _globals_of(kind: type) -> Globals:
         ):
             return member.__globals__
     return getattr(sys.modules.get(kind.__module__), "__dict__", {})
+
+
+def _prefixes(name: str) -> list[str]:
+    """Return the names of the packages that a module is in, outermost first, and then its own."""
+    parts = name.split(".")
+    return [".".join(parts[: at + 1]) for at in range(len(parts))]
+
+
+def _modules_in(home: Globals) -> Iterator[str]:
+    """Yield the name of each module that a global variable holds, or holds a class or function of.
+
+    These include the modules that were imported by a computed name, or put there by a script.
+    """
+    for value in list(home.values()):
+        if isinstance(value, ModuleType):
+            yield value.__name__
+        elif isinstance(value, type | FunctionType | CACHED) and isinstance(value.__module__, str):
+            yield value.__module__
 
 
 def _loaded_from(path: str) -> Globals:
@@ -145,7 +192,7 @@ def _is_in_main(file: str, line: int) -> bool:
     )
 
 
-def _imports_in(tree: ast.Module, package: str) -> Iterator[str]:
+def _imports_in(tree: ast.AST, package: str) -> Iterator[str]:
     """Yield the full name of all that a source imports, even inside a function."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

@@ -171,7 +171,7 @@ class PythonHost:
             raise _Restart
         sys.stdout.flush()
         while not self._keys:
-            self._screen.controls = [*controls, *[NEXT_CELL] * self._is_notebook]
+            self._screen.controls = [*controls, NEXT_CELL] if self._is_notebook else [*controls]
             self._screen.grids = [*grids]
             self._end_turn()
             self._begin_turn()
