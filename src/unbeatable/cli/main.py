@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -113,6 +114,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Set up the standard streams, run one command line, and end the process with its exit code."""
     # NumPy's linear algebra is never used, and its threads cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Beautiful Soup logs a false warning when it decodes a file that has no text.
+    logging.getLogger("bs4").setLevel(logging.ERROR)
     if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
         # With PYTHONUNBUFFERED, Python drops the rest of a short write and says nothing.
         sys.stdout = io.TextIOWrapper(

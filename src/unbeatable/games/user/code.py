@@ -10,7 +10,7 @@ import sys
 import sysconfig
 import warnings
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -29,7 +29,8 @@ _LIBRARIES = tuple(
 )
 _OURS = str(Path(__file__).resolve().parents[2]) + os.sep
 
-real_path = lru_cache(4096)(os.path.realpath)
+real_path = cache(os.path.realpath)
+"""Each noted read is looked at again and again, so its path is resolved only once."""
 
 
 class GameCode:
