@@ -1,10 +1,15 @@
 """Minimax, as the textbooks have it. This is the first file to read.
 
-MAX wants the final score to be high, and MIN wants it to be low. Minimax asks a game only
-whether it is over, whose turn it is, what the moves are, and where each move leads.
+MAX wants the final score to be high, and MIN wants it to be low. A position is an object of a
+`Game` class, and minimax asks it only four things:
 
-They search the trees that `explain` draws, and every faster search is tested against them.
-docs/from-minimax-to-the-solver.md leads from here to the searches in `engine/`.
+    position.outcome()    the final score, such as +1, 0 or -1; None while the game goes on
+    position.turn         whose turn it is: `Player.MAX` or `Player.MIN`
+    position.moves()      the legal moves
+    position.play(move)   the position after a move
+
+The trees that `unbeatable explain` draws come from the functions here, and every faster search is
+tested against them. docs/from-minimax-to-the-solver.md leads on to the searches in `engine/`.
 """
 
 from math import inf
@@ -44,9 +49,11 @@ def alpha_beta(position: Game[Move], alpha: float = -inf, beta: float = inf) -> 
     for move in position.moves():
         score = alpha_beta(position.play(move), alpha, beta)
         if position.turn == Player.MAX:
-            best, alpha = max(best, score), max(alpha, score)
+            best = max(best, score)
+            alpha = max(alpha, best)
         else:
-            best, beta = min(best, score), min(beta, score)
+            best = min(best, score)
+            beta = min(beta, best)
         if alpha >= beta:  # The other side does as well elsewhere, so it will not come here.
             break
     return best
@@ -56,14 +63,15 @@ def expectiminimax(position: Game[Move]) -> float:
     """Return the expected final score for MAX when both sides play their best, in a game with dice.
 
     This is minimax with a third kind of position, in which a throw is due. Such a position is
-    worth the average of the scores that the throw can lead to.
+    worth the scores that the throw can lead to, each weighted by its probability p.
     """
     outcome = position.outcome()
     if outcome is not None:
         return outcome
 
-    if throws := throws_of(position):
-        return sum(odds * expectiminimax(position.play(throw)) for throw, odds in throws)
+    throws = throws_of(position)
+    if throws:
+        return sum(p * expectiminimax(position.play(throw)) for throw, p in throws)
 
     scores = [expectiminimax(position.play(move)) for move in position.moves()]
     return max(scores) if position.turn == Player.MAX else min(scores)

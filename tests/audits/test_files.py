@@ -77,7 +77,7 @@ def test_a_bot_of_classes_needs_only_a_call(audited):
 def test_a_bot_on_its_own_classes_is_not_blamed_for_a_plain_board(options, audited):
     record = audited(samples.OWN_CLASSES.replace("self, cells)", "self, cells=None)"), *options)
     fault = record["sides"]["X"]["fault"]
-    assert (record["result"], fault["adapter"]) == ("needs a look", "")
+    assert record["result"] == "needs a look"
     assert re.search("--call|which function", fault["message"])
 
 

@@ -30,6 +30,19 @@ def test_play_refuses_a_move_that_is_not_legal(moves):
 
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+@pytest.mark.parametrize("move", ["b2", "3", None, 0.5, ("a", "b"), (0, 1, 2)])
+def test_each_built_in_game_refuses_a_move_of_the_wrong_type(family, move):
+    with pytest.raises(InputError, match="not a legal move"):
+        load_game(family.example).play(move)
+
+
+@pytest.mark.parametrize("limit", ["time", "depth", "memory", "threads"])
+def test_a_limit_that_is_given_as_text_is_refused_with_its_quotes(limit):
+    with pytest.raises(InputError, match="not '2'"):
+        solve(TicTacToe(), **{limit: "2"})
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
 def test_each_built_in_game_refuses_the_moves_of_other_positions(family):
     random, position, seen, refused = Random(0), load_game(family.example), {}, 0
     for _ in range(60):

@@ -297,7 +297,11 @@ class Calls(Builtins):
 
 
 def _is_lowered(callee: object) -> bool:
-    """Say whether a function's own source is lowered: it is the user's, a stand-in, or Game's."""
+    """Say whether the compiler translates this function's source.
+
+    It translates the user's functions, the default methods of `Game`, and our versions of Python's
+    built-in functions in `prelude.py`.
+    """
     if not isinstance(callee, FunctionType) or hasattr(callee, "__signature__"):
         return False
     is_ours = callee.__globals__.get("__name__") in (prelude.__name__, Game.__module__)

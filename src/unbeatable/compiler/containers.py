@@ -128,8 +128,9 @@ def _difference(a: int, b: int) -> int:
 
 @kernel(words(2))
 def _check_alike(a: int, b: int) -> int:
-    """Raise if two equal values can be told apart, as 1 and `Player.MAX` can.
+    """Given two encoded values that are equal, return the first if either would do as well.
 
+    Raise if the rules could tell them apart, as with 1 and `Player.MAX`, or two separate lists.
     This check is needed wherever the order of a set decides which of the two values Python keeps.
     """
     if a != b:

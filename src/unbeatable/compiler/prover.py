@@ -113,7 +113,7 @@ class _Backwards(Backwards[Move]):
 
 
 class _Forwards(Generic[Move]):
-    """A `_Forwards` object runs the compiled negamax, in as many threads as are allowed."""
+    """This search runs the compiled negamax from a position towards the game's ends, in threads."""
 
     def __init__(
         self,

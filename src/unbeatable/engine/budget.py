@@ -66,6 +66,8 @@ def checked_time(seconds: float | None) -> float:
     """Return a time limit in seconds, or infinity for None. Raise `InputError` if it is invalid."""
     if seconds is None:
         return math.inf
+    if isinstance(seconds, str):
+        raise InputError(f"the time limit must be a number of seconds, not {seconds!r}")
     if not seconds > 0:
         raise InputError(f"the time limit must be above 0 seconds, not {seconds}")
     return seconds
@@ -74,12 +76,14 @@ def checked_time(seconds: float | None) -> float:
 def checked_depth(plies: int | None) -> int | None:
     """Return a depth limit unchanged, or raise `InputError` if it is invalid. None is valid."""
     if plies is not None and not (isinstance(plies, int) and 1 <= plies <= 1_000_000):
-        raise InputError(f"the depth limit must be from 1 to 1,000,000 plies, not {plies}")
+        raise InputError(f"the depth limit must be from 1 to 1,000,000 plies, not {plies!r}")
     return plies
 
 
 def checked_memory(megabytes: float) -> int:
     """Return a memory limit in bytes, or raise `InputError` if it is out of range."""
+    if isinstance(megabytes, str):
+        raise InputError(f"the memory limit must be a number of megabytes, not {megabytes!r}")
     if not 1 <= megabytes <= MAX_MEMORY:
         raise InputError(f"the memory limit must be from 1 to {MAX_MEMORY:,} MB, not {megabytes:g}")
     return int(megabytes * 1_000_000)
@@ -91,14 +95,14 @@ def cores() -> int:
 
 
 def checked_threads(threads: int | None) -> int:
-    """Return a number of threads, or one for each core if it is None.
+    """Return a number of threads, or for None one for each core, up to `MAX_THREADS`.
 
     Raise `InputError` if the number is out of range.
     """
     if threads is None:
         return min(cores(), MAX_THREADS)
     if not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
-        raise InputError(f"the number of threads must be from 1 to {MAX_THREADS}, not {threads}")
+        raise InputError(f"the number of threads must be from 1 to {MAX_THREADS}, not {threads!r}")
     return threads
 
 

@@ -276,8 +276,9 @@ def check_move(position: Game[Move], move: Move) -> None:
     if is_built_in(position):
         if position.outcome() is not None:
             raise too_late(move)
-        if move not in position.moves():
-            raise InputError(f"{move!r} is not a legal move in {position}")
+        if move not in list(position.moves()):
+            advice = "; `after` takes a move by its name" if isinstance(move, str) else ""
+            raise InputError(f"{move!r} is not a legal move in {position}{advice}")
 
 
 def too_late(move: object) -> InputError:

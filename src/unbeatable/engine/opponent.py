@@ -35,7 +35,7 @@ class Decision(Generic[Move]):
     exact: bool
     """This is true if it is proved that no move has a better outcome, and false for a guess."""
     result: Result[Move]
-    """The engine found this out about the position while it was choosing."""
+    """The engine found this out about the position. Its move may be another that is as good."""
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,6 @@ def engine_limits(time: EngineTime = "auto", depth: int | None = None) -> Search
     """Return the limits on one of the engine's moves, from the time and depth that a user gave."""
     if time == "auto":
         return SearchLimits(DEFAULT_TIME, depth, is_default_time=True)
-    if isinstance(time, str):
-        raise InputError(f'the time limit must be seconds, None or "auto", not {quoted(time)}')
     return SearchLimits(time, depth)
 
 
@@ -111,7 +109,7 @@ def checked_level(level: str) -> Level:
     for known in LOOKAHEAD:
         if str(level).lower() == known:
             return known
-    raise InputError(f"there is no level {quoted(level)}; choose {', '.join(LOOKAHEAD)}")
+    raise InputError(f"there is no level {quoted(str(level))}; choose {', '.join(LOOKAHEAD)}")
 
 
 def choices_of(

@@ -10,13 +10,13 @@ from unbeatable.engine.game import Game, Move
 
 @dataclass(frozen=True)
 class Tactical(Game[Move]):
-    """A game with these methods gets the selective search that chess programs use.
+    """A game like chess inherits this class, to get a search that follows sharp lines deeper.
 
     Its turns must alternate, its `estimate` is in pawns, and its `forcing_moves` are the captures
-    that seem not to lose material. It is taken to be as big as chess, so the solver proves only the
-    wins that come within a given number of plies.
+    that seem not to lose material. The solver takes such a game to be far too big to solve, and
+    proves only the wins that come within a given number of plies.
 
-    The prefix `_hook_` is on the names that a user's subclass of chess might also use.
+    Some methods begin with `_hook_`, so that they can't clash with those of a user's subclass.
     """
 
     @abstractmethod

@@ -59,7 +59,7 @@ class ConnectFour(GridGame[int]):
         return self.cells[column :: self.cols].rindex(EMPTY) * self.cols + column
 
     def play(self, column: int, /) -> Self:
-        if not (0 <= column < self.cols and self._is_open(column)):
+        if not (self._is_open(column) and column < self.cols):
             check_move(self, column)
         cells = self._with(self.landing(column), MARK[self.turn])
         return replace(self, cells=cells, turn=Player(-self.turn))

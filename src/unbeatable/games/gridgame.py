@@ -70,8 +70,8 @@ class GridGame(Game[Move], Editable):
 
     def _is_open(self, cell: int) -> bool:
         """Say whether a cell is on the board and empty, and nobody has filled a line yet."""
-        is_empty = 0 <= cell < len(self.cells) and self.cells[cell] == EMPTY
-        return is_empty and not self._lines.holder(self.cells)
+        is_a_cell = isinstance(cell, int) and 0 <= cell < len(self.cells)
+        return is_a_cell and self.cells[cell] == EMPTY and not self._lines.holder(self.cells)
 
     def _outcome_by_lines(self) -> int | None:
         """Return the outcome under the rule that a line wins and a full board is a draw."""

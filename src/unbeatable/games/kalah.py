@@ -66,7 +66,8 @@ class Kalah(Game[int], Editable):
     def play(self, pit: int, /) -> Self:
         holes, pits = list(self.holes), self.pits
         first = 0 if self.turn > 0 else pits + 1
-        if not (0 < pit <= pits and holes[first + pit - 1]) or self.outcome() is not None:
+        has_seeds = isinstance(pit, int) and 0 < pit <= pits and holes[first + pit - 1]
+        if not has_seeds or self.outcome() is not None:
             check_move(self, pit)
         store, rival_store = first + pits, 2 * pits + 1 - first
 

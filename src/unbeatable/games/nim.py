@@ -47,8 +47,11 @@ class Nim(Game[Take], Editable):
 
     def play(self, move: Take, /) -> Self:
         heaps = list(self.heaps)
-        if not (0 <= move[0] < len(heaps) and 0 < move[1] <= heaps[move[0]]):
-            check_move(self, move)
+        match move:
+            case int(heap), int(taken) if 0 <= heap < len(heaps) and 0 < taken <= heaps[heap]:
+                pass
+            case _:
+                check_move(self, move)
         heaps[move[0]] -= move[1]
         return replace(self, heaps=tuple(heaps), turn=Player(-self.turn))
 

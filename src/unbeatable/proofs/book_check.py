@@ -115,7 +115,10 @@ def _with_positions(book: Book, start: Game[Any]) -> list[tuple[Game[Any], Prove
 
 
 def _own_bounds(position: Game[Any], max_score: int) -> Bounds[Any]:
-    """Return the bounds that the rules alone give, by the position's own `max_score` if any."""
+    """Return the bounds on a position's rank before any search.
+
+    They allow for the game's own `max_score` if it defines one, and otherwise for the argument.
+    """
     return Bounds(position, position.max_score if overrides(position, "max_score") else max_score)
 
 

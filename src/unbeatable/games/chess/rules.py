@@ -59,7 +59,7 @@ class Chess(Tactical[Move], Editable):
         return list(self._board.generate_legal_moves())
 
     def play(self, move: Move, /) -> Self:
-        if not self.is_legal(move):
+        if not (isinstance(move, Move) and self.is_legal(move)):
             check_move(self, move)
         return self._pushed(move)
 

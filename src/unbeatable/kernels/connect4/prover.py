@@ -183,9 +183,11 @@ def _root_bound(
 
 
 def _entry_signature(width: Width, numbers: int) -> Any:
-    """Return the signature of a kernel that Python calls.
+    """Return the Numba signature of a compiled search that Python calls.
 
-    The boards and the table are arrays, since Python passes those ten times faster than records.
+    The search takes the threads' boards, the table, two bitboards and `numbers` more integers, and
+    returns three integers. Python passes an array ten times faster than a NumPy record, so the
+    boards and the table are arrays.
     """
     position = width.boards, bucket_type(width)[::1], width.passed, width.passed
     return types.UniTuple(types.int64, 3)(*position, *[types.int64] * numbers)

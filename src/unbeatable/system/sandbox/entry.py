@@ -16,9 +16,10 @@ END_OF_PATHS = "--"
 
 
 def enter(readable: Iterable[str], listable: Iterable[str], writable: Iterable[str]) -> None:
-    """Give up this thread's rights for good, or raise `OSError`.
+    """Confine this thread for good to these paths and to harmless system calls.
 
-    On macOS this sets only the limits, and `sandbox-exec` does the rest.
+    This also limits the size of the files that it writes, and raises `OSError` if it fails. On
+    macOS it sets only such limits, and `sandbox-exec` does the confining.
     """
     _lower("RLIMIT_FSIZE", MOST_BYTES)
     _lower("RLIMIT_CORE", 0)
