@@ -4,8 +4,8 @@
     python scripts/record_outputs.py after/ && diff -r before after
 
 A refactor leaves the two folders alike. Times are left out, and every search either finishes or
-stops at a depth, so the clock decides nothing. A user's game stays in Python, since the clock would
-decide when its compiled rules take over.
+stops at a depth, so the clock decides nothing. The one exception is when a user's compiled rules take
+over. The commands are kept from using them, but the server's replies for such a game may vary.
 """
 
 import io
@@ -34,7 +34,7 @@ NO_TIME, ENOUGH_TIME = "0.000001", "10"
 TIMES = re.compile(
     r'(?<=seconds": )[\d.e-]+|(?<=seconds":)[\d.e-]+|[\d.]+(?= s\b)|nps \d+ time \d+'
 )
-REPEATS = re.compile(r"(?<=,,,)\d+\.\d+(?=,)|(?<=,)\d+\.\d+$", re.MULTILINE)
+REPEATS = re.compile(r"(?<=,)\d+\.\d+(?=,,)|(?<=,)\d+\.\d+$", re.MULTILINE)
 
 
 def late_moves(game: str) -> list[str]:

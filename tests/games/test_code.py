@@ -131,6 +131,38 @@ def test_a_worker_has_a_setting_that_a_script_changed(tmp_path, kind):
     assert run.stdout == "MAX wins in 5 plies.\n", run.stderr
 
 
+@pytest.mark.parametrize("where", ["top", "late"])
+def test_a_function_and_its_module_share_their_variables_on_a_worker(folder, where):
+    (folder / "code_helper.py").write_text(
+        "MOST = 0\ndef set_up(left):\n    global MOST\n    MOST = 3 if left > 6 else 2\n"
+    )
+    use = "    code_helper.set_up(left)\n    return code_helper.MOST"
+    top = {
+        "top": f"import code_helper\ndef most(left):\n{use}",
+        "late": f"def most(left):\n    import code_helper\n{use}",
+    }[where]
+    (folder / "sticks.py").write_text(GAME.format(top=top, member="", most="most(self.left)"))
+    start = load_game(str(folder / "sticks.py")).read_position("40")
+    result = solve(start, book=folder / "book.db", threads=1)
+    assert (result.outcome, result.plies) == ("win", solve(start).plies)
+
+
+def test_what_the_rules_never_use_need_not_be_sent(folder):
+    (folder / "code_helper.py").write_text("import threading\nLOCK = threading.Lock()\nMOST = 3\n")
+    top = "def most():\n    import code_helper\n    return code_helper.MOST"
+    (folder / "sticks.py").write_text(GAME.format(top=top, member="", most="most()"))
+    start = load_game(str(folder / "sticks.py"))
+    assert solve(start, book=folder / "book.db", threads=1).plies == 5
+
+
+def test_a_position_that_depends_on_the_order_of_a_set_is_not_refused(folder):
+    text = GAME.format(top="", member="seen: tuple = ()", most=3)
+    text = text.replace("replace(self, ", "replace(self, seen=tuple(set('abcdefgh')), ")
+    (folder / "sticks.py").write_text(text)
+    start = load_game(str(folder / "sticks.py"))
+    assert solve(start, book=folder / "book.db", threads=1).plies == 5
+
+
 def test_a_worker_whose_rules_differ_proves_nothing(tmp_path):
     run = solved_by_a_script(tmp_path, "import lib", "lib.MOST", "import lib; lib.MOST = 4")
     assert run.stdout == ""

@@ -2,26 +2,34 @@
 
 The user's modules go by value, so a worker has the settings that the game has here, even those that
 a script has changed. An installed library goes by name, and may be in another state on the worker.
-So the worker first checks that its copy of the game plays some random games as ours does.
+So the worker first checks that its copy of the game behaves as ours does in some random positions.
 """
 
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from io import BytesIO
+from itertools import islice, takewhile
+from random import Random
+from time import perf_counter
 from types import ModuleType
 from typing import Any
 
 import cloudpickle
 
-from unbeatable.engine.contract import sample_positions, widest_score
+from unbeatable.engine.contract import random_game, widest_score
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, is_built_in
-from unbeatable.games.user.code import GameCode
+from unbeatable.games.user.code import GameCode, Globals
 from unbeatable.games.user.source import CACHED
 
-_IMPORT_MACHINERY = "__builtins__", "__loader__", "__spec__"
+_SAMPLE_SIZE = 100
+_SAMPLE_SECONDS = 0.1
+"""The random games that give the sample are played for at most this long."""
+
+_IMPORT_MACHINERY = {"__builtins__", "__loader__", "__spec__"}
 """These variables of a module belong to the process that imported it, so they are not sent."""
 
 
@@ -30,18 +38,20 @@ class Packer:
 
     def __init__(self, start: Game[Any]) -> None:
         code = GameCode(start)
-        self._by_value, self._imported_late = code.users_modules(), code.modules_imported_late()
-        positions = [] if is_built_in(start) else sample_positions(start, widest_score(start))
+        self._by_value, self._imported_late = code.users_modules(), code.imported_late()
+        positions = () if is_built_in(start) else islice(_sample(start), _SAMPLE_SIZE)
         self.sample = self.pack([(position, _behaviour(position)) for position in positions])
         """A worker passes this to `check_sample` before it trusts its copy of the game."""
 
     def pack(self, message: object) -> bytes:
         """Return a message as bytes, which `unpack` can read in another process."""
         stream = BytesIO()
+        pickler = _Pickler(stream, self._by_value)
+        late = [pickler.part_of(module, names) for module, names in self._imported_late.items()]
         for module in self._by_value:
             cloudpickle.register_pickle_by_value(module)
         try:
-            _Pickler(stream, self._by_value).dump((self._imported_late, message))
+            pickler.dump((late, message))
         except Exception as error:  # A user's `__reduce__` or `__getstate__` may raise anything.
             raise InputError(f"the game can't be sent to a worker: {error}") from None
         finally:
@@ -53,7 +63,7 @@ class Packer:
 def unpack(data: bytes) -> Any:
     """Return a packed message, and install the modules that its game imports inside functions."""
     modules, message = pickle.loads(data)
-    sys.modules.update(modules)
+    sys.modules.update({module.__name__: module for module in modules})
     return message
 
 
@@ -68,33 +78,89 @@ def check_sample(sample: bytes) -> None:
             )
 
 
+def _sample(start: Game[Any]) -> Iterator[Game[Any]]:
+    """Yield positions from all through some random games, with the last few of each game."""
+    random, deadline = Random(0), perf_counter() + _SAMPLE_SECONDS
+    while perf_counter() < deadline:
+        positions = random_game(start, widest_score(start), random)
+        game = list(takewhile(lambda _: perf_counter() < deadline, positions))
+        yield from game[:-5][:: 1 + len(game) // 10] + game[-5:]
+
+
 def _behaviour(position: Game[Any]) -> object:
-    """Return a finished game's outcome, or else its moves and the position after one of them."""
+    """Return a finished game's outcome, or else its moves and a summary of where one of them leads.
+
+    The new position itself is left out, since a set's order may make it differ between processes.
+    """
     if (outcome := position.outcome()) is not None:
         return outcome
     moves = {position.notation(move): move for move in position.moves()}
-    return sorted(moves), position.play(moves[max(moves)])
+    child = position.play(moves[max(moves)])
+    replies = len(list(child.moves())) if child.outcome() is None else 0
+    return sorted(moves), child.turn, child.outcome(), replies
+
+
+@dataclass(eq=False)
+class _Recipe:
+    """A recipe is unpickled as the result of a call, which is then given these variables."""
+
+    function: Callable[..., Any]
+    argument: object
+    variables: Globals | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.function, (self.argument,), self.variables
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """This pickler adds what cloudpickle can't send: caches, and modules that name each other."""
+    """This pickler adds to cloudpickle what it needs to copy a user's modules faithfully.
+
+    Cloudpickle gives a copied function globals of its own, so the function could change a variable
+    without its module seeing it. Here each module is first made empty, its functions are given its
+    own variables as their globals, and those variables are filled in as they are needed.
+    """
 
     def __init__(self, stream: BytesIO, by_value: set[ModuleType]) -> None:
         super().__init__(stream)
-        self._by_value = by_value
+        self._empty = {module: _Recipe(_empty_module, _header_of(module)) for module in by_value}
+        for module, empty in self._empty.items():
+            self.globals_ref[id(vars(module))] = _Recipe(vars, empty)
+
+    def part_of(self, module: ModuleType, names: set[str]) -> _Recipe:
+        """Return an object that is unpickled as a module, with at least these of its variables."""
+        wanted = names - _IMPORT_MACHINERY - {"__path__"}
+        variables = {name: value for name, value in vars(module).items() if name in wanted}
+        return _Recipe(_same, self._empty[module], variables)
 
     def reducer_override(self, thing: Any) -> Any:
         if isinstance(thing, CACHED):
             return _cached, (thing.__wrapped__, thing.cache_parameters())
         if isinstance(thing, cached_property):  # It holds a lock in Python 3.11.
             return cached_property, (thing.func,), {"attrname": thing.attrname}
-        if isinstance(thing, ModuleType) and thing in self._by_value:
-            # The module is made first and filled afterwards, since its variables may lead to it.
-            variables = {k: v for k, v in vars(thing).items() if k not in _IMPORT_MACHINERY}
-            if "__path__" in variables:
-                variables["__path__"] = list(variables["__path__"])
-            return ModuleType, (thing.__name__,), variables
+        if isinstance(thing, ModuleType) and thing in self._empty:
+            return self.part_of(thing, set(vars(thing))).__reduce__()
         return super().reducer_override(thing)
+
+
+def _header_of(module: ModuleType) -> Globals:
+    """Return the variables that say where a module is, which its relative imports need."""
+    known = vars(module)
+    header: Globals = {
+        name: known[name] for name in ("__name__", "__package__", "__file__") if name in known
+    }
+    if "__path__" in known:
+        header["__path__"] = list(known["__path__"])
+    return header
+
+
+def _empty_module(header: Globals) -> ModuleType:
+    module = ModuleType(header["__name__"])
+    vars(module).update(header)
+    return module
+
+
+def _same(module: ModuleType) -> ModuleType:
+    return module
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> object:

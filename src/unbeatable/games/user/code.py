@@ -29,6 +29,9 @@ _LIBRARIES = tuple(
 )
 _OURS = str(Path(__file__).resolve().parents[2]) + os.sep
 
+_COMPUTED_NAMES = {"getattr", "hasattr", "vars", "dir", "eval", "attrgetter", "__dict__"}
+"""Code that uses one of these may reach a variable whose name is not written in the source."""
+
 real_path = cache(os.path.realpath)
 """Each noted read is looked at again and again, so its path is resolved only once."""
 
@@ -79,18 +82,24 @@ class GameCode:
         packages = (name for each in own for name in _prefixes(each.__name__))
         return {sys.modules[name] for name in packages if name in sys.modules}
 
-    def modules_imported_late(self) -> dict[str, ModuleType]:
-        """Return the user's loaded modules that the game's code imports inside a function."""
+    def imported_late(self) -> dict[ModuleType, set[str]]:
+        """Return the user's loaded modules that the rules import inside a function.
+
+        Each comes with the names of its variables that the rules may use.
+        """
+        reached, own = self.names_reached().all, self.users_modules()
         names = {
             prefix
             for path, home in self.sources.items()
             for node in ast.walk(parsed(path))
-            if isinstance(node, ast.FunctionDef)
+            if isinstance(node, ast.FunctionDef) and node.name in reached
             for name in _imports_in(node, home.get("__package__") or "")
             for prefix in _prefixes(name)
         }
-        own = self.users_modules()
-        return {name: sys.modules[name] for name in names if sys.modules.get(name) in own}
+        modules = [sys.modules[name] for name in names if sys.modules.get(name) in own]
+        if reached & _COMPUTED_NAMES:
+            return {module: set(vars(module)) for module in modules}
+        return {module: reached & set(vars(module)) for module in modules}
 
     def _follow_imports_and_reads(self) -> None:
         """Add each file that a source imports, holds a part of or has read, until none is left."""
