@@ -4,8 +4,8 @@
     python scripts/record_outputs.py after/ && diff -r before after
 
 A refactor leaves the two folders alike. Times are left out, and every search either finishes or
-stops at a depth, so the clock decides nothing. The one exception is when a user's compiled rules take
-over. The commands are kept from using them, but the server's replies for such a game may vary.
+stops at a depth. The clock still decides when a user's compiled rules take over. The commands are
+kept from using those, but the server's replies for a user's game may vary from run to run.
 """
 
 import io
