@@ -15,7 +15,6 @@ from unbeatable import GameError, InputError, load_game
 from unbeatable.engine.opponent import engine_limits
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.games.user.code import GameCode
-from unbeatable.games.user.loader import loaded_module
 from unbeatable.web.api.catalogue import Catalogue
 from unbeatable.web.api.query import Query
 from unbeatable.web.api.routes import answer
@@ -77,7 +76,7 @@ def gather_python(app, games, has_chess):
             named.append(game)
             continue
         main = Path(file).resolve()
-        for each in map(Path, GameCode(load_game(game), loaded_module(game)).sources):
+        for each in map(Path, GameCode(load_game(game), game).sources):
             if not each.is_relative_to(main.parent):
                 raise InputError(f"{file} imports {each}; the app takes only files in its folder")
             copy(each, app / f"games/{number}" / each.relative_to(main.parent))

@@ -12,7 +12,6 @@ from tests.support import SAMPLES
 from unbeatable import InputError, load_game, solve
 from unbeatable.audits.access import for_a_game
 from unbeatable.games.user.code import GameCode
-from unbeatable.games.user.loader import loaded_module
 
 GAME = """
 from dataclasses import dataclass, replace
@@ -163,6 +162,30 @@ def test_a_position_that_depends_on_the_order_of_a_set_is_not_refused(folder):
     assert solve(start, book=folder / "book.db", threads=1).plies == 5
 
 
+def test_a_book_is_refused_after_an_edit_to_a_rule_that_the_script_supplies(tmp_path):
+    supplying = "sticks.RULE = lambda: {}".format
+    first = solved_by_a_script(tmp_path, "RULE = None", "RULE()", supplying(3))
+    assert first.stdout == "MIN wins in 6 plies.\n", first.stderr
+    again = solved_by_a_script(tmp_path, "RULE = None", "RULE()", supplying(3))
+    assert again.stdout == first.stdout, again.stderr
+    edited = solved_by_a_script(tmp_path, "RULE = None", "RULE()", supplying(4))
+    assert edited.stdout == ""
+    assert "the rules of Sticks have changed" in edited.stderr
+
+
+def test_a_sandbox_gets_nothing_that_only_the_running_script_has_read(tmp_path):
+    (tmp_path / "answers.csv").write_text("secret")
+    change = (
+        "sticks.RULE = lambda: 3; open('answers.csv').read()\n"
+        "from unbeatable.audits.access import for_a_game\n"
+        "print(*(each.name for each in for_a_game('sticks:Sticks', sticks.Sticks()).readable))"
+    )
+    run = solved_by_a_script(tmp_path, "RULE = None", "RULE()", change)
+    granted = run.stdout.splitlines()[0].split()
+    assert "sticks.py" in granted, run.stderr
+    assert {"answers.csv", "script.py", "setting.py"} & set(granted) == set()
+
+
 def test_a_worker_whose_rules_differ_proves_nothing(tmp_path):
     run = solved_by_a_script(tmp_path, "import lib", "lib.MOST", "import lib; lib.MOST = 4")
     assert run.stdout == ""
@@ -216,7 +239,7 @@ def test_the_files_are_those_that_the_loader_ran_and_that_those_import_or_read(f
         "code_rules.py",
         "code_helper.py",
     }
-    with_its_file = {Path(each).name for each in GameCode(start, loaded_module(name)).sources}
+    with_its_file = {Path(each).name for each in GameCode(start, name).sources}
     assert with_its_file == {"variant.py", "code_rules.py", "code_helper.py", "answers.py"}
 
     # A bot's sandbox gets only what the game has really loaded.

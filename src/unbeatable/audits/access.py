@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from unbeatable.audits.fence import Fence, Files, is_personal
 from unbeatable.audits.parts import absolute, import_roots
 from unbeatable.engine.game import Game
-from unbeatable.games.user.code import GameCode, Globals
-from unbeatable.games.user.loader import loaded_module
+from unbeatable.games.user.code import GameCode
 from unbeatable.system.sandbox.contents import is_common, is_in_a_command_folder, tool_paths
 
 FILE = "{}"
@@ -109,16 +108,11 @@ def _packages_near(script: Path, fence: Fence) -> list[Path]:
     return [each for each in found if fence.may_read(script, each)]
 
 
-def _is_imported(home: Globals) -> bool:
-    """Say whether a source file has really been loaded, and is not the script that is running."""
-    return bool(home.get("__name__", "__main__") != "__main__")
-
-
 def for_a_game(name: str, start: Game[Any]) -> Access:
     """Grant the game that was loaded by this name, with the files that we saw it import or read."""
-    found = GameCode(start, loaded_module(name))
-    code = [Path(file) for file, home in found.sources.items() if _is_imported(home)]
-    code = [file for file in code if not is_common(file)]
-    data = [absolute(Path(path)) for path in sorted(found.opened) if os.path.isfile(path)]
+    found = GameCode(start, name)
+    loaded = [Path(file) for file, home in found.sources.items() if "__name__" in home]
+    code = [file for file in loaded if not is_common(file)]
+    data = [absolute(Path(path)) for path in sorted(found.files_opened()) if os.path.isfile(path)]
     folders = {root for each in code for root in import_roots(each)}
     return Access([*code, *data], [each for each in folders if not is_personal(each)])

@@ -18,6 +18,7 @@ from typing import Any
 
 from unbeatable.engine.blame import is_users_module
 from unbeatable.engine.game import Game
+from unbeatable.games.user.loader import loaded_module
 from unbeatable.games.user.reached import Reached, names_reached
 from unbeatable.games.user.reads import Stamp, reads, stamp_of
 from unbeatable.games.user.source import CACHED
@@ -43,8 +44,14 @@ class GameCode:
     read more files as they run, and a new `GameCode` then has those too.
     """
 
-    def __init__(self, game: Game[Any], module: ModuleType | None = None) -> None:
-        """`module` is the one that was loaded to get the game, which need not define its class."""
+    def __init__(self, game: Game[Any], name: str | None = None) -> None:
+        """Find a game's files as this process has them.
+
+        Given the `name` that the game was loaded by, find instead what another process needs to
+        load it by that name. That includes the named file, and never the script that is running.
+        """
+        module = loaded_module(name) if name else None
+        self._follows_the_script = name is None
         self._package = (module.__name__ if module else type(game).__module__).partition(".")[0]
         self.classes = [kind for kind in type(game).__mro__ if _is_the_users(kind)]
         """The user wrote these classes of the game. Its own class comes first."""
@@ -64,13 +71,16 @@ class GameCode:
         """These are all the source files, each with its global variables if it has been loaded."""
         self.data: dict[str, Stamp] = {}
         """The rules have read these files, which had these stamps at the time."""
-        self.opened: set[str] = set()
-        """The source files have read all these files, whether for the rules or for another end."""
         self._follow_imports_and_reads()
 
     def names_reached(self) -> Reached:
         """Return the names that the game's classes lead to in its source files."""
         return names_reached(self.classes, [parsed(path) for path in self.sources])
+
+    def files_opened(self) -> set[str]:
+        """Return the user's files that the source files have read, for the rules or otherwise."""
+        paths = {read.path for read in list(reads) if real_path(read.reader) in self.sources}
+        return set(filter(self._is_own, paths))
 
     def users_modules(self) -> set[ModuleType]:
         """Return every module of the user's that this process has loaded, for the game or not."""
@@ -116,7 +126,6 @@ class GameCode:
             reached = self.names_reached()
             for (reader, function, line, path), stamp in list(reads.items()):
                 if real_path(reader) in sources and self._is_own(path):
-                    self.opened.add(path)
                     is_loading = function == "<module>" and not _is_in_main(reader, line)
                     if is_loading or function in reached.all:
                         data[path] = stamp
@@ -126,18 +135,27 @@ class GameCode:
             sources |= {path: _loaded_from(path) for path in pending}
 
     def _files_of(self, names: Iterable[str]) -> Iterator[tuple[str, Globals]]:
-        """Yield the user's files that an import of these names would load, and run none of them."""
+        """Yield the user's files that an import of these names would load, and run none of them.
+
+        A module that is loaded already gives its own file. The running script is found in this way.
+        """
         for name in names:
+            if name.partition(".")[0] == "__main__" and not self._follows_the_script:
+                continue
             folders = None
             for full in _prefixes(name):
-                module = sys.modules.get(full)
-                spec = getattr(module, "__spec__", None) or PathFinder.find_spec(full, folders)
-                if not spec:
+                if module := sys.modules.get(full):
+                    home = vars(module)
+                    file, folders = home.get("__file__"), home.get("__path__")
+                elif spec := PathFinder.find_spec(full, folders):
+                    home = {"__package__": spec.parent}
+                    file, folders = spec.origin, spec.submodule_search_locations
+                else:
                     break
-                file = os.path.realpath(spec.origin or "")
+                file = os.path.realpath(file or "")
                 if file.endswith(".py") and self._is_own(file):
-                    yield file, vars(module) if module else {"__package__": spec.parent}
-                if (folders := spec.submodule_search_locations) is None:
+                    yield file, home
+                if folders is None:
                     break
 
     def _is_own(self, path: str) -> bool:
