@@ -276,7 +276,7 @@ def check_move(position: Game[Move], move: Move) -> None:
     if is_built_in(position):
         if position.outcome() is not None:
             raise too_late(move)
-        if move not in list(position.moves()):
+        if move not in position.moves():
             advice = "; `after` takes a move by its name" if isinstance(move, str) else ""
             raise InputError(f"{move!r} is not a legal move in {position}{advice}")
 

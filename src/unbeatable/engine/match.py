@@ -129,7 +129,11 @@ class Match(Generic[Move]):
 
     def solve(self, solver: Solver, limits: SearchLimits) -> Result[Move]:
         """Solve the position and each of its moves, and list the best moves first."""
-        result = solver._run(self.position, limits, lambda asked: asked.solve(False, True, None))
+        result = solver._run(
+            self.position,
+            limits,
+            lambda request: request.solve(weak=False, all_moves=True, on_depth=None),
+        )
         drawing = self.repeating_moves()
         moves = [
             MoveResult(each.move, Outcome.DRAW, None) if each.move in drawing else each

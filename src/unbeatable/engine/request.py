@@ -35,10 +35,10 @@ class Evaluation(NamedTuple):
 
     @property
     def line(self) -> tuple[Any, ...]:
-        """Return the best move in a tuple, which is empty if no search has found one."""
+        """Return the best move of a game without chance in a tuple, or () if there is none."""
         if self.estimate:
             return self.estimate.line[:1]
-        return () if self.bounds.finished or self.expected is not None else (self.bounds.move,)
+        return () if self.bounds.finished else (self.bounds.move,)
 
 
 class Request(ABC, Generic[Move]):

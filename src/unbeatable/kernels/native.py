@@ -1,4 +1,4 @@
-"""The kernels' target on an ordinary machine, apart from its compiler, which is in `jit`."""
+"""Outside a browser, the kernels take their memory and their threads from this module."""
 
 import mmap
 from contextlib import suppress

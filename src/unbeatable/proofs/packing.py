@@ -37,9 +37,13 @@ class Packer:
     """A packer pickles the messages that hold positions of one game."""
 
     def __init__(self, start: Game[Any]) -> None:
-        code = GameCode(start)
-        self._by_value, self._imported_late = code.users_modules(), code.imported_late()
-        positions = () if is_built_in(start) else islice(_sample(start), _SAMPLE_SIZE)
+        self._by_value: set[ModuleType] = set()
+        self._imported_late: dict[ModuleType, set[str]] = {}
+        positions: list[Game[Any]] = []
+        if not is_built_in(start):
+            code = GameCode(start)
+            self._by_value, self._imported_late = code.users_modules, code.imported_late()
+            positions = list(islice(_sample(start), _SAMPLE_SIZE))
         self.sample = self.pack([(position, _behaviour(position)) for position in positions])
         """A worker passes this to `check_sample` before it trusts its copy of the game."""
 

@@ -34,18 +34,19 @@ class Rules:
     """
 
     def __init__(self, game: Game[Any], book: str) -> None:
-        self._game, self._book, code = game, os.path.realpath(book), GameCode(game)
+        self._game, self._book = game, os.path.realpath(book)
+        self._code = code = GameCode(game)
         self.are_known = code.is_in_files
         """This is false if the game has no file, as in a notebook, and so cannot be digested."""
         self._file = next(iter(code.homes))
         self._folder = Path(self._file).parent
 
     def parts(self) -> dict[str, str]:
-        """Return the digest of each part that is known so far, by the part's name.
+        """Return the name and digest of each part that was known when this object was made.
 
         Raise `InputError` if a file has changed since this process loaded or read it.
         """
-        code = GameCode(self._game)
+        code = self._code
         sources, data = code.sources, self._data_of(code)
         for path, home in sources.items():
             if _has_changed(path, home):
@@ -53,7 +54,7 @@ class Rules:
         for path, stamp in data.items():
             if stamp_of(path) != stamp:
                 raise _stale(path)
-        settings = settings_of(code.classes, _always_loaded(code), code.names_reached())
+        settings = settings_of(code.classes, _always_loaded(code), code.reached)
         folder = repr(str(self._folder))[1:-1]
         return {name: self.digest(name) for name in map(self._name_of, [*sources, *data])} | {
             f"(the value of {name})": _digest_of(text.replace(folder, ""))

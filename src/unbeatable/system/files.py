@@ -30,8 +30,8 @@ def python_source(path: Path) -> bytes:
     data = path.read_bytes()
     if b"\0" in data:
         raise InputError(
-            f"{path.name} has zero bytes, as a file that is saved as UTF-16 does, so Python cannot "
-            "run it; use UTF-8"
+            f"{path.name} contains NUL characters, so Python cannot run it. It is probably saved "
+            "as UTF-16; save it as UTF-8"
         )
     return data
 

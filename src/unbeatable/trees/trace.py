@@ -74,7 +74,7 @@ class Trace:
 class _Branch(Game[Node]):
     """This presents a node of a tree as a position, so that the textbook searches can run on it.
 
-    `scores` gives the outcome at each leaf. Without chance, that is the rank of the leaf's value
+    `scores` gives the outcome at each leaf. Without chance, that is the ordinal of the leaf's value
     among the values of all the leaves.
     """
 
@@ -101,10 +101,14 @@ def search(
 
     Each node is given its index in its level. Each node that the search visits also gets a finding.
     """
-    ranks = {worth: at for at, worth in enumerate(sorted({each.worth for each in leaves.values()}))}
+    ordinals = {
+        worth: at for at, worth in enumerate(sorted({each.worth for each in leaves.values()}))
+    }
     worths: dict[float, Worth] = {-inf: LOWEST, inf: HIGHEST}
-    worths |= {at: worth for worth, at in ranks.items()}
-    game = _Branch(root, {node: ranks[leaf.worth] for node, leaf in leaves.items()}, turn=root.role)
+    worths |= {at: worth for worth, at in ordinals.items()}
+    game = _Branch(
+        root, {node: ordinals[leaf.worth] for node, leaf in leaves.items()}, turn=root.role
+    )
 
     def record(branch: _Branch, score: float) -> None:
         node = branch.node
@@ -124,7 +128,7 @@ def search(
         _sort_best_first(root)
     if prune:
         # An infinite leaf must equal the limit of the first window, as it does in the textbook.
-        alpha, beta = (ranks.get(Worth(0, limit), limit) for limit in (-inf, inf))
+        alpha, beta = (ordinals.get(Worth(0, limit), limit) for limit in (-inf, inf))
         observed(alpha_beta, record_with_windows)(game, alpha, beta)
     else:
         observed(minimax, record)(game)
@@ -136,7 +140,7 @@ def search_with_chance(
 ) -> list[list[Node]]:
     """Run expectiminimax from the leaves' findings, and return the nodes level by level.
 
-    Unlike `search`, this works on the scores themselves, because their ranks cannot be averaged.
+    Unlike `search`, this works on the scores themselves, because their ordinals cannot be averaged.
     """
     game = _Branch(root, {node: leaf.worth.score for node, leaf in leaves.items()}, turn=root.role)
 

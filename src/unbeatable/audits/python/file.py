@@ -61,8 +61,7 @@ class FileBot(ProcessBot):
         self.arguments = (f"{path}:{function}" if function else str(path), *options.as_arguments())
         self._original = self._path = path.absolute()
         self._function = function
-        self._game_file = game_file and os.path.expanduser(game_file)  # noqa: PTH111
-        self._game_access = for_a_game(game_file, start) if game_file else None
+        self._game_file = game_file
         self._options = options
         self._convention = Convention("")
         self._is_cs50 = False
@@ -73,7 +72,8 @@ class FileBot(ProcessBot):
         """A second process, which checks the rule functions while the first one plays."""
 
     def _new_host(self) -> Child:
-        return self._workspace.start(_HOST, access=self._game_access)
+        access = for_a_game(self._game_file, self._start) if self._game_file else None
+        return self._workspace.start(_HOST, access=access)
 
     def load(self) -> None:
         self._path = self._workspace.copy_module(self._original)
@@ -148,7 +148,8 @@ class FileBot(ProcessBot):
         seconds = self._limits.seconds(opening=True)
         child = self._child = self._child or self._new_host()
         try:
-            _answer(_send(child, "load_game", self._game_file), _START_SECONDS)
+            game_file = self._game_file and os.path.expanduser(self._game_file)  # noqa: PTH111
+            _answer(_send(child, "load_game", game_file), _START_SECONDS)
             found = _answer(_send(child, *self._load_request()), seconds)
             if "fault" not in found:
                 self.notes = found["skipped"][:5]

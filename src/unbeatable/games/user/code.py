@@ -10,7 +10,7 @@ import sys
 import sysconfig
 import warnings
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -71,17 +71,15 @@ class GameCode:
         """These are all the source files, each with its global variables if it has been loaded."""
         self.data: dict[str, Stamp] = {}
         """The rules have read these files, which had these stamps at the time."""
-        self._follow_imports_and_reads()
-
-    def names_reached(self) -> Reached:
-        """Return the names that the game's classes lead to in its source files."""
-        return names_reached(self.classes, [parsed(path) for path in self.sources])
+        self.reached = self._follow_imports_and_reads()
+        """The game's classes lead to these names in its source files."""
 
     def files_opened(self) -> set[str]:
         """Return the user's files that the source files have read, for the rules or otherwise."""
         paths = {read.path for read in list(reads) if real_path(read.reader) in self.sources}
         return set(filter(self._is_own, paths))
 
+    @cached_property
     def users_modules(self) -> set[ModuleType]:
         """Return every module of the user's that this process has loaded, for the game or not."""
         loaded = [each for each in list(sys.modules.values()) if isinstance(each, ModuleType)]
@@ -97,7 +95,7 @@ class GameCode:
 
         Each comes with the names of its variables that the rules may use.
         """
-        reached, own = self.names_reached().all, self.users_modules()
+        reached, own = self.reached.all, self.users_modules
         names = {
             prefix
             for path, home in self.sources.items()
@@ -111,11 +109,14 @@ class GameCode:
             return {module: set(vars(module)) for module in modules}
         return {module: reached & set(vars(module)) for module in modules}
 
-    def _follow_imports_and_reads(self) -> None:
-        """Add each file that a source imports, holds a part of or has read, until none is left."""
+    def _follow_imports_and_reads(self) -> Reached:
+        """Add each file that a source file uses, until no more are found.
+
+        Return the names that the game's classes lead to in all those source files.
+        """
         sources, data = self.sources, self.data
         pending = list(sources)
-        while pending:
+        while True:
             for path in pending:
                 package = sources[path].get("__package__") or ""
                 names = [package, *_imports_in(parsed(path), package), *_modules_in(sources[path])]
@@ -123,7 +124,7 @@ class GameCode:
                     if file not in sources:
                         sources[file] = home
                         pending.append(file)
-            reached = self.names_reached()
+            reached = names_reached(self.classes, [parsed(path) for path in sources])
             for (reader, function, line, path), stamp in list(reads.items()):
                 if real_path(reader) in sources and self._is_own(path):
                     is_loading = function == "<module>" and not _is_in_main(reader, line)
@@ -131,7 +132,8 @@ class GameCode:
                         data[path] = stamp
             # A module that is imported by a computed name shows only as a file that was read.
             modules = {real_path(path) for path in data if path.endswith(".py") and stamp_of(path)}
-            pending = sorted(modules - sources.keys())
+            if not (pending := sorted(modules - sources.keys())):
+                return reached
             sources |= {path: _loaded_from(path) for path in pending}
 
     def _files_of(self, names: Iterable[str]) -> Iterator[tuple[str, Globals]]:
@@ -194,9 +196,10 @@ def _prefixes(name: str) -> list[str]:
 
 
 def _modules_in(home: Globals) -> Iterator[str]:
-    """Yield the name of each module that a global variable holds, or holds a class or function of.
+    """Yield the names of the modules that a file's global variables refer to.
 
-    These include the modules that were imported by a computed name, or put there by a script.
+    A variable refers to a module if it holds that module, or one of its classes or functions. This
+    also finds a module that was imported by a computed name, or put there by a script.
     """
     for value in list(home.values()):
         if isinstance(value, ModuleType):

@@ -34,7 +34,7 @@ def name_of(module: str, function: str, sizes: Iterator[int]) -> str:
 
 
 class _Runtime:
-    """The state that all the kernels share. Only one kernel runs at a time."""
+    """This object holds the state that all the kernels share. Only one kernel runs at a time."""
 
     def __init__(self) -> None:
         self._block = (ctypes.c_uint64 * 64)()
@@ -117,7 +117,7 @@ word_helper = helper
 
 
 def poll(board: object) -> None:
-    """Declare the helper whose code is in `polling`."""
+    """Do nothing. The WebAssembly kernels already hold the real `poll`, from `polling.py`."""
 
 
 def _shape_of(array: Any) -> tuple[list[int], int]:
