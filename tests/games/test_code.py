@@ -162,13 +162,37 @@ def test_a_position_that_depends_on_the_order_of_a_set_is_not_refused(folder):
     assert solve(start, book=folder / "book.db", threads=1).plies == 5
 
 
-def test_a_book_is_refused_after_an_edit_to_a_rule_that_the_script_supplies(tmp_path):
-    supplying = "sticks.RULE = lambda: {}".format
-    first = solved_by_a_script(tmp_path, "RULE = None", "RULE()", supplying(3))
+SUPPLIED_RULES = {
+    "a variable": ("RULE = None", "RULE()", "sticks.RULE = rule"),
+    "a list": ("RULES = []", "RULES[0]()", "sticks.RULES.append(rule)"),
+    "a dict of tuples": ("RULES = {}", "RULES['a'][0]()", "sticks.RULES['a'] = (rule,)"),
+    "a partial": (
+        "RULE = None",
+        "RULE()",
+        "import functools; sticks.RULE = functools.partial(rule)",
+    ),
+    "a closure": (
+        "RULE = None\ndef wrap(f): return lambda: f()",
+        "RULE()",
+        "sticks.RULE = sticks.wrap(rule)",
+    ),
+    "an object": ("class Box: ...\nBOX = Box()", "BOX.rule()", "sticks.BOX.rule = rule"),
+    "the class": ("", "self.rule()", "sticks.Sticks.rule = staticmethod(rule)"),
+}
+
+
+@pytest.mark.parametrize("place", SUPPLIED_RULES)
+def test_a_book_is_refused_after_an_edit_to_a_rule_that_the_script_supplies(tmp_path, place):
+    top, most, supplying = SUPPLIED_RULES[place]
+
+    def solved_with(number):
+        return solved_by_a_script(tmp_path, top, most, f"def rule(): return {number}\n{supplying}")
+
+    first = solved_with(3)
     assert first.stdout == "MIN wins in 6 plies.\n", first.stderr
-    again = solved_by_a_script(tmp_path, "RULE = None", "RULE()", supplying(3))
+    again = solved_with(3)
     assert again.stdout == first.stdout, again.stderr
-    edited = solved_by_a_script(tmp_path, "RULE = None", "RULE()", supplying(4))
+    edited = solved_with(4)
     assert edited.stdout == ""
     assert "the rules of Sticks have changed" in edited.stderr
 

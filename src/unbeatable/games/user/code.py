@@ -5,15 +5,17 @@ them, and the app ships them. None of those looks for a game's files in any othe
 """
 
 import ast
+import gc
 import os
 import sys
 import sysconfig
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from importlib.machinery import PathFinder
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FunctionType, MappingProxyType, MethodType, ModuleType, NoneType, SimpleNamespace
 from typing import Any
 
 from unbeatable.engine.blame import is_users_module
@@ -21,7 +23,7 @@ from unbeatable.engine.game import Game
 from unbeatable.games.user.loader import loaded_module
 from unbeatable.games.user.reached import Reached, names_reached
 from unbeatable.games.user.reads import Stamp, reads, stamp_of
-from unbeatable.games.user.source import CACHED
+from unbeatable.games.user.source import CACHED, closure_of
 
 Globals = dict[str, Any]
 
@@ -32,6 +34,15 @@ _OURS = str(Path(__file__).resolve().parents[2]) + os.sep
 
 _COMPUTED_NAMES = {"getattr", "hasattr", "vars", "dir", "eval", "attrgetter", "__dict__"}
 """Code that uses one of these may reach a variable whose name is not written in the source."""
+
+_CONTAINERS = (
+    *(tuple, list, set, frozenset, dict, deque, MappingProxyType, SimpleNamespace),
+    *(partial, MethodType, staticmethod, classmethod, property, cached_property),
+)
+"""An object of one of these types of Python's may hold one of the user's functions."""
+
+_PLAIN = {int, float, bool, str, bytes, NoneType}
+"""A value of one of these types holds no code."""
 
 real_path = cache(os.path.realpath)
 """Each noted read is looked at again and again, so its path is resolved only once."""
@@ -119,8 +130,9 @@ class GameCode:
         while True:
             for path in pending:
                 package = sources[path].get("__package__") or ""
-                names = [package, *_imports_in(parsed(path), package), *_modules_in(sources[path])]
-                for file, home in self._files_of(filter(None, names)):
+                held = _modules_in(self._values_in(sources[path]))
+                names = {package, *_imports_in(parsed(path), package), *held}
+                for file, home in self._files_of(sorted(names - {""})):
                     if file not in sources:
                         sources[file] = home
                         pending.append(file)
@@ -135,6 +147,33 @@ class GameCode:
             if not (pending := sorted(modules - sources.keys())):
                 return reached
             sources |= {path: _loaded_from(path) for path in pending}
+
+    def _values_in(self, home: Globals) -> list[object]:
+        """Return the values of a file's global variables.
+
+        A script may have put a rule anywhere inside those values. So unless the game is to be
+        loaded afresh by name, all that they hold at any depth is returned as well.
+        """
+        values = [value for name, value in list(home.items()) if name != "__builtins__"]
+        seen: set[int] = set()
+        if self._follows_the_script:
+            for value in values:
+                if id(value) not in seen:
+                    seen.add(id(value))
+                    values += [each for each in self._contents(value) if type(each) not in _PLAIN]
+        return values
+
+    def _contents(self, value: object) -> Iterable[object]:
+        """Return what a container holds, or one of the user's functions, classes or objects."""
+        if isinstance(value, _CONTAINERS):
+            return gc.get_referents(value)
+        if isinstance(value, FunctionType):
+            return value.__defaults__, value.__kwdefaults__, *closure_of(value).values()
+        module = sys.modules.get((value if isinstance(value, type) else type(value)).__module__)
+        file = getattr(module, "__file__", None)
+        if not (file and self._is_own(file)):
+            return ()
+        return list(vars(value).values()) if isinstance(value, type) else gc.get_referents(value)
 
     def _files_of(self, names: Iterable[str]) -> Iterator[tuple[str, Globals]]:
         """Yield the user's files that an import of these names would load, and run none of them.
@@ -195,13 +234,12 @@ def _prefixes(name: str) -> list[str]:
     return [".".join(parts[: at + 1]) for at in range(len(parts))]
 
 
-def _modules_in(home: Globals) -> Iterator[str]:
-    """Yield the names of the modules that a file's global variables refer to.
+def _modules_in(values: Iterable[object]) -> Iterator[str]:
+    """Yield the names of the modules among these values, and of those that define the others.
 
-    A variable refers to a module if it holds that module, or one of its classes or functions. This
-    also finds a module that was imported by a computed name, or put there by a script.
+    This finds a module that was imported by a computed name, or that a script gave to the game.
     """
-    for value in list(home.values()):
+    for value in values:
         if isinstance(value, ModuleType):
             yield value.__name__
         elif isinstance(value, type | FunctionType | CACHED) and isinstance(value.__module__, str):
