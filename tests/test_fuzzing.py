@@ -16,13 +16,14 @@ import pytest
 from tests.cli.test_every_game import every_game
 from tests.web.test_answers import reply
 from unbeatable import InputError, explain, load_game, solve
+from unbeatable.audits.bots.strategy import StrategyBot
 from unbeatable.audits.classes.archives import Unpacker
 from unbeatable.audits.classes.rubric import Rubric
-from unbeatable.audits.convention import Marks, Options, place_of_numbers
-from unbeatable.audits.programs import menus
-from unbeatable.audits.programs.screen import Screen, readers
-from unbeatable.audits.python.source import parse_cells
-from unbeatable.audits.strategy import StrategyBot
+from unbeatable.audits.conventions.convention import Marks, Options, place_of_numbers
+from unbeatable.audits.hosts.python.source import parse_cells
+from unbeatable.audits.protocol import Screen
+from unbeatable.audits.screens import menus
+from unbeatable.audits.screens.readers import readers
 from unbeatable.cli.reading.entry import Reading
 from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.reading.positions import read_positions

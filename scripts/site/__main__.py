@@ -128,7 +128,7 @@ def gather_page(static):
     for file in *SOURCE.glob("web/browser/*.js"), *SOURCE.glob("web/browser/*.css"):
         copy(file, static / "browser" / file.name)
     for name in SHARED_WITH_NODE:
-        copy(SOURCE / "audits/programs/javascript" / name, static / "audits" / name)
+        copy(SOURCE / "audits/hosts/javascript" / name, static / "audits" / name)
     (static / "transport.js").write_text('export * from "./browser/transport.js";\n')
     sizes = {file.name: file.stat().st_size for file in sorted(static.glob("python/*"))}
     (static / "browser/built.js").write_text(f"export const SIZES = {json.dumps(sizes)};\n")

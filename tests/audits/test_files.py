@@ -15,8 +15,8 @@ from tests.audits import samples
 from tests.audits.samples import BROKEN, CS50_RULES, FAST_CS50, flat_bot, with_search
 from tests.support import PROJECT, reachable, truth_file
 from unbeatable import InputError, TicTacToe, audit
-from unbeatable.audits.convention import Convention, Marks, Own
-from unbeatable.audits.python.cs50 import our_rules
+from unbeatable.audits.conventions.convention import Convention, Marks, Own
+from unbeatable.audits.hosts.python.cs50 import our_rules
 
 FLAT = "--board", "flat", "--marks", "X=X,O=O,_", "--numbering", "0"
 

@@ -4,7 +4,7 @@ import pytest
 
 from unbeatable import audit, solve
 from unbeatable.audits import hunt, values
-from unbeatable.audits.convention import Convention, Marks
+from unbeatable.audits.conventions.convention import Convention, Marks
 from unbeatable.games.connect4 import ConnectFour
 
 ONE_PLY = """

@@ -15,8 +15,8 @@ from tests.audits import games, samples
 from tests.audits.games import SOUND, python
 from tests.support import SAMPLES
 from unbeatable import audit
-from unbeatable.audits.programs import menus
-from unbeatable.audits.programs.screen import Screen
+from unbeatable.audits.protocol import Screen
+from unbeatable.audits.screens import menus
 from unbeatable.system.shell import command_line
 
 

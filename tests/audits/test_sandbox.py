@@ -615,7 +615,7 @@ SPOILERS = {
 
 @pytest.mark.parametrize("spoiler", SPOILERS.values(), ids=SPOILERS)
 def test_no_submission_can_end_the_audit_of_its_class(spoiler, cli, write, monkeypatch):
-    monkeypatch.setattr("unbeatable.audits.python.file._START_SECONDS", 5)
+    monkeypatch.setattr("unbeatable.audits.bots.function._START_SECONDS", 5)
     write({"c/a.py": f"import os\n{spoiler}\n{SOUND}", "c/b.py": SOUND})
     spoilt, sound = json_lines(cli("audit", "c", "--json", "-o", "report.html", *QUICK).out)
     assert spoilt["verdict"] in ("faulty", "unproven")

@@ -6,9 +6,9 @@ from pathlib import Path
 from tests import support
 from tests.audits import shapes
 from unbeatable import TicTacToe, audit
-from unbeatable.audits.python.roles import value_of
-from unbeatable.audits.python.suspect import suspicion_of
-from unbeatable.audits.python.tracing import CallTrace
+from unbeatable.audits.suspects.roles import value_of
+from unbeatable.audits.suspects.suspect import suspicion_of
+from unbeatable.audits.suspects.tracing import CallTrace
 
 FAULTS = [
     ("FLAT", "LINES[:8]", "LINES[:7]", "has_won"),

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import SAMPLES
 from unbeatable import InputError, load_game, solve
-from unbeatable.audits.access import for_a_game
+from unbeatable.audits.workspaces.access import for_a_game
 from unbeatable.games.user.code import GameCode
 
 GAME = """
@@ -201,7 +201,7 @@ def test_a_sandbox_gets_nothing_that_only_the_running_script_has_read(tmp_path):
     (tmp_path / "answers.csv").write_text("secret")
     change = (
         "sticks.RULE = lambda: 3; open('answers.csv').read()\n"
-        "from unbeatable.audits.access import for_a_game\n"
+        "from unbeatable.audits.workspaces.access import for_a_game\n"
         "print(*(each.name for each in for_a_game('sticks:Sticks', sticks.Sticks()).readable))"
     )
     run = solved_by_a_script(tmp_path, "RULE = None", "RULE()", change)

@@ -10,23 +10,25 @@ from types import ModuleType
 from typing import Any
 
 from unbeatable.audits import hunt, judge
-from unbeatable.audits.bot import BOT_MEMORY, Bot, Limits, NoBotError, Script
+from unbeatable.audits.bots.bot import Bot
+from unbeatable.audits.bots.games import play_every_game
+from unbeatable.audits.bots.program import NO_PROMPT, NoGameError, ProgramBot
+from unbeatable.audits.bots.strategy import is_a_strategy, start_of
+from unbeatable.audits.causes.diagnosis import causes
+from unbeatable.audits.classes.roster import Roster
 from unbeatable.audits.classes.rubric import Rubric
-from unbeatable.audits.convention import Convention, Marks, Options
-from unbeatable.audits.diagnosis import causes
-from unbeatable.audits.findings import Audit, Fault, Side
-from unbeatable.audits.programs.games import play_every_game
-from unbeatable.audits.programs.opponent import NO_PROMPT, NoGameError, ProgramBot
-from unbeatable.audits.python.chance import random_taken_over, shows_chance
-from unbeatable.audits.python.cs50 import convention_of
-from unbeatable.audits.python.function import FunctionBot
-from unbeatable.audits.python.source import is_cs50
+from unbeatable.audits.conventions.convention import Convention, Marks, Options
+from unbeatable.audits.findings import Audit, Fault, NoBotError, Side
+from unbeatable.audits.hosts.python.cs50 import convention_of
+from unbeatable.audits.hosts.python.functions import FunctionBot
+from unbeatable.audits.hosts.python.randomness import random_taken_over, shows_chance
+from unbeatable.audits.hosts.python.source import is_cs50
+from unbeatable.audits.limits import MEGABYTES, Limits
+from unbeatable.audits.protocol import Script
 from unbeatable.audits.reports.as_data import as_json
 from unbeatable.audits.reports.as_text import as_text, fault_as_text
 from unbeatable.audits.reports.content import loading_fault
 from unbeatable.audits.sampling import ChoiceTree, Sampler
-from unbeatable.audits.strategy import is_a_strategy, start_of
-from unbeatable.audits.submissions import Roster
 from unbeatable.audits.values import TooBigError, Values
 from unbeatable.audits.walk import PositionWalk, Walk
 from unbeatable.engine.blame import blaming_the_game, message_of
@@ -63,7 +65,7 @@ def audit(
     repeats: int | None = None,
     time: float | None = None,
     total_time: float | None = DEFAULT_TOTAL_TIME,
-    memory: float = BOT_MEMORY,
+    memory: float = MEGABYTES,
     trust: bool = False,
     isolate: bool = False,
 ) -> Audit:
@@ -88,7 +90,7 @@ def audit(
     auditor = Auditor(start, name, player, repeats, total_time)
     limits = Limits(time, memory, trust, isolate)
     if callable(bot):
-        if time is not None or memory != BOT_MEMORY:
+        if time is not None or memory != MEGABYTES:
             raise InputError("time and memory can't limit a callable; name its file instead")
         if isolate:
             raise InputError("a callable runs in your own process; name its file to isolate it")
@@ -261,14 +263,14 @@ class Auditor:
             script = Script(outcomes.plan(), loads)
             if loads:
                 bot.start_afresh(script)
-            outcomes.record(bot.loading.choices, bot.loading.hidden_chance)
+            outcomes.record(bot.loading.choices, bot.loading.has_hidden_randomness)
             loads += 1
             sampler = self._samplers[bot] = Sampler(bot, self._repeats, deadline)
             audit = self._as_loaded(bot, sampler)
             plays.append({position: {*each.moves} for position, each in sampler.answers.items()})
             if audit.verdict != "unbeatable":
                 break
-        if not (bot.loading.choices or bot.loading.hidden_chance):
+        if not (bot.loading.choices or bot.loading.has_hidden_randomness):
             return audit
         tried = "Every outcome was" if outcomes.are_all_tried else f"{loads} of the outcomes were"
         if audit.verdict != "unbeatable":

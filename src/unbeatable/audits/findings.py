@@ -33,6 +33,14 @@ class Fault:
     """The position as the bot was given it."""
 
 
+class NoBotError(Exception):
+    """This is raised for a bot that can't be asked for any move."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(f"{fault.message}\n{fault.traceback}".strip())
+        self.fault = fault
+
+
 @dataclass(frozen=True)
 class Mistake:
     """A move that is worse than the best."""
@@ -92,22 +100,26 @@ class Student(NamedTuple):
 
 
 class Suspicion(NamedTuple):
-    """What a trace of a bot's calls showed."""
+    """A suspicion is what a trace of a bot's calls showed."""
 
     suspect: Suspect | None
     reason: str
-    """Why no call is singled out, if none is."""
-    code: str = ""
-    """The suspect's line."""
+    """If no call is singled out, this says why."""
+    code: Sequence[str] = ()
+    """These are the lines of the suspect's function."""
+    first_line: int = 0
+    """This is the number of the first of those lines."""
     search: Sequence[Sequence[str]] = ()
-    """Rows of its search: a move, the bot's score, the truth and a remark."""
+    """Each row has a move of the search, the bot's score for it, the truth and a remark."""
+    has_searched: bool = False
+    """This is true if the trace showed a recursive search."""
 
     def as_list(self) -> list[Any]:
         return [self.suspect and asdict(self.suspect), *self[1:]]
 
     @classmethod
     def read(cls, data: Sequence[Any] | None) -> "Suspicion | None":
-        """The reverse of `as_list`."""
+        """Do the reverse of `as_list`."""
         return cls(data[0] and Suspect(**data[0]), *data[1:]) if data else None
 
 

@@ -10,8 +10,9 @@ from random import Random
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.bot import Bot, Script
+from unbeatable.audits.bots.bot import Bot
 from unbeatable.audits.findings import Fault, Mistake, Side
+from unbeatable.audits.protocol import Script
 from unbeatable.audits.values import Values
 from unbeatable.engine.game import Game, Player, winning_moves
 from unbeatable.engine.result import SIGNS, Outcome, Result
@@ -80,7 +81,7 @@ class Hunt:
         script = Script((), next(self._calls), follows)
         reply = self._bot.reply(position, script)
         self.thinking_seconds += reply.seconds
-        self.uses_chance |= bool(reply.choices or reply.hidden_chance)
+        self.uses_chance |= bool(reply.choices or reply.has_hidden_randomness)
         if reply.fault:
             self._fault = replace(reply.fault, position=position, passed=self._bot.passed(position))
         if reply.move is None:

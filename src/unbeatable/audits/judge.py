@@ -5,7 +5,7 @@ from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.bot import Bot
+from unbeatable.audits.bots.bot import Bot
 from unbeatable.audits.findings import Fault, Mistake, Side, Verdict
 from unbeatable.audits.sampling import SAMPLED, Sampler
 from unbeatable.audits.values import Values

@@ -10,8 +10,9 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.bot import Bot, Choice, Reply, Script
+from unbeatable.audits.bots.bot import Bot, Reply
 from unbeatable.audits.findings import Fault
+from unbeatable.audits.protocol import Choice, Script
 from unbeatable.engine.game import Game
 
 MOST_OUTCOMES = 2_000
@@ -132,13 +133,13 @@ class Sampler:
     def _follow_chance(self, position: Game[Any], answer: Answer) -> None:
         outcomes = ChoiceTree(self._most_outcomes)
         first = reply = self._ask(position, answer, outcomes.plan())
-        outcomes.record(reply.choices, reply.hidden_chance)
+        outcomes.record(reply.choices, reply.has_hidden_randomness)
         answer.is_random = not outcomes.are_all_tried
         while not outcomes.are_all_tried and not (answer.lost_process or self.is_out_of_time):
             if not outcomes.can_be_listed and self._is_sampled(position, answer):
                 break
             reply = self._ask(position, answer, outcomes.plan())
-            outcomes.record(reply.choices, reply.hidden_chance)
+            outcomes.record(reply.choices, reply.has_hidden_randomness)
         answer.is_listed = outcomes.are_all_tried
         if answer.is_random and answer.is_listed and len(answer.moves) < _count_moves(position):
             # The list is whole only if the same choices lead to the same move.
@@ -203,8 +204,8 @@ class ChoiceTree:
         self._planned = self._untried.popleft() if self._untried else ()
         return self._planned
 
-    def record(self, choices: tuple[Choice, ...], hidden_chance: bool) -> None:
-        self.can_be_listed &= not hidden_chance
+    def record(self, choices: tuple[Choice, ...], has_hidden_randomness: bool) -> None:
+        self.can_be_listed &= not has_hidden_randomness
         outcomes = 1
         for place, (choice, count) in enumerate(choices):
             if (outcomes := outcomes * count) > self._most:

@@ -9,15 +9,16 @@ from pathlib import Path
 import click
 
 from unbeatable.audits.audit import DEFAULT_TOTAL_TIME, Auditor, Classroom
-from unbeatable.audits.bot import BOT_MEMORY, MOVE_SECONDS, OPENING_SECONDS, Bot, Limits
+from unbeatable.audits.bots.bot import Bot
+from unbeatable.audits.bots.command import words_of
+from unbeatable.audits.bots.strategy import is_a_strategy, start_of
+from unbeatable.audits.classes.roster import Roster
 from unbeatable.audits.classes.rubric import Rubric
-from unbeatable.audits.command import words_of
-from unbeatable.audits.convention import Options
+from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
+from unbeatable.audits.limits import MEGABYTES, MOVE_SECONDS, OPENING_SECONDS, Limits
 from unbeatable.audits.reports import as_data, as_text
 from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, page_names, pages, render
-from unbeatable.audits.strategy import is_a_strategy, start_of
-from unbeatable.audits.submissions import Roster
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import (
@@ -65,7 +66,7 @@ _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
     default=DEFAULT_TOTAL_TIME,
     help=f"The most time for each bot. [{DEFAULT_TOTAL_TIME:g}]",
 )
-@options.memory("The most memory for each bot.", BOT_MEMORY)
+@options.memory("The most memory for each bot.", MEGABYTES)
 @options.threads("Bots at a time.")
 @click.option(
     "--format",

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from unbeatable.audits.convention import Options
+from unbeatable.audits.conventions.convention import Options
 from unbeatable.cli import options
 from unbeatable.cli.matches.players import Terms, check_the_sandbox, checked_player
 from unbeatable.cli.matches.report import as_svg, as_text, record_of

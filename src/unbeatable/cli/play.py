@@ -117,10 +117,11 @@ def _opponent(
 ) -> Iterator[Rival]:
     """Load a user's bot and yield it as the opponent. The bot is stopped when the block ends."""
     # These are imported here because most games are against the engine, and do not need them.
-    from unbeatable.audits.bot import Limits, NoBotError
-    from unbeatable.audits.convention import Options
+    from unbeatable.audits.classes.roster import Roster
+    from unbeatable.audits.conventions.convention import Options
+    from unbeatable.audits.findings import NoBotError
+    from unbeatable.audits.limits import Limits
     from unbeatable.audits.reports.as_text import fault_as_text
-    from unbeatable.audits.submissions import Roster
 
     roster = Roster(start, game, Options(*convention), Limits(**limits))
     bot = roster.one_bot(name)

@@ -120,7 +120,7 @@ def _refuse_bare_leaves(count: int) -> None:
         )
 
 
-def _refuse_hidden_chance(root: Branch) -> None:
+def _refuse_has_hidden_randomness(root: Branch) -> None:
     """Refuse a tree in which a word, or some of the leaves, may be meant as chance."""
     levels = [[root]]
     while children := [child for node in levels[-1] for child in node.children]:
@@ -184,7 +184,7 @@ def branch_of(tree: Any, branching: int | Sequence[int] | None = None) -> Branch
     if not root.children:
         raise malformed("the tree is only one number")
     if branching is None:
-        _refuse_hidden_chance(root)
+        _refuse_has_hidden_randomness(root)
     return root
 
 

@@ -14,15 +14,15 @@ from typing import NamedTuple
 from unbeatable.audits.classes.archives import DEEPEST, LITTER, Unpacker, is_an_archive
 from unbeatable.audits.classes.exports import Work, is_named_by_a_platform, works_in
 from unbeatable.audits.findings import Fault, Student
-from unbeatable.audits.parts import parts_of, text_of
-from unbeatable.audits.programs.languages import HOSTS, starts_a_program
-from unbeatable.audits.python.source import (
+from unbeatable.audits.hosts.languages import HOSTS, starts_a_program
+from unbeatable.audits.hosts.python.source import (
     ADAPTER,
     Source,
     adapter_for,
     is_cs50,
     likeliest_functions,
 )
+from unbeatable.audits.workspaces.parts import parts_of, text_of
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.words import listed
 from unbeatable.system.outputs import Kind, kind_of

@@ -213,7 +213,7 @@ def _suspect(audit: Audit) -> Iterator[Part]:
             f"This is the deepest call that is wrong. With the board {suspect.position}, it "
             f"returned {suspect.returned} from this line. Expected: {suspect.expected}."
         )
-        yield Code(suspicion.code)
+        yield Code("\n".join(suspicion.code))
     else:
         yield Heading("No one suspect")
         yield f"No call can be singled out: {suspicion.reason}."

@@ -10,13 +10,14 @@ from itertools import count
 from random import Random
 from typing import Any
 
-from unbeatable.audits.bot import Limits, NoBotError, Script
-from unbeatable.audits.convention import Options
-from unbeatable.audits.findings import Fault
-from unbeatable.audits.refusals import SandboxError
+from unbeatable.audits.bots.strategy import is_a_strategy
+from unbeatable.audits.classes.roster import Roster, require_a_sandbox
+from unbeatable.audits.conventions.convention import Options
+from unbeatable.audits.findings import Fault, NoBotError
+from unbeatable.audits.limits import Limits
+from unbeatable.audits.protocol import Script
 from unbeatable.audits.reports.as_text import fault_as_text
-from unbeatable.audits.strategy import is_a_strategy
-from unbeatable.audits.submissions import Roster, require_a_sandbox
+from unbeatable.audits.workspaces.refusals import SandboxError
 from unbeatable.engine.backend import backend_for
 from unbeatable.engine.budget import Budget, LimitError, SearchLimits, checked_memory
 from unbeatable.engine.chance import has_chance

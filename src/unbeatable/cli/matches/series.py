@@ -12,7 +12,7 @@ from functools import cache, partial
 from random import Random
 from typing import Any, NamedTuple
 
-from unbeatable.audits.bot import NoBotError
+from unbeatable.audits.findings import NoBotError
 from unbeatable.cli.matches.players import Chooser, Terms, is_a_bot, player
 from unbeatable.engine.blame import blaming_the_game
 from unbeatable.engine.chance import awaits_throw, thrown

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from unbeatable.audits.audit import Auditor
-from unbeatable.audits.bot import Bot, Limits
+from unbeatable.audits.bots.bot import Bot
+from unbeatable.audits.bots.function import FileBot
+from unbeatable.audits.bots.program import ProgramBot
 from unbeatable.audits.classes.folders import is_a_python_game
-from unbeatable.audits.convention import Options
+from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
-from unbeatable.audits.programs.languages import HOSTS, doubt_about
-from unbeatable.audits.programs.opponent import ProgramBot
-from unbeatable.audits.programs.program import Host
-from unbeatable.audits.python.chance import random_taken_over
-from unbeatable.audits.python.file import FileBot
+from unbeatable.audits.hosts.host import Launcher
+from unbeatable.audits.hosts.languages import HOSTS
+from unbeatable.audits.hosts.tools import doubt_about
+from unbeatable.audits.hosts.python.randomness import random_taken_over
+from unbeatable.audits.limits import Limits
 from unbeatable.audits.reports.content import Code, Heading, feedback, frames, headline
 from unbeatable.audits.sampling import Sampler
 from unbeatable.audits.walk import Walk
@@ -115,7 +117,9 @@ def audit_pasted(source: str, is_python: bool, given: str, seconds: float, sandb
 
     if given or not (is_a_python_game(path) if is_python else _READS_INPUT.search(source)):
         return _report(*audited(function(), _FUNCTION_SECONDS), is_python)
-    launch = partial(HOSTS[".py"], path) if is_python else lambda _: Host([JAVASCRIPT], doubt=doubt)
+    launch = (
+        partial(HOSTS[".py"], path) if is_python else lambda _: Launcher([JAVASCRIPT], doubt=doubt)
+    )
     found, moves = audited(ProgramBot("Your bot", launch, workspace), _PROGRAM_SECONDS)
     is_cut_short = found.seconds >= _PROGRAM_SECONDS or found.result == NEEDS_A_LOOK
     if found.verdict == "unproven" and is_cut_short and not doubt_about([path]):

@@ -19,13 +19,13 @@ from traceback import walk_stack
 from types import FrameType
 from typing import Any, Literal
 
-from unbeatable.audits.access import Access
-from unbeatable.audits.bot import Limits
-from unbeatable.audits.programs.python.host import PythonHost
-from unbeatable.audits.python.function import Leave
-from unbeatable.audits.python.host import Session, encode
-from unbeatable.audits.python.loader import Alarm
-from unbeatable.audits.workspace import Workspace
+from unbeatable.audits.hosts.python.functions import Leave
+from unbeatable.audits.hosts.python.game import PythonHost
+from unbeatable.audits.hosts.python.host import Session, encode
+from unbeatable.audits.hosts.python.loader import Alarm
+from unbeatable.audits.limits import Limits
+from unbeatable.audits.workspaces.access import Access
+from unbeatable.audits.workspaces.workspace import Workspace
 from unbeatable.system.process import Child, ChildLostError
 
 JAVASCRIPT = "javascript"

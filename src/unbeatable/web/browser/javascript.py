@@ -11,7 +11,7 @@ import re
 import signal
 from typing import Any
 
-from unbeatable.audits.python.chance import Roll
+from unbeatable.audits.hosts.python.randomness import Roll
 
 _TEXT = re.compile(r"""(['"`])([^'"`\\\n]{0,3})\1""")
 _EMPTY_CELL = re.compile(r"""(?:\.fill\(|\] *[!=]==? *)(null|0|(['"`]).?\2)""")

@@ -1,0 +1,295 @@
+"""Makes the bots that the arguments name: files, functions in them, commands, and classes."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from glob import glob
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+from unbeatable.audits.bots.bot import Bot, Reply
+from unbeatable.audits.bots.command import CommandBot, words_of
+from unbeatable.audits.bots.function import FileBot
+from unbeatable.audits.bots.program import ProgramBot
+from unbeatable.audits.bots.strategy import StrategyBot, is_a_strategy
+from unbeatable.audits.classes.archives import is_an_archive
+from unbeatable.audits.classes.folders import (
+    Folder,
+    Submission,
+    is_a_program,
+    is_a_python_game,
+    is_python_name,
+    why_no_bot,
+)
+from unbeatable.audits.conventions.convention import Options
+from unbeatable.audits.findings import Fault, NoBotError
+from unbeatable.audits.hosts.host import Launcher
+from unbeatable.audits.hosts.languages import HOSTS, at_a_terminal
+from unbeatable.audits.hosts.python.source import ADAPTER, adapter_for
+from unbeatable.audits.limits import Limits
+from unbeatable.audits.protocol import Script
+from unbeatable.audits.workspaces.access import FILE, Command
+from unbeatable.audits.workspaces.fence import Fence
+from unbeatable.audits.workspaces.parts import real
+from unbeatable.audits.workspaces.workspace import Workspace
+from unbeatable.engine.errors import InputError
+from unbeatable.engine.game import Game, is_built_in
+from unbeatable.engine.words import quoted
+from unbeatable.games.mnk import TicTacToe
+from unbeatable.system.sandbox.contents import is_common
+from unbeatable.system.sandbox.probe import why_no_sandbox
+
+_WITH_FUNCTION = re.compile(r"(.+):((?!\d)\w+(?:\.\w+)*)", re.DOTALL)
+
+
+def require_a_sandbox(limits: Limits, are_several: bool) -> str:
+    """Refuse to run bots with no sandbox, unless there is only one. Return any warning for it."""
+    if limits.trust or not (cause := why_no_sandbox()):
+        return ""
+    if limits.isolate or are_several:
+        what = "--isolate" if limits.isolate else "a folder, an archive or several bots"
+        raise InputError(
+            f"a sandbox is needed for {what}, but none works here: {cause}. Run this under WSL or "
+            "in a container (see docs/sandbox.md), or give --trust to run the bots with your own "
+            "rights."
+        )
+    return f"The bot runs with your own rights, since no sandbox works here: {cause}."
+
+
+class _Missing(Bot):
+    def __init__(self, name: str, fault: Fault) -> None:
+        super().__init__(name)
+        self._fault = fault
+
+    def load(self) -> None:
+        raise NoBotError(self._fault)
+
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        raise NoBotError(self._fault)
+
+
+@dataclass
+class Roster:
+    """What it unpacks is kept until the end of `with`."""
+
+    start: Game[Any]
+    game: str | None
+    """The name that `start` was loaded by."""
+    options: Options
+    limits: Limits
+    commands_are_games: bool = False
+    """Whether a command starts a console game, and does not speak our protocol."""
+    is_one_student: bool = False
+    """Whether a folder is one submission, and not a class."""
+    rivals: Sequence[str] = ()
+    """The names of other bots in the same run, whose files these bots may not see."""
+
+    def __post_init__(self) -> None:
+        self.options.check(self.start)
+        self.warning = ""
+        """What the user must be told, if the bot is to run with no sandbox."""
+        self._own = Workspace(self.limits)
+        self._classes: list[Folder] = []
+
+    @property
+    def has_folder(self) -> bool:
+        """Whether the bots came from a class's folder or archive."""
+        return bool(self._classes)
+
+    @property
+    def left_out(self) -> list[Path]:
+        """The files in the folders that are not taken for bots."""
+        return [path for folder in self._classes for path in folder.left_out]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._own.clear()
+
+    def bots(
+        self, names: Sequence[str], command: str | None = None, reports: Iterable[str] = ()
+    ) -> list[Bot]:
+        """`reports` are where the audit writes, which may be among the submissions."""
+        if command is not None and (FILE in command) != bool(names):
+            option = "--program" if self.commands_are_games else "--command"
+            raise InputError(f'to run files with {option}, give both: {option} "node {FILE}" bots/')
+        if command is not None and not names:
+            words = words_of(command)
+            self.warning = require_a_sandbox(self.limits, are_several=False)
+            fence = Fence(taken=self._places_of_rivals(), claimed={Path.cwd(), *_places_in(words)})
+            return [self._command_bot(command, Command(words), Workspace(self.limits, fence))]
+        if len(names) == 1 and command is None and is_a_strategy(names[0]):
+            return [StrategyBot(names[0], self.start)]
+        # Windows's shells leave a pattern such as *.py to the program.
+        names = [each for name in names for each in _matches(name)]
+        self._check_the_sandbox([_split(name)[0] for name in names])
+        found = (entry for name in names for entry in self._entries(name, command is None))
+        outputs = set(map(real, reports))
+        entries = [entry for entry in dict.fromkeys(found) if real(entry.path) not in outputs]
+        if not entries:
+            raise InputError("there is no bot here, only the reports")
+        named = [entry.submission for entry in entries if entry.submission]
+        are_distinct = len(set(named)) == len(named)  # If not, their paths tell them apart.
+        bots = []
+        for entry, fence in zip(entries, self._fences(entries, outputs), strict=True):
+            bots.append(bot := self._bot(entry, command, Workspace(self.limits, fence)))
+            bot.submission = entry.submission if are_distinct else ""
+            bot.other_files, bot.student = entry.other_files, entry.student
+            bot.is_unpacked = bool(entry.shown_as)
+        return bots
+
+    def _check_the_sandbox(self, paths: Sequence[Path]) -> None:
+        are_several = len({*map(real, paths)}) > 1 or any(map(_holds_many_files, paths))
+        self.warning = require_a_sandbox(self.limits, are_several)
+        for path in paths if are_several and not self.limits.trust else ():
+            if is_common(path):
+                raise InputError(
+                    f"{quoted(str(path), 200)} lies among the system's or Python's own files, "
+                    "which every bot can read; move it"
+                )
+
+    def _fences(self, entries: Sequence[Submission], reports: set[Path]) -> list[Fence]:
+        """Return a fence for each bot, which keeps it from the others and from the reports."""
+        shared = {real(folder.path) for folder in self._classes}
+        claims = [_claims_of(entry) for entry in entries]
+        homes = [real(entry.folder or entry.path.parent) for entry in entries]
+        taken = {*reports, *self._places_of_rivals(), *chain(*claims), *homes}
+        taken |= {real(folder.given) for folder in self._classes if is_an_archive(folder.given)}
+        taken |= {_place_of(work) for folder in self._classes for work in folder.private_entries()}
+        return [
+            Fence(
+                folder=home if entry.folder else None,
+                owns_the_folder=bool(entry.folder) and home not in shared,
+                taken=taken,
+                claimed={*claimed, home},
+            )
+            for entry, claimed, home in zip(entries, claims, homes, strict=True)
+        ]
+
+    def _places_of_rivals(self) -> set[Path]:
+        return _places_in(word for name in self.rivals for word in (name, *name.split()))
+
+    def one_bot(self, name: str) -> Bot:
+        """A Python file, or else a command."""
+        path, _ = _split(name)
+        if (is_python_name(path) or is_a_strategy(name)) and (
+            os.path.exists(path) or len(name.split()) == 1
+        ):
+            bot = self.bots([name])[0]
+            return getattr(bot, "by_function", None) or bot
+        if os.path.exists(path) and is_a_program(path):
+            raise InputError(f"{quoted(name, 200)} is a whole game; run it to play against it")
+        if os.path.exists(path) and path.is_dir():
+            raise InputError(f"{quoted(name, 200)} is a folder; name one bot")
+        return self.bots([], name)[0]
+
+    def _bot(self, entry: Submission, command: str | None, workspace: Workspace) -> Bot:
+        start, options, name, path = self.start, self.options, entry.name, entry.path
+        if entry.problem:
+            return _Missing(name, entry.problem)
+        if command is not None:
+            file = str(path) if entry.shown_as else name
+            return self._command_bot(name, Command(words_of(command), file), workspace)
+        launch = partial(HOSTS[path.suffix.lower()], path)
+        if not is_python_name(path):
+            return self._program_bot(name, launch, workspace, entry)
+        if not is_built_in(start) and not self.game:
+            raise InputError("a bot in a file needs the game by name, as in game='my_game.py'")
+        game_file = None if is_built_in(start) else self.game
+        function = FileBot(name, path, entry.function, start, game_file, options, workspace)
+        if (
+            entry.function
+            or options != Options()
+            or start != TicTacToe()
+            or not is_a_python_game(path)
+        ):
+            return function
+        program = ProgramBot(name, launch, workspace)
+        program.by_function = function
+        return program
+
+    def _command_bot(self, name: str, command: Command, workspace: Workspace) -> Bot:
+        if self.commands_are_games:
+            return self._program_bot(name, partial(at_a_terminal, command), workspace)
+        return CommandBot(name, command, self.start, self.options, workspace)
+
+    def _program_bot(
+        self,
+        name: str,
+        launch: Callable[[Workspace], Launcher],
+        workspace: Workspace,
+        entry: Submission | None = None,
+    ) -> Bot:
+        if self.start != TicTacToe():
+            cause = (
+                f"a whole program is played only at tic-tac-toe; for {self.start.game_name}, make "
+                'it answer positions, and give --command "..."'
+            )
+        elif self.options != Options():
+            cause = "--call, --board, --marks and --numbering are not for a whole program"
+        else:
+            return ProgramBot(name, launch, workspace)
+        if entry and entry.submission:
+            return _Missing(name, Fault("unclear", cause))
+        raise InputError(cause)
+
+    def _entries(self, name: str, is_python: bool) -> list[Submission]:
+        path, function = _split(name)
+        if function and self.options.call:
+            raise InputError("name the function once: after the colon or in --call")
+        if not name or not os.path.exists(path):
+            advice = '; to run a command, give --command "..."' if " " in name else ""
+            raise InputError(f"there is no file or folder {quoted(name, 200)}{advice}")
+        if not _holds_many_files(path):
+            if is_python and path.suffix.lower() not in HOSTS:
+                raise InputError(f"{quoted(name, 200)} {why_no_bot(path)}")
+            if is_python and function and not is_python_name(path):
+                raise InputError(
+                    f"only a Python function can be named; audit {quoted(str(path), 200)}"
+                )
+            return [Submission(path, function)]
+        wanted = function or re.split(r"\W", self.options.call or "")[0]
+        folder = Folder(path, function, wanted, lambda: self._own.path)
+        if self.is_one_student and is_python:
+            return [folder.as_one_submission()]
+        self._classes.append(folder)
+        return folder.submissions() if is_python else folder.files()
+
+
+def _places_in(words: Iterable[str]) -> set[Path]:
+    """Return the files that some words name, and the folders of those files."""
+    files = [real(file) for file, _ in map(_split, words) if os.path.isfile(file)]
+    return {*files, *(file.parent for file in files)}
+
+
+def _holds_many_files(path: Path) -> bool:
+    return os.path.isdir(path) or (os.path.isfile(path) and is_an_archive(path))
+
+
+def _place_of(path: Path) -> Path:
+    """Return where a file lies. If it is a link, that is the link's own place."""
+    return real(path.parent) / path.name
+
+
+def _claims_of(entry: Submission) -> set[Path]:
+    """Return the files that are plainly a submission's: its bot, and what an adapter adapts."""
+    path = _place_of(entry.path)
+    if not path.name.endswith(ADAPTER):
+        return {path}
+    return {path, *(each for each in path.parent.iterdir() if adapter_for(each.stem) == path.name)}
+
+
+def _matches(name: str) -> list[str]:
+    is_pattern = "*" in name and not os.path.exists(_split(name)[0])
+    return (is_pattern and sorted(glob(name))) or [name]  # noqa: PTH207 (it may be absolute)
+
+
+def _split(name: str) -> tuple[Path, str | None]:
+    found = _WITH_FUNCTION.fullmatch(name)
+    if found and not os.path.exists(Path(name)):
+        return Path(found[1]), found[2]
+    return Path(name), None

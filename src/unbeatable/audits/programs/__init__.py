@@ -1,1 +1,0 @@
-"""Plays a whole program as a person does: through its menus, its prompts and its board."""

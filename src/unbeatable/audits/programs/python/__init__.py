@@ -1,1 +1,0 @@
-"""The host of a game in Python, with the stand-ins for its windows."""

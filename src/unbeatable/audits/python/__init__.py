@@ -1,1 +1,0 @@
-"""Bots that are written in Python: how they are loaded, called and kept from chance."""

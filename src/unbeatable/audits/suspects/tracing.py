@@ -1,0 +1,184 @@
+"""Records the calls that a tic-tac-toe bot makes for one move, each with the board that it had."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import reduce
+from inspect import CO_GENERATOR
+from types import CodeType, FrameType
+from typing import Any
+
+from unbeatable.audits.suspects.boards import Route, cells_of, find_boards, is_plain
+from unbeatable.engine.blame import is_users_file
+from unbeatable.games.grid import EMPTY
+from unbeatable.games.mnk import TicTacToe
+
+MOST_CALLS = 1_500_000
+STRANGE = "?"
+"""Stands for a cell that holds neither a mark nor a blank."""
+
+
+@dataclass(slots=True, eq=False)
+class TracedCall:
+    """One call of one of the bot's own functions. Boards are text, in our marks."""
+
+    code: CodeType
+    caller: "TracedCall | None"
+    arguments: tuple[Any, ...]
+    """Those that are neither plain values nor pairs are None."""
+    holder: Any
+    """The board as the bot keeps it."""
+    board: str | None
+    calls: list["TracedCall"] = field(default_factory=list)
+    result: Any = None
+    """A copy, in which an object's fields are a dict."""
+    new_board: str | None = None
+    """The result, if it is a board other than the `holder`."""
+    board_after: str | None = None
+    line: int = 0
+    """Where it returned; 0 if it has not."""
+
+    def family(self) -> Iterator["TracedCall"]:
+        """This call and all those under it, in the order in which they began."""
+        waiting = [self]
+        while waiting:
+            yield (call := waiting.pop())
+            waiting += reversed(call.calls)
+
+
+class CallTrace:
+    """The calls between `start` and `stop`."""
+
+    def __init__(self, cells: str) -> None:
+        """`cells` is the position in which the bot is to move."""
+        self.cells = cells
+        self.mover = "X" if cells.count(EMPTY) % 2 else "O"
+        self.calls: list[TracedCall] = []
+        """The outermost."""
+        self.count = 0
+        self.orders: list[Sequence[int]] = []
+        """Each way in which its board may be turned: the places there of our cells."""
+        self._marks: dict[Any, str] = {}
+        self._texts: dict[Any, str] = {}
+        self._routes: dict[CodeType, Route] = {}
+        self._is_own: dict[CodeType, bool] = {}
+        self._current: TracedCall | None = None
+
+    def start(self) -> None:
+        """A cache would hide calls, so it is taken out until `stop`."""
+        self._caches: list[tuple[dict[str, Any], dict[str, Any]]] = []
+        for module in list(sys.modules.values()):
+            if is_users_file(getattr(module, "__file__", None) or "<frozen>"):
+                names = vars(module)
+                cached = {k: v for k, v in [*names.items()] if "lru_cache" in type(v).__name__}
+                names.update({name: each.__wrapped__ for name, each in cached.items()})
+                self._caches.append((names, cached))
+        self._outer = sys.gettrace()
+        sys.settrace(self._enter)
+
+    def stop(self) -> None:
+        sys.settrace(self._outer)
+        for names, cached in self._caches:
+            names.update(cached)
+
+    def mark_of(self, value: object) -> str | None:
+        """Our mark for one of the bot's, or `EMPTY` for a blank."""
+        is_like_one = is_plain(value) and not isinstance(value, bool)
+        return self._marks.get(value) if is_like_one else None
+
+    def _enter(self, frame: FrameType, event: str, _: object) -> Any:
+        code = frame.f_code
+        if (is_own := self._is_own.get(code)) is None:
+            is_named = code.co_name.isidentifier() and not code.co_name.startswith("__")
+            is_library = "site-packages" in code.co_filename
+            is_own = self._is_own[code] = (
+                is_named and is_users_file(code.co_filename) and not is_library
+            )
+        if not is_own:
+            return None
+        if (count := self.count + 1) > MOST_CALLS:
+            self.stop()
+        self.count, caller, names = count, self._current, frame.f_locals
+        holder = None if code.co_flags & CO_GENERATOR else self._holder(frame, names)
+        arguments = tuple(
+            _argument(names.get(name)) for name in code.co_varnames[: code.co_argcount]
+        )
+        self._current = TracedCall(code, caller, arguments, holder, self._text(holder))
+        (caller.calls if caller else self.calls).append(self._current)
+        frame.f_trace_lines = False
+        return self._leave
+
+    def _leave(self, frame: FrameType, event: str, result: object) -> Any:
+        if event == "return" and (call := self._current):
+            self._current, call.line = call.caller, frame.f_lineno
+            call.board_after = self._text(call.holder)
+            call.result = result if is_plain(result) else _copy(result)
+            if not is_plain(result) or type(result) is str:
+                inside = getattr(result, "__dict__", {}).values()
+                boards = (self._text(each) for each in (result, *inside) if each is not call.holder)
+                call.new_board = next((b for b in boards if b and STRANGE not in b), None)
+        return self._leave
+
+    def _holder(self, frame: FrameType, names: dict[str, Any]) -> Any:
+        """The board among a call's arguments, or else among its globals, or else its caller's."""
+        code = frame.f_code
+        if (route := self._routes.get(code)) is None:
+            used = {
+                name: frame.f_globals[name] for name in code.co_names if name in frame.f_globals
+            }
+            boards = (each for scope in (names, used) for each in find_boards(scope))
+            route = next((route for route, board in boards if self._is_the_game(board)), ())
+            if self.orders:
+                self._routes[code] = route
+        with suppress(LookupError, AttributeError):
+            first = names[route[0]] if route[0] in names else frame.f_globals[route[0]]
+            return reduce(getattr, route[1:], first)
+        return self._current.holder if self._current else None
+
+    def _is_the_game(self, board: Any) -> bool:
+        """The first board that is like the position shows what the bot's marks are."""
+        if not self.orders:
+            own = cells_of(board) or ()
+            for order in TicTacToe()._grid.symmetries:
+                pairs = {(own[at], mark) for at, mark in zip(order, self.cells, strict=True)}
+                marks = [mark for _, mark in pairs if mark != EMPTY]
+                if len(dict(pairs)) == len(pairs) and len({*marks}) == len(marks):
+                    blanks = len(pairs) - len(marks)
+                    if blanks in (1, self.cells.count(EMPTY)):
+                        self._marks = self._marks or dict(pairs)
+                        self.orders += [order] if dict(pairs) == self._marks else []
+        text = self._text(board)
+        return bool(text and STRANGE not in text and text != EMPTY * 9)
+
+    def _text(self, board: Any) -> str | None:
+        if board is None or not self.orders or not (own := cells_of(board)):
+            return None
+        if (text := self._texts.get(own)) is None:
+            unknown = [value for value in own if value not in self._marks]
+            if len(unknown) == 1 and self.mover not in self._marks.values():
+                self._marks[unknown[0]] = self.mover
+            text = self._texts[own] = "".join(
+                self._marks.get(own[at], STRANGE) for at in self.orders[0]
+            )
+        return text
+
+
+def _argument(value: Any) -> Any:
+    if is_plain(value):
+        return value
+    return tuple(value) if type(value) in (tuple, list) and len(value) == 2 else None
+
+
+def _copy(value: Any, depth: int = 2) -> Any:
+    if is_plain(value):
+        return value
+    if type(value).__module__ == "numpy":
+        value = value.tolist()
+        return _copy(value, depth)
+    if depth and isinstance(value, list | tuple | set | frozenset) and len(value) <= 10:
+        return tuple([_copy(each, depth - 1) for each in value])
+    fields = value if isinstance(value, dict) else getattr(value, "__dict__", None)
+    if depth and fields and len(fields) <= 10:
+        return {name: _copy(each, depth - 1) for name, each in fields.items()}
+    return ...

@@ -1,0 +1,118 @@
+"""Works out which files and tools a command needs, and which a user's own game needs."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from unbeatable.audits.workspaces.fence import Fence, Files, is_personal
+from unbeatable.audits.workspaces.parts import absolute, import_roots
+from unbeatable.engine.game import Game
+from unbeatable.games.user.code import GameCode
+from unbeatable.system.sandbox.contents import is_common, is_in_a_command_folder, tool_paths
+
+FILE = "{}"
+"""In a command, this stands for each file in turn."""
+
+_USUAL_TOOLS = "python", "python3", "node", "java"
+"""A script may start one of these, though the command does not name it."""
+
+_BETWEEN_NAMES = re.compile(r"""[\s=:;,&|<>()"']+""")
+_MODULE = re.compile(r"(?!\d)\w+(\.\w+)*")
+_MODULE_FILES = ".py", ".class", "/__init__.py", "/__main__.py"
+
+
+class Command(NamedTuple):
+    """A command that the user gave, with the submission that it is to run, if there is one."""
+
+    template: Sequence[str]
+    file: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        return list(map(self.filled_in, self.template))
+
+    def filled_in(self, word: str) -> str:
+        file = self.file
+        if file.startswith("-") or (FILE in self.template[0] and os.sep not in file):
+            file = f"{os.curdir}{os.sep}{file}"
+        return word.replace(FILE, file)
+
+
+@dataclass
+class Access:
+    """What a sandbox may read outside its scratch folder, beside the system's files."""
+
+    readable: list[Path] = field(default_factory=list)
+    listable: list[Path] = field(default_factory=list)
+
+
+@dataclass
+class Needs:
+    """The files and the tools that a command needs in its sandbox."""
+
+    files: Files = field(default_factory=Files)
+    tools: list[Path] = field(default_factory=list)
+    """These are the installed programs and libraries, which it reads where they lie."""
+    absolute_names: list[str] = field(default_factory=list)
+    """These are the absolute paths by which it names some of the bot's files."""
+
+
+def for_a_command(command: Command, fence: Fence) -> Needs:
+    """Return the files and the tools that a command names.
+
+    Only the user's own words are searched for names, and never the name of a student's file.
+    """
+    needs, template = Needs(), command.template
+    for tool in filter(None, map(_tool_called, _USUAL_TOOLS)):
+        needs.tools += tool_paths(tool)
+    pieces = (piece for word in template for piece in (word, *_BETWEEN_NAMES.split(word)) if piece)
+    for piece in dict.fromkeys(pieces):
+        if installed := _tool_called(piece):
+            needs.tools += tool_paths(installed)
+            if os.sep in piece:
+                continue
+        path = Path(command.filled_in(piece.removesuffix("*") or piece))
+        is_punctuation = not piece.strip("./") and piece not in template
+        named = [] if is_punctuation or not os.path.exists(path) or is_common(path) else [path]
+        for each in *named, *_modules_called(piece):
+            needs.files.add(fence.files_of(each))
+            needs.tools += _packages_near(each, fence)
+            needs.absolute_names += [str(each)] if each.is_absolute() and each.name else []
+    return needs
+
+
+def _tool_called(name: str) -> Path | None:
+    """Return the installed program that a word names. A bot that was built is not one."""
+    if FILE in name or not (found := shutil.which(name)):
+        return None
+    return Path(found) if os.sep not in name or is_in_a_command_folder(Path(found)) else None
+
+
+def _modules_called(name: str) -> Iterator[Path]:
+    """Yield the files that a word stands for in `python -m bot` or `java Bot`."""
+    if _MODULE.fullmatch(name):
+        files = (Path(name.replace(".", os.sep) + end) for end in _MODULE_FILES)
+        yield from filter(os.path.isfile, files)
+
+
+def _packages_near(script: Path, fence: Fence) -> list[Path]:
+    """Return what Node reads beside a script, or one folder above it."""
+    folders = absolute(script).parents[:2] if script.suffix.endswith(("js", "ts")) else ()
+    near = (folder / name for folder in folders for name in ("package.json", "node_modules"))
+    # A folder is granted whole, so a link could open up the class that it lies in.
+    found = (each for each in near if each.exists() and not each.is_symlink())
+    return [each for each in found if fence.may_read(script, each)]
+
+
+def for_a_game(name: str, start: Game[Any]) -> Access:
+    """Grant the game that was loaded by this name, with the files that we saw it import or read."""
+    found = GameCode(start, name)
+    loaded = [Path(file) for file, home in found.sources.items() if "__name__" in home]
+    code = [file for file in loaded if not is_common(file)]
+    data = [absolute(Path(path)) for path in sorted(found.files_opened()) if os.path.isfile(path)]
+    folders = {root for each in code for root in import_roots(each)}
+    return Access([*code, *data], [each for each in folders if not is_personal(each)])
