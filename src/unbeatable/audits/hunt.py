@@ -1,4 +1,4 @@
-"""Hunts for a loss in a game that is too big to play every line in, such as 7x6 Connect Four.
+"""A hunt looks for a loss in a game that is too big to play every line in, such as 7x6 Connect Four.
 
 A loss counts when the solver proves that the bot was not lost at some point of that game.
 """
@@ -10,40 +10,44 @@ from random import Random
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.bots.bot import Bot
+from unbeatable.audits.limits import LONGEST_GAME
+from unbeatable.audits.findings import NoBotError
+from unbeatable.audits.bot import Bot
 from unbeatable.audits.findings import Fault, Mistake, Side
 from unbeatable.audits.protocol import Script
-from unbeatable.audits.values import Values
+from unbeatable.audits.values import SIGNS, Values
 from unbeatable.engine.game import Game, Player, winning_moves
-from unbeatable.engine.result import SIGNS, Outcome, Result
+from unbeatable.engine.result import Outcome, Result
 from unbeatable.engine.words import counted
 
-SECONDS = 50.0
-"""The most time for one side."""
+_SHORTENING_SECONDS = 5.0
+"""After a proved mistake, the hunt goes on for this long in search of a shorter game."""
+_SAMPLING_SECONDS = 4.0
+"""The bot is then asked about random positions for this long."""
+_QUICK = 0.15
+"""The solver has this many seconds for one of our moves."""
+_THOROUGH = 2.5
+"""The solver has this many seconds for a position that may prove a mistake."""
 
-_SHORTENING_SECONDS, _SAMPLING_SECONDS = 5.0, 4.0
-_QUICK, _THOROUGH = 0.15, 2.5
-"""The solver's seconds for one of our moves, and for a position that may prove a mistake."""
-
-_LONGEST_GAME, _MOST_GAMES, _SAMPLES = 150, 200, 60
+_MOST_GAMES, _SAMPLES = 200, 60
 _HELD = Outcome.WIN, Outcome.DRAW
 
 Played = list[tuple[Game[Any], Any]]
-"""The positions of a game, each with the move that was made in it."""
+"""A played game lists its positions, each with the move that was made in it."""
 
 
 class Hunt:
-    """The games against one side of a bot."""
+    """A hunt plays games against one side of a bot, as soon as it is made."""
 
     def __init__(
         self, start: Game[Any], side: Player, bot: Bot, values: Values, seconds: float
     ) -> None:
         self.moves: dict[Game[Any], Any] = {}
-        """The bot's, in each position that it was asked about."""
+        """This has the bot's move in each position that it was asked about."""
         self.thinking_seconds = 0.0
         self.loss: Played = []
-        """The shortest with a proved mistake, or else the shortest."""
-        self.uses_chance = False
+        """This is the shortest lost game with a proved mistake, or else the shortest of all."""
+        self.is_random = False
         self._start, self._side, self._bot, self._values = start, side, bot, values
         self._random, self._calls = Random(0), count(1)
         self._mistake: Mistake | None = None
@@ -72,16 +76,18 @@ class Hunt:
         return known
 
     def _outcome(self, position: Game[Any], seconds: float = _QUICK) -> int | None:
-        """For the bot, as 1, 0 or -1, if it can be proved."""
+        """Return a position's outcome for the bot, as 1, 0 or -1, if it can be proved."""
         result = self._solved(position, seconds)
         return SIGNS[result.outcome] * position.turn * self._side if result.exact else None
 
     def _ask(self, position: Game[Any], follows: int = 0) -> tuple[Any, int]:
-        """The bot's move, or None; and the number of the call."""
+        """Return the bot's move and the number of the call, or None and 0 if it made no move."""
         script = Script((), next(self._calls), follows)
         reply = self._bot.reply(position, script)
         self.thinking_seconds += reply.seconds
-        self.uses_chance |= bool(reply.choices or reply.has_hidden_randomness)
+        self.is_random |= bool(reply.choices or reply.has_hidden_randomness)
+        if reply.fault and reply.fault.kind == "unclear":
+            raise NoBotError(reply.fault)
         if reply.fault:
             self._fault = replace(reply.fault, position=position, passed=self._bot.passed(position))
         if reply.move is None:
@@ -90,14 +96,14 @@ class Hunt:
         return self.moves[position], script.number
 
     def _play(self, is_generous: bool) -> Played:
-        """A game that the bot loses, or else nothing.
+        """Play one game, and return it if the bot loses, or else an empty list.
 
         Early positions take too long to solve. So in a generous game, we wait for one that is
         proved not to be lost for the bot, and only then play to win.
         """
         self._bot.start_afresh()
         position, call, game = self._start, 0, Played()
-        longest = len(self.loss) - 1 if self._mistake else _LONGEST_GAME
+        longest = len(self.loss) - 1 if self._mistake else LONGEST_GAME
         openers = self._random.randint(1, 3) if self._games else 0
         while position.outcome() is None and len(game) < longest and self._goes_on():
             if position.turn == self._side:
@@ -117,7 +123,7 @@ class Hunt:
         return game if (position.outcome() or 0) * self._side < 0 else []
 
     def _gift(self, position: Game[Any], plies: int) -> Any:
-        """A move after which the bot is proved to hold, a draw if there is one; or else any."""
+        """Return a move after which the bot is proved to draw, or else to win, or else any move."""
         moves = _safe_moves(position)
         self._random.shuffle(moves)
         if plies < 8:
@@ -144,7 +150,7 @@ class Hunt:
         return Mistake(position, *names, (), best.outcome, best.plies, self._bot.passed(position))
 
     def _sample(self) -> None:
-        """Its own games may hold few positions that can be solved, so ask about random ones too."""
+        """Ask about random positions, since few in the bot's own games may be within reach."""
         for position, move in reversed(self.moves.items()):
             if winning_moves(position) and self._goes_on():
                 self._outcome(position)
@@ -158,10 +164,10 @@ class Hunt:
                     self._outcome(position.play(move))
 
     def _random_positions(self) -> Iterator[Game[Any]]:
-        """From the ends of games in which neither side looks for a win, or allows one."""
+        """Yield late positions of games in which neither side looks for a win, or allows one."""
         while self._goes_on():
             game = [self._start]
-            while game[-1].outcome() is None and len(game) < _LONGEST_GAME and self._goes_on():
+            while game[-1].outcome() is None and len(game) < LONGEST_GAME and self._goes_on():
                 moves = (
                     _safe_moves(game[-1]) if self._random.random() < 0.9 else [*game[-1].moves()]
                 )
@@ -170,7 +176,7 @@ class Hunt:
             yield from self._random.sample(own, min(3, len(own)))
 
     def _judged(self) -> list[tuple[Game[Any], int, int]]:
-        """The solved positions that are not lost, with the outcomes before and after its move."""
+        """Return each solved position that is not lost, with the outcomes before and after."""
         found = []
         for position, move in self.moves.items():
             pair = [self._known.get(each) for each in (position, position.play(move))]
@@ -180,13 +186,13 @@ class Hunt:
         return found
 
     def side(self, loses_both: bool) -> Side:
-        """`loses_both` is whether it was beaten on both sides, of which one need not lose."""
+        """Return the findings. A bot that `loses_both` sides is beatable, as one need not lose."""
         judged = self._judged()
         let_go = [position for position, before, after in judged if after < before == 1]
         is_beaten = bool(self._mistake or loses_both)
         lost = ""
         if self.loss and not is_beaten:
-            lost = " It lost, but not from a position that it is proved to hold."
+            lost = " The bot lost a game, but we could not prove that it ever had a draw or a win."
         return Side(
             verdict="beatable" if is_beaten else "faulty" if self._fault else "unproven",
             positions=len(self.moves),
@@ -205,7 +211,7 @@ class Hunt:
 
 
 def _safe_moves(position: Game[Any]) -> list[Any]:
-    """Those that don't let the other side win at once; or else all."""
+    """Return the moves that don't let the other side win at once, or all if there is none."""
     moves = list(position.moves())
     return [move for move in moves if not _allows_a_win(position, move)] or moves
 
@@ -216,4 +222,8 @@ def _allows_a_win(position: Game[Any], move: Any) -> bool:
 
 
 def _misses_a_block(position: Game[Any], move: Any) -> bool:
-    return _allows_a_win(position, move) and move not in _safe_moves(position)
+    """Say whether the other side can now win with a move that the bot could safely have taken."""
+    if not _allows_a_win(position, move):
+        return False
+    legal, threats = list(position.moves()), winning_moves(position.play(move))
+    return any(each in legal and not _allows_a_win(position, each) for each in threats)

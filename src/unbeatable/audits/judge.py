@@ -1,66 +1,66 @@
-"""From the lines that were played against a bot to a verdict on each side."""
+"""This module turns a walk into the verdict on one side, with its evidence."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.bots.bot import Bot
-from unbeatable.audits.findings import Fault, Mistake, Side, Verdict
-from unbeatable.audits.sampling import SAMPLED, Sampler
+from unbeatable.audits import limits
+from unbeatable.audits.bot import Bot
+from unbeatable.audits.findings import Mistake, Side, Verdict
 from unbeatable.audits.values import Values
-from unbeatable.audits.walk import Ply, PositionWalk, Walk
+from unbeatable.audits.walk import Walk
 from unbeatable.engine.game import Game
-from unbeatable.engine.result import Outcome, rank_of
+from unbeatable.engine.result import Outcome
 from unbeatable.engine.words import counted
 
-_SECONDS_FOR_DEAR_VALUES = 3
+Ply = tuple[Game[Any], int]
+"""A ply is a position, and the index of a move among its legal ones."""
+
+
+def verdict_of(walk: Walk) -> Verdict:
+    """Return the verdict that a walk has earned. Only a walk that left no line is `unbeatable`."""
+    if walk.loss:
+        return "beatable"
+    return "faulty" if walk.fault else "unbeatable" if all(walk.merit) else "unproven"
 
 
 def positions_to_judge(walk: Walk, values: Values) -> list[Game[Any]]:
-    """The positions in which the bot's moves are judged: all, or the latest if values are dear."""
-    positions, end = list(walk.answers), perf_counter() + _SECONDS_FOR_DEAR_VALUES
+    """Return the positions in which the bot was asked, or only the latest if values are slow."""
+    positions, end = list(walk.answers), perf_counter() + limits.SLOW_VALUES_SECONDS
     for done, position in enumerate(reversed(positions)):
-        if values.are_dear and perf_counter() > end:
+        if values.are_slow and perf_counter() > end:
             return positions[len(positions) - done :]
         values.of(position)
-        for place in walk.answers[position].moves if values.are_dear else ():
-            values.of_move(position, place)
+        for move in walk.answers[position].moves if values.are_slow else ():
+            values.of_move(position, move)
     return positions
 
 
-def judge_side(
-    walk: Walk, positions: list[Game[Any]], bot: Bot, sampler: Sampler, values: Values
-) -> Side:
-    def mistake(step: Ply | None) -> Mistake | None:
-        return step and values.mistake(*step, bot.passed(step[0]))
+def judge_side(walk: Walk, positions: list[Game[Any]], bot: Bot, values: Values) -> Side:
+    """Return the findings on one side. Missed and slow wins are sought only in `positions`."""
 
-    def plainest(steps: list[Ply]) -> Ply | None:
-        return min(steps, key=lambda step: values.of(step[0]).plies or 0, default=None)
+    def mistake(ply: Ply | None) -> Mistake | None:
+        return ply and values.mistake(*ply, bot.passed(ply[0]))
+
+    def plainest(plies: list[Ply]) -> Ply | None:
+        return min(plies, key=lambda ply: values.of(ply[0]).plies or 0, default=None)
 
     missed, slow = _wins_let_slip(walk, positions, values)
-    line = walk.line
+    line = [(n.parent.position, n.move) for n in walk.loss.line if n.parent] if walk.loss else []
     # After the last position that was not lost, there was no way back.
-    not_lost = (
-        s
-        for s in line[::-1]
-        if s[0].turn == walk.side and values.of(s[0]).outcome is not Outcome.LOSS
-    )
-    fault = walk.fault
-    if fault and fault.position is not None:
-        fault = replace(fault, passed=bot.passed(fault.position))
-    doubt = walk.stopped or _doubt(walk, sampler)
+    own = (ply for ply in reversed(line) if ply[0].turn == walk.side)
+    not_lost = (ply for ply in own if values.of(ply[0]).outcome is not Outcome.LOSS)
     return Side(
-        verdict=_verdict(walk.has_lost, fault, doubt),
+        verdict=verdict_of(walk),
         positions=len(walk.answers),
-        shortest_loss=tuple(p.notation(list(p.moves())[place]) for p, place in line) or None,
+        shortest_loss=tuple(p.notation(list(p.moves())[move]) for p, move in line) or None,
         mistake=mistake(next(not_lost, None)),
         missed_wins=len(missed),
         slow_wins=len(slow),
         missed_win=mistake(plainest(missed)),
         slow_win=mistake(plainest(slow)),
-        fault=fault,
-        doubt=doubt,
+        fault=walk.fault,
+        doubt=walk.doubt or (walk.question and f"Some lines were left: {walk.question.message}"),
         keys=walk.keys,
     )
 
@@ -68,78 +68,36 @@ def judge_side(
 def _wins_let_slip(
     walk: Walk, positions: list[Game[Any]], values: Values
 ) -> tuple[list[Ply], list[Ply]]:
+    """Return the moves that let a forced win go, and those that only put one off."""
     missed: list[Ply] = []
     slow: list[Ply] = []
     for position in positions:
         answer = walk.answers[position]
         if answer.moves and (best := values.of(position)).outcome is Outcome.WIN:
-            move_values = {place: values.of_move(position, place) for place in answer.moves}
-            place, worst = min(move_values.items(), key=lambda item: (rank_of(item[1]), item[0]))
+            played = {move: values.of_move(position, move) for move in answer.moves}
+            move, worst = min(played.items(), key=lambda item: (item[1].merit, item[0]))
             if worst.outcome is not Outcome.WIN:
-                missed.append((position, place))
+                missed.append((position, move))
             elif best.plies and (worst.plies or 0) > best.plies:
-                slow.append((position, place))
+                slow.append((position, move))
     return missed, slow
 
 
-def _verdict(has_lost: bool, fault: Fault | None, doubt: str | None) -> Verdict:
-    return "beatable" if has_lost else "faulty" if fault else "unproven" if doubt else "unbeatable"
-
-
-def _doubt(walk: Walk, sampler: Sampler) -> str | None:
-    answers = walk.answers.values()
-    if sampler.varies_unseen:
-        return (
-            "It answers differently when it is asked again, and its choices can't be listed. "
-            "Asking many times may miss a rare move."
-        )
-    if any(not answer.moves and not answer.fault for answer in answers):
-        return "Since it had hung once, it was not given its full time for every move."
-    if any(answer.is_open and not answer.lost_process for answer in answers):
-        return SAMPLED
-    return None
-
-
-def confirm_by_replay(side: Side, walk: PositionWalk, bot: Bot, sampler: Sampler) -> Side:
-    """The verdict, if the game that shows the loss or the fault goes the same way afresh."""
-    if sampler.varies_unseen or _repeats_itself(side, walk, bot):
-        return side
-    what = "lose" if side.shortest_loss else "fail"
-    return Side(
-        verdict="unproven",
-        positions=side.positions,
-        doubt=f"It seemed to {what}, but not when that game was played afresh. So its moves depend "
-        "on chance or on earlier calls, as with a list of moves or a wrong cache. An audit asks "
-        "about positions out of order, and needs moves that depend on the board alone.",
-    )
-
-
-def _repeats_itself(side: Side, walk: PositionWalk, bot: Bot) -> bool:
-    line, end = walk.line, None
-    if not line and side.fault and side.fault.kind in ("crash", "illegal"):
-        assert side.fault.position is not None
-        line = walk.line_to(end := side.fault.position)
-    elif not line:
-        return True
-    own = [(position, place) for position, place in line if position.turn == walk.side]
-    asked = [position for position, _ in own] + ([] if end is None else [end])
-    if not all(walk.answers[each].is_listed for each in asked) or not bot.start_afresh():
-        return True
-    for position, place in own:
-        if bot.reply(position, walk.answers[position].moves[place]).move != place:
-            return False
-    if end is None or walk.answers[end].moves:  # A fault that comes and goes need not come now.
-        return True
-    return bot.reply(end, walk.answers[end].fault_script).move is None
-
-
-def assumptions(sampler: Sampler) -> Iterator[str]:
-    answers = [answer for answer in sampler.answers.values() if answer.moves]
+def assumptions(walks: Sequence[Walk], bot: Bot, has_varied: bool) -> Iterator[str]:
+    """Yield a sentence for each thing that the verdict rests on, beyond the games that were seen."""
+    answers = [answer for walk in walks for answer in walk.answers.values() if answer.moves]
     listed = sum(answer.is_random and answer.is_listed for answer in answers)
     sampled = sum(not answer.is_listed for answer in answers)
-    if sampler.varies_unseen or listed or sampled:
-        chance = "chance" if sampler.varies_unseen or sampled else "Python's random"
-        yield f"Its move depends only on the position and on {chance}, not on earlier calls."
+    if bot.has_history:
+        if any(walk.has_merged for walk in walks):
+            yield (
+                "Its random choices lead to very many games, so the later ones that reached the "
+                "same position were played on as one."
+            )
+        if not (bot.shows_randomness or has_varied):
+            yield "It uses no randomness: the same keys always got the same replies."
+    elif has_varied or listed or sampled:
+        yield "Its move depends only on the position and on randomness, not on earlier calls."
     elif answers:
         fewest, most = (pick(answer.asks for answer in answers) for pick in (min, max))
         times = f"{most}" if fewest == most else f"{fewest} to {most}"
@@ -153,6 +111,8 @@ def assumptions(sampler: Sampler) -> Iterator[str]:
         yield f"In {counted(sampled, 'position')} its choices were sampled."
     if presumed := sum(answer.is_presumed for answer in answers):
         yield (
-            f"In {counted(presumed, 'position')} with a win at once, it stopped without giving a "
-            "move, and is taken to play that win."
+            f"In {counted(presumed, 'position')} it stopped without showing its last move, and is "
+            "taken to have played the win that it had, if any."
         )
+    if any(walk.starts > 1 for walk in walks) and bot.are_all_starts_listed():
+        yield "Every outcome of the random choices that it makes as it starts was played."

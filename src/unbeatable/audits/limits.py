@@ -42,6 +42,12 @@ MOST_HANGS = 12
 PROBE_SECONDS = 0.2
 """A trial call has this long on a board with a few free cells, since a misread board may hang."""
 
+MOST_LEVELS = 8
+"""At most this many of a program's levels are played, for each side and each mark."""
+
+PROBING_SECONDS = 40.0
+"""All the trial calls of a function may take this long."""
+
 DEEP_PROBE_SECONDS = 3.0
 """A trial call has this long in Connect Four, where a sound bot searches for longer."""
 
@@ -53,17 +59,32 @@ MOST_POSITIONS = 100_000
 ENOUGH_AFTER_A_LOSS = 10_000
 """The walk of one side stops after this many questions, if it has found a loss."""
 
-SECONDS_WITHOUT_HOPE = 45.0
+MOST_GAMES_APART = 1_500
+"""After this many questions, a program's games that reach the same position are played as one.
+
+A program that makes no random choice is asked fewer questions than this.
+"""
+
+ENOUGH_GAMES_AFTER_A_LOSS = 600
+"""After this many questions, a program that has lost is only played in search of a shorter loss."""
+
+HOPELESS_SECONDS = 45.0
 """A program that can no longer be proved unbeatable is played for this long on one side."""
 
 MOST_LOST_PROCESSES = 3
 """The walk of one side stops after the bot's process has hung or died this often."""
 
-RANDOM_GAMES = 300
-"""A program that never plays the same game twice is played this often at random."""
+FRESH_GAMES = 200
+"""A bot whose answers can't be repeated plays this many whole games on each side."""
 
-RANDOM_GAMES_SECONDS = 20.0
+FRESH_GAMES_SECONDS = 8.0
 """Those games may take this long in all."""
+
+LONGEST_GAME = 150
+"""A whole game is given up after this many plies, since some games can go round for ever."""
+
+HUNT_SECONDS = 50.0
+"""In a game that is too big for a proof, one side is hunted for this long."""
 
 # These limit how a bot's randomness is followed.
 
@@ -72,6 +93,9 @@ MOST_OUTCOMES = 2_000
 
 MOST_STARTS = 40
 """At most this many outcomes are listed of the choices that a bot makes before it first moves."""
+
+SAMPLED_STARTS = 6
+"""Where those outcomes can't be listed, the bot is started this often."""
 
 SAMPLES = 40
 """Where outcomes can't be listed, the bot is asked until this many answers in a row are old."""
@@ -98,11 +122,11 @@ SLOW_VALUES_SECONDS = 3.0
 
 
 def recheck_seconds(thinking_seconds: float, shows_randomness: bool) -> float:
-    """Return the time for asking a bot again, given how long its first answers took.
+    """Return the time for asking a bot again on one side, given how long its first answers took.
 
     A bot gets far less if its host would have seen it draw a random number.
     """
-    return 0.06 + 0.02 * thinking_seconds if shows_randomness else 3.0 + thinking_seconds
+    return 0.03 + 0.02 * thinking_seconds if shows_randomness else 1.5 + thinking_seconds
 
 
 @dataclass(frozen=True)

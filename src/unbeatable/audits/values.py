@@ -1,105 +1,115 @@
-"""The true values against which a bot's moves are held."""
+"""This module has the true values against which a bot's moves are held."""
 
 from collections.abc import Hashable
-from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from math import inf
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
+from unbeatable.audits import limits
 from unbeatable.audits.findings import Mistake
-from unbeatable.engine.backend import backend_for
-from unbeatable.engine.budget import LimitError, SearchLimits
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.game import Game, sign_after
-from unbeatable.engine.proof import Proof
-from unbeatable.engine.result import SIGNS, Result, Value, outcome_of, rank_of
-from unbeatable.engine.solver import prove, solver_for_play
-from unbeatable.proofs.book import shipped_book
+from unbeatable.engine.game import Game
+from unbeatable.engine.opponent import Engine
+from unbeatable.engine.result import Outcome, Result
+from unbeatable.engine.solver import Solver
 
-_SOLVING_SECONDS, _DEAR_SECONDS = 5, 0.5
-_KEPT_POSITIONS, _MOST_NODES = 6_000, 5_000_000
+SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
+
+_KEPT_POSITIONS = 6_000
+_BOOK_SECONDS, _BOOK_MEGABYTES = 0.03, 16
 
 
 class TooBigError(InputError):
-    pass
+    """This is raised for a game whose positions can't be solved in the time that an audit has."""
+
+
+class Value(NamedTuple):
+    """A value says what a position is worth to its side to move, or a move to its maker."""
+
+    score: int
+    plies: int | None
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.WIN if self.score > 0 else Outcome.LOSS if self.score else Outcome.DRAW
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """Return a key that sorts by the score, and then by the sooner win or the later loss."""
+        plies = inf if self.plies is None else self.plies
+        return self.score, -SIGNS[self.outcome] * plies if self.score else 0
 
 
 class Values:
-    """The values of one game's positions, each solved once. Many threads may share one."""
+    """These are the values of one game's positions, each solved once. Threads may share them."""
 
     def __init__(self) -> None:
-        self._solver = solver_for_play()
-        self._lock = Lock()
-        self._by_key: dict[Hashable, Value] = {}
-        self.are_dear = False
-        """Whether a value has taken so long that an audit must do without most of them."""
-        self._known: dict[Game[Any], Value] = {}
+        self.are_slow = False
+        """This is true once a value has taken so long that an audit must do without most values."""
         self.children = lru_cache(_KEPT_POSITIONS)(_children)
+        self._solver, self._lock = Solver(), Lock()
+        self._by_key: dict[Hashable, Value] = {}
+        self._known: dict[Game[Any], Value] = {}
 
     def of(self, position: Game[Any]) -> Value:
+        """Return a position's value. Its outcome is proved, but its distance may be unknown."""
         if (value := self._known.get(position)) is None:
             with self._lock:
                 if (value := self._by_key.get(key := position.key())) is None:
-                    value = self._by_key[key] = self.solve(position)
+                    value = self._by_key[key] = self._solve(position)
             self._known[position] = value
         return value
 
-    def prepare(self, position: Game[Any]) -> None:
-        if not self.are_dear:
-            self.of(position)
+    def _solve(self, position: Game[Any]) -> Value:
+        if (outcome := position.outcome()) is not None:
+            return Value(outcome * position.turn, 0)
+        result = self._solver.solve(position, time=limits.SOLVING_SECONDS)
+        if not result.exact:
+            raise TooBigError(
+                f"{position.game_name} is too big to audit: an audit needs exact values, and these "
+                f"were not found in {limits.SOLVING_SECONDS:g} s; try a smaller board"
+            )
+        self.are_slow |= result.seconds > limits.SLOW_VALUE_SECONDS
+        return Value(int(result.score or SIGNS[result.outcome]), result.plies)
 
-    def solve(self, position: Game[Any], is_the_start: bool = False) -> Value:
-        """Search for a position's value. Its outcome must be proved; its distance need not be.
+    def outcome_of_the_start(self, start: Game[Any]) -> Outcome | None:
+        """Solve a game's start, or return None if the game has too many lines to play them all."""
+        result = self._solver.solve(start, weak=True, time=limits.SOLVING_SECONDS)
+        self.are_slow = result.seconds > limits.SLOW_VALUE_SECONDS and result.backend == "compiled"
+        return result.outcome if result.exact and result.nodes <= limits.MOST_NODES else None
 
-        A start that is only just in reach leads to too many lines, and raises `TooBigError` too.
-        """
-        backend = backend_for(position)
-        seconds = _SOLVING_SECONDS / 10 if backend.is_rarely_proved(position) else _SOLVING_SECONDS
-        is_vast = is_the_start and backend.is_too_big_to_count(position)
-        has_a_book = is_vast and shipped_book(position) is not None
-
-        def value_from(proof: Proof[Any]) -> Value:
-            budget = proof.budget
-            if not proof.find_outcome() or has_a_book or (is_vast and budget.nodes > _MOST_NODES):
-                raise TooBigError(
-                    f"{position.game_name} is too big to audit: an audit needs exact values, "
-                    f"and these were not found in {seconds:g} s; try a smaller board"
-                )
-            with suppress(LimitError):
-                proof.refine([proof.bounds])
-            self.are_dear |= budget.seconds > _DEAR_SECONDS
-            return proof.bounds.value
-
-        return prove(self._solver, position, SearchLimits(seconds), value_from)
+    @cached_property
+    def _with_books(self) -> Engine:
+        return Engine(time=_BOOK_SECONDS, memory=_BOOK_MEGABYTES)
 
     def search(self, position: Game[Any], seconds: float, weak: bool = True) -> Result[Any]:
-        """What can be found in a short time, in a game that is too big to be sure of a value."""
-        with self._lock:
-            return self._solver.solve(position, weak=weak, time=seconds)
+        """Return what an opening book or a short search finds, in a game that is too big."""
+        if position.outcome() is None and (found := self._with_books.decide(position)).exact:
+            return found.result
+        return self._solver.solve(position, weak=weak, time=seconds)
 
-    def of_move(self, position: Game[Any], place: int) -> Value:
-        """A move's value for the side that makes it, with the move counted."""
-        child, _ = self.children(position)[place]
-        reply, sign = self.of(child), sign_after(position, child)
-        plies = None if reply.plies is None else reply.plies + 1
-        return Value(
-            outcome_of(sign * SIGNS[reply.outcome]), plies, reply.score and sign * reply.score
-        )
+    def of_move(self, position: Game[Any], move: int) -> Value:
+        """Return the value of the move with this index. Its plies include the move itself."""
+        child = self.children(position)[move]
+        score, plies = self.of(child)
+        return Value(score * position.turn * child.turn, None if plies is None else plies + 1)
 
     def of_moves(self, position: Game[Any]) -> list[Value]:
-        return [self.of_move(position, at) for at in range(len(self.children(position)))]
+        return [self.of_move(position, move) for move in range(len(self.children(position)))]
+
+    def best_moves(self, position: Game[Any]) -> set[int]:
+        """Return the indexes of the moves that have the best outcome, however soon it comes."""
+        signs = [SIGNS[value.outcome] for value in self.of_moves(position)]
+        return {move for move, sign in enumerate(signs) if sign == max(signs)}
 
     def mistake(self, position: Game[Any], played: int, passed: str) -> Mistake:
-        names, move_values = list(map(position.notation, position.moves())), self.of_moves(position)
-        top = max(move_values, key=rank_of)
-        best, *others = (
-            name
-            for name, value in zip(names, move_values, strict=True)
-            if rank_of(value) == rank_of(top)
-        )
+        """Return the record of a move that is worse than the best."""
+        names, values = list(map(position.notation, position.moves())), self.of_moves(position)
+        top = max(values, key=lambda value: value.merit)
+        best, *others = (n for n, each in zip(names, values, strict=True) if each.merit == top.merit)
         return Mistake(position, names[played], best, tuple(others), top.outcome, top.plies, passed)
 
 
-def _children(position: Game[Any]) -> list[tuple[Game[Any], int | None]]:
-    """The position after each move, with its outcome."""
-    return [(child, child.outcome()) for child in map(position.play, position.moves())]
+def _children(position: Game[Any]) -> list[Game[Any]]:
+    return list(map(position.play, position.moves()))
