@@ -1,1 +1,1 @@
-"""`audit`: proves a bot unbeatable, or finds the game that beats it. Begin with `audit.py`."""
+"""This package proves a bot unbeatable, or finds the game that beats it. Begin with `audit.py`."""

@@ -1,1 +1,1 @@
-"""A class of students: from a course platform's export to one bot and one mark for each."""
+"""This package finds one bot for each student of a class, and gives each student a mark."""

@@ -1,4 +1,4 @@
-"""Unpacks zip archives, within limits that are checked before anything is written."""
+"""This module unpacks zip archives, within limits that it checks before it writes anything."""
 
 import re
 import shutil
@@ -10,10 +10,10 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.words import quoted
 
 MOST_BYTES, MOST_FILES, DEEPEST = 2_000_000_000, 100_000, 3
-"""For all the archives of an audit, unpacked; and how deep they may lie in each other."""
+"""The first two limit the total that is unpacked. The third limits how deeply archives may nest."""
 
 LITTER = re.compile(r"\..*|__pycache__|__MACOSX|node_modules|venv|site-packages|Thumbs\.db")
-"""Files and folders that are nobody's work."""
+"""Files and folders with these names are not a student's work."""
 
 _DAMAGE = BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError
 
@@ -27,9 +27,10 @@ class Unpacker:
         self._bytes_left, self._files_left = MOST_BYTES, MOST_FILES
 
     def unpack(self, archive: Path, folder: Path, share: float = 1) -> list[Path]:
-        """Return the files that are damaged, and are left empty; or raise `InputError`.
+        """Unpack an archive, and return the paths of the files that could not be extracted.
 
-        The archive may take a `share` of the limits, so that one student's can't use them up.
+        Raise `InputError` if the archive is unreadable, unsafe or too large. It may take only a
+        `share` of the limits, so that one student can't use them up.
         """
         try:
             with ZipFile(archive) as zipped:
@@ -61,7 +62,10 @@ class Unpacker:
 
 
 def _steps(member: ZipInfo) -> tuple[str, ...]:
-    """Some of Windows's tools write backslashes. A step such as `c:` must not name a drive."""
+    """Split a member's path into names, at slashes and at the backslashes that some tools write.
+
+    Colons are replaced, so that a name such as `c:` can't stand for a drive.
+    """
     return tuple(step.replace(":", "_") for step in PureWindowsPath(member.filename).parts)
 
 

@@ -1,4 +1,4 @@
-"""Reads whose work each entry of a folder is, from the names that a course platform gives."""
+"""This module tells whose work each file is, from the names in a course platform's export."""
 
 import os
 import re
@@ -14,15 +14,15 @@ _RESUBMITTED = re.compile(r"-\d{1,2}(?=\.\w+$)")
 
 
 class Work(NamedTuple):
-    """What one student handed in."""
+    """This is what one student handed in."""
 
     student: Student
     entries: dict[str, Path]
-    """Files and folders, by the names that the student gave them, the latest last."""
+    """This maps the names that the student gave to files and folders. Canvas's latest is last."""
 
 
 def works_in(entries: Sequence[Path]) -> list[Work]:
-    """Nothing, unless at least half of the entries are named in one platform's way."""
+    """Group the entries by student. Return [] unless one platform named at least half of them."""
     for read in _canvas, _moodle, _github_classroom:
         works, named = read(entries)
         if named and named >= len(entries) / 2:
@@ -35,7 +35,11 @@ def is_named_by_a_platform(path: Path) -> bool:
 
 
 def _canvas(entries: Sequence[Path]) -> tuple[list[Work], int]:
-    """A later upload has a higher number, and -1 before its suffix if its name is the same."""
+    """Return each student's work in a Canvas export, and the number of entries that Canvas named.
+
+    Canvas gives a later upload a higher number. If the upload repeats a name, Canvas also adds an
+    ending such as `-1` before the suffix.
+    """
     named = [(found, path) for path in entries if (found := _CANVAS.fullmatch(path.name))]
     works: dict[str, Work] = dict.fromkeys((found[3] for found, _ in named), _NOTHING)
     for found, path in sorted(named, key=lambda each: int(each[0][4] or 0)):

@@ -1,4 +1,4 @@
-"""Finds the one bot in what each student handed in."""
+"""This module finds the one bot in what each student handed in."""
 
 import os
 import re
@@ -30,7 +30,7 @@ from unbeatable.system.sandbox.contents import package_folders
 
 MOST_BOTS = 5_000
 _MOST_FILES = 200
-"""The most files that are looked at in one submission."""
+"""At most this many files are looked at in one submission."""
 
 _ONE_STUDENTS_SHARE = 0.1
 
@@ -48,14 +48,14 @@ class Submission(NamedTuple):
     path: Path
     function: str | None = None
     problem: Fault | None = None
-    """Why a submission has no one bot."""
+    """If no single bot was found in the submission, this says why."""
     submission: str = ""
     other_files: tuple[str, ...] = ()
     student: Student | None = None
     folder: Path | None = None
-    """The one that all its files are in."""
+    """This folder holds all of the submission's files."""
     shown_as: str = ""
-    """What its path is called, if it was unpacked or renamed into a scratch folder."""
+    """If the file was unpacked or copied to a scratch folder, reports call it by this path."""
 
     @property
     def name(self) -> str:
@@ -68,12 +68,12 @@ def is_python_name(path: Path) -> bool:
 
 
 def is_a_program(path: Path) -> bool:
-    """Whether a file starts a game in another language than Python."""
+    """Say whether a file starts a program in a language other than Python."""
     return path.suffix.lower() in HOSTS and not is_python_name(path) and starts_a_program(path)
 
 
 def is_a_python_game(path: Path) -> bool:
-    """Whether a Python file, with those that it imports, plays against a person when it is run."""
+    """Say whether a Python file, with those that it imports, seems to start a game when run."""
     source = Source.of(path)
     if is_cs50(source.functions) or path.name.endswith(ADAPTER):
         return False
@@ -83,7 +83,7 @@ def is_a_python_game(path: Path) -> bool:
 
 
 def why_no_bot(path: Path) -> str:
-    """Words to follow the name of a file that can't be audited."""
+    """Say why a file can't be audited, in words that follow the file's name in a sentence."""
     if path.suffix.lower() in _OTHER_ARCHIVES:
         return "is an archive, but no zip; unpack it first"
     if ".py" in path.suffixes:
@@ -94,18 +94,18 @@ def why_no_bot(path: Path) -> str:
 
 
 class Folder:
-    """A class's folder or archive."""
+    """This is the folder or archive that holds a class's submissions."""
 
     def __init__(
         self, path: Path, function: str | None, wanted: str, scratch: Callable[[], Path]
     ) -> None:
-        """`wanted` is a name that every bot defines, if one is known."""
+        """List a folder, or unpack an archive. `wanted` is a name that every bot defines, or ""."""
         self._function, self._wanted = function, wanted
         self._scratch, self._numbers, self._unpacker = scratch, count(), Unpacker()
         self._shown: dict[Path, Path] = {}
-        """What each folder that we have made is called."""
+        """This maps each scratch folder to the path by which reports name it."""
         self.given = path
-        """The folder or archive as it was named. `path` is the folder that holds its entries."""
+        """This is the path that the user gave. `path` is the folder that holds the entries."""
         self._damaged: list[Path] = []
         self._depth = int(is_an_archive(path))
         self.path = self._unpacked(path, 1) if self._depth else path
@@ -123,7 +123,7 @@ class Folder:
         return [each for each in self._inside if each not in shared]
 
     def files(self) -> list[Submission]:
-        """Each entry as it is, for a command."""
+        """Return each entry as a submission for the user's command, with no search for a bot."""
         if not self._inside:
             raise InputError(f"there are no files in {self._called(self.path)}")
         students = {
@@ -141,7 +141,10 @@ class Folder:
         return self._named(self._in_folder(self.path, self._depth), self.path.name)
 
     def submissions(self) -> list[Submission]:
-        """One for each student of an export. Otherwise each file or folder is one, or a helper."""
+        """Return a submission for each student of an export, and for each other file or folder.
+
+        Shared helpers and data are put in `left_out` instead.
+        """
         works = works_in(self._inside)
         taken = {path for work in works for path in work.entries.values()}
         is_superseded = is_named_by_a_platform if works else lambda _: False
@@ -187,7 +190,11 @@ class Folder:
         return entries
 
     def _of_a_student(self, work: Work) -> Submission:
-        """Their files are put in one folder, under the names by which they import each other."""
+        """Find the bot in one student's work.
+
+        Loose files are first copied into one folder, under the names by which they import each
+        other.
+        """
         *_, latest = work.entries.values()
         folder, damage = latest, None
         if len(work.entries) > 1 or not latest.is_dir():
@@ -214,7 +221,10 @@ class Folder:
             return _unclear(path, f"its {error}")
 
     def _in_folder(self, folder: Path, depth: int, order: Sequence[str] = ()) -> Submission:
-        """`depth` is how many archives it is in. `order` has its files' names, the latest last."""
+        """Find the one bot in a folder, or return a submission that says why none was chosen.
+
+        The folder lies inside `depth` archives. `order` lists its files' names, the latest last.
+        """
         try:
             inside = _files_under(folder)
         except OSError as error:
@@ -243,7 +253,7 @@ class Folder:
         return Submission(best[0], function, other_files=names, folder=folder)
 
     def _candidates(self, inside: list[Path]) -> tuple[list[Path], list[Path]]:
-        """The files that are likeliest to be the bot, and all that may be one."""
+        """Return the files that are likeliest to be the bot, and all those that may be a bot."""
         sources = {path: Source.of(path) for path in inside if _is_python(path)}
         merits = {path: self._merit(path, source) for path, source in sources.items()}
         files = [path for path in merits if not _NOT_A_BOT.fullmatch(path.name)]
@@ -266,7 +276,7 @@ class Folder:
         ]
 
     def _merit(self, path: Path, source: Source) -> int:
-        """How surely a file is a bot."""
+        """Rate how likely a file is to be a bot, from 0 for no sign to 3 for a CS50 module."""
         if not is_python_name(path):
             return (
                 2 * is_a_program(path)
@@ -333,19 +343,22 @@ def _copy(path: Path, target: Path) -> None:
 
 
 def _is_a_wrapper(path: Path) -> bool:
-    """Whether the only entry of an archive is the folder that was zipped."""
+    """Say whether the only entry of an archive is the folder that was zipped."""
     return path.is_dir() and not is_named_by_a_platform(path)
 
 
 def _programs(files: list[Path]) -> tuple[list[Path], set[Path]]:
-    """Those that start a game in another language, and the files that they use."""
+    """Return the files that start a program in a language other than Python, and their parts.
+
+    A file that another program uses counts only as a part.
+    """
     starts = [path for path in files if is_a_program(path)]
     parts = {part.resolve() for path in starts for part in parts_of(path)}
     return [path for path in starts if path.resolve() not in parts], parts
 
 
 def _serves(helper: Path, files: list[Path], sources: dict[Path, Source]) -> bool:
-    """Whether one of the files imports it: to start its game, or to choose a move by its search."""
+    """Say whether another of the files imports `helper`, to start a game or to use its search."""
     return any(
         helper.stem in sources[path].imports()
         and (sources[path].moves_by(sources[helper]) or is_a_python_game(path))
@@ -375,7 +388,10 @@ def _listing(folder: Path) -> list[Path]:
 
 
 def _files_under(folder: Path) -> list[Path]:
-    """The nearest first, and Python's before the others. A link to a folder is not followed."""
+    """List the files under a folder: Python files first, and then the least deeply nested.
+
+    A link to a folder is not followed.
+    """
     folders = [folder]
     files: list[Path] = []
     for each in folders:

@@ -1,4 +1,4 @@
-"""Turns an audit into a mark."""
+"""This module turns an audit into a mark."""
 
 import tomllib
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ _CRITERIA = {
     "wins_fastest": ("Wins as fast as it can", 1),
     "rule_functions": ("Has right rule functions", 1),
 }
-"""By its key in a file: the words for each, and its default points."""
+"""This maps each criterion's key in a rubric file to its description and its default points."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Rubric:
         default_factory=lambda: {key: points for key, (_, points) in _CRITERIA.items()}
     )
     title: str = ""
-    """The assignment's name in the gradebook."""
+    """This is the assignment's name in the gradebook."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -54,7 +54,11 @@ class Rubric:
         return cls(points, title)
 
     def marked(self, audit: Audit) -> Audit:
-        """Criteria that don't apply to a bot are left out, and the others scaled to the total."""
+        """Return the audit with its scores added.
+
+        Criteria that don't apply to the bot are left out, and the others are scaled up to the
+        total.
+        """
         total = sum(self.points.values())
         is_unknown = audit.result == NEEDS_A_LOOK or any(map(_is_unfinished, audit.sides.values()))
         met = {} if is_unknown else _criteria_met(audit)
@@ -69,7 +73,7 @@ def _is_unfinished(side: Side) -> bool:
 
 
 def _criteria_met(audit: Audit) -> dict[str, bool]:
-    """A bot that was not seen to lose has the benefit of the doubt."""
+    """Say which criteria the bot met. A bot that was not seen to fail one is taken to meet it."""
     start, sides = audit.start, audit.sides.values()
     turns = {"never_loses_first": start.turn, "never_loses_second": Player(-start.turn)}
     played = {key: audit.sides.get(start.player_name(turn)) for key, turn in turns.items()}

@@ -1,1 +1,1 @@
-"""An audit in words, as text, HTML, CSV and JSON."""
+"""This package puts an audit into words, and writes it as text, HTML, CSV or JSON."""

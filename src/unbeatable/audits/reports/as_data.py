@@ -1,4 +1,4 @@
-"""Audits as JSON and as CSV."""
+"""This module writes audits as JSON and as CSV."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ _FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 def as_json(audit: Audit) -> str:
-    """One line."""
+    """Return an audit as one line of JSON."""
     record = {
         "bot": audit.bot,
         "submission": audit.submission,
@@ -90,7 +90,10 @@ def _columns(side: Side) -> dict[str, object]:
 
 
 def _cell(value: object) -> str:
-    """A spreadsheet must not take text for a formula, even if it splits the row at semicolons."""
+    """Return a value as a CSV cell.
+
+    A spreadsheet must not take text for a formula, even if it splits the row at semicolons.
+    """
     if not isinstance(value, str):
         return "" if value is None else str(value)
     parts = printable(value).strip().split(";")

@@ -1,4 +1,4 @@
-"""Audits as one page, which needs no other file and runs no script."""
+"""This module writes audits as one HTML page, which needs no other file and runs no script."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ def _printable(value: object) -> object:
 
 
 def _picture(frame: content.Frame) -> Markup:
-    """One board of a game, as an `svg` element."""
+    """Draw one board of a game as an `svg` element."""
     if view := frame.position.view():
         board = labelled_board(view, frame.latest)
     else:

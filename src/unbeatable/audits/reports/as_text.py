@@ -1,4 +1,4 @@
-"""Audits as text."""
+"""This module writes audits as plain text."""
 
 import textwrap
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ _INDENT, _GAP = "  ", "   "
 _SHORTEST_REMARK = 15
 
 Paint = Callable[[str, str | None], str]
-"""Is given a heading or a result, and the verdict or result that it tells of."""
+"""A painter styles a piece of text, given the verdict or the result that the text reports."""
 
 
 def _plain(text: str, _: str | None) -> str:
@@ -66,7 +66,7 @@ def _filled(text: str, width: int, indent: str = _INDENT) -> str:
 
 
 def _strip(frames: list[Frame], width: int) -> list[str]:
-    """The boards side by side, in as many rows as the width needs."""
+    """Return lines that show the boards side by side, in as many rows as the width requires."""
     boards = [
         [
             *map(
@@ -92,7 +92,10 @@ def _strip(frames: list[Frame], width: int) -> list[str]:
 
 
 def class_as_text(audits: Sequence[Audit], paint: Paint = _plain, width: int = 200) -> str:
-    """The last column is cut to fit the `width`, as far as it can be."""
+    """Return a table of a class's results, and the totals.
+
+    The last column is cut to fit `width`, but is never narrower than `_SHORTEST_REMARK`.
+    """
     rows = [list(map(printable, row)) for row in table(audits)]
     *widths, _ = (max(map(text_width, column)) for column in zip(*rows, strict=True))
     room = max(_SHORTEST_REMARK, width - sum(widths) - 2 * len(widths))

@@ -1,4 +1,4 @@
-"""The formats in which audits are written."""
+"""This module lists the formats of a report, and writes audits in any of them."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,10 +8,10 @@ from unbeatable.audits.reports import as_data, as_text, gradebooks
 
 FORMATS = "text", "json", "csv", "html"
 FOR_PLATFORMS = {"gradebook": "csv", "gradescope": "json"}
-"""Each takes the place of a plain format."""
+"""This maps each course platform's format to the plain format whose place it takes."""
 
 _LONGEST_NAME = 160
-"""In bytes, which is what file systems count."""
+"""A page's file is named after at most this many bytes of its submission's name."""
 
 
 def render(audits: Sequence[Audit], form: str, is_class: bool) -> str:
@@ -26,13 +26,13 @@ def render(audits: Sequence[Audit], form: str, is_class: bool) -> str:
         return gradebooks.as_gradescope(audits[0])
     if form == "csv":
         return as_data.as_csv(audits)
-    from unbeatable.audits.reports.as_html import as_html  # It needs the drawing of boards.
+    from unbeatable.audits.reports.as_html import as_html  # Only HTML needs Jinja and SVG.
 
     return as_html(audits)
 
 
 def pages(audits: Sequence[Audit]) -> dict[str, str]:
-    """A page for each student, by the name of its file."""
+    """Return an HTML page for each student, keyed by the name of its file."""
     named = zip(page_names(audit.submission for audit in audits), audits, strict=True)
     return {name: render([audit], "html", is_class=False) for name, audit in named}
 

@@ -1,4 +1,4 @@
-"""Marks in the forms that course platforms import."""
+"""This module writes marks in the forms that course platforms import."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from unbeatable.audits.reports.content import headline, suspect_line
 
 
 def as_gradebook(audits: Sequence[Audit]) -> str:
-    """A CSV file for the platform that the submissions came from. No mark is an empty cell."""
+    """Return the marks as CSV for the submissions' platform. A missing mark is an empty cell."""
     scores = audits[0]._scores
     assert scores
     known = [audit for audit in audits if audit._student]
@@ -39,13 +39,13 @@ def _mark(audit: Audit) -> str:
 
 
 def _comment(audit: Audit) -> str:
-    """Moodle takes this for HTML."""
+    """Return a student's feedback comment, escaped because Moodle reads it as HTML."""
     words = [headline(audit).replace(audit.bot, "Your bot", 1), suspect_line(audit)]
     return escape(" Suspect: ".join(filter(None, words))) if audit.points is not None else ""
 
 
 def as_gradescope(audit: Audit) -> str:
-    """An autograder's `results.json`. A bot that gets no mark has no score in it."""
+    """Return Gradescope's `results.json`, which has no score if the bot got no mark."""
     assert audit._scores
     results: dict[str, object] = {"output": str(audit), "output_format": "text"}
     if audit.points is not None:

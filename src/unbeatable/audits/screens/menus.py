@@ -1,4 +1,4 @@
-"""The answers that a program's menu offers, as a person would read them off the screen."""
+"""This module reads the answers that a program's menu offers, as a person would read them."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _LEVELS = (
     r"impossible|imposs[ií]vel|imposible|unbeatable|invincible|minimax|minmax|alpha.?beta|expert"
     r"|master|insane|perfect|genius|extreme|nightmare|god",
 )
-"""The words for each level of play, from the easiest."""
+"""Each pattern matches the words for one difficulty level. The easiest level comes first."""
 
 _HARD = 2
 
@@ -35,7 +35,7 @@ _QUOTED = re.compile(r"""(?<!\w)['"]([\w-]{1,20})['"]|[\[(](\w)[\])]""")
 _IN_A_LIST = re.compile(r"\w+(?:(?:\s*/\s*|,? or |, )(?:the )?\w+)+")
 
 ANY_ANSWERS = "", "1", "y", "X", "3", "Ann"
-"""For a question that offers none."""
+"""These answers are tried when no other answer to a question is known to work."""
 
 
 class Offer(NamedTuple):
@@ -44,7 +44,7 @@ class Offer(NamedTuple):
 
 
 def hardness(label: str) -> int | None:
-    """The level that a label names first. What follows may only describe it."""
+    """Return the first difficulty level that a label names, since later words may describe it."""
     found = ((re.search(rf"(?i)\b({words})\b", label), at) for at, words in enumerate(_LEVELS))
     return min(((word.start(), at) for word, at in found if word), default=(0, None))[1]
 
@@ -55,7 +55,7 @@ def asks_a_level(screen: Screen) -> bool:
 
 
 def asks_a_move(screen: Screen) -> bool:
-    """Whether it seems to. This only settles what is tried first."""
+    """Say whether a screen seems to ask for a move. This only decides what is tried first."""
     return bool(_ASKS_A_MOVE.search(screen.question)) and not (
         asks_who_starts(screen) or _ASKS_A_LEVEL.search(screen.question)
     )
@@ -66,14 +66,18 @@ def asks_who_starts(screen: Screen) -> bool:
 
 
 def is_a_menu(screen: Screen) -> bool:
-    """Whether it seems to be. A lone letter, as in "X to play", is no option."""
+    """Say whether a screen seems to be a menu. A lone letter, as in "X to play", is no option."""
     return [len(each) for each in offered(screen)] not in ([], [1]) or (
         "\n" in screen.prompt and bool(_listed_above(screen.prompt.splitlines()))
     )
 
 
 def offered(screen: Screen) -> list[str]:
-    """The answers that are worth trying. Levels come hardest first, without the easy ones."""
+    """Return the answers that are worth trying on a screen.
+
+    Difficulty levels come hardest first. An easy or medium level is left out if a harder one is
+    offered.
+    """
     if screen.is_a_window:
         offers = [Offer(label, label) for label in screen.controls]
     else:
@@ -112,7 +116,7 @@ def _offers(prompt: str) -> Iterator[Offer]:
 
 
 def _listed_above(lines: list[str]) -> list[Offer]:
-    """The last menu that has a line for each option."""
+    """Return the options of the last menu that has a line for each option."""
     option = (
         r"(?i)\W*(?:(?:press|enter|type|input) )?\W?(\w)(?:\s*[-.):\]=>'\"]| for | to |\s\s)(.*)"
     )

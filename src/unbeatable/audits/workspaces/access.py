@@ -1,4 +1,4 @@
-"""Works out which files and tools a command needs, and which a user's own game needs."""
+"""This module works out which files and tools a command needs, and which a user's game needs."""
 
 import os
 import re
@@ -26,7 +26,7 @@ _MODULE_FILES = ".py", ".class", "/__init__.py", "/__main__.py"
 
 
 class Command(NamedTuple):
-    """A command that the user gave, with the submission that it is to run, if there is one."""
+    """This is a command that the user gave, with the submission that it is to run, if any."""
 
     template: Sequence[str]
     file: str = ""
@@ -44,7 +44,7 @@ class Command(NamedTuple):
 
 @dataclass
 class Access:
-    """What a sandbox may read outside its scratch folder, beside the system's files."""
+    """This lists what a bot may read outside its scratch folder, besides the system's files."""
 
     readable: list[Path] = field(default_factory=list)
     listable: list[Path] = field(default_factory=list)
@@ -52,13 +52,13 @@ class Access:
 
 @dataclass
 class Needs:
-    """The files and the tools that a command needs in its sandbox."""
+    """These are the files and the tools that a command needs in its sandbox."""
 
     files: Files = field(default_factory=Files)
     tools: list[Path] = field(default_factory=list)
-    """These are the installed programs and libraries, which it reads where they lie."""
+    """These are the installed programs and libraries, which the command reads in place."""
     absolute_names: list[str] = field(default_factory=list)
-    """These are the absolute paths by which it names some of the bot's files."""
+    """These are the absolute paths by which the command names some of the bot's files."""
 
 
 def for_a_command(command: Command, fence: Fence) -> Needs:
@@ -109,7 +109,10 @@ def _packages_near(script: Path, fence: Fence) -> list[Path]:
 
 
 def for_a_game(name: str, start: Game[Any]) -> Access:
-    """Grant the game that was loaded by this name, with the files that we saw it import or read."""
+    """Return access to the files that a user's game was seen to import or read.
+
+    `name` is the name by which the game was loaded.
+    """
     found = GameCode(start, name)
     loaded = [Path(file) for file, home in found.sources.items() if "__name__" in home]
     code = [file for file in loaded if not is_common(file)]

@@ -1,4 +1,4 @@
-"""Decides which files are a bot's own, and so may be shown to it.
+"""This module decides which files are a bot's own, and so may be shown to it.
 
 A bot's code says which files it wants, but the code is a stranger's. So a file that it names is its
 own only if the file lies inside the bot's fence.
@@ -35,18 +35,18 @@ _NO_DATA = re.compile(r"(?i)(readme|licen[cs]e|makefile).*|.*\.(md|pdf|docx?|cla
 
 @dataclass
 class Files:
-    """The files that go with a bot."""
+    """These are the files that go with a bot."""
 
     own: list[Path] = field(default_factory=list)
     """These are the files that were named, and those that their code names in turn."""
     rest: list[Path] = field(default_factory=list)
     """These are the other files and folders of a student who has a folder to themselves."""
     nearby: list[Path] = field(default_factory=list)
-    """These files and folders lie inside its fence, but nothing shows that they are its own."""
+    """These paths lie inside the bot's fence, but nothing shows that they are its own."""
     withheld: list[Path] = field(default_factory=list)
-    """Its code may name these, but they lie outside its fence."""
+    """The bot's code may name these files, but they lie outside its fence."""
     missed: list[Path] = field(default_factory=list)
-    """These are the withheld files that it surely names, by a path in quotes."""
+    """These are the withheld files that the bot surely names, by a path in quotes."""
 
     def add(self, more: "Files") -> None:
         for name, paths in vars(more).items():
@@ -55,16 +55,16 @@ class Files:
 
 @dataclass(frozen=True)
 class Fence:
-    """The bounds of one bot's files. All paths here have their links resolved."""
+    """A fence sets the bounds of one bot's files. All paths here have their links resolved."""
 
     folder: Path | None = None
-    """The folder of its submission, or of its class. A file that is named alone has none."""
+    """This is the folder of the bot's submission or class. A file that is named alone has none."""
     owns_the_folder: bool = False
-    """Whether that folder holds the work of this student alone."""
+    """This is true if `folder` holds the work of one student alone."""
     taken: Set[Path] = frozenset()
-    """The files and folders of all the submissions in the run, and the reports."""
+    """These are the files and folders of all the submissions in the run, and the reports."""
     claimed: Set[Path] = frozenset()
-    """Those of them that are this bot's."""
+    """These are the paths in `taken` that belong to this bot."""
 
     def files_of(self, named: Path) -> Files:
         """Return the files that go with a file or a folder that the user has named."""

@@ -1,4 +1,4 @@
-"""A copy of a bot's files in its scratch folder, laid out as they are where they came from."""
+"""This module copies a bot's files into its scratch folder, and keeps their layout."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _MOST_BYTES = 100_000_000
 
 
 class Mirror:
-    """The folder `root` stands for the user's folder `top`."""
+    """A mirror is a scratch folder, `root`, that stands for the user's folder `top`."""
 
     def __init__(self, root: Path, top: Path) -> None:
         self.root, self._top = root, top
@@ -50,7 +50,7 @@ class Mirror:
             copy.chmod(0o700)
 
     def copy_all(self, files: Iterable[Path]) -> list[Path]:
-        """Copy files as far as there is room, and return those that are left."""
+        """Copy the files that lie under `top`, and return those that could not be copied."""
         left = []
         for file in (
             each for each in files if self._top in each.parents and each not in self._copied
@@ -62,7 +62,7 @@ class Mirror:
         return left
 
     def link(self, original: Path) -> Path | None:
-        """Put a link to a file or a folder in its place, unless something is there. Return it."""
+        """Add a link to a file or a folder. Return the link, or None if it can't be made."""
         if self._make_folder((original := absolute(original)).parent):
             with suppress(OSError):
                 (place := self.place_of(original)).symlink_to(original)
@@ -70,7 +70,7 @@ class Mirror:
         return None
 
     def _make_folder(self, original: Path) -> bool:
-        """Make a folder's place, and say whether it is there.
+        """Make a folder's counterpart in the mirror, and say whether that succeeded.
 
         Nothing is made through an earlier link, since it would then be in the user's own folder.
         """

@@ -1,4 +1,4 @@
-"""Finds the files that a program needs, by the names in its source."""
+"""This module finds the files that a program needs, by the names in its source."""
 
 import os
 import re
@@ -10,14 +10,14 @@ SOURCES = re.compile(r"(?i)\.(pyw?|ipynb|[cm]?js|html?|java|[ch](pp|c|xx)?)")
 
 MOST_FILES, _LARGEST_SOURCE = 2_000, 20_000_000
 _HIGHEST = 3
-"""How many folders above a program's own its files may be."""
+"""A program's files may lie up to this many folders above the program's own."""
 
 _NOT_A_PART = re.compile(r"\..*|__pycache__|node_modules|venv")
 _PYTHON_IMPORT = re.compile(r"(?m)\b(?:from|import) +([\w., ]+)")
 
 
 def text_of(path: Path) -> str:
-    """A source file, to look for names in. What is not UTF-8 is kept as it is."""
+    """Return a file's text, or "" if it can't be read. Bytes that are not UTF-8 are escaped."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -85,12 +85,12 @@ def real(path: Path | str) -> Path:
 
 
 def top_of(path: Path) -> Path:
-    """The folder that a program's parts are all under."""
+    """Return the highest folder in which a program's parts are sought."""
     return path.parents[min(_HIGHEST, len(path.parents) - 1)]
 
 
 def import_roots(path: Path) -> list[Path]:
-    """The file's folder, and those above it as far as its package goes."""
+    """Return a file's folder and those above it, up to the one that holds its outermost package."""
     depth = len(package.split(".")) if (package := java_package(path)) else 0
     while depth < len(path.parents) - 1 and os.path.exists(path.parents[depth] / "__init__.py"):
         depth += 1
@@ -98,7 +98,7 @@ def import_roots(path: Path) -> list[Path]:
 
 
 def _named_in(source: Path, roots: list[Path]) -> Iterator[Path]:
-    """What it imports or includes, and the files whose names it quotes."""
+    """Yield the files that a source file imports or includes, and the paths that it quotes."""
     text, suffix = text_of(source), source.suffix.lower()
     if suffix in (".py", ".pyw", ".ipynb"):
         kinds, names = {".py", ""}, " ".join([*_PYTHON_IMPORT.findall(text), "__init__"])

@@ -1,4 +1,4 @@
-"""Tells a bot's own failure from one that its sandbox may have caused.
+"""This module tells a bot's own failure from one that its sandbox may have caused.
 
 Only a run outside the sandbox could settle that, and we make none unasked. So a failure that shows
 a refusal is never held against the bot: it needs a look.
@@ -40,7 +40,7 @@ _SIGNS = {
     ),
     CANNOT_ENTER: CANNOT_ENTER,
 }
-"""Each cause, with the words by which Python, Node, Java and the C library report it."""
+"""This maps each cause to a pattern for how Python, Node, Java and the C library report it."""
 
 _MISSING_FILE = re.compile(
     r"""(?:[Nn]o such file or directory|Cannot find module)[^'"\n]*['"](.+?)['"]"""
@@ -59,18 +59,18 @@ class SandboxError(NoBotError):
     """A bot's play can't be judged, because its sandbox got in its way."""
 
     def __init__(self, cause: str, fault: Fault | None = None) -> None:
-        """`fault` is how the bot then failed, if it did."""
+        """Report the cause, with the bot's own failure as the details if `fault` is given."""
         details = "\n".join(filter(None, [fault.traceback, fault.message])) if fault else ""
         super().__init__(Fault("unclear", f"{cause}. {_ADVICE}.", details))
 
 
 @dataclass
 class Hindrances:
-    """What a bot was given, and what was kept from it."""
+    """This records what a bot was given, and what was kept from it."""
 
     mirror: Mirror | None = None
     folder: Path = field(default_factory=Path)
-    """The user's folder, in a copy of which the bot runs."""
+    """The bot runs in a copy of this folder of the user's."""
     files: Files = field(default_factory=Files)
 
     def cause_of(self, fault: Fault) -> str:
@@ -108,7 +108,7 @@ class Hindrances:
         return cause
 
     def _exists_outside(self, name: str) -> bool:
-        """Say whether a file that the bot missed is there, where its copy or its home came from."""
+        """Say whether a file that the sandbox lacks exists in the user's real folder or home."""
         if not self.mirror:
             return False
         missed, home = absolute(self.mirror.place_of(self.folder) / name), self.mirror.root.parent

@@ -1,1 +1,1 @@
-"""Runs a JavaScript game under Node: at a console, or in its page."""
+"""This package runs a JavaScript game under Node, at a console or in the game's page."""

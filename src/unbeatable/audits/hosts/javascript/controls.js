@@ -1,4 +1,4 @@
-// What a person can see and click on a page: sets of nine cells, and the controls round them.
+// This module finds what a person can see and click on a page: sets of nine cells, and controls.
 
 const MOST_CONTROLS = 30;
 const MOST_GROUPS = 5;
@@ -21,7 +21,7 @@ function isHidden(element) {
 }
 
 export class Controls {
-  /** By a selector: its nine elements, and the attributes that each had at first. */
+  /** This maps a selector to its nine elements, and to the attributes that each had at first. */
   #groups = new Map();
   #listening = new WeakSet();
   #compiled = new WeakSet();
@@ -37,7 +37,7 @@ export class Controls {
     };
   }
 
-  /** Jsdom leaves handlers in attributes alone, unless it may also run the page's scripts. */
+  /** Compile attributes such as `onclick`, which jsdom ignores unless it runs the scripts. */
   compileHandlers() {
     for (const element of this.document.documentElement.querySelectorAll(
       "[onclick], [onchange], [onmousedown], [onload], [onsubmit]",
@@ -49,7 +49,7 @@ export class Controls {
     }
   }
 
-  /** Each set of cells by its text, and by the classes or pictures that have been added to it. */
+  /** Return two views of each set of cells: their text, and the attribute values they gained. */
   views() {
     const views = {};
     for (const selector of this.#selectors()) {
@@ -129,7 +129,7 @@ export class Controls {
     }
   }
 
-  /** A page may draw its board anew after each move. */
+  /** Return a selector's cells, and look them up again if the page has redrawn its board. */
   #cells(selector) {
     const known = this.#groups.get(selector)?.cells;
     return known?.every((cell) => cell.isConnected)
@@ -137,7 +137,7 @@ export class Controls {
       : [...this.document.documentElement.querySelectorAll(selector)];
   }
 
-  /** What each label does. */
+  /** Return a map from each control's label to its action. Fill in any empty text field too. */
   #controls() {
     const cells = this.#selectors().flatMap((selector) => this.#cells(selector));
     const controls = new Map();

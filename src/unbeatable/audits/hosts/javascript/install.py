@@ -1,4 +1,4 @@
-"""The npm packages in which a page runs. They are fetched once, when a page is first audited."""
+"""This module fetches the npm packages in which a page runs, when a page is first audited."""
 
 import hashlib
 import shutil
@@ -16,7 +16,7 @@ _installing = Lock()
 
 
 def libraries() -> Path:
-    """The folder whose `node_modules` has what `package.json` names."""
+    """Return the folder whose `node_modules` has the packages, and install them if need be."""
     from platformdirs import user_cache_path  # The app imports this module, and lacks the library.
 
     version = hashlib.sha256(_MANIFEST.read_bytes()).hexdigest()[:12]

@@ -1,6 +1,6 @@
-// What a game needs of a browser and of p5.js, and jsdom lacks.
+// This module supplies the parts of a browser and of p5.js that a game needs and jsdom lacks.
 
-/** Lets itself be called, built and set in any way, and does nothing. */
+/** This object can be read, set, called or constructed in any way, and does nothing. */
 const anything = new Proxy(function () {}, {
   get: (_, name) =>
     name === Symbol.toPrimitive ? () => 0 : name === Symbol.iterator ? [][name].bind([]) : anything,
@@ -54,7 +54,7 @@ export function addBrowserParts(window, run) {
   }
 }
 
-/** A page may be written for an older jQuery, or for one with plug-ins. */
+/** Turn off jQuery's animations, and add methods from its older versions and its plug-ins. */
 export function adaptJQuery($) {
   $.fx.off = true;
   $.fn.extend({ modal: anything, tooltip: anything, effect: anything, andSelf: $.fn.addBack });
@@ -66,7 +66,7 @@ export function adaptJQuery($) {
   };
 }
 
-/** For a script that comes without its page: what it looks for is made, and a set has nine. */
+/** Create the elements that a script without a page looks for. A query for many gets nine. */
 export function addMissingElements(document) {
   const find = (selector) => document.body.querySelectorAll(selector);
   const made = (selector, count) => {
@@ -94,7 +94,7 @@ export function addMissingElements(document) {
   });
 }
 
-/** Return the function that starts the sketch. All that only draws does nothing. */
+/** Add a stand-in for p5.js that draws nothing, and return the function that starts the sketch. */
 export function addP5(window, sources, run) {
   const { document, Math: math } = window;
   const hooks = /^(preload|setup|draw|mouse[A-Z]\w+|key[A-Z]\w+|touch[A-Z]\w+)$/;

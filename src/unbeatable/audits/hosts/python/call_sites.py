@@ -1,4 +1,4 @@
-"""Reads how a game starts its recursive search. That gives the depth, which no name can."""
+"""This module reads how a game calls its recursive search, to learn arguments such as the depth."""
 
 import ast
 import re
@@ -10,7 +10,11 @@ _WITH_A_PERSON = {"input", "mainloop", "flip", "blit"}
 
 
 def calls_of_the_search(source: Source) -> list[str]:
-    """In each, the board is `board`, and what only the running game knows is `...`."""
+    """Return the source of each call with which a game starts its search.
+
+    The board is written as `board`, and a value that only the running game knows is written as
+    `...`.
+    """
     functions = {node.name: node for node in source.nodes if isinstance(node, ast.FunctionDef)}
     uses = {name: set(map(_called, ast.walk(node))) for name, node in functions.items()}
     for _ in functions:
@@ -31,7 +35,7 @@ def calls_of_the_search(source: Source) -> list[str]:
 
 
 def _called(node: ast.AST) -> str:
-    """The name of the function or method, if a node is a call."""
+    """Return the name of the function or method that a node calls, or "" if it is no call."""
     function = getattr(node, "func", None)
     return str(getattr(function, "id", "") or getattr(function, "attr", ""))
 
@@ -43,7 +47,7 @@ def _arguments(call: ast.Call, game: list[ast.AST], source: Source) -> str:
         return {node.id for node in ast.walk(value) if isinstance(node, ast.Name)} <= known
 
     def written(value: ast.expr) -> str:
-        """A local variable is as good as its value, if it only ever has one."""
+        """Return an argument's source. A local variable with only one value becomes that value."""
         if is_known(value):
             return ast.unparse(value)
         assignments = (node for node in game if isinstance(node, ast.Assign))

@@ -1,4 +1,4 @@
-"""What a Python program's stand-in windows need of their host, and what they have in common."""
+"""This module has what the stand-ins for tkinter and pygame share, and need from their host."""
 
 import builtins
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,10 +12,10 @@ from unbeatable.audits.protocol import Board
 class Desktop(Protocol):
     source: Source
     skipped_seconds: float
-    """How far the program's clock is ahead, since it never really waits."""
+    """The program's clock is this far ahead, because its waits are skipped."""
 
     def next_key(self, controls: Sequence[str] = (), grids: Sequence[list[str]] = ()) -> str:
-        """What the person types or clicks next; see `Screen` for the arguments."""
+        """Return what the player types or clicks next. `Screen` describes the arguments."""
 
     def glance(self, views: Mapping[str, Board] | None = None) -> None:
         """Take note of the board as it stands, since the program may soon clear it."""
@@ -25,7 +25,7 @@ class Desktop(Protocol):
 
 
 class Library(StandIn):
-    """A stand-in for a module, some of whose members work."""
+    """This is a stand-in for a module, in which some members work."""
 
     def __init__(
         self,
@@ -34,7 +34,10 @@ class Library(StandIn):
         source: Source,
         by_name: Callable[[str], Any] = lambda name: None,
     ) -> None:
-        """`by_name` may make a member on demand. A star import takes all that it can make."""
+        """Build the module from `members`, and from `by_name`, which may make others on demand.
+
+        A star import gets each such member that the source uses and does not define.
+        """
         super().__init__(name)
         free = source.unbound_names() - {*dir(builtins)}
         names = [each for each in free if each in members or by_name(each) is not None]
@@ -55,7 +58,7 @@ def point_of(key: str) -> tuple[int, int]:
 
 
 def grids_in(width: float, height: float, lines: Sequence[Sequence[float]]) -> Iterator[list[str]]:
-    """Where the cells of a drawn board may be. Each of the `lines` is x1, y1, x2, y2."""
+    """Yield guesses at the nine points that click a drawn board. Each line is x1, y1, x2, y2."""
     xs = sorted({x1 for x1, y1, x2, y2 in lines if x1 == x2 and abs(y1 - y2) > height / 3})
     ys = sorted({y1 for x1, y1, x2, y2 in lines if y1 == y2 and abs(x1 - x2) > width / 3})
     if {len(xs), len(ys)} <= {2, 4}:

@@ -1,4 +1,7 @@
-"""Lets a sandboxed bot use `multiprocessing`, whose locks are files in a folder that all share."""
+"""This module lets a bot use `multiprocessing` in a sandbox.
+
+That library's locks are files in a shared folder, to which the sandbox refuses access.
+"""
 
 import sys
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""A stand-in for pygame that draws nothing, but knows where text and lines are, and can click."""
+"""This module stands in for pygame. It records where text and shapes go, and sends clicks."""
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from unbeatable.audits.hosts.python.desktop import Desktop, Library, grids_in, p
 from unbeatable.audits.hosts.python.stand_ins import StandIn
 
 _IDLE_FRAMES, _FRAME_SECONDS = 12, 0.25
-"""After a click, the program gets so many frames, in each of which its clock jumps."""
+"""After a click, the program gets this many frames. Each adds this many seconds to its clock."""
 
 _SHARES_ACROSS = {"x": 0, "left": 0, "centerx": 0.5, "right": 1}
 _SHARES_DOWN = {"y": 0, "top": 0, "centery": 0.5, "bottom": 1}
@@ -29,7 +29,7 @@ _PAIRS = {
 
 
 def _numbers(*given: Any) -> list[float]:
-    """Pygame takes numbers singly, in pairs or as a rectangle."""
+    """Flatten the numbers that pygame takes singly, in pairs or as a rectangle into one list."""
     return [n for each in given for n in (_numbers(*each) if hasattr(each, "__iter__") else [each])]
 
 
@@ -122,7 +122,7 @@ def _constant(name: str) -> int | None:
 
 
 class Display:
-    """The window and the mouse of one run of a program."""
+    """A display holds the window and the mouse of one run of a program."""
 
     def __init__(self, desktop: Desktop) -> None:
         self._desktop = desktop
@@ -202,7 +202,7 @@ class Display:
         yield from grids_in(self._screen._area.w, self._screen._area.h, [*self._lines])
 
     def _events(self, *_: object, **__: object) -> list[SimpleNamespace]:
-        """Each call is taken for a frame. A click takes three: to move, to press and to let go."""
+        """Return the next frame's events. A click takes three frames: move, press and release."""
         if not self._frames:
             labels = self._screen._labels
             key = self._desktop.next_key([*labels], [*self._grids()])

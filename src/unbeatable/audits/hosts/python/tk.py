@@ -1,4 +1,4 @@
-"""A stand-in for tkinter that keeps its widgets, so that they can be read and clicked."""
+"""This module stands in for tkinter, and keeps the widgets so that they can be read and clicked."""
 
 import builtins
 import re
@@ -14,7 +14,7 @@ from unbeatable.audits.hosts.python.stand_ins import StandIn
 
 _CLICK = re.compile(r"<(Button(Press|Release)?(-1)?|1)>")
 _TIMER_SECONDS, _MOST_TIMERS = 8, 300
-"""After a click, the timers run for so long on the program's clock, or so often."""
+"""After a click, timers run for this many seconds of the program's clock, or this many times."""
 
 Action = Callable[[], object]
 
@@ -40,7 +40,7 @@ class Variable:
 
 
 class Widget:
-    """Any widget. Its own state is in `_tk`, out of the way of a program's subclasses."""
+    """This stands in for any widget. Its state is in `_tk`, out of a subclass's way."""
 
     _toolkit: "Toolkit"
     _kind = ""
@@ -160,7 +160,7 @@ def _choose(widget: Widget, value: object) -> None:
 
 
 def _path(widget: Widget | None) -> tuple[Any, ...] | None:
-    """Its slot in each widget around it, from the window in; None if it is hidden."""
+    """Return the slots that lead from the window down to a widget, or None if it is hidden."""
     if widget is None:
         return ()
     outer = _path(widget._tk.parent) if widget._kind != "Toplevel" else ()
@@ -178,7 +178,7 @@ def _is_clickable(widget: Widget) -> bool:
 
 
 class Toolkit:
-    """The widgets and timers of one run of a program."""
+    """A toolkit holds the widgets and timers of one run of a program."""
 
     def __init__(self, desktop: Desktop) -> None:
         self.widgets: list[Widget] = []
@@ -254,11 +254,15 @@ class Toolkit:
         self._desktop.glance({"widgets": [*map(_shown, cells)]} if cells else None)
 
     def _visible(self) -> dict[Any, Widget]:
-        """By their paths. A later widget covers an earlier one in the same place."""
+        """Return the visible widgets by path. A later widget covers an earlier one in its slot."""
         return {path: each for each in self.widgets if (path := _path(each))}
 
     def _cells(self) -> list[Widget]:
-        """The widgets in the nine places that had blank ones to click, row by row."""
+        """Return the board's nine widgets, row by row, or [] if no board is visible.
+
+        The board is found as nine clickable widgets with at most one character each. Its slots are
+        remembered, since the program may replace or disable the widgets in them.
+        """
         visible = self._visible()
         blank = [
             path
@@ -300,7 +304,7 @@ class Toolkit:
         Widget.invoke(widget)
 
     def _main_loop(self, window: object = None) -> None:
-        """Run until the windows are gone, or one that is waited for is."""
+        """Handle clicks until the program quits, or until all windows or `window` are destroyed."""
         self._has_quit = False
         while self._run_timers() and (not isinstance(window, Widget) or window in self.widgets):
             self.glance()
@@ -324,7 +328,7 @@ class Toolkit:
                 self._run(partial(self._click, target, *point_of(key)))
 
     def _run_timers(self) -> bool:
-        """Return whether the program is still there."""
+        """Run the timers that are due soon, and say whether the program is still running."""
         end = self._desktop.skipped_seconds + _TIMER_SECONDS
         for _ in range(_MOST_TIMERS):
             first = min(self._timers, key=lambda number: self._timers[number][0], default=None)
