@@ -10,7 +10,7 @@ TYPE_CHECKING = False  # To import this from `typing` would slow the start of ev
 
 if TYPE_CHECKING:
     from unbeatable.audits.audit import assert_unbeatable, audit
-    from unbeatable.audits.findings import Audit
+    from unbeatable.audits.reports.report import Audit
     from unbeatable.engine.chance import ChanceGame
     from unbeatable.engine.check import check_game
     from unbeatable.engine.errors import GameError, InputError
@@ -59,7 +59,7 @@ __all__ = [
 
 _MODULES = {
     "audits.audit": ("assert_unbeatable", "audit"),
-    "audits.findings": ("Audit",),
+    "audits.reports.report": ("Audit",),
     "engine.chance": ("ChanceGame",),
     "engine.errors": ("GameError", "InputError"),
     "engine.game": ("Game", "Player"),

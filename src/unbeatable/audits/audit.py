@@ -66,6 +66,7 @@ def audit(
             raise InputError("time and memory can't limit a callable; name its file instead")
         if isolate:
             raise InputError("a callable runs in your own process; name its file to isolate it")
+        options.check_the_call()
         called = getattr(bot, "__name__", type(bot).__name__)
         with randomness_taken_over():
             return auditor.audit(Submission(Path(), shown_as=called, in_process=bot))

@@ -77,18 +77,17 @@ class Auditor:
                         raise NoBotError(question)
                     workspace.check_that_it_had_its_data()
         except NoBotError as error:
-            audit = self.not_audited(submission, error.fault, error.keys)
+            audit = self.not_audited(submission, error)
         return replace(audit, seconds=perf_counter() - began)
 
-    def not_audited(
-        self, submission: Submission, fault: Fault, keys: tuple[str, ...] | None = None
-    ) -> Audit:
+    def not_audited(self, submission: Submission, error: NoBotError) -> Audit:
         """Return the report on a bot that could not be played at all."""
-        if fault.kind == "unclear":
+        if (fault := error.fault).kind == "unclear":
             side = Side(verdict="unproven", fault=replace(fault, position=None))
         else:
-            side = Side(verdict="faulty", fault=fault, keys=keys)
-        return self._report(submission, None, dict.fromkeys(self._sides, side))
+            side = Side(verdict="faulty", fault=fault, keys=error.keys)
+        report = self._report(submission, None, dict.fromkeys(self._sides, side))
+        return replace(report, method=error.method)
 
     def _hunted(self, submission: Submission, bot: Bot, deadline: float) -> Audit:
         seconds = min(limits.HUNT_SECONDS, (deadline - perf_counter()) / len(self._sides))
@@ -201,12 +200,11 @@ class Auditor:
         start, notes = self._start, [*self._notes]
         if others := submission.other_files:
             notes.append(f"Its folder also has {listed(others, 8, 'and')}, which went unaudited.")
-        method: Any = "function" if submission.function else "program"
         return Audit(
             bot=submission.name,
             submission=submission.label or submission.name,
             start=start,
-            method=bot.method if bot else method,
+            method=bot.method if bot else "function",
             sides={
                 start.player_name(side): sides[side]
                 for side in sorted(sides, key=lambda side: side != start.turn)

@@ -34,7 +34,7 @@ class Reply(NamedTuple):
 
 
 class Bot(ABC):
-    """A bot has been loaded, and can be asked for moves until it is closed.
+    """A bot is loaded, and can then be asked for moves until it is closed.
 
     Only `reply` is required. The other methods have defaults that suit a bot with no memory.
     """
@@ -52,6 +52,9 @@ class Bot(ABC):
     def __init__(self) -> None:
         self.assumptions: list[str] = []
         self.notes: list[str] = []
+
+    def load(self) -> None:  # noqa: B027 (a callable needs no loading)
+        """Get ready to be asked, or raise `NoBotError`."""
 
     @abstractmethod
     def reply(self, position: Game[Any], script: Script | None = None) -> Reply:

@@ -34,10 +34,17 @@ class Fault:
 class NoBotError(Exception):
     """This is raised for a bot that can't be asked for any move."""
 
+    method: Method = "function"
+    """The bot was to be audited by this method."""
+
     def __init__(self, fault: Fault, keys: tuple[str, ...] | None = None) -> None:
         """If a program fails after some `keys` have been typed, give those too."""
         super().__init__(f"{fault.message}\n{fault.traceback}".strip())
         self.fault, self.keys = fault, keys
+
+
+class NoGameError(NoBotError):
+    """This is raised for a program whose game can't be played, though its functions may work."""
 
 
 @dataclass(frozen=True)

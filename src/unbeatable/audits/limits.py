@@ -106,6 +106,9 @@ SAMPLING_SECONDS = 1.0
 RECHECKS = 10
 """A bot that shows no randomness is asked up to this often in each position, to be sure."""
 
+SLOW_START_SECONDS = 0.5
+"""A program that takes longer than this to start is not started afresh for that check."""
+
 # These limit the engine's own searches.
 
 SOLVING_SECONDS = 5.0

@@ -148,6 +148,8 @@ class Load(NamedTuple):
     script: Script
     patience: float
     """A loop at the top of the file is left after this many seconds."""
+    function: str | None = None
+    """The outline lists this function, which the user has named, wherever it comes from."""
     game: str | None = None
     """A user's own game is loaded by this name, so that its positions can be read."""
 
@@ -162,8 +164,10 @@ class Outline:
     functions: dict[str, list[list[str]]] = field(default_factory=dict)
     """Each function has the name of each parameter, and `required`, `optional` or `keyword`.
 
-    A method is listed by the expression that gives it, such as `Bot().move`.
+    A class has the parameters with which it is made, and a method is listed as `Bot.move`.
     """
+    methods: list[str] = field(default_factory=list)
+    """These functions need an instance of their class."""
     own_functions: list[str] = field(default_factory=list)
     """These are the functions that the bot's own files define."""
     values: dict[str, Any] = field(default_factory=dict)
@@ -209,8 +213,8 @@ class Call(NamedTuple):
     expression: str
     arguments: dict[str, Any]
     """The expression may use these: `board`, `me`, `you` and `empties`."""
-    container: Literal["", "dict", "array"] = ""
-    """The board is sent as lists. A dict is sent as pairs of a key and a cell."""
+    shape: str = "position"
+    """A host gives a `dict` its keys as numbers again, and makes an `array` a NumPy array."""
     global_board: str | None = None
     """The board is also put in the global variable of this name."""
     position: Any = None

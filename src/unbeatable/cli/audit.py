@@ -8,14 +8,18 @@ from pathlib import Path
 
 import click
 
-from unbeatable.audits.audit import DEFAULT_TOTAL_TIME, Auditor, Classroom
-from unbeatable.audits.bots.bot import Bot
+from unbeatable.audits.auditor import Auditor
+from unbeatable.audits.classes.classroom import Classroom
+from unbeatable.audits.limits import TOTAL_SECONDS
+from unbeatable.audits.submission import Assignment, Submission
+from unbeatable.audits.reports.content import headline
 from unbeatable.audits.bots.command import words_of
 from unbeatable.audits.bots.strategy import is_a_strategy, start_of
 from unbeatable.audits.classes.roster import Roster
 from unbeatable.audits.classes.rubric import Rubric
 from unbeatable.audits.conventions.convention import Options
-from unbeatable.audits.findings import NEEDS_A_LOOK, Audit
+from unbeatable.audits.findings import NEEDS_A_LOOK
+from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.limits import MEGABYTES, MOVE_SECONDS, OPENING_SECONDS, Limits
 from unbeatable.audits.reports import as_data, as_text
 from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, page_names, pages, render
@@ -63,8 +67,8 @@ _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
     "--total-time",
     type=float,
     metavar="SECONDS",
-    default=DEFAULT_TOTAL_TIME,
-    help=f"The most time for each bot. [{DEFAULT_TOTAL_TIME:g}]",
+    default=TOTAL_SECONDS,
+    help=f"The most time for each bot. [{TOTAL_SECONDS:g}]",
 )
 @options.memory("The most memory for each bot.", MEGABYTES)
 @options.threads("Bots at a time.")
@@ -114,7 +118,7 @@ def audit(
     """Prove a bot unbeatable, or show the game that beats it.
 
     BOT is a game in Python, a notebook, JavaScript, a page, Java, C or C++, which is played as a
-    person plays it. Or it is a CS50 module, FILE.py:function, or a folder of any of these, or
+    person plays it. Or it is a CS50 module, FILE.py:function or FILE.js:function, or a folder of any of these, or
     a course platform's zip. Each bot runs in a sandbox, with its own files and no network.
 
     A bot is unbeatable, beatable, faulty (no loss, but it failed) or unproven. In a class, those
@@ -145,13 +149,11 @@ def audit(
         start, player = start_of(read_strategy(Path(names[0])), start if game else None)
     game = game or start.game_name
     player = player if side is None else player_named("--side", side, start)
-    convention, limits = (
-        Options(call, shape, marks, numbering),
-        Limits(time, memory, trust, isolate),
-    )
-    roster = Roster(start, game, convention, limits, program is not None, form == "gradescope")
+    limits = Limits(time, memory, trust, isolate)
+    assignment = Assignment(start, game, Options(call, shape, marks, numbering), limits)
+    roster = Roster(assignment, program is not None, form == "gradescope")
     with roster:
-        bots = roster.bots(names, command if program is None else program, outputs)
+        bots = roster.submissions(names, command if program is None else program, outputs)
         if form == "gradescope" and len(bots) > 1:
             raise InputError("--format gradescope is for one student; name one file or folder")
         if roster.warning:
@@ -165,15 +167,12 @@ def audit(
             inputs += words_of(given)
         for path in _paths_of(files, bots):
             check_output(path, Kind.MARKS if is_marked else Kind.AUDIT, inputs, force)
-        auditor = Auditor(start, game, player, repeats, total_time)
-        room = Classroom(auditor, bots, threads, limits.cancelled, marking if is_marked else None)
+        auditor = Auditor(assignment, player, repeats, total_time)
+        room = Classroom(auditor, bots, threads, marking if is_marked else None)
         try:
-            _run(room, auditor, len(bots), form == "json")
+            _run(room, len(bots), form == "json")
         except KeyboardInterrupt:
-            # Report the finished audits, but do not overwrite an earlier report with them.
-            if audits := room.finished():
-                note(f"Only {len(audits)} of {counted(len(bots), 'bot')} were audited.")
-                _report(audits, form, files, is_class, replace=False)
+            _report_so_far(room, len(bots), form, files, is_class)
             raise
     _report(audits := room.finished(), form, files, is_class)
     if not is_class and audits[0].result == NEEDS_A_LOOK:
@@ -181,13 +180,13 @@ def audit(
     return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else DONE
 
 
-def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
+def _run(room: Classroom, count: int, as_json: bool) -> None:
     """Audit every bot and show the progress. With `as_json`, print each audit as it ends."""
     progress = Progress("Auditing")
 
-    def watch(bot: Bot) -> None:
+    def watch(bot: Submission) -> None:
         if count == 1:
-            return progress.tell(counted(auditor.count_positions(), "position"))
+            return progress.tell(counted(room.count_positions(), "position"))
         return progress.tell(f"{len(room.finished())} of {count} done; now {clipped(bot.name)}")
 
     with (
@@ -200,6 +199,20 @@ def _run(room: Classroom, auditor: Auditor, count: int, as_json: bool) -> None:
             if as_json:
                 progress.clear()
                 say(as_data.as_json(found))
+
+
+def _report_so_far(
+    room: Classroom, count: int, form: str, files: dict[str, str], is_class: bool
+) -> None:
+    """Report what is known after Ctrl-C. No earlier report is overwritten, and no mark guessed."""
+    if audits := room.finished():
+        note(f"Only {len(audits)} of {counted(count, 'bot')} were audited.")
+        _report(audits, form, files, is_class, replace=False)
+    for found in room.interrupted():
+        if is_class or form not in ("text", "json"):
+            note(f"So far, {printable(headline(found))}")
+        else:
+            say(as_data.as_json(found) if form == "json" else _for_the_screen([found], False, False))
 
 
 def _report(
@@ -230,9 +243,9 @@ def _report(
                 note(f"Wrote {count}{printable(output)}")
 
 
-def _paths_of(files: dict[str, str], bots: Sequence[Bot]) -> Iterator[Path]:
+def _paths_of(files: dict[str, str], bots: Sequence[Submission]) -> Iterator[Path]:
     """Yield each file that the outputs will write, unless its folder is yet to be made."""
-    submissions = [bot.submission or bot.name for bot in bots]
+    submissions = [bot.label or bot.name for bot in bots]
     for output, kind in files.items():
         if kind != _FOLDER:
             yield Path(output)

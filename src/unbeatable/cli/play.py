@@ -118,13 +118,15 @@ def _opponent(
     """Load a user's bot and yield it as the opponent. The bot is stopped when the block ends."""
     # These are imported here because most games are against the engine, and do not need them.
     from unbeatable.audits.classes.roster import Roster
+    from unbeatable.audits.bots.loading import loaded_bot
+    from unbeatable.audits.submission import Assignment
     from unbeatable.audits.conventions.convention import Options
     from unbeatable.audits.findings import NoBotError
     from unbeatable.audits.limits import Limits
     from unbeatable.audits.reports.as_text import fault_as_text
 
-    roster = Roster(start, game, Options(*convention), Limits(**limits))
-    bot = roster.one_bot(name)
+    roster = Roster(assignment := Assignment(start, game, Options(*convention), Limits(**limits)))
+    submission = roster.one_submission(name)
     if roster.warning:
         note(roster.warning)
 
@@ -132,13 +134,13 @@ def _opponent(
         move, fault, *_ = bot.reply(position)
         if fault:
             raise NoBotError(replace(fault, position=position, passed=bot.passed(position)))
-        bot.check_that_it_had_its_data()
+        workspace.check_that_it_had_its_data()
         assert move is not None
         return list(position.moves())[move]
 
     try:
-        with interrupt_on_signals(), bot:
-            bot.load()
-            yield Rival(printable(bot.name), choose)
+        with interrupt_on_signals(), loaded_bot(submission, assignment, may_play=False) as loaded:
+            bot, workspace = loaded
+            yield Rival(printable(submission.name), choose)
     except NoBotError as error:
         raise InputError(f"the bot can't play.\n{fault_as_text(error.fault)}") from None

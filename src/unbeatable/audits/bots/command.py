@@ -1,4 +1,4 @@
-"""A bot that is a program in any language: one position a line in, one move a line out."""
+"""A command bot is a program that reads one position a line, and writes one move a line."""
 
 import re
 import shutil
@@ -8,13 +8,9 @@ from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
 
-from unbeatable.audits.bots.bot import Reply
-from unbeatable.audits.bots.process_bot import ProcessBot
-from unbeatable.audits.conventions.convention import (
-    Options,
-    counts_from_0,
-    place_of_numbers,
-)
+from unbeatable.audits.bot import Bot, Reply
+from unbeatable.audits.conventions.moves import counts_from_0, index_of_numbers
+from unbeatable.audits.hosts.host import Host, HostLostError, Launcher
 from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.protocol import Script
 from unbeatable.audits.workspaces.access import FILE, Access, Command
@@ -31,7 +27,7 @@ _LATE_LINE_SECONDS = 0.03
 
 
 def words_of(command: str) -> list[str]:
-    """Split as a shell would, though none is run, so a file's name stays one word."""
+    """Split a command into words as a shell would. No shell is run."""
     try:
         words = words_in(command)
     except ValueError as error:
@@ -43,74 +39,72 @@ def words_of(command: str) -> list[str]:
     return words
 
 
-class CommandBot(ProcessBot):
+class CommandBot(Bot):
     method = "protocol"
-    shows_chance = False
+    shows_randomness = False
 
     def __init__(
-        self, name: str, command: Command, start: Game[Any], options: Options, workspace: Workspace
+        self, command: Command, start: Game[Any], numbering: str | None, workspace: Workspace
     ) -> None:
-        if options != Options(numbering=options.numbering):
-            raise InputError("--call, --board and --marks are for Python files, not for a command")
-        super().__init__(name, start, workspace)
-        self.arguments = command_line(command.words), *options.as_arguments()
-        self._command = command
-        self._numbering = options.numbering
+        super().__init__()
+        words, folder, access = workspace.prepare(command)
+        workspace.add_placeholders()
+        self._host = Host(Launcher(words, folder, access, last_words=self._last_words), workspace)
+        self._start, self._numbering = start, numbering
         self._answers = 0
         self._chatter = ""
 
-    @cached_property
-    def _prepared(self) -> tuple[list[str], Path | None, Access]:
-        prepared = self._workspace.prepare(self._command)
-        self._workspace.add_placeholders()
-        return prepared
-
     def load(self) -> None:
         self._started()
+
+    def start_afresh(self) -> bool:
+        self.close()
+        return True
+
+    def close(self) -> None:
+        self._host.close()
 
     def passed(self, position: Game[Any]) -> str:
         return "/".join(write_position(position).splitlines())
 
     def _started(self) -> Child:
-        if not self._child:
-            words, folder, access = self._prepared
-            try:
-                self._child = self._workspace.start(
-                    words, {"PYTHONUNBUFFERED": "1"}, folder, access
-                )
-            except OSError as error:
-                message = f"{quoted(words[0], 200)} could not be run: {error.strerror}"
-                raise NoBotError(Fault("load", message)) from None
+        if not self._host.is_running:
             self._answers = 0
-        return self._child
+        try:
+            return self._host.child
+        except OSError as error:
+            program = quoted(self._host.launcher.command[0], 200)
+            raise NoBotError(Fault("load", f"{program} could not be run: {error.strerror}")) from None
 
-    def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
-        child, self._chatter = self._started(), ""
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        host, child, self._chatter = self._host, self._started(), ""
         if self._answers:
             self._refuse_second_answers(child)
-        began = perf_counter()
+        seconds, began = host.seconds(position == self._start), perf_counter()
         child.send(f"{self.passed(position)}\n".encode(errors="replace"))
         try:
-            while not (reply := self._read(child.receive(began + seconds), position)):
+            while not (reply := self._read(host.line(began + seconds, seconds), position)):
                 if perf_counter() > began + seconds:
-                    raise ChildLostError("timeout")
-        except ChildLostError as loss:
-            # It may end after each answer, or after a win.
-            if loss.cause == "crash" and (
-                self._answers == 1 or (self._answers and child.is_done())
-            ):
-                self.close()
-                return self._ask(position, script, seconds)
-            raise
+                    raise host.lost(ChildLostError("timeout"), seconds)
+        except HostLostError as lost:
+            # A program may end after each answer, or after a win.
+            may_end = self._answers == 1 or (self._answers and lost.is_done)
+            if lost.fault.kind == "crash" and may_end:
+                return self.reply(position, script)
+            lost.fault = self._explained(lost.fault)
+            return lost.reply
         self._answers += 1
-        reply = reply._replace(seconds=perf_counter() - began)
-        if not self._slowest:
+        reply, is_the_first = reply._replace(seconds=perf_counter() - began), not host.slowest
+        host.slowest = max(host.slowest, reply.seconds)
+        if is_the_first:
             sleep(_LATE_LINE_SECONDS)
             self._refuse_second_answers(child)
+        if reply.fault and reply.fault.kind == "unclear":
+            raise NoBotError(reply.fault)
         return reply
 
     def _refuse_second_answers(self, child: Child) -> None:
-        """One that came late would be taken for the answer to the next position."""
+        """Refuse a second answer, since it would be taken for the answer to the next position."""
         for text in map(_text_of, child.waiting_lines()):
             if _LIKE_A_MOVE.fullmatch(text):
                 raise NoBotError(
@@ -122,12 +116,12 @@ class CommandBot(ProcessBot):
                 )
 
     def _read(self, line: bytes, position: Game[Any]) -> Reply | None:
-        """None for a line that is just something that the bot prints."""
+        """Return the reply in a line, or None if the line is just something that the bot prints."""
         text = _text_of(line)
         looks_right = _LIKE_A_MOVE.fullmatch(text)
         try:
             if looks_right:
-                return Reply(place_of_numbers(text, position, self._numbering or "1"))
+                return Reply(index_of_numbers(text, position, self._numbering or "1"))
             return Reply(list(position.moves()).index(position.read_move(text)))
         except InputError as error:
             if not looks_right:
@@ -139,18 +133,18 @@ class CommandBot(ProcessBot):
                 return Reply(fault=Fault("unclear", f"it answered {quoted(text)}. {advice}"))
             return Reply(fault=Fault("illegal", message))
 
-    def _fault_of(self, loss: ChildLostError, seconds: float) -> Fault:
-        fault = super()._fault_of(loss, seconds)
+    def _explained(self, fault: Fault) -> Fault:
+        """Return the fault of a lost process, with its likely cause if the protocol may be that."""
         if self._chatter:
             said = f"its last line, {quoted(self._chatter)}, is not a move"
             return replace(fault, message=f"{fault.message}; {said}")
-        if loss.cause == "timeout" and not self._slowest:
+        if fault.kind == "timeout" and not self._host.slowest:
             advice = "does it answer each line at once, and flush its output?"
             return replace(fault, message=f"{fault.message}; {advice}")
         return fault
 
-    def _last_words(self, child: Child) -> str:
-        errors = self._workspace.with_the_users_paths(child.errors)
+    def _last_words(self, errors: str) -> str:
+        errors = self._host.workspace.with_the_users_paths(errors)
         lines = [shortened(line) for line in errors.splitlines() if line.strip()]
         return "\n".join(lines[-_ERROR_LINES:])
 

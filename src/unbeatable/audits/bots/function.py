@@ -1,266 +1,271 @@
-"""A bot that is a Python file, which runs in a child process."""
+"""A function bot is asked about positions one by one, in this process or in a host."""
 
-import json
-import os
-import pickle
 import re
-import sys
-from collections.abc import Sequence
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-from time import perf_counter
-from traceback import FrameSummary
+from pickle import PicklingError, dumps
 from typing import Any
 
-from unbeatable.audits.bots.bot import Reply
-from unbeatable.audits.bots.process_bot import ProcessBot
-from unbeatable.audits.conventions.convention import Convention, Marks, Options, Own
-from unbeatable.audits.conventions.trials import Probe, probes_of
+from unbeatable.audits import limits
+from unbeatable.audits.bot import Bot, Reply
+from unbeatable.audits.conventions import names
+from unbeatable.audits.conventions.convention import PYTHON, Convention, Marks, Options
+from unbeatable.audits.conventions.guess import Guess
+from unbeatable.audits.conventions.replies import reply_in
+from unbeatable.audits.conventions.settling import (
+    chosen_call,
+    cs50_convention,
+    is_a_cs50_module,
+    settle,
+)
 from unbeatable.audits.findings import TOO_SLOW, Fault, NoBotError, RuleError, Suspicion
-from unbeatable.audits.hosts.python.cs50 import our_rules
-from unbeatable.audits.hosts.python.source import Source, is_cs50
-from unbeatable.audits.limits import MOVE_SECONDS, TRACING_PATIENCE
-from unbeatable.audits.protocol import Script
-from unbeatable.audits.workspaces.access import for_a_game
-from unbeatable.audits.workspaces.workspace import Workspace
-from unbeatable.engine.blame import write_frames
+from unbeatable.audits.hosts.host import Host, HostLostError
+from unbeatable.audits.hosts.python.functions import Functions
+from unbeatable.audits.hosts.python.randomness import shows_randomness
+from unbeatable.audits.protocol import Call, Load, Outline, Return, Script
+from unbeatable.audits.sampling import ChoiceTree
+from unbeatable.audits.submission import Assignment, Submission
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.game import Game
-from unbeatable.games.mnk import MNK, TicTacToe
-from unbeatable.system.process import Child, ChildLostError
+from unbeatable.engine.game import Game, is_built_in
+from unbeatable.engine.words import listed
+from unbeatable.games.mnk import TicTacToe
 from unbeatable.system.shell import command_line
 
-_HOST = [sys.executable, "-P", "-m", "unbeatable.audits.hosts.python.host"]
-_START_SECONDS = 60
-"""The time for our own part of starting a process, which no limit on the bot should count."""
-
-_GRACE_SECONDS = 15
-"""Extra time for the rule check, in which each function that hangs is interrupted in turn."""
-
-_FRAME = re.compile(r'File "(.*)", line (\d{1,9}) in (.*)')
+_PLAIN_BOARD_LACKS = re.compile(r"'(?:list|dict|str)' object has no attribute '(\w+)'|\.(\w+) is not a f")
+_UNSET = re.compile(r"NameError: name '(\w+)'|ReferenceError: Cannot access '(\w+)'")
 
 
-class _Written(str):
-    """A mark that lives in the child process, as Python writes it."""
+class CallableBot(Bot):
+    """This bot is a Python callable, which runs in the caller's own process."""
 
-    def __repr__(self) -> str:
-        return str(self)
+    def __init__(self, function: Callable[..., Any], name: str, options: Options) -> None:
+        super().__init__()
+        own = getattr(function, "__globals__", {})
+        self.shows_randomness = shows_randomness(own)
+        self._functions = Functions({**own, name: function, "bot": function})
+        self._convention = Convention(options.call or "bot(board)")
+        if name == "minimax" and names.is_cs50(own) and options == Options():
+            self._convention = cs50_convention(self._functions.values)
+        elif options.board not in (None, "position") and options.marks:
+            marks = Marks.read(options.marks, self._functions.values)
+            numbering = options.numbering or ("1" if options.board in ("flat1", "dict") else "0")
+            self._convention = Convention(self._convention.call, options.board, marks, numbering)
+        elif options.board not in (None, "position") or options.marks or options.numbering:
+            raise InputError('for a callable, give both: board="grid", marks="X=X,O=O,None"')
 
-
-class FileBot(ProcessBot):
-    def __init__(
-        self,
-        name: str,
-        path: Path,
-        function: str | None,
-        start: Game[Any],
-        game_file: str | None,
-        options: Options,
-        workspace: Workspace,
-    ) -> None:
-        """`game_file` is the name by which a user's own game was loaded."""
-        super().__init__(name, start, workspace)
-        self.arguments = (f"{path}:{function}" if function else str(path), *options.as_arguments())
-        self._original = self._path = path.absolute()
-        self._function = function
-        self._game_file = game_file
-        self._options = options
-        self._convention = Convention("")
-        self._is_cs50 = False
-        self._question: Fault | None = None
-        self._loading_script = Script()
-        self._seconds_for_rules = max(self._limits.seconds(), MOVE_SECONDS)
-        self._checker: Child | None = None
-        """A second process, which checks the rule functions while the first one plays."""
-
-    def _new_host(self) -> Child:
-        access = for_a_game(self._game_file, self._start) if self._game_file else None
-        return self._workspace.start(_HOST, access=access)
-
-    def load(self) -> None:
-        self._path = self._workspace.copy_module(self._original)
-        self._workspace.add_placeholders()
-        self._child = self._new_host()
-        probes = []
-        if isinstance(self._start, MNK) and not is_cs50(Source.of(self._path).functions):
-            probes = probes_of(self._start)  # While the process starts. A class shares them.
-        found = self._load(probes)
-        if found["is_cs50"] and self.has_a_spare_core:
-            self._checker = self._new_host()
-            _send(self._checker, *self._load_request())
-            _send(self._checker, "check_rules", None, self._seconds_for_rules)
-        self._take_note(found)
-        self._question = found["question"] and Fault("unclear", found["question"])
-        if self.unplayed_game and not found["moves_for_the_game"]:
-            self.function = ""
-            raise NoBotError(Fault("unclear", "its game may get its moves elsewhere"))
-        if self.unplayed_game:
-            self.assumptions.append(
-                f"Its game calls {self.function} for every move. That was read in its code, as "
-                f"the game could not be played: {self.unplayed_game}."
-            )
-        if found["tried"]:
-            self._options = Options(*found["options"])
-            self.start_afresh()
-
-    def _take_note(self, found: dict[str, Any]) -> None:
-        marks = [Own(m) if m in ("number", "digit") else _Written(m) for m in found["marks"]]
-        options = Options(*found["options"])
-        self._convention = Convention(
-            options.call or "",
-            options.board or "",
-            Marks(marks[0], marks[1], marks[2], found["by_side"]),
-            options.numbering or "0",
-        )
-        self._is_cs50 = found["is_cs50"]
-        self.shows_chance = found["shows_chance"]
-        if not self._is_cs50:
-            self.function = (options.call or "").partition("(")[0]
-        for caller in found["callers"]:
-            self.assumptions.append(
-                f"All its moves come from {self.function}, though {caller}, which calls that, "
-                "also uses random."
-            )
-        if found["has_sets"]:
-            self.assumptions.append("Its sets of text keep the order that PYTHONHASHSEED=0 gives.")
-        if found["tried"]:
-            reason = f" ({found['reason']})" if found["reason"] else ""
-            called = command_line(options.as_arguments())
-            self.assumptions.append(f"It is meant to be called with {called}{reason}.")
-
-    def _started(self) -> Child:
-        if not self._child:
-            self._load()
-        assert self._child
-        return self._child
-
-    def start_afresh(self, script: Script | None = None) -> bool:
-        self._loading_script = script or self._loading_script
-        try:
-            self._load()
-        except NoBotError:  # Some files can be run only once in a process.
-            self._load()
-        return True
-
-    def _load_request(self) -> tuple[object, ...]:
-        patience = self._limits.seconds() / 3
-        return "load", str(self._path), self._start, self._loading_script, patience
-
-    def _load(self, probes: Sequence[Probe] = ()) -> dict[str, Any]:
-        seconds = self._limits.seconds(is_opening=True)
-        child = self._child = self._child or self._new_host()
-        try:
-            game_file = self._game_file and os.path.expanduser(self._game_file)  # noqa: PTH111
-            _answer(_send(child, "load_game", game_file), _START_SECONDS)
-            found = _answer(_send(child, *self._load_request()), seconds)
-            if "fault" not in found:
-                self.notes = found["skipped"][:5]
-                choices = tuple(map(tuple, found["choices"]))
-                self.loading = Reply(choices=choices, has_hidden_randomness=found["hidden"])
-                _send(child, "prepare", self._function, self._options, probes)
-                found = _answer(child, _START_SECONDS)
-        except ChildLostError as loss:
-            fault = self._fault_of(loss, seconds)
-            kind = fault.kind if fault.kind == "timeout" else "load"
-            raise NoBotError(
-                replace(fault, kind=kind, message=f"while loading, {fault.message}")
-            ) from None
-        if "fault" in found:
-            self.close()
-            raise NoBotError(Fault(**found["fault"]))
-        return dict(found)
-
-    def _ask(self, position: Game[Any], script: Script | None, seconds: float) -> Reply:
-        child = _send(self._started(), "reply", position, script)
-        self.meanwhile(position)
-        move, fault, spent, choices, *rest = _answer(child, seconds)
-        return Reply(move, fault and Fault(**fault), spent, tuple(map(tuple, choices)), *rest)
-
-    def trace(self, game: Sequence[tuple[Game[Any], Script]], played: int) -> Suspicion | None:
-        *earlier, (position, script) = game
-        if type(position) is not TicTacToe or not self._convention.gives_cells(position):
-            return None
-        self.start_afresh()
-        for step in earlier:
-            self.reply(*step)
-        seconds = TRACING_PATIENCE * self._limits.seconds()
-        try:
-            request = "trace", position, script, position.moves()[played]
-            return Suspicion.read(_answer(_send(self._started(), *request), seconds))
-        except ChildLostError as loss:
-            self._fault_of(loss, seconds)
-            return TOO_SLOW
-
-    def unsettled(self) -> Fault | None:
-        return self._question
-
-    def _last_words(self, child: Child) -> str:
-        return traceback_in_dump(child.errors, self._workspace, self._path.parent)
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        request = self._convention.request(position)._replace(script=script)
+        return reply_in(self._functions.call(request), self._convention, position)
 
     def passed(self, position: Game[Any]) -> str:
         return self._convention.passed(position)
 
+
+class FunctionBot(Bot):
+    """This bot is a function in a file, which a host loads and calls."""
+
+    def __init__(self, host: Host, submission: Submission, assignment: Assignment) -> None:
+        super().__init__()
+        self._host, self._submission, self._assignment = host, submission, assignment
+        self._start, self._limits = assignment.start, assignment.limits
+        self._language = host.launcher.language
+        self._loading = Script()
+        self._starts_are_listed = True
+        self._question: Fault | None = None
+        self._is_cs50 = self._is_used = False
+
+    def load(self) -> None:
+        """Load the file and settle how to call it, or raise `NoBotError`."""
+        self._outline = outline = self._load()
+        if self._language is PYTHON and not outline.uses:
+            raise NoBotError(Fault("load", "The file has no code."))
+        self.notes += outline.skipped[:5]
+        self.shows_randomness = outline.shows_randomness
+        self.may_search = any(name in names.reached_from(outline.uses, name) for name in outline.uses)
+        self.function = self._submission.function or ""
+        self._is_cs50 = self._language is PYTHON and is_a_cs50_module(
+            outline, self._submission.function, self._assignment.options, self._start
+        )
+        try:
+            self._convention = cs50_convention(outline.values) if self._is_cs50 else self._settle()
+        except names.UnclearError as error:
+            raise NoBotError(self._fault_for(error)) from None
+        if self._submission.function:
+            self.notes.append(
+                f"This verdict is on the function {self.function} alone, and not on any game that "
+                "calls it."
+            )
+        if outline.has_sets_of_text:
+            self.assumptions.append("Its sets of text keep the order that PYTHONHASHSEED=0 gives.")
+
+    def _settle(self) -> Convention:
+        outline, given, named = self._outline, self._assignment.options, self._submission.function
+        call, is_its_games = (given.call or "").strip(), False
+        if not call:
+            call, is_its_games = chosen_call(outline, named, self._start, self._language)
+        self.function = named or re.sub(r"\([^()]*\)(?=\.)|\(.*|^new ", "", call)
+        patience = self._limits.seconds() / 3
+        guess = settle(call, given, outline, self._start, self._language, self._try, patience)
+        convention = guess.convention
+        if self._is_used and convention.shape != "position":
+            reason = f" ({guess.reason})" if guess.reason else ""
+            called = command_line(convention.options.as_arguments())
+            self.assumptions.append(f"It is meant to be called with {called}{reason}.")
+        self._question = self._question_about(guess, bool(named or given.call or is_its_games))
+        self.start_afresh()
+        return convention
+
+    def _question_about(self, guess: Guess, is_named: bool) -> Fault | None:
+        if not guess.is_certain:
+            question = (
+                "it seems to fail, but it may be called wrongly. The call must return the move, or "
+                "make it on the board. If this call does, run it:"
+            )
+            return self._fault_for(names.UnclearError(question, [guess.convention.options]))
+        if is_named or guess.always_fails:
+            return None
+        if not (rivals := names.rivals_of(self._outline, self.function)):
+            return None
+        question = (
+            f"{self.function} seems to be at fault, but the bot may be {listed(rivals, 5, 'or')}. "
+            "Say which gives the move, with one of these:"
+        )
+        return self._fault_for(names.UnclearError(question, [self.function, *rivals[:5]]))
+
+    def _fault_for(self, error: names.UnclearError) -> Fault:
+        """Return a question as a fault, with a command for each of the steps that would settle it."""
+        submission, assignment, message = self._submission, self._assignment, error.question
+        for step in error.steps:
+            if isinstance(step, str):
+                name, options = submission._replace(function=step).name, assignment.options
+            else:
+                named = submission._replace(function=None) if step.call else submission
+                given = {key: value for key, value in vars(step).items() if value is not None}
+                name, options = named.name, replace(assignment.options, **given)
+            message += assignment.step_for(name, options)
+        return Fault("unclear", message, error.traceback, passed=error.passed)
+
+    def _load(self) -> Outline:
+        game = None if is_built_in(self._start) else self._assignment.game
+        request = Load(self._loading, self._limits.seconds() / 3, self._submission.function, game)
+        try:
+            outline = Outline(**self._host.ask("load", request._asdict(), self._host.seconds(True)))
+        except HostLostError as lost:
+            fault = replace(lost.fault, message=f"while loading, {lost.fault.message}")
+            raise NoBotError(fault if fault.kind == "timeout" else replace(fault, kind="load")) from None
+        if outline.obstacle:
+            details = f"{outline.traceback}\n{outline.error}".strip()
+            raise NoBotError(Fault("unclear", outline.obstacle, details))
+        if outline.error:
+            raise NoBotError(Fault("load", outline.error, outline.traceback))
+        self._is_used = False
+        return outline
+
+    def start_afresh(self) -> bool:
+        if self._is_used:
+            self._outline = self._load()
+        return True
+
+    def starts(self) -> Iterator[int]:
+        """Load the file once for each outcome of the random choices that it makes as it loads."""
+        outcomes, loads = ChoiceTree(limits.MOST_STARTS), 0
+        while not outcomes.are_all_tried and (outcomes.can_be_listed or loads < limits.SAMPLED_STARTS):
+            if (script := Script(outcomes.plan(), loads)) != self._loading:
+                self._loading = script
+                self._outline = self._load()
+            outcomes.record(self._outline.choices, self._outline.has_hidden_randomness)
+            self._starts_are_listed = outcomes.can_be_listed
+            loads += 1
+            yield 0
+
+    def are_all_starts_listed(self) -> bool:
+        return self._starts_are_listed
+
+    def _call(self, request: Call, seconds: float) -> Return:
+        """Make a call in the host, or raise `HostLostError`."""
+        if not self._host.is_running:
+            self._load()
+        if request.position is not None:
+            try:
+                request = request._replace(position=b64encode(dumps(request.position)).decode())
+            except (PicklingError, AttributeError, TypeError) as error:
+                raise InputError(f"this game's positions can't be sent to a bot: {error}") from None
+        self._is_used = True
+        return Return(**self._host.ask("call", request._asdict(), seconds))
+
+    def _try(self, request: Call) -> Return:
+        """Make a trial call. The host's end is then one more way in which the call can fail."""
+        try:
+            return self._call(request, (request.seconds or 0) + limits.HOST_START_SECONDS)
+        except HostLostError as lost:
+            self._host.hangs = 0
+            end: Any = lost.fault.kind
+            return Return(end=end, error=lost.fault.message, traceback=lost.fault.traceback)
+
+    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
+        request = self._convention.request(position)._replace(script=script)
+        try:
+            returned = self._call(request, self._host.seconds(position == self._start))
+        except HostLostError as lost:
+            return lost.reply
+        reply = reply_in(returned, self._convention, position)
+        if not reply.fault:
+            return reply
+        self._host.workspace.check(reply.fault)
+        return reply._replace(fault=self._excused(reply.fault))
+
+    def _excused(self, fault: Fault) -> Fault:
+        """Turn a fault into a question if it comes from our call, or from a part that we skipped."""
+        if not fault.traceback and re.match("(Name|Reference|Syntax)Error|TypeError.*arg", fault.message):
+            return Fault("unclear", f"the call {self._convention.call} fails: {fault.message}")
+        lacking, unset = _PLAIN_BOARD_LACKS.search(fault.message), _UNSET.match(fault.message)
+        if lacking and (member := lacking[1] or lacking[2]) in self._outline.members:
+            question = f"it wants {member} of its board, but was given a plain one. {names.ADAPT}"
+        elif unset and (name := unset[1] or unset[2]) in self._outline.unset_names:
+            question = f"it needs {name}, which only its game sets. Set that at the top of the file."
+        else:
+            return fault
+        return Fault("unclear", question, fault.traceback)
+
+    def passed(self, position: Game[Any]) -> str:
+        return self._convention.passed(position, self._language)
+
+    def question(self) -> Fault | None:
+        return self._question
+
+    def trace(self, game: Sequence[tuple[Game[Any], Script]], move: int) -> Suspicion | None:
+        *earlier, (position, script) = game
+        if type(position) is not TicTacToe or not self._host.launcher.can_trace:
+            return None
+        if self._convention.shape == "position":
+            return None
+        self.start_afresh()
+        for step in earlier:
+            self.reply(*step)
+        trace = position.cells, position.moves()[move]
+        request = self._convention.request(position)._replace(script=script, trace=trace)
+        try:
+            seconds = limits.TRACING_PATIENCE * self._limits.seconds()
+            return Suspicion.read(self._call(request, seconds).suspicion)
+        except HostLostError:
+            return TOO_SLOW
+
     def rule_errors(self) -> tuple[RuleError, ...] | None:
         if not self._is_cs50:
             return None
-        seconds = self._seconds_for_rules
+        seconds = max(self._limits.seconds(), limits.MOVE_SECONDS)
         try:
-            if self._checker:
-                self.close()
-                self._child, self._checker = self._checker, None
-                _answer(self._child, self._limits.seconds(is_opening=True))
-            else:
-                _send(self._started(), "check_rules", our_rules(), seconds)
-            found = _answer(self._started(), seconds + _GRACE_SECONDS)
-        except ChildLostError as loss:
-            fault = self._fault_of(loss, seconds)
-            self.notes.append(f"Its rule functions could not be checked: {fault.message}.")
+            if not self._host.is_running:
+                self._load()
+            found = self._host.ask("rules", seconds, seconds + limits.RULE_CHECK_SECONDS)
+        except HostLostError as lost:
+            self.notes.append(f"Its rule functions could not be checked: {lost.fault.message}.")
             return None
         errors = tuple(RuleError(**each) for each in found)
         for error in errors:
-            self._workspace.check(Fault("crash", error.message))
+            self._host.workspace.check(Fault("crash", error.message))
         return errors
 
-    def __exit__(self, *exception: object) -> None:
-        if self._checker:
-            self._checker.close()
-        super().__exit__(*exception)
-
-
-def _send(child: Child, *request: object) -> Child:
-    try:
-        child.send(pickle.dumps(request))
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise InputError(f"this game's positions can't be sent to a bot: {error}") from None
-    return child
-
-
-def _answer(child: Child, seconds: float) -> Any:
-    try:
-        return json.loads(child.receive(perf_counter() + seconds))
-    except ValueError:
-        raise ChildLostError("crash") from None
-    except ChildLostError as loss:
-        if loss.cause != "crash":
-            child.ask_for_its_stack()
-        raise
-
-
-def traceback_in_dump(dump: str, workspace: Workspace, folder: Path) -> str:
-    """Return the user's frames in what `faulthandler` wrote, with paths from the bot's `folder`.
-
-    The bot may have written the dump itself, so no line is quoted from a file that is not its own.
-    """
-    found = _FRAME.findall(dump.rpartition("(most recent call first):")[2])
-    places = ((_unescaped(file), int(line), name) for file, line, name in reversed(found))
-    frames = (
-        FrameSummary(file, line, name, line=None if workspace.may_quote(file) else "")
-        for file, line, name in places
-        if file.isprintable()
-    )
-    return write_frames(frames).replace(f"{folder}{os.sep}", "")
-
-
-def _unescaped(name: str) -> str:
-    escape = r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U(?:000[0-9a-f]|0010)[0-9a-f]{4})"
-    return re.sub(escape, lambda found: chr(int(found[0][2:], 16)), name)
+    def close(self) -> None:
+        self._host.close()

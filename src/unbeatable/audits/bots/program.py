@@ -1,59 +1,55 @@
-"""A whole program as a bot: each reply is a move in a game that was played from its start."""
+"""A program bot is a whole game. Each of its replies is a move in a game played from the start."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+from random import Random
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from unbeatable.audits.bots.bot import Bot, Reply
-from unbeatable.audits.bots.process_bot import WorkspaceBot
-from unbeatable.audits.findings import TOO_SLOW, Fault, FaultKind, NoBotError, Suspicion
-from unbeatable.audits.hosts.host import Launcher, Program
-from unbeatable.audits.limits import TRACING_PATIENCE
+from unbeatable.audits import limits
+from unbeatable.audits.bot import Bot, Reply
+from unbeatable.audits.findings import TOO_SLOW, Fault, NoBotError, RuleError, Suspicion
+from unbeatable.audits.hosts.host import Host
 from unbeatable.audits.protocol import Screen, Script, Turn
-from unbeatable.audits.screens.dialogue import (
-    NO_MARKS,
-    Explorer,
-    Keys,
-    Opening,
-    WayToPlay,
-    is_about_the_input,
-)
+from unbeatable.audits.screens.dialogue import NO_MARKS, Keys, WayToPlay
+from unbeatable.audits.screens.endings import fault_of, last_words, why_no_game
+from unbeatable.audits.screens.explorer import Explorer, Opening
+from unbeatable.audits.screens.levels import description_of, levels_of
 from unbeatable.audits.screens.marks import Signs
 from unbeatable.audits.screens.menus import asks_a_move
-from unbeatable.audits.workspaces.workspace import Workspace
 from unbeatable.engine.game import Game, Player, winning_moves
-from unbeatable.engine.words import quoted, shortened
+from unbeatable.engine.words import quoted
 from unbeatable.games.grid import EMPTY
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import MNK, TicTacToe
-from unbeatable.minimax_search import minimax
+from unbeatable.trees.textbook import minimax
 
-NO_PROMPT = "it ends without asking for a move"
-_NEEDS_MORE = "it needs more of its window than the audit's stand-in has"
-_MOST_HANGS = 12
-_LAST_LINES = 12
+_START = TicTacToe()
 
+_TAKEN_CELLS_TRIED = 3
+"""A cell that the program has taken is played again in this many positions."""
 
-class NoGameError(NoBotError):
-    """No game could be played against a program, though it did not fail."""
+_CELL_NAMES = [
+    f"{row} {column}".replace("middle middle", "centre").replace("middle ", "")
+    for row in ("top", "middle", "bottom")
+    for column in ("left", "middle", "right")
+]
 
 
 class Stage(NamedTuple):
-    """A game so far, in which the program has moved and is waiting."""
+    """A stage is a game so far, in which the program is waiting for our move."""
 
     opening: Opening
     earlier: "Stage | None"
     turn: Turn
     asked: MNK
-    """The position in which the program moved."""
+    """The program made its last move in this position."""
     position: MNK
     signs: Signs
     question: str = ""
-    is_over: bool = False
-    """Whether the program has left the game, though the rules let it go on."""
     is_unsure: bool = False
-    """Whether it showed several moves, of which the last is taken for the one that it made."""
+    """This is true if the program showed several moves, of which the last is taken for its own."""
 
     @property
     def history(self) -> list["Stage"]:
@@ -69,274 +65,288 @@ class Stage(NamedTuple):
         return self.opening.dialogue
 
     def keys_for(self, position: MNK) -> Keys:
-        """What to type, to get from here to a position that is one move on."""
+        """Return what to type, to get from here to a position that is one move on."""
         return self.dialogue.typing[_new_cell(self.position, position)]
 
 
-class ProgramBot(WorkspaceBot):
+class ProgramBot(Bot):
     method = "program"
+    has_history = True
 
-    def __init__(
-        self, name: str, launch: Callable[[Workspace], Launcher], workspace: Workspace
-    ) -> None:
-        """`launch` makes the program ready to run, or raises `NoBotError`."""
-        super().__init__(name, workspace)
-        self.by_function: Bot | None = None
-        """What to audit instead, if no game can be played."""
-        self.openings: list[Opening] = []
-        self.stages: dict[int, Stage] = {}
-        """By the number of the call that led to each, as in a `Script`."""
-        self.unread = ""
-        """Why a line could not be followed to its end."""
-        self.has_strayed = False
-        """Whether it has answered the same keys differently, with no chance to be seen."""
-        self._launch = launch
-        self._program: Program | None = None
+    def __init__(self, host: Host, deadline: float) -> None:
+        super().__init__()
+        self.shows_randomness = host.launcher.shows_randomness
+        self.may_search = host.launcher.may_search
+        self._host, self._deadline = host, deadline
+        self._screens: dict[tuple[Turn, ...], Screen] = {}
+        self._openings: list[Opening] = []
+        self._level: list[Opening] = []
+        self._has_begun = False
+        self._random, self._start_numbers = Random(0), count(-1, -1)
+        self._stages: dict[int, Stage] = {}
+        """Each stage is here under the number of the call, or of the start, that led to it."""
 
-    @property
-    def program(self) -> Program:
-        assert self._program
-        return self._program
+    # These methods find out how the program is played.
+
+    def has_a_game(self) -> bool:
+        """Run the program to its first prompt, and say whether it is more than a file of functions.
+
+        A file whose code shows no game gets only a short while, since it may be running a test.
+        """
+        expected, seconds = self._host.launcher.expects_a_game, self._host.seconds(True)
+        if expected is False:
+            seconds = self._host.workspace.limits.seconds() / 3
+        first = self._screens[Turn(()),] = self._host.play([Turn(())], seconds)[-1]
+        if expected is False:
+            return not first.end or (first.end == "exit" and bool(first.obstacle))
+        return bool(expected or first.end != "exit" or first.obstacle or first.reads_arguments)
 
     def load(self) -> None:
-        self._program = Program(self._launch(self._workspace), self._workspace)
-        self._workspace.add_placeholders()
-        self.shows_chance = self.program.host.shows_chance
-        seen: dict[tuple[Turn, ...], Screen] = {}
-
-        def play(turns: Sequence[Turn]) -> Screen:
-            if (key := tuple(turns)) not in seen:
-                if self.program.hangs >= _MOST_HANGS or perf_counter() > self.deadline:
-                    return Screen(end="exit")
-                seen[key] = self.program.play(turns)[-1]
-            return seen[key]
-
-        explorer = Explorer(play)
+        explorer = Explorer(self._explored)
         explorer.explore()
-        self.openings = explorer.openings
-        if not any(opening.dialogue for opening in self.openings):
-            raise _why_no_game(play([Turn(())]), explorer)
-        self.program.hangs = 0
+        self._openings = explorer.openings
+        if not any(opening.dialogue for opening in self._openings):
+            raise why_no_game(explorer)
+        self._host.hangs = 0
+        self.assumptions += ["Only its first round was played, and only with moves made in turn."]
+        self.assumptions += filter(None, [self._host.launcher.assumption])
+
+    def _explored(self, turns: Sequence[Turn]) -> Screen:
+        if (key := tuple(turns)) not in self._screens:
+            if self._host.hangs >= limits.MOST_HANGS or perf_counter() > self._deadline:
+                return Screen(end="exit", obstacle="its time ran out (--total-time sets this limit)")
+            self._screens[key] = self._host.play(turns, self._host.seconds(len(turns) == 1))[-1]
+        return self._screens[key]
+
+    def levels(self, side: Player) -> Sequence[Iterable[str]]:
+        return [self._each_level(group) for group in levels_of(self._openings, side)]
+
+    def _each_level(self, group: list[list[Opening]]) -> Iterator[str]:
+        for tried, self._level in enumerate(group):
+            if tried == limits.MOST_LEVELS or (tried and perf_counter() > self._deadline):
+                cause = "it fails after the answers that were tried, but its menus offer more"
+                raise NoBotError(Fault("unclear", f"{cause}. Audit a copy with only its hardest level."))
+            self._has_begun = False
+            yield description_of(self._level)
+
+    def starts(self) -> Iterator[int]:
+        """Begin a game with each outcome of the program's first random choices.
+
+        When a level is started for a second time, its randomness gets a new seed.
+        """
+        openings, is_new = self._level, self._has_begun
+        self._has_begun = True
+        for opening in [self._random.choice(openings)] if is_new else openings:
+            number = next(self._start_numbers)
+            if is_new and opening.dialogue:
+                turn = opening.turn._replace(seed=-number)
+                screen = self._host.play([turn], self._host.seconds(True))[-1]
+                sight = opening.dialogue.sight(screen, NO_MARKS, {}, "X")
+                if sight and (sight.move is None) == (opening.sight.move is None):
+                    opening = opening._replace(turn=turn, sight=sight)  # noqa: PLW2901
+            move, signs = opening.sight
+            position = _START if move is None else _START.play(move)
+            self._stages[number] = Stage(opening, None, opening.turn, _START, position, signs)
+            yield number
+
+    def are_all_starts_listed(self) -> bool:
+        return not any(opening.is_sampled for opening in self._level)
+
+    def start_afresh(self) -> bool:
+        if self._screens[Turn(()),].seconds < limits.SLOW_START_SECONDS:
+            self._host.close()
+        return True
 
     def close(self) -> None:
-        if self._program:
-            self._program.close()
-        self._program, self.stages, self.openings = None, {}, []
+        self._host.close()
 
-    def first_stage(self, opening: Opening) -> Stage:
-        start, move = TicTacToe(), opening.sight.move
-        position = start if move is None else start.play(move)
-        return Stage(opening, None, opening.turn, start, position, opening.sight.signs)
+    # These methods play it.
 
     def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
         assert script
         assert isinstance(position, MNK)
-        stage = self.stages[script.follows]
+        stage = self._stages[script.follows]
+        if position == _START:
+            self._stages[script.number] = stage
+            if stage.opening.dialogue:
+                return Reply(stage.opening.sight.move)
+            return self._failure(self._explored([stage.turn]), "before it had moved")
         turn = Turn(stage.keys_for(position), script.choices, script.number)
         if not (screen := self._play(stage, turn)):
-            return Reply()
-        sight, early = (
-            stage.dialogue.sight(each, position.cells, stage.signs, MARK[position.turn])
-            for each in (screen, screen.before_hidden_randomness)
-        )
-        reply = Reply(
+            return Reply(has_strayed=True)
+        way, mark = stage.dialogue, MARK[position.turn]
+        early = way.sight(screen.before_hidden_randomness, position.cells, stage.signs, mark)
+        return self._reply_on(screen, stage, turn, position)._replace(
             seconds=screen.seconds,
             choices=screen.choices,
-            has_hidden_randomness=screen.has_hidden_randomness
-            and (not early or early.move is None),
-            lost_process=screen.end in ("timeout", "memory"),
+            has_hidden_randomness=screen.has_hidden_randomness and (not early or early.move is None),
         )
+
+    def _reply_on(self, screen: Screen, stage: Stage, turn: Turn, position: MNK) -> Reply:
+        """Read the program's move on the screen that followed ours."""
+        way, mark = stage.dialogue, MARK[position.turn]
+        sight = way.sight(screen, position.cells, stage.signs, mark)
         move, signs = sight or (None, stage.signs)
-        mark, way = MARK[position.turn], stage.dialogue
-        is_unsure = (
-            not way.is_clicked and way.replies_shown(screen, position.cells, signs, mark) > 1
-        )
-        has_left = screen.end or not (screen.question == stage.question or asks_a_move(screen))
+        is_unsure = not way.is_clicked and way.replies_shown(screen, position.cells, signs, mark) > 1
+        has_left = bool(screen.end) or not (screen.question == stage.question or asks_a_move(screen))
         if is_unsure and has_left and _presumed_move(position, screen) not in (None, move):
             move = None
-        if move is None:
-            if (move := _presumed_move(position, screen)) is None:
-                return reply._replace(fault=self._why_no_move(stage, position, screen, bool(sight)))
-            reply = reply._replace(is_presumed=True)
-        after = position.play(move)
-        is_called_off = bool(has_left) and _is_a_fair_draw(after, screen)
-        if screen.end and not (is_called_off or _is_dead(after)) and after.outcome() is None:
-            reply = reply._replace(fault=self._fault(screen, "after its move"))
-        is_over = bool(screen.end) or reply.is_presumed or is_called_off
-        self.stages[script.number] = Stage(
-            stage.opening, stage, turn, position, after, signs, screen.question, is_over, is_unsure
+        is_presumed = move is None
+        if move is None and (move := _presumed_move(position, screen)) is None:
+            return self._without_a_move(stage, position, screen, is_shown=bool(sight))
+        after, reply = position.play(move), Reply()
+        is_called_off = has_left and _is_a_fair_draw(after, screen)
+        is_over = is_called_off or after.outcome() is not None or _is_dead(after)
+        if screen.end and not (is_over and (screen.end == "exit" or screen.obstacle)):
+            reply = self._failure(screen, "after its move")
+        self._stages[turn.seed] = Stage(
+            stage.opening, stage, turn, position, after, signs, screen.question, is_unsure
         )
-        return reply._replace(move=position.moves().index(move))
+        return reply._replace(
+            move=position.moves().index(move),
+            is_presumed=is_presumed,
+            ends_the_game=bool(screen.end) or is_presumed or is_called_off,
+        )
 
-    def _play(self, stage: Stage, turn: Turn) -> Screen | None:
-        """The screen after one more turn; None if the game did not go as before."""
-        history = stage.history
-        screens = self.program.play([*stage.turns, turn])
-        for screen in screens:
-            if screen.turn < len(history) and not _goes_as_before(history[screen.turn], screen):
-                self.has_strayed = True
-                return None
-        return screens[-1]
+    def _play(self, stage: Stage, turn: Turn, patience: float = 1.0) -> Screen | None:
+        """Return the screen after one more turn, or None if the game did not go as before."""
+        history, seconds = stage.history, patience * self._host.seconds(False)
+        screens = self._host.play([*stage.turns, turn], seconds)
+        earlier = (each for each in screens if each.turn < len(history))
+        return screens[-1] if all(_is_as_before(history[s.turn], s) for s in earlier) else None
 
-    def _fault(self, screen: Screen, when: str) -> Fault | None:
-        if not screen.obstacle:
-            self._workspace.check(fault := fault_of(screen, when))
-            return fault
-        self.unread = f"Some lines were left, as {_NEEDS_MORE}: {screen.error}."
-        return None
+    def _failure(self, screen: Screen, when: str) -> Reply:
+        self._host.workspace.check(fault := fault_of(screen, when))
+        return Reply(fault=fault, has_lost_its_process=screen.end in ("timeout", "memory"))
 
-    def _why_no_move(
-        self, stage: Stage, position: MNK, screen: Screen, shows: bool
-    ) -> Fault | None:
-        """`shows` is whether the screen shows the position. None is given if that is unclear."""
-        if screen.end or screen.error:
-            return self._fault(screen, "before it had moved")
+    def _without_a_move(self, stage: Stage, position: MNK, screen: Screen, is_shown: bool) -> Reply:
+        """Say why a screen has no reply. The position `is_shown` if our own move is on it."""
         mark = MARK[position.turn]
-        for cell, held in enumerate("" if shows else position.cells):
-            spoiled = position.cells[:cell] + mark + position.cells[cell + 1 :]
-            if held not in (mark, EMPTY) and stage.dialogue.sight(
-                screen, spoiled, stage.signs, mark
-            ):
-                return Fault("illegal", f"it put its mark on {position.notation(cell)}, over yours")
-        if shows and (screen.is_a_window or screen.question == stage.question):
-            return Fault("illegal", "it made no move, or chose a cell that it had already")
+        for cell, held in enumerate(position.cells):
+            spoiled = _with(position.cells, cell, mark)
+            if held not in (mark, EMPTY) and stage.dialogue.sight(screen, spoiled, stage.signs, mark):
+                fault = Fault("illegal", f"it put its mark on {position.notation(cell)}, over yours")
+                return Reply(fault=fault, ends_the_audit=not stage.earlier)
+        if screen.end or screen.error:
+            return self._failure(screen, "before it had moved")
+        if is_shown and (screen.is_a_window or screen.question in _questions_of(stage)):
+            return Reply(fault=Fault("illegal", "it made no move, or chose a cell that it had already"))
         typed = quoted(" ".join(stage.keys_for(position)))
-        said = f" It said: {quoted(_last_words(screen), 150)}" if screen.prompt else ""
-        self.unread = self.unread or (
-            f"After {typed} in {stage.position}, its board did not show that move and a reply, so "
-            f"that line was left.{said}"
+        said = f" It said: {quoted(last_words(screen), 150)}" if screen.prompt else ""
+        return Reply(
+            doubt=f"After {typed} in {stage.position}, its board did not show that move and a "
+            f"reply, so that line was left.{said}"
         )
-        return None
 
-    def accepts(self, stage: Stage, end: MNK) -> bool:
-        """Whether the program lets us make the move that wins."""
-        if not (screen := self._play(stage, Turn(stage.keys_for(end)))):
-            return True  # It has shown that game once, all but this move.
-        is_shown = stage.dialogue.sight(screen, end.cells, stage.signs, MARK[end.turn])
-        if is_shown or screen.end or stage.is_unsure:
-            return bool(is_shown) or not stage.is_unsure
-        if not screen.is_a_window:
-            return screen.question != stage.question
-        shown = [*stage.dialogue.boards(screen)][-1:]
-        return not (shown and stage.dialogue.shows(shown[0], stage.position.cells, stage.signs))
+    def finish(self, position: Game[Any], follows: int) -> Reply:
+        """Make our last move. The program may refuse a winning one, or crash on a full board."""
+        assert isinstance(position, MNK)
+        stage = self._stages[follows]
+        is_asked = stage.earlier and stage.question in _questions_of(stage.earlier)
+        if not (position.outcome() or is_asked or stage.dialogue.is_clicked):
+            return Reply()
+        if not (screen := self._play(stage, Turn(stage.keys_for(position)))):
+            return Reply(has_strayed=True)
+        if position.outcome() and not _accepts(stage, position, screen):
+            keys = quoted(" ".join(stage.keys_for(position)))
+            return Reply(doubt=f"In {stage.position} it refused the move {keys}, which would win.")
+        if screen.end in ("", "exit") or screen.obstacle:
+            return Reply()
+        return self._failure(screen, "after the last move")
 
-    def begin_again(self, opening: Opening, seed: int) -> Stage | None:
-        """A new game after the same answers, for a program whose chance can't be steered."""
-        assert opening.dialogue
-        turn = opening.turn._replace(seed=seed)
-        sight = opening.dialogue.sight(self.program.play([turn])[-1], NO_MARKS, {}, "X")
-        if opening.side == Player.MAX and (not sight or sight.move is None):
+    def keys(self, position: Game[Any], follows: int) -> tuple[str, ...]:
+        assert isinstance(position, MNK)
+        stage = self._stages[follows]
+        if position == _START:
+            return stage.turn.keys
+        moves = [*(turn.keys for turn in stage.turns[1:]), stage.keys_for(position)]
+        if stage.dialogue.is_clicked:
+            cells = dict(zip(stage.dialogue.typing, _CELL_NAMES, strict=True))
+            moves = [(cells[keys],) * len(keys) for keys in moves]
+        return *stage.opening.turn.keys, *(key for keys in moves for key in keys)
+
+    def trace(self, game: Sequence[tuple[Game[Any], Script]], move: int) -> Suspicion | None:
+        if not self._host.launcher.can_trace:
             return None
-        sight = sight if sight and opening.side == Player.MAX else opening.sight
-        return self.first_stage(opening._replace(turn=turn, sight=sight))
+        stage = self._stages[game[-1][1].number]
+        trace = stage.asked.cells, _new_cell(stage.asked, stage.position)
+        turns = [*stage.turns[:-1], stage.turn._replace(trace=trace)]
+        seconds = limits.TRACING_PATIENCE * self._host.workspace.limits.seconds()
+        return Suspicion.read(self._host.play(turns, seconds)[-1].suspicion) or TOO_SLOW
 
-    def trace_stage(self, stage: Stage) -> Suspicion | None:
-        """Trace the calls that led to a stage's last move, if the program is Python's."""
-        if not self.program.host.traceback:
+    def rule_errors(self) -> tuple[RuleError, ...] | None:
+        """Play on a cell that the program has just taken, and see whether it allows that."""
+        early = (s for s in self._stages.values() if s.earlier and s.position.outcome() is None)
+        stages = list({stage.position: stage for stage in early}.values())[:_TAKEN_CELLS_TRIED]
+        self._host.hangs += 1  # A hang is no fault here, so it is not waited for long.
+        wrong = [stage for stage in stages if self._gives_up_a_cell(stage)]
+        if not wrong:
             return None
-        question = stage.asked.cells, _new_cell(stage.asked, stage.position)
-        turns = [*stage.turns[:-1], stage.turn._replace(trace=question)]
-        self.program.hangs = 0
-        screens = self.program.play(turns, TRACING_PATIENCE)
-        return Suspicion.read(screens[-1].suspicion) or TOO_SLOW
+        first = wrong[0]
+        cell = first.asked.notation(_new_cell(first.asked, first.position))
+        message = f"it lets its opponent play on {cell}, which is taken"
+        return (RuleError("game", len(wrong), str(first.position), message),)
+
+    def _gives_up_a_cell(self, stage: Stage) -> bool:
+        cell, turn = _new_cell(stage.asked, stage.position), stage.position.turn
+        screen = self._play(stage, Turn(stage.dialogue.typing[cell]))
+        spoiled = _with(stage.position.cells, cell, MARK[turn])
+        return bool(screen and stage.dialogue.sight(screen, spoiled, stage.signs, MARK[turn.other]))
 
 
 def _new_cell(before: MNK, after: MNK) -> int:
     return next(cell for cell in before.moves() if after.cells[cell] != EMPTY)
 
 
-def _goes_as_before(stage: Stage, screen: Screen) -> bool:
+def _with(cells: str, cell: int, mark: str) -> str:
+    return cells[:cell] + mark + cells[cell + 1 :]
+
+
+def _questions_of(stage: Stage) -> set[str]:
+    """Return the prompts at which the program has taken our moves, up to this stage."""
+    return {stage.opening.prompt, *(each.question for each in stage.history[1:])}
+
+
+def _is_as_before(stage: Stage, screen: Screen) -> bool:
+    """Say whether a turn that was played again led to the same stage."""
     if stage.asked == stage.position:
         return not screen.end
-    mark = MARK[stage.asked.turn]
-    sight = stage.dialogue.sight(screen, stage.asked.cells, stage.signs, mark)
+    sight = stage.dialogue.sight(screen, stage.asked.cells, stage.signs, MARK[stage.asked.turn])
     return bool(sight and not screen.end and sight.move == _new_cell(stage.asked, stage.position))
 
 
+def _accepts(stage: Stage, end: MNK, screen: Screen) -> bool:
+    """Say whether a screen shows that the program took the move with which we win."""
+    is_shown = stage.dialogue.sight(screen, end.cells, stage.signs, MARK[end.turn])
+    if is_shown or screen.end or stage.is_unsure:
+        return bool(is_shown) or not stage.is_unsure
+    boards = [*stage.dialogue.boards(screen)]
+    if not screen.is_a_window:
+        return screen.question != stage.question
+    return not (boards and stage.dialogue.shows(boards[-1], stage.position.cells, stage.signs))
+
+
 def _is_dead(position: MNK) -> bool:
-    """Whether every way to go on is a draw, so that a program may well stop here."""
-    outcome = position.outcome()
-    if outcome is not None:
+    """Say whether every way to go on is a draw, so that a program may well stop here."""
+    if (outcome := position.outcome()) is not None:
         return outcome == 0
     return all(_is_dead(position.play(move)) for move in position.moves())
 
 
 def _is_a_fair_draw(position: MNK, screen: Screen) -> bool:
-    """Whether it calls a draw early, where best play gives one."""
+    """Say whether the program calls a draw early, in a position where best play gives one."""
     is_late = position.cells.count(EMPTY) <= 5
-    is_called = re.search(r"(?i)\b(draw|tie)", _last_words(screen))
+    is_called = re.search(r"(?i)\b(draw|tie)", last_words(screen))
     return bool(is_late and is_called) and minimax(position) == 0
 
 
 def _presumed_move(position: MNK, screen: Screen) -> int | None:
-    """Many programs don't show the board again once their move has ended the game."""
-    if screen.end not in ("", "exit") or screen.error:
+    """Return the move that ends the game, which many programs make without showing the board."""
+    is_still_playing = not screen.end and not screen.is_a_window and asks_a_move(screen)
+    if screen.end not in ("", "exit") or screen.error or is_still_playing:
         return None
     if wins := winning_moves(position):
         return int(wins[0])
-    if not asks_a_move(screen) and _is_a_fair_draw(position, screen):
+    if _is_a_fair_draw(position, screen):
         return next(move for move in position.moves() if minimax(position.play(move)) == 0)
     return position.moves()[0] if _is_dead(position) else None
-
-
-def _last_words(screen: Screen) -> str:
-    return " ".join(screen.prompt.splitlines()[-2:])
-
-
-def fault_of(screen: Screen, when: str) -> Fault:
-    """The fault that a screen's `end` shows."""
-    if screen.end == "exit":
-        said = f", with the words {quoted(_last_words(screen), 150)}" if screen.prompt else ""
-        return Fault("crash", f"it stopped {when}, though the game was not over{said}")
-    if screen.end == "flood":
-        line = screen.prompt.rpartition("\n")[0].rpartition("\n")[2] or screen.prompt[-40:]
-        return Fault(
-            "crash", f"it floods its output, with lines like {quoted(line)}", screen.traceback
-        )
-    kind: FaultKind = screen.end if screen.end in ("timeout", "memory") else "crash"
-    return Fault(kind, screen.error, screen.traceback)
-
-
-def _why_no_game(first: Screen, explorer: Explorer) -> NoBotError:
-    if first.end == "exit":
-        return NoGameError(Fault("unclear", NO_PROMPT, _excerpt(first)))
-    if "HeadlessException" in first.error:
-        return NoGameError(Fault("unclear", "it opens a Java window, which the audit can't click"))
-    if first.obstacle:
-        return NoGameError(Fault("unclear", f"{_NEEDS_MORE}: {first.error}", first.traceback))
-    if lacking := re.match(
-        r"ModuleNotFoundError: No module named (\S+)|.*find module (\S+)", first.error
-    ):
-        message = f"it needs {lacking[1] or lacking[2]}; install that, or put it beside the file"
-        return NoBotError(Fault("unclear", message, first.traceback))
-    if first.end:
-        fault = fault_of(first, "")
-        message = f"before it asks for anything, {fault.message}"
-        if first.end == "crash":
-            message = fault.message
-        return NoBotError(
-            Fault("timeout" if first.end == "timeout" else "load", message, fault.traceback)
-        )
-    for keys, screen in explorer.failures:
-        # Our own wrong answer may cause most errors, but not these.
-        if re.match(r"NameError|ModuleNotFound|Import|Reference|Recursion", screen.error) or (
-            screen.end in ("timeout", "memory") and not is_about_the_input(screen)
-        ):
-            fault = fault_of(screen, "")
-            message = f"no game could be played. After the keys {_typed(keys)}: {fault.message}"
-            return NoBotError(Fault("unclear", message, fault.traceback))
-    keys, screen = explorer.furthest or ((), first)
-    after = f" after the answers {_typed(keys)}" if keys else ""
-    how = "no click" if screen.is_a_window else f"no usual way of typing a move{after}"
-    message = f"{how} put a mark on its board and got a reply"
-    if crash := next((each for _, each in explorer.failures if not is_about_the_input(each)), None):
-        return NoGameError(Fault("unclear", f"{message}. One gave {crash.error}", crash.traceback))
-    return NoGameError(Fault("unclear", message, _excerpt(screen)))
-
-
-def _typed(keys: Keys) -> str:
-    return ", ".join(quoted(key) if key else "Enter" for key in keys)
-
-
-def _excerpt(screen: Screen) -> str:
-    return "\n".join(shortened(line, 100) for line in screen.prompt.splitlines()[-_LAST_LINES:])

@@ -1,10 +1,10 @@
-"""A strategy's file, as a bot."""
+"""A strategy bot plays the moves that are saved in a strategy's file."""
 
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from unbeatable.audits.bots.bot import Bot, Reply
+from unbeatable.audits.bot import Bot, Reply
 from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.protocol import Script
 from unbeatable.engine.errors import InputError
@@ -19,7 +19,7 @@ def is_a_strategy(name: str) -> bool:
 
 
 def start_of(strategy: Strategy, game: Game[Any] | None) -> tuple[Game[Any], Player]:
-    """The position and the side that a strategy is for. Its file never makes a game's code run."""
+    """Return the position and the side that a strategy is for. The file never makes code run."""
     if game is None and not names_a_built_in(strategy.game):
         raise InputError(f"this strategy is for {clipped(strategy.game)}; give its file with -g")
     game = game or load_built_in(strategy.game)
@@ -29,15 +29,15 @@ def start_of(strategy: Strategy, game: Game[Any] | None) -> tuple[Game[Any], Pla
 
 
 class StrategyBot(Bot):
-    """Looks each position up. It has no chance and no memory, so one walk proves it."""
+    """This bot looks each position up. It has no randomness and no memory, so one walk proves it."""
 
-    def __init__(self, name: str, game: Game[Any]) -> None:
-        super().__init__(name)
-        self._strategy = read_strategy(Path(name))
+    def __init__(self, path: Path, game: Game[Any]) -> None:
+        super().__init__()
+        self._strategy = read_strategy(path)
         self.start, self.side = start_of(self._strategy, game)
 
     def load(self) -> None:
-        """An audit looks for losses. So hold a strategy that claims a win to that claim here."""
+        """Hold a strategy that claims a win to that claim, since the walk only looks for losses."""
         if self._strategy.outcome == "win" and self._may_draw():
             raise NoBotError(Fault("illegal", "it claims a win, but can be held to a draw"))
 
@@ -50,8 +50,8 @@ class StrategyBot(Bot):
             if position not in after and position.outcome() is None:
                 moves = list(position.moves())
                 if position.turn == self.side:
-                    place = self.reply(position).move
-                    moves = [] if place is None else [moves[place]]
+                    index = self.reply(position).move
+                    moves = [] if index is None else [moves[index]]
                 pending += after.setdefault(position, list(map(position.play, moves)))
         try:
             TopologicalSorter(after).prepare()

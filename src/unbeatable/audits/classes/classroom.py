@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 
 from unbeatable.audits.auditor import Auditor
 from unbeatable.audits.classes.rubric import Rubric
-from unbeatable.audits.findings import Fault
+from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.reports.as_data import as_json
 from unbeatable.audits.reports.as_text import as_text
 from unbeatable.audits.reports.report import Audit
@@ -48,7 +48,7 @@ class Classroom:
             raise
         except Exception as error:  # Whatever one submission does, the others get their marks.
             message = f"an unexpected error ended its audit: {message_of(error)}"
-            found = self._auditor.not_audited(submission, Fault("unclear", message))
+            found = self._auditor.not_audited(submission, NoBotError(Fault("unclear", message)))
         finally:
             del self._walks[index]
         if self._rubric and not found._is_interrupted:

@@ -11,17 +11,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from unbeatable.audits.hosts.languages import LAUNCHERS, has_functions, is_a_python_game, is_a_script, starts_a_program
+from unbeatable.audits.hosts.python.source import ADAPTER, Source, adapter_for, is_python_name
+from unbeatable.audits.conventions.names import is_cs50, likeliest_functions
+from unbeatable.audits.submission import Submission
 from unbeatable.audits.classes.archives import DEEPEST, LITTER, Unpacker, is_an_archive
 from unbeatable.audits.classes.exports import Work, is_named_by_a_platform, works_in
 from unbeatable.audits.findings import Fault, Student
-from unbeatable.audits.hosts.languages import HOSTS, starts_a_program
-from unbeatable.audits.hosts.python.source import (
-    ADAPTER,
-    Source,
-    adapter_for,
-    is_cs50,
-    likeliest_functions,
-)
 from unbeatable.audits.workspaces.parts import parts_of, text_of
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.words import listed
@@ -44,53 +40,20 @@ _READS_KEYS = re.compile(r"readline|prompt-sync|process\.stdin")
 _OTHER_ARCHIVES = ".rar", ".7z", ".tar", ".gz", ".tgz"
 
 
-class Submission(NamedTuple):
-    path: Path
-    function: str | None = None
-    problem: Fault | None = None
-    """If no single bot was found in the submission, this says why."""
-    submission: str = ""
-    other_files: tuple[str, ...] = ()
-    student: Student | None = None
-    folder: Path | None = None
-    """This folder holds all of the submission's files."""
-    shown_as: str = ""
-    """If the file was unpacked or copied to a scratch folder, reports call it by this path."""
-
-    @property
-    def name(self) -> str:
-        path = self.shown_as or str(self.path)
-        return f"{path}:{self.function}" if self.function else path
-
-
-def is_python_name(path: Path) -> bool:
-    return path.suffix.lower() in (".py", ".pyw", ".ipynb")
-
-
 def is_a_program(path: Path) -> bool:
     """Say whether a file starts a program in a language other than Python."""
-    return path.suffix.lower() in HOSTS and not is_python_name(path) and starts_a_program(path)
-
-
-def is_a_python_game(path: Path) -> bool:
-    """Say whether a Python file, with those that it imports, seems to start a game when run."""
-    source = Source.of(path)
-    if is_cs50(source.functions) or path.name.endswith(ADAPTER):
-        return False
-    if not source.runs_code() and (source.defined() or not source.is_readable):
-        return False
-    return Source.joined([path, *filter(is_python_name, parts_of(path))]).starts_a_game()
+    return path.suffix.lower() in LAUNCHERS and not is_python_name(path) and starts_a_program(path)
 
 
 def why_no_bot(path: Path) -> str:
     """Say why a file can't be audited, in words that follow the file's name in a sentence."""
     if path.suffix.lower() in _OTHER_ARCHIVES:
-        return "is an archive, but no zip; unpack it first"
+        return "is not a zip archive; unpack it first"
     if ".py" in path.suffixes:
         return "does not end in .py; rename it first"
-    if path.suffix.lower() in HOSTS:
+    if path.suffix.lower() in LAUNCHERS:
         return "starts no game; audit the file that does"
-    return 'is in no language that the audit knows; give --program, as in --program "ruby {}"'
+    return 'is not in a language that the audit knows; give --program, as in --program "ruby {}"'
 
 
 class Folder:
@@ -179,7 +142,7 @@ class Folder:
             elif is_an_archive(path):
                 found = self._in_archive(path, self._depth)
             elif path in imports or path in programs:
-                function = self._function if path in imports else None
+                function = self._function if has_functions(path) else None
                 found = Submission(path, function, self._damage_in(path), folder=self.path)
             elif path in sources or _NOT_WORK.fullmatch(path.name) or path.resolve() in parts:
                 self.left_out.append(path)
@@ -249,7 +212,7 @@ class Folder:
         names = tuple(
             str(path.relative_to(folder)) for path in others + archives if path not in best
         )
-        function = self._function if is_python_name(best[0]) else None
+        function = self._function if has_functions(best[0]) else None
         return Submission(best[0], function, other_files=names, folder=folder)
 
     def _candidates(self, inside: list[Path]) -> tuple[list[Path], list[Path]]:
@@ -312,7 +275,7 @@ class Folder:
     def _named(self, found: Submission, submission: str) -> Submission:
         called = self._called(found.path)
         shown_as = "" if called == str(found.path) else called
-        return found._replace(submission=submission, shown_as=shown_as)
+        return found._replace(label=submission, shown_as=shown_as)
 
 
 def _unclear(path: Path, question: str) -> Submission:
@@ -325,8 +288,7 @@ def _is_installed(module: str) -> bool:
 
 def _plays_by_itself(path: Path) -> bool:
     """Say whether a file is a game of its own, and so no part of another that names it."""
-    is_a_script = path.suffix.lower().endswith("js")
-    return is_a_program(path) and (not is_a_script or bool(_READS_KEYS.search(text_of(path))))
+    return is_a_program(path) and (not is_a_script(path) or bool(_READS_KEYS.search(text_of(path))))
 
 
 def _is_a_report(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Makes the bots that the arguments name: files, functions in them, commands, and classes."""
+"""This module finds the submissions that the arguments name: files, commands and classes."""
 
 import os
 import re
@@ -10,25 +10,15 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
-from unbeatable.audits.bots.bot import Bot, Reply
+from unbeatable.audits.hosts.languages import LAUNCHERS, has_functions
+from unbeatable.audits.hosts.python.source import ADAPTER, adapter_for, is_python_name
+from unbeatable.audits.classes.folders import Folder, is_a_program, why_no_bot
+from unbeatable.audits.submission import Assignment, Submission
 from unbeatable.audits.bots.command import CommandBot, words_of
-from unbeatable.audits.bots.function import FileBot
-from unbeatable.audits.bots.program import ProgramBot
 from unbeatable.audits.bots.strategy import StrategyBot, is_a_strategy
 from unbeatable.audits.classes.archives import is_an_archive
-from unbeatable.audits.classes.folders import (
-    Folder,
-    Submission,
-    is_a_program,
-    is_a_python_game,
-    is_python_name,
-    why_no_bot,
-)
 from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import Fault, NoBotError
-from unbeatable.audits.hosts.host import Launcher
-from unbeatable.audits.hosts.languages import HOSTS, at_a_terminal
-from unbeatable.audits.hosts.python.source import ADAPTER, adapter_for
 from unbeatable.audits.limits import Limits
 from unbeatable.audits.protocol import Script
 from unbeatable.audits.workspaces.access import FILE, Command
@@ -59,49 +49,33 @@ def require_a_sandbox(limits: Limits, are_several: bool) -> str:
     return f"The bot runs with your own rights, since no sandbox works here: {cause}."
 
 
-class _Missing(Bot):
-    def __init__(self, name: str, fault: Fault) -> None:
-        super().__init__(name)
-        self._fault = fault
-
-    def load(self) -> None:
-        raise NoBotError(self._fault)
-
-    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
-        raise NoBotError(self._fault)
-
-
 @dataclass
 class Roster:
-    """What it unpacks is kept until the end of `with`."""
+    """A roster finds submissions. What it unpacks is kept until the end of its `with` block."""
 
-    start: Game[Any]
-    game: str | None
-    """The name that `start` was loaded by."""
-    options: Options
-    limits: Limits
+    assignment: Assignment
     commands_are_games: bool = False
-    """Whether a command starts a console game, and does not speak our protocol."""
+    """This is true if a command starts a console game, and does not answer positions."""
     is_one_student: bool = False
-    """Whether a folder is one submission, and not a class."""
+    """This is true if a folder is one submission, and not a class."""
     rivals: Sequence[str] = ()
-    """The names of other bots in the same run, whose files these bots may not see."""
+    """These name other bots in the same run, whose files these bots may not see."""
 
     def __post_init__(self) -> None:
-        self.options.check(self.start)
         self.warning = ""
-        """What the user must be told, if the bot is to run with no sandbox."""
+        """If a bot is to run with no sandbox, the user must be told this."""
+        self.limits, self._options = self.assignment.limits, self.assignment.options
         self._own = Workspace(self.limits)
         self._classes: list[Folder] = []
 
     @property
     def has_folder(self) -> bool:
-        """Whether the bots came from a class's folder or archive."""
+        """Say whether the bots came from a class's folder or archive."""
         return bool(self._classes)
 
     @property
     def left_out(self) -> list[Path]:
-        """The files in the folders that are not taken for bots."""
+        """Return the files in the folders that are not taken for bots."""
         return [path for folder in self._classes for path in folder.left_out]
 
     def __enter__(self) -> Self:
@@ -110,10 +84,10 @@ class Roster:
     def __exit__(self, *_: object) -> None:
         self._own.clear()
 
-    def bots(
+    def submissions(
         self, names: Sequence[str], command: str | None = None, reports: Iterable[str] = ()
-    ) -> list[Bot]:
-        """`reports` are where the audit writes, which may be among the submissions."""
+    ) -> list[Submission]:
+        """Return what some names stand for, apart from the `reports` that the audit writes."""
         if command is not None and (FILE in command) != bool(names):
             option = "--program" if self.commands_are_games else "--command"
             raise InputError(f'to run files with {option}, give both: {option} "node {FILE}" bots/')
@@ -121,9 +95,9 @@ class Roster:
             words = words_of(command)
             self.warning = require_a_sandbox(self.limits, are_several=False)
             fence = Fence(taken=self._places_of_rivals(), claimed={Path.cwd(), *_places_in(words)})
-            return [self._command_bot(command, Command(words), Workspace(self.limits, fence))]
+            return [self._checked(self._with_a_command(Submission(Path(), shown_as=command, fence=fence), Command(words)))]
         if len(names) == 1 and command is None and is_a_strategy(names[0]):
-            return [StrategyBot(names[0], self.start)]
+            return [Submission(Path(names[0]))]
         # Windows's shells leave a pattern such as *.py to the program.
         names = [each for name in names for each in _matches(name)]
         self._check_the_sandbox([_split(name)[0] for name in names])
@@ -132,15 +106,16 @@ class Roster:
         entries = [entry for entry in dict.fromkeys(found) if real(entry.path) not in outputs]
         if not entries:
             raise InputError("there is no bot here, only the reports")
-        named = [entry.submission for entry in entries if entry.submission]
+        named = [entry.label for entry in entries if entry.label]
         are_distinct = len(set(named)) == len(named)  # If not, their paths tell them apart.
-        bots = []
+        submissions = []
         for entry, fence in zip(entries, self._fences(entries, outputs), strict=True):
-            bots.append(bot := self._bot(entry, command, Workspace(self.limits, fence)))
-            bot.submission = entry.submission if are_distinct else ""
-            bot.other_files, bot.student = entry.other_files, entry.student
-            bot.is_unpacked = bool(entry.shown_as)
-        return bots
+            submission = entry._replace(fence=fence, label=entry.label if are_distinct else "")
+            if command is not None and not entry.problem:
+                file = str(entry.path) if entry.shown_as else entry.name
+                submission = self._with_a_command(submission, Command(words_of(command), file))
+            submissions.append(self._checked(submission))
+        return submissions
 
     def _check_the_sandbox(self, paths: Sequence[Path]) -> None:
         are_several = len({*map(real, paths)}) > 1 or any(map(_holds_many_files, paths))
@@ -173,86 +148,64 @@ class Roster:
     def _places_of_rivals(self) -> set[Path]:
         return _places_in(word for name in self.rivals for word in (name, *name.split()))
 
-    def one_bot(self, name: str) -> Bot:
-        """A Python file, or else a command."""
+    def one_submission(self, name: str) -> Submission:
+        """Return the bot that a name stands for in a match: a file of functions, or a command."""
         path, _ = _split(name)
-        if (is_python_name(path) or is_a_strategy(name)) and (
+        if (has_functions(path) or is_a_strategy(name)) and (
             os.path.exists(path) or len(name.split()) == 1
         ):
-            bot = self.bots([name])[0]
-            return getattr(bot, "by_function", None) or bot
+            return self.submissions([name])[0]
         if os.path.exists(path) and is_a_program(path):
             raise InputError(f"{quoted(name, 200)} is a whole game; run it to play against it")
         if os.path.exists(path) and path.is_dir():
             raise InputError(f"{quoted(name, 200)} is a folder; name one bot")
-        return self.bots([], name)[0]
+        return self.submissions([], name)[0]
 
-    def _bot(self, entry: Submission, command: str | None, workspace: Workspace) -> Bot:
-        start, options, name, path = self.start, self.options, entry.name, entry.path
-        if entry.problem:
-            return _Missing(name, entry.problem)
-        if command is not None:
-            file = str(path) if entry.shown_as else name
-            return self._command_bot(name, Command(words_of(command), file), workspace)
-        launch = partial(HOSTS[path.suffix.lower()], path)
-        if not is_python_name(path):
-            return self._program_bot(name, launch, workspace, entry)
-        if not is_built_in(start) and not self.game:
-            raise InputError("a bot in a file needs the game by name, as in game='my_game.py'")
-        game_file = None if is_built_in(start) else self.game
-        function = FileBot(name, path, entry.function, start, game_file, options, workspace)
-        if (
-            entry.function
-            or options != Options()
-            or start != TicTacToe()
-            or not is_a_python_game(path)
-        ):
-            return function
-        program = ProgramBot(name, launch, workspace)
-        program.by_function = function
-        return program
+    def _with_a_command(self, submission: Submission, command: Command) -> Submission:
+        if not self.commands_are_games and self._options != Options(numbering=self._options.numbering):
+            raise InputError("--call, --board and --marks are for functions, not for a command")
+        return submission._replace(command=command, is_a_game=self.commands_are_games)
 
-    def _command_bot(self, name: str, command: Command, workspace: Workspace) -> Bot:
-        if self.commands_are_games:
-            return self._program_bot(name, partial(at_a_terminal, command), workspace)
-        return CommandBot(name, command, self.start, self.options, workspace)
-
-    def _program_bot(
-        self,
-        name: str,
-        launch: Callable[[Workspace], Launcher],
-        workspace: Workspace,
-        entry: Submission | None = None,
-    ) -> Bot:
-        if self.start != TicTacToe():
+    def _checked(self, submission: Submission) -> Submission:
+        """Refuse a submission that the assignment does not suit. In a class, it needs a look."""
+        start, path = self.assignment.start, submission.path
+        if submission.problem or (submission.command and not submission.is_a_game):
+            return submission
+        if has_functions(path) and not submission.command:
+            if not is_built_in(start) and not self.assignment.game:
+                raise InputError("a bot in a file needs the game by name, as in game='my_game.py'")
+            if is_python_name(path):
+                self._options.check_the_call()
+            return submission
+        if start != TicTacToe():
             cause = (
-                f"a whole program is played only at tic-tac-toe; for {self.start.game_name}, make "
+                f"a whole program is played only at tic-tac-toe; for {start.game_name}, make "
                 'it answer positions, and give --command "..."'
             )
-        elif self.options != Options():
+        elif self._options != Options():
             cause = "--call, --board, --marks and --numbering are not for a whole program"
         else:
-            return ProgramBot(name, launch, workspace)
-        if entry and entry.submission:
-            return _Missing(name, Fault("unclear", cause))
+            return submission
+        if submission.folder:
+            return submission._replace(problem=Fault("unclear", cause))
         raise InputError(cause)
 
     def _entries(self, name: str, is_python: bool) -> list[Submission]:
         path, function = _split(name)
-        if function and self.options.call:
+        if function and self._options.call:
             raise InputError("name the function once: after the colon or in --call")
         if not name or not os.path.exists(path):
             advice = '; to run a command, give --command "..."' if " " in name else ""
             raise InputError(f"there is no file or folder {quoted(name, 200)}{advice}")
         if not _holds_many_files(path):
-            if is_python and path.suffix.lower() not in HOSTS:
+            if is_python and path.suffix.lower() not in LAUNCHERS:
                 raise InputError(f"{quoted(name, 200)} {why_no_bot(path)}")
-            if is_python and function and not is_python_name(path):
+            if is_python and function and not has_functions(path):
                 raise InputError(
-                    f"only a Python function can be named; audit {quoted(str(path), 200)}"
+                    f"only a function in Python or JavaScript can be named; audit {quoted(str(path), 200)}"
                 )
             return [Submission(path, function)]
-        wanted = function or re.split(r"\W", self.options.call or "")[0]
+        wanted = function or re.split(r"\W", self._options.call or "")[0]
         folder = Folder(path, function, wanted, lambda: self._own.path)
         if self.is_one_student and is_python:
             return [folder.as_one_submission()]

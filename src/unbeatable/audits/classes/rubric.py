@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from unbeatable.audits.findings import NEEDS_A_LOOK, Audit, Score, Scores, Side
+from unbeatable.audits.findings import NEEDS_A_LOOK, Score, Scores, Side
+from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Player
 from unbeatable.engine.words import listed, quoted

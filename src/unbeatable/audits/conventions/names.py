@@ -1,15 +1,11 @@
-"""What the names in a bot's module tell of how to call it."""
+"""The names in a bot's code suggest which function moves, and what its parameters are for."""
 
-import inspect
 import re
-from collections.abc import Mapping
-from contextlib import suppress
-from operator import attrgetter
-from types import ModuleType
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from unbeatable.audits.findings import Fault
-from unbeatable.audits.hosts.python.source import Source, likeliest_functions
+from unbeatable.audits.conventions.convention import Language, Options
+from unbeatable.audits.protocol import NAMED, Outline
 from unbeatable.engine.words import listed, quoted
 
 _BOT = {"me", "my", "bot", "comp", "computer", "cpu", "ai", "agent", "engine", "machine"}
@@ -18,24 +14,153 @@ _MARK = {"player", "mark", "marker", "letter", "symbol", "char", "piece", "sign"
 _MARK |= {"side", "turn", "current", "color", "colour", "who"}
 _BOARD = {"board", "state", "grid", "position", "pos", "game", "cells", "b", "bo", "brd", "s"}
 
-ADAPT = (
-    'For a bot that takes its own kind of object, give a call such as --call "move(Board(board))".'
+SEARCHES = "minimax|minmax|negamax|alphabeta"
+_WHO = "comp|computer|cpu|ai|bot|agent|engine|machine"
+_USUAL_NAMES = (
+    rf"(get|make|choose|find)?({_WHO})s?(move|turn|play)|(move|play)({_WHO})",
+    r"(get|make|find|choose|pick|select)?(the)?(best|optimal|next)(move|action|spot)",
+    r"(choose|pick|select|get|find|decide)(move|action)|bot|ai|agent|choose|decide",
+    r"move",
+    SEARCHES,
+    r"play",
 )
+"""The function that moves often has one of these names, without case or underscores.
+
+The likeliest come first.
+"""
+
+CS50_FUNCTIONS = "player", "actions", "result", "winner", "terminal", "utility", "minimax"
+
+ADAPT = 'If it takes its own kind of object, give a call such as --call "move(Board(board))".'
 
 
 class UnclearError(Exception):
-    """How to call a bot can't be worked out."""
+    """This is raised with a question for the user, where a bot's convention can't be worked out."""
 
-    def __init__(self, question: str, passed: str = "") -> None:
-        self.fault = Fault("unclear", question, passed=passed)
+    def __init__(
+        self,
+        question: str,
+        steps: Sequence[Options | str] = (),
+        passed: str = "",
+        traceback: str = "",
+    ) -> None:
+        """Each of the `steps` is the options, or the function, with which to audit the bot again."""
+        self.question, self.steps, self.passed, self.traceback = question, steps, passed, traceback
+
+
+def is_cs50(functions: Collection[str]) -> bool:
+    """Say whether these are the course's functions, of which a learner may have renamed two."""
+    return "minimax" in functions and sum(name in functions for name in CS50_FUNCTIONS) >= 5
+
+
+def bare(name: str) -> str:
+    """Return the name of a function or a method, without its class, its case or its underscores."""
+    return name.rpartition(".")[2].lower().replace("_", "")
+
+
+def likeliest_functions(names: Collection[str]) -> list[str]:
+    """Return those of the names that most suggest a bot's move."""
+    for pattern in _USUAL_NAMES:
+        if found := [name for name in names if re.fullmatch(pattern, bare(name))]:
+            return found
+    return []
+
+
+def chosen_function(outline: Outline, wanted: str | None) -> str:
+    """Return the function that the user has named, or else the one that seems to move."""
+    own = outline.own_functions
+    has = f"it has {listed(own)}" if own else "it has no functions"
+    if wanted and wanted not in outline.functions:
+        raise UnclearError(f"there is no function {quoted(wanted)} in the file; {has}")
+    plain = [name for name in outline.functions if "." not in name and not name[0].isupper()]
+    methods = [name for name in outline.functions if "." in name]
+    found = likeliest_functions(own) or likeliest_functions(plain) or likeliest_functions(methods)
+    if wanted or len(found := found or own or methods) == 1:
+        return wanted or found[0]
+    if not found:
+        raise UnclearError(
+            "it starts no game, and has no function to call. For a program that answers positions, "
+            "give --command."
+        )
+    question = "it starts no game, so say which function gives the move, with one of these:"
+    raise UnclearError(question, found[::-1][:8])
+
+
+def reached_from(uses: Mapping[str, Sequence[str]], name: str) -> set[str]:
+    """Return the functions that a function may call, at any depth, given what each one `uses`."""
+    found = [*uses.get(name.rpartition(".")[2], ())]
+    for each in found:
+        found += {*uses.get(each, ())} - {*found}
+    return {*found}
+
+
+def rivals_of(outline: Outline, function: str) -> list[str]:
+    """Return the functions with a bot's name that this one neither calls nor is called by."""
+    related = {function, *reached_from(outline.uses, function)}
+    others = (n for n in outline.own_functions if n not in related and likeliest_functions([n]))
+    return [name for name in others if function not in reached_from(outline.uses, name)]
+
+
+def call_of(name: str, outline: Outline, language: Language) -> str:
+    """Return the call of a function, with an argument for each parameter that needs one."""
+    call, unknown = _call(name, outline, language, takes_the_board=True)
+    if name in outline.methods:
+        kind, _, method = call.partition(".")
+        made, lacking = _call(kind, outline, language, takes_the_board=False)
+        call, unknown = f"{language.new}{made}.{method}", [*lacking, *unknown]
+    if unknown:
+        raise UnclearError(
+            f"what should {name} get as {unknown[0]}? Give the whole call, with each ... filled in. "
+            "It may use board, and me and you for the marks:",
+            [Options(call)],
+        )
+    return call
+
+
+def _call(
+    name: str, outline: Outline, language: Language, takes_the_board: bool
+) -> tuple[str, list[str]]:
+    """Return a call, and the parameters for which it has only `...`."""
+    kinds = dict(map(tuple, outline.functions.get(name, ())))
+    meanings = {parameter: _argument(parameter, outline, language) for parameter in kinds}
+    first = next((each for each in kinds if meanings[each] is None), None)
+    if takes_the_board and first and kinds[first] != "optional" and "board" not in meanings.values():
+        meanings[first] = "board"
+    arguments, unknown, by_name = list[str](), [], False
+    for parameter, meaning in meanings.items():
+        if kinds[parameter] == "optional" and meaning not in ("board", "me", "you"):
+            if language.new:  # JavaScript has no arguments by name.
+                break
+            by_name = True
+            continue
+        if meaning is None or (meaning == "board" and "board" in arguments):
+            meaning = "..."
+            unknown.append(parameter)
+        by_name |= kinds[parameter] == "keyword"
+        arguments.append(f"{parameter}={meaning}" if by_name else meaning)
+    return f"{name}({', '.join(arguments)})", unknown
 
 
 def _words(name: str) -> set[str]:
     return {word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
 
 
+def _argument(name: str, outline: Outline, language: Language) -> str | None:
+    """Return the argument that a parameter's name calls for, if the name is a usual one."""
+    words = _words(name)
+    if words & _BOARD and not words & {"size", "over"}:
+        return "board"
+    if any(word.startswith("maxim") for word in words) or words in ({"is", "max"}, {"ismax"}):
+        return language.true
+    if whose := _whose_mark(name):
+        return "you" if whose == "you" else "me"
+    if words == {"depth"}:
+        return {-1: "empties", 1: "0"}.get(outline.depth_step)
+    return {"alpha": f"-{language.infinity}", "beta": language.infinity}.get(name)
+
+
 def _whose_mark(name: str) -> str | None:
-    """`me` or `you`; `player` for a name that is a mark's but doesn't say whose."""
+    """Return `me` or `you`, or `player` for a mark's name that does not say whose the mark is."""
     words = _words(name)
     if words in ({"c", "choice"}, {"h", "choice"}):
         return "me" if "c" in words else "you"
@@ -44,76 +169,11 @@ def _whose_mark(name: str) -> str | None:
     return "you" if words & _RIVAL else "me" if words & _BOT else "player"
 
 
-def own_functions(names: Mapping[str, Any], source: Source) -> list[str]:
-    return [name for name in source.functions if callable(names.get(name))]
-
-
-def chosen_function(module: ModuleType, source: Source, wanted: str | None, file: str) -> str:
-    own = own_functions(vars(module), source)
-    has = f"it has {listed(own)}" if own else "it has no functions"
-    if wanted:
-        with suppress(AttributeError):
-            if callable(attrgetter(wanted)(module)):
-                return wanted
-        raise UnclearError(f"there is no function {quoted(wanted)} in {file}; {has}")
-    assigned = [name for name, value in vars(module).items() if inspect.isroutine(value)]
-    found = likeliest_functions([*dict.fromkeys(own + assigned)]) or own
-    if len(found) == 1:
-        return found[0]
-    if not found:
-        raise UnclearError(
-            "it has no function to call. For a method that takes a plain board, give a call such "
-            'as --call "Player().move(board)". For a program that reads positions, give --command.'
-        )
-    raise UnclearError(f"say which function gives the move, as in {file}:{found[-1]}; {has}")
-
-
-def call_of(name: str, function: Any, source: Source) -> str:
-    """The call with an argument for each parameter that needs one."""
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
-        return f"{name}(board)"
-    named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-    meanings = {p.name: _argument(p.name, source) for p in named}
-    unknown = [p for p in named if meanings[p.name] is None]
-    if unknown and "board" not in meanings.values() and unknown[0].default is unknown[0].empty:
-        meanings[unknown[0].name] = "board"
-    arguments, by_name = [], False
-    for parameter in named:
-        meaning = meanings[parameter.name]
-        by_name |= parameter.kind is parameter.KEYWORD_ONLY
-        if parameter.default is not parameter.empty and meaning not in ("board", "me", "you"):
-            by_name = True
-        elif meaning is None or (meaning == "board" and "board" in arguments):
-            example = ", ".join(meanings[p.name] or "..." for p in named)
-            raise UnclearError(
-                f"what should {name} get as {parameter.name}? Give the whole call, as in "
-                f'--call "{name}({example})". It may use board, and me and you for the marks.'
-            )
-        else:
-            arguments.append(f"{parameter.name}={meaning}" if by_name else meaning)
-    return f"{name}({', '.join(arguments if named or not parameters else ['board'])})"
-
-
-def _argument(name: str, source: Source) -> str | None:
-    words = _words(name)
-    if words & _BOARD and not words & {"size", "over"}:
-        return "board"
-    if any(word.startswith("maxim") for word in words) or words in ({"is", "max"}, {"ismax"}):
-        return "True"
-    if whose := _whose_mark(name):
-        return "you" if whose == "you" else "me"
-    if words == {"depth"}:
-        return {-1: "empties", 1: "0"}.get(sum(source.steps(name)))
-    return {"alpha": "-float('inf')", "beta": "float('inf')"}.get(name)
-
-
-def named_marks(names: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The globals that hold the bot's mark, and those that hold its opponent's."""
+def named_marks(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the globals that hold the bot's mark, and those that hold its opponent's."""
     found: dict[str | None, dict[str, Any]] = {"me": {}, "you": {}, "player": {}, None: {}}
-    for name, value in names.items():
-        is_text = isinstance(value, str) and len(value) == 1 and not value.isspace()
+    for name, value in values.items():
+        is_text = isinstance(value, str) and value.strip() and (NAMED not in value or "." in value)
         if is_text or (type(value) is int and value in (1, -1, 2)):
             whose = _whose_mark(name) if not _words(name) & {"turn", "current"} else None
             found[whose][name] = value
@@ -126,17 +186,9 @@ def named_marks(names: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any
     return mine, yours
 
 
-def _is_board(value: object) -> bool:
-    if isinstance(value, list | dict):
-        items = value.values() if isinstance(value, dict) else value
-        return bool(value) and all(isinstance(item, str | int | list | None) for item in items)
-    return isinstance(getattr(value, "ndim", None), int)
-
-
-def global_board(names: Mapping[str, Any], call: str) -> str | None:
-    """The name under which the bot may look for the board among its globals."""
-    if "board" in names:
-        is_code = callable(names["board"]) or isinstance(names["board"], ModuleType)
-        return None if is_code else "board"
-    boards = [name for name, value in names.items() if _words(name) & _BOARD and _is_board(value)]
-    return boards[0] if len(boards) == 1 and not re.search(r"\bboard\b", call) else "board"
+def global_board(values: Mapping[str, Any], call: str) -> str | None:
+    """Return the name under which the bot may look for the board among its globals."""
+    if "board" in values or re.search(r"\bboard\b", call):
+        return "board"
+    boards = [n for n, each in values.items() if _words(n) & _BOARD and isinstance(each, list | dict)]
+    return boards[0] if len(boards) == 1 else "board"

@@ -1,82 +1,165 @@
-"""Makes a program ready to play, in each language: copies it, builds it and names its host."""
+"""This module makes a bot's file ready to run, in each language, and names its host."""
 
+import os
 import re
+import subprocess
 import sys
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
+from traceback import FrameSummary
 
-from unbeatable.audits.bots.function import traceback_in_dump
+from unbeatable.audits.conventions.convention import JAVASCRIPT
+from unbeatable.audits.conventions.names import is_cs50
+from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.hosts.c import launcher_for_c
 from unbeatable.audits.hosts.host import Launcher
 from unbeatable.audits.hosts.java import launcher_for_java
 from unbeatable.audits.hosts.javascript.install import libraries
-from unbeatable.audits.hosts.tools import MAIN, access_to, doubt_about, find_tool, terminal_host
-from unbeatable.audits.workspaces.access import Command
+from unbeatable.audits.hosts.python.source import ADAPTER, Source, is_python_name
+from unbeatable.audits.hosts.tools import MAIN, access_to, find_tool, terminal_host
+from unbeatable.audits.workspaces.access import Command, packages_near
 from unbeatable.audits.workspaces.parts import page_of, text_of
 from unbeatable.audits.workspaces.workspace import Workspace
+from unbeatable.engine.blame import write_frames
+
+PYTHON_HOST = "unbeatable.audits.hosts.python"
 
 _JAVASCRIPT_HOST = Path(__file__).with_name("javascript") / "host.js"
+_OLDEST_NODE = 20, 19
 
-_FOR_A_PAGE = re.compile(r"\b(document\s*\.|createCanvas\(|\$\(document\))")
+_FOR_A_PAGE = re.compile(r"(?m)^(?:(?!//).)*\b(document\s*\.\w|createCanvas\(|\$\(document\))")
+_JAVASCRIPT_FUNCTION = re.compile(r"(?m)^(?:export )?(?:function (\w+)|(?:const|let|var) (\w+) *=)")
 _NO_PAGE = "No page near it loads it, so it was given the elements that it looks for."
+
+_FRAME = re.compile(r'File "(.*)", line (\d{1,9}) in (.*)')
+
+
+def is_a_script(path: Path) -> bool:
+    return path.suffix.lower() in (".js", ".mjs", ".cjs")
+
+
+def has_functions(path: Path) -> bool:
+    """Say whether a file is in a language whose functions can be called one by one."""
+    return is_python_name(path) or is_a_script(path)
+
+
+def functions_in(path: Path) -> list[str]:
+    """Return the names of the functions that a file seems to define, without running it."""
+    if is_a_script(path):
+        return ["".join(names) for names in _JAVASCRIPT_FUNCTION.findall(text_of(path))]
+    return list(Source.of(path).functions) if is_python_name(path) else []
+
+
+def may_start_a_game(path: Path) -> bool:
+    """Say whether a file has to be run as a program, to see if it is a game."""
+    if not is_python_name(path):
+        return path.suffix.lower() in LAUNCHERS
+    source = Source.of(path)
+    is_a_module = is_cs50(source.functions) or path.name.endswith(ADAPTER)
+    return not is_a_module and source.is_readable and (source.runs_code() or not source.defined())
+
+
+def is_a_python_game(path: Path) -> bool:
+    """Say whether the code of a Python file, with those that it imports, shows a game."""
+    return is_python_name(path) and may_start_a_game(path) and Source.whole(path).starts_a_game()
 
 
 def starts_a_program(path: Path) -> bool:
-    """Whether a file in a language other than Python may be run by itself."""
+    """Say whether a file in a language other than Python may be run by itself."""
     if path.suffix.lower().startswith(".htm"):
         return "<script" in text_of(path).lower()
-    return path.suffix.lower().endswith("js") or bool(MAIN.search(text_of(path)))
+    return is_a_script(path) or bool(MAIN.search(text_of(path)))
+
+
+def is_for_a_page(script: Path) -> bool:
+    return bool(_FOR_A_PAGE.search(text_of(script)))
+
+
+def launcher_for(path: Path, workspace: Workspace, plays: bool) -> Launcher:
+    """Copy and build a bot. Return the launcher of a host that `plays` it, or else calls it."""
+    if has_functions(path) and not plays:
+        return (_python if is_python_name(path) else _javascript)(path, workspace, plays=False)
+    return LAUNCHERS[path.suffix.lower()](path, workspace)
 
 
 def at_a_terminal(command: Command, workspace: Workspace) -> Launcher:
-    """Return the host of a console game that the user's own command starts."""
+    """Return the launcher of a console game that the user's own command starts."""
     words, folder, access = workspace.prepare(command)
-    return Launcher(
-        words, folder, shows_chance=False, access=access, through=terminal_host(workspace)
+    return Launcher(words, folder, access, terminal_host(workspace), shows_randomness=False)
+
+
+def _python(path: Path, workspace: Workspace, plays: bool = True) -> Launcher:
+    copy = workspace.copy_program(path) if plays else workspace.copy_module(path.absolute())
+    launcher = Launcher(
+        (sys.executable, "-P", "-m", PYTHON_HOST, str(copy)),
+        last_words=partial(_traceback_in_dump, workspace, copy.parent),
+        can_trace=True,
     )
+    if not plays:
+        return launcher
+    source = Source.whole(copy)
+    return launcher._replace(may_search=bool(source.recursive_functions()), expects_a_game=source.starts_a_game())
 
 
-def _python(path: Path, workspace: Workspace) -> Launcher:
-    copy, top = workspace.copy_program(path), workspace.path / "files"
-    command = (
-        sys.executable,
-        "-P",
-        "-m",
-        "unbeatable.audits.hosts.python.game",
-        str(copy),
-        str(top),
-    )
-
-    def traceback(dump: str) -> str:
-        return traceback_in_dump(dump, workspace, copy.parent)
-
-    return Launcher(
-        command, copy.parent, traceback=traceback, doubt=doubt_about([copy, *top.rglob("*.py")])
-    )
-
-
-def _javascript(path: Path, workspace: Workspace) -> Launcher:
-    node = find_tool("to play JavaScript, the audit", "node")
-    page = path if path.suffix.lower().startswith(".htm") else page_of(path)
+def _javascript(path: Path, workspace: Workspace, plays: bool = True) -> Launcher:
+    node = _recent(find_tool("to play JavaScript, the audit", "node"))
+    page = None if not plays else page_of(path) if is_a_script(path) else path
     if page and page != path and not workspace.fence.may_read(path, page):
         page = None
     copy = workspace.copy_program(page or path)
+    is_lone = plays and not page and is_for_a_page(path)
+    for_pages = [libraries()] if page or is_lone else []
+    packages = [] if for_pages else workspace.link(packages_near(path, workspace.fence))
     flags = "--experimental-vm-modules", "--no-warnings"
-    is_lone = not page and bool(_FOR_A_PAGE.search(text_of(path)))
-    more = [libraries()] if page or is_lone else []
-    scripts = [each for each in (workspace.path / "files").rglob("*js") if ".min." not in each.name]
-    command = node, *flags, str(_JAVASCRIPT_HOST), str(copy), *map(str, more)
-    doubt = doubt_about([copy, *scripts])
-    assumption = _NO_PAGE if is_lone else ""
     return Launcher(
-        command, copy.parent, doubt=doubt, assumption=assumption, access=access_to(node, *more)
+        (node, *flags, str(_JAVASCRIPT_HOST), str(copy), *map(str, for_pages)),
+        copy.parent,
+        access_to(node, *for_pages, *packages),
+        language=JAVASCRIPT,
+        expects_a_game=True if for_pages else None,
+        assumption=_NO_PAGE if is_lone else "",
     )
 
 
-HOSTS: dict[str, Callable[[Path, Workspace], Launcher]] = {
+@cache
+def _version_of(node: str) -> str:
+    return subprocess.run([node, "--version"], capture_output=True, text=True).stdout.strip()
+
+
+def _recent(node: str) -> str:
+    """Return the path of Node, or raise `NoBotError` if that is too old for our host."""
+    if tuple(map(int, re.findall(r"\d+", version := _version_of(node))[:2])) < _OLDEST_NODE:
+        wanted = ".".join(map(str, _OLDEST_NODE))
+        message = f"the audit needs Node {wanted} or later, not {version or 'this one'}; install it"
+        raise NoBotError(Fault("unclear", message))
+    return node
+
+
+def _traceback_in_dump(workspace: Workspace, folder: Path, dump: str) -> str:
+    """Return the user's frames in what `faulthandler` wrote, with paths from the bot's `folder`.
+
+    The bot may have written the dump itself, so no line is quoted from a file that is not its own.
+    """
+    found = _FRAME.findall(dump.rpartition("(most recent call first):")[2])
+    places = ((_unescaped(file), int(line), name) for file, line, name in reversed(found))
+    frames = (
+        FrameSummary(file, line, name, line=None if workspace.may_quote(file) else "")
+        for file, line, name in places
+        if file.isprintable()
+    )
+    return write_frames(frames).replace(f"{folder}{os.sep}", "")
+
+
+def _unescaped(name: str) -> str:
+    escape = r"\\(?:x[89a-f][0-9a-f]|u[0-9a-f]{4}|U(?:000[0-9a-f]|0010)[0-9a-f]{4})"
+    return re.sub(escape, lambda found: chr(int(found[0][2:], 16)), name)
+
+
+LAUNCHERS: dict[str, Callable[[Path, Workspace], Launcher]] = {
     **dict.fromkeys([".py", ".pyw", ".ipynb"], _python),
     **dict.fromkeys([".js", ".mjs", ".cjs", ".html", ".htm"], _javascript),
     ".java": launcher_for_java,
     **dict.fromkeys([".c", ".cpp", ".cc", ".cxx"], launcher_for_c),
 }
-"""By a file's suffix."""
+"""Each suffix has the function that makes a whole program ready to play."""

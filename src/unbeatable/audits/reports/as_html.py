@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports import content
 from unbeatable.engine.game import brief_text
 from unbeatable.engine.words import printable

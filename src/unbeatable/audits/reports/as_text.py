@@ -4,7 +4,8 @@ import textwrap
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
-from unbeatable.audits.findings import Audit, Fault
+from unbeatable.audits.findings import Fault
+from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports.content import (
     Code,
     Frame,

@@ -1,10 +1,11 @@
-"""What the reports on one bot and on a class say, in parts that text and HTML each lay out."""
+"""This module words the reports on a bot and on a class, in parts that text and HTML lay out."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from unbeatable.audits.findings import NEEDS_A_LOOK, NO_DEPTH, Audit, Fault, Mistake, Side, Verdict
+from unbeatable.audits.findings import NEEDS_A_LOOK, NO_DEPTH, Fault, Mistake, Side, Verdict
+from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.game import Game, Player, is_built_in
 from unbeatable.engine.result import Outcome
 from unbeatable.engine.words import counted, extent, in_plies, listed
@@ -39,7 +40,7 @@ class Code(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """One board of a game, just after a move."""
+    """A frame is one board of a game, just after a move."""
 
     position: Game[Any]
     caption: str
@@ -51,7 +52,7 @@ Part = str | Heading | Code | list[Frame]
 
 
 def finding(side: Side) -> str:
-    """One side in a few words."""
+    """Return the findings on one side in a few words."""
     if side.shortest_loss:
         return f"loses in {in_plies(len(side.shortest_loss))}"
     if side.fault:
@@ -67,14 +68,17 @@ def loading_fault(audit: Audit) -> Fault | None:
 
 
 def headline(audit: Audit) -> str:
-    sides = audit.sides
-    bot = audit.bot if audit._function in audit.bot else f"{audit.bot}:{audit._function}"
+    sides, is_named = audit.sides, not audit._function or audit.bot.endswith(f":{audit._function}")
+    bot = audit.bot if is_named else f"{audit.bot}:{audit._function}"
     if fault := loading_fault(audit):
+        if fault.kind == "crash":
+            return f"{audit.bot} is faulty: it crashes before it has replied to any move."
         verb = "audited" if fault.kind == "unclear" else "loaded"
         return f"{audit.bot} could not be {verb}."
     if audit.verdict == "unbeatable":
         wrong = len(audit.rule_errors or ())
         but = f", but {counted(wrong, 'rule function')} {'is' if wrong == 1 else 'are'} wrong"
+        but = ", but it breaks the rules" if audit.method == "program" else but
         return f"{bot} is unbeatable as {' and as '.join(sides)}{but if wrong else ''}."
     if audit.verdict == "unproven":
         return f"{bot} is unproven: no loss was found, but some lines may be unchecked."
@@ -84,13 +88,15 @@ def headline(audit: Audit) -> str:
 
 
 def feedback(audit: Audit) -> Iterator[Part]:
-    """All that follows the headline."""
+    """Yield all of a bot's report that follows the headline."""
     if (scores := audit._scores) and scores.parts:
         yield Heading(f"Mark: {scores.points:g} out of {scores.out_of:g}")
         lines = (f"{p.points:4.3g} of {p.out_of:<4.3g} {p.criterion}" for p in scores.parts)
         yield Code("\n".join(lines))
     if fault := loading_fault(audit):
         yield from about_a_fault(fault)
+        if keys := next(iter(audit.sides.values())).keys:
+            yield from _keys("To see it yourself", keys)
     else:
         for name, side in audit.sides.items():
             yield Heading(f"As {name}: {side.verdict}", side.verdict)
@@ -182,8 +188,8 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
     yield Code(command_line(["unbeatable", "explain", *named, *where]))
     if side.keys:
         luck = ""
-        if name in audit._loses_by_chance:
-            luck = " (it uses chance, so this may take a few tries)"
+        if name in audit._loses_by_randomness:
+            luck = " (it chooses at random, so this may take a few tries)"
         yield from _keys("To beat it yourself", side.keys, luck)
     elif audit._arguments:
         before = [audit.start, *(frame.position for frame in game)]
@@ -192,7 +198,7 @@ def _loss(audit: Audit, name: str, side: Side) -> Iterator[Part]:
         you = audit.start.player_name(Player(-mistake.position.turn))
         if names_a_built_in(audit._game) and audit.start != load_built_in(audit._game):
             named += ["--position", str(audit.start)]
-        is_random = name in audit._loses_by_chance
+        is_random = name in audit._loses_by_randomness
         luck = " (it chooses at random, so type new until it follows)" if is_random else ""
         yield f"To beat it yourself, play {listed(yours, 100)}{luck}:"
         command = ["unbeatable", "play", *named, "--side", you, "--against", *audit._arguments]
@@ -208,12 +214,14 @@ def _suspect(audit: Audit) -> Iterator[Part]:
     if not (suspicion := audit._suspicion):
         return
     if suspect := suspicion.suspect:
-        yield Heading(f"Suspect: {suspect.function}, at line {suspect.line} of {suspect.file}")
+        yield Heading(f"Suspect: {suspect.function}, in {suspect.file}")
         yield (
             f"This is the deepest call that is wrong. With the board {suspect.position}, it "
-            f"returned {suspect.returned} from this line. Expected: {suspect.expected}."
+            f"returned {suspect.returned}. Expected: {suspect.expected}. The fault may be anywhere "
+            "in this function, and there may be more faults, so audit the bot again after a change."
         )
-        yield Code("\n".join(suspicion.code))
+        numbered = enumerate(suspicion.code, suspicion.first_line)
+        yield Code("\n".join(f"{number:>3}  {line}".rstrip() for number, line in numbered))
     else:
         yield Heading("No one suspect")
         yield f"No call can be singled out: {suspicion.reason}."
@@ -225,11 +233,16 @@ def _suspect(audit: Audit) -> Iterator[Part]:
 
 
 def about_a_fault(fault: Fault) -> Iterator[Part]:
+    """Yield a fault's message, the commands that it suggests, and its traceback."""
+    message, _, steps = fault.message.partition("\n")
     if fault.position is None:
-        message = fault.message[0].upper() + fault.message[1:]
-        yield fault.message if fault.kind == "load" else message
+        yield message if fault.kind == "load" else message[:1].upper() + message[1:]
     else:
-        yield f"In {fault.position} it {DEEDS[fault.kind]}: {fault.message}"
+        yield f"In {fault.position} it {DEEDS[fault.kind]}: {message}"
+    if steps:
+        yield Code(steps)
+    if steps and fault.traceback:
+        yield "This is what happened:"
     if fault.traceback:
         yield Code(fault.traceback)
     yield from _how_it_was_asked(fault)
@@ -243,6 +256,10 @@ def _how_it_was_asked(found: Mistake | Fault) -> Iterator[Part]:
 
 def _rules(audit: Audit) -> Iterator[Part]:
     if audit.rule_errors is None:
+        return
+    if audit.method == "program":
+        yield Heading("Rules")
+        yield from (f"In {error.position}, {error.message}." for error in audit.rule_errors)
         return
     yield Heading("Rule functions")
     if not audit.rule_errors:
@@ -265,6 +282,12 @@ def _causes(audit: Audit) -> Iterator[Part]:
         and any(side.mistake for side in audit.sides.values())
     ):
         yield Heading("No known cause")
+        if not audit._may_search:
+            yield (
+                "It plays by rules, and none of them gives a right move in the position above. "
+                "Add a rule for that kind of position, and audit it again."
+            )
+            return
         yield (
             "None of the faults that the audit can simulate explains all of its moves. Check "
             "its test for a winner on each row, column and diagonal, for both marks. Take out "
@@ -275,10 +298,10 @@ def _causes(audit: Audit) -> Iterator[Part]:
 
 
 def mistakes(audit: Audit) -> list[str]:
-    """The kinds of mistake that a bot makes, the gravest first. A slow win is none."""
+    """Return the kinds of mistake that a bot makes, the gravest first. A slow win is none."""
     sides = audit.sides.values()
     if fault := loading_fault(audit):
-        return [] if fault.kind == "unclear" else ["does not load"]
+        return {"unclear": [], "crash": [DEEDS["crash"]]}.get(fault.kind, ["does not load"])
     kinds = [cause.name for cause in audit.causes if cause.name != NO_DEPTH]
     if not kinds and any(side.missed_blocks for side in sides):
         kinds.append("misses a block")
@@ -290,7 +313,10 @@ def mistakes(audit: Audit) -> list[str]:
     ):
         kinds.append("loses for no known cause")
     kinds += [DEEDS[side.fault.kind] for side in sides if side.fault]
-    kinds += [f"has a wrong {error.function}()" for error in audit.rule_errors or ()]
+    kinds += [
+        "allows a move on a taken cell" if audit.method == "program" else f"has a wrong {e.function}()"
+        for e in audit.rule_errors or ()
+    ]
     if audit.verdict != "beatable" and any(side.missed_wins for side in sides):
         kinds.append("lets a forced win go")
     return list(dict.fromkeys(kinds))
@@ -299,14 +325,14 @@ def mistakes(audit: Audit) -> list[str]:
 def remark(audit: Audit) -> str:
     fault, suspect = loading_fault(audit), [f"see {line}" for line in [suspect_line(audit)] if line]
     others = [f"not audited: {listed(audit._other_files, 3)}"] if audit._other_files else []
-    found = [fault.message] if fault else mistakes(audit)
+    found = [fault.message.replace("\n", " ")] if fault else mistakes(audit)
     if not (fault or found) and (scores := audit._scores):  # A slow win may cost points.
         found = [f"no points for: {p.criterion.lower()}" for p in scores.parts if not p.points]
     return "; ".join([*others, *found, *suspect])
 
 
 def table(audits: Sequence[Audit]) -> list[list[str]]:
-    """With a row of headings."""
+    """Return the table of a class, with a row of headings."""
     names = side_names(audits)
     rows = [["bot", "result", *(f"as {name}" for name in names), "points", "remarks"]]
     for audit in audits:
@@ -323,11 +349,11 @@ def whose(audit: Audit) -> str:
 
 def suspect_line(audit: Audit) -> str:
     suspect = audit.suspect
-    return f"{suspect.function}(), at line {suspect.line} of {suspect.file}" if suspect else ""
+    return f"{suspect.function}(), in {suspect.file}" if suspect else ""
 
 
 def side_names(audits: Sequence[Audit]) -> list[str]:
-    """Those that any of the bots played, the first mover's first."""
+    """Return the names of the sides that any of the bots played, the first mover's first."""
     start = audits[0].start
     names = (start.player_name(Player(turn)) for turn in (start.turn, -start.turn))
     return [name for name in names if any(name in audit.sides for audit in audits)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports import as_data, as_text, gradebooks
 
 FORMATS = "text", "json", "csv", "html"

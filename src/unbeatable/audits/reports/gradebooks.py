@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from html import escape
 
-from unbeatable.audits.findings import Audit
+from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports.as_data import csv_of
 from unbeatable.audits.reports.content import headline, suspect_line
 

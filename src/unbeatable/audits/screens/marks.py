@@ -1,4 +1,4 @@
-"""Holds a board that a program shows against the game so far, and finds the move that is new."""
+"""These functions hold a board that a program shows against the game, and find the new move."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,19 +8,19 @@ from unbeatable.audits.protocol import Board
 from unbeatable.games.grid import EMPTY
 
 Signs = Mapping[str, str]
-"""What the program shows for our `X` and `O`, as far as that is known yet."""
+"""The signs are what the program shows for our `X` and `O`, as far as that is known yet."""
 
 
 class Sight(NamedTuple):
-    """A board that agrees with the game so far."""
+    """A sight is a board that agrees with the game so far."""
 
     move: int | None
-    """The cell of the program's new mark, if there is one."""
+    """This is the cell of the program's new mark, if there is one."""
     signs: Signs
 
 
 def marked_cells(board: Board) -> list[int]:
-    """Early in a game, the cells that differ from the empty ones."""
+    """Return the cells that differ from the empty ones, on a board from early in a game."""
     ((blank, count),) = Counter(board).most_common(1)
     if count > 4:
         return [cell for cell, shown in enumerate(board) if shown != blank]
@@ -33,7 +33,7 @@ def marked_cells(board: Board) -> list[int]:
 
 
 def sight_of(board: Board, cells: str, signs: Signs, mover: str) -> Sight | None:
-    """Read a board that shows `cells`, with at most one more mark of `mover`'s; or give None."""
+    """Read a board if it shows `cells` with at most one more mark of `mover`'s, or return None."""
     signs = dict(signs)
     for mark, shown in zip(cells, board, strict=True):
         if mark != EMPTY and signs.setdefault(mark, shown) != shown:
@@ -51,6 +51,6 @@ def sight_of(board: Board, cells: str, signs: Signs, mover: str) -> Sight | None
 
 
 def latest_sight(boards: Iterable[Board], cells: str, signs: Signs, mover: str) -> Sight | None:
-    """The last board with a reply, or else without. A program may go on to a new game."""
+    """Read the last board that has a reply, or else the last that agrees with the game so far."""
     sights = filter(None, (sight_of(board, cells, signs, mover) for board in boards))
     return max(reversed([*sights]), key=lambda sight: sight.move is not None, default=None)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from unbeatable.audits.protocol import Board, Screen
 
-# A line may be a row of a board in several ways. Each of these gives what the cells then show.
+# A line may be a row of a board in several ways. Each of these gives what its cells then show.
 
 Row = Callable[[str], Sequence[str]]
 
@@ -44,12 +44,12 @@ _ROWS: list[Row] = [
 
 
 class Printed(NamedTuple):
-    """One way to read boards in text: three rows, each `spacing` lines after the last."""
+    """This reads a board in text as three rows, each `spacing` lines after the last."""
 
     row: Row
     spacing: int
     height: int = 1
-    """How many lines one mark takes."""
+    """One mark takes this many lines."""
 
     def boards(self, screen: Screen) -> Iterator[Board]:
         rows = [_cells(self.row, line) for line in screen.lines]
@@ -72,7 +72,7 @@ def _joined(band: list[tuple[str, ...]]) -> tuple[str, ...]:
 
 
 class OnOneLine:
-    """Reads a board that is printed as one list."""
+    """This reads a board that is printed as one list."""
 
     def boards(self, screen: Screen) -> Iterator[Board]:
         for line in screen.lines:
@@ -81,7 +81,7 @@ class OnOneLine:
 
 
 class Viewed(NamedTuple):
-    """Reads one of a screen's `views`."""
+    """This reads one of a screen's `views`."""
 
     name: str
 
@@ -99,6 +99,6 @@ _IN_TEXT: list[Reader] = [
 
 
 def readers(screen: Screen) -> list[Reader]:
-    """Every way that there may be to read its board, the surest first."""
+    """Return every way in which a screen's board may be read, the surest first."""
     viewed: list[Reader] = [Viewed(name) for name in screen.views]
     return viewed + _IN_TEXT if screen.grids else _IN_TEXT + viewed

@@ -80,7 +80,7 @@ def for_a_command(command: Command, fence: Fence) -> Needs:
         named = [] if is_punctuation or not os.path.exists(path) or is_common(path) else [path]
         for each in *named, *_modules_called(piece):
             needs.files.add(fence.files_of(each))
-            needs.tools += _packages_near(each, fence)
+            needs.tools += packages_near(each, fence)
             needs.absolute_names += [str(each)] if each.is_absolute() and each.name else []
     return needs
 
@@ -99,7 +99,7 @@ def _modules_called(name: str) -> Iterator[Path]:
         yield from filter(os.path.isfile, files)
 
 
-def _packages_near(script: Path, fence: Fence) -> list[Path]:
+def packages_near(script: Path, fence: Fence) -> list[Path]:
     """Return what Node reads beside a script, or one folder above it."""
     folders = absolute(script).parents[:2] if script.suffix.endswith(("js", "ts")) else ()
     near = (folder / name for folder in folders for name in ("package.json", "node_modules"))

@@ -1,4 +1,4 @@
-"""Where one bot's processes run: their limits, their scratch folder and their sandbox."""
+"""A workspace is where one bot's processes run, with their limits, folder and sandbox."""
 
 import json
 import os
@@ -41,7 +41,7 @@ class Workspace:
 
     @property
     def path(self) -> Path:
-        """The scratch folder, which is made when it is first needed."""
+        """Return the scratch folder, which is made when it is first needed."""
         from unbeatable.system.watchdog import Scratch
 
         self._scratch = self._scratch or Scratch()
@@ -54,7 +54,7 @@ class Workspace:
     def copy_program(self, path: Path) -> Path:
         """Copy a whole program to the scratch folder, and return where it is.
 
-        Its host reads every source file in the copy, so only those that it names are copied.
+        A build reads every source file in the copy, so only those that the program names are copied.
         """
         files = self.fence.files_of(path := absolute(path))
         files.rest, files.nearby = _without_code(files.rest), _without_code(files.nearby)
@@ -87,6 +87,14 @@ class Workspace:
         else:  # The bot could read these anyway.
             mirror.copy_all(files.nearby)
         self._hindrances = Hindrances(mirror, folder, files)
+
+    def link(self, originals: list[Path]) -> list[Path]:
+        """Put links to some of the user's files or folders among the copies, and return those."""
+        mirror = self._hindrances.mirror
+        assert mirror
+        for original in originals:
+            mirror.link(original)
+        return originals
 
     def add_placeholders(self) -> None:
         """Stand in for the nearby files that were not copied, once the bot is ready to run.
@@ -186,6 +194,7 @@ class Workspace:
 
     def clear(self) -> None:
         scratch, self._scratch, self._hindrances = self._scratch, None, Hindrances()
+        self._not_copied = []
         if scratch:
             scratch.remove()
 

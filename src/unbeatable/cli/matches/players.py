@@ -10,6 +10,8 @@ from itertools import count
 from random import Random
 from typing import Any
 
+from unbeatable.audits.bots.loading import loaded_bot
+from unbeatable.audits.submission import Assignment
 from unbeatable.audits.bots.strategy import is_a_strategy
 from unbeatable.audits.classes.roster import Roster, require_a_sandbox
 from unbeatable.audits.conventions.convention import Options
@@ -149,7 +151,7 @@ def _mcts(terms: Terms, seed: int) -> Chooser:
 @contextmanager
 def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
     rivals = [other for other in terms.players if other != name and is_a_bot(other)]
-    roster = Roster(terms.start, terms.game, terms.options, terms.limits_on_a_bot(), rivals=rivals)
+    assignment = Assignment(terms.start, terms.game, terms.options, terms.limits_on_a_bot())
 
     def choose(match: Match[Any], random: Random) -> Any:
         with _reporting_sandbox_errors(name):
@@ -158,10 +160,13 @@ def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
             raise NoBotError(reply.fault or _NO_ANSWER)
         return list(match.position.moves())[reply.move]
 
-    with _reporting_sandbox_errors(name), roster, roster.one_bot(name) as bot:
-        bot.load()
+    with (
+        _reporting_sandbox_errors(name),
+        Roster(assignment, rivals=rivals) as roster,
+        loaded_bot(roster.one_submission(name), assignment, may_play=False) as (bot, workspace),
+    ):
         yield choose
-        bot.check_that_it_had_its_data()
+        workspace.check_that_it_had_its_data()
 
 
 @contextmanager

@@ -1,6 +1,6 @@
-// The sandbox's worker. It starts Python, and gives it a way to run a bot that is JavaScript.
+// This is the sandbox's worker. It starts Python, and gives it a way to run a bot that is JavaScript.
 
-import { javascriptBot } from "./scripts.js";
+import { javascriptHost } from "./scripts.js";
 import { startPython } from "./python.js";
 
 const [SIGINT, SIGNAL_MS, BEAT_MS] = [2, 50, 500];
@@ -36,11 +36,11 @@ audit_pasted`);
     const megabytes = () => pyodide._module.memory.buffer.byteLength / 1e6;
     const canWait = "Suspending" in WebAssembly;
     const runSync = canWait && pyodide.pyimport("pyodide.ffi").run_sync;
-    const sandbox = { megabytes, ...javascriptBot(source, seconds, beat, canWait) };
+    const sandbox = { megabytes, answer: javascriptHost(source, seconds, beat, canWait) };
     if (canWait)
-      sandbox.play = pyodide.runPython("lambda wait, play: lambda turns: wait(play(turns))")(
+      sandbox.answer = pyodide.runPython("lambda wait, ask: lambda line: wait(ask(line))")(
         runSync,
-        sandbox.play,
+        sandbox.answer,
       );
     const given = [source, isPython, options, seconds, sandbox];
     const isAsync = canWait && !isPython;

@@ -19,16 +19,18 @@ from traceback import walk_stack
 from types import FrameType
 from typing import Any, Literal
 
-from unbeatable.audits.hosts.python.functions import Leave
-from unbeatable.audits.hosts.python.game import PythonHost
-from unbeatable.audits.hosts.python.host import Session, encode
-from unbeatable.audits.hosts.python.loader import Alarm
+from unbeatable.audits.hosts.python.game import GameHost
+from unbeatable.audits.hosts.python.guards import Alarm, Leave
+from unbeatable.audits.hosts.python.module import ModuleHost
+from unbeatable.audits.hosts.host import Launcher
+from unbeatable.audits.hosts.languages import is_a_script, is_for_a_page, launcher_for
+from unbeatable.audits.conventions.convention import JAVASCRIPT
+from unbeatable.audits.findings import Fault, NoGameError
 from unbeatable.audits.limits import Limits
 from unbeatable.audits.workspaces.access import Access
 from unbeatable.audits.workspaces.workspace import Workspace
 from unbeatable.system.process import Child, ChildLostError
 
-JAVASCRIPT = "javascript"
 _DEEPEST = 200
 """Deeper recursion through a built-in function would overflow the browser's own stack."""
 
@@ -103,11 +105,11 @@ class _Hosted:
         self._lines.clear()
 
 
-class _ReplayingHost(PythonHost):
+class _ReplayingHost(GameHost):
     """This host runs the program afresh for each request, and stops it after the last turn."""
 
     def play(self, request: bytes) -> list[bytes]:
-        self._wanted, self._screens = json.loads(request), (screens := BytesIO())
+        self._wanted, self._screens = json.loads(request)["play"], (screens := BytesIO())
         self.run_from_the_start()
         return screens.getvalue().splitlines()
 
@@ -120,12 +122,12 @@ class _ReplayingHost(PythonHost):
 class BrowserWorkspace(Workspace):
     """A workspace that starts each host in this interpreter, and not in a process.
 
-    `play_javascript` plays a list of turns against a JavaScript game, and returns the screens.
+    `javascript` takes a request for a bot in JavaScript, and returns the lines that answer it.
     """
 
-    def __init__(self, limits: Limits, guard: Guard, play_javascript: Callable[[str], str]) -> None:
+    def __init__(self, limits: Limits, guard: Guard, javascript: Callable[[str], str]) -> None:
         super().__init__(limits)
-        self._guard, self._play_javascript = guard, play_javascript
+        self._guard, self._javascript = guard, javascript
 
     @property
     def path(self) -> Path:
@@ -143,19 +145,25 @@ class BrowserWorkspace(Workspace):
         return _Hosted(self._work_of(command), self._guard)
 
     def _work_of(self, command: Sequence[str]) -> Callable[[bytes], Iterable[bytes]]:
-        if command[0] == JAVASCRIPT:
-            return lambda turns: self._play_javascript(turns.decode()).encode().splitlines()
-        if PythonHost.__module__ in command:
-            file, top = map(Path, command[-2:])
-            host = _ReplayingHost(
-                file, top, BytesIO(), BytesIO(), may_fork=False, stack_signal=None
-            )
-            host.take_over()
-            return host.play
-        session: Any = Session(self._guard)
+        if command[0] == JAVASCRIPT.name:
+            return lambda line: self._javascript(line.decode()).encode().splitlines()
+        path, hosts = Path(command[-1]), list[Callable[[bytes], Iterable[bytes]]]()
 
-        def answer(request: bytes) -> list[bytes]:
-            method, *arguments = pickle.loads(request)
-            return [encode(getattr(session, method)(*arguments)).encode()]
+        def answer(line: bytes) -> Iterable[bytes]:
+            if not hosts and "play" in json.loads(line):
+                hosts.append(_ReplayingHost(path, BytesIO(), BytesIO(), False, None).play)
+            elif not hosts:
+                module = ModuleHost(path, self._guard)
+                hosts.append(lambda request: [module.answer(request)])
+            return hosts[0](line)
 
         return answer
+
+
+def launcher_in_a_browser(path: Path, workspace: Workspace, plays: bool) -> Launcher:
+    """Do as `launcher_for` does, but give JavaScript to the browser's own host, and not to Node."""
+    if not is_a_script(path):
+        return launcher_for(path, workspace, plays)
+    if plays and is_for_a_page(path):
+        raise NoGameError(Fault("unclear", "it is the script of a page, which the app can't play."))
+    return Launcher([JAVASCRIPT.name], language=JAVASCRIPT, expects_a_game=None)

@@ -1,33 +1,20 @@
-// Runs a bot that is JavaScript, in the sandbox: its whole game, or one of its functions.
+// This is the host of a bot in JavaScript, as protocol.py defines one, in the app's sandbox. It
+// shares with Node's host all but the way in which a file is started and stopped.
 
-import { Roll, withComparisonsShown } from "../audits/chance.js";
+import { Functions, TooLong } from "../audits/functions.js";
+import { withComparisonsShown } from "../audits/randomness.js";
 import { Leave, Run } from "../audits/run.js";
-import { Terminal, consoleFor } from "../audits/terminal.js";
+import { Terminal, exposing } from "../audits/terminal.js";
 
 /** No sound move takes this many turns of a loop, and a loop that fills the memory does. */
 const MOST_STEPS = 600_000_000;
 const MOST_FILLED = 20_000_000;
 const LOOPS = /\b(while\s*\(|for\s*\((?![^;\n]*\b(?:of|in)\b)[^;\n]*;)(\s*;)?/g;
 const IMPORTS = /^import\s+(?:\*\s+as\s+)?(.+?)\s+from\s+(['"].+['"]);?/gm;
-const DECLARED = /\b(?:function\s*\*?|var|let|const)\s+([A-Za-z_$][\w$]*)|,\s*(\w+)\s*=[^=>]/g;
 
-const nothing = () => {};
-/** Stands in for a page, which a function may touch as it moves. */
-const inert = new Proxy(function () {}, {
-  get: (_, name) =>
-    name === Symbol.toPrimitive
-      ? () => ""
-      : name === Symbol.iterator
-        ? [].values.bind([])
-        : name === "then"
-          ? undefined
-          : inert,
-  apply: () => inert,
-  construct: () => inert,
-  set: () => true,
-});
+const isOwn = (file) => file === "bot.js";
 
-/** The source with its lines where they were, and a check of the limits in each loop. */
+/** Return the source with its lines where they were, and a check of the limits in each loop. */
 const prepared = (source) =>
   withComparisonsShown(source.replace(/^\ufeff?(#!.*)?/, ""))
     .replace(
@@ -37,39 +24,16 @@ const prepared = (source) =>
     .replace(/^export (default )?/gm, "")
     .replace(LOOPS, (_, head, isEmpty) => `${head}__step()${isEmpty ? ";" : ","}`);
 
-function withLine(error) {
-  const line = /bot\.js:(\d+)/.exec(error?.stack);
-  return `${error}`.split("\n")[0].slice(0, 300) + (line ? ` (bot.js, line ${line[1]})` : "");
-}
-
-function parametersOf(source) {
-  const [, list, one] = /^[^(=]*\(([^)]*)\)|^(\w+)/.exec(source);
-  const parts = (list ?? one)
-    .split(",")
-    .map((each) => each.trim())
-    .filter(Boolean);
-  return parts.map(
-    (each, at) => (/^[\w$]+/.exec(each)?.[0] ?? `value${at}`) + (each.includes("=") ? "?" : ""),
-  );
-}
-
-function refill(old, fresh) {
-  fresh.forEach((item, at) => {
-    if (Array.isArray(item) && Array.isArray(old[at])) refill(old[at], item);
-    else old[at] = item;
-  });
-  old.length = fresh.length;
-}
-
-/** With `canWait`, `play` gives a promise, and so a game may await its input. */
-export function javascriptBot(source, seconds, beat, canWait) {
+/** Return a function that answers a request. With `canWait`, that gives a promise of the answer. */
+export function javascriptHost(source, seconds, beat, canWait) {
   let [steps, filled, deadline] = [0, 0, Infinity];
-  const begin = () => ([steps, filled, deadline] = [0, 0, performance.now() + 1000 * seconds]);
+  const begin = (most = seconds) =>
+    ([steps, filled, deadline] = [0, 0, performance.now() + 1000 * most]);
   const step = () => {
     if (++steps % 4096) return true;
     beat();
-    if (steps > MOST_STEPS || performance.now() > deadline) throw new Error("it loops on and on");
-    return true;
+    if (steps <= MOST_STEPS && performance.now() <= deadline) return true;
+    throw Object.assign(new TooLong(), { why: "it loops on and on", toString: () => "it loops on" });
   };
   const { fill } = Array.prototype;
   Array.prototype.fill = function (...values) {
@@ -78,72 +42,58 @@ export function javascriptBot(source, seconds, beat, canWait) {
   };
 
   const compiled = new Map();
-  /** Run the source with these globals. `expose` is given a way to read its variables. */
-  function start(globals, roll, expose = nothing) {
-    const own = Object.fromEntries(
-      Object.getOwnPropertyNames(Math).map((name) => [name, Math[name]]),
-    );
-    Object.assign(globals, { Math: own, parseInt, __step: step, __expose: expose });
-    roll.takeOver(globals);
+  /** Start the source, and return its terminal. The arguments are as in Node's `startAtConsole`. */
+  function start(run, more, expose, fail) {
+    const terminal = new Terminal(run, { env: {}, nextTick: queueMicrotask });
+    const require = (name) => {
+      const bare = name.replace("node:", "");
+      const found = bare === "crypto" ? globals.crypto : terminal.libraries()[bare];
+      if (!found) throw new Error(`Cannot find module '${name}'`);
+      return found;
+    };
+    const module = { exports: {} };
+    const math = Object.getOwnPropertyNames(Math).map((name) => [name, Math[name]]);
+    const globals = { ...more, ...terminal.globals(), Math: Object.fromEntries(math), Date };
+    Object.assign(globals, { module, exports: module.exports, require, parseInt });
+    Object.assign(globals, { __step: step, __expose: expose });
+    require.main = expose ? {} : module;
+    run.roll.takeOver(globals);
+    run.clock.takeOver(globals, run.roll);
     const names = Object.keys(globals).join();
-    const kind = /\bawait\b/.test(source) ? "async " : "";
-    const head = `(${names}) => (${kind}function () { __expose((code) => eval(code));`;
-    if (!compiled.has(names))
-      compiled.set(names, (0, eval)(`${head}${prepared(source)}\n})()\n//# sourceURL=bot.js`));
+    if (!compiled.has(names)) {
+      const kind = /\bawait\b/.test(source) ? "async " : "";
+      const body = expose ? exposing(prepared(source)) : prepared(source);
+      const whole = `(${names}) => (${kind}function () {${body}\n})()\n//# sourceURL=bot.js`;
+      compiled.set(names, (0, eval)(whole));
+    }
     begin();
-    return compiled.get(names)(...Object.values(globals));
+    compiled
+      .get(names)(...Object.values(globals))
+      ?.catch(fail);
+    return terminal;
   }
 
-  /** One game, to the end of the turns. It yields wherever promises should settle. */
-  function* game(turns, screens) {
+  /** Play one game to the end of some turns. This yields wherever promises should settle. */
+  function* game(wanted, screens) {
     const read = () => {
       run.isOver = true;
       throw new Leave();
     };
-    const host = { wanted: JSON.parse(turns), read, isOwn: (file) => file === "bot.js" };
-    const run = new Run({ ...host, write: (screen) => begin() && screens.push(screen) });
+    const run = new Run({ wanted, read, isOwn, write: (screen) => begin() && screens.push(screen) });
     const stray = (error) => error instanceof Leave || run.report(error);
     self.onunhandledrejection = (event) => stray(event.reason) && event.preventDefault();
-    const terminal = new Terminal(run);
-    const { stdin, stdout, ask: prompt } = terminal;
-    const process = {
-      stdin,
-      stdout,
-      stderr: stdout,
-      exit: () => run.end("exit"),
-      env: {},
-      argv: [],
-      on: nothing,
-    };
-    const module = { exports: {} };
-    const require = (name) => {
-      const found = { ...terminal.libraries(), process }[name.replace("node:", "")];
-      if (!found) throw new Error(`Cannot find module '${name}'`);
-      return found;
-    };
-    const console = consoleFor(run);
-    const globals = {
-      process,
-      console,
-      prompt,
-      alert: console.log,
-      module,
-      require: Object.assign(require, { main: module }),
-    };
-    const clocks = { Date: class extends Date {} };
-    run.clock.takeOver(clocks);
     try {
       try {
-        start({ ...globals, ...clocks }, run.roll)?.catch(stray);
+        const terminal = start(run, {}, null, stray);
         while (!run.isOver) {
           yield;
           for (const call of run.clock.due()) yield call();
           if (run.screen.error) run.end("crash");
-          if (!terminal.isListening) break;
+          if (!terminal.isListening) terminal.close();
           terminal.type(run.nextKey());
         }
       } catch (error) {
-        if (run.report(error)) run.end("crash");
+        if (run.report(error)) run.end(error instanceof TooLong ? "timeout" : "crash");
       }
       run.end("exit");
     } catch (error) {
@@ -153,8 +103,10 @@ export function javascriptBot(source, seconds, beat, canWait) {
 
   function playAtOnce(turns) {
     const screens = [];
-    if (/\bawait\b|\.then\(/.test(source))
-      throw new Error("This browser can't play a game that awaits its input.");
+    if (/\bawait\b|\.then\(/.test(source)) {
+      const obstacle = "this browser can't play a game that awaits its input. Use Chromium.";
+      return JSON.stringify({ end: "exit", obstacle });
+    }
     Array.from(game(turns, screens));
     return screens.join("\n");
   }
@@ -171,74 +123,19 @@ export function javascriptBot(source, seconds, beat, canWait) {
     return screens.join("\n");
   }
 
-  const roll = new Roll();
-  let evaluate;
-  const valueOf = (name) => {
-    try {
-      return evaluate(name);
-    } catch {
-      return undefined; // It is inside a function, or the file stopped before it was set.
-    }
-  };
+  const functions = new Functions(source, {
+    start: (...given) => void start(...given),
+    within: (most, action) => begin(most ?? seconds) && action(),
+    isOwn,
+  });
 
-  /** Load the file as far as it goes with no input, and describe its functions and variables. */
-  function outline() {
-    const stop = () => {
-      throw new Leave();
-    };
-    const globals = {
-      document: inert,
-      window: inert,
-      console: inert,
-      require: () => inert,
-      process: inert,
-    };
-    Object.assign(globals, { module: {}, prompt: stop, alert: nothing, setTimeout: nothing });
-    roll.follow([], 0);
-    try {
-      start(globals, roll, (found) => (evaluate = found))?.catch(nothing);
-    } catch (error) {
-      if (!evaluate) return JSON.stringify({ error: withLine(error) });
-    }
-    const [functions, variables] = [{}, {}];
-    for (const name of new Set(
-      [...source.matchAll(DECLARED)].map(([, one, other]) => one ?? other),
-    )) {
-      const value = name in globals ? undefined : valueOf(name);
-      if (value === inert || value === self[name]) continue;
-      if (typeof value === "function") functions[name] = [parametersOf(`${value}`), `${value}`];
-      else if (Array.isArray(value) || ["string", "number"].includes(typeof value))
-        variables[name] = value;
-    }
-    return JSON.stringify({ functions, variables });
+  function answer(line) {
+    const { play, load, call } = JSON.parse(line);
+    beat();
+    if (play) return canWait ? playWithPromises(play) : playAtOnce(play);
+    if (load) functions.beginLoad(load);
+    return JSON.stringify(load ? functions.outline(load.function) : functions.call(call));
   }
 
-  function call(request, choose) {
-    const [name, given, boards] = JSON.parse(request);
-    for (const [board, cells] of Object.entries(structuredClone(boards))) {
-      if (Array.isArray(valueOf(board))) refill(valueOf(board), cells);
-      else valueOf(`${board} = ${JSON.stringify(cells)}`);
-    }
-    roll.follow([], Math.random() * 2 ** 32);
-    roll.choose = (count) => (count < 2 ? 0 : choose(count));
-    begin();
-    try {
-      const answer = evaluate(name)(...given);
-      const after = Object.keys(boards).map((board) => [board, valueOf(board)]);
-      const changed = after.filter(
-        ([board, now]) => JSON.stringify(now) !== JSON.stringify(boards[board]),
-      );
-      return JSON.stringify({
-        answer,
-        given,
-        boards: Object.fromEntries(changed),
-        isHidden: roll.isHidden,
-      });
-    } catch (error) {
-      const cause = error instanceof Leave ? "it asks for input" : withLine(error);
-      return JSON.stringify({ error: cause, isHidden: false });
-    }
-  }
-
-  return { play: canWait ? playWithPromises : playAtOnce, outline, call };
+  return canWait ? async (line) => answer(line) : answer;
 }

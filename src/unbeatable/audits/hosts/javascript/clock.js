@@ -1,4 +1,4 @@
-// Timers on a clock of the program's own, so that it never really waits.
+// A program's timers run on a clock of its own, so that it never really waits.
 
 const SETTLING_MILLISECONDS = 8_000;
 const MOST_TIMERS = 400;
@@ -9,8 +9,8 @@ export class Clock {
   #timers = new Map();
   #count = 0;
 
-  /** Put our timers in a context, and move its clocks with ours. */
-  takeOver(global) {
+  /** Put our timers in a context, and move its clocks with ours. A `roll` counts the readings. */
+  takeOver(global, roll = { readings: 0 }) {
     const add =
       (repeats) =>
       (action, delay, ...values) => {
@@ -31,7 +31,14 @@ export class Clock {
       clearInterval: remove,
       cancelAnimationFrame: remove,
     });
-    global.Date.now = () => Date.now() + this.now;
+    const ahead = (now) => (roll.readings++, now + this.now);
+    global.Date = class extends global.Date {
+      constructor(...given) {
+        super(...(given.length ? given : [ahead(Date.now())]));
+      }
+      static now = () => ahead(Date.now());
+    };
+    global.performance ??= { now: () => ahead(performance.now()) };
   }
 
   /** Let promises settle, and hand each timer that is soon due to `run`. */
@@ -43,7 +50,7 @@ export class Clock {
     }
   }
 
-  /** Each timer that is soon due, with the clock moved on to it. */
+  /** Yield each timer that is soon due, with the clock moved on to it. */
   *due() {
     const end = this.now + SETTLING_MILLISECONDS;
     for (let calls = 0; calls < MOST_TIMERS; calls++) {

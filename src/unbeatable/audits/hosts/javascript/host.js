@@ -1,12 +1,19 @@
-// The host of a game in JavaScript, as screen.py describes one. Its arguments are the program's
+// This is the host of a bot in JavaScript, as protocol.py defines one. Its arguments are the bot's
 // file and, for a page, the folder of our npm packages. Each new game runs in a new context.
 
 import fs from "node:fs";
-import { runAtConsole } from "./console.js";
+import vm from "node:vm";
+import { runAtConsole, startAtConsole } from "./console.js";
+import { Functions, TooLong } from "./functions.js";
 import { runPage } from "./page.js";
 import { Leave, Run } from "./run.js";
+import { sourceOf } from "./scripts.js";
 
-function readLine() {
+const [file, libraries] = process.argv.slice(2);
+const isOwn = (name) => fs.existsSync(name) && !name.includes("node_modules");
+const write = (line) => fs.writeFileSync(1, `${line}\n`);
+
+function readRequest() {
   const parts = [];
   do {
     const buffer = Buffer.alloc(1 << 16);
@@ -14,30 +21,54 @@ function readLine() {
     if (!size) process.exit(0);
     parts.push(buffer.toString("utf8", 0, size));
   } while (!parts.at(-1).endsWith("\n"));
-  return parts.join("");
+  return JSON.parse(parts.join(""));
 }
 
-const [file, libraries] = process.argv.slice(2);
-const host = {
-  isPage: Boolean(libraries),
-  read: () => JSON.parse(readLine()).play,
-  write: (screen) => fs.writeFileSync(1, `${screen}\n`),
-  isOwn: (name) => fs.existsSync(name) && !name.includes("node_modules"),
-};
-let run;
-const stray = (error) => error instanceof Leave || run.report(error);
-process.on("unhandledRejection", stray).on("uncaughtException", stray);
-
-for (;;) {
-  run = new Run(host);
-  try {
+async function playGames(wanted) {
+  const host = { wanted, isOwn, write, isPage: Boolean(libraries), read: () => readRequest().play };
+  let run;
+  const stray = (error) => error instanceof Leave || run.report(error);
+  process.on("unhandledRejection", stray).on("uncaughtException", stray);
+  for (;;) {
+    run = new Run(host);
     try {
-      await (libraries ? runPage(file, libraries, run) : runAtConsole(file, run));
+      try {
+        await (libraries ? runPage(file, libraries, run) : runAtConsole(file, run));
+      } catch (error) {
+        if (run.report(error)) run.end("crash");
+      }
+      run.end("exit");
     } catch (error) {
-      if (run.report(error)) run.end("crash");
+      if (!(error instanceof Leave)) process.exit(1);
     }
-    run.end("exit");
-  } catch (error) {
-    if (!(error instanceof Leave)) process.exit(1);
   }
 }
+
+const [timed, timer] = [vm.createContext(), new vm.Script("action()")];
+
+function within(seconds, action) {
+  try {
+    timed.action = action;
+    return seconds ? timer.runInContext(timed, { timeout: Math.ceil(1000 * seconds) }) : action();
+  } catch (error) {
+    if (error?.code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
+    throw Object.assign(new TooLong(), { why: "it took too long" });
+  }
+}
+
+async function callFunctions(first) {
+  const start = (...given) => startAtConsole(file, ...given);
+  const functions = new Functions(sourceOf(file), { start, within, isOwn });
+  process.on("unhandledRejection", () => {});
+  for (let request = first; ; request = readRequest()) {
+    if (request.load) {
+      await functions.beginLoad(request.load);
+      await new Promise(setImmediate);
+    }
+    const { load, call } = request;
+    write(JSON.stringify(load ? functions.outline(load.function) : functions.call(call)));
+  }
+}
+
+const first = readRequest();
+await (first.play ? playGames(first.play) : callFunctions(first));

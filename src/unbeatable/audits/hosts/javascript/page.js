@@ -3,13 +3,15 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
-import { withComparisonsShown } from "./chance.js";
+import { withComparisonsShown } from "./randomness.js";
 import { consoleFor } from "./terminal.js";
 import { Controls } from "./controls.js";
 import { nameOf, ownFile, runScript, sourceOf, startModule, variableViews } from "./scripts.js";
 import { adaptJQuery, addBrowserParts, addMissingElements, addP5 } from "./stand-ins.js";
 
 const LIBRARY = /(^|\/)(jquery|bootstrap|popper|p5)\b[^/]*$/i;
+
+const isRemote = (name) => !/^[./]/.test(name);
 
 export async function runPage(file, libraries, run) {
   const require = createRequire(path.join(libraries, "package.json"));
@@ -57,7 +59,7 @@ export async function runPage(file, libraries, run) {
     run.views = () => ({ ...controls.views(), ...variables() });
 
     for (const script of scripts) {
-      if (script.isModule) await startModule(script.source, script.file, context, () => ({}));
+      if (script.isModule) await startModule(script.source, script.file, context, () => ({}), isRemote);
       else attempt(() => runScript(script.source, nameOf(script.file), context));
     }
     controls.compileHandlers();
@@ -75,7 +77,7 @@ export async function runPage(file, libraries, run) {
   }
 }
 
-/** The page's own scripts, in the order in which a browser runs them. */
+/** Return the page's own scripts, in the order in which a browser runs them. */
 function scriptsOf(document, page) {
   const found = [...document.scripts].flatMap((script) => {
     const address = script.getAttribute("src")?.replace(/[?#].*/, "");

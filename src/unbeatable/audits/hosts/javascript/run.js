@@ -1,22 +1,24 @@
-// One run of a game in JavaScript: the turns that it is given, and the screens that it shows.
+// A run gives a game in JavaScript its turns, and writes the screens that the game shows.
 
-import { Roll } from "./chance.js";
+import { Roll } from "./randomness.js";
 import { Clock } from "./clock.js";
+import { failureOf } from "./errors.js";
 
 const KEPT_CHARACTERS = 6_000;
 const FLOOD = 30_000_000;
 const MOST_STATES = 12;
 const LACK_OF_OURS = /is not (a function|a constructor|defined)/;
+const NEEDS_MORE = "it needs more of its window than the audit's stand-in has.";
 
-/** Is thrown to take us out of the program, so that it can be run again. */
+/** This is thrown to take us out of the program, so that it can be run again. */
 export class Leave {}
 
-/** One run of the program, from its start. */
+/** A run lasts from the program's start until it ends, or is asked for another game. */
 export class Run {
   roll = new Roll();
   clock = new Clock();
   isOver = false;
-  /** Gives each set of nine things that may be the board, by its name. */
+  /** This gives each set of nine things that may be the board, by its name. */
   views = () => ({});
   #played = [];
 
@@ -29,7 +31,7 @@ export class Run {
     this.#beginTurn();
   }
 
-  /** What the person types or clicks next. `offers` gives the screen's controls and grids. */
+  /** Return what the person types or clicks next. `offers` gives the screen's controls and grids. */
   nextKey(offers = () => ({})) {
     if (this.isOver) throw new Leave();
     while (!this.keys.length) {
@@ -60,13 +62,7 @@ export class Run {
   /** Take note of an error of the program's, and return whether it is one. */
   report(error) {
     if (this.isOver) return false;
-    const places = `${error?.stack}`.matchAll(/at (?:(\S+) \()?([^\s:()/\\][^:()]*):(\d+):\d+/g);
-    const own = [...places].filter(([, , file]) => this.host.isOwn(file));
-    const lines = own.map(
-      ([, name, file, line]) => `${file}, line ${line}${name ? `, in ${name}` : ""}`,
-    );
-    this.screen.error ||= `${error}`.split("\n")[0].slice(0, 300);
-    this.screen.traceback ||= [...new Set(lines)].slice(0, 6).reverse().join("\n");
+    if (!this.screen.error) Object.assign(this.screen, failureOf(error, this.host.isOwn));
     return true;
   }
 
@@ -98,11 +94,12 @@ export class Run {
       ...this.screen,
       text: this.screen.text.slice(-KEPT_CHARACTERS),
       choices: this.roll.choices,
-      has_hidden_randomness: this.roll.isHidden,
+      // One reading of the clock can't be timing a move, though it may be choosing one.
+      has_hidden_randomness: this.roll.isHidden || (this.screen.turn > 0 && this.roll.readings === 1),
       seconds: (performance.now() - this.began) / 1000,
       ...more,
     };
-    if (this.host.isPage && LACK_OF_OURS.test(screen.error ?? "")) screen.obstacle = "x";
+    if (this.host.isPage && LACK_OF_OURS.test(screen.error ?? "")) screen.obstacle = NEEDS_MORE;
     this.host.write(JSON.stringify(screen));
     if (screen.end || this.#played.length === this.host.wanted.length) this.host.wanted = null;
   }

@@ -1,9 +1,10 @@
 // Runs a program's files in a context, and finds the variables that may be its board.
 
 import fs from "node:fs";
+import { createRequire } from "node:module";
 import path from "node:path";
 import vm from "node:vm";
-import { withComparisonsShown } from "./chance.js";
+import { withComparisonsShown } from "./randomness.js";
 
 const compiled = new Map();
 
@@ -11,7 +12,7 @@ export function sourceOf(file) {
   return withComparisonsShown(fs.readFileSync(file, "utf8").replace(/^\ufeff?(#!.*)?/, ""));
 }
 
-/** `name` is what a traceback calls it. Each source is compiled once, for all games. */
+/** Run a source, which a traceback calls by `name`. Each source is compiled once, for all games. */
 export function runScript(source, name, context) {
   if (!compiled.has(source)) compiled.set(source, new vm.Script(source, { filename: name }));
   return compiled.get(source).runInContext(context);
@@ -27,8 +28,21 @@ export function ownFile(name, from) {
   return [start, `${start}.js`, `${start}/index.js`].find(isFile);
 }
 
-/** Start an ES module, which may await input. `library` gives what is not the program's own. */
-export async function startModule(source, file, context, library) {
+/** Return the file that a name imports: one of the program's own, or one in `node_modules`. */
+export function resolved(name, from) {
+  const own = /^[./]/.test(name) && ownFile(name, from);
+  return own || createRequire(path.resolve(from)).resolve(name);
+}
+
+export function isAModule(file) {
+  return file.endsWith(".mjs") || /^(import|export)\b(?!\s*\()/m.test(sourceOf(file));
+}
+
+/**
+ * Start an ES module, which may await input. `library` gives what it imports, unless that is a
+ * module too and is not one that `isOurs`. A late failure goes to `fail`, or else is unhandled.
+ */
+export async function startModule(source, file, context, library, isOurs, fail) {
   const modules = new Map();
   const parse = (text, identifier) => new vm.SourceTextModule(text, { context, identifier });
   const wrap = (exports) => {
@@ -39,13 +53,13 @@ export async function startModule(source, file, context, library) {
     return new vm.SyntheticModule(Object.keys(values), fill, { context });
   };
   const main = parse(source, nameOf(file));
-  await main.link((name, importer) => {
-    const own = /^[./]/.test(name) && ownFile(name, importer.identifier);
-    if (!own) return wrap(library(name));
-    if (!modules.has(own)) modules.set(own, parse(sourceOf(own), nameOf(own)));
-    return modules.get(own);
+  await main.link((name, { identifier }) => {
+    const found = !isOurs(name) && resolved(name, identifier);
+    if (!found || !isAModule(found)) return wrap(library(name, identifier));
+    if (!modules.has(found)) modules.set(found, parse(sourceOf(found), nameOf(found)));
+    return modules.get(found);
   });
-  main.evaluate(); // A failure is an unhandled rejection, which the host reports.
+  main.evaluate().catch(fail);
 }
 
 /** Return a function that reads the boards among the globals that some sources declare. */

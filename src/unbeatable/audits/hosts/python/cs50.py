@@ -1,33 +1,29 @@
-"""The `tictactoe.py` of the CS50 AI course, whose rule functions are checked against ours."""
+"""This module checks the rule functions of the CS50 AI course's `tictactoe.py` against ours."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from itertools import product
 from typing import Any
 
+from unbeatable.games.grid import Grid
 from unbeatable.audits.conventions.convention import Convention, Marks
 from unbeatable.audits.findings import RuleError
-from unbeatable.audits.hosts.python.functions import Leave
+from unbeatable.audits.hosts.python.guards import Leave
 from unbeatable.engine.blame import message_of
 from unbeatable.engine.words import shortened
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import TicTacToe
 
 Rule = tuple[str, str, int | None, dict[int, str]]
-"""The cells, the side to move, the outcome, and the cells after each move."""
+"""A rule has a position's cells, side to move and outcome, and the cells after each move."""
 
 _SOME = 334
-"""The positions with up to three marks."""
-
-
-def convention_of(module: Mapping[str, Any]) -> Convention:
-    marks = Marks(module.get("X", "X"), module.get("O", "O"), module.get("EMPTY"), by_side=True)
-    return Convention("minimax(board)", "grid", marks)
+"""This many positions have up to three marks."""
 
 
 @cache
 def our_rules() -> list[Rule]:
-    """For every position, the earliest first."""
+    """Return the rule for every position, the earliest first."""
     positions, rules, seen = [TicTacToe()], [], set()
     for position in positions:
         cells, mark, outcome, after = position.cells, MARK[position.turn], position.outcome(), {}
@@ -41,19 +37,19 @@ def our_rules() -> list[Rule]:
 
 
 _Case = tuple[str, tuple[Any, ...], object]
-"""The cells, the arguments after the board, and the right answer."""
+"""A case has the cells, the arguments that follow the board, and the right answer."""
 
 
 class RuleCheck:
-    def __init__(self, module: Mapping[str, Any], rules: list[Rule]) -> None:
+    def __init__(self, module: Mapping[str, Any]) -> None:
         self._module = module
-        self._rules = rules
-        self._marks = marks = dict(zip("XO.", convention_of(module).marks, strict=False))
+        self._rules = rules = our_rules()
+        self._marks = marks = {"X": module.get("X", "X"), "O": module.get("O", "O"), ".": module.get("EMPTY")}
         rows = {"".join(row): [marks[mark] for mark in row] for row in product("XO.", repeat=3)}
         self._boards = {c: [rows[c[:3]], rows[c[3:6]], rows[c[6:]]] for c, *_ in rules}
 
     def errors(self) -> list[RuleError]:
-        """The course leaves `player` and `actions` free once the game is over."""
+        """Return the errors. The course leaves `player` and `actions` free once the game is over."""
         marks, boards, rules = self._marks, self._boards, self._rules
         winners = {1: marks["X"], -1: marks["O"], 0: None, None: None}
         going = [rule for rule in rules if rule[2] is None]
@@ -92,7 +88,7 @@ class RuleCheck:
         return _error_in("initial_state", [empty], message) if deed else None
 
     def _unchecked_move(self) -> RuleError | None:
-        """`result` must raise for a cell that is taken, or off the board."""
+        """Check that `result` raises an exception for a cell that is taken, or off the board."""
         wrong: dict[str, list[tuple[int, int]]] = {}
         for cells, _, outcome, _ in self._rules[:_SOME] if "result" in self._module else ():
             taken = [divmod(cell, 3) for cell, mark in enumerate(cells) if mark != "."]
@@ -111,7 +107,7 @@ class RuleCheck:
         return _error_in("result", [worst, *(each for each in wrong if each != worst)], message)
 
     def _move_after_the_end(self) -> RuleError | None:
-        """A wrong `minimax` may search on, so only the fullest boards are tried."""
+        """Check `minimax` on the fullest of the finished boards, since a wrong one may search on."""
         deeds = {
             cells: _deed(partial(self._module["minimax"], self._copy(cells)), lambda m: m is None)
             for cells, _, outcome, _ in self._rules
@@ -153,12 +149,12 @@ class RuleCheck:
 
 
 def _error_in(function: str, positions: list[str], message: str) -> RuleError:
-    first = TicTacToe()._grid.write(positions[0])
+    first = Grid(3, 3).write(positions[0])
     return RuleError(function, len(positions), first, shortened(message))
 
 
 def _deed(call: Callable[[], object], is_right: Callable[[Any], object]) -> str:
-    """Words for what a call does, unless that is right."""
+    """Return words for what a call does, or "" if it does what is right."""
     try:
         answer = call()
         return "" if is_right(answer) else f"gives {answer!r}"

@@ -1,173 +1,240 @@
-"""A bot that is a Python function in this process."""
+"""This module makes a `Call` among a Python bot's own names, and reports it as plain data."""
 
+import re
+from collections import deque
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack, suppress
+from enum import Enum, EnumType
+from importlib import import_module
+from pathlib import Path
 from reprlib import Repr
 from time import perf_counter
-from typing import Any, NamedTuple, cast
+from types import ModuleType
+from typing import Any, SupportsIndex
 
-from unbeatable.audits.bots.bot import Bot, Reply
-from unbeatable.audits.conventions.convention import (
-    Convention,
-    OnCells,
-    named_move,
-    place_of,
-    place_of_answer,
-)
-from unbeatable.audits.findings import Fault, FaultKind
+from unbeatable.audits.hosts.python.own_files import is_own_file
+from unbeatable.audits.conventions.moves import index_of_answer
+from unbeatable.audits.hosts.python.guards import Alarm, Leave, TooLong
+from unbeatable.audits.hosts.python.obstacles import obstacle_in
 from unbeatable.audits.hosts.python.randomness import Roll
-from unbeatable.audits.protocol import Script
-from unbeatable.engine.blame import message_of, traceback_of
+from unbeatable.audits.protocol import NAMED, Call, Return
+from unbeatable.engine.blame import is_users_file, is_users_module, message_of, traceback_of
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.game import Game, winning_moves
+from unbeatable.engine.game import Player
 
 _BRIEF = Repr()
 _BRIEF.maxlist = _BRIEF.maxdict = _BRIEF.maxtuple = 10
 _BRIEF.maxother = _BRIEF.maxstring = 60
 
+_PARAMETERS = "board", "me", "you", "empties", "position"
+_SCALARS = {type(None), bool, int, float}
 
-class Leave(BaseException):
-    """Takes a bot's code out of something that would never end. Its text says what that was."""
+_MOST_VALUES = 1_000
+"""No more than this many values of an answer or a board are sent to the auditor."""
 
-
-class Call(NamedTuple):
-    """What came of calling a function once."""
-
-    answer: Any
-    error: BaseException | None
-    board: Any
-    """As it was left."""
-    before: list[Any] | None = None
-    """What its cells held at first."""
+_LONGEST_MARK = 12
 
 
-class FunctionBot(Bot):
-    is_callers = False
-    """Whether this is the caller's own process, which imported the bot before we were called."""
+class Functions:
+    """These are the functions of one loaded bot."""
 
     def __init__(
-        self,
-        name: str,
-        convention: Convention,
-        namespace: dict[str, Any],
-        global_board: str | None = None,
+        self, names: dict[str, Any], alarm: Alarm | None = None, path: Path | None = None
     ) -> None:
-        """The call is made in `namespace`, where the board is also put under `global_board`."""
-        super().__init__(name)
-        self.convention = convention
-        self._namespace = namespace
-        self._global_board = global_board
-        self._own_board = namespace.get(global_board or "")
-        source = f"lambda board, me, you, empties, position: ({convention.call.strip()}\n)"
-        self._function: Callable[..., Any] = eval(compile(source, "<string>", "eval"), namespace)
+        """A bot with no `path` is in the caller's own process, which imported it before we came."""
+        self.names, self._alarm, self._path = names, alarm, path
+        self._compiled: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {}
+        self._first_boards: dict[str, Any] = {}
+        self._own_marks: dict[str, Any] = {}
+        self._named: dict[str, Any] = {}
+        homes = (getattr(each, "__globals__", {}) for each in [*names.values()] if callable(each))
+        own = {id(each): each for each in homes if is_own_file(each.get("__file__"))}
+        for home in *own.values(), names:
+            for name, value in list(home.items()):
+                if isinstance(value, EnumType) and is_users_module(value.__module__):
+                    self._named |= {f"{name}.{k}": v for k, v in value.__members__.items()}
+                elif not (name.startswith("__") or callable(value) or isinstance(value, ModuleType)):
+                    self._named[name] = value
+        self.values = {name: self._as_a_value(name, each) for name, each in self._named.items()}
+        """Each global variable is here as plain data, or else as its name after `NAMED`."""
 
-    def passed(self, position: Game[Any]) -> str:
-        return self.convention.passed(position)
+    def _as_a_value(self, name: str, value: Any) -> Any:
+        if type(value) in _SCALARS or (type(value) is str and len(value) <= _LONGEST_MARK):
+            return value if not isinstance(value, int) or abs(value) < 1e9 else NAMED + name
+        if isinstance(value, Enum):
+            name = next((n for n, v in self._named.items() if v is value and "." in n), name)
+        elif _is_a_board(value):
+            return self._plain(value, [_MOST_VALUES // 10])
+        return NAMED + name
 
-    def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
-        arguments = self.convention.arguments(position)
-        with nullcontext() if script is None else Roll(script, self.is_callers) as roll:
+    def call(self, request: Call) -> Return:
+        """Make a call. Whatever the bot does, only the caller's own Ctrl-C gets out of here."""
+        returned, board, answer = Return(), None, None
+        roll = request.script and Roll(request.script, came_late=not self._path)
+        try:
+            function, home = self._function(request.expression)
+            arguments = self._arguments(request, returned.written)
+            board, before = arguments["board"], None
+            if name := request.global_board:
+                board = arguments["board"] = self._put(home, name, board)
+                before = self._plain(board, [_MOST_VALUES])
             began = perf_counter()
-            call = self.call(arguments)
-            seconds = perf_counter() - began
-        reply = self.understood(call, position)._replace(seconds=seconds)
-        if roll:
-            return reply._replace(choices=tuple(roll.choices), has_hidden_randomness=roll.hidden)
-        return reply
-
-    def call(self, arguments: dict[str, Any]) -> Call:
-        board, position = arguments["board"], arguments["position"]
-        before = self._cells(board, position)
-        if self._global_board:
-            board = self._namespace[self._global_board] = _refilled(self._own_board, board)
-        answer = failure = None
-        try:
-            answer = self._function(**arguments | {"board": board})
+            try:
+                with ExitStack() as limits:
+                    if request.seconds and self._alarm:
+                        limits.enter_context(self._alarm.after(request.seconds))
+                    if roll:
+                        limits.enter_context(roll)
+                    answer = function(**arguments)
+            finally:
+                returned.seconds = perf_counter() - began
+                if name and answer is None and self._plain(board, [_MOST_VALUES]) == before:
+                    board = home.get(name)  # The bot may have made a new board.
         except BaseException as error:
-            if self.is_callers and isinstance(error, KeyboardInterrupt):
+            if not self._path and isinstance(error, KeyboardInterrupt):
                 raise
-            failure = error
-        if self._global_board and answer is None and self._cells(board, position) == before:
-            board = self._namespace.get(self._global_board)  # It may have made a new one.
-        return Call(answer, failure, board, before)
+            self._note_the_end(returned, error)
+        if roll:
+            returned.choices, returned.has_hidden_randomness = tuple(roll.choices), roll.is_hidden
+        self._note_the_answer(returned, request, answer, board)
+        return returned
 
-    def _cells(self, board: Any, position: Game[Any]) -> list[Any] | None:
-        if not self.convention.gives_cells(position):
-            return None
-        return self.convention.cells_of(board, position._grid)
+    def _function(self, expression: str) -> tuple[Callable[..., Any], dict[str, Any]]:
+        """Compile a call. Its globals are those of the bot's file from which the whole call comes."""
+        if expression not in self._compiled:
+            own = self.names
+            words = re.findall(r"\w+", expression)
+            used = [word for word in words if word in own and word not in _PARAMETERS]
+            home = getattr(own[used[0]], "__globals__", own) if used and self._path else own
+            home = home if all(home.get(word) is own[word] for word in used) else own
+            source = f"lambda {', '.join(_PARAMETERS)}: ({expression}\n)"
+            self._compiled[expression] = eval(compile(source, "<string>", "eval"), home), home
+        return self._compiled[expression]
 
-    def understood(self, call: Call, position: Game[Any]) -> Reply:
-        error = call.error
-        if error and not isinstance(error, SystemExit | Leave):
-            kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
-            message = message_of(error)
-            if self.convention.shape == "position" and f"'{type(position).__name__}'" in message:
-                message += " (it was given a position; for a list, name its board and marks)"
-            return Reply(fault=Fault(kind, message, traceback_of(error)))
+    def _arguments(self, request: Call, written: list[Any]) -> dict[str, Any]:
+        position = request.position
+        if not request.arguments:
+            me = Player(position.turn)
+            return dict(zip(_PARAMETERS, (position, me, me.other, None, position), strict=True))
+        arguments = {name: self._own(value) for name, value in request.arguments.items()}
+        if request.shape == "dict":
+            arguments["board"] = {int(number): cell for number, cell in arguments["board"].items()}
+        elif request.shape == "array":
+            arguments["board"] = import_module("numpy").array(arguments["board"])
+        if request.watches:
+            arguments["board"] = _watched(arguments["board"], written)
+        return arguments | {"position": position}
+
+    def _own(self, value: Any) -> Any:
+        """Return a copy of plain data, with the bot's own objects in place of their names."""
+        if type(value) is list:
+            return [*map(self._own, value)]
+        if type(value) is dict:
+            return {key: self._own(each) for key, each in value.items()}
+        if type(value) is str and value.startswith(NAMED):
+            return self._own_marks.setdefault(value, self._named[value[1:]])
+        return value
+
+    def _put(self, home: dict[str, Any], name: str, board: Any) -> Any:
+        """Put a board in a global. The bot's own list is refilled, as other names may refer to it."""
+        old = self._first_boards.setdefault(name, home.get(name))
+        if callable(old) or isinstance(old, ModuleType):
+            return board
+        if type(old) is type(board) is list:
+            old[:], board = board, old
+        elif type(old) is type(board) is dict:
+            old.clear()
+            old.update(board)
+            board = old
+        elif getattr(old, "ndim", 0) and isinstance(board, list):
+            with suppress(TypeError, ValueError):
+                old[...], board = board, old
+        home[name] = board
+        return board
+
+    def _note_the_end(self, returned: Return, error: BaseException) -> None:
+        returned.traceback = traceback_of(error)
+        if isinstance(error, TooLong):
+            returned.end, returned.error = "timeout", "it took too long"
+        elif isinstance(error, Leave):
+            returned.end, returned.error = "left", str(error)
+        elif isinstance(error, SystemExit):
+            code = _BRIEF.repr(error.code) if error.code else ""
+            returned.end, returned.error = "exit", f"calls exit({code})"
+        else:
+            returned.end = "memory" if isinstance(error, MemoryError) else "crash"
+            returned.error = message_of(error)
+            returned.obstacle = obstacle_in(error, self._path) if self._path else ""
+
+    def _note_the_answer(self, returned: Return, request: Call, answer: Any, board: Any) -> None:
+        returned.refusal = "that is not a move"
         try:
-            return self._move_in(call, position)
-        except Exception as refusal:
-            if isinstance(refusal, _BadBoardError):
-                return Reply(fault=Fault("illegal", str(refusal)))
-            if error:
-                return _after_leaving(error, position)
-            if call.answer is None:
-                return Reply(fault=Fault("illegal", "it returned None, not a move"))
-            reason = refusal if isinstance(refusal, InputError) else "that is not a move"
-            message = f"it returned {_BRIEF.repr(call.answer)}, but {reason}"
-            return Reply(fault=Fault("illegal", message))
+            returned.shown = _BRIEF.repr(answer)
+            returned.answer = self._plain(answer, [_MOST_VALUES])
+            if not request.arguments:
+                returned.move = None if returned.end else index_of_answer(answer, request.position)
+                return
+            returned.board = self._plain(board, [_MOST_VALUES])
+            written = (self._plain(each, [1]) for each in returned.written[:_MOST_VALUES])
+            returned.written = [*dict.fromkeys(m for m in written if isinstance(m, int | str))]
+        except InputError as error:
+            returned.refusal = str(error)
+        except Exception:  # The answer may be an object of any kind.
+            returned.written = []
 
-    def _move_in(self, call: Call, position: Game[Any]) -> Reply:
-        if not self.convention.gives_cells(position):
-            return Reply(place_of_answer(call.answer, position))
-        try:
-            move = named_move(call.answer, position, self.convention.numbering)
-        except InputError:
-            for board in call.answer, call.board:
-                if (written := self._place_written(board, call.before, position)) is not None:
-                    return Reply(written)
-            raise
-        left = _BRIEF.repr(call.board) if self._cells(call.board, position) != call.before else ""
-        return Reply(place_of(move, position), left_behind=left)
-
-    def _place_written(self, board: Any, before: list[Any] | None, position: OnCells) -> int | None:
-        """Of the move that was made on the board; None if this is no board, or is unchanged."""
-        if not before or not (after := self._cells(board, position)) or after == before:
-            return None
-        me, _ = self.convention.marks.mine_and_yours(position.turn)
-        cell, *others = (cell for cell, now in enumerate(after) if now != before[cell])
-        if not others and after[cell] == me:
-            for place, child in enumerate(map(position.play, position.moves())):
-                if child.cells[cell] != position.cells[cell]:
-                    return place
-        raise _BadBoardError(f"it should add one {me!r}, but left {_BRIEF.repr(board)}")
+    def _plain(self, value: Any, room: list[int], depth: int = 3) -> Any:
+        """Return a value as JSON can hold it. `room` has the number of values that may follow."""
+        room[0] -= 1
+        for name, mark in self._own_marks.items():
+            if value is mark or (type(value) is type(mark) and value == mark):
+                return name
+        if type(value) in _SCALARS:
+            return value if not isinstance(value, int) or abs(value) < 1e18 else {}
+        if hasattr(type(value), "tolist"):  # It is NumPy's.
+            return self._plain(value.tolist(), room, depth)
+        if isinstance(value, str):
+            return str.__str__(value)[:_MOST_VALUES]
+        if isinstance(value, SupportsIndex):
+            return value.__index__()
+        if depth and isinstance(value, list | tuple | deque):
+            return [self._plain(each, room, depth - 1) for each in value if room[0] > 0]
+        fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+        items = fields.items() if depth else ()
+        return {str(k)[:50]: self._plain(v, room, depth - 1) for k, v in items if room[0] > 0}
 
 
-class _BadBoardError(InputError):
-    pass
+def _is_a_board(value: object) -> bool:
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        is_small = 0 < len(value) <= 400
+        return is_small and all(isinstance(item, str | int | list | Enum | None) for item in items)
+    return type(value).__name__ == "ndarray" and 1 < getattr(value, "size", 0) <= 400
 
 
-def _refilled(old: object, new: object) -> object:
-    """The same list or dict where that can be, since other names may refer to it."""
-    if isinstance(old, list) and type(old) is type(new) and isinstance(new, list):
-        old[:] = new
-    elif isinstance(old, dict) and type(old) is type(new) and isinstance(new, dict):
-        old.clear()
-        old.update(new)
-    elif getattr(old, "ndim", 0) and isinstance(new, list):  # A NumPy array.
-        try:
-            cast(Any, old)[...] = new
-        except (TypeError, ValueError):
-            return new
-    else:
-        return new
-    return old
+def _watched(board: Any, written: list[object]) -> Any:
+    """Return the board in a form that records what is written into it and into its copies."""
 
+    class WatchedList(list[Any]):
+        def __setitem__(self, key: SupportsIndex | slice, value: Any) -> None:
+            written.append(value)
+            super().__setitem__(key, value)
 
-def _after_leaving(error: BaseException, position: Game[Any]) -> Reply:
-    """A bot that stops the program when it sees a win at once is taken to play that win."""
-    code = getattr(error, "code", None)
-    if not code and (wins := winning_moves(position)):
-        return Reply(list(position.moves()).index(wins[0]), is_presumed=True)
-    what = error if isinstance(error, Leave) else f"calls exit({_BRIEF.repr(code) if code else ''})"
-    return Reply(fault=Fault("crash", f"it {what} before it has moved", traceback_of(error)))
+        def __getitem__(self, key: Any) -> Any:
+            item = super().__getitem__(key)
+            return WatchedList(item) if isinstance(key, slice) else item
+
+        def copy(self) -> "WatchedList":
+            return WatchedList(self)
+
+    class WatchedDict(dict[Any, Any]):
+        def __setitem__(self, key: Any, value: Any) -> None:
+            if key in self:
+                written.append(value)
+            super().__setitem__(key, value)
+
+        def copy(self) -> "WatchedDict":
+            return WatchedDict(self)
+
+    if isinstance(board, list):
+        return WatchedList(WatchedList(row) if isinstance(row, list) else row for row in board)
+    return WatchedDict(board) if isinstance(board, dict) else board

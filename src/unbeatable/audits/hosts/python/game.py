@@ -1,6 +1,4 @@
-"""The host of a game in Python, as `screen` describes one.
-
-Its arguments are the program's file, and the folder that all its files are under.
+"""This host runs a Python file as a program, and plays its game turn by turn.
 
 It forks before each turn, so there is one waiting process for each turn of the game so far, and no
 move is ever made twice. The last of them reads the requests, and hands one that is for another game
@@ -27,12 +25,15 @@ from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
-from unbeatable.audits.hosts.python.functions import Leave
-from unbeatable.audits.hosts.python.loader import message_for_a_learner, take_over
-from unbeatable.audits.hosts.python.locks import allow_private_locks
+from unbeatable.audits.hosts.python.guards import Leave, take_over
+from unbeatable.audits.hosts.python.loader import Loader
+from unbeatable.audits.hosts.python.obstacles import obstacle_in
+from unbeatable.audits.hosts.python.randomness import Roll
+from unbeatable.audits.hosts.python.shortcuts import Shortcuts
+from unbeatable.audits.hosts.python import clock
+from unbeatable.engine.blame import message_of
+from unbeatable.audits.protocol import choices_in
 from unbeatable.audits.hosts.python.pygame import Display
-from unbeatable.audits.hosts.python.randomness import Roll, random_taken_over
-from unbeatable.audits.hosts.python.runner import ProgramRunner
 from unbeatable.audits.hosts.python.tk import Toolkit
 from unbeatable.audits.hosts.transcript import Transcript
 from unbeatable.audits.protocol import NEXT_CELL, Board, End, Screen, Script
@@ -48,7 +49,7 @@ _exit_at_once = os._exit
 
 
 class _Restart(Leave):
-    """Takes us out of the program, to run it again."""
+    """This takes us out of the program, so that it can be run again."""
 
 
 class _SkipCell(Leave):
@@ -74,30 +75,27 @@ class _Terminal(io.RawIOBase):
         return len(data)
 
     def close(self) -> None:
-        """A program may wrap a stream anew, and so drop the old one."""
+        """Do nothing, since a program may wrap a stream anew, and so drop the old one."""
 
 
-class PythonHost:
-    """It is also the `Desktop` of the program's windows."""
+class GameHost:
+    """This is also the `Desktop` of the program's windows."""
 
     def __init__(
         self,
         path: Path,
-        top: Path,
         requests: BinaryIO,
         screens: BinaryIO,
-        *,
         may_fork: bool,
         stack_signal: int | None,
     ) -> None:
-        """Without `may_fork`, the host runs the program again to return to an earlier turn.
-
-        If there is a `stack_signal`, the host answers it during a turn by writing a traceback.
-        """
-        self._may_fork, self._stack_signal = may_fork, stack_signal
+        """If there is a `stack_signal`, the host answers it during a turn with a traceback."""
+        self._path, self._may_fork, self._stack_signal = path, may_fork, stack_signal
         self._requests, self._screens = requests, screens
-        self._runner = ProgramRunner(path, top)
-        self.source = self._runner.source
+        self._shortcuts = None if may_fork else Shortcuts(self._signs_of_life)
+        self._loader = Loader(path, self._shortcuts)
+        self.source = self._loader.source
+        self._events = 0
         self.skipped_seconds = 0.0
         self._is_notebook = path.suffix.lower() == ".ipynb"
         self._numbers = {each for each in self.source.constants() if isinstance(each, int | str)}
@@ -107,20 +105,16 @@ class PythonHost:
         self._is_leaving = self._has_read = False
         self._boards: dict[str, Any] = {}
         self._trace: CallTrace | None = None
-
-    def serve(self) -> NoReturn:
-        self.take_over()
-        while True:
-            self.run_from_the_start()
-
-    def take_over(self) -> None:
-        """Put our own input and clocks in place of Python's."""
-        self._runner.import_libraries()
         take_over()
-        clocks = {name: self._ahead(getattr(time, name)) for name in ("time", "monotonic")}
+        clocks = {name: clock.watched(self._ahead(name)) for name in ("time", "monotonic")}
         vars(time).update(clocks, sleep=self._sleep)
         vars(builtins)["input"] = vars(getpass)["getpass"] = self._input
         gc.freeze()  # Or each new process would copy the pages that the collector looks through.
+
+    def serve(self, first_request: bytes) -> NoReturn:
+        self._wanted = json.loads(first_request)["play"]
+        while True:
+            self.run_from_the_start()
 
     def run_from_the_start(self) -> None:
         """Run the program until a request is for another game."""
@@ -139,7 +133,7 @@ class PythonHost:
         )
         first_error = None
         try:
-            for code, names in self._runner.cells(
+            for code, names in self._loader.cells_of_the_program(
                 Toolkit(self).modules() | Display(self).modules()
             ):
                 self._has_read = False
@@ -162,9 +156,11 @@ class PythonHost:
             if not isinstance(error, SystemExit | Leave):
                 self.report(error)
                 self._end("crash")
+            if isinstance(error, Leave):
+                self._screen.obstacle = f"it {error}, which the audit can't play"
         self._end("exit")
 
-    # What the program and its windows call.
+    # The program and its windows call these methods.
 
     def next_key(self, controls: Sequence[str] = (), grids: Sequence[list[str]] = ()) -> str:
         if self._is_leaving:
@@ -175,7 +171,7 @@ class PythonHost:
             self._screen.grids = [*grids]
             self._end_turn()
             self._begin_turn()
-        self._has_read = True
+        self._has_read, self._events = True, self._events + 1
         self._text.add("\f")
         if (key := self._keys.popleft()) == NEXT_CELL:
             raise _SkipCell
@@ -187,12 +183,16 @@ class PythonHost:
 
     def report(self, error: BaseException) -> None:
         screen = self._screen
-        screen.error, screen.traceback = message_for_a_learner(error), traceback_of(error)
-        files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
-        is_in_ours = Path(files[-1]).stem in ("tk", "pygame") and not is_users_file(files[-1])
-        screen.obstacle = (
-            "x" if is_in_ours or any(name in screen.error for name in _OUR_TYPES) else ""
-        )
+        screen.error, screen.traceback = message_of(error), traceback_of(error)
+        file = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)][-1]
+        is_in_ours = Path(file).stem in ("tk", "pygame") and not is_users_file(file)
+        if is_in_ours or any(name in screen.error for name in _OUR_TYPES):
+            screen.obstacle = "it needs more of its window than the audit's stand-in has"
+        else:
+            screen.obstacle = obstacle_in(error, self._path)
+
+    def _signs_of_life(self) -> object:
+        return self._events, len(self._roll.choices), self._roll.hidden, self.skipped_seconds
 
     def _input(self, prompt: object = "", *_: object) -> str:
         sys.stdout.flush()
@@ -202,14 +202,17 @@ class PythonHost:
     def _show(self, text: str) -> None:
         if self._is_leaving:
             raise _Restart
+        self._events += 1
         if self._text.add(text.replace("\f", "\n")):
             self._end("flood")
 
     def _sleep(self, seconds: object) -> None:
         self.skipped_seconds += seconds if isinstance(seconds, int | float) else 0
 
-    def _ahead(self, clock: Callable[[], float]) -> Callable[[], float]:
-        return lambda: clock() + self.skipped_seconds
+    def _ahead(self, name: str) -> Callable[[], float]:
+        """Return one of Python's clocks, moved on by the time that the program has slept."""
+        true = getattr(time, name)
+        return lambda: true() + self.skipped_seconds
 
     def _look(self, frames: Iterable[FrameType]) -> None:
         """Read each variable that may be the board. One whose function has ended is still read."""
@@ -227,7 +230,7 @@ class PythonHost:
             if states[-1:] != [board]:
                 states[_MOST_STATES - 1 :] = [board]
 
-    # From turn to turn.
+    # These methods lead from turn to turn.
 
     def _begin_turn(self) -> None:
         """Return when there is a turn to play next, in the process that is to play it."""
@@ -242,8 +245,9 @@ class PythonHost:
         self._screen, self._text = Screen(len(self._played)), Transcript()
         self._keys: deque[str] = deque(turn["keys"])
         self._played.append(turn)
-        self._roll.follow(Script(tuple(map(tuple, turn["choices"])), turn["seed"]))
-        self._numpy_state = _numpy_state(turn["seed"] * 16 + len(self._played))
+        self._roll.follow(Script(choices_in(turn["choices"]), turn["seed"] * 16 + len(self._played)))
+        if self._shortcuts:
+            self._shortcuts.begin_turn(None if turn["trace"] else json.dumps(self._played))
         if self._stack_signal:
             faulthandler.register(self._stack_signal, 2)
         self._trace = CallTrace(turn["trace"][0]) if turn["trace"] else None
@@ -278,7 +282,8 @@ class PythonHost:
             faulthandler.unregister(self._stack_signal)
         self.glance()
         screen.text, screen.choices = str(self._text), tuple(self._roll.choices)
-        screen.has_hidden_randomness = self._roll.is_hidden or _numpy_state() != self._numpy_state
+        screen.has_hidden_randomness = self._roll.is_hidden
+        screen.reads_arguments = self._loader.arguments.was_read
         self._send(screen)
         if screen.end or len(self._played) == len(self._wanted):
             self._wanted = []
@@ -302,30 +307,3 @@ class PythonHost:
             raise _Restart
         os.write(self._to_parent, json.dumps(self._wanted).encode())
         _exit_at_once(0)
-
-
-def _numpy_state(seed: int | None = None) -> object:
-    """What shows whether NumPy's generator has been used, after it is given any seed."""
-    if not (generator := sys.modules.get("numpy.random")):
-        return None
-    if seed is not None:
-        generator.seed(seed % 2**32)
-    _, key, *rest = generator.get_state()
-    return key[0], rest
-
-
-def main(file: str, top: str) -> None:
-    may_fork, stack_signal = hasattr(os, "fork"), getattr(signal, "SIGUSR1", None)
-    if stack_signal:
-        signal.signal(stack_signal, signal.SIG_IGN)  # Only the process that plays answers it.
-    allow_private_locks()
-    with random_taken_over():
-        pipes = private_pipes(keep_prints=False)
-        host = PythonHost(
-            Path(file), Path(top), *pipes, may_fork=may_fork, stack_signal=stack_signal
-        )
-        host.serve()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,55 +1,64 @@
-"""Takes over Python's `random` while a bot thinks, so that each outcome can be tried in turn.
+"""This module takes over Python's `random` while a bot thinks, so that each outcome can be tried.
 
 `choice`, `randrange`, `randint`, `shuffle` and `sample` all draw through `Random._randbelow`,
-however they were imported. `uniform` and `choices` draw through `Random.random`.
+however they were imported. `uniform` and `choices` draw through `Random.random`. The outcomes of
+NumPy, of `os.urandom` and of the clock can't be listed, so their use is only noticed.
 """
 
-import math
-import operator
 import os
 import random
+import sys
+import time
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from itertools import takewhile
 from threading import RLock, get_ident
+from traceback import walk_stack
 from types import BuiltinMethodType, MethodType, ModuleType
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar
 
-from unbeatable.audits.protocol import Choice, Script
+from unbeatable.audits.hosts.python import clock
+from unbeatable.audits.hosts.python.own_files import is_own_file
+from unbeatable.audits.hosts.python.undecided import Undecided
+from unbeatable.audits.protocol import LONGEST_RECORD, Choice, Script
 
-_LONGEST_RECORD = 64
-_OTHER_SOURCES = "numpy", "scipy", "torch", "tensorflow", "jax", "uuid"
+_OTHER_SOURCES = "numpy", "scipy", "torch", "tensorflow", "jax"
+
+_FRESHLY_SEEDED = 624
+"""NumPy's shared generator is at this position of its state until it first draws."""
 
 _true_random = random.Random.random
 _true_seed = random.Random.seed
 _patching = RLock()
 
+_numpy_generators: deque[Any] = deque(maxlen=20)
+"""The bot has made these generators with NumPy's `default_rng`."""
 
-def shows_chance(names: Mapping[str, object]) -> bool:
-    """Whether these globals, or modules, are free of libraries whose chance we can't follow."""
+
+def shows_randomness(names: Mapping[str, object]) -> bool:
+    """Say whether some globals, or modules, are free of libraries whose draws we may not see."""
     for value in list(names.values()):
         owner = value.__self__ if isinstance(value, MethodType | BuiltinMethodType) else value
         home = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
-        if home.partition(".")[0] in _OTHER_SOURCES or value is os.urandom:
+        if home.partition(".")[0] in _OTHER_SOURCES:
             return False
     return True
 
 
 class Roll:
-    """The random choices of one call, made inside `with`."""
+    """A roll records the random choices that are made inside its `with` block."""
 
     current: ClassVar["Roll | None"] = None
 
     def __init__(self, script: Script, came_late: bool = False) -> None:
         """If the takeover `came_late`, the bot may hold functions that draw for real."""
         self._state = random.getstate() if came_late else None
-        self.follow(script)
         self.is_fixed: Callable[[object], bool] = lambda seed: True
-        """Whether a seed is the same in every run."""
-        self.settles_numbers = False
-        """Whether `random()` must give a plain number, since the bot may keep it."""
+        """This says whether a seed is the same in every run."""
         self._thread = get_ident()
         self._seeded: list[random.Random] = []
+        self.follow(script)
 
     def follow(self, script: Script) -> None:
         """Begin a new record, with a new plan."""
@@ -57,11 +66,28 @@ class Roll:
         self.hidden = False
         self._script = script
         self._spare: random.Random | None = None
+        if (shared := sys.modules.get("numpy.random")) and not self._state:
+            shared.seed(self.seed)
+        self.numpy_states = _numpy_states()
 
     @property
     def is_hidden(self) -> bool:
-        """A bot that makes fewer choices than before remembers its last one."""
-        return self.hidden or len(self.choices) < len(self._script.choices)
+        """Say whether the bot has used randomness that `choices` does not show.
+
+        A bot that makes fewer choices than were planned has remembered an earlier one.
+        """
+        if self.hidden or len(self.choices) < len(self._script.choices):
+            return True
+        if self._state and _shared_generator() not in self._seeded:
+            return random.getstate() != self._state or self._has_drawn_from_numpy()
+        return self._has_drawn_from_numpy()
+
+    @property
+    def seed(self) -> int:
+        return self._script.number % 2**32
+
+    def _has_drawn_from_numpy(self) -> bool:
+        return any(state != self.numpy_states.get(key) for key, state in _numpy_states().items())
 
     def __enter__(self) -> "Roll":
         self._outer, Roll.current = Roll.current, self
@@ -69,35 +95,34 @@ class Roll:
 
     def __exit__(self, *_: object) -> None:
         Roll.current = self._outer
-        self.hidden = self.is_hidden
-        if self._state and _shared_generator() not in self._seeded:
-            self.hidden |= random.getstate() != self._state
 
     def controls(self, generator: random.Random) -> bool:
         self.hidden |= get_ident() != self._thread
         return get_ident() == self._thread and generator not in self._seeded
 
     def leave_alone(self, generator: random.Random) -> None:
-        """A generator that is given a seed can't fall just any way."""
+        """Stop controlling a generator that has been given a fixed seed."""
         self._seeded.append(generator)
 
     def choose(self, count: int) -> int:
-        """One of `count` outcomes."""
+        """Return one of `count` outcomes, as the script plans it if it does."""
+        if Roll.current is not self:  # The bot has kept an undecided number from an earlier call.
+            _hide()
         if count == 1:
             return 0
-        place, planned = len(self.choices), self._script.choices
-        if place < len(planned) and planned[place][1] == count:
-            choice = planned[place][0]
+        index, planned = len(self.choices), self._script.choices
+        if index < len(planned) and planned[index][1] == count:
+            choice = planned[index][0]
         else:
-            self.hidden |= place < len(planned) or place == _LONGEST_RECORD
+            self.hidden |= index < len(planned) or index == LONGEST_RECORD
             choice = min(int(self._fraction() * count), count - 1)
-        if place < _LONGEST_RECORD:
+        if index < LONGEST_RECORD:
             self.choices.append((choice, count))
         return choice
 
     def guess(self) -> float:
-        """A number from 0 to 1, whose outcomes can't be listed."""
-        self.hidden = True
+        """Return a number from 0 to 1, whose outcomes can't be listed."""
+        _hide()
         return self._fraction()
 
     def _fraction(self) -> float:
@@ -105,6 +130,46 @@ class Roll:
             self._spare = random.Random.__new__(random.Random)
             _true_seed(self._spare, self._script.number)
         return _true_random(self._spare)
+
+
+def _hide() -> None:
+    """Take note of randomness that can't be listed, unless a library uses it as it is imported."""
+    if roll := Roll.current:
+        files = (frame.f_code.co_filename for frame, _ in walk_stack(sys._getframe(1)))
+        since_the_bot = takewhile(lambda file: not is_own_file(file), files)
+        roll.hidden = roll.hidden or "<frozen importlib._bootstrap>" not in since_the_bot
+
+
+def _numpy_states() -> dict[int, object]:
+    """Return the state of each of NumPy's generators that the bot may have drawn from."""
+    states: dict[int, object] = {id(g): g.bit_generator.state for g in _numpy_generators}
+    if getattr(shared := sys.modules.get("numpy.random"), "get_state", None) and shared:
+        _, key, position, *_ = shared.get_state()
+        if position != _FRESHLY_SEEDED:
+            states[0] = key[0], position
+    return states
+
+
+def watch_numpy(module: ModuleType) -> None:
+    """Keep each generator that `numpy.random.default_rng` makes, to see when it is drawn from."""
+    make = module.default_rng
+
+    def default_rng(seed: Any = None) -> Any:
+        if not (roll := Roll.current):
+            return make(seed)
+        _numpy_generators.append(made := make(roll.seed if seed is None else seed))
+        roll.numpy_states[id(made)] = made.bit_generator.state
+        return made
+
+    vars(module)["default_rng"] = default_rng
+
+
+def _urandom(true: Callable[[int], bytes]) -> Callable[[int], bytes]:
+    def draw(size: int) -> bytes:
+        _hide()
+        return true(size)
+
+    return draw
 
 
 def _randbelow(true: Callable[..., int]) -> Callable[..., int]:
@@ -121,11 +186,7 @@ def _random(true: Callable[..., float]) -> Callable[..., Any]:
     def draw(generator: random.Random) -> float | Undecided:
         roll = Roll.current
         if roll and roll.controls(generator):
-            return (
-                roll.guess()
-                if roll.hidden or roll.settles_numbers
-                else Undecided.between_0_and_1(roll)
-            )
+            return roll.guess() if roll.hidden else Undecided.between_0_and_1(roll)
         return true(generator)
 
     return draw
@@ -136,7 +197,7 @@ def _getrandbits(true: Callable[..., int]) -> Callable[..., int]:
         if (roll := Roll.current) and roll.controls(generator):
             if 0 <= bits <= 8:
                 return roll.choose(1 << bits)
-            roll.hidden = True
+            _hide()
         return true(generator, bits)
 
     return draw
@@ -153,6 +214,7 @@ def _shuffle(true: Callable[..., None]) -> Callable[..., None]:
 
 def _seed(true: Callable[..., None]) -> Callable[..., None]:
     def seed(generator: random.Random, a: object = None, version: int = 2) -> None:
+        a = None if isinstance(a, clock.Reading) else a
         if (
             (roll := Roll.current)
             and isinstance(a, Hashable)
@@ -171,8 +233,8 @@ def _shared_generator() -> object:
 
 
 @contextmanager
-def random_taken_over() -> Iterator[None]:
-    """Outside a `Roll`, everything in `random` still works as it did."""
+def randomness_taken_over() -> Iterator[None]:
+    """Put our own functions in `random`, `os` and `time`. Outside a `Roll`, they work as before."""
     wrappers: dict[str, Callable[..., Any]] = {
         "_randbelow": _randbelow,
         "random": _random,
@@ -194,111 +256,11 @@ def random_taken_over() -> Iterator[None]:
                 put(random.Random, name, wrap(getattr(random.Random, name)))
                 if hasattr(random, name):
                     put(random, name, getattr(_shared_generator(), name))
+            put(os, "urandom", _urandom(os.urandom))
+            put(clock.Reading, "on_misuse", staticmethod(_hide))
+            for name in clock.CLOCKS:
+                put(time, name, clock.watched(getattr(time, name)))
             yield
         finally:
             for owner, name, value in reversed(saved):
                 delattr(owner, name) if value is None else setattr(owner, name, value)
-
-
-class Chooser(Protocol):
-    def choose(self, count: int) -> int: ...
-
-    def guess(self) -> float: ...
-
-
-@dataclass
-class _Range:
-    """Where the number that was drawn may still be."""
-
-    chooser: Chooser
-    low: float = 0.0
-    high: float = 1.0
-
-
-class Undecided:
-    """A stand-in for the result of `random.random()`, decided only as far as a bot looks at it.
-
-    `random() < 0.1` then has two outcomes and `int(random() * 9)` has nine, and both can be listed.
-    Any other use settles the number at random. It stands for `offset + scale * drawn`, where
-    `scale` is above 0.
-    """
-
-    def __init__(self, drawn: _Range, scale: float = 1.0, offset: float = 0.0) -> None:
-        self._drawn, self._scale, self._offset = drawn, scale, offset
-
-    @classmethod
-    def between_0_and_1(cls, chooser: Chooser) -> "Undecided":
-        return cls(_Range(chooser))
-
-    def __float__(self) -> float:
-        drawn = self._drawn
-        if drawn.low < drawn.high:
-            drawn.low = drawn.high = drawn.low + (drawn.high - drawn.low) * drawn.chooser.guess()
-        return self._offset + self._scale * drawn.low
-
-    def _is_open(self, other: object = 0) -> bool:
-        return self._drawn.low < self._drawn.high and isinstance(other, int | float)
-
-    def _is_below(self, limit: float) -> bool:
-        drawn, cut = self._drawn, (limit - self._offset) / self._scale
-        if not drawn.low < cut < drawn.high:
-            return cut >= drawn.high
-        below = drawn.chooser.choose(2) == 0
-        drawn.low, drawn.high = (drawn.low, cut) if below else (cut, drawn.high)
-        return below
-
-    def __lt__(self, other: Any) -> Any:
-        return self._is_below(other) if self._is_open(other) else float(self) < other
-
-    def __le__(self, other: Any) -> Any:
-        return self._is_below(other) if self._is_open(other) else float(self) <= other
-
-    def __gt__(self, other: Any) -> Any:
-        return not self._is_below(other) if self._is_open(other) else float(self) > other
-
-    def __ge__(self, other: Any) -> Any:
-        return not self._is_below(other) if self._is_open(other) else float(self) >= other
-
-    def __add__(self, other: Any) -> Any:
-        if self._is_open(other) and math.isfinite(other):
-            return Undecided(self._drawn, self._scale, self._offset + other)
-        return float(self) + other
-
-    def __mul__(self, other: Any) -> Any:
-        if self._is_open(other) and 0 < other * self._scale < math.inf:
-            return Undecided(self._drawn, self._scale * other, self._offset * other)
-        return float(self) * other
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __floor__(self) -> int:
-        if not self._is_open():
-            return math.floor(float(self))
-        drawn, scale, offset = self._drawn, self._scale, self._offset
-        first = math.floor(offset + scale * drawn.low + 1e-9)
-        end = math.ceil(offset + scale * drawn.high - 1e-9)
-        whole = first + drawn.chooser.choose(max(1, end - first))
-        drawn.low = max(drawn.low, (whole - offset) / scale)
-        drawn.high = min(drawn.high, (whole + 1 - offset) / scale)
-        return whole
-
-    def __int__(self) -> int:
-        return math.floor(self) if self._offset >= 0 else int(float(self))
-
-    __trunc__ = __int__
-
-
-def _settled(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:
-    if reflected:
-        return lambda number, other: function(other, float(number))
-    return lambda number, *others: function(float(number), *others)
-
-
-_OTHER_USES: list[Callable[..., Any]] = [operator.eq, operator.neg, operator.pos, abs, round]
-_OTHER_USES += [bool, hash, repr, format]
-
-for _name in "sub", "truediv", "floordiv", "mod", "pow":
-    setattr(Undecided, f"__{_name}__", _settled(getattr(operator, _name)))
-    setattr(Undecided, f"__r{_name}__", _settled(getattr(operator, _name), reflected=True))
-for _function in _OTHER_USES:
-    setattr(Undecided, f"__{_function.__name__}__", _settled(_function))

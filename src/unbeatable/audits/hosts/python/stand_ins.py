@@ -1,11 +1,11 @@
-"""Stand-ins for the modules that only show things. They take their place, installed or not."""
+"""Stand-ins take the place of the modules that only show things, whether or not those are here."""
 
 import builtins
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from unbeatable.audits.hosts.python.functions import Leave
+from unbeatable.audits.hosts.python.guards import Leave
 
 DISPLAYS = (
     *("pygame", "tkinter", "customtkinter", "turtle", "curses", "winsound", "playsound"),
@@ -43,11 +43,11 @@ _WORKING: dict[str, Callable[..., object]] = {
     "cprint": _show,
     "display.display": _show,
 }
-"""The functions that a program's own text or data passes through."""
+"""These functions really work, since a program's own text or data passes through them."""
 
 
 class StandIn(ModuleType):
-    """A module, and anything in it, that lets itself be used in any way and does nothing."""
+    """A stand-in is a module, or anything in one, that can be used in any way and does nothing."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -84,7 +84,7 @@ class StandIn(ModuleType):
 
 
 class _Base:
-    """What a class inherits from in place of a window or a sprite."""
+    """A class inherits from this in place of a window or a sprite."""
 
     def __init__(self, *_: object, **__: object) -> None:
         pass

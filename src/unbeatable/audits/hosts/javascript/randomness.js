@@ -5,27 +5,28 @@ const LONGEST_RECORD = 64;
 
 const COMPARED = /(?<![-+*/%]\s*)\bMath\.random\(\)(?=\s*[<>]=?\s*(0?\.\d+)\s*(?:[);?&|,]|$))/gm;
 
-/** The source, with each `Math.random() < 0.3` made to tell what it is compared with. */
+/** Return the source, with each `Math.random() < 0.3` made to tell what it is compared with. */
 export function withComparisonsShown(source) {
   return source.replace(COMPARED, "Math.random($1)");
 }
 
-/** The random choices of one turn. */
+/** A roll records the random choices of one turn or call. */
 export class Roll {
   follow(planned, seed) {
     this.planned = planned;
     this.state = seed >>> 0;
     this.choices = [];
     this.hidden = false;
-    this.drawn = null; // A number that the program has, and has not yet rounded.
+    this.drawn = null; // The program holds this number, and has not yet rounded it.
+    this.readings = 0; // The program has read the clock this often.
   }
 
-  /** Whether the program has used chance in a way that `choices` does not show. */
+  /** Say whether the program has used randomness in a way that `choices` does not show. */
   get isHidden() {
     return this.hidden || this.drawn !== null || this.choices.length < this.planned.length;
   }
 
-  /** One of `count` outcomes. */
+  /** Return one of `count` outcomes, as it was planned if it was. */
   choose(count) {
     if (count < 2) return 0;
     const place = this.choices.length;
@@ -34,6 +35,16 @@ export class Roll {
     const choice = of === count ? planned : Math.floor(this.#fraction() * count);
     if (place < LONGEST_RECORD) this.choices.push([choice, count]);
     return choice;
+  }
+
+  /** Return a library such as `crypto`, in a form whose use counts as hidden randomness. */
+  unlisted(library) {
+    const get = (_, name) => {
+      const member = library[name];
+      if (typeof member !== "function" || !/random/i.test(String(name))) return member;
+      return (...given) => ((this.hidden = true), member.apply(library, given));
+    };
+    return new Proxy({ ...library }, { get });
   }
 
   /** Put our functions in a context's `Math`, and in place of its `parseInt`. */
@@ -47,6 +58,8 @@ export class Roll {
     for (const [name, shape] of Object.entries(roundings)) {
       global.Math[name] = this.#rounding(global.Math[name], ...shape);
     }
+    const value = this.unlisted(global.crypto ?? crypto);
+    Object.defineProperty(global, "crypto", { value, enumerable: true, writable: true });
     global.parseInt = this.#rounding(global.parseInt, 0, 0);
   }
 
@@ -69,7 +82,7 @@ export class Roll {
     };
   }
 
-  /** A step of a Weyl sequence, mixed, which gives a number between 0 and 1. */
+  /** Return a number between 0 and 1, by mixing the next step of a Weyl sequence. */
   #fraction() {
     let bits = (this.state = (this.state + 0x9e3779b9) >>> 0);
     for (const factor of [0x85ebca6b, 0xc2b2ae35]) bits = Math.imul(bits ^ (bits >>> 15), factor);

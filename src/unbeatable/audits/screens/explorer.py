@@ -1,0 +1,238 @@
+"""The explorer finds the ways into a program's game, by trying the answers that its menus offer."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from unbeatable.audits import limits
+from unbeatable.audits.protocol import NEXT_CELL, Screen, Turn
+from unbeatable.audits.sampling import ChoiceTree
+from unbeatable.audits.screens import menus
+from unbeatable.audits.screens.dialogue import Fit, Keys, Typing, WayToPlay, fits_of, is_about_the_input, is_its_own_error, usual_typings
+from unbeatable.audits.screens.marks import Sight
+from unbeatable.engine.game import Player
+from unbeatable.games.gridgame import MARK
+
+_DEEPEST_MENU = 7
+"""At most this many answers are typed before the first move."""
+
+_DEEPEST_WINDOW = 4
+"""At most this many controls are clicked before the first move."""
+
+_MOST_MENUS = 120
+"""At most this many screens are explored."""
+
+
+class Opening(NamedTuple):
+    """An opening is one way into a game against the program."""
+
+    turn: Turn
+    """This has the answers to the menus, and says how the program's random choices fell."""
+    questions: Keys
+    dialogue: WayToPlay | None
+    """This is None if the program fails before it has made the first move."""
+    side: Player
+    """This is the program's side, which is MAX if it moves first."""
+    sight: Sight
+    """This has the program's first move, if it has made one."""
+    sign: str = ""
+    """The program shows this for its own mark."""
+    is_sampled: bool = False
+    """This is true if the same answers may lead to other openings, which were not seen."""
+    prompt: str = ""
+    """The program asks for our first move with this question."""
+
+
+class Explorer:
+    def __init__(self, play: Callable[[Sequence[Turn]], Screen]) -> None:
+        self.openings: list[Opening] = []
+        self.failures: list[tuple[Keys, Screen]] = []
+        """The program crashed or hung after each of these sequences of keys."""
+        self.furthest: tuple[Keys, Screen] | None = None
+        """This is the likeliest prompt for a move, of those at which no game was found."""
+        self.rival_typings: list[Keys] = []
+        """If several ways of typing fit alike, this has the keys of the first cell in each."""
+        self.has_seen_a_board = self.has_seen_our_marks = False
+        self._crashes: list[tuple[Turn, Typing, bool]] = []
+        self._play = play
+        self._typings = list(usual_typings())
+        self._proven: set[WayToPlay] = set()
+        self._menus_left = _MOST_MENUS
+
+    def explore(self, keys: Keys = (), questions: Keys = (), passed: Keys = ()) -> bool:
+        """Look for games after these answers, and return whether any were found.
+
+        `passed` are the prompts on the way here.
+        """
+        self._menus_left -= 1
+        screen = self.run(Turn(keys))
+        if screen.end:
+            return False
+        if screen.is_a_window:
+            return self._explore_window(keys, screen)
+        passed = *passed, _gist(screen)
+        questions = *questions, screen.question
+        steps = [self._begin_games, self._answer]
+        if not menus.asks_a_move(screen) and menus.is_a_menu(screen):
+            steps.reverse()
+        found = any(step(keys, questions, passed) for step in steps)
+        if NEXT_CELL in screen.controls and set(keys) <= {NEXT_CELL} and self._menus_left > 0:
+            found |= self.explore((*keys, NEXT_CELL), (*questions[:-1], ""))
+        return found
+
+    def run(self, *turns: Turn) -> Screen:
+        """Return the screen after some turns, and take note if the program fails."""
+        screen = self._play(turns)
+        self.has_seen_a_board |= bool(screen.views)
+        if screen.error or screen.obstacle or screen.end == "flood":
+            self.failures.append((tuple(key for turn in turns for key in turn.keys), screen))
+        return screen
+
+    def _answer(self, keys: Keys, questions: Keys, passed: Keys) -> bool:
+        """Take the prompt for a menu's, and go on from each answer that it accepts."""
+        if len(keys) >= _DEEPEST_MENU or sum(map(_is_for_a_move, questions)) > 1:
+            return False
+        screen, found = self.run(Turn(keys)), False
+
+        is_a_setting = menus.asks_a_level(screen) and passed.count(passed[-1]) == 1
+
+        def goes_on(key: str) -> bool:
+            after = self.run(Turn((*keys, key)))
+            is_new = _gist(after) not in passed or (is_a_setting and _gist(after) != passed[-1])
+            return self._menus_left > 0 and not after.end and is_new
+
+        for offer in menus.offered(screen):
+            if key := next(
+                filter(goes_on, dict.fromkeys([offer, offer.lower(), offer.upper()])), ""
+            ):
+                found |= self.explore((*keys, key), questions, passed)
+            elif menus.asks_who_starts(screen):
+                self._note_a_failed_start(Turn((*keys, offer)), questions)
+        if found or (other := next(filter(goes_on, menus.ANY_ANSWERS), None)) is None:
+            return found
+        return other not in menus.offered(screen) and self.explore(
+            (*keys, other), questions, passed
+        )
+
+    def _note_a_failed_start(self, turn: Turn, questions: Keys) -> None:
+        screen = self.run(turn)
+        if screen.end in ("crash", "timeout", "memory") and not is_about_the_input(screen):
+            self.openings.append(Opening(turn, questions, None, Player.MAX, Sight(None, {})))
+
+    def _explore_window(self, keys: Keys, screen: Screen) -> bool:
+        """Explore a window, which may be ready to play and still offer a level or the first move."""
+        offers = [label for label in menus.offered(screen) if label not in keys]
+        before = self.run(Turn(keys[:-1])).controls if keys else []
+        levels = [label for label in offers if menus.hardness(label) is not None]
+        may_set = len(keys) <= _DEEPEST_WINDOW and all(menus.hardness(key) is None for key in keys)
+        if may_set and [label for label in levels if self.explore((*keys, label))]:
+            return True
+        offers = [label for label in offers if label not in levels or label not in before]
+        found = self._begin_games(keys, ("",) * (len(keys) + 1), ())
+        for label in offers if len(keys) < _DEEPEST_WINDOW else ():
+            # A game that is ready is changed by one more choice and a restart, at most.
+            is_new = label not in before or menus.hardness(keys[-1]) is not None
+            if self._menus_left > 0 and (is_new or not found or _restarts(label, keys[-1])):
+                found |= self.explore((*keys, label))
+        return found
+
+    def _begin_games(self, keys: Keys, questions: Keys, _: Keys) -> bool:
+        """Take the prompt for a move's, with each outcome of the random choices made so far."""
+        outcomes, openings, tries = ChoiceTree(limits.MOST_STARTS), list[Opening](), 0
+        while not outcomes.are_all_tried and (outcomes.can_be_listed or tries < limits.SAMPLED_STARTS):
+            turn = Turn(keys, outcomes.plan(), tries)
+            screen = self.run(turn)
+            outcomes.record(screen.choices, screen.has_hidden_randomness)
+            tries += 1
+            if opening := self._opening(turn, questions[:-1], screen, openings[-1:]):
+                openings.append(opening)
+            elif not openings and tries > 1:
+                break
+        is_sampled = not outcomes.are_all_tried or len(openings) < tries
+        if not outcomes.are_all_tried:
+            openings = list({(each.sight.move, each.sign): each for each in openings}.values())
+        self.openings += [each._replace(is_sampled=is_sampled) for each in openings]
+        if not openings and (not self.furthest or menus.asks_a_move(screen)):
+            is_better = not (self.furthest and menus.asks_a_move(self.furthest[1]))
+            self.furthest = (keys, screen) if is_better else self.furthest
+        return bool(openings)
+
+    def _opening(
+        self, turn: Turn, questions: Keys, screen: Screen, like: list[Opening]
+    ) -> Opening | None:
+        """Return the opening at this screen, if a way is found to play from it.
+
+        `like` has the opening that the same answers gave when the random choices fell otherwise.
+        """
+        if screen.end:
+            return None
+        clicks = [tuple((key,) * n for key in grid) for n in (1, 2) for grid in screen.grids]
+        known = [each.dialogue for each in like if each.dialogue]
+        fits: list[Fit] = []
+        for typing in dict.fromkeys([*(each.typing for each in known), *(clicks or self._typings)]):
+            failures = len(self.failures)
+            found = fits_of(self.run, turn, typing, known, self._proven)
+            self.has_seen_our_marks |= bool(found)
+            fits += [fit for fit in found if fit.is_answered]
+            ends = {each.end for _, each in self.failures[failures:]}
+            if "crash" in ends:
+                self._crashes.append((turn, typing, bool(found)))
+            if "timeout" in ends and "," in typing[0][0] and not (fits or clicks):
+                break  # It reads numbers, and loops on anything else. Those ways were tried.
+            if any(fit.is_perfect for fit in fits):
+                self._typings.sort(key=lambda each: each != typing)
+                break
+        if not (fit := self._best(turn, fits)):
+            return None
+        side = Player.MIN if fit.start.move is None else Player.MAX
+        sign = fit.signs[MARK[side]]
+        return Opening(turn, questions, fit.dialogue, side, fit.start, sign, prompt=screen.question)
+
+    def _best(self, turn: Turn, fits: list[Fit]) -> Fit | None:
+        """Settle which of some readings is the program's own, by playing on under each of them."""
+        if proven := [fit for fit in fits if fit.dialogue in self._proven and fit.is_perfect]:
+            return proven[0]
+        points = [fit.points + fit.points_in_longer_games(self.run, turn) for fit in fits]
+        best = [fit for fit, each in zip(fits, points, strict=True) if each == max(points)]
+        if perfect := [fit for fit in best if fit.is_perfect]:
+            self._proven.add(perfect[0].dialogue)
+            return perfect[0]
+        if len({frozenset(fit.dialogue.typing) for fit in best}) > 1 and not best[0].dialogue.is_clicked:
+            self.rival_typings = list(dict.fromkeys(fit.dialogue.typing[0] for fit in best))
+            return None
+        return next(iter(best), None)
+
+    def sure_crash(self) -> tuple[Keys, Screen] | None:
+        """Return keys that crash the program, if it crashes after each first move by its own fault.
+
+        That is so if the moves are seen to land, or if no wrong key of ours could cause the error.
+        One cell may be refused, since the program may have moved first.
+        """
+        for turn, typing, have_landed in self._crashes:
+            screens = {keys: self.run(turn, Turn(keys)) for keys in typing}
+            crashes = [
+                ((*turn.keys, *keys), screen)
+                for keys, screen in screens.items()
+                if screen.end == "crash" and not screen.obstacle
+                if have_landed or is_its_own_error(screen)
+            ]
+            if len(crashes) >= len(typing) - 1:
+                return crashes[0]
+        return None
+
+
+def _gist(screen: Screen) -> str:
+    """Return what tells one prompt from another, though a complaint may come before it."""
+    lines = [line.strip() for line in screen.prompt.splitlines() if line.strip()]
+    return "\n".join([*lines[-1:], *menus.offered(screen)])
+
+
+def _is_for_a_move(question: str) -> bool:
+    return menus.asks_a_move(Screen(text=question))
+
+
+def _restarts(label: str, last: str) -> bool:
+    pattern = re.compile(r"(?i)start|new|reset|again|play$")
+    return bool(pattern.search(label)) and not pattern.search(last)
+
+
