@@ -1,12 +1,18 @@
-"""The faulty call behind a loss, with faults that are planted in sound bots."""
+"""These tests plant faults in sound bots, and check which call is blamed for the loss."""
 
+import json
+import linecache
 import re
+from functools import cache
+from itertools import islice
 from pathlib import Path
+
+import pytest
 
 from tests import support
 from tests.audits import shapes
 from unbeatable import TicTacToe, audit
-from unbeatable.audits.suspects.roles import value_of
+from unbeatable.audits.loose_boards import state_of, value_of
 from unbeatable.audits.suspects.suspect import suspicion_of
 from unbeatable.audits.suspects.tracing import CallTrace
 
@@ -40,11 +46,11 @@ FAULTS = [
     ("GLOBALS", "best = -800 if isMax else 800", "best = 0", "minimax"),
     ("GLOBALS", "BOT if isMax else HUMAN", "BOT", "minimax"),
 ]
-"""The shape, a piece of one line, what takes its place, and the function that it is in."""
+"""Each fault has a shape, a piece of its source, the replacement, and the faulty function."""
 
 
 def asking(shape, names):
-    """A function from a position to the bot's move as O."""
+    """Return a function that gives the bot's move as O in a position."""
 
     def flat(position):
         cells = position.cells
@@ -74,35 +80,49 @@ def asking(shape, names):
         names["compMove"]()
         return next(at for at in range(9) if cells[at] == "." and names["board"][at + 1] != " ")
 
-    return locals()[shape.lower()]
+    return locals().get(shape.lower(), flat)
 
 
-def late_positions():
-    """Those with three marks."""
+@cache
+def positions_after(plies):
     level = {TicTacToe()}
-    for _ in range(3):
+    for _ in range(plies):
         level = {position.play(move) for position in level for move in position.moves()}
+        level = {position for position in level if position.outcome() is None}
     return sorted(level, key=str)
 
 
-def suspicion(shape, old, new):
-    """For the first of some positions in which it turns a game that is not lost into a loss."""
-    source = re.split(r"(?m)^(?:while |Game\(\))", getattr(shapes, shape))[0]
-    assert source.count(old) == 1
-    Path("bot.py").write_text(source := source.replace(old, new))
+def loaded(source):
+    """Run a bot's source up to its game, and return its names."""
+    source = re.split(r"(?m)^(?:while |for |Game\(\))", source)[0]
+    Path("bot.py").write_text(source)
+    linecache.checkcache()
     exec(compile(source, str(Path("bot.py").absolute()), "exec"), names := {"__name__": "bot"})
-    ask = asking(shape, names)
-    for position in late_positions():
+    return names
+
+
+def traced(ask, position):
+    trace = CallTrace(position.cells)
+    trace.start()
+    try:
         move = ask(position)
-        if value_of(position.cells, "O") < 1 and value_of(position.play(move).cells, "X") == 1:
-            trace = CallTrace(position.cells)
-            trace.start()
-            try:
-                ask(position)
-            finally:
-                trace.stop()
-            return suspicion_of(trace, move)
-    raise AssertionError(f"{new} makes no mistake")
+    finally:
+        trace.stop()
+    return suspicion_of(trace, move)
+
+
+def suspicions(ask, plies=3):
+    """Trace each move with which O turns a game that is not lost into a loss."""
+    for position in positions_after(plies):
+        after = position.play(ask(position))
+        if value_of(position.cells, "O") < 1 and value_of(after.cells, "X") == 1:
+            yield traced(ask, position)
+
+
+def suspicion(shape, old, new):
+    source = getattr(shapes, shape)
+    assert source.count(old) == 1
+    return next(suspicions(asking(shape, loaded(source.replace(old, new)))))
 
 
 def test_the_suspect_is_in_the_right_function_or_is_none():
@@ -111,6 +131,199 @@ def test_the_suspect_is_in_the_right_function_or_is_none():
     assert [(fault, name) for fault, name in named if name != fault[3]] == []
     assert len(named) >= 0.8 * len(FAULTS), [each.reason for _, each in found if each.reason]
     assert all(each.suspect or each.reason for _, each in found)
+
+
+UNDO = '            b[i] = " "\n'
+LEAKS = {
+    "never": ("FLAT", UNDO, "", "minimax"),
+    "only for O": ("FLAT", UNDO, '            if maxing: b[i] = " "\n', "minimax"),
+    "only for X": ("FLAT", UNDO, '            if not maxing: b[i] = " "\n', "minimax"),
+    "with ==": ("FLAT", UNDO, UNDO.replace("=", "=="), "minimax"),
+    "with another blank": ("FLAT", UNDO, UNDO.replace('" "', '""'), "minimax"),
+    "beside a copy": (
+        "FLAT",
+        "b, depth + 1, not maxing)\n" + UNDO,
+        "b[:], depth + 1, not maxing)\n",
+        "minimax",
+    ),
+    "at the root": ("FLAT", '            board[c] = " "\n', "", "choose"),
+    "in a method": (
+        "ALPHA_BETA",
+        'self.cells[r][c] = "."\n            if mine',
+        "if mine",
+        "search",
+    ),
+    "at a method's root": (
+        "ALPHA_BETA",
+        'self.cells[r][c] = "."\n            if value',
+        "if value",
+        "reply",
+    ),
+    "before a cut": (
+        "ALPHA_BETA",
+        "not mine, alpha, beta)\n",
+        "not mine, alpha, beta)\n            if mine and value >= beta: return value\n",
+        "search",
+    ),
+    "on a global board": (
+        "GLOBALS",
+        'not isMax)\n            board[key] = " "',
+        "not isMax)",
+        "minimax",
+    ),
+    "by a helper": ("MAKE_AND_UNDO", "            undo(cell)\n", "", "search"),
+    "by a helper at the root": ("MAKE_AND_UNDO", "            undo(at)\n", "", "choose"),
+}
+"""Each entry is a way of failing to undo a move, in the form of the faults above."""
+
+
+@pytest.mark.parametrize("way", LEAKS)
+def test_the_call_that_leaves_the_board_changed_is_the_suspect(way):
+    *fault, function = LEAKS[way]
+    found = suspicion(*fault)
+    assert found.suspect, found.reason
+    assert found.suspect.function == function
+    left = re.search(r"left the board changed to (\S+)", found.suspect.returned)[1]
+    assert left != found.suspect.position
+    assert found.suspect.expected == "the board as it was, with every trial move taken back"
+
+
+def test_a_search_is_not_blamed_alone_if_its_helper_fails_to_undo():
+    found = suspicion("MAKE_AND_UNDO", 'board[cell] = " "', 'board[cell] == " "')
+    assert (found.suspect, found.has_searched) == (None, True)
+    assert found.reason == "the board is mishandled in search, or in undo"
+
+
+def test_a_helper_that_copies_no_rows_is_blamed_for_the_changed_board():
+    source = shapes.COURSE.replace("[row[:] for row in board]", "board[:]")
+    suspect = next(suspicions(asking("COURSE", loaded(source)))).suspect
+    assert suspect.function == "result"
+    assert "left the board changed" in suspect.returned
+
+
+def test_a_call_may_leave_its_own_copy_changed():
+    source = shapes.FLAT.replace("minimax(b, depth + 1", "minimax(b[:], depth + 1")
+    source = source.replace("minimax(board, 0", "minimax(board[:], 0")
+    source = source.replace(UNDO, "            if maxing and s > 0: return s\n" + UNDO)
+    ask = asking("FLAT", loaded(source.replace("LINES[:8]", "LINES[:7]")))
+    assert next(suspicions(ask)).suspect.function == "has_won"
+
+
+PACKINGS = [
+    ("row, col, worth", (2, 0, 1), "third item"),
+    ("[worth, row, col]", (0, 1, 2), "first item"),
+    ("row, worth, col", (1, 0, 2), "second item"),
+    ("dict(r=row, c=col, w=worth)", ("w", "r", "c"), "item 'w'"),
+]
+
+
+@pytest.mark.parametrize(("pack", "keys", "words"), PACKINGS)
+@pytest.mark.parametrize("plies", [5, 7])
+def test_the_score_is_told_from_the_move_even_in_a_small_search(pack, keys, words, plies):
+    source = shapes.PACKED.replace("PACK", pack).replace("else -1", "else 0")
+    for name, key in zip(("KEY", "ROW", "COL"), keys, strict=True):
+        source = source.replace(name, repr(key))
+    found = list(suspicions(asking("PACKED", loaded(source)), plies))
+    suspects = [each.suspect for each in found if each.suspect]
+    # With two free cells, a row or a column may by chance behave just like a negamax score.
+    assert len(suspects) > (0.5 if plies == 7 else 0.95) * len(found)
+    for suspect in suspects:
+        assert suspect.returned.endswith(f", whose {words}, 0, is the score")
+        assert state_of(suspect.position.replace("/", "")) == "X"
+
+
+def test_a_move_that_the_root_returns_is_not_taken_for_a_score():
+    source = shapes.NEGAMAX.replace("negamax(board, mark)", "negamax(board, mark, top=False)")
+    source = source.replace(", None\n    if", "\n    if").replace("0, None", "0")
+    source = source.replace("))[0]", "))").replace("COMPUTER)[1]", "COMPUTER, True)")
+    source = source.replace("return best, pick", "return m if top else best")
+    found = next(suspicions(asking("NEGAMAX", loaded(source))))
+    assert found.suspect.expected.startswith("the move ")
+
+
+@pytest.mark.parametrize(
+    ("shape", "old", "new"),
+    [
+        ("GLOBALS", "minimax(9, False)", "minimax(9, True)"),
+        ("NEGAMAX", 'COMPUTER = "O"', 'COMPUTER = "X"'),
+    ],
+)
+def test_a_search_is_not_blamed_for_the_turn_that_it_is_given(shape, old, new):
+    ask = asking(shape, loaded(getattr(shapes, shape).replace(old, new)))
+    found = list(islice(suspicions(ask, plies=5), 40))
+    assert found
+    assert {each.suspect.function for each in found if each.suspect} <= {"compMove"}
+
+
+def sample(name):
+    return (support.SAMPLES / "bots" / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("file", "function", "returned", "expected"),
+    [
+        ("no_undo.py", "minimax", "left the board changed", "every trial move taken back"),
+        ("triple_score.py", "look", "(-1, -1, 0), whose third item, 0, is", "as X has won"),
+        ("max_for_min.py", "minimax", "inf", "a score below 0, as X wins"),
+        ("lesser_bug.py", "standing", "'level'", "X has won"),
+    ],
+)
+@pytest.mark.slow
+def test_the_suspect_is_a_whole_function_and_a_wrong_call(file, function, returned, expected):
+    found = audit(support.SAMPLES / "bots" / file, side="O")
+    suspect, _, code, first, _, has_searched = found._suspicion
+    assert (suspect.function, has_searched) == (function, True)
+    assert returned in suspect.returned
+    assert expected in suspect.expected
+    lines = sample(file).splitlines()
+    assert list(code) == lines[first - 1 :][: len(code)]
+    assert code[0].startswith(f"def {function}(")
+    assert not "".join(lines[first - 1 + len(code) :][:2]).startswith(" ")
+    assert first < suspect.line < first + len(code)
+
+
+def test_a_long_method_is_cut_and_loses_its_indent():
+    padding = f"        # {'long ' * 40}\n" * 50 + "        best = -2\n"
+    source = shapes.ALPHA_BETA.replace("        best = -2\n", padding)
+    ask = asking("ALPHA_BETA", loaded(source.replace("value > best", "value >= best")))
+    code = next(suspicions(ask)).code
+    assert (code[0], code[-1], len(code)) == ("def reply(self):", "...", 40)
+    assert max(map(len, code)) == 100
+
+
+@pytest.mark.slow
+def test_the_function_is_shown_from_a_notebook(write):
+    sources = sample("max_for_min.py").split("\n\ndef ")
+    sources[1:] = [f"def {each}" for each in sources[1:]]
+    cells = [{"cell_type": "code", "source": each} for each in sources]
+    write({"bot.ipynb": json.dumps({"cells": cells})})
+    found = audit("bot.ipynb", side="O")._suspicion
+    assert "\n".join(found.code) == sources[3]
+
+
+@pytest.mark.parametrize(
+    ("source", "has_searched"),
+    [
+        ("def move(b): return b.index('.')", False),
+        ("def move(b, at=0): return at if b[at] == '.' else move(b, at + 1)", False),
+        (
+            "def f(n): return n and f(n - 1) + f(n - 1)\ndef move(b): return f(3) + b.index('.')",
+            True,
+        ),
+    ],
+    ids=["no recursion", "a retry", "a search with no board"],
+)
+def test_a_search_is_noted_even_if_there_is_no_suspect(source, has_searched):
+    move = loaded(source)["move"]
+    found = traced(lambda position: move(position.cells), TicTacToe().after("a1", "b1", "c1"))
+    assert (found.suspect, found.has_searched) == (None, has_searched)
+
+
+def test_a_search_that_is_too_long_to_trace_is_noted(monkeypatch):
+    for module in "tracing", "search_tree":
+        monkeypatch.setattr(f"unbeatable.audits.suspects.{module}.MOST_CALLS", 200)
+    found = suspicion(*FAULTS[0][:3])
+    assert (found.reason, found.has_searched) == ("it makes over 200 calls for that move", True)
 
 
 def test_the_report_shows_the_call_and_the_search(write):

@@ -1,4 +1,4 @@
-"""Finds tic-tac-toe boards among a running program's variables, by their shape alone."""
+"""This module finds tic-tac-toe boards among a running program's variables, by their shape."""
 
 from collections.abc import Iterator, Mapping
 from enum import Enum
@@ -8,10 +8,12 @@ from typing import Any
 from unbeatable.engine.blame import is_users_file
 
 Route = tuple[str, ...]
-"""A variable's name, and then those of the attributes that lead from it to a board."""
+"""A route is a variable's name, and then the names of the attributes that lead to a board."""
 
 _PLAIN = {str, int, float, bool, type(None)}
-_DEEPEST = 3
+
+_MOST_ATTRIBUTES = 3
+"""A board is sought at most this many attributes away from a variable."""
 
 
 def is_plain(value: object) -> bool:
@@ -19,7 +21,7 @@ def is_plain(value: object) -> bool:
 
 
 def cells_of(board: Any) -> tuple[Any, ...] | None:
-    """The nine values of a grid, a list, a dict or a text; None for anything else."""
+    """Return the nine cells of a grid, a list, a dict or a text, or None if it is no board."""
     if type(board).__name__ == "ndarray":
         board = board.tolist() if board.size <= 10 else ()
     elif isinstance(board, dict) and 9 <= len(board) <= 10:
@@ -37,14 +39,14 @@ def cells_of(board: Any) -> tuple[Any, ...] | None:
 
 
 def find_boards(names: Mapping[str, Any], route: Route = ()) -> Iterator[tuple[Route, Any]]:
-    """Each board among some variables, and then in the objects and modules that they hold."""
+    """Yield each board among some variables, and then each in the objects that they hold."""
     holders = []
     for name, value in list(names.items()):
         if not isinstance(name, str) or name.startswith("__"):
             continue
         if cells_of(value):
             yield (*route, name), value
-        elif len(route) < _DEEPEST and _may_hold_one(value):
+        elif len(route) < _MOST_ATTRIBUTES and _may_hold_one(value):
             holders.append((name, value))
     for name, value in holders:
         slots = getattr(type(value), "__slots__", None) or getattr(type(value), "_fields", ())

@@ -1,55 +1,31 @@
-"""Tells what each helper of a tic-tac-toe search is for, by its answers and never by its name.
+"""This module infers what each helper of a tic-tac-toe search is for, from the helper's answers.
 
-A *role* says what a call should give. A function has the one that its calls agree with best.
+A *role*, such as a winner test, says what a call should return. A function gets the role that its
+calls agree with best. The function's name plays no part.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
-from unbeatable.audits.suspects.tracing import STRANGE, CallTrace, TracedCall
+from unbeatable.audits.loose_boards import DRAWN, GOING, OTHER, STRANGE, sign, state_of, value_of
+from unbeatable.audits.suspects.tracing import CallTrace, TracedCall
 from unbeatable.games.grid import EMPTY
 
-OTHER = {"X": "O", "O": "X"}
-DRAWN, GOING = "drawn", "going"
-
-_LINES = [
-    [start + step * n for n in range(3)]
-    for step, starts in ((1, (0, 3, 6)), (3, (0, 1, 2)), (4, (0,)), (2, (2,)))
-    for start in starts
-]
 _TESTS = [
     ("full", {DRAWN}),
     *(("any win", winners) for winners in ({"X"}, {"O"}, {"X", "O"})),
     *(("end", states) for states in ({"X", "O", DRAWN}, {GOING})),
 ]
-"""The states for which a test may be true."""
+"""Each entry is a kind of test, and the states of the game for which such a test is true."""
 
 _LEAST_AGREEMENT = 0.55
-
-
-@cache
-def state_of(board: str | None) -> str | None:
-    """The winner's mark, `DRAWN` or `GOING`. A faulty search may reach a board that has none."""
-    if not board or STRANGE in board:
-        return None
-    winners = {board[a] for a, b, c in _LINES if board[a] == board[b] == board[c] != EMPTY}
-    if len(winners) > 1:
-        return None
-    return winners.pop() if winners else GOING if EMPTY in board else DRAWN
-
-
-@cache
-def value_of(board: str, mover: str) -> int:
-    """For X, with best play. The board need not be one that a game can reach."""
-    if (state := state_of(board)) != GOING:
-        return {"X": 1, "O": -1}.get(state or "", 0)
-    after = (board[:at] + mover + board[at + 1 :] for at in range(9) if board[at] == EMPTY)
-    return (max if mover == "X" else min)(value_of(each, OTHER[mover]) for each in after)
+"""A function gets no role unless this share of its answers agree with one."""
 
 
 def changes(before: str, after: str) -> list[tuple[int, str, str]]:
+    """Return each cell in which two boards differ, with what it holds on each."""
     return [
         (at, old, new)
         for at, (old, new) in enumerate(zip(before, after, strict=True))
@@ -61,19 +37,15 @@ def is_number(value: object) -> bool:
     return type(value) in (int, float)
 
 
-def sign(number: float) -> int:
-    return (number > 0) - (number < 0)
-
-
 def numberings(order: Sequence[int]) -> Iterator[list[Any]]:
-    """The ways in which a bot may name our cells, if its board has them in this order."""
+    """Yield each way in which a bot may name our cells, if its board has them in this order."""
     for first in 0, 1:
         yield [at + first for at in order]
         yield [(at // 3 + first, at % 3 + first) for at in order]
 
 
 class Check(NamedTuple):
-    """One call, held against a role."""
+    """A check says whether one call agrees with a role, and what the role expects of the call."""
 
     is_right: bool
     expected: str
@@ -81,17 +53,21 @@ class Check(NamedTuple):
 
 class Role(NamedTuple):
     kind: str
-    """`win`, `any win`, `end` or `full` for one that tells how the game stands; or else its job."""
+    """This names the function's job, such as `win`, `full` or `move`."""
     check: Callable[[TracedCall], Check | None]
-    """Gives None where the role leaves the answer free."""
+    """This checks a call. It returns None if the role allows any answer there."""
 
     @property
     def tells_the_state(self) -> bool:
+        """Say whether the function's job is to tell how the game stands."""
         return self.kind in ("win", "any win", "end", "full")
 
 
 def role_of(calls: Sequence[TracedCall], trace: CallTrace) -> Role | None:
-    """For the calls of one function. Each answer that a role expects counts alike, however rare."""
+    """Return the role that agrees best with the calls of one function, or None if none fits.
+
+    For a test of how the game stands, each expected answer has the same weight, however rare it is.
+    """
     sample = [
         *{
             (c.board, c.arguments[:6], repr(c.result)): c for c in calls[:: len(calls) // 4000 + 1]
@@ -115,10 +91,10 @@ def role_of(calls: Sequence[TracedCall], trace: CallTrace) -> Role | None:
 
 
 def _roles(calls: Sequence[TracedCall], trace: CallTrace) -> Iterator[Role]:
-    """Those that answers of this type may have, the humblest first."""
+    """Yield the roles that fit this function's return values, simplest first."""
     results = [call.result for call in calls]
     if any(call.new_board or call.board != call.board_after for call in calls):
-        yield Role("move", _check_a_move)
+        yield Role("move", check_a_move)
         return
     if all(result is None for result in results):
         yield Role("nothing", lambda call: Check(True, ""))
@@ -127,7 +103,7 @@ def _roles(calls: Sequence[TracedCall], trace: CallTrace) -> Iterator[Role]:
     if all(result in (True, False, None) for result in results):
         yield from _roles_for_truths(calls, trace)
     if any(map(is_number, results)):
-        yield from (score_role(view) for view in (1, -1))
+        yield from (_score_role(view) for view in (1, -1))
         yield _on_boards("count", lambda call, board: _same(call.result, board.count(EMPTY)))
     if any(isinstance(result, tuple) for result in results):
         yield from (_moves_role(names) for names in numberings(trace.orders[0]))
@@ -216,8 +192,11 @@ def _is_free(names: list[Any], call: TracedCall, board: str) -> bool | None:
     return board[names.index(cell)] == EMPTY if cell in names else None
 
 
-def score_role(view: int) -> Role:
-    """`view` is 1 if a win for X is to score above 0, and -1 if one for O is."""
+def _score_role(view: int) -> Role:
+    """Return the role of a function that scores a finished game.
+
+    `view` is 1 if a win for X should score above 0, and -1 if a win for O should.
+    """
 
     def check(call: TracedCall, board: str) -> Check | None:
         if state_of(board) == GOING or (state_of(board) == DRAWN and not is_number(call.result)):
@@ -244,7 +223,10 @@ def _moves_role(names: list[Any]) -> Role:
 
 
 def _with_its_own_codes(calls: Sequence[TracedCall]) -> Iterator[Role]:
-    """As 1 and 2, or "Tie". The commonest answer in each state is taken as meant."""
+    """Yield the role of a winner test that has its own codes, such as 1, 2 and "Tie".
+
+    The commonest answer in each state of the game is taken to be that state's code.
+    """
     seen = Counter((state_of(call.board), repr(call.result)) for call in calls)
     codes = {state: code for (state, code), _ in reversed(seen.most_common())}
     if {*OTHER} <= {*codes} and all([*codes.values()].count(codes[mark]) == 1 for mark in OTHER):
@@ -256,12 +238,12 @@ def _with_its_own_codes(calls: Sequence[TracedCall]) -> Iterator[Role]:
         yield _on_boards("win", check)
 
 
-def _check_a_move(call: TracedCall) -> Check | None:
-    """It may copy a board, or make a move or take one back, in place or on a copy."""
+def check_a_move(call: TracedCall) -> Check | None:
+    """Check a call that may copy a board, make a move or take one back, in place or on a copy."""
     if not (call.board and call.board_after):
         return None
     if call.new_board and call.board != call.board_after:
-        return Check(False, "a new board, with the one that it was given left as it was")
+        return Check(False, "a new board, and no change to the board that it was given")
     changed = changes(call.board, call.new_board or call.board_after)
     is_right = len(changed) <= 1 and all(EMPTY in each and STRANGE not in each for each in changed)
-    return Check(is_right, "a board on which one free cell is filled")
+    return Check(is_right, "a board with one move made or taken back")

@@ -1,4 +1,4 @@
-"""Records the calls that a tic-tac-toe bot makes for one move, each with the board that it had."""
+"""This module records the calls that a tic-tac-toe bot makes for one move, with their boards."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,38 +9,38 @@ from inspect import CO_GENERATOR
 from types import CodeType, FrameType
 from typing import Any
 
+from unbeatable.audits.loose_boards import GRID, STRANGE
 from unbeatable.audits.suspects.boards import Route, cells_of, find_boards, is_plain
 from unbeatable.engine.blame import is_users_file
 from unbeatable.games.grid import EMPTY
-from unbeatable.games.mnk import TicTacToe
 
 MOST_CALLS = 1_500_000
-STRANGE = "?"
-"""Stands for a cell that holds neither a mark nor a blank."""
+"""A trace stops after this many calls."""
 
 
 @dataclass(slots=True, eq=False)
 class TracedCall:
-    """One call of one of the bot's own functions. Boards are text, in our marks."""
+    """This records one call of a function of the bot's. Each board is a text, in our marks."""
 
     code: CodeType
     caller: "TracedCall | None"
     arguments: tuple[Any, ...]
-    """Those that are neither plain values nor pairs are None."""
+    """An argument that is neither a plain value nor a pair is recorded as None."""
     holder: Any
-    """The board as the bot keeps it."""
+    """This is the bot's own object that holds the board."""
     board: str | None
     calls: list["TracedCall"] = field(default_factory=list)
     result: Any = None
-    """A copy, in which an object's fields are a dict."""
+    """This is a copy of the return value, in which a list is a tuple and an object is a dict."""
     new_board: str | None = None
-    """The result, if it is a board other than the `holder`."""
+    """If the call returned a board other than the `holder`, this is that board."""
     board_after: str | None = None
+    """This is what the `holder` showed when the call returned."""
     line: int = 0
-    """Where it returned; 0 if it has not."""
+    """The call returned from this line. It is 0 until the call returns."""
 
     def family(self) -> Iterator["TracedCall"]:
-        """This call and all those under it, in the order in which they began."""
+        """Yield this call and all the calls under it, in the order in which they began."""
         waiting = [self]
         while waiting:
             yield (call := waiting.pop())
@@ -48,17 +48,17 @@ class TracedCall:
 
 
 class CallTrace:
-    """The calls between `start` and `stop`."""
+    """A trace records the calls of the bot's own functions between `start` and `stop`."""
 
     def __init__(self, cells: str) -> None:
-        """`cells` is the position in which the bot is to move."""
+        """Prepare to trace the bot's move in the position that has these cells."""
         self.cells = cells
         self.mover = "X" if cells.count(EMPTY) % 2 else "O"
         self.calls: list[TracedCall] = []
-        """The outermost."""
+        """These are the outermost calls."""
         self.count = 0
         self.orders: list[Sequence[int]] = []
-        """Each way in which its board may be turned: the places there of our cells."""
+        """For each way in which the bot's board may be turned, this has our cells' indexes."""
         self._marks: dict[Any, str] = {}
         self._texts: dict[Any, str] = {}
         self._routes: dict[CodeType, Route] = {}
@@ -66,7 +66,7 @@ class CallTrace:
         self._current: TracedCall | None = None
 
     def start(self) -> None:
-        """A cache would hide calls, so it is taken out until `stop`."""
+        """Start to record. The bot's `lru_cache`s would hide calls, so remove them until `stop`."""
         self._caches: list[tuple[dict[str, Any], dict[str, Any]]] = []
         for module in list(sys.modules.values()):
             if is_users_file(getattr(module, "__file__", None) or "<frozen>"):
@@ -83,7 +83,7 @@ class CallTrace:
             names.update(cached)
 
     def mark_of(self, value: object) -> str | None:
-        """Our mark for one of the bot's, or `EMPTY` for a blank."""
+        """Return our mark for a mark of the bot's, `EMPTY` for a blank, or else None."""
         is_like_one = is_plain(value) and not isinstance(value, bool)
         return self._marks.get(value) if is_like_one else None
 
@@ -121,7 +121,7 @@ class CallTrace:
         return self._leave
 
     def _holder(self, frame: FrameType, names: dict[str, Any]) -> Any:
-        """The board among a call's arguments, or else among its globals, or else its caller's."""
+        """Return the board among a call's arguments or its globals, or else its caller's board."""
         code = frame.f_code
         if (route := self._routes.get(code)) is None:
             used = {
@@ -137,10 +137,13 @@ class CallTrace:
         return self._current.holder if self._current else None
 
     def _is_the_game(self, board: Any) -> bool:
-        """The first board that is like the position shows what the bot's marks are."""
+        """Say whether a board has some of the game's marks, and nothing else but blanks.
+
+        The bot's marks are learnt from the first board that matches the position.
+        """
         if not self.orders:
             own = cells_of(board) or ()
-            for order in TicTacToe()._grid.symmetries:
+            for order in GRID.symmetries:
                 pairs = {(own[at], mark) for at, mark in zip(order, self.cells, strict=True)}
                 marks = [mark for _, mark in pairs if mark != EMPTY]
                 if len(dict(pairs)) == len(pairs) and len({*marks}) == len(marks):
