@@ -1,22 +1,24 @@
-"""Finds all the processes that a child has started, to measure them or to end them."""
+"""This module finds all the processes that a child has started, to measure them or to end them."""
 
 import os
 import signal
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from time import perf_counter
 
 import psutil
 
 MARKER = "UNBEATABLE_BOT"
-"""The environment variable by which a child's descendants are known, wherever they go."""
+"""This environment variable identifies a child's descendants, wherever they go."""
 
 _RECOUNT_SECONDS = 0.5
+"""The list of a tree's processes is brought up to date this often."""
 
 
 class ProcessTree:
-    """A process and all that it has started."""
+    """A process tree is a process and all the processes that it has started."""
 
     def __init__(self, pid: int, marker: str) -> None:
         """The process leads its own group, and has the `marker` in its environment."""
@@ -39,15 +41,21 @@ class ProcessTree:
             with suppress(psutil.Error):
                 self._members.append(psutil.Process(pid))
 
-    def megabytes(self) -> float:
-        """The resident memory of all of them."""
+    def megabytes(self, limit: float = 0) -> float:
+        """Return the resident memory of all the processes, or a bound on it that is within `limit`.
+
+        A page that forked processes share counts only once. That is slow to measure, so a plain sum
+        of their sizes is returned if the sum is within the limit.
+        """
         if perf_counter() > self._counted + _RECOUNT_SECONDS:
             self._recount()
-        size = 0
+        sizes = {}
         for member in self._members:
             with suppress(psutil.Error):
-                size += member.memory_info().rss
-        return size / 1e6
+                sizes[member.pid] = member.memory_info().rss
+        if len(sizes) > 1 and sum(sizes.values()) / 1e6 > limit:
+            sizes = {pid: _proportional_size(pid, size) for pid, size in sizes.items()}
+        return sum(sizes.values()) / 1e6
 
     def kill(self) -> None:
         try:
@@ -60,6 +68,21 @@ class ProcessTree:
             for member in self._members:
                 with suppress(psutil.Error):
                     member.kill()
+
+
+def _proportional_size(pid: int, resident: int) -> int:
+    """Return a process's bytes, with each shared page divided among the processes that share it.
+
+    Where the system does not show that size (the PSS), return the `resident` size.
+    """
+    try:
+        rollup = Path(f"/proc/{pid}/smaps_rollup").read_bytes()
+    except OSError:
+        with suppress(psutil.Error):  # A process that has just ended has given its memory back.
+            return min(resident, int(psutil.Process(pid).memory_info().rss))
+        return 0
+    kilobytes = rollup.partition(b"\nPss:")[2].split()[:1]
+    return 1024 * int(kilobytes[0]) if kilobytes else resident
 
 
 def process_groups() -> dict[int, list[int]]:

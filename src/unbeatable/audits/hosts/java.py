@@ -1,77 +1,168 @@
-"""Builds Java."""
+"""This module builds a Java program, together with its host, `native/Host.java`."""
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
+from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.hosts.host import Launcher
 from unbeatable.audits.hosts.tools import (
     MAIN,
     NATIVE,
     access_to,
-    build,
-    doubt_about,
+    does_not_compile,
+    errors_of,
     find_tool,
+    first_error,
+    needs_another_build,
+    replace_in_code,
+    require_a_working_tool,
     require_main,
+    without_comments,
 )
 from unbeatable.audits.workspaces.parts import java_package, text_of
 from unbeatable.audits.workspaces.workspace import Workspace
 
-_IN_JAVA = {
-    r"\bSystem\s*\.\s*console\b": "console",
-    r"(?<![\w.])(java\.io\.)?Console(?=\s+\w+\s*=\s*unbeatable)": "Console",
-    r"\(int\)\s*(?=\(Math\.random\(\)\s*\*\s*\d+\))\(Math\.random\(\)\s*\*": "choose(",
-    r"\bSystem\s*\.\s*exit\b": "exit",
-    r"\b(Thread|(java\.util\.concurrent\.)?TimeUnit\.\w+)\s*\.\s*sleep\b": "sleep",
-    r"\b(java\.lang\.)?Math\s*\.\s*random\b": "random",
-    r"\bnew\s+(java\.util\.)?Random\b(?=\s*\((?!\s*\d))": "generator",
-    r"\bThreadLocalRandom\.current(?=\(\)\.next(Boolean\(|Double\(\)|Int\([^,]*\)))": "generator",
-    r"\b(java\.util\.)?Collections\s*\.\s*shuffle\b": "shuffle",
+_CLASS = r"(?<![\w.])(?:java\.[a-z.]+)?"
+"""This pattern matches the start of a library class's name, with or without its package."""
+
+_REWRITES = {
+    "System": {
+        rf"{_CLASS}System\s*\.\s*(console|exit)\b": r"unbeatable.Host.\1",
+        rf"{_CLASS}System\s*\.\s*(currentTimeMillis|nanoTime)\b": r"unbeatable.Randomness.\1",
+    },
+    "Console": {rf"{_CLASS}Console(?=\s+\w+\s*=\s*unbeatable)": "unbeatable.Host.Console"},
+    "Thread": {rf"{_CLASS}(?:Thread|TimeUnit\.\w+)\s*\.\s*sleep\b": "unbeatable.Host.sleep"},
+    "Math": {
+        r"\(int\)\s*\(Math\.random\(\)\s*\*(?=\s*\d+\))": "unbeatable.Randomness.choose(",
+        rf"{_CLASS}Math\s*\.\s*random\b": "unbeatable.Randomness.random",
+    },
+    "Random": {
+        rf"\b(new\s+){_CLASS}Random(?=\s*\((?!\s*\d))": r"\1unbeatable.Randomness",
+        rf"\b(extends\s+){_CLASS}Random\b": r"\1unbeatable.Randomness",
+        rf"{_CLASS}Random(?=::new)": "unbeatable.Randomness",
+    },
+    **{
+        name: {rf"{_CLASS}{name}\b": "unbeatable.Randomness"}
+        for name in ("SecureRandom", "SplittableRandom", "ThreadLocalRandom")
+    },
+    "RandomGenerator": {
+        rf"{_CLASS}RandomGenerator\s*\.\s*(?:of|getDefault)\b": "unbeatable.Randomness.getInstance"
+    },
+    "UUID": {rf"{_CLASS}UUID\s*\.\s*randomUUID\b": "unbeatable.Randomness.randomUUID"},
+    "Collections": {rf"{_CLASS}Collections\s*\.\s*shuffle\b": "unbeatable.Randomness.shuffle"},
+    "Date": {
+        rf"({_CLASS}(?:Instant|LocalTime|LocalDateTime)\.now\(\)|\bnew {_CLASS}Date\(\))": (
+            r"unbeatable.Randomness.clock(\1)"
+        )
+    },
 }
-"""What is sent to `Host.java`, and the name of its method there."""
+"""Each of the library's classes has patterns for some of its uses, and what replaces each use."""
+
+_COMPILER_FLAGS = (
+    *("-encoding", "UTF-8", "-nowarn", "-proc:none", "-XDstringConcat=inline"),
+    "-J-XX:TieredStopAtLevel=1",
+)
+
+_MACHINE_FLAGS = (
+    "-Djava.awt.headless=true",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:-UsePerfData",
+)
+
+_SAMPLE = "record Sample(int size) {}\n"
+"""A compiler that can't build this is older than Java 16, and may reject a sound program."""
+
+_MISSING_IMPORT = re.compile(
+    r"error: (?:package \S+ does not exist|cannot find symbol)\n"
+    r"\s*import\s+(?:static\s+)?([\w.]+\w)"
+)
+_NEWER_JAVA = re.compile(
+    r"preview (feature|API)|not supported in -source|symbol: +variable IO\b"
+    r"|symbol: +method (get|add|remove)(First|Last)\(.*\n.*\b(Array)?List<"
+)
+"""A compiler has one of these in its message if the program was written for a later Java."""
 
 
 def launcher_for_java(path: Path, workspace: Workspace) -> Launcher:
     require_main(path)
     javac, java = (find_tool("to play Java, the audit", name) for name in ("javac", "java"))
     copy, classes = workspace.copy_program(path), workspace.path / "classes"
-    for source in (workspace.path / "files").rglob("*.java"):
-        text = text_of(source).encode("utf-8", "replace").decode()
-        for pattern, method in _IN_JAVA.items():
-            text = re.sub(pattern, f"unbeatable.Host.{method}", text)
-        source.write_text(text, "utf-8")
-    text, package = text_of(copy), java_package(path)
+    text = without_comments(text_of(copy))
     if public := re.search(r"(?m)^public\s+(?:final\s+)?class\s+(\w+)", text):
-        copy = copy.replace(copy.with_name(f"{public[1]}.java"))  # It may have been renamed.
-    main = MAIN.search(text)
-    assert main
-    named = re.findall(r"(?m)^(?:public\s+|final\s+)*class\s+(\w+)", text[: main.start()])
-    name = ".".join(filter(None, [package, named[-1] if named else copy.stem]))
-    sources = os.pathsep.join(
-        str(each) for each in copy.parents[:4] if workspace.path in each.parents
-    )
-    flags = (
-        "-encoding",
-        "UTF-8",
-        "-nowarn",
-        "-proc:none",
-        "-XDstringConcat=inline",
-        "-J-XX:TieredStopAtLevel=1",
-    )
-    # The class path is set so that no class file which was handed in is used in place of a source.
-    paths = "-d", str(classes), "-cp", str(classes), "-sourcepath", sources
+        copy = copy.replace(copy.with_name(f"{public[1]}.java"))  # The file may have been renamed.
+    before_main = text[: found.start()] if (found := MAIN.search(text)) else text
+    named = re.findall(r"(?m)^(?:public\s+|final\s+)*class\s+(\w+)", before_main)
+    name = ".".join(filter(None, [java_package(path), named[-1] if named else copy.stem]))
     classes.mkdir()
-    build([javac, *flags, *paths, copy.name, str(NATIVE / "Host.java")], copy.parent, workspace)
+    _compile(javac, copy, classes, workspace)
     (own := workspace.path / "host").mkdir()
     (classes / "unbeatable").rename(own / "unbeatable")
-    flags_ = (
-        "-Djava.awt.headless=true",
-        "-XX:+UseSerialGC",
-        "-XX:TieredStopAtLevel=1",
-        "-XX:-UsePerfData",
-        f"-Djava.io.tmpdir={workspace.path}",
-        f"-Duser.home={workspace.path}",
-    )
-    command = java, *flags_, "-cp", str(own), "unbeatable.Host", str(classes), name
-    doubt = doubt_about([*(workspace.path / "files").rglob("*.java")])
-    return Launcher(command, copy.parent, doubt=doubt, access=access_to(java))
+    folders = f"-Djava.io.tmpdir={workspace.path}", f"-Duser.home={workspace.path}"
+    host = "-cp", str(own), "unbeatable.Host", str(classes), name
+    return Launcher((java, *_MACHINE_FLAGS, *folders, *host), copy.parent, access=access_to(java))
+
+
+def _compile(javac: str, main: Path, classes: Path, workspace: Workspace) -> None:
+    """Compile the program's rewritten sources and its host, or raise `NoBotError`."""
+    sources = {
+        each: text_of(each).encode("utf-8", "replace").decode()
+        for each in (workspace.path / "files").rglob("*.java")
+    }
+    code = without_comments("\n".join(sources.values()))
+    own_classes = set(re.findall(r"\b(?:class|interface|enum|record)\s+(\w+)", code))
+    for file, text in sources.items():
+        file.write_text(_rewritten(text, own_classes), "utf-8")
+    roots = os.pathsep.join(str(each) for each in main.parents if workspace.path in each.parents)
+    # The class path is set so that no class file which was handed in is used in place of a source.
+    paths = "-d", str(classes), "-cp", str(classes), "-sourcepath", roots
+    command = [javac, *_COMPILER_FLAGS, *paths, main.name]
+    host = map(str, sorted(NATIVE.glob("*.java")))
+    if not (failure := errors_of([*command, *host], main.parent, workspace)):
+        return
+    for file, text in sources.items():
+        file.write_text(text, "utf-8")
+    errors = errors_of(command, main.parent, workspace)  # These quote the program's own lines.
+    (sample := workspace.path / "Sample.java").write_text(_SAMPLE)
+    require_a_working_tool([javac, sample.name], "a current JDK", workspace)
+    if not errors:
+        reason = "it builds by itself, but not with the code by which the audit plays it"
+        raise _needs_a_jar(reason, failure)
+    raise _why_not(errors, own_classes)
+
+
+def _rewritten(source: str, own_classes: Collection[str]) -> str:
+    """Return a source in which the host's methods replace some of the library's."""
+    for name, rewrites in _REWRITES.items():
+        is_imported = re.search(rf"\bimport\s+java\.[\w.]*\b{name}\s*;", source)
+        for pattern, template in rewrites.items() if is_imported or name not in own_classes else ():
+            source = _replaced(pattern, template, source)
+    for name in set(re.findall(r"\bmain\s*\([^()]*?(\w+)[\s\[\]]*\)", source)):
+        uses = rf"(?<![\w.]){name}(?=\s*(?:\[\s*[^\s\]]|\.\s*length\b))"
+        source = _replaced(uses, r"unbeatable.Host.arguments(\g<0>)", source)
+    return source
+
+
+def _replaced(pattern: str, template: str, source: str) -> str:
+    return replace_in_code(pattern, lambda found: found.expand(template), source)
+
+
+def _why_not(errors: str, own_classes: Collection[str]) -> NoBotError:
+    """Return the reason for a compiler's errors, given the names of the program's classes."""
+    if missing := _MISSING_IMPORT.search(errors):
+        errors = errors[errors.rfind("\n", 0, missing.start()) + 1 :]
+        if missing[1].startswith("javafx."):
+            message = "it opens a Java window, which the audit can't click, and it needs JavaFX"
+            return NoBotError(Fault("unclear", message, first_error(errors)))
+        return _needs_a_jar(f"it imports {missing[1]}, which the compiler did not find", errors)
+    has_no_class = not own_classes and "class, interface, enum, or record expected" in errors
+    if has_no_class or _NEWER_JAVA.search(first_error(errors)):
+        message = "it seems to need a newer Java. Install a current JDK, and run the audit again"
+        return NoBotError(Fault("unclear", message, first_error(errors)))
+    return does_not_compile(errors)
+
+
+def _needs_a_jar(reason: str, errors: str) -> NoBotError:
+    return needs_another_build(reason, errors, "java -jar game.jar")

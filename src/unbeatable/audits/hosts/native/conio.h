@@ -1,4 +1,4 @@
-/* The console functions of DOS and Windows. A key is typed as a line. */
+/* This header stands in for the console functions of DOS and Windows. A key is typed as a line. */
 #pragma once
 #include <stdio.h>
 

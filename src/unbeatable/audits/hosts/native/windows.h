@@ -1,4 +1,4 @@
-/* What console games use of Windows: pauses, sounds and colours. None of it does anything. */
+/* This header stands in for the pauses, sounds and colours of Windows. Each of them does nothing. */
 #pragma once
 #include <stdlib.h>
 #include <string.h>
