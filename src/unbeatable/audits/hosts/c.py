@@ -29,10 +29,10 @@ _FLAGS = "-O0", "-g1", "-w", "-fpermissive", "-fcommon", "-pthread", "-Dscanf_s=
 _IMPLIED = [f"-include{name}" for name in ("algorithm", "climits", "cmath", "cstring", "limits")]
 """The student's compiler may have included these C++ headers along with others."""
 
-_C_DIALECTS = [], ["-std=gnu2x", "-includestdbool.h"], ["-std=gnu11"]
+_C_DIALECTS = [[], ["-std=gnu2x", "-includestdbool.h"], ["-std=gnu11"]]
 """A C program is built with each of these sets of flags in turn, until one succeeds."""
 
-_CPP_DIALECTS = [], ["-std=gnu++2a", *_IMPLIED], ["-std=gnu++2b"], ["-std=gnu++11", *_IMPLIED]
+_CPP_DIALECTS = [[], ["-std=gnu++2a", *_IMPLIED], ["-std=gnu++2b"], ["-std=gnu++11", *_IMPLIED]]
 """A C++ program is built with each of these sets of flags in turn, until one succeeds."""
 
 _MISSING_HEADER = re.compile(r"error: (?:(\S+): No such file|'(\S+)' file not found)")

@@ -137,8 +137,11 @@ def _rewritten(source: str, own_classes: Collection[str]) -> str:
     """Return a source in which the host's methods replace some of the library's."""
     for name, rewrites in _REWRITES.items():
         is_imported = re.search(rf"\bimport\s+java\.[\w.]*\b{name}\s*;", source)
-        for pattern, template in rewrites.items() if is_imported or name not in own_classes else ():
-            source = _replaced(pattern, template, source)
+        for pattern, template in rewrites.items():
+            # Where the program has its own class of this name, only the full name is the library's.
+            is_hidden = name in own_classes and not is_imported
+            wanted = pattern.replace(_CLASS, _CLASS.removesuffix("?")) if is_hidden else pattern
+            source = _replaced(wanted, template, source)
     for name in set(re.findall(r"\bmain\s*\([^()]*?(\w+)[\s\[\]]*\)", source)):
         uses = rf"(?<![\w.]){name}(?=\s*(?:\[\s*[^\s\]]|\.\s*length\b))"
         source = _replaced(uses, r"unbeatable.Host.arguments(\g<0>)", source)
