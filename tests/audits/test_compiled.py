@@ -298,7 +298,7 @@ def test_a_stub_of_a_compiler_needs_a_look(name, tool, built, write, monkeypatch
 @pytest.mark.parametrize(
     ("imports", "code", "kind", "reason"),
     [
-        ("import com.google.gson.Gson;", "", "unclear", "imports com.google.gson.Gson"),
+        ("package a.b; import a.b.c.D;\nimport com.google.gson.Gson;", "", "unclear", "gson.Gson"),
         ("", "system.out.println();", "load", "does not compile"),
     ],
 )

@@ -23,8 +23,13 @@ from unbeatable.audits.hosts.tools import (
 )
 from unbeatable.audits.workspaces.workspace import Workspace
 
-_FLAGS = "-O0", "-g1", "-w", "-fpermissive", "-fcommon", "-pthread", "-Dscanf_s=scanf"
-"""Students build with no optimisation, and their undefined behaviour often depends on that."""
+_FLAGS = (
+    "-O0",  # Students do not optimise, and their undefined behaviour often depends on that.
+    "-g1",  # Line numbers show where a crash happened.
+    *("-w", "-Wfatal-errors"),  # Only the last lines of a long message would be kept.
+    *("-fpermissive", "-fcommon", "-Dscanf_s=scanf"),
+)
+"""Every program is built with these flags."""
 
 _IMPLIED = [f"-include{name}" for name in ("algorithm", "climits", "cmath", "cstring", "limits")]
 """The student's compiler may have included these C++ headers along with others."""
@@ -96,7 +101,7 @@ class _Build:
         units = [f"{os.curdir}{os.sep}{os.path.relpath(u, folder)}" for u in self.project.units]
         # The program's own folders come last, so that its headers never hide the system's.
         folders = (f"-idirafter{each}" for each in dict.fromkeys(self.project.include_folders))
-        libraries = ["-lm", "-ldl"] if sys.platform == "linux" else ["-lm"]
+        libraries = ["-lm", "-ldl", "-pthread"] if sys.platform == "linux" else ["-lm"]
         command = [self.compiler, *_FLAGS, f"-I{NATIVE}", *folders, *flags, *units, *libraries]
         return errors_of([*command, "-o", str(self.program)], folder, self._workspace)
 
@@ -121,11 +126,13 @@ class _Build:
             if _LINKER_ERROR.search(messages):
                 reason = "it compiles but does not link, so it may need a library or another file"
                 return needs_another_build(reason, messages)
-        first = "\n".join(first_error(errors).splitlines()[:2])
         is_for_windows = self.project.includes("windows.h", "conio.h")
-        if _VENDORS_DIALECT.search(first) or (is_for_windows and _UNKNOWN_NAME.search(first)):
-            reason = "it seems to use a feature of Windows, Visual C++ or Turbo C that is not here"
-            return needs_another_build(reason, errors)
+        # The second dialect has the implied headers, so it may get further than the first.
+        for messages in errors, *failures[1:2]:
+            first = "\n".join(first_error(messages).splitlines()[:2])
+            if _VENDORS_DIALECT.search(first) or (is_for_windows and _UNKNOWN_NAME.search(first)):
+                reason = "it seems to use a feature of Windows, Visual C++ or Turbo C"
+                return needs_another_build(reason, messages)
         if all(_NEWER_STANDARD.search(first_error(each)) for each in failures[:2]):
             return needs_another_build("it needs a newer compiler than the one here", errors)
         return does_not_compile(errors)

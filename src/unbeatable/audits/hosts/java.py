@@ -62,6 +62,7 @@ _REWRITES = {
 
 _COMPILER_FLAGS = (
     *("-encoding", "UTF-8", "-nowarn", "-proc:none", "-XDstringConcat=inline"),
+    *("-Xmaxerrs", "40"),  # Only the last lines of a long message would be kept.
     "-J-XX:TieredStopAtLevel=1",
 )
 
@@ -130,7 +131,7 @@ def _compile(javac: str, main: Path, classes: Path, workspace: Workspace) -> Non
     if not errors:
         reason = "it builds by itself, but not with the code by which the audit plays it"
         raise _needs_a_jar(reason, failure)
-    raise _why_not(errors, own_classes)
+    raise _why_not(errors, java_package(main), own_classes)
 
 
 def _rewritten(source: str, own_classes: Collection[str]) -> str:
@@ -152,14 +153,20 @@ def _replaced(pattern: str, template: str, source: str) -> str:
     return replace_in_code(pattern, lambda found: found.expand(template), source)
 
 
-def _why_not(errors: str, own_classes: Collection[str]) -> NoBotError:
-    """Return the reason for a compiler's errors, given the names of the program's classes."""
-    if missing := _MISSING_IMPORT.search(errors):
+def _why_not(errors: str, package: str, own_classes: Collection[str]) -> NoBotError:
+    """Return the reason for a compiler's errors, given the program's package and its classes."""
+
+    def is_own(found: re.Match[str]) -> bool:
+        return found[1].split(".")[:2] == package.split(".")[:2]
+
+    if missing := min(_MISSING_IMPORT.finditer(errors), key=is_own, default=None):
         errors = errors[errors.rfind("\n", 0, missing.start()) + 1 :]
         if missing[1].startswith("javafx."):
             message = "it opens a Java window, which the audit can't click, and it needs JavaFX"
             return NoBotError(Fault("unclear", message, first_error(errors)))
-        return _needs_a_jar(f"it imports {missing[1]}, which the compiler did not find", errors)
+        place = "among" if is_own(missing) else "in the JDK, nor among"
+        reason = f"it imports {missing[1]}, which is not {place} the files that the audit copied"
+        return _needs_a_jar(reason, errors)
     has_no_class = not own_classes and "class, interface, enum, or record expected" in errors
     if has_no_class or _NEWER_JAVA.search(first_error(errors)):
         message = "it seems to need a newer Java. Install a current JDK, and run the audit again"

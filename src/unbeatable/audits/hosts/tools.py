@@ -86,7 +86,7 @@ def errors_of(command: Sequence[str], folder: Path, workspace: Workspace) -> str
 
 def first_error(messages: str) -> str:
     """Return the part of a compiler's messages that begins with the first error."""
-    lines = messages.splitlines()
+    lines = [line for line in messages.splitlines() if "-Wfatal-errors" not in line]
     errors = (at for at, line in enumerate(lines) if re.search(_ERROR, line))
     return "\n".join(shortened(line, 200) for line in lines[next(errors, 0) :][:_ERROR_LINES])
 
