@@ -124,3 +124,9 @@ def _filled(position, wanted, random):
         if position is None:
             return None
     return position
+
+
+def sample_bot(name):
+    """Return the source of a faulty or awkward bot. Some are kept as text, as they can't be linted."""
+    (file,) = (SAMPLES / "bots").glob(f"{name}*")
+    return file.read_text("utf-8")

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from tests.support import SAMPLES, judge, judge_move
+from tests.support import sample_bot, judge, judge_move
 from unbeatable import Player, TicTacToe, audit
 from unbeatable.audits.causes.diagnosis import causes
 from unbeatable.games.mnk import Misere
@@ -137,7 +137,7 @@ def diagnosed(monkeypatch):
             found.update({each: list(causes(*given[:4], each)) for each in (False, None, True)})
             return ()
 
-        monkeypatch.setattr("unbeatable.audits.audit.causes", record)
+        monkeypatch.setattr("unbeatable.audits.auditor.causes", record)
         audit(bot, *arguments, **options)
         return found
 
@@ -181,8 +181,9 @@ def test_a_player_of_rules_gets_no_cause_about_a_search(bot, game, name, diagnos
 
 
 @pytest.mark.slow
-def test_a_whole_program_of_rules_gets_no_cause_about_a_search(diagnosed):
-    found = diagnosed(SAMPLES / "bots" / "rules_no_search.py")
+def test_a_whole_program_of_rules_gets_no_cause_about_a_search(diagnosed, write):
+    write({"bot.py": sample_bot("rules_no_search.py")})
+    found = diagnosed("bot.py")
     assert found[None] == found[False]
     (cause,) = found[False]
     assert (cause.name, speaks_of_a_search(cause)) == ("looks only 2 plies ahead", False)

@@ -255,10 +255,6 @@ def test_a_search_is_not_blamed_for_the_turn_that_it_is_given(shape, old, new):
     assert {each.suspect.function for each in found if each.suspect} <= {"compMove"}
 
 
-def sample(name):
-    return (support.SAMPLES / "bots" / name).read_text()
-
-
 @pytest.mark.parametrize(
     ("file", "function", "returned", "expected"),
     [
@@ -270,12 +266,13 @@ def sample(name):
 )
 @pytest.mark.slow
 def test_the_suspect_is_a_whole_function_and_a_wrong_call(file, function, returned, expected):
-    found = audit(support.SAMPLES / "bots" / file, side="O")
+    Path(file).write_text(support.sample_bot(file))
+    found = audit(file, side="O")
     suspect, _, code, first, _, has_searched = found._suspicion
     assert (suspect.function, has_searched) == (function, True)
     assert returned in suspect.returned
     assert expected in suspect.expected
-    lines = sample(file).splitlines()
+    lines = support.sample_bot(file).splitlines()
     assert list(code) == lines[first - 1 :][: len(code)]
     assert code[0].startswith(f"def {function}(")
     assert not "".join(lines[first - 1 + len(code) :][:2]).startswith(" ")
@@ -293,7 +290,7 @@ def test_a_long_method_is_cut_and_loses_its_indent():
 
 @pytest.mark.slow
 def test_the_function_is_shown_from_a_notebook(write):
-    sources = sample("max_for_min.py").split("\n\ndef ")
+    sources = support.sample_bot("max_for_min.py").split("\n\ndef ")
     sources[1:] = [f"def {each}" for each in sources[1:]]
     cells = [{"cell_type": "code", "source": each} for each in sources]
     write({"bot.ipynb": json.dumps({"cells": cells})})

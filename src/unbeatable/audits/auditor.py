@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from time import perf_counter
-from typing import Any
 
 from unbeatable.audits import hunt, judge, limits
 from unbeatable.audits.bot import Bot
@@ -117,7 +116,9 @@ class Auditor:
                 missing = f"no answers to its menus were found that let it move {turn}"
                 if len(self._sides) == 1:
                     raise NoBotError(Fault("unclear", f"{missing}; leave out --side"))
-                bot.notes.append(f"It was not audited as {self._start.player_name(side)}: {missing}.")
+                bot.notes.append(
+                    f"It was not audited as {self._start.player_name(side)}: {missing}."
+                )
             if not any(walk.loss for walk in chosen):
                 for walk in chosen:
                     if walk.question:

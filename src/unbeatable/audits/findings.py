@@ -1,7 +1,7 @@
 """These records are the parts of a report. Their moves are in the game's notation."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Any, Literal, NamedTuple
 
 from unbeatable.engine.game import Game
@@ -16,6 +16,7 @@ NEEDS_A_LOOK = "needs a look"
 
 NO_DEPTH = "has no depth in its score"
 """This names the cause of slow wins."""
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -181,5 +182,3 @@ class Side:
     """
     keys: tuple[str, ...] | None = None
     """A person types or clicks these in the bot's own game to beat it, or else to meet its fault."""
-
-

@@ -10,10 +10,9 @@ from random import Random
 from time import perf_counter
 from typing import Any
 
-from unbeatable.audits.limits import LONGEST_GAME
-from unbeatable.audits.findings import NoBotError
 from unbeatable.audits.bot import Bot
-from unbeatable.audits.findings import Fault, Mistake, Side
+from unbeatable.audits.findings import Fault, Mistake, NoBotError, Side
+from unbeatable.audits.limits import LONGEST_GAME
 from unbeatable.audits.protocol import Script
 from unbeatable.audits.values import SIGNS, Values
 from unbeatable.engine.game import Game, Player, winning_moves

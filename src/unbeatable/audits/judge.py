@@ -50,6 +50,7 @@ def judge_side(walk: Walk, positions: list[Game[Any]], bot: Bot, values: Values)
     # After the last position that was not lost, there was no way back.
     own = (ply for ply in reversed(line) if ply[0].turn == walk.side)
     not_lost = (ply for ply in own if values.of(ply[0]).outcome is not Outcome.LOSS)
+    left = f"Some lines were left: {walk.question.message}" if walk.question else ""
     return Side(
         verdict=verdict_of(walk),
         positions=len(walk.answers),
@@ -60,7 +61,7 @@ def judge_side(walk: Walk, positions: list[Game[Any]], bot: Bot, values: Values)
         missed_win=mistake(plainest(missed)),
         slow_win=mistake(plainest(slow)),
         fault=walk.fault,
-        doubt=walk.doubt or (walk.question and f"Some lines were left: {walk.question.message}"),
+        doubt=walk.doubt or left or None,
         keys=walk.keys,
     )
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unbeatable.system.shell import command_line
-from unbeatable.games.registry import DEFAULT_GAME
 from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import Fault, Student
 from unbeatable.audits.hosts.host import Launcher
@@ -16,6 +14,8 @@ from unbeatable.audits.workspaces.access import Command
 from unbeatable.audits.workspaces.fence import Fence
 from unbeatable.audits.workspaces.workspace import Workspace
 from unbeatable.engine.game import Game
+from unbeatable.games.registry import DEFAULT_GAME
+from unbeatable.system.shell import command_line
 
 
 class Submission(NamedTuple):

@@ -107,7 +107,9 @@ class Values:
         """Return the record of a move that is worse than the best."""
         names, values = list(map(position.notation, position.moves())), self.of_moves(position)
         top = max(values, key=lambda value: value.merit)
-        best, *others = (n for n, each in zip(names, values, strict=True) if each.merit == top.merit)
+        best, *others = (
+            n for n, each in zip(names, values, strict=True) if each.merit == top.merit
+        )
         return Mistake(position, names[played], best, tuple(others), top.outcome, top.plies, passed)
 
 

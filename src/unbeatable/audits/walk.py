@@ -8,7 +8,7 @@ from typing import Any
 
 from unbeatable.audits import limits
 from unbeatable.audits.bot import Reply
-from unbeatable.audits.findings import Fault, Suspicion
+from unbeatable.audits.findings import Fault
 from unbeatable.audits.protocol import Script
 from unbeatable.audits.sampling import Answer, Sampler
 from unbeatable.audits.values import Values
@@ -101,12 +101,14 @@ class Walk:
     def keys(self) -> tuple[str, ...] | None:
         """Return what a person types or clicks to beat a program, or else to meet its fault."""
         node = self.loss or self._failed
-        return node and self.bot.keys(node.position, node.follows)
+        return self.bot.keys(node.position, node.follows) if node else None
 
     @property
     def loses_by_randomness(self) -> bool:
         """Say whether the bot may leave the game that it lost."""
-        answers = (self.answers[position] for position, *_ in (self.loss.calls if self.loss else ()))
+        answers = (
+            self.answers[position] for position, *_ in (self.loss.calls if self.loss else ())
+        )
         return self.starts > 1 or any(each.is_random or len(each.moves) > 1 for each in answers)
 
     def run(self) -> None:

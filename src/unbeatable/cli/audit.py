@@ -9,20 +9,19 @@ from pathlib import Path
 import click
 
 from unbeatable.audits.auditor import Auditor
-from unbeatable.audits.classes.classroom import Classroom
-from unbeatable.audits.limits import TOTAL_SECONDS
-from unbeatable.audits.submission import Assignment, Submission
-from unbeatable.audits.reports.content import headline
 from unbeatable.audits.bots.command import words_of
 from unbeatable.audits.bots.strategy import is_a_strategy, start_of
+from unbeatable.audits.classes.classroom import Classroom
 from unbeatable.audits.classes.roster import Roster
 from unbeatable.audits.classes.rubric import Rubric
 from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import NEEDS_A_LOOK
-from unbeatable.audits.reports.report import Audit
-from unbeatable.audits.limits import MEGABYTES, MOVE_SECONDS, OPENING_SECONDS, Limits
+from unbeatable.audits.limits import MEGABYTES, MOVE_SECONDS, OPENING_SECONDS, TOTAL_SECONDS, Limits
 from unbeatable.audits.reports import as_data, as_text
+from unbeatable.audits.reports.content import headline
 from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, page_names, pages, render
+from unbeatable.audits.reports.report import Audit
+from unbeatable.audits.submission import Assignment, Submission
 from unbeatable.cli import options
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.terminal import (
@@ -212,7 +211,9 @@ def _report_so_far(
         if is_class or form not in ("text", "json"):
             note(f"So far, {printable(headline(found))}")
         else:
-            say(as_data.as_json(found) if form == "json" else _for_the_screen([found], False, False))
+            say(
+                as_data.as_json(found) if form == "json" else _for_the_screen([found], False, False)
+            )
 
 
 def _report(

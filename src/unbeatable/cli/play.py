@@ -117,13 +117,13 @@ def _opponent(
 ) -> Iterator[Rival]:
     """Load a user's bot and yield it as the opponent. The bot is stopped when the block ends."""
     # These are imported here because most games are against the engine, and do not need them.
-    from unbeatable.audits.classes.roster import Roster
     from unbeatable.audits.bots.loading import loaded_bot
-    from unbeatable.audits.submission import Assignment
+    from unbeatable.audits.classes.roster import Roster
     from unbeatable.audits.conventions.convention import Options
     from unbeatable.audits.findings import NoBotError
     from unbeatable.audits.limits import Limits
     from unbeatable.audits.reports.as_text import fault_as_text
+    from unbeatable.audits.submission import Assignment
 
     roster = Roster(assignment := Assignment(start, game, Options(*convention), Limits(**limits)))
     submission = roster.one_submission(name)

@@ -133,7 +133,7 @@ class ChildProcess:
             self._readers[0].join(0.2)
             if self._lines.empty():
                 raise ChildLostError("crash")
-        if self._tree.megabytes() > self._memory:
+        if self._tree.megabytes(self._memory) > self._memory:
             raise ChildLostError("memory")
 
     def ask_for_its_stack(self) -> None:

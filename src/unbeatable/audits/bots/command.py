@@ -3,23 +3,21 @@
 import re
 import shutil
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
 from time import perf_counter, sleep
 from typing import Any
 
 from unbeatable.audits.bot import Bot, Reply
 from unbeatable.audits.conventions.moves import counts_from_0, index_of_numbers
-from unbeatable.audits.hosts.host import Host, HostLostError, Launcher
 from unbeatable.audits.findings import Fault, NoBotError
+from unbeatable.audits.hosts.host import Host, HostLostError, Launcher
 from unbeatable.audits.protocol import Script
-from unbeatable.audits.workspaces.access import FILE, Access, Command
+from unbeatable.audits.workspaces.access import FILE, Command
 from unbeatable.audits.workspaces.workspace import Workspace
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, write_position
 from unbeatable.engine.words import quoted, shortened
 from unbeatable.system.process import Child, ChildLostError
-from unbeatable.system.shell import command_line, words_in
+from unbeatable.system.shell import words_in
 
 _LIKE_A_MOVE = re.compile(r"[(\[]?[a-z]?-?\d+[a-z]?([ ,-]+[a-z]?\d+)?[)\]]?", re.IGNORECASE)
 _ERROR_LINES = 12
@@ -74,7 +72,9 @@ class CommandBot(Bot):
             return self._host.child
         except OSError as error:
             program = quoted(self._host.launcher.command[0], 200)
-            raise NoBotError(Fault("load", f"{program} could not be run: {error.strerror}")) from None
+            raise NoBotError(
+                Fault("load", f"{program} could not be run: {error.strerror}")
+            ) from None
 
     def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
         host, child, self._chatter = self._host, self._started(), ""

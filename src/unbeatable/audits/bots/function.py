@@ -32,7 +32,9 @@ from unbeatable.engine.words import listed
 from unbeatable.games.mnk import TicTacToe
 from unbeatable.system.shell import command_line
 
-_PLAIN_BOARD_LACKS = re.compile(r"'(?:list|dict|str)' object has no attribute '(\w+)'|\.(\w+) is not a f")
+_PLAIN_BOARD_LACKS = re.compile(
+    r"'(?:list|dict|str)' object has no attribute '(\w+)'|\.(\w+) is not a f"
+)
 _UNSET = re.compile(r"NameError: name '(\w+)'|ReferenceError: Cannot access '(\w+)'")
 
 
@@ -82,7 +84,9 @@ class FunctionBot(Bot):
             raise NoBotError(Fault("load", "The file has no code."))
         self.notes += outline.skipped[:5]
         self.shows_randomness = outline.shows_randomness
-        self.may_search = any(name in names.reached_from(outline.uses, name) for name in outline.uses)
+        self.may_search = any(
+            name in names.reached_from(outline.uses, name) for name in outline.uses
+        )
         self.function = self._submission.function or ""
         self._is_cs50 = self._language is PYTHON and is_a_cs50_module(
             outline, self._submission.function, self._assignment.options, self._start
@@ -153,7 +157,9 @@ class FunctionBot(Bot):
             outline = Outline(**self._host.ask("load", request._asdict(), self._host.seconds(True)))
         except HostLostError as lost:
             fault = replace(lost.fault, message=f"while loading, {lost.fault.message}")
-            raise NoBotError(fault if fault.kind == "timeout" else replace(fault, kind="load")) from None
+            raise NoBotError(
+                fault if fault.kind == "timeout" else replace(fault, kind="load")
+            ) from None
         if outline.obstacle:
             details = f"{outline.traceback}\n{outline.error}".strip()
             raise NoBotError(Fault("unclear", outline.obstacle, details))
@@ -170,7 +176,9 @@ class FunctionBot(Bot):
     def starts(self) -> Iterator[int]:
         """Load the file once for each outcome of the random choices that it makes as it loads."""
         outcomes, loads = ChoiceTree(limits.MOST_STARTS), 0
-        while not outcomes.are_all_tried and (outcomes.can_be_listed or loads < limits.SAMPLED_STARTS):
+        while not outcomes.are_all_tried and (
+            outcomes.can_be_listed or loads < limits.SAMPLED_STARTS
+        ):
             if (script := Script(outcomes.plan(), loads)) != self._loading:
                 self._loading = script
                 self._outline = self._load()
@@ -217,13 +225,17 @@ class FunctionBot(Bot):
 
     def _excused(self, fault: Fault) -> Fault:
         """Turn a fault into a question if it comes from our call, or from a part that we skipped."""
-        if not fault.traceback and re.match("(Name|Reference|Syntax)Error|TypeError.*arg", fault.message):
+        if not fault.traceback and re.match(
+            "(Name|Reference|Syntax)Error|TypeError.*arg", fault.message
+        ):
             return Fault("unclear", f"the call {self._convention.call} fails: {fault.message}")
         lacking, unset = _PLAIN_BOARD_LACKS.search(fault.message), _UNSET.match(fault.message)
         if lacking and (member := lacking[1] or lacking[2]) in self._outline.members:
             question = f"it wants {member} of its board, but was given a plain one. {names.ADAPT}"
         elif unset and (name := unset[1] or unset[2]) in self._outline.unset_names:
-            question = f"it needs {name}, which only its game sets. Set that at the top of the file."
+            question = (
+                f"it needs {name}, which only its game sets. Set that at the top of the file."
+            )
         else:
             return fault
         return Fault("unclear", question, fault.traceback)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from math import inf
-from pathlib import Path
 
 from unbeatable.audits.bot import Bot
 from unbeatable.audits.bots.command import CommandBot
@@ -120,7 +119,12 @@ def _with_its_steps(error: NoBotError, submission: Submission, assignment: Assig
     if isinstance(error, NoGameError):
         functions = [] if submission.command else functions_in(submission.path)
         if found := likeliest_functions(functions)[:3]:
-            message = f"{message.removesuffix('.')}." + " To audit a function alone, which says nothing of the game, run:"
+            message = (
+                f"{message.removesuffix('.')}."
+                + " To audit a function alone, which says nothing of the game, run:"
+            )
             for function in found:
-                message += assignment.step_for(submission._replace(function=function).name, Options())
+                message += assignment.step_for(
+                    submission._replace(function=function).name, Options()
+                )
     return replace(fault, message=message)

@@ -114,7 +114,9 @@ class ProgramBot(Bot):
     def _explored(self, turns: Sequence[Turn]) -> Screen:
         if (key := tuple(turns)) not in self._screens:
             if self._host.hangs >= limits.MOST_HANGS or perf_counter() > self._deadline:
-                return Screen(end="exit", obstacle="its time ran out (--total-time sets this limit)")
+                return Screen(
+                    end="exit", obstacle="its time ran out (--total-time sets this limit)"
+                )
             self._screens[key] = self._host.play(turns, self._host.seconds(len(turns) == 1))[-1]
         return self._screens[key]
 
@@ -125,7 +127,9 @@ class ProgramBot(Bot):
         for tried, self._level in enumerate(group):
             if tried == limits.MOST_LEVELS or (tried and perf_counter() > self._deadline):
                 cause = "it fails after the answers that were tried, but its menus offer more"
-                raise NoBotError(Fault("unclear", f"{cause}. Audit a copy with only its hardest level."))
+                raise NoBotError(
+                    Fault("unclear", f"{cause}. Audit a copy with only its hardest level.")
+                )
             self._has_begun = False
             yield description_of(self._level)
 
@@ -143,7 +147,7 @@ class ProgramBot(Bot):
                 screen = self._host.play([turn], self._host.seconds(True))[-1]
                 sight = opening.dialogue.sight(screen, NO_MARKS, {}, "X")
                 if sight and (sight.move is None) == (opening.sight.move is None):
-                    opening = opening._replace(turn=turn, sight=sight)  # noqa: PLW2901
+                    opening = opening._replace(turn=turn, sight=sight)
             move, signs = opening.sight
             position = _START if move is None else _START.play(move)
             self._stages[number] = Stage(opening, None, opening.turn, _START, position, signs)
@@ -179,7 +183,8 @@ class ProgramBot(Bot):
         return self._reply_on(screen, stage, turn, position)._replace(
             seconds=screen.seconds,
             choices=screen.choices,
-            has_hidden_randomness=screen.has_hidden_randomness and (not early or early.move is None),
+            has_hidden_randomness=screen.has_hidden_randomness
+            and (not early or early.move is None),
         )
 
     def _reply_on(self, screen: Screen, stage: Stage, turn: Turn, position: MNK) -> Reply:
@@ -187,8 +192,12 @@ class ProgramBot(Bot):
         way, mark = stage.dialogue, MARK[position.turn]
         sight = way.sight(screen, position.cells, stage.signs, mark)
         move, signs = sight or (None, stage.signs)
-        is_unsure = not way.is_clicked and way.replies_shown(screen, position.cells, signs, mark) > 1
-        has_left = bool(screen.end) or not (screen.question == stage.question or asks_a_move(screen))
+        is_unsure = (
+            not way.is_clicked and way.replies_shown(screen, position.cells, signs, mark) > 1
+        )
+        has_left = bool(screen.end) or not (
+            screen.question == stage.question or asks_a_move(screen)
+        )
         if is_unsure and has_left and _presumed_move(position, screen) not in (None, move):
             move = None
         is_presumed = move is None
@@ -224,13 +233,19 @@ class ProgramBot(Bot):
         mark = MARK[position.turn]
         for cell, held in enumerate(position.cells):
             spoiled = _with(position.cells, cell, mark)
-            if held not in (mark, EMPTY) and stage.dialogue.sight(screen, spoiled, stage.signs, mark):
-                fault = Fault("illegal", f"it put its mark on {position.notation(cell)}, over yours")
+            if held not in (mark, EMPTY) and stage.dialogue.sight(
+                screen, spoiled, stage.signs, mark
+            ):
+                fault = Fault(
+                    "illegal", f"it put its mark on {position.notation(cell)}, over yours"
+                )
                 return Reply(fault=fault, ends_the_audit=not stage.earlier)
         if screen.end or screen.error:
             return self._failure(screen, "before it had moved")
         if is_shown and (screen.is_a_window or screen.question in _questions_of(stage)):
-            return Reply(fault=Fault("illegal", "it made no move, or chose a cell that it had already"))
+            return Reply(
+                fault=Fault("illegal", "it made no move, or chose a cell that it had already")
+            )
         typed = quoted(" ".join(stage.keys_for(position)))
         said = f" It said: {quoted(last_words(screen), 150)}" if screen.prompt else ""
         return Reply(

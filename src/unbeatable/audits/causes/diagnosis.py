@@ -19,9 +19,8 @@ from unbeatable.audits.causes.faulty import (
 )
 from unbeatable.audits.findings import NO_DEPTH, Cause, Side
 from unbeatable.audits.sampling import Answer
-from unbeatable.audits.values import Values
+from unbeatable.audits.values import SIGNS, Values
 from unbeatable.engine.game import Game, Player
-from unbeatable.engine.result import SIGNS
 from unbeatable.engine.words import in_plies
 from unbeatable.games.grid import KEYPAD, Grid
 from unbeatable.games.mnk import MNK, TicTacToe
@@ -113,7 +112,7 @@ def _best_fit(
         """Say whether the bot makes enough of the mistakes that the model may make."""
         chances = mistakes = 0
         for position in choices:
-            better = model.better(position) if model.better else _best_moves(values, position)
+            better = model.better(position) if model.better else values.best_moves(position)
             if not model.moves(position) <= better:
                 chances += 1
                 if model.is_random and len(seen[position]) == 1:
@@ -132,11 +131,6 @@ def _best_fit(
     if best := min(found, key=rank, default=None):
         evidence = f"Its moves in all {len(seen):,} positions are consistent with {best.player}."
         yield Cause(best.name, evidence, best.advice)
-
-
-def _best_moves(values: Values, position: Game[Any]) -> set[int]:
-    """Return the index of each move that keeps the best outcome, however slowly."""
-    return top([SIGNS[value.outcome] for value in values.of_moves(position)])
 
 
 def _models(start: Game[Any], values: Values, has_searched: bool) -> Iterator[Model]:
@@ -183,8 +177,8 @@ def _models(start: Game[Any], values: Values, has_searched: bool) -> Iterator[Mo
 
 
 def _any_opening(start: Game[Any], values: Values, position: Game[Any]) -> set[int]:
-    replies = (child for child, _ in values.children(start) if child.turn != start.turn)
-    return any_move(position) if position in (start, *replies) else _best_moves(values, position)
+    replies = (child for child in values.children(start) if child.turn != start.turn)
+    return any_move(position) if position in (start, *replies) else values.best_moves(position)
 
 
 def _blind(start: Game[Any], has_searched: bool) -> Iterator[Model]:
@@ -232,7 +226,7 @@ def _wrong_sided(start: Game[Any], values: Values, is_tictactoe: bool) -> Iterat
         ways += tictactoe_wrong_sided()
 
     def only_as(side: Player, moves: Moves, position: Game[Any]) -> set[int]:
-        return moves(position) if position.turn == side else _best_moves(values, position)
+        return moves(position) if position.turn == side else values.best_moves(position)
 
     advice = (
         "Check whose turn the search starts with, that the turn changes at each level, and which "

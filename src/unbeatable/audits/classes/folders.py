@@ -9,15 +9,20 @@ from contextlib import suppress
 from importlib.machinery import PathFinder
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
-from unbeatable.audits.hosts.languages import LAUNCHERS, has_functions, is_a_python_game, is_a_script, starts_a_program
-from unbeatable.audits.hosts.python.source import ADAPTER, Source, adapter_for, is_python_name
-from unbeatable.audits.conventions.names import is_cs50, likeliest_functions
-from unbeatable.audits.submission import Submission
 from unbeatable.audits.classes.archives import DEEPEST, LITTER, Unpacker, is_an_archive
 from unbeatable.audits.classes.exports import Work, is_named_by_a_platform, works_in
-from unbeatable.audits.findings import Fault, Student
+from unbeatable.audits.conventions.names import is_cs50, likeliest_functions
+from unbeatable.audits.findings import Fault
+from unbeatable.audits.hosts.languages import (
+    LAUNCHERS,
+    has_functions,
+    is_a_python_game,
+    is_a_script,
+    starts_a_program,
+)
+from unbeatable.audits.hosts.python.source import ADAPTER, Source, adapter_for, is_python_name
+from unbeatable.audits.submission import Submission
 from unbeatable.audits.workspaces.parts import parts_of, text_of
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.words import listed

@@ -2,31 +2,29 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from glob import glob
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
+from unbeatable.audits.bots.command import words_of
+from unbeatable.audits.bots.strategy import is_a_strategy
+from unbeatable.audits.classes.archives import is_an_archive
+from unbeatable.audits.classes.folders import Folder, is_a_program, why_no_bot
+from unbeatable.audits.conventions.convention import Options
+from unbeatable.audits.findings import Fault
 from unbeatable.audits.hosts.languages import LAUNCHERS, has_functions
 from unbeatable.audits.hosts.python.source import ADAPTER, adapter_for, is_python_name
-from unbeatable.audits.classes.folders import Folder, is_a_program, why_no_bot
-from unbeatable.audits.submission import Assignment, Submission
-from unbeatable.audits.bots.command import CommandBot, words_of
-from unbeatable.audits.bots.strategy import StrategyBot, is_a_strategy
-from unbeatable.audits.classes.archives import is_an_archive
-from unbeatable.audits.conventions.convention import Options
-from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.limits import Limits
-from unbeatable.audits.protocol import Script
+from unbeatable.audits.submission import Assignment, Submission
 from unbeatable.audits.workspaces.access import FILE, Command
 from unbeatable.audits.workspaces.fence import Fence
 from unbeatable.audits.workspaces.parts import real
 from unbeatable.audits.workspaces.workspace import Workspace
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.game import Game, is_built_in
+from unbeatable.engine.game import is_built_in
 from unbeatable.engine.words import quoted
 from unbeatable.games.mnk import TicTacToe
 from unbeatable.system.sandbox.contents import is_common
@@ -95,7 +93,13 @@ class Roster:
             words = words_of(command)
             self.warning = require_a_sandbox(self.limits, are_several=False)
             fence = Fence(taken=self._places_of_rivals(), claimed={Path.cwd(), *_places_in(words)})
-            return [self._checked(self._with_a_command(Submission(Path(), shown_as=command, fence=fence), Command(words)))]
+            return [
+                self._checked(
+                    self._with_a_command(
+                        Submission(Path(), shown_as=command, fence=fence), Command(words)
+                    )
+                )
+            ]
         if len(names) == 1 and command is None and is_a_strategy(names[0]):
             return [Submission(Path(names[0]))]
         # Windows's shells leave a pattern such as *.py to the program.
@@ -162,7 +166,9 @@ class Roster:
         return self.submissions([], name)[0]
 
     def _with_a_command(self, submission: Submission, command: Command) -> Submission:
-        if not self.commands_are_games and self._options != Options(numbering=self._options.numbering):
+        if not self.commands_are_games and self._options != Options(
+            numbering=self._options.numbering
+        ):
             raise InputError("--call, --board and --marks are for functions, not for a command")
         return submission._replace(command=command, is_a_game=self.commands_are_games)
 

@@ -145,7 +145,11 @@ class Options:
                 f"a bot for {start.game_name} takes the position itself; --board, --marks and "
                 "--numbering are for tic-tac-toe, the other m,n,k games and Connect Four"
             )
-        if self.numbering == "numpad" and isinstance(start, OnCells) and not grid_of(start).numbered:
+        if (
+            self.numbering == "numpad"
+            and isinstance(start, OnCells)
+            and not grid_of(start).numbered
+        ):
             raise InputError("--numbering numpad needs a 3x3 board")
 
     def check_the_call(self) -> None:

@@ -93,7 +93,9 @@ class Guesser:
             for each in self._readings(pair)
             if any(trials.move(each, probe.position) in probe.sensible for probe in probes[:6])
         )
-        sound = max(filter(trials.is_never_senseless, begun), key=trials.count_sensible, default=None)
+        sound = max(
+            filter(trials.is_never_senseless, begun), key=trials.count_sensible, default=None
+        )
         if sound and trials.count_sensible(sound) >= len(probes) / 3:
             return sound
         if not (legal := list(filter(trials.is_legal, self._readings(pair)))):
@@ -142,7 +144,10 @@ class Guesser:
                 raise UnclearError(
                     "what does an empty cell hold? It plays differently with blanks and with "
                     "numbers, so run one of these:",
-                    [replace(self._given, marks=str(each.convention.marks)) for each in (blank, found)],
+                    [
+                        replace(self._given, marks=str(each.convention.marks))
+                        for each in (blank, found)
+                    ],
                     blank.whole.passed(position, trials.language),
                 )
 
@@ -172,7 +177,9 @@ class Guesser:
         if is_alike or (given.board and given.marks):
             is_certain = is_alike and not (given.board and given.marks)
             return Guess(convention, "a guess, since no usual board gave legal moves", is_certain)
-        failed = next(p.position for p in trials.probes if trials.reply(likeliest, p.position).fault)
+        failed = next(
+            p.position for p in trials.probes if trials.reply(likeliest, p.position).fault
+        )
         fault = trials.reply(likeliest, failed).fault
         assert fault
         raise UnclearError(

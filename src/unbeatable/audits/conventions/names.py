@@ -121,10 +121,15 @@ def _call(
     name: str, outline: Outline, language: Language, takes_the_board: bool
 ) -> tuple[str, list[str]]:
     """Return a call, and the parameters for which it has only `...`."""
-    kinds = dict(map(tuple, outline.functions.get(name, ())))
+    kinds = {each[0]: each[1] for each in outline.functions.get(name, ())}
     meanings = {parameter: _argument(parameter, outline, language) for parameter in kinds}
     first = next((each for each in kinds if meanings[each] is None), None)
-    if takes_the_board and first and kinds[first] != "optional" and "board" not in meanings.values():
+    if (
+        takes_the_board
+        and first
+        and kinds[first] != "optional"
+        and "board" not in meanings.values()
+    ):
         meanings[first] = "board"
     arguments, unknown, by_name = list[str](), [], False
     for parameter, meaning in meanings.items():
@@ -190,5 +195,7 @@ def global_board(values: Mapping[str, Any], call: str) -> str | None:
     """Return the name under which the bot may look for the board among its globals."""
     if "board" in values or re.search(r"\bboard\b", call):
         return "board"
-    boards = [n for n, each in values.items() if _words(n) & _BOARD and isinstance(each, list | dict)]
+    boards = [
+        n for n, each in values.items() if _words(n) & _BOARD and isinstance(each, list | dict)
+    ]
     return boards[0] if len(boards) == 1 else "board"

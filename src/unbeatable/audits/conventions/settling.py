@@ -68,7 +68,10 @@ def settle(
             )
         return Guess(own_position)
     if given.board and given.marks and given.numbering:
-        marks, board = Marks.read(given.marks, outline.values), names.global_board(outline.values, call)
+        marks, board = (
+            Marks.read(given.marks, outline.values),
+            names.global_board(outline.values, call),
+        )
         return Guess(Convention(call, given.board, marks, given.numbering, board))
     trials = Trials(make_call, start, language)
     if language is PYTHON and given == Options(given.call) and re.search("board|position", call):

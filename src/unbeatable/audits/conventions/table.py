@@ -85,10 +85,14 @@ def candidates(
     If the bot has been seen to use a `pair` of marks, no others are tried.
     """
     row, board = row_for(start), global_board(outline.values, call)
-    shapes = [given.board] if given.board else _shapes(row, outline, outline.values.get(board or ""))
+    shapes = (
+        [given.board] if given.board else _shapes(row, outline, outline.values.get(board or ""))
+    )
     for all_marks in _marks(row, given, outline, pair):
         for shape in shapes:
-            numberings = [given.numbering] if given.numbering else _numberings(shape, outline, start)
+            numberings = (
+                [given.numbering] if given.numbering else _numberings(shape, outline, start)
+            )
             for marks in all_marks:
                 if shape == "text" and not given.board and not all(map(_is_a_letter, marks[:3])):
                     continue
@@ -139,9 +143,7 @@ def _pairs(row: Row, outline: Outline) -> list[Pair]:
     return list(dict.fromkeys([*pairs, *([] if letters else row.letters[:2])]))
 
 
-def _marks(
-    row: Row, given: Options, outline: Outline, pair: Pair | None
-) -> Iterator[list[Marks]]:
+def _marks(row: Row, given: Options, outline: Outline, pair: Pair | None) -> Iterator[list[Marks]]:
     """Yield a list for each pair of marks, which has that pair with each mark for an empty cell."""
     if given.marks:
         yield [Marks.read(given.marks, outline.values)]

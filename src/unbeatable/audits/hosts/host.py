@@ -76,7 +76,9 @@ class Host:
     def child(self) -> Child:
         if not self._child:
             command, folder, access, through, *_ = self.launcher
-            self._child = self.workspace.start(command, _ENVIRONMENT, folder, access, through=through)
+            self._child = self.workspace.start(
+                command, _ENVIRONMENT, folder, access, through=through
+            )
             self._is_new = True
         return self._child
 

@@ -99,7 +99,9 @@ def _python(path: Path, workspace: Workspace, plays: bool = True) -> Launcher:
     if not plays:
         return launcher
     source = Source.whole(copy)
-    return launcher._replace(may_search=bool(source.recursive_functions()), expects_a_game=source.starts_a_game())
+    return launcher._replace(
+        may_search=bool(source.recursive_functions()), expects_a_game=source.starts_a_game()
+    )
 
 
 def _javascript(path: Path, workspace: Workspace, plays: bool = True) -> Launcher:

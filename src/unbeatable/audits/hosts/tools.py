@@ -37,13 +37,6 @@ _NOT_CODE = "|".join(
 )
 """This pattern matches a comment, a string or a character in C, C++ or Java."""
 
-_OTHER_CHANCE = re.compile(
-    r"\b(random_device|mt19937(_64)?|default_random_engine|minstd_rand0?|arc4random\w*|drand48"
-    r"|rand_s|SecureRandom|SplittableRandom|RandomGenerator|randomUUID|ThreadLocalRandom(?=\.)"
-    r"|default_rng|urandom|getRandomValues)\b"
-)
-"""Sources of chance that run unseen."""
-
 
 def find_tool(purpose: str, *names: str) -> str:
     """Return the path of the first of these tools that is installed, or raise `NoBotError`."""
@@ -98,7 +91,7 @@ def needs_another_build(reason: str, messages: str, command: str = "") -> NoBotE
     """
     command = command or f"{os.curdir}{os.sep}game"
     audit = command_line(["unbeatable", "audit", "--program", command])
-    step = f"Build it with its own tools, so that `{command}` starts it, and then run: {audit}"
+    step = f"Build it with its own tools, so that `{command}` starts it, and then run:\n{audit}"
     return NoBotError(Fault("unclear", f"{reason}. {step}", first_error(messages)))
 
 
@@ -114,11 +107,6 @@ def require_a_working_tool(command: Sequence[str], wanted: str, workspace: Works
 
 def does_not_compile(messages: str) -> NoBotError:
     return NoBotError(Fault("load", "It does not compile.", first_error(messages)))
-
-
-def doubt_about(files: Sequence[Path]) -> str:
-    found = next(filter(None, (_OTHER_CHANCE.search(text_of(file)) for file in files)), None)
-    return f"Its code has {found[1]}, whose chance can't be followed." if found else ""
 
 
 def require_main(path: Path) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 
 from unbeatable.audits.findings import Side
-from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports.content import mistakes, side_names, suspect_line
+from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.game import Game, write_position
 from unbeatable.engine.words import printable
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports import content
+from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.game import brief_text
 from unbeatable.engine.words import printable
 from unbeatable.trees.draw import svg

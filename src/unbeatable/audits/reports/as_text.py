@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from unbeatable.audits.findings import Fault
-from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports.content import (
     Code,
     Frame,
@@ -18,6 +17,7 @@ from unbeatable.audits.reports.content import (
     table,
     totals,
 )
+from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.game import brief_text
 from unbeatable.engine.words import clipped, printable
 from unbeatable.trees.draw.text import miniature

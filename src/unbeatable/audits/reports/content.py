@@ -314,7 +314,9 @@ def mistakes(audit: Audit) -> list[str]:
         kinds.append("loses for no known cause")
     kinds += [DEEDS[side.fault.kind] for side in sides if side.fault]
     kinds += [
-        "allows a move on a taken cell" if audit.method == "program" else f"has a wrong {e.function}()"
+        "allows a move on a taken cell"
+        if audit.method == "program"
+        else f"has a wrong {e.function}()"
         for e in audit.rule_errors or ()
     ]
     if audit.verdict != "beatable" and any(side.missed_wins for side in sides):

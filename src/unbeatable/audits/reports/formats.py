@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports import as_data, as_text, gradebooks
+from unbeatable.audits.reports.report import Audit
 
 FORMATS = "text", "json", "csv", "html"
 FOR_PLATFORMS = {"gradebook": "csv", "gradescope": "json"}

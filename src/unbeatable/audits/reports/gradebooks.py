@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from html import escape
 
-from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.reports.as_data import csv_of
 from unbeatable.audits.reports.content import headline, suspect_line
+from unbeatable.audits.reports.report import Audit
 
 
 def as_gradebook(audits: Sequence[Audit]) -> str:

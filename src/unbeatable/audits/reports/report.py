@@ -4,7 +4,18 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from unbeatable.audits.findings import NEEDS_A_LOOK, Cause, Method, RuleError, Scores, Side, Student, Suspect, Suspicion, Verdict
+from unbeatable.audits.findings import (
+    NEEDS_A_LOOK,
+    Cause,
+    Method,
+    RuleError,
+    Scores,
+    Side,
+    Student,
+    Suspect,
+    Suspicion,
+    Verdict,
+)
 from unbeatable.engine.game import Game
 
 _WORST_FIRST: tuple[Verdict, ...] = ("beatable", "faulty", "unproven", "unbeatable")

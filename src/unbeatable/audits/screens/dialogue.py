@@ -173,8 +173,9 @@ def fits_of(
             if not fits or any(fit.is_perfect and fit.dialogue in proven for fit in fits):
                 break
             continue
-        tested = (fit.after(typing[cell], screen) for fit in _readings(typing, start, screen, known))
-        if not any(fit.landings for fit in (fits := list(tested))):
+        readings = _readings(typing, start, screen, known)
+        fits = [fit.after(typing[cell], screen) for fit in readings]
+        if not any(fit.landings for fit in fits):
             fits, failures = [], [*failures, cell]
             if len(failures) == _MOST_MISSES:
                 break
@@ -215,4 +216,6 @@ def is_its_own_error(screen: Screen) -> bool:
 
     A key that a program does not know often gives it None, which it then misuses.
     """
-    return bool(_ITS_OWN.search(screen.error)) and not re.search("None|undefined|null", screen.error)
+    return bool(_ITS_OWN.search(screen.error)) and not re.search(
+        "None|undefined|null", screen.error
+    )

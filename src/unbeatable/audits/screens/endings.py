@@ -1,7 +1,5 @@
 """This module says why a program ended, or why no game could be played against it."""
 
-import re
-
 from unbeatable.audits.findings import Fault, FaultKind, NoBotError, NoGameError
 from unbeatable.audits.protocol import Screen, Turn
 from unbeatable.audits.screens.dialogue import Keys, is_about_the_input
@@ -88,8 +86,12 @@ def _why_it_never_asked(first: Screen) -> NoBotError:
     if first.end == "exit":
         return _no_game("it ends without asking for a move.", _excerpt(first))
     fault = fault_of(first, "")
-    message = fault.message if first.end == "crash" else f"before it asks for anything, {fault.message}"
-    return NoBotError(Fault("timeout" if first.end == "timeout" else "load", message, fault.traceback))
+    message = (
+        fault.message if first.end == "crash" else f"before it asks for anything, {fault.message}"
+    )
+    return NoBotError(
+        Fault("timeout" if first.end == "timeout" else "load", message, fault.traceback)
+    )
 
 
 def _no_game(message: str, details: str = "") -> NoGameError:

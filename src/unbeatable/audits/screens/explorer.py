@@ -8,7 +8,16 @@ from unbeatable.audits import limits
 from unbeatable.audits.protocol import NEXT_CELL, Screen, Turn
 from unbeatable.audits.sampling import ChoiceTree
 from unbeatable.audits.screens import menus
-from unbeatable.audits.screens.dialogue import Fit, Keys, Typing, WayToPlay, fits_of, is_about_the_input, is_its_own_error, usual_typings
+from unbeatable.audits.screens.dialogue import (
+    Fit,
+    Keys,
+    Typing,
+    WayToPlay,
+    fits_of,
+    is_about_the_input,
+    is_its_own_error,
+    usual_typings,
+)
 from unbeatable.audits.screens.marks import Sight
 from unbeatable.engine.game import Player
 from unbeatable.games.gridgame import MARK
@@ -139,7 +148,9 @@ class Explorer:
     def _begin_games(self, keys: Keys, questions: Keys, _: Keys) -> bool:
         """Take the prompt for a move's, with each outcome of the random choices made so far."""
         outcomes, openings, tries = ChoiceTree(limits.MOST_STARTS), list[Opening](), 0
-        while not outcomes.are_all_tried and (outcomes.can_be_listed or tries < limits.SAMPLED_STARTS):
+        while not outcomes.are_all_tried and (
+            outcomes.can_be_listed or tries < limits.SAMPLED_STARTS
+        ):
             turn = Turn(keys, outcomes.plan(), tries)
             screen = self.run(turn)
             outcomes.record(screen.choices, screen.has_hidden_randomness)
@@ -197,7 +208,10 @@ class Explorer:
         if perfect := [fit for fit in best if fit.is_perfect]:
             self._proven.add(perfect[0].dialogue)
             return perfect[0]
-        if len({frozenset(fit.dialogue.typing) for fit in best}) > 1 and not best[0].dialogue.is_clicked:
+        if (
+            len({frozenset(fit.dialogue.typing) for fit in best}) > 1
+            and not best[0].dialogue.is_clicked
+        ):
             self.rival_typings = list(dict.fromkeys(fit.dialogue.typing[0] for fit in best))
             return None
         return next(iter(best), None)
@@ -234,5 +248,3 @@ def _is_for_a_move(question: str) -> bool:
 def _restarts(label: str, last: str) -> bool:
     pattern = re.compile(r"(?i)start|new|reset|again|play$")
     return bool(pattern.search(label)) and not pattern.search(last)
-
-

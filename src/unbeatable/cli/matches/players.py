@@ -11,7 +11,6 @@ from random import Random
 from typing import Any
 
 from unbeatable.audits.bots.loading import loaded_bot
-from unbeatable.audits.submission import Assignment
 from unbeatable.audits.bots.strategy import is_a_strategy
 from unbeatable.audits.classes.roster import Roster, require_a_sandbox
 from unbeatable.audits.conventions.convention import Options
@@ -19,6 +18,7 @@ from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.limits import Limits
 from unbeatable.audits.protocol import Script
 from unbeatable.audits.reports.as_text import fault_as_text
+from unbeatable.audits.submission import Assignment
 from unbeatable.audits.workspaces.refusals import SandboxError
 from unbeatable.engine.backend import backend_for
 from unbeatable.engine.budget import Budget, LimitError, SearchLimits, checked_memory

@@ -96,7 +96,9 @@ def _for_the_page(audit: Audit, walks: list[Walk]) -> dict[str, object]:
     return {
         "verdict": audit.verdict,
         "result": audit.result,
-        "headline": re.sub(r"^bot\.\w+(:?)", lambda m: "Your bot's " if m[1] else "Your bot", headline(audit)),
+        "headline": re.sub(
+            r"^bot\.\w+(:?)", lambda m: "Your bot's " if m[1] else "Your bot", headline(audit)
+        ),
         "parts": [[kinds[type(part)], getattr(part, "text", part)] for part in parts],
         "line": int(lines[-1]) if lines else None,
         "loss": min(losses, key=lambda loss: len(loss["moves"]), default=None),  # type: ignore[arg-type]

@@ -5,7 +5,6 @@ checks the time and the memory on each signal.
 """
 
 import json
-import pickle
 import signal
 import sys
 from collections import deque
@@ -17,15 +16,15 @@ from pathlib import Path
 from time import perf_counter
 from traceback import walk_stack
 from types import FrameType
-from typing import Any, Literal
+from typing import Literal
 
+from unbeatable.audits.conventions.convention import JAVASCRIPT
+from unbeatable.audits.findings import Fault, NoGameError
+from unbeatable.audits.hosts.host import Launcher
+from unbeatable.audits.hosts.languages import is_a_script, is_for_a_page, launcher_for
 from unbeatable.audits.hosts.python.game import GameHost
 from unbeatable.audits.hosts.python.guards import Alarm, Leave
 from unbeatable.audits.hosts.python.module import ModuleHost
-from unbeatable.audits.hosts.host import Launcher
-from unbeatable.audits.hosts.languages import is_a_script, is_for_a_page, launcher_for
-from unbeatable.audits.conventions.convention import JAVASCRIPT
-from unbeatable.audits.findings import Fault, NoGameError
 from unbeatable.audits.limits import Limits
 from unbeatable.audits.workspaces.access import Access
 from unbeatable.audits.workspaces.workspace import Workspace

@@ -14,7 +14,6 @@ from itertools import count
 from typing import Any
 
 from unbeatable.audits.hosts.python.own_files import is_own_file
-from unbeatable.engine.blame import is_users_file
 
 CLOCKS = [
     f"{name}{unit}"
@@ -55,9 +54,7 @@ def reading_of(number: float, origin: int | None = None) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    if not isinstance(value, Reading):
-        return value
-    return int.__add__(value, 0) if isinstance(value, int) else float.__add__(value, 0.0)  # type: ignore[arg-type]
+    return value.real if isinstance(value, _Seconds | _Ticks) else value
 
 
 def _operation(name: str, is_misuse: bool) -> Callable[..., Any]:

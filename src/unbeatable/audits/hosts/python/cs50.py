@@ -5,12 +5,11 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-from unbeatable.games.grid import Grid
-from unbeatable.audits.conventions.convention import Convention, Marks
 from unbeatable.audits.findings import RuleError
 from unbeatable.audits.hosts.python.guards import Leave
 from unbeatable.engine.blame import message_of
 from unbeatable.engine.words import shortened
+from unbeatable.games.grid import Grid
 from unbeatable.games.gridgame import MARK
 from unbeatable.games.mnk import TicTacToe
 
@@ -44,7 +43,11 @@ class RuleCheck:
     def __init__(self, module: Mapping[str, Any]) -> None:
         self._module = module
         self._rules = rules = our_rules()
-        self._marks = marks = {"X": module.get("X", "X"), "O": module.get("O", "O"), ".": module.get("EMPTY")}
+        self._marks = marks = {
+            "X": module.get("X", "X"),
+            "O": module.get("O", "O"),
+            ".": module.get("EMPTY"),
+        }
         rows = {"".join(row): [marks[mark] for mark in row] for row in product("XO.", repeat=3)}
         self._boards = {c: [rows[c[:3]], rows[c[3:6]], rows[c[6:]]] for c, *_ in rules}
 

@@ -12,13 +12,13 @@ from time import perf_counter
 from types import ModuleType
 from typing import Any, SupportsIndex
 
-from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.conventions.moves import index_of_answer
 from unbeatable.audits.hosts.python.guards import Alarm, Leave, TooLong
 from unbeatable.audits.hosts.python.obstacles import obstacle_in
+from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.hosts.python.randomness import Roll
 from unbeatable.audits.protocol import NAMED, Call, Return
-from unbeatable.engine.blame import is_users_file, is_users_module, message_of, traceback_of
+from unbeatable.engine.blame import is_users_module, message_of, traceback_of
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Player
 
@@ -52,8 +52,10 @@ class Functions:
         for home in *own.values(), names:
             for name, value in list(home.items()):
                 if isinstance(value, EnumType) and is_users_module(value.__module__):
-                    self._named |= {f"{name}.{k}": v for k, v in value.__members__.items()}
-                elif not (name.startswith("__") or callable(value) or isinstance(value, ModuleType)):
+                    self._named |= {f"{name}.{each.name}": each for each in list[Enum](value)}
+                elif not (
+                    name.startswith("__") or callable(value) or isinstance(value, ModuleType)
+                ):
                     self._named[name] = value
         self.values = {name: self._as_a_value(name, each) for name, each in self._named.items()}
         """Each global variable is here as plain data, or else as its name after `NAMED`."""

@@ -25,23 +25,20 @@ from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
+from unbeatable.audits.hosts.python import clock
 from unbeatable.audits.hosts.python.guards import Leave, take_over
 from unbeatable.audits.hosts.python.loader import Loader
 from unbeatable.audits.hosts.python.obstacles import obstacle_in
+from unbeatable.audits.hosts.python.pygame import Display
 from unbeatable.audits.hosts.python.randomness import Roll
 from unbeatable.audits.hosts.python.shortcuts import Shortcuts
-from unbeatable.audits.hosts.python import clock
-from unbeatable.engine.blame import message_of
-from unbeatable.audits.protocol import choices_in
-from unbeatable.audits.hosts.python.pygame import Display
 from unbeatable.audits.hosts.python.tk import Toolkit
 from unbeatable.audits.hosts.transcript import Transcript
-from unbeatable.audits.protocol import NEXT_CELL, Board, End, Screen, Script
+from unbeatable.audits.protocol import NEXT_CELL, Board, End, Screen, Script, choices_in
 from unbeatable.audits.suspects.boards import cells_of, find_boards
 from unbeatable.audits.suspects.suspect import suspicion_of
 from unbeatable.audits.suspects.tracing import CallTrace
-from unbeatable.engine.blame import is_users_file, traceback_of
-from unbeatable.system.files import private_pipes
+from unbeatable.engine.blame import is_users_file, message_of, traceback_of
 
 _MOST_VIEWS, _MOST_STATES = 12, 12
 _OUR_TYPES = "StandIn", "Namespace", "'Surface'", "'Rect'"
@@ -245,7 +242,9 @@ class GameHost:
         self._screen, self._text = Screen(len(self._played)), Transcript()
         self._keys: deque[str] = deque(turn["keys"])
         self._played.append(turn)
-        self._roll.follow(Script(choices_in(turn["choices"]), turn["seed"] * 16 + len(self._played)))
+        self._roll.follow(
+            Script(choices_in(turn["choices"]), turn["seed"] * 16 + len(self._played))
+        )
         if self._shortcuts:
             self._shortcuts.begin_turn(None if turn["trace"] else json.dumps(self._played))
         if self._stack_signal:

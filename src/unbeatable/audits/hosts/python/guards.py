@@ -101,7 +101,9 @@ class Guard:
             is_excused = self.skipped or self._has_answered or self._is_forgiving()
             if not file.endswith(".ipynb") and (is_fatal or not is_excused):
                 raise
-            self.skipped.append(f"{where} was skipped, since it raises {type(error).__name__} here.")
+            self.skipped.append(
+                f"{where} was skipped, since it raises {type(error).__name__} here."
+            )
         else:
             return
         finally:
@@ -180,7 +182,7 @@ def take_over() -> None:
         _exit=lambda code: _exit(code) if os.getpid() == process else end(code),
         system=lambda line: 0 if _FOR_SHOW.match(str(line)) else run(line),
     )
-    socket.socket.__init__ = new_socket  # type: ignore[assignment]
+    socket.socket.__init__ = new_socket  # type: ignore[method-assign]
 
 
 def _is_serving(frame: Any) -> bool:

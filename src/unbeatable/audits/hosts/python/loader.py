@@ -4,23 +4,22 @@ import ast
 import builtins
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cache
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, Callable, cast
+from typing import Any, cast
 
-from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.hosts.python import clock
 from unbeatable.audits.hosts.python.guards import Guard, Leave
+from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.hosts.python.randomness import watch_numpy
 from unbeatable.audits.hosts.python.source import Source, parse_cells
 from unbeatable.audits.hosts.python.stand_ins import DISPLAYS, StandIn
 from unbeatable.audits.workspaces.parts import import_roots
-from unbeatable.engine.blame import is_users_file
 
 
 class Arguments(list[str]):
@@ -146,7 +145,9 @@ def _compiled(file: str, is_guarded: bool, has_shortcuts: bool) -> list[CodeType
             let_through = ast.ExceptHandler(ast.Name("__leave__", ast.Load()), None, [ast.Raise()])
             node.handlers.insert(0, ast.copy_location(let_through, node))
         elif isinstance(node, ast.FunctionDef) and node.name in recursive:
-            node.decorator_list.append(ast.copy_location(ast.Name("__shortcut__", ast.Load()), node))
+            node.decorator_list.append(
+                ast.copy_location(ast.Name("__shortcut__", ast.Load()), node)
+            )
     if source.imports() & {"time", "datetime"}:
         trees = [clock.Watcher().visit(tree) for tree in trees]
     if is_guarded:

@@ -3,11 +3,9 @@
 import json
 import os
 import pickle
-import re
 from base64 import b64decode
 from collections.abc import Collection
 from dataclasses import asdict, replace
-from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +81,9 @@ class ModuleHost:
                 names = loader.run_as_a_module(guard)
         except BaseException as error:
             obstacle = obstacle_in(error, self._path)
-            return Outline(error=message_of(error), traceback=traceback_of(error), obstacle=obstacle)
+            return Outline(
+                error=message_of(error), traceback=traceback_of(error), obstacle=obstacle
+            )
         self._functions = Functions(names, self._alarm, self._path)
         self._counters.watch(names, loader.source.declared_global())
         outline = outline_of(names, self._functions.values, loader.source, request.function)

@@ -31,7 +31,9 @@ def cells_of(path: Path) -> list[ast.Module]:
     trees, lines, errors = [], list[str](), []
     for cell in _texts_of(path):
         try:
-            trees += [] if _FOR_ANOTHER_LANGUAGE.match(cell[0]) else [_parsed(cell, len(lines), path)]
+            trees += (
+                [] if _FOR_ANOTHER_LANGUAGE.match(cell[0]) else [_parsed(cell, len(lines), path)]
+            )
         except SyntaxError as error:
             errors.append(error)
         lines += [f"{line}\n" for line in cell]

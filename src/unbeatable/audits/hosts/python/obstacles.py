@@ -7,9 +7,8 @@ from pathlib import Path
 from traceback import walk_tb
 from types import ModuleType
 
-from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.hosts.python.notebooks import DamagedError
-from unbeatable.engine.blame import is_users_file
+from unbeatable.audits.hosts.python.own_files import is_own_file
 
 _IN_PYTHON_2 = re.compile(
     r"""^\s*(.*:\s*)?(print|exec)\b\s*[^\s(=]|^\s*except\s+[\w.]+\s*,|^\s*raise\s+\w+\s*,|<>|`.+`"""

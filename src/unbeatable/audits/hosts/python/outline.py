@@ -20,7 +20,9 @@ def outline_of(
     names: dict[str, Any], values: dict[str, Any], source: Source, wanted: str | None
 ) -> Outline:
     """Return the outline of a module's globals. `wanted` is the function that the user named."""
-    functions = {name: value for name, value in names.items() if inspect.isroutine(value)}
+    functions: dict[str, Any] = {
+        name: value for name, value in names.items() if inspect.isroutine(value)
+    }
     own = [name for name in source.functions if callable(names.get(name))]
     functions |= {name: names[name] for name in own}
     methods = []
@@ -37,7 +39,9 @@ def outline_of(
     short = (c for c in source.constants() if _is_short(c))
     blanks = (c for c in (*source.fillers(), *source.compared()) if c is None or _is_short(c, 1))
     return Outline(
-        functions={n: _parameters(f)[n in methods :] for n, f in functions.items() if n[:2] != "__"},
+        functions={
+            n: _parameters(f)[n in methods :] for n, f in functions.items() if n[:2] != "__"
+        },
         methods=methods,
         own_functions=own,
         values=values,
@@ -71,7 +75,11 @@ def _parameters(function: Any) -> list[list[str]]:
     if parameters and not named:
         return [["board", "required"]]
     kinds = (
-        "optional" if p.default is not p.empty else "keyword" if p.kind is p.KEYWORD_ONLY else "required"
+        "optional"
+        if p.default is not p.empty
+        else "keyword"
+        if p.kind is p.KEYWORD_ONLY
+        else "required"
         for p in named
     )
     return [[each.name, kind] for each, kind in zip(named, kinds, strict=True)]

@@ -16,7 +16,6 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from unbeatable.audits.hosts.python.own_files import is_own_file
-from unbeatable.engine.blame import is_users_file
 
 _SLOW_SECONDS = 0.002
 _MOST_OBJECTS = 5_000
@@ -90,7 +89,11 @@ class Shortcuts:
 def _is_plain(value: Any, containers: Any) -> bool:
     if type(value) in _SCALARS:
         return True
-    if type(value) not in (tuple, list, dict) or not isinstance(value, containers) or len(value) > 20:
+    if (
+        type(value) not in (tuple, list, dict)
+        or not isinstance(value, containers)
+        or len(value) > 20
+    ):
         return False
     items = [*value.items()] if isinstance(value, dict) else value
     return all(_is_plain(each, containers) for each in items)
@@ -124,7 +127,9 @@ def _parts_of(value: Any) -> list[Any]:
     if isinstance(value, FunctionType):
         if not is_own_file(value.__code__.co_filename):
             return [getattr(value, "__wrapped__", None)]
-        cells = [cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)]
+        cells = [
+            cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)
+        ]
         return [value.__defaults__, value.__kwdefaults__, vars(value), value.__globals__, *cells]
     if hasattr(value, "cache_info") and hasattr(type(value), "cache_info"):
         return [value.cache_info().currsize]
