@@ -19,7 +19,8 @@ from unbeatable import InputError, explain, load_game, solve
 from unbeatable.audits.bots.strategy import StrategyBot
 from unbeatable.audits.classes.archives import Unpacker
 from unbeatable.audits.classes.rubric import Rubric
-from unbeatable.audits.conventions.convention import Marks, Options, place_of_numbers
+from unbeatable.audits.conventions.convention import Marks, Options
+from unbeatable.audits.conventions.moves import index_of_numbers
 from unbeatable.audits.hosts.python.source import parse_cells
 from unbeatable.audits.protocol import Screen
 from unbeatable.audits.screens import menus
@@ -183,7 +184,7 @@ def test_strategies(tmp_path, cli):
     assert cli("solve", "-g", "nim:1,2,4", "--strategy", path).code == 0
     for _ in saved(path, damaged([json.dumps(json.loads(path.read_text()))], 300)):
         with suppress(InputError):
-            bot = StrategyBot(str(path), load_game("nim:1,2,4"))
+            bot = StrategyBot(path, load_game("nim:1,2,4"))
             answer = bot.reply(bot.start)
             assert (answer.move is None) != (answer.fault is None)
 
@@ -215,13 +216,13 @@ def test_notebooks(tmp_path):
 def test_conventions_and_answers():
     for text in damaged(["x,o,_", "X=1,O=-1,space", "'a',None,digit", "f(board, me)"], 500):
         with suppress(InputError):
-            Options(call=text).check(load_game("tictactoe"))
+            Options(call=text).check_the_call()
         with suppress(InputError):
             assert len(Marks.read(text, {})) == 4
     for start in map(load_game, ["tictactoe", "connect4", "nim"]):
         for text in damaged(["4", "(1, 2)", "b2", "[0,2]"], 300):
             with suppress(InputError):
-                assert 0 <= place_of_numbers(text, start, "0") < len(start.moves())
+                assert 0 <= index_of_numbers(text, start, "0") < len(start.moves())
 
 
 def test_screens():

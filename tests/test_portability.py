@@ -23,7 +23,7 @@ for name in "fork killpg setsid getuid sched_getaffinity sysconf openpty".split(
 for name in "SIGHUP SIGUSR1 SIGPIPE SIGALRM alarm".split():
     vars(signal).pop(name, None)
 from unbeatable.cli.main import run
-import unbeatable.web.server.app, unbeatable.web.server.child, unbeatable.audits.hosts.python.host
+import unbeatable.web.server.app, unbeatable.web.server.child, unbeatable.audits.hosts.python.module
 print([run(line.split()) for line in sys.argv[2:]])
 """
 

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from tests.support import sample_bot, judge, judge_move
+from tests.support import judge, judge_move, sample_bot
 from unbeatable import Player, TicTacToe, audit
 from unbeatable.audits.causes.diagnosis import causes
 from unbeatable.games.mnk import Misere

@@ -3,7 +3,7 @@
 import pytest
 
 from unbeatable import audit, solve
-from unbeatable.audits import hunt, values
+from unbeatable.audits import hunt, limits
 from unbeatable.audits.conventions.convention import Convention, Marks
 from unbeatable.games.connect4 import ConnectFour
 
@@ -40,7 +40,7 @@ while input("Column? "):
 
 @pytest.fixture(autouse=True)
 def _in_a_hurry(monkeypatch):
-    monkeypatch.setattr(values, "_SOLVING_SECONDS", 0.001)
+    monkeypatch.setattr(limits, "SOLVING_SECONDS", 0.001)
     monkeypatch.setattr(hunt, "_SHORTENING_SECONDS", 0)
     monkeypatch.setattr(hunt, "_SAMPLING_SECONDS", 1)
 
@@ -82,6 +82,6 @@ def test_the_call_is_read_from_its_game_and_the_board_is_worked_out(audited):
 def test_each_shape_is_read_back_as_it_was_written(shape):
     position = ConnectFour().after("1", "1", "3")
     convention = Convention("", shape, Marks("X", "O", ".", by_side=True))
-    board = convention.arguments(position)["board"]
-    assert "".join(convention.cells_of(board, position._grid)) == position.cells
+    board = convention.request(position).arguments["board"]
+    assert "".join(convention.cells_of(board, position)) == position.cells
     assert (board[0][0] == "X") == shape.endswith("-up")

@@ -3,7 +3,7 @@
 import json
 import random
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import count
 from random import random as imported_early
@@ -24,8 +24,7 @@ from unbeatable import (
     load_game,
     solve_all,
 )
-from unbeatable.audits import walk
-from unbeatable.games.mnk import Misere
+from unbeatable.audits import limits
 
 RECORDED = [
     "passes-course-tests",
@@ -342,7 +341,7 @@ def test_limits_leave_a_bot_unproven(monkeypatch):
     calls = count()
     audit(lambda p: (next(calls), random.randrange(2000), sleep(0.01))[0], total_time=0.05)
     assert next(calls) < 20
-    monkeypatch.setattr(walk, "MOST_POSITIONS", 50)
+    monkeypatch.setattr(limits, "MOST_POSITIONS", 50)
     found = audit(perfect)
     assert (found.verdict, found.sides["O"].positions) == ("unproven", 50)
 
@@ -372,103 +371,9 @@ def test_what_is_no_bot():
         audit(7)
 
 
-# Diagnosis. These faulty bots share no code with the models that they must be matched to.
-
-ROWS = [(0, 1, 2), (3, 4, 5), (6, 7, 8)]
-STRAIGHT = [*ROWS, *zip(*ROWS, strict=True)]
-DIAGONALS = [(0, 4, 8), (2, 4, 6)]
-
-
-def searcher(depth=9, lines=STRAIGHT + DIAGONALS, stops=False, full_first=False, helped=False):
-    @cache
-    def value(cells, mover, bot, left):
-        if full_first and "." not in cells:
-            return 0
-        for a, b, c in lines:
-            if cells[a] == cells[b] == cells[c] and (stops or cells[a] != "."):
-                if cells[a] == ".":
-                    break
-                return 1 if cells[a] == bot else -1
-        scores = [
-            score(cells, at, mover, bot, left) for at in range(9) if left and cells[at] == "."
-        ]
-        return (max if mover == bot or helped else min)(scores, default=0)
-
-    def score(cells, at, mover, bot, left):
-        return value(cells[:at] + mover + cells[at + 1 :], "XO"[mover == "X"], bot, left - 1)
-
-    def move(position):
-        me = position.player_name(position.turn)
-        return max(position.moves(), key=lambda at: score(position.cells, at, me, me, depth))
-
-    return move
-
-
-def blocks_first(position):
-    for side in position.turn.other, position.turn:
-        for move in position.moves():
-            if replace(position, turn=side).play(move).outcome():
-                return move
-    return min(position.moves(), key=[4, 0, 8, 2, 6, 1, 7, 3, 5].index)
-
-
-WRONG_SIDE, MISSES = "plays for the wrong side", "misses some wins"
-DIAGNOSES = [
-    (lambda p: perfect(replace(p, turn=Player.MAX)), WRONG_SIDE, "as O, searches as if"),
-    (lambda p: perfect(Misere(cells=p.cells, turn=p.turn)), WRONG_SIDE, "every win as a loss"),
-    (worst, WRONG_SIDE, "the worst of its moves"),
-    (searcher(depth=1), "looks only 1 ply ahead", "after 1 ply"),
-    (searcher(depth=2), "looks only 2 plies ahead", "after 2 plies"),
-    (searcher(depth=4), "looks only 4 plies ahead", "after 4 plies"),
-    (searcher(stops=True), MISSES, "three empty cells"),
-    (searcher(lines=STRAIGHT), MISSES, "overlooks the diagonals"),
-    (searcher(lines=STRAIGHT + DIAGONALS[:1]), MISSES, "from c1 to a3"),
-    (searcher(full_first=True), MISSES, "every full board a draw"),
-    (blocks_first, MISSES, "blocks before"),
-    (searcher(helped=True), "expects its opponent to help", "at every level"),
-    (searcher(), "has no depth in its score", "passes over a quicker win"),
-    (lambda p: p.moves()[0], "takes the first free cell", "from a1"),
-]
-
-
-@pytest.mark.parametrize(("bot", "name", "words"), DIAGNOSES, ids=[row[2] for row in DIAGNOSES])
-@pytest.mark.slow
-def test_diagnoses(bot, name, words):
-    found = audit(bot)
-    (cause,) = found.causes
-    assert cause.name == name, cause
-    assert words in cause.evidence, cause
-    assert_replays(found, lambda position: [bot(position)])
-
-
-def test_a_random_opening():
-    found = audit(lambda p: random.choice(p.moves()) if len(p.moves()) > 7 else perfect(p))
-    assert [cause.name for cause in found.causes] == ["opens at random"]
-    assert "It always gives" not in str(found)
-
-
-def test_a_cause_must_explain_every_move():
-    short_sighted = searcher(depth=2)
-    odd = TicTacToe().after("b1", "a1", "b2")
-    found = audit(lambda position: "c3" if position == odd else short_sighted(position))
-    assert (found.verdict, found.causes) == ("beatable", ())
-    assert "No known cause" in str(found)
-
-
-def test_a_bot_that_changes_its_input():
-    def bot(board):
-        cell = perfect(TicTacToe().read_position("".join(board)))
-        board[cell] = "?"
-        return cell
-
-    found = audit(bot, board="flat", marks="X=X,O=O,.")
-    assert (found.verdict, found.causes[0].name) == ("unbeatable", "changes its input")
-    assert "'?'" in found.causes[0].evidence
-
-
 def test_a_game_that_is_slow_to_solve_still_shows_the_loss_and_says_what_was_left(monkeypatch):
-    monkeypatch.setattr("unbeatable.audits.values._DEAR_SECONDS", -1)
-    monkeypatch.setattr("unbeatable.audits.judge._SECONDS_FOR_DEAR_VALUES", -1)
+    monkeypatch.setattr("unbeatable.audits.limits.SLOW_VALUE_SECONDS", -1)
+    monkeypatch.setattr("unbeatable.audits.limits.SLOW_VALUES_SECONDS", -1)
     found = audit(lambda position: position.moves()[0], side="O")
     assert (found.sides["O"].mistake.best, found.causes) == ("b2", ())
     assert "slow to solve" in found.notes[0]

@@ -608,14 +608,13 @@ SPOILERS = {
     "a forged fault": """os.write(4, b'{"fault": {"kind": "load", "message": 5}}\\n')""",
     "a forged dump": r"""os.write(2, b'File "/\\Uffffffff\\ud800", line 1 in f'); os.abort()""",
     "a pipe that it stops reading": "import fcntl, threading; fcntl.fcntl(3, 1031, 4096)\n"
-    """os.write(4, b'{"skipped": [], "choices": [], "hidden": false}\\n')\n"""
+    """os.write(4, b'{"uses": {"": []}, "functions": {"move": []}}\\n')\n"""
     "threading.Event().wait(600)",
 }
 
 
 @pytest.mark.parametrize("spoiler", SPOILERS.values(), ids=SPOILERS)
-def test_no_submission_can_end_the_audit_of_its_class(spoiler, cli, write, monkeypatch):
-    monkeypatch.setattr("unbeatable.audits.bots.function._START_SECONDS", 5)
+def test_no_submission_can_end_the_audit_of_its_class(spoiler, cli, write):
     write({"c/a.py": f"import os\n{spoiler}\n{SOUND}", "c/b.py": SOUND})
     spoilt, sound = json_lines(cli("audit", "c", "--json", "-o", "report.html", *QUICK).out)
     assert spoilt["verdict"] in ("faulty", "unproven")

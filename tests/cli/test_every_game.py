@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import PROJECT, json_lines
 from unbeatable import ChanceGame, load_game
-from unbeatable.audits import values
+from unbeatable.audits import limits
 from unbeatable.cli.main import program
 from unbeatable.engine.chance import awaits_throw
 from unbeatable.engine.game import write_position
@@ -57,7 +57,7 @@ def test_the_commands_agree_on_a_position(cli, game):
 @every_game
 def test_an_audit_ends_in_a_verdict_in_every_game(cli, game, tmp_path, monkeypatch):
     if game in ("mnk:5x5x4", "connect4", "kalah"):
-        monkeypatch.setattr(values, "_SOLVING_SECONDS", 0.0005)
+        monkeypatch.setattr(limits, "SOLVING_SECONDS", 0.0005)
     (bot := tmp_path / "bot.py").write_text("def move(position): return [*position.moves()][0]")
     run = cli("audit", bot, "-g", game, "--total-time", 0.5, "--json")
     if "without chance" not in run.err or not isinstance(load_game(game), ChanceGame):

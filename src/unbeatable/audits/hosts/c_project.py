@@ -113,6 +113,8 @@ class Project:
         for file, text in self._sources.items():
             code = replace_in_code(r"\bvoid(?=\s+main\s*\()", lambda _: "int", text)
             code = re.sub(r"(?i)<(windows|conio)\.h>", lambda found: found[0].lower(), code)
+            # On Windows, RAND_MAX is small enough for this sum. Here it would overflow.
+            code = replace_in_code(r"\bRAND_MAX\s*\+\s*1(?![\w.])", lambda m: f"{m[0]}LL", code)
             if lists_choices:
                 code = replace_in_code(_RAND_BELOW, _as_a_choice, code)
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from unbeatable.audits.protocol import Board, Screen, Turn
-from unbeatable.audits.screens.marks import Sight, Signs, latest_sight, marked_cells, sight_of
+from unbeatable.audits.screens.marks import Sight, Signs, agreeing_sights, marked_cells, sight_of
 from unbeatable.audits.screens.readers import Reader, readers
 from unbeatable.games.grid import EMPTY, Grid
 
@@ -71,12 +71,14 @@ class WayToPlay:
         return ([board[at] for at in self.order] for board in self.reader.boards(screen))
 
     def sight(self, screen: Screen, cells: str, signs: Signs, mover: str) -> Sight | None:
-        return latest_sight(self.boards(screen), cells, signs, mover)
+        """Read the last board that has a reply, or else the last that agrees with the game."""
+        sights = agreeing_sights(self.boards(screen), cells, signs, mover)
+        return max(reversed(sights), key=lambda sight: sight.move is not None, default=None)
 
     def replies_shown(self, screen: Screen, cells: str, signs: Signs, mover: str) -> int:
         """Count the replies on a screen. A program may print boards that it only thinks about."""
-        sights = (sight_of(board, cells, signs, mover) for board in self.boards(screen))
-        return len({sight.move for sight in sights if sight} - {None})
+        sights = agreeing_sights(self.boards(screen), cells, signs, mover)
+        return len({sight.move for sight in sights} - {None})
 
     def shows(self, board: Board, cells: str, signs: Signs) -> bool:
         return sight_of(board, cells, signs, "X") is not None
@@ -106,7 +108,7 @@ class Fit(NamedTuple):
 
     @property
     def is_perfect(self) -> bool:
-        return self.is_answered and not self.misses and self.landings == len(self.replies)
+        return self.is_answered and not self.misses
 
     @property
     def _first_cells(self) -> tuple[list[str], str, str]:

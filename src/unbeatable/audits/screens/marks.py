@@ -50,7 +50,18 @@ def sight_of(board: Board, cells: str, signs: Signs, mover: str) -> Sight | None
     return Sight(new[0] if new else None, signs) if len({*signs.values()}) == len(signs) else None
 
 
-def latest_sight(boards: Iterable[Board], cells: str, signs: Signs, mover: str) -> Sight | None:
-    """Read the last board that has a reply, or else the last that agrees with the game so far."""
-    sights = filter(None, (sight_of(board, cells, signs, mover) for board in boards))
-    return max(reversed([*sights]), key=lambda sight: sight.move is not None, default=None)
+def agreeing_sights(boards: Iterable[Board], cells: str, signs: Signs, mover: str) -> list[Sight]:
+    """Read each board that agrees with the game so far.
+
+    A prompt or a label beside a board may pass for one of its rows. So where the empty cells of
+    some boards look alike, any board whose empty cells do not is left out.
+    """
+    read = ((board, sight_of(board, cells, signs, mover)) for board in boards)
+    found = [(_are_blanks_alike(board, sight), sight) for board, sight in read if sight]
+    return [sight for are_alike, sight in found if are_alike] or [sight for _, sight in found]
+
+
+def _are_blanks_alike(board: Board, sight: Sight) -> bool:
+    """Say whether a board's empty cells all show the same, or each show a number."""
+    blanks = {shown for shown in board if shown not in sight.signs.values()}
+    return len(blanks) <= 1 or all(len(shown) == 1 and shown.isdigit() for shown in blanks)

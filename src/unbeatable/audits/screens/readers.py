@@ -80,6 +80,18 @@ class OnOneLine:
                 yield [*map(_bare, words)]
 
 
+class OnNineLines:
+    """This reads a board that is printed with one cell on each line, between any lines of rules."""
+
+    def boards(self, screen: Screen) -> Iterator[Board]:
+        cells: list[str] = []
+        for words in (re.findall(r"[^\W_]+", line) for line in screen.lines):
+            cells = cells + words if len(words) <= 1 else []
+            if len(cells) == 9:
+                yield cells
+                cells = []
+
+
 class Viewed(NamedTuple):
     """This reads one of a screen's `views`."""
 
@@ -89,12 +101,13 @@ class Viewed(NamedTuple):
         return iter(screen.views.get(self.name, ()))
 
 
-Reader = Printed | OnOneLine | Viewed
+Reader = Printed | OnOneLine | OnNineLines | Viewed
 
 _IN_TEXT: list[Reader] = [
     *(Printed(row, spacing) for row in _ROWS for spacing in range(1, 7)),
     *(Printed(row, height + 1, height) for row in _ROWS[:2] for height in (2, 3, 4, 5)),
     OnOneLine(),
+    OnNineLines(),
 ]
 
 

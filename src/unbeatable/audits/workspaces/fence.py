@@ -22,6 +22,7 @@ from unbeatable.audits.workspaces.parts import (
     parts_of,
     real,
     text_of,
+    top_of,
 )
 
 _CODE_FOLDERS = "src", "source", "java", "js", "scripts", "html", "public"
@@ -157,6 +158,11 @@ def _project_of(file: Path) -> Path:
     That is the file's own folder, or its outermost package's. The folder above a package may hold
     anything, so it counts only if its name says that it holds code.
     """
+    if file.suffix.lower().endswith("js"):
+        above = (each for each in file.parents if each.parent.is_relative_to(top_of(file)))
+        for sources in (each for each in above if each.name == "src"):
+            if (sources.parent / "package.json").is_file() and not is_personal(sources.parent):
+                return sources.parent
     *packages, root = import_roots(page_of(file) or file)
     declared = java_package(file).split(".")[::-1]
     if file.suffix == ".java" and [each.name for each in packages] != declared[: len(packages)]:

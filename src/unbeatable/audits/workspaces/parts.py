@@ -9,7 +9,7 @@ from pathlib import Path
 SOURCES = re.compile(r"(?i)\.(pyw?|ipynb|[cm]?js|html?|java|[ch](pp|c|xx)?)")
 
 MOST_FILES, _LARGEST_SOURCE = 2_000, 20_000_000
-_HIGHEST = 3
+_HIGHEST = 6
 """A program's files may lie up to this many folders above the program's own."""
 
 _NOT_A_PART = re.compile(r"\..*|__pycache__|node_modules|venv")

@@ -27,13 +27,13 @@ _SIGNS = {
     "its sandbox refused something that it tried to do": (
         r"PermissionError|Permission denied|Operation not permitted|\bEACCES\b|\bEPERM\b"
         r"|AccessDenied|Invalid cross-device link|Function not implemented|\bENOSYS\b"
-        r"|uid not found|unable to open database|readonly database|\bManager\("
+        r"|uid not found|unable to open database|readonly database|multiprocessing\.Manager\(|\bManager\(\)"
     ),
     "the machine ran out of disk space or processes while it ran": (
         r"No space left|Resource temporarily unavailable|can't start new thread"
     ),
     "it wanted one of your environment variables, and a bot gets none of them": (
-        r"\benviron\b|\bgetenv\b|process\.env\b"
+        r"\benviron\b[\[.]|\bgetenv\(|process\.env\b"
     ),
     "Java did not find its classes, which the command must name with -cp": (
         r"Could not find or load main class"

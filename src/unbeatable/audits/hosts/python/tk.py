@@ -16,16 +16,21 @@ _CLICK = re.compile(r"<(Button(Press|Release)?(-1)?|1)>")
 _TIMER_SECONDS, _MOST_TIMERS = 8, 300
 """After a click, timers run for this many seconds of the program's clock, or this many times."""
 
+_MOST_CHANGES = 40
+"""After a click, the board is looked at after this many changes of a widget."""
+
 Action = Callable[[], object]
 
 
 class Variable:
+    _kind = "Variable"
+
     def __init__(self, master: object = None, value: Any = None, name: str = "") -> None:
         self._value = value
         self._watchers: list[Callable[..., object]] = []
 
     def get(self) -> Any:
-        convert = {"I": int, "B": bool, "D": float}.get(type(self).__name__[0], str)
+        convert = {"I": int, "B": bool, "D": float}.get(self._kind[0], str)
         return convert() if self._value is None else convert(self._value)
 
     def set(self, value: object) -> None:
@@ -80,7 +85,7 @@ class Widget:
     def configure(self, given: Any = None, **options: Any) -> None:
         self._tk.options |= (given if isinstance(given, dict) else {}) | options
         if {"text", "image"} & {*options}:
-            self._toolkit.glance()
+            self._toolkit.note_a_change()
 
     config = configure
 
@@ -197,6 +202,7 @@ class Toolkit:
         self._cell_paths: list[Any] = []
         self._has_quit = False
         self._classes: dict[str, type] = {}
+        self._changes = 0
 
     def modules(self) -> dict[str, Any]:
         source = self._desktop.source
@@ -248,6 +254,12 @@ class Toolkit:
             due = self._desktop.skipped_seconds + milliseconds / 1000
             self._timers[number] = due, partial(action, *arguments)
         return number
+
+    def note_a_change(self) -> None:
+        """Look at the board after a widget has changed, unless a search is making the changes."""
+        self._changes += 1
+        if self._changes <= _MOST_CHANGES:
+            self.glance()
 
     def glance(self) -> None:
         cells = self._cells()
@@ -320,6 +332,7 @@ class Toolkit:
                 ]
                 grids = [*grids_in(next(size), next(size), lines)]
             key = self._desktop.next_key([*controls], grids)
+            self._changes = 0
             if key in controls:
                 self._run(controls[key])
             elif key.startswith("#") and cells:
