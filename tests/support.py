@@ -1,6 +1,7 @@
 """The judges and the positions that many tests share."""
 
 import json
+import shutil
 from functools import cache
 from pathlib import Path
 from unittest.mock import patch
@@ -130,3 +131,8 @@ def sample_bot(name):
     """Return the source of a faulty or awkward bot. Some are kept as text, as they can't be linted."""
     (file,) = (SAMPLES / "bots").glob(f"{name}*")
     return file.read_text("utf-8")
+
+
+def needing(*tools):
+    lacking = [tool for tool in tools if not shutil.which(tool)]
+    return pytest.mark.skipif(bool(lacking), reason=f"needs {lacking} on the PATH")

@@ -1,3 +1,5 @@
+import json
+
 import psutil
 import pytest
 
@@ -32,3 +34,14 @@ def audited(cli, write):
         return record
 
     return audited
+
+
+@pytest.fixture
+def played(cli, write):
+    """The JSON for the first of some files."""
+
+    def played(files, *options):
+        write(files)
+        return json.loads(cli("audit", next(iter(files)), "--json", *options).out)
+
+    return played

@@ -193,3 +193,7 @@ turn();
 PAGE = '<div class="square"></div>' * 9 + '<script src="game.js"></script>'
 
 SOUND = "search(1, 1)"
+
+
+def message_of(record):
+    return next(side["fault"]["message"] for side in record["sides"].values() if side["fault"])

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,8 @@ import pytest
 from tests.audits import games
 from tests.support import SAMPLES
 from unbeatable.audits.findings import NoBotError
-from unbeatable.audits.hosts.host import Program
-from unbeatable.audits.hosts.languages import HOSTS
+from unbeatable.audits.hosts.host import Host
+from unbeatable.audits.hosts.languages import LAUNCHERS
 from unbeatable.audits.hosts.notes import Notes
 from unbeatable.audits.limits import Limits
 from unbeatable.audits.protocol import DREW, Turn
@@ -34,10 +35,12 @@ def built(write):
             write(files)
             path, workspace = Path(next(iter(files))), Workspace(Limits())
             stack.callback(workspace.clear)
-            launcher = HOSTS[path.suffix](path, workspace)
+            launcher = LAUNCHERS[path.suffix](path, workspace)
             if not is_linked:
                 launcher = launcher._replace(through=launcher.through[:-1])
-            return stack.enter_context(closing(Program(launcher, workspace)))
+            host = stack.enter_context(closing(Host(launcher, workspace)))
+            host.play = partial(host.play, seconds=20)
+            return host
 
         yield built
 

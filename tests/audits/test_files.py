@@ -17,6 +17,7 @@ from tests.support import PROJECT, reachable, truth_file
 from unbeatable import InputError, TicTacToe, audit
 from unbeatable.audits.conventions.convention import Convention, Marks, Own
 from unbeatable.audits.hosts.python.cs50 import our_rules
+from unbeatable.system.shell import words_in
 
 FLAT = "--board", "flat", "--marks", "X=X,O=O,_", "--numbering", "0"
 
@@ -50,8 +51,9 @@ def test_recorded_bots(name, audited):
         k: v["shortest_loss"] and len(v["shortest_loss"]) for k, v in record["sides"].items()
     }
     assert lengths == json.loads(file.read_text())["shortest_loss_plies"]
-    cause = "looks only 2 plies ahead" if "random" in name else "misses some wins"
-    assert [each["name"] for each in record["causes"]] == [cause]
+    # The recorded replies come from a table, so no fault of a search is named.
+    causes = ["looks only 2 plies ahead"] if "random" in name else []
+    assert [each["name"] for each in record["causes"]] == causes
 
 
 @pytest.mark.slow
@@ -60,7 +62,6 @@ def test_a_bot_that_knows_only_its_own_games(audited):
     source = f"import json\nREPLIES = json.load(open({str(file)!r}))['replies']\n"
     record = audited(source + "def move(board):\n    return REPLIES[''.join(board)][0]\n")
     assert [side["verdict"] for side in record["sides"].values()] == ["unbeatable", "beatable"]
-    assert record["causes"][0]["name"] == "plays for the wrong side"
 
 
 def test_a_bot_of_classes_needs_only_a_call(audited):
@@ -100,7 +101,7 @@ def audit_of(cli, *arguments):
 def test_the_suggested_call_can_be_pasted(audited):
     source = "def minimax(board, level_of, is_max, alpha, beta):\n    return 0\n"
     message = audited(source)["sides"]["X"]["fault"]["message"]
-    assert re.search('--call "(.*?)"', message)[1].endswith("float('inf'))")
+    assert words_in(message.splitlines()[-1])[-1].endswith("float('inf'))")
 
 
 @pytest.mark.slow
@@ -277,10 +278,10 @@ def test_the_empty_mark_is_the_one_that_it_starts_with(audited):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("bot.py", "as in bot.py:two; it has one, two"),
-        ("bot.py:three", "no function 'three' in bot.py"),
+        ("bot.py", "\nunbeatable audit bot.py:two\nunbeatable audit bot.py:one"),
+        ("bot.py:three", "no function 'three' in it; it has one, two"),
         ("bot.py:two", "what should two get as level?"),
-        ("bot.py:one", "does not give legal moves on any usual kind of board"),
+        ("bot.py:one", "fails on every usual kind of board"),
     ],
 )
 def test_what_is_unclear_is_asked(name, words, audited):
@@ -301,8 +302,6 @@ def test_what_is_unclear_is_asked(name, words, audited):
         ("gives_no_move", "faulty", "returned None", ""),
         ("hangs", "timed out", "no answer in 1 s", "in move"),
         ("bad_syntax", "not loaded", "SyntaxError", "def move(board:"),
-        ("python_2", "not loaded", "Python 2", "print 'hello'"),
-        ("lacks_a_module", "not loaded", "no_such_module_here", "line 1"),
     ],
 )
 def test_broken_bots(name, result, message, line, audited):

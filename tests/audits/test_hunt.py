@@ -75,7 +75,7 @@ def test_the_call_is_read_from_its_game_and_the_board_is_worked_out(audited):
     called = "--call 'search(board, 1, -math.inf)' --board array-up --marks 2,1,0 --numbering 0"
     assert called in record["assumptions"][0]
     unknown = audited(ONE_PLY.replace("DEPTH", "level"), *options)
-    assert '--call "search(board, ..., -math.inf)"' in unknown["sides"]["O"]["fault"]["message"]
+    assert "--call 'search(board, ..., -math.inf)'" in unknown["sides"]["O"]["fault"]["message"]
 
 
 @pytest.mark.parametrize("shape", ["grid-up", "array", "array-up", "columns", "columns-up"])

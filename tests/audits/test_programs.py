@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -12,32 +11,12 @@ import psutil
 import pytest
 
 from tests.audits import games, samples
-from tests.audits.games import SOUND, python
-from tests.support import SAMPLES
+from tests.audits.games import SOUND, message_of, python
+from tests.support import SAMPLES, needing
 from unbeatable import audit
 from unbeatable.audits.protocol import Screen
 from unbeatable.audits.screens import menus
 from unbeatable.system.shell import command_line
-
-
-def needing(*tools):
-    lacking = [tool for tool in tools if not shutil.which(tool)]
-    return pytest.mark.skipif(bool(lacking), reason=f"needs {lacking} on the PATH")
-
-
-@pytest.fixture
-def played(cli, write):
-    """The JSON for the first of some files."""
-
-    def played(files, *options):
-        write(files)
-        return json.loads(cli("audit", next(iter(files)), "--json", *options).out)
-
-    return played
-
-
-def message_of(record):
-    return next(side["fault"]["message"] for side in record["sides"].values() if side["fault"])
 
 
 @pytest.mark.slow
@@ -265,14 +244,15 @@ def test_no_process_outlives_an_audit_that_is_killed(write, tmp_path, monkeypatc
     assert list(tmp_path.glob("unbeatable-*")) == []
 
 
-@pytest.mark.slow
-def test_a_function_clears_a_game_that_cannot_be_played_but_never_condemns_it(audited):
+def test_a_game_that_cannot_be_played_is_not_cleared_by_its_function(audited, cli):
     game = "def play():\n    input('Say the word: ') == 'sesame' and move([])\nplay()"
-    assert audited(samples.flat_bot(after=game))["verdict"] == "unbeatable"
-    poor = samples.flat_bot("choice = [c in 'XO' for c in board].index(False)", after=game)
-    assert "bot.py:move" in message_of(audited(poor))
-    unused = samples.flat_bot(after=game.replace("move([])", "None"))
-    assert audited(unused)["result"] == "needs a look"
+    record = audited(samples.flat_bot(after=game))
+    assert (record["method"], record["result"]) == ("program", "needs a look")
+    step = message_of(record).splitlines()[-1]
+    assert step == "unbeatable audit bot.py:move"
+    report = " ".join(cli(*step.split()[1:]).out.split())
+    assert report.startswith("bot.py:move is unbeatable")
+    assert "This verdict is on the function move alone" in report
 
 
 @pytest.mark.slow

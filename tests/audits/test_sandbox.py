@@ -382,7 +382,9 @@ def test_a_sound_bot_that_it_hinders_needs_a_look(need, words, form, cli, write,
         assert cli("audit", "a/bot.py", "--trust", *options).code == 0
 
 
-@pytest.mark.parametrize("slip", ["open('nowhere.txt')", "import nowhere", "1 / 0"])
+@pytest.mark.parametrize(
+    "slip", ["open('nowhere.txt')", "from os import path as p; p.join(1)", "1 / 0"]
+)
 def test_a_fault_of_its_own_is_still_a_fault(slip, audited):
     assert audited(samples.flat_bot(before=slip))["result"] == "not loaded"
 

@@ -77,6 +77,9 @@ class Auditor:
                     workspace.check_that_it_had_its_data()
         except NoBotError as error:
             audit = self.not_audited(submission, error)
+        except CancelledError:
+            sides = dict.fromkeys(self._sides, Side(verdict="unproven", doubt=_INTERRUPTED))
+            audit = replace(self._report(submission, None, sides), _is_interrupted=True)
         return replace(audit, seconds=perf_counter() - began)
 
     def not_audited(self, submission: Submission, error: NoBotError) -> Audit:

@@ -151,6 +151,7 @@ class FunctionBot(Bot):
         return Fault("unclear", message, error.traceback, passed=error.passed)
 
     def _load(self) -> Outline:
+        was_running = self._host.is_running
         game = None if is_built_in(self._start) else self._assignment.game
         request = Load(self._loading, self._limits.seconds() / 3, self._submission.function, game)
         try:
@@ -160,6 +161,9 @@ class FunctionBot(Bot):
             raise NoBotError(
                 fault if fault.kind == "timeout" else replace(fault, kind="load")
             ) from None
+        if outline.error and was_running:  # Some files can be run only once in a process.
+            self._host.close()
+            return self._load()
         if outline.obstacle:
             details = f"{outline.traceback}\n{outline.error}".strip()
             raise NoBotError(Fault("unclear", outline.obstacle, details))

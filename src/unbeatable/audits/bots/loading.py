@@ -15,6 +15,7 @@ from unbeatable.audits.conventions.names import likeliest_functions
 from unbeatable.audits.findings import Fault, Method, NoBotError, NoGameError
 from unbeatable.audits.hosts.host import Host
 from unbeatable.audits.hosts.languages import at_a_terminal, functions_in, may_start_a_game
+from unbeatable.audits.screens.endings import excerpt
 from unbeatable.audits.submission import Assignment, Submission
 from unbeatable.audits.workspaces.access import for_a_game
 from unbeatable.audits.workspaces.workspace import Workspace
@@ -38,11 +39,12 @@ def loaded_bot(
     workspace = assignment.workspace(assignment.limits, submission.fence)
     error: BaseException | None = None
     method: Method = "function"
+    printed = ""
     try:
-        bot = None
+        bot: Bot | None = None
         if may_play and _may_be_a_game(submission, assignment):
             method = "program"
-            bot = _game_of(submission, assignment, workspace, deadline)
+            bot, printed = _game_of(submission, assignment, workspace, deadline)
         if not bot:
             method = "protocol" if submission.command else "function"
             bot = _answering_positions(submission, assignment, workspace)
@@ -52,6 +54,8 @@ def loaded_bot(
     except NoBotError as raised:
         error, raised.method = raised, method
         raised.fault = _with_its_steps(raised, submission, assignment)
+        if raised.fault.kind == "unclear" and not raised.fault.traceback:
+            raised.fault = replace(raised.fault, traceback=printed)
         raise
     except BaseException as raised:
         error = raised
@@ -71,8 +75,11 @@ def _may_be_a_game(submission: Submission, assignment: Assignment) -> bool:
 
 def _game_of(
     submission: Submission, assignment: Assignment, workspace: Workspace, deadline: float
-) -> Bot | None:
-    """Run a program to its first prompt. Return None if it turns out to be a file of functions."""
+) -> tuple[Bot | None, str]:
+    """Run a program to its first prompt, and return it as a bot.
+
+    If it turns out to be a file of functions, return None, and the last lines that it printed.
+    """
     if submission.command:
         launcher = at_a_terminal(submission.command, workspace)
     else:
@@ -81,13 +88,13 @@ def _game_of(
     bot = ProgramBot(Host(launcher, workspace), deadline)
     try:
         if bot.has_a_game():
-            return bot
+            return bot, ""
     except BaseException:
         bot.close()
         raise
     bot.close()
     workspace.clear()
-    return None
+    return None, excerpt(bot.first_screen)
 
 
 def _answering_positions(

@@ -72,6 +72,7 @@ class Stage(NamedTuple):
 class ProgramBot(Bot):
     method = "program"
     has_history = True
+    first_screen: Screen
 
     def __init__(self, host: Host, deadline: float) -> None:
         super().__init__()
@@ -96,7 +97,9 @@ class ProgramBot(Bot):
         expected, seconds = self._host.launcher.expects_a_game, self._host.seconds(True)
         if expected is False:
             seconds = self._host.workspace.limits.seconds() / 3
-        first = self._screens[Turn(()),] = self._host.play([Turn(())], seconds)[-1]
+        first = self.first_screen = self._screens[Turn(()),] = self._host.play([Turn(())], seconds)[
+            -1
+        ]
         if expected is False:
             return not first.end or (first.end == "exit" and bool(first.obstacle))
         return bool(expected or first.end != "exit" or first.obstacle or first.reads_arguments)
@@ -157,7 +160,7 @@ class ProgramBot(Bot):
         return not any(opening.is_sampled for opening in self._level)
 
     def start_afresh(self) -> bool:
-        if self._screens[Turn(()),].seconds < limits.SLOW_START_SECONDS:
+        if self.first_screen.seconds < limits.SLOW_START_SECONDS:
             self._host.close()
         return True
 

@@ -71,7 +71,7 @@ def chosen_function(outline: Outline, wanted: str | None) -> str:
     own = outline.own_functions
     has = f"it has {listed(own)}" if own else "it has no functions"
     if wanted and wanted not in outline.functions:
-        raise UnclearError(f"there is no function {quoted(wanted)} in the file; {has}")
+        raise UnclearError(f"there is no function {quoted(wanted)} in it; {has}")
     plain = [name for name in outline.functions if "." not in name and not name[0].isupper()]
     methods = [name for name in outline.functions if "." in name]
     found = likeliest_functions(own) or likeliest_functions(plain) or likeliest_functions(methods)

@@ -11,7 +11,10 @@ from typing import NamedTuple
 from unbeatable.audits.protocol import Board, Screen, Turn
 from unbeatable.audits.screens.marks import Sight, Signs, agreeing_sights, marked_cells, sight_of
 from unbeatable.audits.screens.readers import Reader, readers
+from unbeatable.engine.game import winning_moves
 from unbeatable.games.grid import EMPTY, Grid
+from unbeatable.games.gridgame import MARK
+from unbeatable.games.mnk import MNK, TicTacToe
 
 Keys = tuple[str, ...]
 
@@ -98,10 +101,6 @@ class Fit(NamedTuple):
     replies: tuple[int, ...] = ()
 
     @property
-    def points(self) -> int:
-        return self.landings + len(self.replies)
-
-    @property
     def is_answered(self) -> bool:
         """Say whether the program replies. An old mark may pass for a reply, but in one cell only."""
         return len({*self.replies}) > 1 and len(self.replies) >= min(_FEWEST_REPLIES, self.landings)
@@ -111,42 +110,46 @@ class Fit(NamedTuple):
         return self.is_answered and not self.misses
 
     @property
-    def _first_cells(self) -> tuple[list[str], str, str]:
-        """Return the cells before our first move, our mark, and the program's mark."""
-        if self.start.move is None:
-            return [*NO_MARKS], "X", "O"
-        return ["X" if cell == self.start.move else EMPTY for cell in range(9)], "O", "X"
+    def _first_position(self) -> MNK:
+        """Return the position in which we make our first move."""
+        return TicTacToe() if self.start.move is None else TicTacToe().play(self.start.move)
 
     def after(self, keys: Keys, screen: Screen) -> "Fit":
         """Return the fit with one more first move taken into account."""
-        cells, ours, its = self._first_cells
-        if cells[cell := self.dialogue.typing.index(keys)] != EMPTY:
+        if (cell := self.dialogue.typing.index(keys)) == self.start.move:
             return self
-        cells[cell] = ours
-        sight = self.dialogue.sight(screen, "".join(cells), self.signs, its)
+        position = self._first_position.play(cell)
+        sight = self.dialogue.sight(screen, position.cells, self.signs, MARK[position.turn])
         if not sight or (sight.move is not None and sight.move == self.earlier):
             return self._replace(misses=self.misses + 1)
         replies = self.replies if sight.move is None else (*self.replies, sight.move)
         return self._replace(signs=sight.signs, landings=self.landings + 1, replies=replies)
 
-    def points_in_longer_games(self, run: Run, first: Turn) -> int:
-        """Play on, and count each move that is shown, and each screen with just one reply."""
-        points = 0
+    def count_failures(self, run: Run, first: Turn) -> int:
+        """Play some longer games, and count all the moves so far that were not shown.
+
+        A move of ours that was not shown counts twice, since no reply was seen either.
+        """
+        failures = 2 * self.misses + self.landings - len(self.replies)
         for order in _LONGER_GAMES:
-            (cells, ours, its), turns = self._first_cells, [first]
-            while free := [cell for cell in order if cells[cell] == EMPTY]:
-                cells[free[0]] = ours
-                turns.append(_turn_for(self.dialogue.typing[free[0]]))
-                screen, so_far = run(*turns), "".join(cells)
-                sight = self.dialogue.sight(screen, so_far, self.signs, its)
-                points += bool(sight)
-                if not sight or sight.move is None:
+            position, turns = self._first_position, [first]
+            while position.outcome() is None:
+                cell = next(cell for cell in order if cell in position.moves())
+                if (position := position.play(cell)).outcome() is not None:
                     break
-                points += 1 + (self.dialogue.replies_shown(screen, so_far, self.signs, its) == 1)
-                cells[sight.move] = its
+                turns.append(_turn_for(self.dialogue.typing[cell]))
+                screen = run(*turns)
+                sight = self.dialogue.sight(screen, position.cells, self.signs, MARK[position.turn])
+                if not sight or sight.move is None:
+                    is_over = screen.end == "exit" or winning_moves(position)
+                    failures += (
+                        0 if is_over and position.cells.count(EMPTY) < 6 else 2 - bool(sight)
+                    )
+                    break
                 if screen.end:
                     break
-        return points
+                position = position.play(sight.move)
+        return failures
 
 
 def _turn_for(keys: Keys) -> Turn:

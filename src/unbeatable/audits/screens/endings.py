@@ -68,12 +68,12 @@ def why_no_game(explorer: Explorer) -> NoBotError:
     if explorer.has_seen_our_marks:
         return _no_game(
             "it takes our moves, but shows no reply to them. It may be a game for two people.",
-            _excerpt(screen),
+            excerpt(screen),
         )
     after = f" after the answers {_typed(keys)}" if keys else ""
     how = "no click" if screen.is_a_window else f"no usual way of typing a move{after}"
     crashes = (each for _, each in explorer.failures if each.error)
-    details = _failure_on(crash_) if (crash_ := next(crashes, None)) else _excerpt(screen)
+    details = _failure_on(crash_) if (crash_ := next(crashes, None)) else excerpt(screen)
     return _no_game(f"{how} put a mark on a board that could be read.", details)
 
 
@@ -82,9 +82,9 @@ def _why_it_never_asked(first: Screen) -> NoBotError:
         fault = fault_of(first, "")
         return NoGameError(fault) if first.end == "exit" else NoBotError(fault)
     if first.reads_arguments and first.end in ("exit", "crash"):
-        return _no_game(_WANTS_ARGUMENTS, _failure_on(first) or _excerpt(first))
+        return _no_game(_WANTS_ARGUMENTS, _failure_on(first) or excerpt(first))
     if first.end == "exit":
-        return _no_game("it ends without asking for a move.", _excerpt(first))
+        return _no_game("it ends without asking for a move.", excerpt(first))
     fault = fault_of(first, "")
     message = (
         fault.message if first.end == "crash" else f"before it asks for anything, {fault.message}"
@@ -106,5 +106,6 @@ def _typed(keys: Keys) -> str:
     return ", ".join(quoted(key) if key else "Enter" for key in keys)
 
 
-def _excerpt(screen: Screen) -> str:
+def excerpt(screen: Screen) -> str:
+    """Return the last lines that a program printed."""
     return "\n".join(shortened(line, 100) for line in screen.prompt.splitlines()[-_LAST_LINES:])

@@ -203,8 +203,8 @@ class Explorer:
         """Settle which of some readings is the program's own, by playing on under each of them."""
         if proven := [fit for fit in fits if fit.dialogue in self._proven and fit.is_perfect]:
             return proven[0]
-        points = [fit.points + fit.points_in_longer_games(self.run, turn) for fit in fits]
-        best = [fit for fit, each in zip(fits, points, strict=True) if each == max(points)]
+        failures = [fit.count_failures(self.run, turn) for fit in fits]
+        best = [fit for fit, each in zip(fits, failures, strict=True) if each == min(failures)]
         if perfect := [fit for fit in best if fit.is_perfect]:
             self._proven.add(perfect[0].dialogue)
             return perfect[0]

@@ -21,6 +21,7 @@ _MODULES_OF_PYTHON_2 = {"Tkinter", "tkMessageBox", "tkFont", "cPickle", "Queue",
 _NEWER_SYNTAX = re.compile(r"""\b[rR]?[fFt][rR]?["']|^\s*type \w+.*=|^\s*(def|class) \w+\[""")
 """Python 3.12 and later take f-strings, aliases and type parameters that this one may refuse."""
 
+_ON_ANOTHER_MACHINE = re.compile(r"\\|^[A-Za-z]:|^/(home|Users|content)/")
 _MAGIC = re.compile(r"\s*(\w+ *= *)?[!%]")
 
 _PYTHON_2 = (
@@ -51,8 +52,8 @@ def obstacle_in(error: BaseException, path: Path) -> str:
             f"it uses {owner.__name__}.{name}, which Python {version} lacks here. If that is not a "
             "slip, audit it with the Python and the packages that it was written for."
         )
-    if isinstance(error, FileNotFoundError):
-        return "it needs a file that is not here. Put that beside the bot, and audit it again."
+    if isinstance(error, FileNotFoundError) and _ON_ANOTHER_MACHINE.search(str(error.filename)):
+        return "it names a file by its path on another machine. Mend that path, and audit it again."
     if type(error) is NameError and path.suffix.lower() == ".ipynb":
         return (
             f"its notebook uses {name} before any cell that could be run here has set it. Make it "

@@ -12,7 +12,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from itertools import takewhile
+from itertools import islice, takewhile
 from threading import RLock, get_ident
 from traceback import walk_stack
 from types import BuiltinMethodType, MethodType, ModuleType
@@ -97,6 +97,9 @@ class Roll:
         Roll.current = self._outer
 
     def controls(self, generator: random.Random) -> bool:
+        """Say whether a generator's next draw is one of the bot's choices."""
+        if generator is not _shared_generator() and _is_naming_a_file():
+            return False
         self.hidden |= get_ident() != self._thread
         return get_ident() == self._thread and generator not in self._seeded
 
@@ -140,6 +143,12 @@ def _hide() -> None:
         roll.hidden = roll.hidden or "<frozen importlib._bootstrap>" not in since_the_bot
 
 
+def _is_naming_a_file() -> bool:
+    """Say whether `tempfile` is drawing, which no move depends on."""
+    frames = islice(walk_stack(sys._getframe(2)), 5)
+    return any(frame.f_globals.get("__name__") == "tempfile" for frame, _ in frames)
+
+
 def _numpy_states() -> dict[int, object]:
     """Return the state of each of NumPy's generators that the bot may have drawn from."""
     states: dict[int, object] = {id(g): g.bit_generator.state for g in _numpy_generators}
@@ -166,7 +175,9 @@ def watch_numpy(module: ModuleType) -> None:
 
 def _urandom(true: Callable[[int], bytes]) -> Callable[[int], bytes]:
     def draw(size: int) -> bytes:
-        _hide()
+        caller = sys._getframe(1)
+        if is_own_file(caller.f_code.co_filename) or caller.f_globals.get("__name__") == "uuid":
+            _hide()
         return true(size)
 
     return draw
