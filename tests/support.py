@@ -128,8 +128,8 @@ def _filled(position, wanted, random):
 
 
 def sample_bot(name):
-    """Return the source of a faulty or awkward bot. Some are kept as text, as they can't be linted."""
-    (file,) = (SAMPLES / "bots").glob(f"{name}*")
+    """Return the source of a sample bot. Those whose faults a linter would refuse end in .txt."""
+    (file,) = SAMPLES.glob(f"*/{name}*")
     return file.read_text("utf-8")
 
 

@@ -19,23 +19,10 @@ from unbeatable.audits.screens import menus
 from unbeatable.system.shell import command_line
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "options", "result"),
-    [
-        ("extra_parameter.py", [], "unbeatable"),
-        ("unused_search.py", [], "beatable"),
-        ("opening_in_game_loop.py", [], "beatable"),
-        ("unused_function.py", [], "unbeatable"),
-        ("score_not_move.py", ["--board", "flat", "--marks", "US,THEM,GAP"], "needs a look"),
-        ("own_board_object.py", [], "needs a look"),
-        ("class_with_main.py", [], "unbeatable"),
-    ],
-)
-def test_programs_as_people_write_them(name, options, result, cli):
-    record = json.loads(cli("audit", SAMPLES / "programs" / name, "--json", *options).out)
-    assert record["result"] == result
-    assert name != "extra_parameter.py" or "random" not in str(record["assumptions"])
+def test_a_score_is_not_taken_for_a_move(cli):
+    options = "--json", "--board", "flat", "--marks", "US,THEM,GAP"
+    record = json.loads(cli("audit", SAMPLES / "programs/score_not_move.py", *options).out)
+    assert record["result"] == "needs a look"
 
 
 def test_the_keys_beat_it_when_a_person_types_them(audited):

@@ -5,37 +5,18 @@ import re
 
 import pytest
 
+from tests.audits.results import LOOK, RESULTS
 from tests.support import needing, sample_bot
 from unbeatable.system.shell import words_in
 
-LOOK = "needs a look"
-
 ROWS = [
-    ("game_crashes.py", "faulty", "TypeError: unsupported operand"),
-    ("opening_book.py", "beatable", "[5] [1] [7] [4]"),
-    ("moves_as_words.py", LOOK, "unbeatable audit moves_as_words.py:best_move"),
-    ("comment.py", "unbeatable", "every line was played"),
-    ("prompt_as_row.py", "unbeatable", "every line was played"),
+    *((name, *row) for name, row in RESULTS.items() if name.endswith(".py")),
+    pytest.param("fragment.js", *RESULTS["fragment.js"], marks=needing("node")),
     pytest.param("tall_board.c", "beatable", "As X it moves first", marks=needing("cc")),
-    ("route_as_bot.py", LOOK, "flask"),
-    ("web_server.py", LOOK, "flask"),
-    ("needs_arguments.py", LOOK, "arguments on its command line"),
-    ("python2.py", LOOK, '--program "python2 {}" python2.py'),
-    ("crashes_at_once.py", "faulty", 'j = solve(b, "o", "x").cell'),
-    ("crash.py", LOOK, "KeyError: 'draw'"),
     pytest.param("overwrite.c", "faulty", "over yours", marks=needing("cc")),
-    ("takes_a_taken_cell.py", "unbeatable", "it lets its opponent play on b2, which is taken"),
     pytest.param("Window.java", LOOK, "opens a Java window", marks=needing("javac")),
-    ("unread_board.py", LOOK, "board can't be read"),
-    pytest.param("fragment.js", "beatable", "fragment.js:bestMove is", marks=needing("node")),
-    ("classbot.py", "beatable", "Bot().best_move(board)"),
-    ("misspelt_call.py", "faulty", "NameError: name 'minmax'"),
-    ("lesser_bug.py", "beatable", "there may be more faults"),
 ]
-"""Each row has a sample, its result, and some words of its report.
-
-The other samples are in the tests of compiled programs, of the suspect and of the causes.
-"""
+"""The two samples in C++ are among the tests of compiled programs."""
 
 
 @pytest.fixture

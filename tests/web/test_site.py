@@ -3,8 +3,6 @@
 import re
 import shutil
 import socket
-import subprocess
-import sys
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -12,8 +10,9 @@ from playwright.sync_api import expect
 
 import unbeatable
 from tests.audits.games import NODE, SOUND, python
+from tests.audits.results import RESULTS
 from tests.audits.samples import FAST_CS50, flat_bot
-from tests.support import PROJECT, SAMPLES, json_lines
+from tests.support import PROJECT, sample_bot
 from tests.web.browsing import on_a_phone, visiting
 from tests.web.serving import BUILT, hosting
 
@@ -164,38 +163,23 @@ def test_each_kind_of_bot_gets_its_verdict(user, source, words):
     assert words in audit(user, source)
 
 
-NOT_FOR_THE_APP = "wordmarks.py", "connect4_first_column.py", "clock.py"
-"""The first two play Connect Four. The last is beatable or unproven, as the clock has it."""
-
-BOTS = [*(SAMPLES / "bots").glob("*.txt"), *(SAMPLES / "programs").glob("*.py")]
-
-
-@pytest.mark.parametrize("part", range(6))
-def test_the_app_gives_each_sample_the_result_that_the_terminal_does(user, part, tmp_path):
-    """The terminal's audits run in the background, while the app does the same ones."""
-    names = {file: file.name.removesuffix(".txt") for file in sorted(BOTS)[part::6]}
-    sources = {n: file.read_text("utf-8") for file, n in names.items() if n not in NOT_FOR_THE_APP}
-    for name, source in sources.items():
-        (tmp_path / name).write_text(source, "utf-8")
-    command = [sys.executable, "-m", "unbeatable", "audit", *sources, "--json", "--threads", "1"]
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as terminal:
-        user.open("view=bot")
-        reports = [
-            user.page.evaluate(
-                """async (bot) => {
-                  const script = document.querySelector("script[src$='bot.js']");
-                  const { auditInSandbox } = await import(new URL("sandbox.js", script.src));
-                  return auditInSandbox(bot, new AbortController().signal, () => {});
-                }""",
-                {"source": source, "isPython": name.endswith(".py"), "options": "", "seconds": 30},
-            )
-            for name, source in sources.items()
-        ]
-        records = json_lines(terminal.communicate()[0])
-    in_the_app = {
-        name: each.get("result", each) for name, each in zip(sources, reports, strict=True)
-    }
-    assert in_the_app == {record["bot"]: record["result"] for record in records}
+@pytest.mark.parametrize("name", RESULTS)
+def test_the_app_gives_each_sample_the_result_that_the_terminal_does(user, name):
+    user.open("view=bot")
+    report = user.page.evaluate(
+        """async (bot) => {
+          const script = document.querySelector("script[src$='bot.js']");
+          const { auditInSandbox } = await import(new URL("sandbox.js", script.src));
+          return auditInSandbox(bot, new AbortController().signal, () => {});
+        }""",
+        {
+            "source": sample_bot(name),
+            "isPython": name.endswith(".py"),
+            "options": "",
+            "seconds": 30,
+        },
+    )
+    assert report.get("result") == RESULTS[name][0], report
 
 
 @on_a_phone

@@ -103,7 +103,7 @@ function listing(source, line) {
   const item = (text, at) => html("li", {}, first + at === line ? html("mark", {}, text) : text);
   return html(
     "ol",
-    { id: "listing", start: first, tabindex: 0, "aria-label": "The suspect line" },
+    { id: "listing", start: first, tabindex: 0, "aria-label": "The line that failed" },
     lines.map(item),
   );
 }

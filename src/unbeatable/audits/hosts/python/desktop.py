@@ -39,7 +39,7 @@ class Library(StandIn):
         A star import gets each such member that the source uses and does not define.
         """
         super().__init__(name)
-        free = source.unbound_names() - {*dir(builtins)}
+        free = source.unbound_names - {*dir(builtins)}
         names = [each for each in free if each in members or by_name(each) is not None]
         vars(self).update(members, __path__=[], __all__=names, _by_name=by_name)
 

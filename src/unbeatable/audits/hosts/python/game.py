@@ -213,11 +213,10 @@ class GameHost:
 
     def _look(self, frames: Iterable[FrameType]) -> None:
         """Read each variable that may be the board. One whose function has ended is still read."""
-        for frame in frames:
-            if is_users_file(frame.f_code.co_filename):
-                for names in frame.f_globals, frame.f_locals:
-                    found = (("variable " + ".".join(route), b) for route, b in find_boards(names))
-                    self._boards |= found
+        own = (frame for frame in frames if "__leave__" in frame.f_globals)
+        scopes = {id(names): names for frame in own for names in (frame.f_globals, frame.f_locals)}
+        for names in scopes.values():
+            self._boards |= (("variable " + ".".join(route), b) for route, b in find_boards(names))
         states = ((name, cells_of(board)) for name, board in self._boards.items())
         self._note({name: [*map(str, cells)] for name, cells in states if cells})
 

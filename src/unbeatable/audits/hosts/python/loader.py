@@ -96,7 +96,7 @@ class Loader:
         sys.argv = self.arguments = Arguments([self._path.name])
         module = sys.modules[name] = ModuleType(name)
         vars(module).update(__file__=str(self._path), __package__=self._package)
-        if self._path.suffix.lower() == ".ipynb" or "get_ipython" in self.source.unbound_names():
+        if self._path.suffix.lower() == ".ipynb" or "get_ipython" in self.source.unbound_names:
             vars(builtins).update(display=print, get_ipython=StandIn("IPython"))
         return ((code, vars(module)) for code in self._code_of(module))
 

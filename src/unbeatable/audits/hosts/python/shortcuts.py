@@ -2,9 +2,10 @@
 
 Such a host returns to an earlier turn by running the program again. The same turns lead to the same
 calls, so a slow search need only be made once, provided that all it did was to return a value and
-to set some plain global variables. Any other search is made again.
+to set some plain global variables, or to fill a global table. Any other search is made again.
 """
 
+import marshal
 import pickle
 import sys
 from collections.abc import Callable, Hashable, Iterator
@@ -51,9 +52,14 @@ class Shortcuts:
                 return self._recorded(key, function, given, named)
             if not (known := self._known[key]):
                 return self._called(function, given, named)
-            result, changes = deepcopy(known)
-            function.__globals__.update(changes)
-            return result
+            result, changes = known
+            for name, value in changes.items():
+                if isinstance(value, dict | set):
+                    function.__globals__[name].clear()
+                    function.__globals__[name].update(value)
+                else:
+                    function.__globals__[name] = value
+            return deepcopy(result)
 
         return shortened
 
@@ -68,12 +74,16 @@ class Shortcuts:
         def snapshot() -> tuple[object, dict[str, Any]]:
             names = function.__globals__
             plain = {name: value for name, value in names.items() if _is_plain(value, tuple)}
+            tables = {name: value for name, value in names.items() if _is_a_table(value)}
             rest = {name: value for name, value in names.items() if name not in plain}
             try:
-                state: object = [*_State(names).of([function, given, named, rest])]
+                state: object = [
+                    *_State([names, *tables.values()]).of([function, given, named, rest])
+                ]
             except (_UnknownStateError, RecursionError):
                 state = object()
-            return (self._signs_of_life(), state), plain
+            signs = self._signs_of_life(), state, [*map(id, tables.values())]
+            return signs, plain | {name: table.copy() for name, table in tables.items()}
 
         self._known[key] = None
         (before, old), began = snapshot(), perf_counter()
@@ -81,9 +91,28 @@ class Shortcuts:
         if perf_counter() - began > _SLOW_SECONDS and _is_plain(result, tuple | list | dict):
             after, new = snapshot()
             if after == before:
-                changes = {name: new[name] for name in new if new[name] is not old.get(name, ...)}
+                changes = {
+                    name: new[name]
+                    for name in new
+                    if name not in old or _differ(new[name], old[name])
+                }
                 self._known[key] = deepcopy(result), changes
         return result
+
+
+def _differ(new: object, old: object) -> bool:
+    return new != old if isinstance(new, dict | set) else new is not old
+
+
+def _is_a_table(value: object) -> bool:
+    """Say whether a value is a dict or a set that holds only plain, immutable data."""
+    try:
+        if type(value) not in (dict, set) or not marshal.dumps(value):  # type: ignore[arg-type]
+            return False
+        hash(tuple(value.values()) if isinstance(value, dict) else ())
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def _is_plain(value: Any, containers: Any) -> bool:
@@ -102,8 +131,8 @@ def _is_plain(value: Any, containers: Any) -> bool:
 class _State:
     """This lists all that can be reached from some of a program's objects, to compare it later."""
 
-    def __init__(self, left_out: object) -> None:
-        self._seen = {id(left_out): left_out}
+    def __init__(self, left_out: list[Any]) -> None:
+        self._seen = {id(each): each for each in left_out}
 
     def of(self, value: Any) -> Iterator[object]:
         if type(value) in _SCALARS or isinstance(value, Enum):

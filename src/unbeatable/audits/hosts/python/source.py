@@ -88,7 +88,7 @@ class Source:
         """Say whether it does more, when it is run, than define things."""
         statements = (each for tree in self._trees for each in tree.body)
         code = (each for each in statements if not _defines(each))
-        actions = {*self.defined(), *self.unbound_names() - {*dir(builtins)}, "input"}
+        actions = {*self.defined(), *self.unbound_names - {*dir(builtins)}, "input"}
         return any(
             not isinstance(each, ast.Assign) or getattr(node.func, "id", "") in actions
             for each in code
@@ -99,6 +99,7 @@ class Source:
     def starts_a_game(self) -> bool:
         return self.runs_code() and self.holds_a_game()
 
+    @cached_property
     def unbound_names(self) -> set[str]:
         """Return the names that it uses but never sets, and so may get from a star import."""
         names = [node for node in self.nodes if isinstance(node, ast.Name)]
@@ -106,6 +107,7 @@ class Source:
         bound |= {node.asname or node.name for node in self.nodes if isinstance(node, ast.alias)}
         return {node.id for node in names} - bound
 
+    @cached_property
     def assigned_attributes(self) -> set[str]:
         attributes = (node for node in self.nodes if isinstance(node, ast.Attribute))
         return {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}

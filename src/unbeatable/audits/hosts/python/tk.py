@@ -187,7 +187,7 @@ class Toolkit:
 
     def __init__(self, desktop: Desktop) -> None:
         self.widgets: list[Widget] = []
-        self.own_attributes = desktop.source.assigned_attributes()
+        self.own_attributes = desktop.source.assigned_attributes
         self.functions: dict[str, Any] = {
             "mainloop": self._main_loop,
             "wait_window": self._main_loop,
