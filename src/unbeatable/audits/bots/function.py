@@ -106,9 +106,13 @@ class FunctionBot(Bot):
     def _settle(self) -> Convention:
         outline, given, named = self._outline, self._assignment.options, self._submission.function
         call, is_its_games = (given.call or "").strip(), False
-        if not call:
-            call, is_its_games = chosen_call(outline, named, self._start, self._language)
-        self.function = named or re.sub(r"\([^()]*\)(?=\.)|\(.*|^new ", "", call)
+        if call:
+            self.function = (
+                found[0] if (found := re.match(r"[\w.]+(?=\([^()]*\)[^.]*$)", call)) else ""
+            )
+        else:
+            chosen = chosen_call(outline, named, self._start, self._language)
+            self.function, call, is_its_games = chosen
         patience = self._limits.seconds() / 3
         guess = settle(call, given, outline, self._start, self._language, self._try, patience)
         convention = guess.convention

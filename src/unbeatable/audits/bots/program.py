@@ -109,7 +109,7 @@ class ProgramBot(Bot):
         explorer.explore()
         self._openings = explorer.openings
         if not any(opening.dialogue for opening in self._openings):
-            raise why_no_game(explorer)
+            raise why_no_game(explorer, self._host.launcher.has_a_window)
         self._host.hangs = 0
         self.assumptions += ["Only its first round was played, and only with moves made in turn."]
         self.assumptions += filter(None, [self._host.launcher.assumption])

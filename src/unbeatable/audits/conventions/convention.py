@@ -32,6 +32,8 @@ class Language(NamedTuple):
     infinity: str
     new: str
     """This comes before the name of a class, to make an instance."""
+    with_a_field: str
+    """This is an instance, and the name of its field that is to hold the board."""
     parts: Mapping[str, int | slice]
     """Each of these suffixes takes the move out of an answer such as `(score, move)`."""
 
@@ -44,14 +46,20 @@ class Language(NamedTuple):
 
 _TAIL, _TURNED = slice(1, None), slice(1, None, -1)
 PYTHON = Language(
-    "Python", "True", "float('inf')", "", {"[1]": 1, "[0]": 0, "[1:]": _TAIL, "[1::-1]": _TURNED}
+    name="Python",
+    true="True",
+    infinity="float('inf')",
+    new="",
+    with_a_field="(setattr(bot := {}, '{}', board) or bot)",
+    parts={"[1]": 1, "[0]": 0, "[1:]": _TAIL, "[1::-1]": _TURNED},
 )
 JAVASCRIPT = Language(
-    "JavaScript",
-    "true",
-    "Infinity",
-    "new ",
-    {"[1]": 1, "[0]": 0, ".slice(1)": _TAIL, ".slice(0, 2).reverse()": _TURNED},
+    name="JavaScript",
+    true="true",
+    infinity="Infinity",
+    new="new ",
+    with_a_field="Object.assign({}, {{ {}: board }})",
+    parts={"[1]": 1, "[0]": 0, ".slice(1)": _TAIL, ".slice(0, 2).reverse()": _TURNED},
 )
 
 

@@ -174,6 +174,7 @@ class Guesser:
             if is_its_own or returned.obstacle or returned.end == "left":
                 return Guess(candidate.convention, always_fails=True)
         is_alike = _are_alike((each.end, each.error, each.shown) for each in returns.values())
+        is_alike &= not _WRONG_BOARD.match(returns[likeliest].error)
         if is_alike or (given.board and given.marks):
             is_certain = is_alike and not (given.board and given.marks)
             return Guess(convention, "a guess, since no usual board gave legal moves", is_certain)

@@ -14,6 +14,8 @@ _MARK = {"player", "mark", "marker", "letter", "symbol", "char", "piece", "sign"
 _MARK |= {"side", "turn", "current", "color", "colour", "who"}
 _BOARD = {"board", "state", "grid", "position", "pos", "game", "cells", "b", "bo", "brd", "s"}
 
+_MAXIMISING = {"is", "max"}, {"ismax"}, {"max", "player"}, {"max", "turn"}, {"is", "max", "player"}
+
 SEARCHES = "minimax|minmax|negamax|alphabeta"
 _WHO = "comp|computer|cpu|ai|bot|agent|engine|machine"
 _USUAL_NAMES = (
@@ -75,7 +77,10 @@ def chosen_function(outline: Outline, wanted: str | None) -> str:
     plain = [name for name in outline.functions if "." not in name and not name[0].isupper()]
     methods = [name for name in outline.functions if "." in name]
     found = likeliest_functions(own) or likeliest_functions(plain) or likeliest_functions(methods)
-    if wanted or len(found := found or own or methods) == 1:
+    # Of two functions that are as likely, the one that calls the other is the bot.
+    called = {each for name in found for each in reached_from(outline.uses, name) if each != name}
+    found = [name for name in found if name not in called] or found or own or methods
+    if wanted or len(found) == 1:
         return wanted or found[0]
     if not found:
         raise UnclearError(
@@ -105,9 +110,13 @@ def call_of(name: str, outline: Outline, language: Language) -> str:
     """Return the call of a function, with an argument for each parameter that needs one."""
     call, unknown = _call(name, outline, language, takes_the_board=True)
     if name in outline.methods:
-        kind, _, method = call.partition(".")
+        kind, method = name.rpartition(".")[0], call[name.rindex(".") + 1 :]
         made, lacking = _call(kind, outline, language, takes_the_board=False)
-        call, unknown = f"{language.new}{made}.{method}", [*lacking, *unknown]
+        made = f"{language.new}{made}"
+        fields = [each for each in outline.members if each.lower() in ("board", "grid", "cells")]
+        if fields and not re.search(r"\bboard\b", method):  # The instance keeps the board.
+            made = language.with_a_field.format(made, fields[0])
+        call, unknown = f"{made}.{method}", [*lacking, *unknown]
     if unknown:
         raise UnclearError(
             f"what should {name} get as {unknown[0]}? Give the whole call, with each ... filled in. "
@@ -155,7 +164,7 @@ def _argument(name: str, outline: Outline, language: Language) -> str | None:
     words = _words(name)
     if words & _BOARD and not words & {"size", "over"}:
         return "board"
-    if any(word.startswith("maxim") for word in words) or words in ({"is", "max"}, {"ismax"}):
+    if any(word.startswith("maxim") for word in words) or words in _MAXIMISING:
         return language.true
     if whose := _whose_mark(name):
         return "you" if whose == "you" else "me"

@@ -34,19 +34,20 @@ def is_a_cs50_module(
 
 def chosen_call(
     outline: Outline, function: str | None, start: Game[Any], language: Language
-) -> tuple[str, bool]:
-    """Return the call to make, and whether the file's own game makes that call too.
+) -> tuple[str, str, bool]:
+    """Return the function, the call to make, and whether the file's own game makes that call too.
 
     A Connect Four search needs a depth, which only the game that calls it can give.
     """
     if isinstance(start, OnCells) and row_for(start) is IN_COLUMNS:
         calls = [c for c in outline.search_calls if not function or c.startswith(f"{function}(")]
         if len(calls) == 1 and "..." not in calls[0]:
-            return calls[0], True
+            return calls[0].partition("(")[0], calls[0], True
         if calls and len(outline.functions.get(function or "", ())) != 1:
             question = "say how its game calls the search, with any ... filled in:"
             raise UnclearError(question, [Options(call) for call in calls[:4]])
-    return names.call_of(names.chosen_function(outline, function), outline, language), False
+    function = names.chosen_function(outline, function)
+    return function, names.call_of(function, outline, language), False
 
 
 def settle(

@@ -37,6 +37,7 @@ class Launcher(NamedTuple):
     may_search: bool = True
     expects_a_game: bool | None = True
     """This says whether the program's code shows a game. It is None if only a run can tell."""
+    has_a_window: bool = False
     assumption: str = ""
 
 

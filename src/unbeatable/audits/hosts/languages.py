@@ -100,7 +100,9 @@ def _python(path: Path, workspace: Workspace, plays: bool = True) -> Launcher:
         return launcher
     source = Source.whole(copy)
     return launcher._replace(
-        may_search=bool(source.recursive_functions()), expects_a_game=source.starts_a_game()
+        may_search=bool(source.recursive_functions()),
+        expects_a_game=source.starts_a_game(),
+        has_a_window=source.has_a_front(),
     )
 
 

@@ -4,7 +4,7 @@ Nothing is taken on trust: a way to play counts only once it has put marks where
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -51,6 +51,8 @@ def usual_typings() -> Iterator[Typing]:
     for between in " ", "\n", "", ",", ", ", "-":
         for numbers in "012", "123":
             yield tuple(tuple(f"{r}{between}{c}".split("\n")) for r in numbers for c in numbers)
+    for numbers in "012", "123":
+        yield tuple((f"({row}, {column})",) for row in numbers for column in numbers)
     for letters in "ABC", "abc":
         for form in "{0}{1}", "{1}{0}", "{0} {1}", "{0}\n{1}", "{1}\n{0}":
             yield tuple(tuple(form.format(a, n).split("\n")) for a in letters for n in "123")
@@ -125,31 +127,37 @@ class Fit(NamedTuple):
         replies = self.replies if sight.move is None else (*self.replies, sight.move)
         return self._replace(signs=sight.signs, landings=self.landings + 1, replies=replies)
 
-    def count_failures(self, run: Run, first: Turn) -> int:
+    def count_failures(self, run: Run, first: Turn) -> int | None:
         """Play some longer games, and count all the moves so far that were not shown.
 
-        A move of ours that was not shown counts twice, since no reply was seen either.
+        A move of ours that was not shown counts twice, since no reply was seen either. If that
+        happens in most of the games while the program runs on, the fit is wrong, so return None.
         """
-        failures = 2 * self.misses + self.landings - len(self.replies)
-        for order in _LONGER_GAMES:
-            position, turns = self._first_position, [first]
-            while position.outcome() is None:
-                cell = next(cell for cell in order if cell in position.moves())
-                if (position := position.play(cell)).outcome() is not None:
-                    break
-                turns.append(_turn_for(self.dialogue.typing[cell]))
-                screen = run(*turns)
-                sight = self.dialogue.sight(screen, position.cells, self.signs, MARK[position.turn])
-                if not sight or sight.move is None:
-                    is_over = screen.end == "exit" or winning_moves(position)
-                    failures += (
-                        0 if is_over and position.cells.count(EMPTY) < 6 else 2 - bool(sight)
-                    )
-                    break
-                if screen.end:
-                    break
+        ends = [self._end_of_a_game(run, first, order) for order in _LONGER_GAMES]
+        if ends.count("not shown") > len(ends) // 2:
+            return None
+        lost = ends.count("not shown") + ends.count("crashed")
+        return 2 * (self.misses + lost) + self.landings - len(self.replies) + ends.count("no reply")
+
+    def _end_of_a_game(self, run: Run, first: Turn, order: Sequence[int]) -> str:
+        """Play one longer game, and return what went wrong in it, or "" if nothing did."""
+        position, turns = self._first_position, [first]
+        while position.outcome() is None:
+            cell = next(cell for cell in order if cell in position.moves())
+            if (position := position.play(cell)).outcome() is not None:
+                break
+            turns.append(_turn_for(self.dialogue.typing[cell]))
+            screen = run(*turns)
+            sight = self.dialogue.sight(screen, position.cells, self.signs, MARK[position.turn])
+            if sight and sight.move is not None:
                 position = position.play(sight.move)
-        return failures
+            elif position.cells.count(EMPTY) < 5 or winning_moves(position):
+                break  # A program need not show the end of a game.
+            else:
+                return "no reply" if sight else "crashed" if screen.end else "not shown"
+            if screen.end:
+                break
+        return ""
 
 
 def _turn_for(keys: Keys) -> Turn:

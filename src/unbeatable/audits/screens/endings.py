@@ -33,11 +33,11 @@ def fault_of(screen: Screen, when: str) -> Fault:
     return Fault(kind, screen.error, screen.traceback)
 
 
-def why_no_game(explorer: Explorer) -> NoBotError:
+def why_no_game(explorer: Explorer, has_a_window: bool) -> NoBotError:
     """Return the error for a program in which the explorer found no game."""
     first = explorer.run(Turn(()))
     if first.end:
-        return _why_it_never_asked(first)
+        return _why_it_never_asked(first, has_a_window)
     if crash := explorer.sure_crash():
         keys, screen = crash
         message = f"it crashes at the first move that is typed: {screen.error}"
@@ -77,12 +77,17 @@ def why_no_game(explorer: Explorer) -> NoBotError:
     return _no_game(f"{how} put a mark on a board that could be read.", details)
 
 
-def _why_it_never_asked(first: Screen) -> NoBotError:
+def _why_it_never_asked(first: Screen, has_a_window: bool) -> NoBotError:
     if first.obstacle:
         fault = fault_of(first, "")
         return NoGameError(fault) if first.end == "exit" else NoBotError(fault)
     if first.reads_arguments and first.end in ("exit", "crash"):
         return _no_game(_WANTS_ARGUMENTS, _failure_on(first) or excerpt(first))
+    if first.end == "timeout" and has_a_window:
+        message = (
+            "it never waits for a click in a way that the audit's stand-in for its window knows."
+        )
+        return _no_game(message, _failure_on(first))
     if first.end == "exit":
         return _no_game("it ends without asking for a move.", excerpt(first))
     fault = fault_of(first, "")

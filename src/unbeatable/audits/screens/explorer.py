@@ -203,8 +203,9 @@ class Explorer:
         """Settle which of some readings is the program's own, by playing on under each of them."""
         if proven := [fit for fit in fits if fit.dialogue in self._proven and fit.is_perfect]:
             return proven[0]
-        failures = [fit.count_failures(self.run, turn) for fit in fits]
-        best = [fit for fit, each in zip(fits, failures, strict=True) if each == min(failures)]
+        counts = [fit.count_failures(self.run, turn) for fit in fits]
+        fewest = min((count for count in counts if count is not None), default=-1)
+        best = [fit for fit, count in zip(fits, counts, strict=True) if count == fewest]
         if perfect := [fit for fit in best if fit.is_perfect]:
             self._proven.add(perfect[0].dialogue)
             return perfect[0]

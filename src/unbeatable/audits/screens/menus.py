@@ -19,7 +19,7 @@ _HARD = 2
 
 _WAYS_OUT = re.compile(r"(?i)\b(quit|exit|help|rules|instructions|about|stat\w*|undo|hint|back)\b")
 _NOT_AGAINST_IT = re.compile(
-    r"(?i)\b(pvp|multi.?player|friend|(two|2).?players|(human|player) vs\.? (human|player))\b"
+    r"(?i)\b(pvp|another (player|person|human)|multi.?player|friend|(two|2).?players|(human|player) vs\.? (human|player))\b"
     r"|\b(ai|computer|cpu|bot) vs\.? (ai|computer|cpu|bot)\b|\b(eve|cvc)\b"
     r"|\b([4-9]|1\d) ?(x|×|by) ?([4-9]|1\d)\b"
 )
@@ -102,6 +102,8 @@ def _offers(prompt: str) -> Iterator[Offer]:
     question = lines[-1] if lines else ""
     if re.search(r"(?i)\bname\b", question):
         yield Offer("Ann", "")
+    elif re.search(r"(?i)\bcommand\b", question):  # A well-known course has this menu.
+        yield from (Offer(f"start {players}", "") for players in ("user hard", "hard user"))
     elif re.search(r"(?i)\bsize\b", question):
         yield Offer("3", "")
     elif listed := _listed_above(lines):

@@ -20,6 +20,9 @@ FILE = "{}"
 _USUAL_TOOLS = "python", "python3", "node", "java"
 """A script may start one of these, though the command does not name it."""
 
+_PACKAGE_DEPTH = 6
+"""Packages are sought in this many folders, from that of a script upwards."""
+
 _BETWEEN_NAMES = re.compile(r"""[\s=:;,&|<>()"']+""")
 _MODULE = re.compile(r"(?!\d)\w+(\.\w+)*")
 _MODULE_FILES = ".py", ".class", "/__init__.py", "/__main__.py"
@@ -100,8 +103,8 @@ def _modules_called(name: str) -> Iterator[Path]:
 
 
 def packages_near(script: Path, fence: Fence) -> list[Path]:
-    """Return what Node reads beside a script, or one folder above it."""
-    folders = absolute(script).parents[:2] if script.suffix.endswith(("js", "ts")) else ()
+    """Return what Node reads beside a script or above it, as far as the script's fence goes."""
+    folders = absolute(script).parents[:_PACKAGE_DEPTH] if script.suffix.endswith(("js", "ts")) else ()
     near = (folder / name for folder in folders for name in ("package.json", "node_modules"))
     # A folder is granted whole, so a link could open up the class that it lies in.
     found = (each for each in near if each.exists() and not each.is_symlink())

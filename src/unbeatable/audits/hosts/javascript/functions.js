@@ -11,6 +11,7 @@ const SHORT_TEXT = /(['"`])([^'"`\\\n]{0,3})\1/g;
 const BLANK = /(?:\.fill\(|\] *[!=]==? *|\[ *(?=(['"]).?\1 *,))(null|0|(['"`]).?\3)/g;
 const NUMBERED = /Array\(9\)\.keys\(\)|0, *1, *2, *3, *4, *5, *6, *7, *8/;
 const LONGEST_LIST = 400;
+const ABSENT = {};
 
 /** This is thrown by a host to stop a call that has had its time. */
 export class TooLong {}
@@ -108,7 +109,8 @@ export class Functions {
     const [functions, values, methods] = [{}, {}, []];
     for (const name of [...names, "module.exports"]) {
       const value = this.#valueOf(name);
-      if (typeof value === "function" && !`${value}`.includes("[native code]")) {
+      const isOwn = typeof value === "function" && !`${value}`.includes("[native code]");
+      if (isOwn && !Object.values(functions).includes(value)) {
         functions[name] = value;
         for (const method of Object.getOwnPropertyNames(value.prototype ?? {}).slice(1)) {
           const found = Object.getOwnPropertyDescriptor(value.prototype, method).value;
@@ -119,7 +121,7 @@ export class Functions {
         for (const [key, each] of Object.entries(value ?? {})) {
           if (typeof each === "function" && !names.has(key)) functions[`${name}.${key}`] = each;
         }
-      } else if (value !== Leave && (Array.isArray(value) || value !== Object(value))) {
+      } else if (Array.isArray(value) || value !== Object(value)) {
         if (typeof value !== "string" || value.length <= 12) values[name] = plain(value, 2);
       }
     }
@@ -144,7 +146,7 @@ export class Functions {
       blanks: each(BLANK, blankIn),
       numbers_its_cells: NUMBERED.test(source),
       depth_step: each(/depth *([-+]) *1/g, ([, sign]) => +`${sign}1`).reduce((a, b) => a + b, 0),
-      members: methods.map((name) => name.split(".")[1]),
+      members: [...short, ...each(/\bthis\.(\w+) *=[^=]/g, ([, field]) => field)],
       unset_names: error ? [...names] : [],
       skipped: error ? [`The rest of the file was skipped where it ${error.why ?? "failed"}.`] : [],
       choices: this.#roll.choices,
@@ -152,23 +154,23 @@ export class Functions {
     };
   }
 
-  /** Return the value of one of the file's names, or `Leave` if that name is not in its scope. */
+  /** Return the value of one of the file's names, or `ABSENT` if that name is not in its scope. */
   #valueOf(name) {
     try {
-      return name in globalThis ? Leave : this.evaluate(name);
+      return name in globalThis ? ABSENT : this.evaluate(name);
     } catch {
-      return Leave;
+      return ABSENT;
     }
   }
 
   call({ expression, arguments: given, global_board: name, script, seconds, watches }) {
     const written = new Set();
     let board = watches ? watched(given.board, written) : given.board;
-    const [before, old] = [JSON.stringify(given.board), name ? this.#valueOf(name) : Leave];
+    const [before, old] = [JSON.stringify(given.board), name ? this.#valueOf(name) : ABSENT];
     if (Array.isArray(old) && Array.isArray(board) && !watches) {
       refill(old, board);
       board = old;
-    } else if (old !== Leave && (Array.isArray(old) || old !== Object(old))) {
+    } else if (Array.isArray(old) || old !== Object(old)) {
       this.#assign(name, old, board);
     }
     const [choices, seed] = script ?? [[], Math.random() * 2 ** 32];

@@ -8,8 +8,10 @@ static inline int getch(void) {
     return key == '\n' ? '\r' : key;
 }
 
+static inline int kbhit(void) { return 0; }
 static inline void clrscr(void) {}
 
+#define _kbhit kbhit
 #define _getch getch
 #define getche getch
 #define _getche getch

@@ -9,6 +9,7 @@ from types import ModuleType
 
 from unbeatable.audits.hosts.python.notebooks import DamagedError
 from unbeatable.audits.hosts.python.own_files import is_own_file
+from unbeatable.engine.blame import message_of
 
 _IN_PYTHON_2 = re.compile(
     r"""^\s*(.*:\s*)?(print|exec)\b\s*[^\s(=]|^\s*except\s+[\w.]+\s*,|^\s*raise\s+\w+\s*,|<>|`.+`"""
@@ -22,6 +23,11 @@ _NEWER_SYNTAX = re.compile(r"""\b[rR]?[fFt][rR]?["']|^\s*type \w+.*=|^\s*(def|cl
 """Python 3.12 and later take f-strings, aliases and type parameters that this one may refuse."""
 
 _ON_ANOTHER_MACHINE = re.compile(r"\\|^[A-Za-z]:|^/(home|Users|content)/")
+_ALLOWED_BEFORE = re.compile(
+    r"only 0-dimensional arrays|inhomogeneous shape|removed in (the )?NumPy|Population must be a seq"
+)
+"""Python and NumPy give these messages for code that their earlier versions ran."""
+
 _MAGIC = re.compile(r"\s*(\w+ *= *)?[!%]")
 
 _PYTHON_2 = (
@@ -58,6 +64,11 @@ def obstacle_in(error: BaseException, path: Path) -> str:
         return (
             f"its notebook uses {name} before any cell that could be run here has set it. Make it "
             "run from top to bottom, and audit it again."
+        )
+    if _ALLOWED_BEFORE.search(message_of(error)):
+        return (
+            "it does something that only earlier versions of Python or NumPy allow. Audit it with "
+            "the Python and the packages that it was written for."
         )
     files = [frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)]
     if files and "-packages" in files[-1] and type(error) in (RuntimeError, OSError):

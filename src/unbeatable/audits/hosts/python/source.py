@@ -80,9 +80,12 @@ class Source:
     def holds_a_game(self) -> bool:
         """Say whether it asks a person for anything, opens a window or serves a page."""
         return bool(
-            {*map(_name_of, self.nodes)} & {"input", "raw_input", "stdin"}
-            or self.imports() & _FRONTS
+            {*map(_name_of, self.nodes)} & {"input", "raw_input", "stdin"} or self.has_a_front()
         )
+
+    def has_a_front(self) -> bool:
+        """Say whether it imports a library for windows or for pages."""
+        return bool(self.imports() & _FRONTS)
 
     def runs_code(self) -> bool:
         """Say whether it does more, when it is run, than define things."""

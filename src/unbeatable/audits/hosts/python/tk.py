@@ -19,6 +19,9 @@ _TIMER_SECONDS, _MOST_TIMERS = 8, 300
 _MOST_CHANGES = 40
 """After a click, the board is looked at after this many changes of a widget."""
 
+_IDLE_UPDATES = 200
+"""A program is waiting for a click once it has updated an unchanged window this often."""
+
 Action = Callable[[], object]
 
 
@@ -195,14 +198,15 @@ class Toolkit:
             "after": self._after,
             "after_idle": partial(self._after, 0),
             "after_cancel": lambda number: self._timers.pop(number, None),
-            "update": self.glance,
+            "update": self._update,
         }
         self._desktop = desktop
         self._timers: dict[int, tuple[float, Action]] = {}
         self._cell_paths: list[Any] = []
         self._has_quit = False
         self._classes: dict[str, type] = {}
-        self._changes = 0
+        self._changes = self._idle_updates = 0
+        self._is_busy = False
 
     def modules(self) -> dict[str, Any]:
         source = self._desktop.source
@@ -257,7 +261,7 @@ class Toolkit:
 
     def note_a_change(self) -> None:
         """Look at the board after a widget has changed, unless a search is making the changes."""
-        self._changes += 1
+        self._changes, self._idle_updates = self._changes + 1, 0
         if self._changes <= _MOST_CHANGES:
             self.glance()
 
@@ -319,26 +323,38 @@ class Toolkit:
         """Handle clicks until the program quits, or until all windows or `window` are destroyed."""
         self._has_quit = False
         while self._run_timers() and (not isinstance(window, Widget) or window in self.widgets):
+            self._take_a_key()
+
+    def _update(self) -> None:
+        """Look at the board. A program that keeps calling this has its own event loop."""
+        self._idle_updates += 1
+        if self._idle_updates <= _MOST_CHANGES:
             self.glance()
-            cells, controls = self._cells(), dict(self._controls())
-            visible = list(self._visible().values())
-            canvas = next((each for each in visible[::-1] if each._kind == "Canvas"), None)
-            target = next((each for each in (canvas, *visible) if each and each._tk.bindings), None)
-            grids = [[f"#{cell}" for cell in range(9)]] if cells else []
-            if canvas and target and not cells:
-                size = (float(canvas._tk.options.get(side, 300)) for side in ("width", "height"))
-                lines = [
-                    at for kind, at in canvas._tk.items if kind == "create_line" and len(at) == 4
-                ]
-                grids = [*grids_in(next(size), next(size), lines)]
-            key = self._desktop.next_key([*controls], grids)
-            self._changes = 0
-            if key in controls:
-                self._run(controls[key])
-            elif key.startswith("#") and cells:
-                self._run(partial(self._click, cells[int(key[1:])]))
-            elif key.startswith("@") and target:
-                self._run(partial(self._click, target, *point_of(key)))
+        elif self._idle_updates > _IDLE_UPDATES and not self._is_busy:
+            if not self._run_timers():
+                raise SystemExit
+            self._take_a_key()
+
+    def _take_a_key(self) -> None:
+        """Wait for the next click, and run what the program has bound to it."""
+        self.glance()
+        cells, controls = self._cells(), dict(self._controls())
+        visible = list(self._visible().values())
+        canvas = next((each for each in visible[::-1] if each._kind == "Canvas"), None)
+        target = next((each for each in (canvas, *visible) if each and each._tk.bindings), None)
+        grids = [[f"#{cell}" for cell in range(9)]] if cells else []
+        if canvas and target and not cells:
+            size = (float(canvas._tk.options.get(side, 300)) for side in ("width", "height"))
+            lines = [at for kind, at in canvas._tk.items if kind == "create_line" and len(at) == 4]
+            grids = [*grids_in(next(size), next(size), lines)]
+        key = self._desktop.next_key([*controls], grids)
+        self._changes = self._idle_updates = 0
+        if key in controls:
+            self._run(controls[key])
+        elif key.startswith("#") and cells:
+            self._run(partial(self._click, cells[int(key[1:])]))
+        elif key.startswith("@") and target:
+            self._run(partial(self._click, target, *point_of(key)))
 
     def _run_timers(self) -> bool:
         """Run the timers that are due soon, and say whether the program is still running."""
@@ -354,7 +370,10 @@ class Toolkit:
         return bool(self.widgets) and not self._has_quit
 
     def _run(self, action: Action) -> None:
+        was_busy, self._is_busy = self._is_busy, True
         try:
             action()
         except Exception as error:
             self._desktop.report(error)
+        finally:
+            self._is_busy = was_busy
