@@ -164,7 +164,8 @@ SCRIPT = games.PAGE_SCRIPT.partition("const squares")[0].replace("PICK", SOUND)
 
 JAVASCRIPT_FUNCTIONS = {
     "a global board": f"const AI = 1; {SCRIPT} function computerMove() {{ return search(AI, 1); }}",
-    "a module": f"{SCRIPT}\nexport const bestMove = (grid, me) => {{ b.splice(0, 9, ...grid.flat());"
+    "a module": f"{SCRIPT}\nexport const bestMove = (grid, me) => {{"
+    " b.splice(0, 9, ...grid.flat());"
     " const at = search(me, 1); return { row: Math.floor(at / 3), col: at % 3 }; };",
     "a method": f"{SCRIPT} class Bot {{ choose(board, me) {{ board.forEach((m, at) => b[at] = m);"
     " document.title = 'thinking'; return [0, search(me, 1)]; } }",
@@ -255,7 +256,8 @@ def test_a_search_that_is_spared_on_a_replay_changes_nothing(effect, played, wri
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
 def test_ctrl_c_reports_the_loss_that_was_found_so_far(write):
     stalls = "open(os.environ['STALLED'], 'w') and threading.Event().wait()"
-    pick = f"{stalls} if cells[7] == cells[4] == 'O' and cells.count('O') == 2 else 8 - cells[::-1].index(' ')"
+    when = "cells[7] == cells[4] == 'O' and cells.count('O') == 2"
+    pick = f"{stalls} if {when} else 8 - cells[::-1].index(' ')"
     write({"game.py": python(pick, own="import os, threading")})
     command = [sys.executable, "-m", "unbeatable", "audit", "game.py", "--trust", "--time", "60"]
     variables = os.environ | {"STALLED": str(Path("stalled").absolute())}

@@ -1,4 +1,7 @@
-"""The auditor takes a `Submission` to its report: it loads the `Bot`, and judges a `Walk` a side."""
+"""The auditor takes a `Submission` to its report.
+
+It loads the submission as a `Bot`, makes a `Walk` of each side, and judges what the walks saw.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -181,4 +181,6 @@ class Side:
     This and `missed_blocks` are measured only in a game that is too big for a proof.
     """
     keys: tuple[str, ...] | None = None
-    """A person types or clicks these in the bot's own game to beat it, or else to meet its fault."""
+    """A person types or clicks these in the bot's own game to beat it, or else to meet its
+    fault.
+    """

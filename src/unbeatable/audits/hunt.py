@@ -1,4 +1,5 @@
-"""A hunt looks for a loss in a game that is too big to play every line in, such as 7x6 Connect Four.
+"""A hunt looks for a loss in a game that is too big to play every line in, such as 7x6
+Connect Four.
 
 A loss counts when the solver proves that the bot was not lost at some point of that game.
 """

@@ -85,7 +85,9 @@ def _wins_let_slip(
 
 
 def assumptions(walks: Sequence[Walk], bot: Bot, has_varied: bool) -> Iterator[str]:
-    """Yield a sentence for each thing that the verdict rests on, beyond the games that were seen."""
+    """Yield a sentence for each thing that the verdict rests on, beyond the games that were
+    seen.
+    """
     answers = [answer for walk in walks for answer in walk.answers.values() if answer.moves]
     listed = sum(answer.is_random and answer.is_listed for answer in answers)
     sampled = sum(not answer.is_listed for answer in answers)

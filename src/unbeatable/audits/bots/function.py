@@ -142,7 +142,9 @@ class FunctionBot(Bot):
         return self._fault_for(names.UnclearError(question, [self.function, *rivals[:5]]))
 
     def _fault_for(self, error: names.UnclearError) -> Fault:
-        """Return a question as a fault, with a command for each of the steps that would settle it."""
+        """Return a question as a fault, with a command for each of the steps that would
+        settle it.
+        """
         submission, assignment, message = self._submission, self._assignment, error.question
         for step in error.steps:
             if isinstance(step, str):
@@ -232,7 +234,9 @@ class FunctionBot(Bot):
         return reply._replace(fault=self._excused(reply.fault))
 
     def _excused(self, fault: Fault) -> Fault:
-        """Turn a fault into a question if it comes from our call, or from a part that we skipped."""
+        """Turn a fault into a question if it comes from our call, or from a part that we
+        skipped.
+        """
         if not fault.traceback and re.match(
             "(Name|Reference|Syntax)Error|TypeError.*arg", fault.message
         ):

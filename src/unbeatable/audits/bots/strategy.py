@@ -29,7 +29,10 @@ def start_of(strategy: Strategy, game: Game[Any] | None) -> tuple[Game[Any], Pla
 
 
 class StrategyBot(Bot):
-    """This bot looks each position up. It has no randomness and no memory, so one walk proves it."""
+    """This bot looks each position up.
+
+    It has no randomness and no memory, so one walk proves it.
+    """
 
     def __init__(self, path: Path, game: Game[Any]) -> None:
         super().__init__()

@@ -208,7 +208,8 @@ class Roster:
                 raise InputError(f"{quoted(name, 200)} {why_no_bot(path)}")
             if is_python and function and not has_functions(path):
                 raise InputError(
-                    f"only a function in Python or JavaScript can be named; audit {quoted(str(path), 200)}"
+                    "only a function in Python or JavaScript can be named; "
+                    f"audit {quoted(str(path), 200)}"
                 )
             return [Submission(path, function)]
         wanted = function or re.split(r"\W", self._options.call or "")[0]

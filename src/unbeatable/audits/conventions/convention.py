@@ -80,7 +80,10 @@ class Marks(NamedTuple):
     second: object
     empty: object
     by_side: bool
-    """If this is true, the marks are X's and O's. Otherwise they are the bot's and its opponent's."""
+    """If this is true, the marks are X's and O's.
+
+    Otherwise they are the bot's and its opponent's.
+    """
 
     @classmethod
     def read(cls, text: str, names: Mapping[str, object]) -> "Marks":

@@ -81,7 +81,8 @@ class Guesser:
         return not keeps_a_dict and self._trials.is_legal(as_a_list)
 
     def _likeliest(self, pair: Pair | None = None) -> Candidate | None:
-        """Return the first candidate that passes every probe, or else the best that a faulty bot has.
+        """Return the first candidate that passes every probe, or else the best that a
+        faulty bot has.
 
         A bot that plays well but sometimes fails is a surer sign than one that only plays legally.
         """
@@ -152,7 +153,9 @@ class Guesser:
                 )
 
     def _of_a_broken_bot(self) -> Guess:
-        """Return a convention for a bot that fails on every board, if the fault is surely its own."""
+        """Return a convention for a bot that fails on every board, if the fault is surely
+        its own.
+        """
         trials, given = self._trials, self._given
         returns = {each: trials.returned(each, self._first_probe) for each in self._candidates()}
         likeliest = max(returns, key=lambda each: self._count_moves(each, returns[each]))

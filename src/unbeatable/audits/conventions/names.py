@@ -46,7 +46,9 @@ class UnclearError(Exception):
         passed: str = "",
         traceback: str = "",
     ) -> None:
-        """Each of the `steps` is the options, or the function, with which to audit the bot again."""
+        """Each of the `steps` is the options, or the function, with which to audit the bot
+        again.
+        """
         self.question, self.steps, self.passed, self.traceback = question, steps, passed, traceback
 
 
@@ -119,8 +121,8 @@ def call_of(name: str, outline: Outline, language: Language) -> str:
         call, unknown = f"{made}.{method}", [*lacking, *unknown]
     if unknown:
         raise UnclearError(
-            f"what should {name} get as {unknown[0]}? Give the whole call, with each ... filled in. "
-            "It may use board, and me and you for the marks:",
+            f"what should {name} get as {unknown[0]}? Give the whole call, with each ... "
+            "filled in. It may use board, and me and you for the marks:",
             [Options(call)],
         )
     return call

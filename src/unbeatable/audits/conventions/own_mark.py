@@ -21,7 +21,10 @@ from unbeatable.engine.game import Player
 def with_its_own_mark(
     found: Candidate, outline: Outline, trials: Trials, given: Options
 ) -> tuple[Candidate, str]:
-    """Return the candidate with the bot as its own mark, and the reason. Or raise `UnclearError`."""
+    """Return the candidate with the bot as its own mark, and the reason.
+
+    Or raise `UnclearError`.
+    """
     by_side, pair, named = found.playing(), found.pair, _named_mark(found, outline, trials)
     if re.search(r"\b(me|you)\b", found.convention.call):
         return found.playing(named[0] if named else None), ""

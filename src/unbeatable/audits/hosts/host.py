@@ -1,4 +1,7 @@
-"""A `Host` is the auditor's end of a bot's process. It asks, waits, and notices a hang or a death."""
+"""A `Host` is the auditor's end of a bot's process.
+
+It asks, waits, and notices a hang or a death.
+"""
 
 import json
 from collections.abc import Callable, Sequence

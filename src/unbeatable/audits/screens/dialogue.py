@@ -104,7 +104,10 @@ class Fit(NamedTuple):
 
     @property
     def is_answered(self) -> bool:
-        """Say whether the program replies. An old mark may pass for a reply, but in one cell only."""
+        """Say whether the program replies.
+
+        An old mark may pass for a reply, but in one cell only.
+        """
         return len({*self.replies}) > 1 and len(self.replies) >= min(_FEWEST_REPLIES, self.landings)
 
     @property

@@ -46,7 +46,8 @@ def why_no_game(explorer: Explorer, has_a_window: bool) -> NoBotError:
         ways = listed([quoted(" ".join(keys)) for keys in explorer.rival_typings], 2, "and")
         return _no_game(
             f"two ways of typing fit it equally well, but neither fits it wholly: {ways} may each "
-            "name the top left cell. Make it refuse the way that is not its own, and audit it again."
+            "name the top left cell. Make it refuse the way that is not its own, and audit it "
+            "again."
         )
     if obstacle := next((each for _, each in explorer.failures if each.obstacle), None):
         return NoGameError(fault_of(obstacle, ""))

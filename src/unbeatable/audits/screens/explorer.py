@@ -129,7 +129,9 @@ class Explorer:
             self.openings.append(Opening(turn, questions, None, Player.MAX, Sight(None, {})))
 
     def _explore_window(self, keys: Keys, screen: Screen) -> bool:
-        """Explore a window, which may be ready to play and still offer a level or the first move."""
+        """Explore a window, which may be ready to play and still offer a level or the first
+        move.
+        """
         offers = [label for label in menus.offered(screen) if label not in keys]
         before = self.run(Turn(keys[:-1])).controls if keys else []
         levels = [label for label in offers if menus.hardness(label) is not None]

@@ -19,14 +19,16 @@ _HARD = 2
 
 _WAYS_OUT = re.compile(r"(?i)\b(quit|exit|help|rules|instructions|about|stat\w*|undo|hint|back)\b")
 _NOT_AGAINST_IT = re.compile(
-    r"(?i)\b(pvp|another (player|person|human)|multi.?player|friend|(two|2).?players|(human|player) vs\.? (human|player))\b"
+    r"(?i)\b(pvp|another (player|person|human)|multi.?player|friend|(two|2).?players"
+    r"|(human|player) vs\.? (human|player))\b"
     r"|\b(ai|computer|cpu|bot) vs\.? (ai|computer|cpu|bot)\b|\b(eve|cvc)\b"
     r"|\b([4-9]|1\d) ?(x|×|by) ?([4-9]|1\d)\b"
 )
 _ASKS_A_LEVEL = re.compile(r"(?i)level|difficult|depth|strength|smart|skill|ahead")
 _ASKS_WHO_STARTS = re.compile(r"(?i)first|start|begin")
 _ASKS_A_MOVE = re.compile(
-    r"(?i)\b(move|row|col|column|position|cell|square|spot|box|coord)|\b(1 ?(-|to) ?9|0 ?(-|to) ?8)\b"
+    r"(?i)\b(move|row|col|column|position|cell|square|spot|box|coord)"
+    r"|\b(1 ?(-|to) ?9|0 ?(-|to) ?8)\b"
 )
 
 _SPACE = r"[^\S\n]*"

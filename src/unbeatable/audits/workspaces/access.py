@@ -104,7 +104,8 @@ def _modules_called(name: str) -> Iterator[Path]:
 
 def packages_near(script: Path, fence: Fence) -> list[Path]:
     """Return what Node reads beside a script or above it, as far as the script's fence goes."""
-    folders = absolute(script).parents[:_PACKAGE_DEPTH] if script.suffix.endswith(("js", "ts")) else ()
+    is_script = script.suffix.endswith(("js", "ts"))
+    folders = absolute(script).parents[:_PACKAGE_DEPTH] if is_script else ()
     near = (folder / name for folder in folders for name in ("package.json", "node_modules"))
     # A folder is granted whole, so a link could open up the class that it lies in.
     found = (each for each in near if each.exists() and not each.is_symlink())

@@ -27,7 +27,8 @@ _SIGNS = {
     "its sandbox refused something that it tried to do": (
         r"PermissionError|Permission denied|Operation not permitted|\bEACCES\b|\bEPERM\b"
         r"|AccessDenied|Invalid cross-device link|Function not implemented|\bENOSYS\b"
-        r"|uid not found|unable to open database|readonly database|multiprocessing\.Manager\(|\bManager\(\)"
+        r"|uid not found|unable to open database|readonly database"
+        r"|multiprocessing\.Manager\(|\bManager\(\)"
     ),
     "the machine ran out of disk space or processes while it ran": (
         r"No space left|Resource temporarily unavailable|can't start new thread"

@@ -54,7 +54,8 @@ class Workspace:
     def copy_program(self, path: Path) -> Path:
         """Copy a whole program to the scratch folder, and return where it is.
 
-        A build reads every source file in the copy, so only those that the program names are copied.
+        A build reads every source file in the copy, so only those that the program names are
+        copied.
         """
         files = self.fence.files_of(path := absolute(path))
         files.rest, files.nearby = _without_code(files.rest), _without_code(files.nearby)

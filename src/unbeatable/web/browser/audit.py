@@ -24,7 +24,8 @@ from unbeatable.web.browser.hosts import BrowserWorkspace, Guard, launcher_in_a_
 MOVE_SECONDS, TOTAL_SECONDS, MEGABYTES = 30.0, 240.0, 600.0
 
 _NOT_FOR_THE_PAGE = re.compile(
-    r"/(bot|scratch/files/bot)/| \(--[\w-]+ sets this limit\)|/lib/python[\w./]+, line \d+, in \w+\\n"
+    r"/(bot|scratch/files/bot)/| \(--[\w-]+ sets this limit\)"
+    r"|/lib/python[\w./]+, line \d+, in \w+\\n"
 )
 _COMMAND = "unbeatable audit "
 

@@ -52,7 +52,10 @@ class RuleCheck:
         self._boards = {c: [rows[c[:3]], rows[c[3:6]], rows[c[6:]]] for c, *_ in rules}
 
     def errors(self) -> list[RuleError]:
-        """Return the errors. The course leaves `player` and `actions` free once the game is over."""
+        """Return the errors.
+
+        The course leaves `player` and `actions` free once the game is over.
+        """
         marks, boards, rules = self._marks, self._boards, self._rules
         winners = {1: marks["X"], -1: marks["O"], 0: None, None: None}
         going = [rule for rule in rules if rule[2] is None]
@@ -110,7 +113,9 @@ class RuleCheck:
         return _error_in("result", [worst, *(each for each in wrong if each != worst)], message)
 
     def _move_after_the_end(self) -> RuleError | None:
-        """Check `minimax` on the fullest of the finished boards, since a wrong one may search on."""
+        """Check `minimax` on the fullest of the finished boards, since a wrong one may
+        search on.
+        """
         deeds = {
             cells: _deed(partial(self._module["minimax"], self._copy(cells)), lambda m: m is None)
             for cells, _, outcome, _ in self._rules

@@ -102,7 +102,10 @@ class Functions:
         return returned
 
     def _function(self, expression: str) -> tuple[Callable[..., Any], dict[str, Any]]:
-        """Compile a call. Its globals are those of the bot's file from which the whole call comes."""
+        """Compile a call.
+
+        Its globals are those of the bot's file from which the whole call comes.
+        """
         if expression not in self._compiled:
             own = self.names
             words = re.findall(r"\w+", expression)
@@ -138,7 +141,10 @@ class Functions:
         return value
 
     def _put(self, home: dict[str, Any], name: str, board: Any) -> Any:
-        """Put a board in a global. The bot's own list is refilled, as other names may refer to it."""
+        """Put a board in a global.
+
+        The bot's own list is refilled, as other names may refer to it.
+        """
         old = self._first_boards.setdefault(name, home.get(name))
         if callable(old) or isinstance(old, ModuleType):
             return board

@@ -76,7 +76,10 @@ class Guard:
     def __init__(
         self, alarm: Alarm, loop_seconds: float, roll: Roll, is_forgiving: Callable[[], bool]
     ) -> None:
-        """A `while True` is left after `loop_seconds`. An error is passed by if it `is_forgiving`."""
+        """A `while True` is left after `loop_seconds`.
+
+        An error is passed by if it `is_forgiving`.
+        """
         self.skipped: list[str] = []
         """Each statement that was left has a sentence here."""
         self._alarm, self._loop_seconds = alarm, loop_seconds
@@ -112,7 +115,9 @@ class Guard:
         roll.hidden = hidden
 
     def answer(self, prompt: str) -> str:
-        """Answer the one question that a file may need to set the bot's mark: the person takes X."""
+        """Answer the one question that a file may need to set the bot's mark: the person
+        takes X.
+        """
         if self._has_answered or not (found := _WHICH_MARK.search(prompt)):
             raise Leave("asks for input")
         self._has_answered = True
@@ -168,7 +173,9 @@ def _exit(code: object = None) -> NoReturn:
 
 
 def take_over() -> None:
-    """From here on, make sleeping and clearing the screen do nothing, and input and serving leave."""
+    """From here on, make sleeping and clearing the screen do nothing, and input and serving
+    leave.
+    """
     run, end, process, make = os.system, os._exit, os.getpid(), socket.socket.__init__
 
     def new_socket(self: socket.socket, family: int = -1, *more: Any, **named: Any) -> None:

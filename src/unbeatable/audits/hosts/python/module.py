@@ -22,7 +22,9 @@ _SET_UP_SECONDS = 1.0
 
 
 class Counters:
-    """This keeps a bot's flags and counters as they would be in one game, though lines are mixed."""
+    """This keeps a bot's flags and counters as they would be in one game, though lines are
+    mixed.
+    """
 
     def __init__(self) -> None:
         self._after: dict[int, dict[str, Any]] = {}

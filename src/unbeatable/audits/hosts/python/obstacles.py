@@ -24,7 +24,8 @@ _NEWER_SYNTAX = re.compile(r"""\b[rR]?[fFt][rR]?["']|^\s*type \w+.*=|^\s*(def|cl
 
 _ON_ANOTHER_MACHINE = re.compile(r"\\|^[A-Za-z]:|^/(home|Users|content)/")
 _ALLOWED_BEFORE = re.compile(
-    r"only 0-dimensional arrays|inhomogeneous shape|removed in (the )?NumPy|Population must be a seq"
+    r"only 0-dimensional arrays|inhomogeneous shape|removed in (the )?NumPy"
+    r"|Population must be a seq"
 )
 """Python and NumPy give these messages for code that their earlier versions ran."""
 

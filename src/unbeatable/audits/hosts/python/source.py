@@ -128,7 +128,9 @@ class Source:
         return {name.partition(".")[0] for name in names}
 
     def moves_by(self, other: "Source") -> bool:
-        """Say whether its bot asks for no input, and calls the search that is all another file has."""
+        """Say whether its bot asks for no input, and calls the search that is all another
+        file has.
+        """
         theirs = likeliest_functions(other.functions)
         searches = {name for name in theirs if re.fullmatch(SEARCHES, bare(name))}
         bots = (self.functions[name] for name in likeliest_functions(self.functions))
@@ -187,7 +189,9 @@ class Source:
         return {name for node in self.nodes if isinstance(node, ast.Global) for name in node.names}
 
     def assigned(self) -> set[str]:
-        """Return the globals that it may set: at the top level, or in a function that declares them."""
+        """Return the globals that it may set: at the top level, or in a function that
+        declares them.
+        """
         statements = (each for tree in self._trees for each in tree.body)
         code = (each for each in statements if not _defines(each))
         names = (node for each in code for node in ast.walk(each) if isinstance(node, ast.Name))
@@ -209,7 +213,9 @@ class Source:
         return [node.value for node in self.nodes if isinstance(node, ast.Constant)]
 
     def fillers(self) -> Iterator[object]:
-        """Yield the constants that fill a list, as in `[" "] * 9`, and so may stand in an empty cell."""
+        """Yield the constants that fill a list, as in `[" "] * 9`, and so may stand in an
+        empty cell.
+        """
         for node in self.nodes:
             match node:
                 case ast.BinOp(ast.List([ast.Constant(value)]), ast.Mult()):
