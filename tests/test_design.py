@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 
 import pytest
 
+import unbeatable
 from tests.support import PROJECT
 from unbeatable import Game
 from unbeatable.engine.plugins import PLUGINS, plugin
@@ -86,6 +87,22 @@ def test_each_entry_of_the_lazy_table_can_be_loaded(name):
     assert plugin(name)
     if name.startswith("unbeatable."):
         assert issubclass(resolve_name(name), Game)
+
+
+def test_the_auditor_searches_only_through_the_engines_public_names():
+    """The modules that are let off have no search. They word messages and check input."""
+    let_off = {"blame", "budget", "chance", "contract", "game", "words"}
+    names = {
+        alias.name
+        for file, tree in TREES.items()
+        for node in ast.walk(tree)
+        if file.startswith("audits") and isinstance(node, ast.ImportFrom)
+        if re.match(r"unbeatable\.(engine|kernels|compiler)", node.module or "")
+        if node.module.rpartition(".")[2] not in let_off
+        for alias in node.names
+    }
+    assert "Solver" in names
+    assert names <= set(unbeatable.__all__)
 
 
 def test_no_string_or_list_is_multiplied_by_a_condition():

@@ -14,6 +14,8 @@ from tests.audits import games, samples, shapes
 from tests.audits.games import SOUND, message_of, python
 from tests.audits.samples import flat_bot
 from tests.support import needing
+from unbeatable.audits.protocol import Screen
+from unbeatable.audits.screens.menus import offered
 
 FLAT = "--board", "flat", "--marks", "X=X,O=O,_", "--numbering", "0"
 BEST = 'best(cells, "X", "O")'
@@ -270,3 +272,43 @@ def test_ctrl_c_reports_the_loss_that_was_found_so_far(write):
     assert process.returncode == 130
     assert report.startswith("game.py is beatable")
     assert "interrupted before it had played every line" in report
+
+
+def test_a_window_with_an_event_loop_of_its_own_is_played(audited):
+    front = games.TK.replace("root.mainloop()", "while True:\n    root.update()")
+    assert audited(python(front=front))["verdict"] == "unbeatable"
+
+
+def test_a_move_may_be_typed_as_a_tuple(audited):
+    ask = "def ask():\n row, column = input('Enter (row, col): ')[1:-1].split(', ')\n"
+    assert (
+        audited(python(own=f"{ask} return 3 * int(row) + int(column)"))["verdict"] == "unbeatable"
+    )
+
+
+def test_a_board_may_be_printed_with_one_cell_on_each_line(audited):
+    show = "def show():\n for cell in cells: print(f'[{cell}]')"
+    assert audited(python("poor", own=show))["verdict"] == "beatable"
+
+
+@needing("node")
+def test_a_javascript_function_that_wants_a_board_of_its_own_needs_a_look(played):
+    record = played({"bot.js": "function bestMove(board) { return board.freeCells()[0]; }"})
+    assert record["result"] == "needs a look"
+
+
+def test_a_row_may_be_printed_as_java_prints_a_list(audited):
+    show = "def show():\n for row in 0, 3, 6: print('[' + ', '.join(cells[row : row + 3]) + ']')"
+    assert audited(python("poor", own=show))["verdict"] == "beatable"
+
+
+def test_the_same_question_may_be_asked_for_each_player(audited):
+    menu = (
+        "kinds = [input('Choose p for a person or c for the computer:') for _ in 'XO']\n"
+        "if kinds != ['c', 'p']: raise SystemExit"
+    )
+    assert audited(python("poor", own=menu))["verdict"] == "beatable"
+
+
+def test_a_remark_in_brackets_does_not_hide_an_answer():
+    assert offered(Screen(text="Pick X or O (player X plays first!): ")) == ["X", "O"]

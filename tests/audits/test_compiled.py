@@ -358,3 +358,28 @@ def test_memory_that_forks_share_counts_once(monkeypatch):
         tree = ProcessTree(process.pid, "")
         assert 100 < tree.megabytes(limit=200) < 200
         assert tree.megabytes(limit=1000) > 300
+
+
+@needs_java
+@pytest.mark.parametrize("use", ["new Score().value", "new Board().size + new Score().value - 9"])
+def test_a_java_class_may_lie_in_a_file_of_another_name(use, built):
+    main = "public class Game { public static void main(String[] a) { System.out.print(USE); } }"
+    files = {
+        "a/Game.java": main.replace("USE", use),
+        "a/Board.java": "class Board { int size = 9; }\nclass Score { int value = Cell.BEST; }",
+        "a/Cell.java": "class Cell { static int BEST = 7; }",
+        "a/Draft.java": "class Draft { This does not compile. }",
+    }
+    assert built(files).play(turns())[-1].text == "7"
+
+
+@needs_c
+def test_a_header_may_be_named_as_windows_allows(built):
+    files = {
+        "a/game.cpp": '#include "Search\\Best.H"\n#include <time.h>\n'
+        '#include <stdio.h>\nint main() { printf("%d", RAND_MAX + 1 > best() * time(0)); }',
+        "a/search/best.h": "#include <stdlib.h>\nint best();",
+        "a/search/best.cpp": '#include "BEST.h"\nint best() { return 0; }',
+        "a/Time.h": "This does not compile.",
+    }
+    assert built(files).play(turns())[-1].text == "1"

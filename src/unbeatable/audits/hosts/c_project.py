@@ -47,6 +47,8 @@ class Project:
         }
         """These sources lie in the program's folder, but are only copied if they are needed."""
         self._included: set[Path] = set()
+        self._true_names: dict[str, str] = {}
+        """This maps the name in an `#include` to the way in which its file's path is spelt."""
         self._follow(self.main)
 
     def _place_of(self, original: Path) -> Path:
@@ -69,13 +71,14 @@ class Project:
         if source not in self._sources:
             self._sources[source] = text_of(self._originals[source])
         files = self._nearest_first(source)
-        for _, name in _INCLUDE.findall(self._text(source)):
+        for bracket, name in _INCLUDE.findall(self._text(source)):
             header = absolute(source.parent / name)
             if header not in files:
-                if not (found := [each for each in files if each.as_posix().endswith(f"/{name}")]):
-                    continue
-                header = found[0]
-                self.include_folders.append(Path(header.as_posix().removesuffix(name)))
+                found = _named(name, files)
+                if not found or (bracket == "<" and found[1] != name):
+                    continue  # A program's own Time.h is not the library's <time.h>.
+                header, self._true_names[name] = found
+                self.include_folders.append(Path(header.as_posix().removesuffix(found[1])))
             if header not in self._included:
                 self._included.add(header)
                 self._follow(header)
@@ -113,12 +116,27 @@ class Project:
         for file, text in self._sources.items():
             code = replace_in_code(r"\bvoid(?=\s+main\s*\()", lambda _: "int", text)
             code = re.sub(r"(?i)<(windows|conio)\.h>", lambda found: found[0].lower(), code)
+            code = _INCLUDE.sub(
+                lambda found: found[0].replace(found[2], self._true_names.get(found[2], found[2])),
+                code,
+            )
             # On Windows, RAND_MAX is small enough for this sum. Here it would overflow.
             code = replace_in_code(r"\bRAND_MAX\s*\+\s*1(?![\w.])", lambda m: f"{m[0]}LL", code)
             if lists_choices:
                 code = replace_in_code(_RAND_BELOW, _as_a_choice, code)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(code.encode("utf-8", "surrogateescape"))
+
+
+def _named(name: str, files: list[Path]) -> tuple[Path, str] | None:
+    """Return the first file whose path ends in an included name, and that end of its path.
+
+    Windows and macOS ignore the case of a name, and Windows takes a backslash for a slash.
+    """
+    end = re.sub(r"^(\.\.?/)+", "", name.replace("\\", "/"))
+    found = [each for each in files if each.as_posix().lower().endswith(f"/{end.lower()}")]
+    file = min(found, key=lambda each: not each.as_posix().endswith(end), default=None)
+    return (file, file.as_posix()[-len(end) :]) if file else None
 
 
 def _is_c(file: Path) -> bool:

@@ -21,7 +21,7 @@ from unbeatable.audits.hosts.tools import (
     require_main,
     without_comments,
 )
-from unbeatable.audits.workspaces.parts import java_package, text_of
+from unbeatable.audits.workspaces.parts import absolute, java_package, text_of
 from unbeatable.audits.workspaces.workspace import Workspace
 
 _CLASS = r"(?<![\w.])(?:java\.[a-z.]+)?"
@@ -86,6 +86,10 @@ _NEWER_JAVA = re.compile(
 )
 """A compiler has one of these in its message if the program was written for a later Java."""
 
+_DECLARED = re.compile(r"\b(?:class|interface|enum|record)\s+(\w+)")
+_TOP_LEVEL = re.compile(rf"(?m)^(?:final\s+|abstract\s+)?{_DECLARED.pattern}")
+_IMPORTED = re.compile(r"\bimport\s+[\w.]*\.(\w+)\s*;")
+
 
 def launcher_for_java(path: Path, workspace: Workspace) -> Launcher:
     require_main(path)
@@ -98,7 +102,7 @@ def launcher_for_java(path: Path, workspace: Workspace) -> Launcher:
     named = re.findall(r"(?m)^(?:public\s+|final\s+)*class\s+(\w+)", before_main)
     name = ".".join(filter(None, [java_package(path), named[-1] if named else copy.stem]))
     classes.mkdir()
-    _compile(javac, copy, classes, workspace)
+    _compile(javac, [copy, *_files_of_other_classes(path, copy, workspace)], classes, workspace)
     (own := workspace.path / "host").mkdir()
     (classes / "unbeatable").rename(own / "unbeatable")
     folders = f"-Djava.io.tmpdir={workspace.path}", f"-Duser.home={workspace.path}"
@@ -106,20 +110,54 @@ def launcher_for_java(path: Path, workspace: Workspace) -> Launcher:
     return Launcher((java, *_MACHINE_FLAGS, *folders, *host), copy.parent, access=access_to(java))
 
 
-def _compile(javac: str, main: Path, classes: Path, workspace: Workspace) -> None:
-    """Compile the program's rewritten sources and its host, or raise `NoBotError`."""
+def _files_of_other_classes(path: Path, copy: Path, workspace: Workspace) -> list[Path]:
+    """Copy and return the sources that declare a class which is used, but has no file of its name.
+
+    The compiler finds such a class only if it is given that source.
+    """
+    files = workspace.fence.files_of(path := absolute(path))
+    beside = {
+        copy.with_name(each.name): each
+        for each in (*files.own, *files.rest, *files.nearby)
+        if each.suffix == ".java" and each.parent == path.parent and each != path
+    }
+    texts = {file: without_comments(text_of(each)) for file, each in beside.items()}
+    stems = {file.stem for file in texts}
+    used, given = [copy], []
+    texts[copy] = without_comments(text_of(copy))
+    for file in used:
+        own = {*_DECLARED.findall(texts[file]), *_IMPORTED.findall(texts[file])}
+        words = set(re.findall(r"(?<![\w.])[A-Z]\w*", texts[file])) - own
+        used += [each for each in beside if each.stem in words and each not in used]
+        for name in sorted(words - stems):
+            homes = [each for each in (*used, *beside) if name in _TOP_LEVEL.findall(texts[each])]
+            if homes and homes[0] not in (copy, *given):
+                given.append(homes[0])
+                used += [] if homes[0] in used else homes[:1]
+    for file in used:
+        if not file.exists():
+            file.write_bytes(beside[file].read_bytes())
+    return given
+
+
+def _compile(javac: str, units: list[Path], classes: Path, workspace: Workspace) -> None:
+    """Compile the program's rewritten sources and its host, or raise `NoBotError`.
+
+    The first of the `units` is the main file.
+    """
+    main = units[0]
     sources = {
         each: text_of(each).encode("utf-8", "replace").decode()
         for each in (workspace.path / "files").rglob("*.java")
     }
     code = without_comments("\n".join(sources.values()))
-    own_classes = set(re.findall(r"\b(?:class|interface|enum|record)\s+(\w+)", code))
+    own_classes = set(_DECLARED.findall(code))
     for file, text in sources.items():
         file.write_text(_rewritten(text, own_classes), "utf-8")
     roots = os.pathsep.join(str(each) for each in main.parents if workspace.path in each.parents)
     # The class path is set so that no class file which was handed in is used in place of a source.
     paths = "-d", str(classes), "-cp", str(classes), "-sourcepath", roots
-    command = [javac, *_COMPILER_FLAGS, *paths, main.name]
+    command = [javac, *_COMPILER_FLAGS, *paths, *(each.name for each in units)]
     host = map(str, sorted(NATIVE.glob("*.java")))
     if not (failure := errors_of([*command, *host], main.parent, workspace)):
         return

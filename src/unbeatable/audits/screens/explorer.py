@@ -28,6 +28,9 @@ _DEEPEST_MENU = 7
 _DEEPEST_WINDOW = 4
 """At most this many controls are clicked before the first move."""
 
+_MOST_KINDS_OF_PLAYER = 3
+"""At most this many answers are tried, to a question that is asked for each player."""
+
 _MOST_MENUS = 120
 """At most this many screens are explored."""
 
@@ -117,11 +120,21 @@ class Explorer:
                 found |= self.explore((*keys, key), questions, passed)
             elif menus.asks_who_starts(screen):
                 self._note_a_failed_start(Turn((*keys, offer)), questions)
-        if found or (other := next(filter(goes_on, menus.ANY_ANSWERS), None)) is None:
-            return found
+        if found:
+            return True
+        if (other := next(filter(goes_on, menus.ANY_ANSWERS), None)) is None:
+            return self._answer_twice(keys, questions, passed)
         return other not in menus.offered(screen) and self.explore(
             (*keys, other), questions, passed
         )
+
+    def _answer_twice(self, keys: Keys, questions: Keys, passed: Keys) -> bool:
+        """Go on from a question that comes back after every answer, as one for each player does."""
+        if passed.count(passed[-1]) > 1:
+            return False
+        offers = menus.offered(self.run(Turn(keys)))[:_MOST_KINDS_OF_PLAYER]
+        found = [self.explore((*keys, offer), questions, passed) for offer in offers]
+        return any(found)
 
     def _note_a_failed_start(self, turn: Turn, questions: Keys) -> None:
         screen = self.run(turn)
@@ -129,8 +142,9 @@ class Explorer:
             self.openings.append(Opening(turn, questions, None, Player.MAX, Sight(None, {})))
 
     def _explore_window(self, keys: Keys, screen: Screen) -> bool:
-        """Explore a window, which may be ready to play and still offer a level or the first
-        move.
+        """Explore a window.
+
+        It may be ready to play, and still offer a level or the first move.
         """
         offers = [label for label in menus.offered(screen) if label not in keys]
         before = self.run(Turn(keys[:-1])).controls if keys else []

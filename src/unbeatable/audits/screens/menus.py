@@ -37,6 +37,7 @@ _OPTION_BREAK = re.compile(
 )
 _KEY = re.compile(r"(?<![\w'’-])(\d|(?![aI] [a-z]{2})[A-Za-z])(?![\w'’])")
 _QUOTED = re.compile(r"""(?<!\w)['"]([\w-]{1,20})['"]|[\[(](\w)[\])]""")
+_ASIDE = re.compile(r"\(\w{2,} [^()]*\)")
 _IN_A_LIST = re.compile(r"\w+(?:(?:\s*/\s*|,? or |, )(?:the )?\w+)+")
 
 ANY_ANSWERS = "", "1", "y", "X", "3", "Ann"
@@ -140,7 +141,7 @@ def _in_one_line(question: str) -> list[Offer]:
     offers = []
     for part in _OPTION_BREAK.split(question):
         quoted = ["".join(found) for found in _QUOTED.findall(part or "")]
-        keys = quoted or _KEY.findall(part or "")
+        keys = quoted or _KEY.findall(_ASIDE.sub("", part or "")) or _KEY.findall(part or "")
         # In "1 for X", only the 1 is typed; in "player X: H", only the H.
         digits = [key for key in keys if key.isdigit()]
         offers += [Offer(key, part) for key in (quoted or digits[-1:] or keys[-1:])]

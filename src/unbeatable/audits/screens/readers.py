@@ -38,6 +38,7 @@ def _in_columns(first: int, step: int, line: str) -> Sequence[str]:
 
 _ROWS: list[Row] = [
     *(partial(_between_bars, bar, first) for bar in (f"{_BAR}+", _BAR) for first in range(3)),
+    partial(_between_bars, r"[\[\],]", 1),  # Java prints a list without quotes.
     *(partial(_words, start, end) for start, end in [(0, None), (1, 4), (-3, None), (0, 3)]),
     *(partial(_in_columns, first, step) for step in (1, 2, 3, 4) for first in range(5)),
 ]
