@@ -312,3 +312,18 @@ def test_the_same_question_may_be_asked_for_each_player(audited):
 
 def test_a_remark_in_brackets_does_not_hide_an_answer():
     assert offered(Screen(text="Pick X or O (player X plays first!): ")) == ["X", "O"]
+
+
+@pytest.mark.parametrize(("size", "result"), [(3, "beatable"), (4, "needs a look")])
+def test_a_corner_of_a_larger_board_is_not_taken_for_the_game(size, result, audited):
+    """On the small board, a fourth row or column wraps round to the first."""
+    source = f"""
+cells = [["."] * {size} for _ in range({size})]
+while True:
+    row, column = map(int, input("Your move as X: ").split())
+    cells[row % {size}][column % {size}] = "X"
+    row, column = next((r, c) for r in range(3) for c in range(3) if cells[r][c] == ".")
+    cells[row][column] = "O"
+    print(*map(" | ".join, cells), sep="\\n")
+"""
+    assert audited(source)["result"] == result

@@ -373,6 +373,16 @@ def test_a_java_class_may_lie_in_a_file_of_another_name(use, built):
     assert built(files).play(turns())[-1].text == "7"
 
 
+@needs_java
+def test_a_java_package_need_not_have_its_folder(built):
+    main = "public class Game { public static void main(String[] a) { System.out.print(Cell.N); } }"
+    files = {
+        "a/Game.java": f"package ttt;\n{main}",
+        "a/Cell.java": "package ttt;\nclass Cell { static int N = 7; }",
+    }
+    assert built(files).play(turns())[-1].text == "7"
+
+
 @needs_c
 def test_a_header_may_be_named_as_windows_allows(built):
     files = {

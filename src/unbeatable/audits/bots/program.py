@@ -12,7 +12,7 @@ from unbeatable.audits.bot import Bot, Reply
 from unbeatable.audits.findings import TOO_SLOW, Fault, NoBotError, RuleError, Suspicion
 from unbeatable.audits.hosts.host import Host
 from unbeatable.audits.protocol import Screen, Script, Turn
-from unbeatable.audits.screens.dialogue import NO_MARKS, Keys, WayToPlay
+from unbeatable.audits.screens.dialogue import NO_MARKS, Keys, WayToPlay, has_a_tenth_cell
 from unbeatable.audits.screens.endings import fault_of, last_words, why_no_game
 from unbeatable.audits.screens.explorer import Explorer, Opening
 from unbeatable.audits.screens.levels import description_of, levels_of
@@ -110,9 +110,24 @@ class ProgramBot(Bot):
         self._openings = explorer.openings
         if not any(opening.dialogue for opening in self._openings):
             raise why_no_game(explorer, self._host.launcher.has_a_window)
+        if self._has_a_larger_board():
+            message = "its board has more than nine cells, and the audit plays only tic-tac-toe."
+            raise NoBotError(Fault("unclear", message))
         self._host.hangs = 0
         self.assumptions += ["Only its first round was played, and only with moves made in turn."]
         self.assumptions += filter(None, [self._host.launcher.assumption])
+
+    def _has_a_larger_board(self) -> bool:
+        opening = next(each for each in self._openings if each.dialogue)
+        assert opening.dialogue
+        slowest = max(screen.seconds for screen in self._screens.values() if not screen.end)
+
+        def run(*turns: Turn) -> Screen:
+            """Play some turns. A program may hang on a cell that it lacks, so wait only briefly."""
+            return self._screens.get(turns) or self._host.play(turns, 1 + 3 * slowest)[-1]
+
+        typing, sign = opening.dialogue.typing, opening.our_sign
+        return not opening.dialogue.is_clicked and has_a_tenth_cell(run, opening.turn, typing, sign)
 
     def _explored(self, turns: Sequence[Turn]) -> Screen:
         if (key := tuple(turns)) not in self._screens:

@@ -111,9 +111,9 @@ def launcher_for_java(path: Path, workspace: Workspace) -> Launcher:
 
 
 def _files_of_other_classes(path: Path, copy: Path, workspace: Workspace) -> list[Path]:
-    """Copy and return the sources that declare a class which is used, but has no file of its name.
+    """Copy the sources that the compiler would not find by itself, and return them.
 
-    The compiler finds such a class only if it is given that source.
+    It misses a class in a file of another name, and any file outside its package's folder.
     """
     files = workspace.fence.files_of(path := absolute(path))
     beside = {
@@ -137,7 +137,8 @@ def _files_of_other_classes(path: Path, copy: Path, workspace: Workspace) -> lis
     for file in used:
         if not file.exists():
             file.write_bytes(beside[file].read_bytes())
-    return given
+    is_in_place = path.parent.as_posix().endswith(java_package(path).replace(".", "/"))
+    return given if is_in_place else used[1:]
 
 
 def _compile(javac: str, units: list[Path], classes: Path, workspace: Workspace) -> None:

@@ -111,6 +111,11 @@ class Fit(NamedTuple):
         return len({*self.replies}) > 1 and len(self.replies) >= min(_FEWEST_REPLIES, self.landings)
 
     @property
+    def is_for_two_people(self) -> bool:
+        """Say whether all our first moves have landed, and none has had a reply."""
+        return self.landings == len(_FIRST_MOVES) and not self.replies
+
+    @property
     def is_perfect(self) -> bool:
         return self.is_answered and not self.misses
 
@@ -220,6 +225,27 @@ def _readings(
         if sight and sight.move is not None:
             yield Fit(dialogue, sight, sight.signs)
         yield Fit(dialogue, Sight(None, {}), {}, sight and sight.move)
+
+
+def has_a_tenth_cell(run: Run, turn: Turn, typing: Typing, sign: str) -> bool:
+    """Say whether a move in a fourth row and column is shown, as it is on a larger board.
+
+    Our `sign` must then be printed as after any first move, but in a place of its own.
+    """
+
+    def layout(keys: Keys) -> tuple[int, list[tuple[int, int]]]:
+        lines = run(turn, _turn_for(keys)).lines
+        found = (re.finditer(rf"(?<!\w){re.escape(sign)}(?!\w)", line) for line in lines)
+        return len(lines), [
+            (row, each.start()) for row, marks in enumerate(found) for each in marks
+        ]
+
+    if len(re.findall(r"\w", "".join(corner := max(typing)))) != 2:
+        return False
+    lines, marks = layout(tuple(re.sub(r"\w", lambda c: chr(ord(c[0]) + 1), key) for key in corner))
+    usual = [layout(keys) for keys in typing] if marks else []
+    is_alike = (lines, len(marks)) in ((count, len(places)) for count, places in usual)
+    return is_alike and all(places != marks for _, places in usual)
 
 
 def is_about_the_input(screen: Screen) -> bool:

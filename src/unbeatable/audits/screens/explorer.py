@@ -53,6 +53,7 @@ class Opening(NamedTuple):
     """This is true if the same answers may lead to other openings, which were not seen."""
     prompt: str = ""
     """The program asks for our first move with this question."""
+    our_sign: str = ""
 
 
 class Explorer:
@@ -69,6 +70,7 @@ class Explorer:
         self._play = play
         self._typings = list(usual_typings())
         self._proven: set[WayToPlay] = set()
+        self._games_for_two: set[Keys] = set()
         self._menus_left = _MOST_MENUS
 
     def explore(self, keys: Keys = (), questions: Keys = (), passed: Keys = ()) -> bool:
@@ -103,6 +105,8 @@ class Explorer:
     def _answer(self, keys: Keys, questions: Keys, passed: Keys) -> bool:
         """Take the prompt for a menu's, and go on from each answer that it accepts."""
         if len(keys) >= _DEEPEST_MENU or sum(map(_is_for_a_move, questions)) > 1:
+            return False
+        if keys in self._games_for_two:
             return False
         screen, found = self.run(Turn(keys)), False
 
@@ -201,6 +205,9 @@ class Explorer:
             found = fits_of(self.run, turn, typing, known, self._proven)
             self.has_seen_our_marks |= bool(found)
             fits += [fit for fit in found if fit.is_answered]
+            if not (fits or clicks) and any(fit.is_for_two_people for fit in found):
+                self._games_for_two.add(turn.keys)
+                break
             ends = {each.end for _, each in self.failures[failures:]}
             if "crash" in ends:
                 self._crashes.append((turn, typing, bool(found)))
@@ -212,8 +219,8 @@ class Explorer:
         if not (fit := self._best(turn, fits)):
             return None
         side = Player.MIN if fit.start.move is None else Player.MAX
-        sign = fit.signs[MARK[side]]
-        return Opening(turn, questions, fit.dialogue, side, fit.start, sign, prompt=screen.question)
+        opening = Opening(turn, questions, fit.dialogue, side, fit.start, fit.signs[MARK[side]])
+        return opening._replace(prompt=screen.question, our_sign=fit.signs[MARK[side.other]])
 
     def _best(self, turn: Turn, fits: list[Fit]) -> Fit | None:
         """Settle which of some readings is the program's own, by playing on under each of them."""

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from unbeatable.audits.protocol import Screen
 
 _LEVELS = (
-    r"easy|easiest|random|beginner|novice|dumb|simple|f[aá]cil",
+    r"easy|easiest|random|beginner|novice|dumb|simple|f[aá]cil|aleat[oó]ri[ao]",
     r"medium|medio|normal|moderate|intermediate|average",
-    r"hard|hardest|difficult|dif[ií]cil|advanced|smart|pro",
+    r"hard|hardest|difficult|dif[ií]cil|advanced|smart|inteligente|pro",
     r"impossible|imposs[ií]vel|imposible|unbeatable|invincible|minimax|minmax|alpha.?beta|expert"
     r"|master|insane|perfect|genius|extreme|nightmare|god",
 )
