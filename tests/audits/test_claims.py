@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -327,3 +328,30 @@ while True:
     print(*map(" | ".join, cells), sep="\\n")
 """
     assert audited(source)["result"] == result
+
+
+@pytest.mark.parametrize(
+    ("slip", "handler", "verdict"),
+    [
+        ("'' + 1", "except: pass", "faulty"),
+        ("int('')", "except ValueError as error: print('Error:', error)", "faulty"),
+        ("exit()", "except Exception: pass", "unbeatable"),
+    ],
+)
+def test_an_error_that_is_caught_is_not_taken_for_a_win(slip, handler, verdict, audited):
+    wins = "any(c == ' ' and has_line([*cells[:i], 'X', *cells[i + 1 :]], 'X') for i, c in pairs)"
+    pick = f"{slip} if (pairs := [*enumerate(cells)]) and {wins} else {BEST}[0]"
+    start, loop, rest = python(pick).partition("while not is_over")
+    assert audited(f"{start}try:\n{indent(loop + rest, ' ')}{handler}")["verdict"] == verdict
+
+
+def test_a_function_is_not_blamed_for_the_arguments_that_its_script_wants(cli, write):
+    write({"bot.py": flat_bot(after="import sys\nprint(move([*sys.argv[1]]))")})
+    record = json.loads(cli("audit", "bot.py:move", "--side", "X", "--json").out)
+    assert record["verdict"] == "unbeatable"
+
+
+def test_a_function_is_not_blamed_for_a_name_that_only_its_script_sets(audited):
+    record = audited(flat_bot("calls.append(1)", after="if __name__ == '__main__': calls = []"))
+    assert record["result"] == "needs a look"
+    assert "it needs calls" in message_of(record)

@@ -11,7 +11,7 @@ from unbeatable.audits import hunt, judge, limits
 from unbeatable.audits.bot import Bot
 from unbeatable.audits.bots.loading import loaded_bot
 from unbeatable.audits.causes.diagnosis import causes
-from unbeatable.audits.findings import Fault, NoBotError, Side, Suspicion
+from unbeatable.audits.findings import NO_SEARCH, Fault, NoBotError, Side, Suspicion
 from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.sampling import Sampler
 from unbeatable.audits.submission import Assignment, Submission
@@ -154,7 +154,8 @@ class Auditor:
             unvalued += len(walk.answers) - len(judged)
             sides[walk.side] = judge.judge_side(walk, judged, bot, self._values)
         suspicion = self._suspicion(walks, sides)
-        searches = bool(suspicion and suspicion.has_searched) or (None if bot.may_search else False)
+        may_search = bot.may_search and not (suspicion and suspicion.reason == NO_SEARCH)
+        searches = bool(suspicion and suspicion.has_searched) or (None if may_search else False)
         answers = {position: each for walk in walks for position, each in walk.answers.items()}
         found = () if unvalued else causes(self._start, answers, sides, self._values, searches)
         rule_errors = bot.rule_errors()

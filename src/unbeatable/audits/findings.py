@@ -14,6 +14,9 @@ FaultKind = Literal["crash", "illegal", "timeout", "memory", "load", "unclear"]
 NEEDS_A_LOOK = "needs a look"
 """This is the result of a bot that could not be judged, for a reason that may not be its fault."""
 
+NO_SEARCH = "it makes that move without a recursive search"
+"""This is one reason why a trace may single out no call."""
+
 NO_DEPTH = "has no depth in its score"
 """This names the cause of slow wins."""
 

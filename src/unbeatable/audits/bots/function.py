@@ -118,8 +118,9 @@ class FunctionBot(Bot):
         convention = guess.convention
         if self._is_used and convention.shape != "position":
             reason = f" ({guess.reason})" if guess.reason else ""
+            verb = "was" if guess.always_fails else "is meant to be"
             called = command_line(convention.options.as_arguments())
-            self.assumptions.append(f"It is meant to be called with {called}{reason}.")
+            self.assumptions.append(f"It {verb} called with {called}{reason}.")
         self._question = self._question_about(guess, bool(named or given.call or is_its_games))
         self.start_afresh()
         return convention
@@ -246,7 +247,8 @@ class FunctionBot(Bot):
             question = f"it wants {member} of its board, but was given a plain one. {names.ADAPT}"
         elif unset and (name := unset[1] or unset[2]) in self._outline.unset_names:
             question = (
-                f"it needs {name}, which only its game sets. Set that at the top of the file."
+                f"it needs {name}, which is set only by code that the audit does not run, such as "
+                "its game. Set that at the top of the file."
             )
         else:
             return fault

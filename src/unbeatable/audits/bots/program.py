@@ -13,7 +13,7 @@ from unbeatable.audits.findings import TOO_SLOW, Fault, NoBotError, RuleError, S
 from unbeatable.audits.hosts.host import Host
 from unbeatable.audits.protocol import Screen, Script, Turn
 from unbeatable.audits.screens.dialogue import NO_MARKS, Keys, WayToPlay, has_a_tenth_cell
-from unbeatable.audits.screens.endings import fault_of, last_words, why_no_game
+from unbeatable.audits.screens.endings import fault_of, last_words, tells_of_an_error, why_no_game
 from unbeatable.audits.screens.explorer import Explorer, Opening
 from unbeatable.audits.screens.levels import description_of, levels_of
 from unbeatable.audits.screens.marks import Signs
@@ -376,7 +376,7 @@ def _is_a_fair_draw(position: MNK, screen: Screen) -> bool:
 def _presumed_move(position: MNK, screen: Screen) -> int | None:
     """Return the move that ends the game, which many programs make without showing the board."""
     is_still_playing = not screen.end and not screen.is_a_window and asks_a_move(screen)
-    if screen.end not in ("", "exit") or screen.error or is_still_playing:
+    if screen.end not in ("", "exit") or tells_of_an_error(screen) or is_still_playing:
         return None
     if wins := winning_moves(position):
         return int(wins[0])

@@ -123,7 +123,7 @@ def _files_of_other_classes(path: Path, copy: Path, workspace: Workspace) -> lis
     }
     texts = {file: without_comments(text_of(each)) for file, each in beside.items()}
     stems = {file.stem for file in texts}
-    used, given = [copy], []
+    used, given = [copy], list[Path]()
     texts[copy] = without_comments(text_of(copy))
     for file in used:
         own = {*_DECLARED.findall(texts[file]), *_IMPORTED.findall(texts[file])}

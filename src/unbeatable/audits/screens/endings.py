@@ -1,5 +1,7 @@
 """This module says why a program ended, or why no game could be played against it."""
 
+import re
+
 from unbeatable.audits.findings import Fault, FaultKind, NoBotError, NoGameError
 from unbeatable.audits.protocol import Screen, Turn
 from unbeatable.audits.screens.dialogue import Keys, is_about_the_input
@@ -7,6 +9,9 @@ from unbeatable.audits.screens.explorer import Explorer
 from unbeatable.engine.words import listed, quoted, shortened
 
 _LAST_LINES = 12
+
+_ERROR = re.compile(r"(?i)exception|error\b|went wrong")
+_RESULT = re.compile(r"(?i)\b(wins?|won|winner|lose|lost|draw|tie)\b(?![.(:]\w|\()")
 
 _WANTS_ARGUMENTS = (
     "it looks for arguments on its command line, and without them it ends before it asks for a "
@@ -18,13 +23,20 @@ def last_words(screen: Screen) -> str:
     return " ".join(screen.prompt.splitlines()[-2:])
 
 
+def tells_of_an_error(screen: Screen) -> bool:
+    """Say whether a program has failed, or has printed an error and no result as it ended."""
+    is_printed = _ERROR.search(screen.prompt) and not _RESULT.search(screen.prompt)
+    return bool(screen.error or is_printed)
+
+
 def fault_of(screen: Screen, when: str) -> Fault:
     """Return the fault that a screen's end shows. It happened at the time that `when` names."""
     if screen.obstacle:
         return Fault("unclear", screen.obstacle, _failure_on(screen))
     if screen.end == "exit":
         said = f", with the words {quoted(last_words(screen), 150)}" if screen.prompt else ""
-        return Fault("crash", f"it stopped {when}, though the game was not over{said}")
+        message = f"it stopped {when}, though the game was not over{said}"
+        return Fault("crash", message, _failure_on(screen))
     if screen.end == "flood":
         line = screen.prompt.rpartition("\n")[0].rpartition("\n")[2] or screen.prompt[-40:]
         message = f"it floods its output, with lines like {quoted(line)}"

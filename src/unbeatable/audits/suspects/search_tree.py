@@ -8,6 +8,7 @@ from math import inf
 from types import CodeType
 from typing import Any, NamedTuple
 
+from unbeatable.audits.findings import NO_SEARCH
 from unbeatable.audits.loose_boards import GOING, GRID, OTHER, STRANGE, sign, state_of, value_of
 from unbeatable.audits.suspects.roles import changes, in_words, is_number
 from unbeatable.audits.suspects.tracing import MOST_CALLS, CallTrace, TracedCall
@@ -108,7 +109,7 @@ class SearchTree:
             raise NoSuspectError("none of its calls for that move is given a plain board")
         self._recursive = recursive
         if not (tops := list(self.searches_in(trace.calls))):
-            raise NoSuspectError("it makes that move without a recursive search")
+            raise NoSuspectError(NO_SEARCH)
         self.root = SearchCall(_common_caller(tops, trace.cells), trace.cells, trace.mover)
         self.nodes = [self.root]
         for node in self.nodes:

@@ -42,6 +42,7 @@ from unbeatable.engine.blame import is_users_file, message_of, traceback_of
 
 _MOST_VIEWS, _MOST_STATES = 12, 12
 _OUR_TYPES = "StandIn", "Namespace", "'Surface'", "'Rect'"
+_SLIPS = ArithmeticError, AttributeError, LookupError, NameError, RecursionError, TypeError
 _exit_at_once = os._exit
 
 
@@ -91,6 +92,10 @@ class GameHost:
         self._requests, self._screens = requests, screens
         self._shortcuts = None if may_fork else Shortcuts(self._signs_of_life)
         self._loader = Loader(path, self._shortcuts)
+        self._loader.on_catch = self._note_a_catch
+        self._asking: list[FrameType] = []
+        """These frames were running when the program last read a key."""
+        self._caught: BaseException | None = None
         self.source = self._loader.source
         self._events = 0
         self.skipped_seconds = 0.0
@@ -116,7 +121,7 @@ class GameHost:
     def run_from_the_start(self) -> None:
         """Run the program until a request is for another game."""
         self._played, self._boards, self._is_leaving = [], {}, False
-        self.skipped_seconds = 0
+        self.skipped_seconds, self._caught = 0, None
         with Roll(Script()) as self._roll, suppress(_Restart):
             self._roll.is_fixed = self._numbers.__contains__
             self._begin_turn()
@@ -169,6 +174,7 @@ class GameHost:
             self._end_turn()
             self._begin_turn()
         self._has_read, self._events = True, self._events + 1
+        self._asking, self._caught = [frame for frame, _ in walk_stack(None)], None
         self._text.add("\f")
         if (key := self._keys.popleft()) == NEXT_CELL:
             raise _SkipCell
@@ -187,6 +193,11 @@ class GameHost:
             screen.obstacle = "it needs more of its window than the audit's stand-in has"
         else:
             screen.obstacle = obstacle_in(error, self._path)
+
+    def _note_a_catch(self) -> None:
+        """Keep an error that the program catches round its whole game, as it may end the game."""
+        if sys._getframe(1) in self._asking and isinstance(error := sys.exception(), _SLIPS):
+            self._caught = error
 
     def _signs_of_life(self) -> object:
         return self._events, len(self._roll.choices), self._roll.hidden, self.skipped_seconds
@@ -292,6 +303,8 @@ class GameHost:
         if self._is_leaving:
             raise _Restart
         self._screen.end = end
+        if end == "exit" and self._caught and not self._screen.obstacle:
+            self.report(self._caught)
         self._end_turn()
         raise AssertionError("an end always leaves")
 

@@ -51,6 +51,8 @@ class Loader:
         """If there is a `shortcut`, it decorates each of the bot's recursive functions."""
         self.source, self._path, self._shortcut = Source.whole(path), path, shortcut
         self.arguments = Arguments()
+        self.on_catch: Callable[[], None] = lambda: None
+        """This is called as the bot enters a handler that takes errors of every kind."""
         self._guard: Callable[[str, int, bool], AbstractContextManager[None]] | None = None
         self._windows: Mapping[str, ModuleType] = {}
         self._loaded: list[str] = []
@@ -67,8 +69,8 @@ class Loader:
                 watch_numpy(import_module("numpy.random"))
 
     def is_forgiving(self) -> bool:
-        """Say whether a stand-in has been imported, whose lacks may cause the bot's errors."""
-        return self._has_stand_ins
+        """Say whether the bot's errors may come from a stand-in, or from its lack of arguments."""
+        return self._has_stand_ins or self.arguments.was_read
 
     def run_as_a_module(self, guard: Guard) -> dict[str, Any]:
         """Run the file with each top-level statement in a guard, and return its globals."""
@@ -102,7 +104,7 @@ class Loader:
 
     def _code_of(self, module: ModuleType) -> list[CodeType]:
         names = {"__leave__": Leave, "__guard__": self._guard, "__shortcut__": self._shortcut}
-        vars(module).update(names, **clock.HELPERS)
+        vars(module).update(names, __catch__=self.on_catch, **clock.HELPERS)
         return _compiled(module.__file__ or "", bool(self._guard), bool(self._shortcut))
 
     def find_spec(
@@ -141,7 +143,10 @@ def _compiled(file: str, is_guarded: bool, has_shortcuts: bool) -> list[CodeType
     source = Source(*trees)
     recursive = source.recursive_functions() if has_shortcuts else set()
     for node in source.nodes:
-        if isinstance(node, ast.Try) and any(map(_catches_all, node.handlers)):
+        if isinstance(node, ast.ExceptHandler) and _catches_any_error(node):
+            call = ast.Call(ast.Name("__catch__", ast.Load()), [], [])
+            node.body.insert(0, ast.copy_location(ast.Expr(call), node))
+        elif isinstance(node, ast.Try) and any(map(_catches_all, node.handlers)):
             let_through = ast.ExceptHandler(ast.Name("__leave__", ast.Load()), None, [ast.Raise()])
             node.handlers.insert(0, ast.copy_location(let_through, node))
         elif isinstance(node, ast.FunctionDef) and node.name in recursive:
@@ -157,6 +162,10 @@ def _compiled(file: str, is_guarded: bool, has_shortcuts: bool) -> list[CodeType
 
 def _catches_all(handler: ast.ExceptHandler) -> bool:
     return handler.type is None or "BaseException" in ast.unparse(handler.type)
+
+
+def _catches_any_error(handler: ast.ExceptHandler) -> bool:
+    return handler.type is None or ast.unparse(handler.type) in ("Exception", "BaseException")
 
 
 def _in_a_guard(statement: ast.stmt) -> ast.stmt:

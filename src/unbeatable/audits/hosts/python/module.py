@@ -92,7 +92,6 @@ class ModuleHost:
         return replace(
             outline,
             skipped=guard.skipped,
-            unset_names=outline.unset_names if guard.skipped else [],
             choices=tuple(roll.choices),
             has_hidden_randomness=roll.is_hidden,
         )
