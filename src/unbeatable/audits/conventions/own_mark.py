@@ -23,7 +23,7 @@ def with_its_own_mark(
 ) -> tuple[Candidate, str]:
     """Return the candidate with the bot as its own mark, and the reason.
 
-    Or raise `UnclearError`.
+    If nothing shows which mark that is, raise `UnclearError`.
     """
     by_side, pair, named = found.playing(), found.pair, _named_mark(found, outline, trials)
     if re.search(r"\b(me|you)\b", found.convention.call):
