@@ -156,6 +156,7 @@ def _models(start: Game[Any], values: Values, has_searched: bool) -> Iterator[Mo
         "Search for the first move too: not every opening is safe.",
         partial(_any_opening, start, values),
         is_random=True,
+        needs_a_search=False,
     )
     yield from _blind(start, has_searched)
     yield from _wrong_sided(start, values, is_tictactoe)

@@ -205,12 +205,12 @@ class Explorer:
             found = fits_of(self.run, turn, typing, known, self._proven)
             self.has_seen_our_marks |= bool(found)
             fits += [fit for fit in found if fit.is_answered]
-            if not (fits or clicks) and any(fit.is_for_two_people for fit in found):
-                self._games_for_two.add(turn.keys)
-                break
             ends = {each.end for _, each in self.failures[failures:]}
             if "crash" in ends:
                 self._crashes.append((turn, typing, bool(found)))
+            if not (fits or clicks or ends) and any(fit.is_for_two_people for fit in found):
+                self._games_for_two.add(turn.keys)
+                break
             if "timeout" in ends and "," in typing[0][0] and not (fits or clicks):
                 break  # It reads numbers, and loops on anything else. Those ways were tried.
             if any(fit.is_perfect for fit in fits):
