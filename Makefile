@@ -1,5 +1,5 @@
 # Each target sets up what it needs in .venv. Only Python 3.11+ and make are required,
-# and Node for `site`, `test-site`, `lint` and `bench`.
+# and Node for `site`, `test-site`, `test-sweep`, `lint` and `bench`.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
@@ -9,7 +9,7 @@ PYTEST := $(BIN)/python -m compileall -q src && \
 TEST_GAMES := tictactoe examples/sticks.py examples/drop_three.py \
 	$(addprefix tests/web/odd_games.py:,Markup Pictured Broken)
 
-.PHONY: play serve site test test-slow test-site test-wine lint bench pictures book clean
+.PHONY: play serve site test test-slow test-site test-sweep test-wine lint bench pictures book clean
 
 play: .venv/.has-package
 	@$(BIN)/unbeatable play $(ARGS)
@@ -24,12 +24,16 @@ test: .venv/.has-test
 	$(PYTEST) -m "not slow" $(ARGS)
 
 test-slow: .venv/.has-test
-	$(PYTEST) -m slow $(ARGS)
+	$(PYTEST) -m "slow and not sweep" $(ARGS)
 
 # ARGS="tests/web/test_page.py tests/web/test_faults.py" runs the page's tests on the app too.
 test-site: .venv/.has-test node_modules/.installed
 	$(BIN)/python -m scripts.site --into build/host/some/where $(TEST_GAMES)
-	$(PYTEST) --site tests/web/test_site.py $(ARGS)
+	$(PYTEST) --site -m "not sweep" tests/web/test_site.py $(ARGS)
+
+test-sweep: .venv/.has-test node_modules/.installed
+	$(BIN)/python -m scripts.site --into build/host/some/where $(TEST_GAMES)
+	$(PYTEST) --site -m sweep tests/web/test_site.py tests/audits $(ARGS)
 
 test-wine: .venv/.has-package
 	bash scripts/wine.sh $(ARGS)

@@ -130,7 +130,8 @@ def test_a_rare_start_is_not_missed(start, verdict, kind, audited):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("use", "verdict"), [("0", "unbeatable"), ("0 * rng.integers(2)", "unproven")]
+    ("use", "verdict"),
+    [("0", "unbeatable"), ("0 * ('O' in cells[8] and rng.integers(2))", "unproven")],
 )
 def test_a_generator_of_numpy_counts_only_if_it_is_drawn_from(use, verdict, audited):
     own = "import numpy\nrng = numpy.random.default_rng()"

@@ -136,7 +136,9 @@ def truth_of(source, keys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("first", range(0, 100, 10))
+@pytest.mark.parametrize(
+    "first", [0, 10, *(pytest.param(n, marks=pytest.mark.sweep) for n in range(20, 100, 10))]
+)
 def test_no_planted_fault_is_missed_and_no_sound_program_is_blamed(first, cli, write):
     programs = {seed: program(seed) for seed in range(first, first + 10)}
     write({f"c/{seed:02}.py": source for seed, (source, _) in programs.items()})

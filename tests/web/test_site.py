@@ -17,6 +17,7 @@ from tests.web.browsing import on_a_phone, visiting
 from tests.web.serving import BUILT, hosting
 
 HASTY = (PROJECT / "examples/hasty_bot.py").read_text("utf-8")
+FLAT = "--board flat --marks X=X,O=O,_ --numbering 0"
 FIRST_FREE = "function bestMove(board) {\n  %s\n  return board.indexOf('');\n}"
 FIRST_FREE += "\nlet board = ['', '', '', '', '', '', '', '', ''], me = 'O', you = 'X';"
 
@@ -29,7 +30,8 @@ def is_installed(user):
     user.page.wait_for_function("navigator.serviceWorker.controller")
 
 
-def audit(user, source, seconds=30):
+def audit(user, source, seconds=30, options=""):
+    user["#options"].evaluate("(field, text) => (field.value = text)", options)
     user["#audit"].evaluate("(button, seconds) => (button.dataset.seconds = seconds)", seconds)
     user["#code"].fill(source)
     user.press("#audit")
@@ -163,7 +165,17 @@ def test_each_kind_of_bot_gets_its_verdict(user, source, words):
     assert words in audit(user, source)
 
 
-@pytest.mark.parametrize("name", RESULTS)
+ALWAYS_RUN = "game_crashes.py", "opening_book.py", "moves_as_words.py", "fragment.js"
+
+
+@on_a_phone
+@pytest.mark.parametrize(
+    "name",
+    [
+        name if name in ALWAYS_RUN else pytest.param(name, marks=pytest.mark.sweep)
+        for name in RESULTS
+    ],
+)
 def test_the_app_gives_each_sample_the_result_that_the_terminal_does(user, name):
     user.open("view=bot")
     report = user.page.evaluate(
@@ -228,7 +240,7 @@ def test_a_runaway_bot_is_stopped_with_its_cause_and_the_next_audit_works(user):
         (FIRST_FREE % "while (true) {}", 0.5, "runs out of time"),
         (flat_bot(), 30, "can't lose"),
     ]:
-        assert cause in audit(user, source, seconds)
+        assert cause in audit(user, source, seconds, FLAT)
 
 
 @on_a_phone
@@ -244,7 +256,7 @@ def test_pasted_code_reaches_neither_a_server_nor_the_pages_storage(user):
             () => new WebSocket("ws://{address}"),
             () => new EventSource("http://{address}"),
             () => {{ const r = new XMLHttpRequest; r.open("GET", "http://{address}"); r.send(); }},
-            () => found.push(localStorage.length),
+            () => Number.isInteger(localStorage.length) && found.push(localStorage),
             () => found.push(indexedDB.open("a")),
             () => found.push(caches.keys()),
           ]) try {{ attempt(); }} catch {{}}
@@ -254,7 +266,7 @@ def test_pasted_code_reaches_neither_a_server_nor_the_pages_storage(user):
             FIRST_FREE % tries,
             f"def move(board):\n    import js\n    js.eval({tries!r})",
         ):
-            assert "reached 0 from null" in audit(user, source)
+            assert "reached 0 from null" in audit(user, source, options=FLAT)
         with pytest.raises(BlockingIOError):
             second.accept()
     user.forgive("Content Security Policy")
