@@ -145,7 +145,7 @@ class BrowserWorkspace(Workspace):
 
     def _work_of(self, command: Sequence[str]) -> Callable[[bytes], Iterable[bytes]]:
         if command[0] == JAVASCRIPT.name:
-            return lambda line: self._javascript(line.decode()).encode().splitlines()
+            return self._answer_in_javascript
         path, hosts = Path(command[-1]), list[Callable[[bytes], Iterable[bytes]]]()
 
         def answer(line: bytes) -> Iterable[bytes]:
@@ -157,6 +157,14 @@ class BrowserWorkspace(Workspace):
             return hosts[0](line)
 
         return answer
+
+    def _answer_in_javascript(self, line: bytes) -> list[bytes]:
+        """Ask the host of JavaScript, which keeps its own time.
+
+        The guard must not raise while Pyodide resumes from that call, or the audit never goes on.
+        """
+        self._guard.deadline = inf
+        return self._javascript(line.decode()).encode().splitlines()
 
 
 def launcher_in_a_browser(path: Path, workspace: Workspace, plays: bool) -> Launcher:
