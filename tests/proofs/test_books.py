@@ -224,7 +224,7 @@ def after_more_jobs(folder):
 @pytest.mark.parametrize("game", ["connect4:6x6", "mnk:7x4x4", "achi"])
 def test_a_proof_in_tiny_jobs_has_the_plain_outcome(game, tmp_path, monkeypatch):
     """The first two share a table among threads. In Achi, positions come round again."""
-    monkeypatch.setattr(long_proof, "LEAST_SHARE", 0.004)
+    monkeypatch.setattr(long_proof, "LEAST_SHARE", 0.001)
     start, path = load_game(game), tmp_path / "tiny.db"
     assert solve(start, weak=True, book=path, threads=2).outcome == solve(start, weak=True).outcome
     with Book(path, start) as book:
