@@ -190,7 +190,7 @@ class Outline:
     members: list[str] = field(default_factory=list)
     """These are the methods and the fields of the file's classes."""
     unset_names: list[str] = field(default_factory=list)
-    """A part of the file that was skipped may have set these global variables."""
+    """Code that was skipped, or never called, may be meant to set these global variables."""
     has_sets_of_text: bool = False
     skipped: list[str] = field(default_factory=list)
     """Each part of the file that was skipped has a sentence here."""

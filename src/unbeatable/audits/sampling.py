@@ -5,7 +5,7 @@ is asked again and again.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from math import inf
@@ -181,6 +181,16 @@ class ChoiceTree:
         """Return the first choices of the next try."""
         self._planned = self._untried.popleft() if self._untried else ()
         return self._planned
+
+    def starts(self) -> Iterator[tuple[int, tuple[Choice, ...]]]:
+        """Yield the number and the plan of each start of a bot. Record each before the next.
+
+        If the outcomes can't be listed, only a few starts are yielded.
+        """
+        for number in count():
+            if self.are_all_tried or (not self.can_be_listed and number >= limits.SAMPLED_STARTS):
+                return
+            yield number, self.plan()
 
     def record(self, choices: tuple[Choice, ...], has_hidden_randomness: bool) -> None:
         """Take note of the choices that came up in the try that was last planned."""

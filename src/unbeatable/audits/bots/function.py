@@ -186,16 +186,13 @@ class FunctionBot(Bot):
 
     def starts(self) -> Iterator[int]:
         """Load the file once for each outcome of the random choices that it makes as it loads."""
-        outcomes, loads = ChoiceTree(limits.MOST_STARTS), 0
-        while not outcomes.are_all_tried and (
-            outcomes.can_be_listed or loads < limits.SAMPLED_STARTS
-        ):
-            if (script := Script(outcomes.plan(), loads)) != self._loading:
+        outcomes = ChoiceTree(limits.MOST_STARTS)
+        for number, plan in outcomes.starts():
+            if (script := Script(plan, number)) != self._loading:
                 self._loading = script
                 self._outline = self._load()
             outcomes.record(self._outline.choices, self._outline.has_hidden_randomness)
             self._starts_are_listed = outcomes.can_be_listed
-            loads += 1
             yield 0
 
     def are_all_starts_listed(self) -> bool:

@@ -113,7 +113,8 @@ def launcher_for_java(path: Path, workspace: Workspace) -> Launcher:
 def _files_of_other_classes(path: Path, copy: Path, workspace: Workspace) -> list[Path]:
     """Copy the sources that the compiler would not find by itself, and return them.
 
-    It misses a class in a file of another name, and any file outside its package's folder.
+    The compiler misses a class in a file of another name, and any file that lies outside the
+    folder of its package.
     """
     files = workspace.fence.files_of(path := absolute(path))
     beside = {

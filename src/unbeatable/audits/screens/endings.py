@@ -11,7 +11,10 @@ from unbeatable.engine.words import listed, quoted, shortened
 _LAST_LINES = 12
 
 _ERROR = re.compile(r"(?i)exception|error\b|went wrong")
+"""A program that has caught an error usually prints one of these words."""
+
 _RESULT = re.compile(r"(?i)\b(wins?|won|winner|lose|lost|draw|tie)\b(?![.(:]\w|\()")
+"""These words announce a game's result, unless they name a function or a file in a traceback."""
 
 _WANTS_ARGUMENTS = (
     "it looks for arguments on its command line, and without them it ends before it asks for a "

@@ -54,6 +54,7 @@ class Opening(NamedTuple):
     prompt: str = ""
     """The program asks for our first move with this question."""
     our_sign: str = ""
+    """The program shows this for our mark."""
 
 
 class Explorer:
@@ -168,13 +169,11 @@ class Explorer:
     def _begin_games(self, keys: Keys, questions: Keys, _: Keys) -> bool:
         """Take the prompt for a move's, with each outcome of the random choices made so far."""
         outcomes, openings, tries = ChoiceTree(limits.MOST_STARTS), list[Opening](), 0
-        while not outcomes.are_all_tried and (
-            outcomes.can_be_listed or tries < limits.SAMPLED_STARTS
-        ):
-            turn = Turn(keys, outcomes.plan(), tries)
+        for number, plan in outcomes.starts():
+            turn = Turn(keys, plan, number)
             screen = self.run(turn)
             outcomes.record(screen.choices, screen.has_hidden_randomness)
-            tries += 1
+            tries = number + 1
             if opening := self._opening(turn, questions[:-1], screen, openings[-1:]):
                 openings.append(opening)
             elif not openings and tries > 1:

@@ -43,6 +43,8 @@ from unbeatable.engine.blame import is_users_file, message_of, traceback_of
 _MOST_VIEWS, _MOST_STATES = 12, 12
 _OUR_TYPES = "StandIn", "Namespace", "'Surface'", "'Rect'"
 _SLIPS = ArithmeticError, AttributeError, LookupError, NameError, RecursionError, TypeError
+"""These errors show a slip in a program's code, and not a wrong key or the end of its game."""
+
 _exit_at_once = os._exit
 
 
