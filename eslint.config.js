@@ -43,5 +43,5 @@ export default [
   { ignores: [...OLD_SCRIPTS, ...GENERATED, SAMPLE_PROGRAMS] },
   js.configs.recommended,
   within(globals.node, "eslint.config.js", "scripts/**/*.js", "src/unbeatable/audits/**/*.js"),
-  within(globals.browser, "src/unbeatable/web/**/*.js"),
+  within(globals.browser, "src/unbeatable/web/**/*.js", "src/unbeatable/cli/**/*.js"),
 ];

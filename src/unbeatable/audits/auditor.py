@@ -1,17 +1,22 @@
 """The auditor takes a `Submission` to its report.
 
-It loads the submission as a `Bot`, makes a `Walk` of each side, and judges what the walks saw.
+It loads the submission as a `Bot`, makes a `Walk` of each side, and judges what the walks saw. In a
+game that is too big for that, it holds an `Examination`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from time import perf_counter
 
-from unbeatable.audits import hunt, judge, limits
+from unbeatable.audits import judge, limits
+from unbeatable.audits.algorithm import algorithm_of
 from unbeatable.audits.bot import Bot
 from unbeatable.audits.bots.loading import loaded_bot
 from unbeatable.audits.causes.diagnosis import causes
+from unbeatable.audits.examination import Examination
 from unbeatable.audits.findings import NO_SEARCH, Fault, NoBotError, Side, Suspicion
+from unbeatable.audits.puzzles import Puzzles
 from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.sampling import Sampler
 from unbeatable.audits.submission import Assignment, Submission
@@ -47,11 +52,13 @@ class Auditor:
         self._values = Values()
         outcome = self._values.outcome_of_the_start(start)
         check_unfinished(start)
-        self._is_too_big = outcome is None
+        self.is_too_big = outcome is None
+        """This is true if the game has too many lines for a proof."""
         sign = SIGNS[outcome] * start.turn if outcome else 0
         # The side that moves second goes first: its positions are smaller, so a hang shows sooner.
         both = [Player(-start.turn), Player(start.turn)]
         self._sides = [side] if side else [each for each in both if sign * each >= 0]
+        self.puzzles = Puzzles(start, self._sides, assignment.limits.cancelled)
         self._notes = [
             f"{start.player_name(each)} was not audited, since it loses to best play whatever it "
             "does."
@@ -70,8 +77,8 @@ class Auditor:
         try:
             with blaming_the_game(), loaded_bot(submission, self.assignment, deadline) as loaded:
                 bot, workspace = loaded
-                if self._is_too_big:
-                    audit = self._hunted(submission, bot, deadline)
+                if self.is_too_big:
+                    audit = self._examined(submission, bot, deadline)
                 else:
                     audit = self._walked(submission, Sampler(bot, self._repeats, deadline), walks)
                 if audit.verdict in ("beatable", "faulty"):
@@ -94,18 +101,21 @@ class Auditor:
         report = self._report(submission, None, dict.fromkeys(self._sides, side))
         return replace(report, method=error.method)
 
-    def _hunted(self, submission: Submission, bot: Bot, deadline: float) -> Audit:
-        seconds = min(limits.HUNT_SECONDS, (deadline - perf_counter()) / len(self._sides))
-        hunts = {
-            side: hunt.Hunt(self._start, side, bot, self._values, seconds) for side in self._sides
-        }
-        loses_both = len(hunts) == 2 and all(each.loss for each in hunts.values())
-        sides = {side: each.side(loses_both) for side, each in hunts.items()}
+    def _examined(self, submission: Submission, bot: Bot, deadline: float) -> Audit:
+        """Measure the bot in a game that is too big for a proof."""
+        examination = Examination(self._start, self._sides, bot, deadline)
+        figures = examination.run(self.puzzles)
+        replies = examination.replies
+        sides = {side: examination.findings(side) for side in self._sides}
+        asked = ((p, script) for p, (script, reply) in replies.items() if reply.move is not None)
+        random = {p.turn for p, (_, r) in replies.items() if r.choices or r.has_hidden_randomness}
         return replace(
             self._report(submission, bot, sides),
             assumptions=tuple(bot.assumptions),
-            thinking_seconds=sum(each.thinking_seconds for each in hunts.values()),
-            _loses_by_randomness=[self._start.player_name(s) for s in hunts if hunts[s].is_random],
+            thinking_seconds=sum(reply.seconds for _, reply in replies.values()),
+            _algorithm=algorithm_of(self._start, bot, asked),
+            _figures=figures,
+            _loses_by_randomness=[self._start.player_name(side) for side in random],
         )
 
     def _walked(self, submission: Submission, sampler: Sampler, walks: list[Walk]) -> Audit:
@@ -158,7 +168,12 @@ class Auditor:
         searches = bool(suspicion and suspicion.has_searched) or (None if may_search else False)
         answers = {position: each for walk in walks for position, each in walk.answers.items()}
         found = () if unvalued else causes(self._start, answers, sides, self._values, searches)
-        rule_errors = bot.rule_errors()
+        asked = (
+            (position, script)
+            for position, answer in answers.items()
+            for script in islice(answer.moves.values(), 1)
+        )
+        algorithm, rule_errors = algorithm_of(self._start, bot, asked), bot.rule_errors()
         if unvalued:
             bot.notes.append(
                 f"This game is slow to solve, so its moves in {counted(unvalued, 'position')} were "
@@ -169,6 +184,9 @@ class Auditor:
             causes=tuple(found),
             rule_errors=rule_errors,
             thinking_seconds=sum(answer.seconds for answer in answers.values()),
+            _algorithm=algorithm,
+            _is_short_of_time=any(walk.is_short_of_time for walk in walks),
+            _rule_functions=bot.rule_functions,
             _suspicion=suspicion,
             _is_diagnosed=not unvalued,
             _may_search=bot.may_search,
@@ -218,6 +236,7 @@ class Auditor:
                 for side in sorted(sides, key=lambda side: side != start.turn)
             },
             notes=(*notes, *(bot.notes if bot else ())),
+            _is_too_big=self.is_too_big,
             _other_files=others,
             _arguments=self.assignment.arguments_for(submission),
             _student=submission.student,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import Fault, Method, RuleError, Suspicion
-from unbeatable.audits.protocol import Choice, Script
+from unbeatable.audits.protocol import Choice, Script, Shape
 from unbeatable.engine.game import Game, Player
 
 
@@ -20,6 +20,8 @@ class Reply(NamedTuple):
     seconds: float = 0.0
     choices: tuple[Choice, ...] = ()
     has_hidden_randomness: bool = False
+    watches_the_clock: bool = False
+    """This is true if the bot read the clock more often than it takes to time a move."""
     left_behind: str = ""
     """This is the board that the bot was given, if the bot changed it and also returned a move."""
     is_presumed: bool = False
@@ -46,6 +48,11 @@ class Bot(ABC):
     """This is true if the bot's replies tell of its random choices."""
     may_search = True
     """This is false if the bot's code has no recursion."""
+    can_be_traced = False
+    may_work_unseen = False
+    """This is true if the bot may search where no trace can follow, as in compiled code."""
+    rule_functions: tuple[str, ...] | None = None
+    """A CS50 module has these of the course's rule functions."""
     function = ""
     """This names the function that is called, in a file that may have several."""
 
@@ -99,6 +106,19 @@ class Bot(ABC):
         """Ask for the bot's moves in a game again, and look for the faulty call behind the last.
 
         `move` is the index of that last move. Only Python can be traced.
+        """
+        return None
+
+    def shapes(self, position: Game[Any], script: Script) -> list[Shape] | None:
+        """Ask for a move again, and return the shapes of its recursions, or None if it fails."""
+        return None
+
+    def earlier_shapes(
+        self, position: Game[Any], script: Script
+    ) -> list[tuple[Game[Any], Shape]] | None:
+        """Do as `shapes` does for all that the bot does before that move, from its very start.
+
+        Each shape comes after the position that it is taken to search.
         """
         return None
 

@@ -104,10 +104,60 @@ class Suspect:
 
 class Student(NamedTuple):
     name: str
-    id: str
+    id: str | None
+    """This is None if the export does not show for certain whose work it is."""
     late: bool | None
     """This is None if the export does not say."""
     platform: str
+    doubt: str = ""
+    """If the student has no id, this says why."""
+
+
+class Visits(NamedTuple):
+    """These are the numbers of positions that three searches visit, from one to the same depth."""
+
+    position: Game[Any]
+    plies: int
+    visited: int
+    """This is the bot's own number."""
+    plain: int
+    alpha_beta: int
+
+
+class Algorithm(NamedTuple):
+    """This is what a trace showed of a bot's search. None stands for no certain sign."""
+
+    searches: bool | None = None
+    prunes: bool | None = None
+    visits: Visits | None = None
+
+
+class Tally(NamedTuple):
+    opponent: str
+    won: int
+    drawn: int
+    lost: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """These figures measure a bot in a game that is too big for a proof."""
+
+    sees_ahead: int | None = None
+    has_passed_all: bool = False
+    """This is true if the bot got every puzzle right."""
+    first_miss: Mistake | None = None
+    tallies: Sequence[Tally] = ()
+    """There is one for each opponent, or else none, if the games were not all played."""
+    losing_sides: Sequence[str] = ()
+    doubt: str = ""
+    """If another audit may give other figures, this says why."""
+
+    @property
+    def strength(self) -> float | None:
+        games = sum(each.won + each.drawn + each.lost for each in self.tallies)
+        points = sum(each.won + each.drawn / 2 for each in self.tallies)
+        return round(points / games, 3) if games else None
 
 
 class Suspicion(NamedTuple):
@@ -138,6 +188,8 @@ class Score(NamedTuple):
     criterion: str
     points: float
     out_of: float
+    reason: str = ""
+    """If some points were lost, this says why."""
 
 
 class Scores(NamedTuple):
@@ -146,11 +198,17 @@ class Scores(NamedTuple):
     title: str
     out_of: float
     parts: Sequence[Score]
-    """Each criterion that applies has a score here. A bot that gets no mark has none."""
+    """Each criterion that applies has a score here. A bot that could not be judged has none."""
+    looks: Sequence[str] = ()
+    """The mark is held back until a person has weighed what these sentences say."""
+
+    @property
+    def total(self) -> float:
+        return round(sum(part.points for part in self.parts), 2)
 
     @property
     def points(self) -> float | None:
-        return round(sum(part.points for part in self.parts), 2) if self.parts else None
+        return self.total if self.parts and not self.looks else None
 
 
 TOO_SLOW = Suspicion(None, "that move takes too long, or too much memory, to trace")

@@ -28,8 +28,8 @@ HOST_START_SECONDS = 5.0
 BUILD_SECONDS = 120.0
 """A compiler has this long to build a program."""
 
-RULE_CHECK_SECONDS = 25.0
-"""The check of a CS50 module's rule functions has this long, on top of the time for a move."""
+RULE_CHECK_SECONDS = 10.0
+"""The check of each of a CS50 module's rule functions has this long."""
 
 TRACING_PATIENCE = 8
 """A move that is traced gets this many times its usual limit."""
@@ -82,9 +82,6 @@ FRESH_GAMES_SECONDS = 8.0
 
 LONGEST_GAME = 150
 """A whole game is given up after this many plies, since some games can go round for ever."""
-
-HUNT_SECONDS = 50.0
-"""In a game that is too big for a proof, one side is hunted for this long."""
 
 # These limit how a bot's randomness is followed.
 

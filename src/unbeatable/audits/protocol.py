@@ -8,7 +8,7 @@ one line of JSON: an object with one key, which names the request. Each answer i
 | `play` | a list of `Turn`s, from the program's start | a `Screen` for each turn that was played |
 | `load` | a `Load` | an `Outline` of the bot's functions |
 | `call` | a `Call` | a `Return` |
-| `rules` | the seconds that the check may take | a list of a CS50 module's rule errors |
+| `rules` | the seconds that each check may take | a list of a CS50 module's rule errors |
 
 Every host can play. The hosts of Python and JavaScript can also load and call. One process is only
 ever asked to play, or else to load and call. For `play`, a host may leave out the turns that it has
@@ -44,6 +44,29 @@ def choices_in(data: Sequence[Sequence[int]]) -> tuple[Choice, ...]:
     return tuple((choice, count) for choice, count in data)
 
 
+SHAPES = "shapes"
+"""If this is a request's `trace`, the host answers with the `Shape` of each recursion in it."""
+
+
+class Shape(NamedTuple):
+    """A shape describes the tree of calls that some functions made by calling one another.
+
+    The *width* of a call is the number of calls that are directly under it.
+    """
+
+    calls: int
+    is_whole: bool
+    """This is false if the trace was cut short. A call that had not ended then has no width."""
+    heights: list[int]
+    """Each outermost call has this many levels of calls under it."""
+    tops: list[int]
+    """These are the widths of the outermost calls."""
+    second: list[int]
+    """These are the widths of the calls under the first of the highest outermost calls."""
+    third: list[int]
+    """These are the widths of the calls under the first of those that has any."""
+
+
 # Playing a program.
 
 KEPT_CHARACTERS = 6_000
@@ -75,7 +98,10 @@ class Turn(NamedTuple):
     choices: tuple[Choice, ...] = ()
     seed: int = 0
     trace: Any = None
-    """To trace a Python program's move, give the position's cells and the cell that it chose."""
+    """For a Python program, give `SHAPES`, or else the position's cells and the cell that it chose.
+
+    The second asks for the suspect behind that move.
+    """
 
 
 @dataclass
@@ -105,7 +131,7 @@ class Screen:
     reads_arguments: bool = False
     """This is true if the program has looked for arguments on its command line."""
     seconds: float = 0.0
-    suspicion: Any = None
+    traced: Any = None
     """This is what came of `Turn.trace`."""
 
     def __post_init__(self) -> None:
@@ -152,6 +178,8 @@ class Load(NamedTuple):
     """The outline lists this function, which the user has named, wherever it comes from."""
     game: str | None = None
     """A user's own game is loaded by this name, so that its positions can be read."""
+    trace: str | None = None
+    """This may be `SHAPES`."""
 
 
 @dataclass
@@ -202,6 +230,7 @@ class Outline:
     """If the file could not be loaded, this is the message. The rest is then as in a `Screen`."""
     traceback: str = ""
     obstacle: str = ""
+    traced: Any = None
 
     def __post_init__(self) -> None:
         self.choices = choices_in(self.choices)
@@ -253,7 +282,9 @@ class Return:
     choices: tuple[Choice, ...] = ()
     has_hidden_randomness: bool = False
     seconds: float = 0.0
-    suspicion: Any = None
+    clock_readings: int = 0
+    """The bot's own code read the clock this often."""
+    traced: Any = None
 
     def __post_init__(self) -> None:
         self.choices = choices_in(self.choices)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from unbeatable.audits.conventions.convention import Options
+from unbeatable.audits.conventions.convention import Convention, Options
 from unbeatable.audits.findings import Fault, Student
 from unbeatable.audits.hosts.host import Launcher
 from unbeatable.audits.hosts.languages import launcher_for
@@ -42,6 +42,8 @@ class Submission(NamedTuple):
     """This is true if that command starts a console game, and does not answer positions."""
     in_process: Callable[..., Any] | None = None
     """This is the bot, if it is a callable in our own process."""
+    convention: Convention | None = None
+    """If an earlier load has settled how to call the bot, it is called in this way."""
 
     @property
     def name(self) -> str:

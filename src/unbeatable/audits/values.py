@@ -1,7 +1,7 @@
 """This module has the true values against which a bot's moves are held."""
 
 from collections.abc import Hashable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from math import inf
 from threading import Lock
 from typing import Any, NamedTuple
@@ -10,14 +10,12 @@ from unbeatable.audits import limits
 from unbeatable.audits.findings import Mistake
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game
-from unbeatable.engine.opponent import Engine
-from unbeatable.engine.result import Outcome, Result
+from unbeatable.engine.result import Outcome
 from unbeatable.engine.solver import Solver
 
 SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
 
 _KEPT_POSITIONS = 6_000
-_BOOK_SECONDS, _BOOK_MEGABYTES = 0.03, 16
 
 
 class TooBigError(InputError):
@@ -78,16 +76,6 @@ class Values:
         result = self._solver.solve(start, weak=True, time=limits.SOLVING_SECONDS)
         self.are_slow = result.seconds > limits.SLOW_VALUE_SECONDS and result.backend == "compiled"
         return result.outcome if result.exact and result.nodes <= limits.MOST_NODES else None
-
-    @cached_property
-    def _with_books(self) -> Engine:
-        return Engine(time=_BOOK_SECONDS, memory=_BOOK_MEGABYTES)
-
-    def search(self, position: Game[Any], seconds: float, weak: bool = True) -> Result[Any]:
-        """Return what an opening book or a short search finds, in a game that is too big."""
-        if position.outcome() is None and (found := self._with_books.decide(position)).exact:
-            return found.result
-        return self._solver.solve(position, weak=weak, time=seconds)
 
     def of_move(self, position: Game[Any], move: int) -> Value:
         """Return the value of the move with this index. Its plies include the move itself."""

@@ -83,6 +83,8 @@ class Walk:
         """This is a failure that may not be the bot's own."""
         self.doubt = ""
         """If some lines may be unchecked, this says why."""
+        self.is_short_of_time = False
+        """This is true if a clock stopped the walk, which a quicker machine might have finished."""
         self.starts = 0
         self.has_merged = False
         """This is true if some games of a program were played on as one, from the same position."""
@@ -183,12 +185,14 @@ class Walk:
             self._stop(_VARIES)
         elif self._sampler.is_out_of_time:
             self._stop("The audit stopped when its time ran out (--total-time sets this limit).")
+            self.is_short_of_time = True
         elif self._asks >= most or states > 10 * limits.MOST_POSITIONS:
             self._stop(f"The audit stopped at its limit, after {len(self.answers):,} positions.")
         elif self._lost_processes >= limits.MOST_LOST_PROCESSES:
             self._stop(f"The audit stopped after the bot had failed {self._lost_processes} times.")
         elif is_slow and self.loss:
             self._stop("It is slow to play, so the search for a shorter game was cut short.")
+            self.is_short_of_time = True
         elif is_slow and self.doubt == _SAMPLED:
             self._stop(_SAMPLED)
         elif self.loss and self.bot.has_history and self._asks > limits.ENOUGH_GAMES_AFTER_A_LOSS:

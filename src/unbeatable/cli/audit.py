@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from unbeatable.audits.auditor import Auditor
 from unbeatable.audits.bots.command import words_of
@@ -17,7 +18,7 @@ from unbeatable.audits.classes.rubric import Rubric
 from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import NEEDS_A_LOOK
 from unbeatable.audits.limits import MEGABYTES, MOVE_SECONDS, OPENING_SECONDS, TOTAL_SECONDS, Limits
-from unbeatable.audits.reports import as_data, as_text
+from unbeatable.audits.reports import as_data, as_text, gradebooks
 from unbeatable.audits.reports.content import headline
 from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, page_names, pages, render
 from unbeatable.audits.reports.report import Audit
@@ -38,7 +39,7 @@ from unbeatable.engine.budget import checked_threads
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import player_named
 from unbeatable.engine.threads import no_full_collections
-from unbeatable.engine.words import clipped, counted, listed, printable, quoted
+from unbeatable.engine.words import clipped, counted, printable, quoted
 from unbeatable.proofs.strategy import read_strategy
 from unbeatable.system.files import check_writable, format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
@@ -149,6 +150,12 @@ def audit(
         start, player = start_of(read_strategy(Path(names[0])), start if game else None)
     game = game or start.game_name
     player = player if side is None else player_named("--side", side, start)
+    if form == "gradescope":
+        source = click.get_current_context().get_parameter_source
+        if source("total_time") is ParameterSource.DEFAULT:
+            total_time = gradebooks.GRADESCOPE_SECONDS
+        if source("memory") is ParameterSource.DEFAULT:
+            memory = gradebooks.GRADESCOPE_MEGABYTES
     limits = Limits(time, memory, trust, isolate)
     assignment = Assignment(start, game, Options(call, shape, marks, numbering), limits)
     roster = Roster(assignment, program is not None, form == "gradescope")
@@ -159,7 +166,7 @@ def audit(
         if roster.warning:
             note(roster.warning)
         if roster.left_out:
-            note(f"Not audited: {printable(listed([path.name for path in roster.left_out], 10))}")
+            note(f"Not audited: {roster.left_out}")
         is_class = roster.has_folder or len(bots) > 1
         is_marked = is_class or rubric is not None or form in FOR_PLATFORMS
         inputs = [*names, *(bot.name for bot in bots), rubric, game]
@@ -175,7 +182,7 @@ def audit(
             _report_so_far(room, len(bots), form, files, is_class)
             raise
     _report(audits := room.finished(), form, files, is_class)
-    if not is_class and audits[0].result == NEEDS_A_LOOK:
+    if not is_class and audits[0].result == NEEDS_A_LOOK and audits[0].verdict == "unproven":
         return BAD_INPUT
     return NOT_CLEARED if any(found.verdict != "unbeatable" for found in audits) else DONE
 
@@ -243,6 +250,8 @@ def _report(
                     write_whole(path, texts[path])
                 count = f"{counted(len(paths), 'page')} to " if kind == _FOLDER else ""
                 note(f"Wrote {count}{printable(output)}")
+        for index, reason in gradebooks.left_out(audits).items() if form == "gradebook" else ():
+            note(f"{printable(audits[index].submission)} is not in the gradebook: {reason}.")
 
 
 def _paths_of(files: dict[str, str], bots: Sequence[Submission]) -> Iterator[Path]:
@@ -275,7 +284,7 @@ def _for_the_screen(audits: Sequence[Audit], is_class: bool, has_pages: bool) ->
     width = (columns := screen_width()) and columns - 1
     if is_class:
         advice = "For the details, audit one bot by name, or add --output report.html."
-        is_due = not has_pages and any(found.verdict != "unbeatable" for found in audits)
+        is_due = not has_pages and any(found.result != "unbeatable" for found in audits)
         table = as_text.class_as_text(audits, _paint, width or sys.maxsize)
         return f"{table}\n\n{advice}" if is_due else table
     return as_text.as_text(audits[0], _paint, min(max(30, width or as_text.WIDTH), 100))

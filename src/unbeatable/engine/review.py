@@ -36,6 +36,8 @@ class Judgement(NamedTuple):
 
     position: Game[Any]
     """The move was made in this position."""
+    outcome: Outcome
+    """This is the position's outcome for its side to move, as far as that is proved."""
     played: MoveResult[Any]
     fault: Blunder | None
     """This says how the move is proved to have changed the outcome, or else it is None."""
@@ -130,18 +132,21 @@ def _judge_move(move: Any, before: Evaluation, after: Evaluation, clear_lead: fl
     best, position = before.bounds, before.bounds.position
     sign = sign_after(position, after.bounds.position)
     low, high = bounds_before(after.bounds.low, after.bounds.high, sign)
-    played = move_result(move, value_between(low, high, best.max_score))
+    outcome, played = (
+        best.value.outcome,
+        move_result(move, value_between(low, high, best.max_score)),
+    )
     if best.low >= DRAW > high or best.low > DRAW >= high:
         fault: Blunder = "loses" if high < DRAW else "misses a win"
-        return Judgement(position, played, fault, move_result(best.move, best.value), 0)
+        return Judgement(position, outcome, played, fault, move_result(best.move, best.value), 0)
 
     may_be_bettered = best.high >= DRAW and low <= DRAW and low < best.high
     if (before.estimate or after.estimate) and may_be_bettered and before.line not in ((), (move,)):
         drop = _prospects(before, clear_lead) - sign * _prospects(after, clear_lead)
         if drop > _NOTICEABLE:
             guess = MoveResult(before.line[0], Outcome.UNKNOWN, None)
-            return Judgement(position, played, None, guess, drop)
-    return Judgement(position, played, None, None, 0)
+            return Judgement(position, outcome, played, None, guess, drop)
+    return Judgement(position, outcome, played, None, None, 0)
 
 
 def _prospects(value: Evaluation, clear_lead: float) -> float:

@@ -12,7 +12,7 @@ from threading import Event, Thread
 from time import perf_counter, sleep
 from typing import IO
 
-from unbeatable.system.process import CancelledError, ChildLostError
+from unbeatable.system.process import CancelledError, ChildLostError, is_starved
 from unbeatable.system.process_tree import MARKER, ProcessTree
 from unbeatable.system.watchdog import Order, watchdog
 
@@ -109,7 +109,11 @@ class ChildProcess:
         return lines
 
     def receive(self, deadline: float) -> bytes:
-        """The next line of its output, or `ChildLostError` if none comes by `deadline`."""
+        """Return the next line of output, or raise `ChildLostError` if none comes by `deadline`.
+
+        On a busy machine, the wait goes on until the process has had as much time on a core.
+        """
+        began, before = perf_counter(), None
         while True:
             self.send(b"")
             try:
@@ -123,8 +127,12 @@ class ChildProcess:
                 self._check_limits(idle=line is None)
             if line:
                 return line
+            if before is None:  # Most lines come sooner, and this figure is slow to get.
+                before = self._tree.cpu_seconds()
             if now > deadline:
-                raise ChildLostError("timeout")
+                worked = self._tree.cpu_seconds() - before + _CHECK_SECONDS
+                if not is_starved(deadline - began, now - began, worked):
+                    raise ChildLostError("timeout")
 
     def _check_limits(self, idle: bool) -> None:
         if self._cancelled.is_set():

@@ -42,7 +42,8 @@ class Kind(Enum):
     )
     MATCH = (
         "the report of a match",
-        rf'({_SVG_TITLE}|With best play .*\n)?{_MATCH_TITLE}|\{{"game": .*, "opening": \d',
+        rf'({_SVG_TITLE}|With best play .*\n)?{_MATCH_TITLE}|\{{"game": .*, "opening": \d'
+        r"|(<!doctype html>(?s:.{0,400})<title>)?Tournament of [\d,]+ bots: ",
     )
     MARKS = (
         "a file of marks",

@@ -10,6 +10,9 @@ from threading import Thread
 from time import sleep
 from typing import Literal, Protocol
 
+_LEAST_SHARE = 0.05
+"""However busy the machine is, a process that has work to do gets this share of a core."""
+
 
 class ChildLostError(Exception):
     """A child process gave no line: it ran out of time or memory, or it ended."""
@@ -53,6 +56,15 @@ class Child(Protocol):
     @property
     def ending(self) -> str:
         """Words for how the program ended, such as `exited with code 1`."""
+
+
+def is_starved(allowed: float, waited: float, worked: float) -> bool:
+    """Say whether a process is past its `allowed` seconds only because the machine is busy.
+
+    It has `worked` on a core for some of the seconds that we have `waited`. A process that has
+    hardly worked at all is not starved, but blocked.
+    """
+    return _LEAST_SHARE * waited < worked < allowed
 
 
 def end_with_parent(pid: int) -> None:

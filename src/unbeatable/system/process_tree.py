@@ -57,6 +57,14 @@ class ProcessTree:
             sizes = {pid: _proportional_size(pid, size) for pid, size in sizes.items()}
         return sum(sizes.values()) / 1e6
 
+    def cpu_seconds(self) -> float:
+        """Return how long the processes have run on a core, with the children that they reaped."""
+        seconds = 0.0
+        for member in self._members:
+            with suppress(psutil.Error):
+                seconds += sum(member.cpu_times()[:4])
+        return seconds
+
     def kill(self) -> None:
         try:
             self._recount()

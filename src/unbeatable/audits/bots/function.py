@@ -17,13 +17,14 @@ from unbeatable.audits.conventions.settling import (
     chosen_call,
     cs50_convention,
     is_a_cs50_module,
+    rival_functions,
     settle,
 )
 from unbeatable.audits.findings import TOO_SLOW, Fault, NoBotError, RuleError, Suspicion
 from unbeatable.audits.hosts.host import Host, HostLostError
 from unbeatable.audits.hosts.python.functions import Functions
 from unbeatable.audits.hosts.python.randomness import shows_randomness
-from unbeatable.audits.protocol import Call, Load, Outline, Return, Script
+from unbeatable.audits.protocol import SHAPES, Call, Load, Outline, Return, Script, Shape
 from unbeatable.audits.sampling import ChoiceTree
 from unbeatable.audits.submission import Assignment, Submission
 from unbeatable.engine.errors import InputError
@@ -67,11 +68,14 @@ class CallableBot(Bot):
 class FunctionBot(Bot):
     """This bot is a function in a file, which a host loads and calls."""
 
+    convention: Convention
+
     def __init__(self, host: Host, submission: Submission, assignment: Assignment) -> None:
         super().__init__()
         self._host, self._submission, self._assignment = host, submission, assignment
         self._start, self._limits = assignment.start, assignment.limits
-        self._language = host.launcher.language
+        self._language, self.may_work_unseen = host.launcher.language, host.launcher.may_work_unseen
+        self.can_be_traced = host.launcher.can_trace
         self._loading = Script()
         self._starts_are_listed = True
         self._question: Fault | None = None
@@ -91,8 +95,11 @@ class FunctionBot(Bot):
         self._is_cs50 = self._language is PYTHON and is_a_cs50_module(
             outline, self._submission.function, self._assignment.options, self._start
         )
+        if self._is_cs50:
+            self.rule_functions = tuple(n for n in names.RULE_FUNCTIONS if n in outline.functions)
+        known = cs50_convention(outline.values) if self._is_cs50 else self._submission.convention
         try:
-            self._convention = cs50_convention(outline.values) if self._is_cs50 else self._settle()
+            self.convention = known or self._settle()
         except names.UnclearError as error:
             raise NoBotError(self._fault_for(error)) from None
         if self._submission.function:
@@ -134,7 +141,7 @@ class FunctionBot(Bot):
             return self._fault_for(names.UnclearError(question, [guess.convention.options]))
         if is_named or guess.always_fails:
             return None
-        if not (rivals := names.rivals_of(self._outline, self.function)):
+        if not (rivals := rival_functions(self._outline, self.function, self._start)):
             return None
         question = (
             f"{self.function} seems to be at fault, but the bot may be {listed(rivals, 5, 'or')}. "
@@ -157,10 +164,11 @@ class FunctionBot(Bot):
             message += assignment.step_for(name, options)
         return Fault("unclear", message, error.traceback, passed=error.passed)
 
-    def _load(self) -> Outline:
+    def _load(self, trace: str | None = None) -> Outline:
         was_running = self._host.is_running
         game = None if is_built_in(self._start) else self._assignment.game
-        request = Load(self._loading, self._limits.seconds() / 3, self._submission.function, game)
+        patience, function = self._limits.seconds() / 3, self._submission.function
+        request = Load(self._loading, patience, function, game, trace)
         try:
             outline = Outline(**self._host.ask("load", request._asdict(), self._host.seconds(True)))
         except HostLostError as lost:
@@ -170,7 +178,7 @@ class FunctionBot(Bot):
             ) from None
         if outline.error and was_running:  # Some files can be run only once in a process.
             self._host.close()
-            return self._load()
+            return self._load(trace)
         if outline.obstacle:
             details = f"{outline.traceback}\n{outline.error}".strip()
             raise NoBotError(Fault("unclear", outline.obstacle, details))
@@ -220,12 +228,12 @@ class FunctionBot(Bot):
             return Return(end=end, error=lost.fault.message, traceback=lost.fault.traceback)
 
     def reply(self, position: Game[Any], script: Script | None = None) -> Reply:
-        request = self._convention.request(position)._replace(script=script)
+        request = self.convention.request(position)._replace(script=script)
         try:
             returned = self._call(request, self._host.seconds(position == self._start))
         except HostLostError as lost:
             return lost.reply
-        reply = reply_in(returned, self._convention, position)
+        reply = reply_in(returned, self.convention, position)
         if not reply.fault:
             return reply
         self._host.workspace.check(reply.fault)
@@ -238,7 +246,7 @@ class FunctionBot(Bot):
         if not fault.traceback and re.match(
             "(Name|Reference|Syntax)Error|TypeError.*arg", fault.message
         ):
-            return Fault("unclear", f"the call {self._convention.call} fails: {fault.message}")
+            return Fault("unclear", f"the call {self.convention.call} fails: {fault.message}")
         lacking, unset = _PLAIN_BOARD_LACKS.search(fault.message), _UNSET.match(fault.message)
         if lacking and (member := lacking[1] or lacking[2]) in self._outline.members:
             question = f"it wants {member} of its board, but was given a plain one. {names.ADAPT}"
@@ -252,36 +260,53 @@ class FunctionBot(Bot):
         return Fault("unclear", question, fault.traceback)
 
     def passed(self, position: Game[Any]) -> str:
-        return self._convention.passed(position, self._language)
+        return self.convention.passed(position, self._language)
 
     def question(self) -> Fault | None:
         return self._question
 
     def trace(self, game: Sequence[tuple[Game[Any], Script]], move: int) -> Suspicion | None:
         *earlier, (position, script) = game
-        if type(position) is not TicTacToe or not self._host.launcher.can_trace:
+        if type(position) is not TicTacToe or not self.can_be_traced:
             return None
-        if self._convention.shape == "position":
+        if self.convention.shape == "position":
             return None
         self.start_afresh()
         for step in earlier:
             self.reply(*step)
         trace = position.cells, position.moves()[move]
-        request = self._convention.request(position)._replace(script=script, trace=trace)
+        request = self.convention.request(position)._replace(script=script, trace=trace)
         try:
             seconds = limits.TRACING_PATIENCE * self._limits.seconds()
-            return Suspicion.read(self._call(request, seconds).suspicion)
+            return Suspicion.read(self._call(request, seconds).traced)
         except HostLostError:
             return TOO_SLOW
+
+    def shapes(self, position: Game[Any], script: Script) -> list[Shape] | None:
+        self.start_afresh()  # What the bot has cached would hide its search.
+        request = self.convention.request(position)._replace(script=script, trace=SHAPES)
+        try:
+            traced = self._call(request, limits.TRACING_PATIENCE * self._limits.seconds()).traced
+        except HostLostError:
+            return None
+        return [Shape(*each) for each in traced]
+
+    def earlier_shapes(
+        self, position: Game[Any], script: Script
+    ) -> list[tuple[Game[Any], Shape]] | None:
+        try:
+            return [(self._start, Shape(*each)) for each in self._load(SHAPES).traced]
+        except NoBotError:
+            return None
 
     def rule_errors(self) -> tuple[RuleError, ...] | None:
         if not self._is_cs50:
             return None
-        seconds = max(self._limits.seconds(), limits.MOVE_SECONDS)
+        seconds = limits.RULE_CHECK_SECONDS
         try:
             if not self._host.is_running:
                 self._load()
-            found = self._host.ask("rules", seconds, seconds + limits.RULE_CHECK_SECONDS)
+            found = self._host.ask("rules", seconds, seconds * len(names.CS50_FUNCTIONS))
         except HostLostError as lost:
             self.notes.append(f"Its rule functions could not be checked: {lost.fault.message}.")
             return None

@@ -11,7 +11,7 @@ from unbeatable.audits import limits
 from unbeatable.audits.bot import Bot, Reply
 from unbeatable.audits.findings import TOO_SLOW, Fault, NoBotError, RuleError, Suspicion
 from unbeatable.audits.hosts.host import Host
-from unbeatable.audits.protocol import Screen, Script, Turn
+from unbeatable.audits.protocol import SHAPES, Screen, Script, Shape, Turn
 from unbeatable.audits.screens.dialogue import NO_MARKS, Keys, WayToPlay, has_a_tenth_cell
 from unbeatable.audits.screens.endings import fault_of, last_words, tells_of_an_error, why_no_game
 from unbeatable.audits.screens.explorer import Explorer, Opening
@@ -78,6 +78,8 @@ class ProgramBot(Bot):
         super().__init__()
         self.shows_randomness = host.launcher.shows_randomness
         self.may_search = host.launcher.may_search
+        self.can_be_traced = host.launcher.can_trace
+        self.may_work_unseen = host.launcher.may_work_unseen
         self._host, self._deadline = host, deadline
         self._screens: dict[tuple[Turn, ...], Screen] = {}
         self._openings: list[Opening] = []
@@ -299,13 +301,35 @@ class ProgramBot(Bot):
         return *stage.opening.turn.keys, *(key for keys in moves for key in keys)
 
     def trace(self, game: Sequence[tuple[Game[Any], Script]], move: int) -> Suspicion | None:
-        if not self._host.launcher.can_trace:
+        if not self.can_be_traced:
             return None
         stage = self._stages[game[-1][1].number]
         trace = stage.asked.cells, _new_cell(stage.asked, stage.position)
         turns = [*stage.turns[:-1], stage.turn._replace(trace=trace)]
         seconds = limits.TRACING_PATIENCE * self._host.workspace.limits.seconds()
-        return Suspicion.read(self._host.play(turns, seconds)[-1].suspicion) or TOO_SLOW
+        return Suspicion.read(self._host.play(turns, seconds)[-1].traced) or TOO_SLOW
+
+    def shapes(self, position: Game[Any], script: Script) -> list[Shape] | None:
+        stage = self._stages[script.number]
+        found = self._shapes_in(stage.history[:-1], [stage])
+        return None if found is None else [shape for _, shape in found]
+
+    def earlier_shapes(
+        self, position: Game[Any], script: Script
+    ) -> list[tuple[Game[Any], Shape]] | None:
+        return self._shapes_in([], self._stages[script.number].history)
+
+    def _shapes_in(
+        self, untraced: list[Stage], traced: list[Stage]
+    ) -> list[tuple[Game[Any], Shape]] | None:
+        """Play a game again, and return the shapes of its later turns, each after its position."""
+        stages, turns = [*untraced, *traced], [stage.turn for stage in untraced]
+        turns += [stage.turn._replace(trace=SHAPES) for stage in traced]
+        seconds = limits.TRACING_PATIENCE * self._host.workspace.limits.seconds()
+        screens = self._host.play(turns, seconds)
+        if screens[-1].traced is None or screens[-1].turn < len(turns) - 1:
+            return None
+        return [(stages[s.turn].asked, Shape(*each)) for s in screens for each in s.traced or ()]
 
     def rule_errors(self) -> tuple[RuleError, ...] | None:
         """Play on a cell that the program has just taken, and see whether it allows that."""

@@ -1,8 +1,10 @@
 """A classroom audits many submissions at once, and marks them."""
 
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 
 from unbeatable.audits.auditor import Auditor
+from unbeatable.audits.classes.copies import imports_the_engine, same_code
 from unbeatable.audits.classes.rubric import Rubric
 from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.reports.as_data import as_json
@@ -26,7 +28,9 @@ class Classroom:
         threads: int,
         rubric: Rubric | None = None,
     ) -> None:
-        self._auditor, self._submissions, self._rubric = auditor, submissions, rubric
+        self._auditor, self._submissions = auditor, submissions
+        self._rubric = rubric.settled_for(auditor) if rubric else None
+        self._same_code = same_code(submissions) if len(submissions) > 1 else [None]
         self._pool = thread_pool(threads, auditor.assignment.limits.cancelled)
         self._audits: list[Audit | None] = [None] * len(submissions)
         self._walks: dict[int, list[Walk]] = {}
@@ -51,7 +55,9 @@ class Classroom:
             found = self._auditor.not_audited(submission, NoBotError(Fault("unclear", message)))
         finally:
             del self._walks[index]
+        found = replace(found, same_as=self._same_code[index])
         if self._rubric and not found._is_interrupted:
+            found = replace(found, _imports_the_engine=imports_the_engine(submission))
             found = self._rubric.marked(found)
         self._audits[index] = found
         return found

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from importlib.machinery import PathFinder
 from itertools import count
@@ -115,8 +115,7 @@ class Folder:
         """
         works = works_in(self._inside)
         taken = {path for work in works for path in work.entries.values()}
-        is_superseded = is_named_by_a_platform if works else lambda _: False
-        rest = [path for path in self._inside if path not in taken and not is_superseded(path)]
+        rest = [path for path in self._inside if path not in taken]
         if not (entries := [*map(self._of_a_student, works), *self._loose(rest)]):
             raise InputError(f"there are no bots in {self._called(self.path)}")
         return entries
@@ -139,7 +138,7 @@ class Folder:
             is_helper = (
                 path.stem in helpers and source.is_readable and not self._merit(path, source)
             )
-            if is_helper or path in adapted:
+            if is_helper or path in adapted or _is_a_report(path):
                 self.left_out.append(path)
                 continue
             if path.is_dir():
@@ -163,18 +162,16 @@ class Folder:
         Loose files are first copied into one folder, under the names by which they import each
         other.
         """
-        *_, latest = work.entries.values()
-        folder, damage = latest, None
-        if len(work.entries) > 1 or not latest.is_dir():
-            folder = self._new_folder(self.path / f"{work.student.name}_{work.student.id}")
+        (folder, *others), damage = work.entries.values(), None
+        if others or not folder.is_dir():
+            folder = self._new_folder(self.path / work.label)
             for name, path in work.entries.items():
                 damage = damage or self._damage_in(path)
                 try:
                     _copy(path, folder / name)
                 except OSError as error:
                     damage = Fault("unclear", f"its {name} can't be read: {error.strerror}")
-        is_in_order = work.student.platform == "canvas"
-        found = self._in_folder(folder, self._depth, [*work.entries] if is_in_order else [])
+        found = self._in_folder(folder, self._depth)
         found = found._replace(student=work.student, problem=damage or found.problem)
         if found.problem and found.problem.kind == "load":  # There may be a link or typed text.
             found = found._replace(problem=Fault("unclear", found.problem.message.rstrip(".")))
@@ -188,10 +185,10 @@ class Folder:
         except InputError as error:
             return _unclear(path, f"its {error}")
 
-    def _in_folder(self, folder: Path, depth: int, order: Sequence[str] = ()) -> Submission:
+    def _in_folder(self, folder: Path, depth: int) -> Submission:
         """Find the one bot in a folder, or return a submission that says why none was chosen.
 
-        The folder lies inside `depth` archives. `order` lists its files' names, the latest last.
+        The folder lies inside `depth` archives.
         """
         try:
             inside = _files_under(folder)
@@ -205,8 +202,6 @@ class Folder:
         is_a_bot = len(best) > 1 or any(self._merit(path, Source.of(path)) for path in best)
         if archives and not is_a_bot:
             best = archives
-        if len(best) > 1 and all(path.name in order for path in best):
-            best = [max(best, key=lambda path: order.index(path.name))]
         if not best:
             return Submission(folder, problem=_why_none_of(inside))
         if len(best) > 1:
@@ -298,7 +293,7 @@ def _plays_by_itself(path: Path) -> bool:
 
 def _is_a_report(path: Path) -> bool:
     with suppress(OSError):
-        return path.is_file() and kind_of(path) in (Kind.MARKS, Kind.AUDIT)
+        return path.is_file() and kind_of(path) in (Kind.MARKS, Kind.AUDIT, Kind.MATCH)
     return False
 
 

@@ -25,7 +25,7 @@ from unbeatable.audits.workspaces.parts import real
 from unbeatable.audits.workspaces.workspace import Workspace
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import is_built_in
-from unbeatable.engine.words import quoted
+from unbeatable.engine.words import listed, printable, quoted
 from unbeatable.games.mnk import TicTacToe
 from unbeatable.system.sandbox.contents import is_common
 from unbeatable.system.sandbox.probe import why_no_sandbox
@@ -72,9 +72,10 @@ class Roster:
         return bool(self._classes)
 
     @property
-    def left_out(self) -> list[Path]:
-        """Return the files in the folders that are not taken for bots."""
-        return [path for folder in self._classes for path in folder.left_out]
+    def left_out(self) -> str:
+        """Name every file in the folders that is not taken for a bot."""
+        names = [path.name for folder in self._classes for path in folder.left_out]
+        return printable(listed(names, len(names)))
 
     def __enter__(self) -> Self:
         return self
@@ -122,7 +123,7 @@ class Roster:
         return submissions
 
     def _check_the_sandbox(self, paths: Sequence[Path]) -> None:
-        are_several = len({*map(real, paths)}) > 1 or any(map(_holds_many_files, paths))
+        are_several = len({*map(real, paths)}) > 1 or any(map(holds_many_files, paths))
         self.warning = require_a_sandbox(self.limits, are_several)
         for path in paths if are_several and not self.limits.trust else ():
             if is_common(path):
@@ -203,7 +204,7 @@ class Roster:
         if not name or not os.path.exists(path):
             advice = '; to run a command, give --command "..."' if " " in name else ""
             raise InputError(f"there is no file or folder {quoted(name, 200)}{advice}")
-        if not _holds_many_files(path):
+        if not holds_many_files(path):
             if is_python and path.suffix.lower() not in LAUNCHERS:
                 raise InputError(f"{quoted(name, 200)} {why_no_bot(path)}")
             if is_python and function and not has_functions(path):
@@ -226,7 +227,7 @@ def _places_in(words: Iterable[str]) -> set[Path]:
     return {*files, *(file.parent for file in files)}
 
 
-def _holds_many_files(path: Path) -> bool:
+def holds_many_files(path: Path) -> bool:
     return os.path.isdir(path) or (os.path.isfile(path) and is_an_archive(path))
 
 

@@ -1,37 +1,44 @@
-"""This module turns an audit into a mark."""
+"""This module reads a rubric, and turns an audit into a mark by it."""
 
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from unbeatable.audits.findings import NEEDS_A_LOOK, Score, Scores, Side
+from unbeatable.audits.auditor import Auditor
+from unbeatable.audits.classes.criteria import CRITERIA
+from unbeatable.audits.findings import NEEDS_A_LOOK, Score, Scores
+from unbeatable.audits.puzzles import DEEPEST
 from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.game import Player
-from unbeatable.engine.words import listed, quoted
+from unbeatable.engine.words import in_plies, listed, quoted
 from unbeatable.system.files import read_lines
 
 VERSION = 1
 
-_CRITERIA = {
-    "never_loses_first": ("Never loses when it moves first", 3),
-    "never_loses_second": ("Never loses when it moves second", 3),
-    "takes_wins": ("Takes every forced win", 2),
-    "wins_fastest": ("Wins as fast as it can", 1),
-    "rule_functions": ("Has right rule functions", 1),
+_WITH_A_PROOF = {
+    "never_loses_first": 3,
+    "never_loses_second": 3,
+    "takes_wins": 2,
+    "wins_fastest": 1,
+    "rule_functions": 1,
 }
-"""This maps each criterion's key in a rubric file to its description and its default points."""
+_WITHOUT_A_PROOF = {"sees_ahead": 6, "strength": 4}
+"""These are the default points, in a game that can be proved and in one that is too big."""
+
+_USUAL_PLIES = 4
 
 
 @dataclass(frozen=True)
 class Rubric:
-    points: Mapping[str, float] = field(
-        default_factory=lambda: {key: points for key, (_, points) in _CRITERIA.items()}
-    )
+    points: Mapping[str, float] | None = None
+    """None stands for the default points, which depend on the game."""
     title: str = ""
     """This is the assignment's name in the gradebook."""
+    plies: int | None = None
+    """The assignment asked for a search of this depth."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -43,45 +50,73 @@ class Rubric:
             raise InputError(f"{path.name} is not TOML: {error}") from None
         if (version := str(points.pop("version", VERSION))) != str(VERSION):
             raise InputError(f"{path.name} is of version {version}; this release reads {VERSION}")
-        title = str(points.pop("title", ""))
+        title, plies = str(points.pop("title", "")), points.pop("plies", None)
+        if plies is not None and (type(plies) is not int or not 1 <= plies <= DEEPEST):
+            raise InputError(f"in {path.name}, plies must be a whole number from 1 to {DEEPEST}")
         for key, value in points.items():
-            if key not in _CRITERIA:
-                known = listed([*_CRITERIA, "title", "version"], last="and")
+            if key not in CRITERIA:
+                known = listed([*CRITERIA, "plies", "title", "version"], last="and")
                 raise InputError(f"{path.name} has {quoted(key)}, but the keys are {known}")
             if type(value) not in (int, float) or not 0 <= value <= 1e6:
                 raise InputError(f"in {path.name}, {key} must be a number from 0 to 1,000,000")
-        if not any(points.values()):
+        if not any(points.values()) and (points or plies is None):
             raise InputError(f"{path.name} gives no points; write one such as takes_wins = 2")
-        return cls(points, title)
+        return cls(points or None, title, plies)
+
+    def settled_for(self, auditor: Auditor) -> Self:
+        """Fill in the defaults for a game, or raise `InputError` if the rubric can't mark it."""
+        name, is_too_big = auditor.assignment.start.game_name, auditor.is_too_big
+        points = self.points or (_WITHOUT_A_PROOF if is_too_big else _WITH_A_PROOF)
+        plies = 0
+        if is_too_big and points.get("sees_ahead"):
+            plies = len([*islice(auditor.puzzles.by_depth(), self.plies or _USUAL_PLIES)])
+            if plies < (self.plies or 0):
+                most = f"only up to {in_plies(plies)}" if plies else "at no depth"
+                raise InputError(f"in {name}, sees_ahead can be measured {most}; change plies")
+        unfit = {"wins_fastest", "rule_functions"} if is_too_big else {"strength"}
+        if not any(points[key] for key in {*points} - unfit if plies or key != "sees_ahead"):
+            keys = listed([*(_WITHOUT_A_PROOF if is_too_big else _WITH_A_PROOF)], last="or")
+            raise InputError(f"no criterion of the rubric applies to {name}; give {keys} points")
+        return replace(self, points=points, plies=plies)
 
     def marked(self, audit: Audit) -> Audit:
-        """Return the audit with its scores added.
+        """Return the audit with its scores added. The rubric must have been settled.
 
-        Criteria that don't apply to the bot are left out, and the others are scaled up to the
-        total.
+        A criterion that does not apply to the bot is left out, and the others are scaled up to the
+        total. One that applies, but could not be measured, earns nothing.
         """
-        total = sum(self.points.values())
-        is_unknown = audit.result == NEEDS_A_LOOK or any(map(_is_unfinished, audit.sides.values()))
-        met = {} if is_unknown else _criteria_met(audit)
-        weights = {key: self.points[key] for key in met if self.points.get(key)}
-        worth = {key: total * each / sum(weights.values()) for key, each in weights.items()}
-        parts = [Score(_CRITERIA[key][0], each * met[key], each) for key, each in worth.items()]
-        return replace(audit, _scores=Scores(self.title or audit.game, total, parts))
+        assert self.points
+        scores = Scores(self.title or audit.game, sum(self.points.values()), ())
+        if audit.result == NEEDS_A_LOOK or (audit.verdict == "unproven" and not audit._is_too_big):
+            return replace(audit, _scores=scores)
+        found = {
+            key: criterion.share(audit, self.plies or 0)
+            for key, criterion in CRITERIA.items()
+            if self.points.get(key)
+        }
+        shares = {key: share for key, share in found.items() if share}
+        parts = []
+        for key, share in shares.items():
+            out_of = scores.out_of * self.points[key] / sum(map(self.points.__getitem__, shares))
+            parts.append(Score(CRITERIA[key].title, out_of * share.earned, out_of, share.reason))
+        looks = [share.reason for share in shares.values() if share.depends_on_time][:1]
+        if audit.verdict != "faulty" or any(part.points for part in parts):
+            looks += _sights(audit)
+        if not parts:
+            looks.append("No criterion of the rubric applies to it.")
+        return replace(audit, _scores=scores._replace(parts=parts, looks=looks))
 
 
-def _is_unfinished(side: Side) -> bool:
-    return side.verdict == "unproven" and side.positions <= 1
-
-
-def _criteria_met(audit: Audit) -> dict[str, bool]:
-    """Say which criteria the bot met. A bot that was not seen to fail one is taken to meet it."""
-    start, sides = audit.start, audit.sides.values()
-    turns = {"never_loses_first": start.turn, "never_loses_second": Player(-start.turn)}
-    played = {key: audit.sides.get(start.player_name(turn)) for key, turn in turns.items()}
-    met = {key: not (side.shortest_loss or side.fault) for key, side in played.items() if side}
-    met["takes_wins"] = not any(side.fault or side.missed_wins for side in sides)
-    if all(side.missed_blocks is None for side in sides):
-        met["wins_fastest"] = met["takes_wins"] and not any(side.slow_wins for side in sides)
-    if audit.rule_errors is not None:
-        met["rule_functions"] = not audit.rule_errors
-    return met
+def _sights(audit: Audit) -> Iterator[str]:
+    """Yield what was seen that a person should weigh before the bot gets a mark."""
+    figures = audit._figures
+    if audit._imports_the_engine:
+        yield "It imports the package unbeatable, which has a solver."
+    elif audit.searches is False and audit.verdict == "unbeatable":
+        yield "It never loses, and no recursive search was seen."
+    elif audit.searches is False and figures and figures.has_passed_all:
+        yield "It gets every test position right, and no recursive search was seen."
+    if audit.same_as:
+        yield "Another submission has the same code."
+    if figures and figures.doubt:
+        yield figures.doubt

@@ -31,7 +31,8 @@ _USUAL_NAMES = (
 The likeliest come first.
 """
 
-CS50_FUNCTIONS = "player", "actions", "result", "winner", "terminal", "utility", "minimax"
+RULE_FUNCTIONS = "player", "actions", "result", "winner", "terminal", "utility"
+CS50_FUNCTIONS = *RULE_FUNCTIONS, "minimax"
 
 ADAPT = 'If it takes its own kind of object, give a call such as --call "move(Board(board))".'
 

@@ -11,6 +11,8 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, winning_moves
 from unbeatable.engine.words import shortened
 
+_READINGS_TO_TIME_A_MOVE = 4
+
 
 class _SpoiledBoardError(InputError):
     """This is raised where a bot has changed its board, but not by making one move."""
@@ -22,6 +24,7 @@ def reply_in(returned: Return, convention: Convention, position: Game[Any]) -> R
         seconds=returned.seconds,
         choices=returned.choices,
         has_hidden_randomness=returned.has_hidden_randomness,
+        watches_the_clock=returned.clock_readings > _READINGS_TO_TIME_A_MOVE,
     )
 
 

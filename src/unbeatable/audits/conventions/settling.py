@@ -50,6 +50,23 @@ def chosen_call(
     return function, names.call_of(function, outline, language), False
 
 
+def rival_functions(outline: Outline, function: str, start: Game[Any]) -> list[str]:
+    """Return the file's other functions that may be the one that moves.
+
+    A Connect Four search that takes a depth can't be that function, unless something calls it.
+    """
+    rivals = names.rivals_of(outline, function)
+    if not (isinstance(start, OnCells) and row_for(start) is IN_COLUMNS):
+        return rivals
+    called = {name for user, used in outline.uses.items() for name in used if name != user}
+    return [
+        name
+        for name in rivals
+        if name.rpartition(".")[2] in called
+        or ["depth", "required"] not in outline.functions.get(name, ())
+    ]
+
+
 def settle(
     call: str,
     given: Options,

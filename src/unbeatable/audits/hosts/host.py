@@ -38,6 +38,7 @@ class Launcher(NamedTuple):
     """The calls of a host that can call functions are written in this language."""
     can_trace: bool = False
     may_search: bool = True
+    may_work_unseen: bool = False
     expects_a_game: bool | None = True
     """This says whether the program's code shows a game. It is None if only a run can tell."""
     has_a_window: bool = False

@@ -28,6 +28,17 @@ PYTHON_HOST = "unbeatable.audits.hosts.python"
 _JAVASCRIPT_HOST = Path(__file__).with_name("javascript") / "host.js"
 _OLDEST_NODE = 20, 19
 
+_BEYOND_A_TRACE = {
+    "cffi",
+    "concurrent",
+    "ctypes",
+    "joblib",
+    "multiprocessing",
+    "numba",
+    "subprocess",
+}
+"""With one of these, a Python bot's search may run in another process, or in compiled code."""
+
 _FOR_A_PAGE = re.compile(r"(?m)^(?:(?!//).)*\b(document\s*\.\w|createCanvas\(|\$\(document\))")
 _JAVASCRIPT_FUNCTION = re.compile(r"(?m)^(?:export )?(?:function (\w+)|(?:const|let|var) (\w+) *=)")
 _NO_PAGE = "No page near it loads it, so it was given the elements that it looks for."
@@ -91,14 +102,15 @@ def at_a_terminal(command: Command, workspace: Workspace) -> Launcher:
 
 def _python(path: Path, workspace: Workspace, plays: bool = True) -> Launcher:
     copy = workspace.copy_program(path) if plays else workspace.copy_module(path.absolute())
+    source = Source.whole(copy)
     launcher = Launcher(
         (sys.executable, "-P", "-m", PYTHON_HOST, str(copy)),
         last_words=partial(_traceback_in_dump, workspace, copy.parent),
         can_trace=True,
+        may_work_unseen=bool(source.imports() & _BEYOND_A_TRACE),
     )
     if not plays:
         return launcher
-    source = Source.whole(copy)
     return launcher._replace(
         may_search=bool(source.recursive_functions()),
         expects_a_game=source.starts_a_game(),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
 
 from unbeatable.audits.findings import Side
-from unbeatable.audits.reports.content import mistakes, side_names, suspect_line
+from unbeatable.audits.reports.content import mistakes, notes, side_names, suspect_line
 from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.game import Game, write_position
 from unbeatable.engine.words import printable
@@ -27,10 +27,13 @@ def as_json(audit: Audit) -> str:
         "method": audit.method,
         "sides": audit.sides,
         "suspect": audit.suspect,
+        **_measures(audit),
+        "first_miss": audit.first_miss,
+        "same_as": audit.same_as,
         "causes": audit.causes,
         "rule_errors": audit.rule_errors,
         "assumptions": audit.assumptions,
-        "notes": audit.notes,
+        "notes": notes(audit),
         "seconds": round(audit.seconds, 3),
         "thinking_seconds": round(audit.thinking_seconds, 3),
     }
@@ -39,6 +42,10 @@ def as_json(audit: Audit) -> str:
 
 def _of_the_student(audit: Audit) -> dict[str, object]:
     return {name: getattr(audit, name) for name in ("student", "student_id", "late", "points")}
+
+
+def _measures(audit: Audit) -> dict[str, object]:
+    return {name: getattr(audit, name) for name in ("searches", "prunes", "sees_ahead", "strength")}
 
 
 def _plain(value: object) -> object:
@@ -73,10 +80,12 @@ def _row(audit: Audit, names: Sequence[str]) -> dict[str, object]:
     return row | {
         "mistakes": "; ".join(mistakes(audit)),
         "error": next((fault.message for fault in faults), ""),
-        "notes": " ".join(audit.notes),
+        "notes": " ".join(notes(audit)),
         "seconds": round(audit.seconds, 2),
         **_of_the_student(audit),
         "suspect": suspect_line(audit),
+        **_measures(audit),
+        "same_as": "; ".join(audit.same_as or ()),
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import NEEDS_A_LOOK, NO_DEPTH, Fault, Mistake, Side, Verdict
+from unbeatable.audits.reports import measures
 from unbeatable.audits.reports.report import Audit
 from unbeatable.engine.game import Game, Player, is_built_in
 from unbeatable.engine.result import Outcome
@@ -89,10 +90,7 @@ def headline(audit: Audit) -> str:
 
 def feedback(audit: Audit) -> Iterator[Part]:
     """Yield all of a bot's report that follows the headline."""
-    if (scores := audit._scores) and scores.parts:
-        yield Heading(f"Mark: {scores.points:g} out of {scores.out_of:g}")
-        lines = (f"{p.points:4.3g} of {p.out_of:<4.3g} {p.criterion}" for p in scores.parts)
-        yield Code("\n".join(lines))
+    yield from _mark(audit)
     if fault := loading_fault(audit):
         yield from about_a_fault(fault)
         if keys := next(iter(audit.sides.values())).keys:
@@ -101,6 +99,7 @@ def feedback(audit: Audit) -> Iterator[Part]:
         for name, side in audit.sides.items():
             yield Heading(f"As {name}: {side.verdict}", side.verdict)
             yield from _side(audit, name, side)
+        yield from _measures(audit)
         yield from _suspect(audit)
         yield from _rules(audit)
         yield from _causes(audit)
@@ -108,6 +107,66 @@ def feedback(audit: Audit) -> Iterator[Part]:
         if sentences:
             yield Heading(title)
             yield " ".join(sentences)
+
+
+def _mark(audit: Audit) -> Iterator[Part]:
+    if not (scores := audit._scores):
+        return
+    if scores.points is None:
+        yield Heading("No mark yet")
+        yield " ".join(why_no_mark(audit))
+        if scores.parts:
+            yield f"Unless a look changes it, it gets {scores.total:g} out of {scores.out_of:g}:"
+    else:
+        yield Heading(f"Mark: {scores.points:g} out of {scores.out_of:g}")
+    if scores.parts:
+        lines = (f"{p.points:4.3g} of {p.out_of:<4.3g} {p.criterion}" for p in scores.parts)
+        yield Code("\n".join(lines))
+        yield from (f"{part.criterion}: {part.reason}" for part in scores.parts if part.reason)
+
+
+def why_no_mark(audit: Audit) -> list[str]:
+    """Return the sentences that say why a bot that was to be marked has no mark, if it has none."""
+    if not (scores := audit._scores) or scores.points is not None:
+        return []
+    if scores.looks:
+        return [*scores.looks]
+    if loading_fault(audit):
+        return ["It could not be audited."]
+    doubts = dict.fromkeys(side.doubt for side in audit.sides.values() if side.doubt)
+    return ["It is unproven.", *doubts]
+
+
+def notes(audit: Audit) -> list[str]:
+    """Return the notes for the marker, which say why a bot has no mark or a student has no id."""
+    student = audit._student
+    unmatched = [f"It is unmatched: {student.doubt}."] if student and student.doubt else []
+    return [*why_no_mark(audit), *unmatched, *audit.notes]
+
+
+def _measures(audit: Audit) -> Iterator[Part]:
+    if (figures := audit._figures) and (figures.sees_ahead is not None or figures.tallies):
+        yield Heading("Depth and strength")
+        if figures.sees_ahead is not None:
+            yield measures.sight(audit)
+        if miss := figures.first_miss:
+            latest = view.picks[miss.played] if (view := miss.position.view()) else ()
+            mover = miss.position.player_name(miss.position.turn)
+            after = miss.position.after(miss.position.read_move(miss.played))
+            yield [Frame(after, f"{mover} {miss.played}?", latest, is_mistake=True)]
+        if figures.tallies:
+            yield measures.score(audit)
+            yield _aligned(measures.tallies(audit))
+    if figures and figures.doubt:
+        yield figures.doubt
+    if sentences := measures.algorithm(audit):
+        yield Heading("Algorithm")
+        yield sentences
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Code:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return Code("\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 
 
 def _side(audit: Audit, name: str, side: Side) -> Iterator[Part]:
@@ -227,9 +286,7 @@ def _suspect(audit: Audit) -> Iterator[Part]:
         yield f"No call can be singled out: {suspicion.reason}."
     if suspicion.search:
         yield "Its search for that move, beside the truth:"
-        rows = [["move", "its score", "truth", ""], *suspicion.search]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        yield Code("\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+        yield _aligned([["move", "its score", "truth", ""], *suspicion.search])
 
 
 def about_a_fault(fault: Fault) -> Iterator[Part]:
@@ -328,19 +385,23 @@ def remark(audit: Audit) -> str:
     fault, suspect = loading_fault(audit), [f"see {line}" for line in [suspect_line(audit)] if line]
     others = [f"not audited: {listed(audit._other_files, 3)}"] if audit._other_files else []
     found = [fault.message.replace("\n", " ")] if fault else mistakes(audit)
-    if not (fault or found) and (scores := audit._scores):  # A slow win may cost points.
-        found = [f"no points for: {p.criterion.lower()}" for p in scores.parts if not p.points]
-    return "; ".join([*others, *found, *suspect])
+    if not fault and (scores := audit._scores):
+        lost = [f"no points for: {p.criterion.lower()}" for p in scores.parts if not p.points]
+        reasons = [each[0].lower() + each[1:].rstrip(".") for each in why_no_mark(audit)]
+        found = [*reasons, *found] or lost  # A slow win is no mistake, but may cost points.
+    copies = [f"same code as {listed(audit.same_as, 3, 'and')}"] if audit.same_as else []
+    unmatched = ["unmatched"] if audit._student and not audit.student_id else []
+    return "; ".join([*unmatched, *copies, *others, *found, *suspect])
 
 
 def table(audits: Sequence[Audit]) -> list[list[str]]:
     """Return the table of a class, with a row of headings."""
-    names = side_names(audits)
-    rows = [["bot", "result", *(f"as {name}" for name in names), "points", "remarks"]]
-    for audit in audits:
+    names, columns = [] if audits[0]._is_too_big else side_names(audits), measures.columns(audits)
+    rows = [["bot", "result", *(f"as {name}" for name in names), *columns, "points", "remarks"]]
+    for audit, *figures in zip(audits, *columns.values(), strict=True):
         found = (finding(audit.sides[n]) if n in audit.sides else "not offered" for n in names)
         points = "-" if audit.points is None else f"{audit.points:g}"
-        rows.append([whose(audit), audit.result, *found, points, remark(audit)])
+        rows.append([whose(audit), audit.result, *found, *figures, points, remark(audit)])
     return rows
 
 

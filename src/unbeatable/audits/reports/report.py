@@ -6,8 +6,11 @@ from typing import Any
 
 from unbeatable.audits.findings import (
     NEEDS_A_LOOK,
+    Algorithm,
     Cause,
+    Figures,
     Method,
+    Mistake,
     RuleError,
     Scores,
     Side,
@@ -42,6 +45,16 @@ class Audit:
     seconds: float = 0.0
     thinking_seconds: float = 0.0
     """The bot took this long in all for its first answer in each position."""
+    same_as: tuple[str, ...] | None = None
+    """In a class, these other submissions have the same code."""
+    _algorithm: Algorithm = field(default=Algorithm(), repr=False)
+    _figures: Figures | None = field(default=None, repr=False)
+    _is_too_big: bool = field(default=False, repr=False)
+    """This is true if the game is too big for a proof."""
+    _is_short_of_time: bool = field(default=False, repr=False)
+    _imports_the_engine: bool = field(default=False, repr=False)
+    _rule_functions: tuple[str, ...] | None = field(default=None, repr=False)
+    """A CS50 module has these of the course's rule functions."""
     _arguments: tuple[str, ...] = field(default=(), repr=False)
     """These words name the bot after `play --against`. There are none if no words can."""
     _suspicion: Suspicion | None = field(default=None, repr=False)
@@ -66,7 +79,12 @@ class Audit:
 
     @property
     def result(self) -> str:
-        """Return the verdict, or a finer word for a bot that timed out or was never played."""
+        """Return the verdict, or a finer word for a bot that timed out or was never played.
+
+        A bot whose mark is held back needs a look, whatever its verdict.
+        """
+        if self._scores and self._scores.looks:
+            return NEEDS_A_LOOK
         kinds = {side.fault.kind for side in self.sides.values() if side.fault}
         if self.verdict == "beatable" or not kinds:
             return self.verdict
@@ -79,12 +97,37 @@ class Audit:
         return self._suspicion.suspect if self._suspicion else None
 
     @property
+    def searches(self) -> bool | None:
+        """Say whether a Python bot was seen to make a recursive search."""
+        return self._algorithm.searches
+
+    @property
+    def prunes(self) -> bool | None:
+        """Say whether a Python bot's search was seen to leave moves out."""
+        return self._algorithm.prunes
+
+    @property
+    def sees_ahead(self) -> int | None:
+        """Return the most plies within which the bot missed no win and no avoidable loss."""
+        return self._figures.sees_ahead if self._figures else None
+
+    @property
+    def first_miss(self) -> Mistake | None:
+        """Return the bot's move in the first test position that it got wrong."""
+        return self._figures.first_miss if self._figures else None
+
+    @property
+    def strength(self) -> float | None:
+        """Return the bot's share of the points against the reference opponents."""
+        return self._figures.strength if self._figures else None
+
+    @property
     def student(self) -> str | None:
         return self._student and self._student.name
 
     @property
     def student_id(self) -> str | None:
-        return self._student and self._student.id
+        return self._student.id if self._student else None
 
     @property
     def late(self) -> bool | None:

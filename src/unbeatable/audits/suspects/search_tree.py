@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import NO_SEARCH
 from unbeatable.audits.loose_boards import GOING, GRID, OTHER, STRANGE, sign, state_of, value_of
+from unbeatable.audits.suspects.recursion import MOST_CALLS
 from unbeatable.audits.suspects.roles import changes, in_words, is_number
-from unbeatable.audits.suspects.tracing import MOST_CALLS, CallTrace, TracedCall
+from unbeatable.audits.suspects.tracing import CallTrace, TracedCall
 from unbeatable.games.grid import EMPTY
 
 SAMPLE = 2_000

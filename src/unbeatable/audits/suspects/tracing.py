@@ -10,12 +10,10 @@ from types import CodeType, FrameType
 from typing import Any
 
 from unbeatable.audits.loose_boards import GRID, STRANGE
+from unbeatable.audits.own_files import is_own_file
 from unbeatable.audits.suspects.boards import Route, cells_of, find_boards, is_plain
-from unbeatable.engine.blame import is_users_file
+from unbeatable.audits.suspects.recursion import MOST_CALLS, cached_functions
 from unbeatable.games.grid import EMPTY
-
-MOST_CALLS = 1_500_000
-"""A trace stops after this many calls."""
 
 
 @dataclass(slots=True, eq=False)
@@ -67,20 +65,16 @@ class CallTrace:
 
     def start(self) -> None:
         """Start to record. The bot's `lru_cache`s would hide calls, so remove them until `stop`."""
-        self._caches: list[tuple[dict[str, Any], dict[str, Any]]] = []
-        for module in list(sys.modules.values()):
-            if is_users_file(getattr(module, "__file__", None) or "<frozen>"):
-                names = vars(module)
-                cached = {k: v for k, v in [*names.items()] if "lru_cache" in type(v).__name__}
-                names.update({name: each.__wrapped__ for name, each in cached.items()})
-                self._caches.append((names, cached))
+        self._cached = [*cached_functions()]
+        for names, name, cached in self._cached:
+            names[name] = cached.__wrapped__
         self._outer = sys.gettrace()
         sys.settrace(self._enter)
 
     def stop(self) -> None:
         sys.settrace(self._outer)
-        for names, cached in self._caches:
-            names.update(cached)
+        for names, name, cached in self._cached:
+            names[name] = cached
 
     def mark_of(self, value: object) -> str | None:
         """Return our mark for a mark of the bot's, `EMPTY` for a blank, or else None."""
@@ -91,10 +85,7 @@ class CallTrace:
         code = frame.f_code
         if (is_own := self._is_own.get(code)) is None:
             is_named = code.co_name.isidentifier() and not code.co_name.startswith("__")
-            is_library = "site-packages" in code.co_filename
-            is_own = self._is_own[code] = (
-                is_named and is_users_file(code.co_filename) and not is_library
-            )
+            is_own = self._is_own[code] = is_named and is_own_file(code.co_filename)
         if not is_own:
             return None
         if (count := self.count + 1) > MOST_CALLS:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -14,9 +14,8 @@ from unbeatable.audits.bots.loading import loaded_bot
 from unbeatable.audits.bots.strategy import is_a_strategy
 from unbeatable.audits.classes.roster import Roster, require_a_sandbox
 from unbeatable.audits.conventions.convention import Options
-from unbeatable.audits.findings import Fault, NoBotError
 from unbeatable.audits.limits import Limits
-from unbeatable.audits.protocol import Script
+from unbeatable.audits.matches import BotPlayer, Chooser, engine_player, random_player
 from unbeatable.audits.reports.as_text import fault_as_text
 from unbeatable.audits.submission import Assignment
 from unbeatable.audits.workspaces.refusals import SandboxError
@@ -32,11 +31,7 @@ from unbeatable.engine.search.mcts import MonteCarlo
 from unbeatable.engine.solver import Solver, solver_for_play
 from unbeatable.engine.words import quoted
 
-Chooser = Callable[[Match[Any], Random], Any]
-"""A chooser returns a player's next move. It raises `NoBotError` if the player's bot fails."""
-
 _NAMES = *LOOKAHEAD, "random", "mcts"
-_NO_ANSWER = Fault("timeout", "it gave no answer in time")
 
 _PLAYOUTS_DEPTH = 7
 """Without a time limit, `mcts` searches to this depth, which means 1,024 playouts for a move."""
@@ -61,10 +56,11 @@ class Terms:
     trust: bool = False
     isolate: bool = False
 
-    def limits_on_a_bot(self) -> Limits:
-        """Return a bot's limits, which include the match's time limit only if the user gave one."""
+    def assignment(self) -> Assignment:
+        """Return what a bot must do. It has the match's time limit only if the user gave one."""
         time = None if self.limits.is_default_time else self.limits.time
-        return Limits(time, trust=self.trust, isolate=self.isolate)
+        limits = Limits(time, trust=self.trust, isolate=self.isolate)
+        return Assignment(self.start, self.game, self.options, limits)
 
 
 def is_a_bot(name: str) -> bool:
@@ -84,7 +80,7 @@ def checked_player(name: str) -> str:
 
 def check_the_sandbox(terms: Terms) -> str:
     """Raise `InputError` if the bots need a sandbox and none works. Return a warning, or ""."""
-    limits = terms.limits_on_a_bot()
+    limits = terms.assignment().limits
     bots = {name for name in terms.players if is_a_bot(name) and not is_a_strategy(name)}
     return require_a_sandbox(limits, are_several=len(bots) > 1) if bots else ""
 
@@ -96,7 +92,7 @@ def player(name: str, terms: Terms, seed: int) -> Iterator[Chooser]:
         with _bot(name, terms) as choose:
             yield choose
     elif name.lower() == "random":
-        yield lambda match, random: random.choice(list(match.position.moves()))
+        yield random_player
     else:
         yield _mcts(terms, seed) if name.lower() == "mcts" else _engine(name, terms)
 
@@ -116,7 +112,7 @@ def _engine(name: str, terms: Terms) -> Chooser:
         solver = _shared_solver(terms.memory)
     else:
         solver = solver_for_play(terms.memory, 1, terms.book)
-    return lambda match, random: match.choices(solver, level, terms.limits).pick(random).move
+    return engine_player(level, solver, terms.limits)
 
 
 def _sampled_max_score(start: Game[Any]) -> int:
@@ -151,20 +147,18 @@ def _mcts(terms: Terms, seed: int) -> Chooser:
 @contextmanager
 def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
     rivals = [other for other in terms.players if other != name and is_a_bot(other)]
-    assignment = Assignment(terms.start, terms.game, terms.options, terms.limits_on_a_bot())
+    assignment = terms.assignment()
 
     def choose(match: Match[Any], random: Random) -> Any:
         with _reporting_sandbox_errors(name):
-            reply = bot.reply(match.position, Script(number=random.getrandbits(30) + 1))
-        if reply.move is None:
-            raise NoBotError(reply.fault or _NO_ANSWER)
-        return list(match.position.moves())[reply.move]
+            return chooser(match, random)
 
     with (
         _reporting_sandbox_errors(name),
         Roster(assignment, rivals=rivals) as roster,
         loaded_bot(roster.one_submission(name), assignment, may_play=False) as (bot, workspace),
     ):
+        chooser = BotPlayer(bot)
         yield choose
         workspace.check_that_it_had_its_data()
 

@@ -92,7 +92,7 @@ def _proved(record: Record) -> list[str]:
     return [record["solved"]["text"]] if record["solved"] else []
 
 
-def _span(interval: Sequence[float]) -> str:
+def span(interval: Sequence[float]) -> str:
     return f"{interval[0]:.1%} to {interval[1]:.1%}"
 
 
@@ -112,7 +112,7 @@ def _sentences(record: Record) -> list[str]:
     its_best = f" With {clipped(best['move'])} it scores {best['score']:.1%}." if best else ""
     return [
         f"Between these players{opening}, the first scores {record['score']:.1%} "
-        f"({_span(record['interval'])}), which is {edge}.{its_best}",
+        f"({span(record['interval'])}), which is {edge}.{its_best}",
         *([] if record["solved"] else [unsolved]),
         f"A game lasts {record['mean_plies']:.1f} plies ({shortest:.1f} to {longest:.1f}).",
         *(
@@ -125,7 +125,7 @@ def _sentences(record: Record) -> list[str]:
     ]
 
 
-def _table(rows: list[list[str]]) -> list[str]:
+def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
     return [
         "  ".join([padded(first, widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
@@ -138,15 +138,15 @@ def as_text(record: Record) -> str:
     names = _COLUMNS | {"a_wins": "A wins", "b_wins": "B wins"}
     shares = {key: f"{record[key] / record['games']:.1%}" for key in names}
     totals = [
-        [name, f"{record[key]:,}", shares[key], _span(record["intervals"][key])]
+        [name, f"{record[key]:,}", shares[key], span(record["intervals"][key])]
         for key, name in names.items()
     ]
     moves = [["first move", "games", *_COLUMNS.values(), "score", ""]]
     for each in record["first_moves"][:_MOST_ROWS]:
         counts = (f"{each[key]:,}" for key in ("games", *_COLUMNS))
-        score = f"{each['score']:.1%}", _span(each["interval"])
+        score = f"{each['score']:.1%}", span(each["interval"])
         moves.append([clipped(each["move"]), *counts, *score])
-    lines = [*_proved(record), _title(record), "", *_table(totals), "", *_table(moves)]
+    lines = [*_proved(record), _title(record), "", *aligned(totals), "", *aligned(moves)]
     if (rest := len(record["first_moves"]) - _MOST_ROWS) > 0:
         lines.append(f"--json has another {counted(rest, 'move')}.")
     return "\n".join([*lines, "", *_sentences(record)]) + "\n"

@@ -13,12 +13,12 @@ from random import Random
 from typing import Any, NamedTuple
 
 from unbeatable.audits.findings import NoBotError
-from unbeatable.cli.matches.players import Chooser, Terms, is_a_bot, player
+from unbeatable.audits.matches import Chooser, Ending, play_game, random_player
+from unbeatable.cli.matches.players import Terms, is_a_bot, player
 from unbeatable.engine.blame import blaming_the_game
-from unbeatable.engine.chance import awaits_throw, thrown
+from unbeatable.engine.chance import awaits_throw
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.match import Match
-from unbeatable.engine.rank import sign_of
 from unbeatable.engine.result import Result
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.games.registry import load_game
@@ -106,42 +106,38 @@ def _play_batch(terms: Terms, numbers: list[int]) -> list[Played]:
             player(terms.players[0], terms, seed) as a,
             player(terms.players[1], terms, seed + 1) as b,
         ):
-            return [_play_game(terms, number, (a, b)) for number in numbers]
+            return [_played(terms, number, (a, b)) for number in numbers]
     except NoBotError as error:
         raise InputError(f"a bot can't be loaded: {error}") from None
 
 
-def _play_game(terms: Terms, number: int, players: Sequence[Chooser]) -> Played:
-    """Play the game with this number, in which player A moves first if the number is even."""
-    match, first, random = Match(terms.start), number % 2, Random(f"{terms.seed} game {number}")
-    openings, mover, labels = Random(f"{terms.seed} pair {number // 2}"), 0, list[str]()
-    while match.outcome() is None and len(labels) < MAX_PLIES:
-        position = match.position
-        if awaits_throw(position):
-            match.play(thrown(position, random))
-            continue
-        mover = mover or position.turn
-        if len(labels) < terms.opening:
-            move = _opening_move(match, not labels, terms.seed, number // 2, openings)
-        else:
-            try:
-                move = players[first if position.turn == mover else 1 - first](match, random)
-            except NoBotError as error:
-                score, cause = -position.turn * mover, error.fault.message
-                return Played(first, score, len(labels), next(iter(labels), ""), cause)
-        labels.append(position.label(move))
-        match.play(move)
-    score = sign_of(match.outcome() or 0) * (mover or terms.start.turn)
-    return Played(first, int(score), len(labels), next(iter(labels), ""))
+def _played(terms: Terms, number: int, players: Sequence[Chooser]) -> Played:
+    ending = numbered_game(terms, number, players)
+    turns = [
+        (position, move) for position, move in ending.match.turns() if not awaits_throw(position)
+    ]
+    first_move = turns[0][0].label(turns[0][1]) if turns else ""
+    forfeit = ending.forfeit.message if ending.forfeit else ""
+    return Played(number % 2, ending.score, len(turns), first_move, forfeit)
 
 
-def _opening_move(match: Match[Any], is_first: bool, seed: int, pair: int, random: Random) -> Any:
-    """Return a random move for the opening of a pair of games.
+def numbered_game(terms: Terms, number: int, players: Sequence[Chooser]) -> Ending:
+    """Play the game with this number, in which player A moves first if the number is even.
 
-    The very first move goes through the legal moves in rotation, so that each is tried equally
-    often.
+    The two games of a pair get the same random opening. Its first move goes through the legal moves
+    in rotation, so that each is tried equally often.
     """
-    moves = list(match.position.moves())
-    if not is_first:
-        return random.choice(moves)
-    return Random(seed).sample(moves, len(moves))[pair % len(moves)]
+    pair, openings = number // 2, Random(f"{terms.seed} pair {number // 2}")
+
+    def first_move(match: Match[Any], _: Random) -> Any:
+        moves = list(match.position.moves())
+        return Random(terms.seed).sample(moves, len(moves))[pair % len(moves)]
+
+    def later_move(match: Match[Any], _: Random) -> Any:
+        return random_player(match, openings)
+
+    opening = [later_move if ply else first_move for ply in range(min(terms.opening, MAX_PLIES))]
+    in_order = players[::-1] if number % 2 else players
+    return play_game(
+        terms.start, in_order, Random(f"{terms.seed} game {number}"), MAX_PLIES, opening
+    )

@@ -38,7 +38,7 @@ class Guard(Alarm):
     """A guard stops a bot that takes too much time or memory, and records the bot's stack."""
 
     def __init__(self, megabytes: Callable[[], float], most: float) -> None:
-        self._due = self._seconds = self.deadline = inf
+        self.deadline = inf
         self._megabytes, self._most = megabytes, most
         self.cause: Literal["timeout", "memory"] | None = None
         self.stack = ""

@@ -10,10 +10,9 @@ import datetime
 import sys
 import time
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
-from unbeatable.audits.hosts.python.own_files import is_own_file
+from unbeatable.audits.own_files import is_own_file
 
 CLOCKS = [
     f"{name}{unit}"
@@ -23,7 +22,6 @@ CLOCKS = [
 """These are the functions of `time` that give readings."""
 
 _FIELDS = "second", "microsecond", "tm_sec"
-_origins = count()
 
 
 class Reading:
@@ -31,6 +29,8 @@ class Reading:
 
     on_misuse: Callable[[], None] = staticmethod(lambda: None)
     """This is called whenever a reading's digits are used."""
+    looks = 0
+    """The bot has read a clock this often so far."""
     origin = 0
     """This numbers the look at the clock that gave the reading."""
 
@@ -49,7 +49,8 @@ class _Field(_Ticks):
 
 def reading_of(number: float, origin: int | None = None) -> Any:
     reading = _Ticks(number) if isinstance(number, int) else _Seconds(number)
-    reading.origin = next(_origins) if origin is None else origin
+    Reading.looks += origin is None
+    reading.origin = Reading.looks if origin is None else origin
     return reading
 
 

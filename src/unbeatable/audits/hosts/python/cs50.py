@@ -1,6 +1,7 @@
 """This module checks the rule functions of the CS50 AI course's `tictactoe.py` against ours."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from functools import cache, partial
 from itertools import product
 from typing import Any
@@ -15,6 +16,8 @@ from unbeatable.games.mnk import TicTacToe
 
 Rule = tuple[str, str, int | None, dict[int, str]]
 """A rule has a position's cells, side to move and outcome, and the cells after each move."""
+
+_HANGS = "does not return"
 
 _SOME = 334
 """This many positions have up to three marks."""
@@ -40,8 +43,11 @@ _Case = tuple[str, tuple[Any, ...], object]
 
 
 class RuleCheck:
-    def __init__(self, module: Mapping[str, Any]) -> None:
-        self._module = module
+    def __init__(
+        self, module: Mapping[str, Any], time_limit: Callable[[], AbstractContextManager[None]]
+    ) -> None:
+        """Each function is checked inside a new `time_limit`, so that a hang costs only its own."""
+        self._module, self._time_limit = module, time_limit
         self._rules = rules = our_rules()
         self._marks = marks = {
             "X": module.get("X", "X"),
@@ -52,7 +58,7 @@ class RuleCheck:
         self._boards = {c: [rows[c[:3]], rows[c[3:6]], rows[c[6:]]] for c, *_ in rules}
 
     def errors(self) -> list[RuleError]:
-        """Return the errors.
+        """Return the errors, of which a function has at most one.
 
         The course leaves `player` and `actions` free once the game is over.
         """
@@ -62,7 +68,7 @@ class RuleCheck:
         pairs = [divmod(cell, 3) for cell in range(9)]
         checks: dict[str, tuple[Iterable[_Case], Callable[[Any], object] | None]] = {
             "player": (((cells, (), marks[turn]) for cells, turn, _, _ in going), None),
-            "actions": (((r[0], (), [pairs[cell] for cell in r[3]]) for r in going), _in_order),
+            "actions": (((r[0], (), {pairs[cell] for cell in r[3]}) for r in going), None),
             "result": (
                 ((r[0], (pairs[at],), boards[after]) for r in going for at, after in r[3].items()),
                 None,
@@ -77,17 +83,20 @@ class RuleCheck:
             ),
             "utility": (((r[0], (), r[2]) for r in rules if r[2] is not None), None),
         }
-        found = (
-            self._error(name, *check) for name, check in checks.items() if name in self._module
-        )
-        errors = [error for error in found if error]
-        more = self._start_error(), self._unchecked_move(), self._move_after_the_end()
-        named = {error.function for error in errors}
-        return errors + [error for error in more if error and error.function not in named]
+        every_check: list[tuple[str, Callable[[], RuleError | None]]] = [
+            *((name, partial(self._error, name, *check)) for name, check in checks.items()),
+            ("initial_state", self._start_error),
+            ("result", self._unchecked_move),
+            ("minimax", self._move_after_the_end),
+        ]
+        errors: dict[str, RuleError] = {}
+        for name, check in every_check:
+            if name in self._module and name not in errors:
+                with self._time_limit():
+                    errors |= {name: error} if (error := check()) else {}
+        return list(errors.values())
 
     def _start_error(self) -> RuleError | None:
-        if "initial_state" not in self._module:
-            return None
         empty = self._rules[0][0]
         deed = _deed(self._module["initial_state"], lambda board: board == self._boards[empty])
         message = f"initial_state() {deed}, not an empty board"
@@ -96,11 +105,15 @@ class RuleCheck:
     def _unchecked_move(self) -> RuleError | None:
         """Check that `result` raises an exception for a cell that is taken, or off the board."""
         wrong: dict[str, list[tuple[int, int]]] = {}
-        for cells, _, outcome, _ in self._rules[:_SOME] if "result" in self._module else ():
+        for cells, _, outcome, _ in self._rules[:_SOME]:
             taken = [divmod(cell, 3) for cell, mark in enumerate(cells) if mark != "."]
             for action in [*taken[:1], (-1, 2), (0, 3)] if outcome is None else ():
                 call = partial(self._module["result"], self._copy(cells), action)
-                if _deed(call, lambda _: False).startswith("gives"):
+                deed = _deed(call, lambda _: False)
+                if deed.startswith(_HANGS):
+                    message = f"result(board, {action}) {deed}, but must raise an exception"
+                    return _error_in("result", [cells], message)
+                if deed.startswith("gives"):
                     wrong.setdefault(cells, []).append(action)
         if not wrong:
             return None
@@ -116,11 +129,13 @@ class RuleCheck:
         """Check `minimax` on the fullest of the finished boards, since a wrong one may
         search on.
         """
-        deeds = {
-            cells: _deed(partial(self._module["minimax"], self._copy(cells)), lambda m: m is None)
-            for cells, _, outcome, _ in self._rules
-            if outcome is not None and cells.count(".") <= 2
-        }
+        deeds = {}
+        for cells, _, outcome, _ in self._rules:
+            if outcome is not None and cells.count(".") <= 2:
+                call = partial(self._module["minimax"], self._copy(cells))
+                deeds[cells] = _deed(call, lambda move: move is None)
+                if deeds[cells].startswith(_HANGS):
+                    break
         wrong = [cells for cells, deed in deeds.items() if deed]
         if not wrong:
             return None
@@ -142,10 +157,12 @@ class RuleCheck:
                 answer = function(board, *arguments)
                 if board != given:
                     wrong.setdefault(cells, (arguments, "changes the board that it is given"))
+                elif isinstance(right, set) and not isinstance(answer, set | frozenset):
+                    wrong.setdefault(cells, (arguments, f"gives {answer!r}, which is not a set"))
                 elif (read(answer) if read else answer) != right:
                     wrong.setdefault(cells, (arguments, f"gives {answer!r}, not {right!r}"))
             except Leave as error:
-                wrong.setdefault(cells, (arguments, f"does not return: it {error}"))
+                wrong.setdefault(cells, (arguments, f"{_HANGS}: it {error}"))
                 break
             except (Exception, SystemExit) as error:
                 wrong.setdefault(cells, (arguments, f"raises {message_of(error)}"))
@@ -167,13 +184,6 @@ def _deed(call: Callable[[], object], is_right: Callable[[Any], object]) -> str:
         answer = call()
         return "" if is_right(answer) else f"gives {answer!r}"
     except Leave as error:
-        return f"does not return: it {error}"
+        return f"{_HANGS}: it {error}"
     except (Exception, SystemExit) as error:
         return f"raises {message_of(error)}"
-
-
-def _in_order(actions: Any) -> object:
-    try:
-        return sorted(map(tuple, actions))
-    except TypeError:
-        return actions

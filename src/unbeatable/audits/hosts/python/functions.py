@@ -13,10 +13,11 @@ from types import ModuleType
 from typing import Any, SupportsIndex
 
 from unbeatable.audits.conventions.moves import index_of_answer
+from unbeatable.audits.hosts.python.clock import Reading
 from unbeatable.audits.hosts.python.guards import Alarm, Leave, TooLong
 from unbeatable.audits.hosts.python.obstacles import obstacle_in
-from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.hosts.python.randomness import Roll
+from unbeatable.audits.own_files import is_own_file
 from unbeatable.audits.protocol import NAMED, Call, Return
 from unbeatable.engine.blame import is_users_module, message_of, traceback_of
 from unbeatable.engine.errors import InputError
@@ -80,7 +81,7 @@ class Functions:
             if name := request.global_board:
                 board = arguments["board"] = self._put(home, name, board)
                 before = self._plain(board, [_MOST_VALUES])
-            began = perf_counter()
+            began, looks = perf_counter(), Reading.looks
             try:
                 with ExitStack() as limits:
                     if request.seconds and self._alarm:
@@ -90,6 +91,7 @@ class Functions:
                     answer = function(**arguments)
             finally:
                 returned.seconds = perf_counter() - began
+                returned.clock_readings = Reading.looks - looks
                 if name and answer is None and self._plain(board, [_MOST_VALUES]) == before:
                     board = home.get(name)  # The bot may have made a new board.
         except BaseException as error:

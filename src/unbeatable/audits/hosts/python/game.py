@@ -34,8 +34,9 @@ from unbeatable.audits.hosts.python.randomness import Roll
 from unbeatable.audits.hosts.python.shortcuts import Shortcuts
 from unbeatable.audits.hosts.python.tk import Toolkit
 from unbeatable.audits.hosts.transcript import Transcript
-from unbeatable.audits.protocol import NEXT_CELL, Board, End, Screen, Script, choices_in
+from unbeatable.audits.protocol import NEXT_CELL, SHAPES, Board, End, Screen, Script, choices_in
 from unbeatable.audits.suspects.boards import cells_of, find_boards
+from unbeatable.audits.suspects.recursion import CallTree
 from unbeatable.audits.suspects.suspect import suspicion_of
 from unbeatable.audits.suspects.tracing import CallTrace
 from unbeatable.engine.blame import is_users_file, message_of, traceback_of
@@ -108,7 +109,7 @@ class GameHost:
         self._to_parent: int | None = None
         self._is_leaving = self._has_read = False
         self._boards: dict[str, Any] = {}
-        self._trace: CallTrace | None = None
+        self._trace: CallTrace | CallTree | None = None
         take_over()
         clocks = {name: clock.watched(self._ahead(name)) for name in ("time", "monotonic")}
         vars(time).update(clocks, sleep=self._sleep)
@@ -261,7 +262,8 @@ class GameHost:
             self._shortcuts.begin_turn(None if turn["trace"] else json.dumps(self._played))
         if self._stack_signal:
             faulthandler.register(self._stack_signal, 2)
-        self._trace = CallTrace(turn["trace"][0]) if turn["trace"] else None
+        trace = turn["trace"]
+        self._trace = CallTree() if trace == SHAPES else CallTrace(trace[0]) if trace else None
         self._began = perf_counter()
         if self._trace:
             self._trace.start()
@@ -288,7 +290,10 @@ class GameHost:
         screen.seconds = perf_counter() - self._began
         if self._trace:
             self._trace.stop()
-            screen.suspicion = suspicion_of(self._trace, self._played[-1]["trace"][1]).as_list()
+        if isinstance(self._trace, CallTree):
+            screen.traced = self._trace.shapes()
+        elif self._trace:
+            screen.traced = suspicion_of(self._trace, self._played[-1]["trace"][1]).as_list()
         if self._stack_signal:
             faulthandler.unregister(self._stack_signal)
         self.glance()

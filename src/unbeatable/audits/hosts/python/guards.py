@@ -19,10 +19,11 @@ from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 from threading import Thread
-from time import perf_counter, sleep
+from time import perf_counter, process_time, sleep
 from typing import Any, NoReturn
 
 from unbeatable.audits.hosts.python.randomness import Roll
+from unbeatable.system.process import is_starved
 
 _FOR_SHOW = re.compile(r"(?i)\s*(clear|cls|color|title|pause|mode|tput)\b")
 _WHICH_MARK = re.compile(r"\b(x\W{0,3}(or|/)\W{0,3}o|o\W{0,3}(or|/)\W{0,3}x)\b", re.IGNORECASE)
@@ -40,25 +41,34 @@ class TooLong(Leave):
 
 
 class Alarm:
-    """An alarm interrupts a bot's code after a while."""
+    """An alarm interrupts a bot's code after a while. It waits longer on a busy machine."""
+
+    _due = _seconds = inf
+    _began = 0.0, 0.0
+    """The running limit began at this time, and after the process had had this much CPU time."""
 
     def __init__(self) -> None:
-        self._due = self._seconds = inf
         signal.signal(signal.SIGINT, self._ring)
         Thread(target=self._watch, daemon=True).start()
 
     @contextmanager
     def after(self, seconds: float) -> Iterator[None]:
-        outer, self._due = self._due, min(self._due, perf_counter() + seconds)
+        outer = self._due, self._began
+        if (now := perf_counter()) + seconds < self._due:
+            self._due, self._began = now + seconds, (now, process_time())
         self._seconds = min(seconds, 2)
         try:
             yield
         finally:
-            self._due = outer
+            self._due, self._began = outer
 
     def _ring(self, *_: object) -> None:
-        if perf_counter() > self._due:
-            self._due = perf_counter() + self._seconds  # It may be caught, and then rings again.
+        now, (began, used) = perf_counter(), self._began
+        if now > self._due and not is_starved(
+            self._due - began, now - began, process_time() - used
+        ):
+            self._due = now + self._seconds  # It may be caught, and then rings again.
+            self._began = now, process_time()
             raise TooLong("plays on and on")
 
     def _watch(self) -> None:

@@ -15,10 +15,10 @@ from typing import Any, cast
 
 from unbeatable.audits.hosts.python import clock
 from unbeatable.audits.hosts.python.guards import Guard, Leave
-from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.hosts.python.randomness import watch_numpy
 from unbeatable.audits.hosts.python.source import Source, parse_cells
 from unbeatable.audits.hosts.python.stand_ins import DISPLAYS, StandIn
+from unbeatable.audits.own_files import is_own_file
 from unbeatable.audits.workspaces.parts import import_roots
 
 

@@ -6,6 +6,7 @@ import pickle
 from base64 import b64decode
 from collections.abc import Collection
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from unbeatable.audits.hosts.python.loader import Loader
 from unbeatable.audits.hosts.python.obstacles import obstacle_in
 from unbeatable.audits.hosts.python.outline import outline_of
 from unbeatable.audits.hosts.python.randomness import Roll
-from unbeatable.audits.protocol import Call, Load, Outline, Return, Script, choices_in
+from unbeatable.audits.protocol import SHAPES, Call, Load, Outline, Return, Script, choices_in
+from unbeatable.audits.suspects.recursion import CallTree
 from unbeatable.engine.blame import message_of, traceback_of
 
 _SET_UP_SECONDS = 1.0
@@ -64,7 +66,14 @@ class ModuleHost:
             return json.dumps(list(map(asdict, self._rule_errors(value)))).encode()
         if script := value["script"]:
             value["script"] = Script(choices_in(script[0]), *script[1:])
+        tree = CallTree() if value["trace"] == SHAPES else None
+        if tree:
+            value["trace"] = None
+            tree.start()
         answer = self._load(Load(**value)) if request == "load" else self._call(Call(**value))
+        if tree:
+            tree.stop()
+            answer.traced = tree.shapes()
         return json.dumps(vars(answer)).encode()
 
     def _load(self, request: Load) -> Outline:
@@ -115,10 +124,9 @@ class ModuleHost:
         trace.start()
         self._functions.call(request)
         trace.stop()
-        return Return(suspicion=suspicion_of(trace, played).as_list())
+        return Return(traced=suspicion_of(trace, played).as_list())
 
     def _rule_errors(self, seconds: float) -> list[Any]:
         from unbeatable.audits.hosts.python.cs50 import RuleCheck  # Only CS50 modules need this.
 
-        with self._alarm.after(seconds):
-            return RuleCheck(self._functions.names).errors()
+        return RuleCheck(self._functions.names, partial(self._alarm.after, seconds)).errors()

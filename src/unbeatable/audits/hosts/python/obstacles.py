@@ -8,7 +8,7 @@ from traceback import walk_tb
 from types import ModuleType
 
 from unbeatable.audits.hosts.python.notebooks import DamagedError
-from unbeatable.audits.hosts.python.own_files import is_own_file
+from unbeatable.audits.own_files import is_own_file
 from unbeatable.engine.blame import message_of
 
 _IN_PYTHON_2 = re.compile(

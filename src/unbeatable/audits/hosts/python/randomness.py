@@ -19,8 +19,8 @@ from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any, ClassVar
 
 from unbeatable.audits.hosts.python import clock
-from unbeatable.audits.hosts.python.own_files import is_own_file
 from unbeatable.audits.hosts.python.undecided import Undecided
+from unbeatable.audits.own_files import is_own_file
 from unbeatable.audits.protocol import LONGEST_RECORD, Choice, Script
 
 _OTHER_SOURCES = "numpy", "scipy", "torch", "tensorflow", "jax"

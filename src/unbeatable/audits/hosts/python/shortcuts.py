@@ -16,7 +16,7 @@ from time import perf_counter
 from types import FunctionType, ModuleType
 from typing import Any
 
-from unbeatable.audits.hosts.python.own_files import is_own_file
+from unbeatable.audits.own_files import is_own_file
 
 _SLOW_SECONDS = 0.002
 _MOST_OBJECTS = 5_000
