@@ -28,7 +28,7 @@ from unbeatable.engine.solver import solver_for_play
 from unbeatable.engine.words import counted
 
 _QUICK_REVIEW, _THOROUGH_REVIEW = SearchLimits(0.1, None), SearchLimits(2.0, None)
-"""Each game gets the first review. A lost game gets the second if no mistake is yet proved."""
+"""Some games get the first review. A lost one gets the second if no mistake is yet proved."""
 
 _GAMES_REPLAYED = 2
 """A bot whose randomness we may not control is asked again about this many of its games."""
@@ -163,10 +163,11 @@ class Examination:
         A lost game counts if the bot is proved to have held a position in it. It also counts if the
         bot has lost on both sides, since one of them need not lose.
         """
-        reviews = {game: self._review(game, side, _QUICK_REVIEW) for game in self._games[side]}
-        lost = self._lost(side)
+        played, lost = self._games[side], self._lost(side)[:3]
+        chosen = dict.fromkeys([*played[::3], *lost])
+        reviews = {game: self._review(game, side, _QUICK_REVIEW) for game in chosen}
         loses_both = len(self._sides) == 2 and all(map(self._lost, self._sides))
-        for game in lost[: 1 if loses_both else 3]:
+        for game in lost[:1] if loses_both else lost:
             if not any(_last_blunder(reviews[each]) for each in lost):
                 reviews[game] = self._review(game, side, _THOROUGH_REVIEW)
         proved = [game for game in lost if _last_blunder(reviews[game])]
@@ -176,7 +177,7 @@ class Examination:
         held = [each for each in judged if _is_solved_and_held(each)]
         kept = sum(not each.fault for each in held)
         asked = {p: reply.move for p, (_, reply) in self.replies.items() if p.turn == side}
-        doubt = f"This game is too big for proof. It was played {counted(len(reviews), 'time')}."
+        doubt = f"This game is too big for proof. It was played {counted(len(played), 'time')}."
         if lost and not loss:
             doubt += (
                 " The bot lost a game, but we could not prove that it ever had a draw or a win."

@@ -20,7 +20,7 @@ from unbeatable.engine.opponent import Level
 from unbeatable.engine.solver import Solver
 from unbeatable.engine.words import in_plies
 
-GAMES_ON_A_SIDE = 2
+GAMES_ON_A_SIDE = 3
 """A bot plays this many games on each side against each opponent."""
 
 TABLE_MEGABYTES = 16
@@ -32,16 +32,14 @@ _NEAREST, _FURTHEST = 4, 14
 
 
 class Rung(NamedTuple):
-    """A rung is one opponent: the engine at a level and a depth, or else a random player."""
+    """A rung is one opponent, which is the engine at a level and with a limit on its depth."""
 
     name: str
-    level: Level | None = None
-    depth: int | None = None
+    level: Level
+    depth: int
 
     def player(self) -> Chooser:
         """Return the opponent for one game. It opens at random, so that its games differ."""
-        if not self.level:
-            return random_player
         solver = Solver(memory=TABLE_MEGABYTES, threads=1)
         engine = engine_player(self.level, solver, SearchLimits(None, self.depth))
         opening = [random_player]
@@ -53,13 +51,14 @@ class Rung(NamedTuple):
 
 
 def ladder_for(start: Game[Any]) -> list[Rung]:
-    """Return the opponents for a game, the weakest first."""
+    """Return the opponents for a game, the weakest first.
+
+    The first three only look for wins and threats. The others also use the game's estimate.
+    """
     deepest = min(6, horizon_of(start) - 2)
-    searches = (
-        Rung(f"a search of {in_plies(depth)}", "unbeatable", depth)
-        for depth in (deepest // 2, deepest)
-    )
-    return [Rung("random"), Rung("easy", "easy"), Rung("medium", "medium"), *searches]
+    watchers = [Rung(f"tactics to {in_plies(depth)}", "medium", depth) for depth in (1, 2, 3)]
+    depths = sorted({1, deepest // 2, deepest})
+    return watchers + [Rung(f"search to {in_plies(each)}", "unbeatable", each) for each in depths]
 
 
 @cache

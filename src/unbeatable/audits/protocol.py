@@ -213,8 +213,10 @@ class Outline:
     uses_arrays: bool = False
     takes_a_position: list[str] = field(default_factory=list)
     """These functions seem to take one of our positions. The empty name stands for any call."""
-    search_calls: list[str] = field(default_factory=list)
-    """The file's game starts its search with these calls."""
+    search_calls: list[list[str]] = field(default_factory=list)
+    """Each list has a call with which the game starts its search, and then the calls under it."""
+    board_classes: list[str] = field(default_factory=list)
+    """These classes may hold a board, and are made with no arguments."""
     members: list[str] = field(default_factory=list)
     """These are the methods and the fields of the file's classes."""
     unset_names: list[str] = field(default_factory=list)

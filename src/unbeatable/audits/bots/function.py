@@ -17,6 +17,7 @@ from unbeatable.audits.conventions.settling import (
     chosen_call,
     cs50_convention,
     is_a_cs50_module,
+    merits,
     rival_functions,
     settle,
 )
@@ -118,7 +119,8 @@ class FunctionBot(Bot):
                 found[0] if (found := re.match(r"[\w.]+(?=\([^()]*\)[^.]*$)", call)) else ""
             )
         else:
-            chosen = chosen_call(outline, named, self._start, self._language)
+            merit = merits(given, outline, self._start, self._language, self._try)
+            chosen = chosen_call(outline, named, self._start, self._language, merit)
             self.function, call, is_its_games = chosen
         patience = self._limits.seconds() / 3
         guess = settle(call, given, outline, self._start, self._language, self._try, patience)

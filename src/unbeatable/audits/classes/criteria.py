@@ -97,6 +97,8 @@ def _rule_functions(audit: Audit, _: int) -> Share | None:
     if audit.rule_errors is None:
         return _unmeasured("The check of its rule functions hung or was ended.")
     wrong = [error.function for error in audit.rule_errors]
+    if "terminal" in wrong and "minimax" in wrong:  # The one error leads to the other.
+        wrong.remove("minimax")
     missing = [name for name in RULE_FUNCTIONS if name not in audit._rule_functions]
     reasons = [f"{name}() is wrong" for name in wrong] + [f"it has no {n}()" for n in missing]
     earned = max(0, 1 - len(reasons) / len(RULE_FUNCTIONS))
@@ -155,6 +157,6 @@ CRITERIA = {
     "searches": Criterion("Searches the game tree", _searches),
     "prunes": Criterion("Prunes its search", _prunes),
     "sees_ahead": Criterion("Sees far enough ahead", _sees_ahead),
-    "strength": Criterion("Scores against the reference opponents", _strength),
+    "strength": Criterion("Plays strongly", _strength),
 }
 """Each criterion is here by its key in a rubric's file."""

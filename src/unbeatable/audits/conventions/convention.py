@@ -50,7 +50,7 @@ PYTHON = Language(
     true="True",
     infinity="float('inf')",
     new="",
-    with_a_field="(setattr(bot := {}, '{}', board) or bot)",
+    with_a_field="with_board({0}, board)",
     parts={"[1]": 1, "[0]": 0, "[1:]": _TAIL, "[1::-1]": _TURNED},
 )
 JAVASCRIPT = Language(

@@ -21,6 +21,9 @@ from unbeatable.audits.protocol import Outline, Return
 _WRONG_BOARD = re.compile(r"(Type|Index|Key|Attribute|Value|Assertion)Error")
 """A bot may well raise one of these if it is given the wrong kind of board."""
 
+PASSES = 2
+"""This is the merit of a call under which the bot passes every probe."""
+
 
 class Guess(NamedTuple):
     convention: Convention
@@ -57,6 +60,12 @@ class Guesser:
             found, reason = with_its_own_mark(found, self._outline, trials, self._given)
             self._check_the_blank(found)
         return Guess(found.whole, reason, self._is_certain(found))
+
+    def merit(self) -> int:
+        """Return `PASSES`, or else 1 if the bot sees some lines under a convention, or else 0."""
+        if any(map(self._trials.passes, self._readings())):
+            return PASSES
+        return int(any(map(self._sees_lines, filter(self._trials.is_legal, self._readings()))))
 
     def _candidates(self, pair: Pair | None = None) -> Iterator[Candidate]:
         return candidates(self._call, self._given, self._outline, self._trials.start, pair)

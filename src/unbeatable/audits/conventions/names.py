@@ -169,14 +169,14 @@ def _argument(name: str, outline: Outline, language: Language) -> str | None:
         return "board"
     if any(word.startswith("maxim") for word in words) or words in _MAXIMISING:
         return language.true
-    if whose := _whose_mark(name):
+    if whose := whose_mark(name):
         return "you" if whose == "you" else "me"
     if words == {"depth"}:
         return {-1: "empties", 1: "0"}.get(outline.depth_step)
     return {"alpha": f"-{language.infinity}", "beta": language.infinity}.get(name)
 
 
-def _whose_mark(name: str) -> str | None:
+def whose_mark(name: str) -> str | None:
     """Return `me` or `you`, or `player` for a mark's name that does not say whose the mark is."""
     words = _words(name)
     if words in ({"c", "choice"}, {"h", "choice"}):
@@ -192,7 +192,7 @@ def named_marks(values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, An
     for name, value in values.items():
         is_text = isinstance(value, str) and value.strip() and (NAMED not in value or "." in value)
         if is_text or (type(value) is int and value in (1, -1, 2)):
-            whose = _whose_mark(name) if not _words(name) & {"turn", "current"} else None
+            whose = whose_mark(name) if not _words(name) & {"turn", "current"} else None
             found[whose][name] = value
     # A plain `player` is the human beside a `computer`, but the bot beside an `opponent`.
     mine, yours, plain = found["me"], found["you"], found["player"]

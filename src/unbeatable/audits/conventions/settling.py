@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
+from time import perf_counter
 from typing import Any
 
+from unbeatable.audits import limits
 from unbeatable.audits.conventions import names
 from unbeatable.audits.conventions.convention import PYTHON, Convention, Language, Marks, Options
-from unbeatable.audits.conventions.guess import Guess, Guesser
+from unbeatable.audits.conventions.guess import PASSES, Guess, Guesser
 from unbeatable.audits.conventions.moves import OnCells
 from unbeatable.audits.conventions.names import UnclearError
 from unbeatable.audits.conventions.table import IN_COLUMNS, Candidate, row_for
@@ -14,6 +16,12 @@ from unbeatable.audits.conventions.trials import Trials
 from unbeatable.audits.protocol import Call, Outline, Return
 from unbeatable.engine.game import Game
 from unbeatable.games.mnk import TicTacToe
+
+_METHOD_CALL = re.compile(r"(\w+\(.*?\))\.(\w+)\(.*")
+_BOARD = re.compile(r"(?<![.\w])board\b(?!=)")
+
+_TRIAL_DEPTH = "2"
+"""This stands for each unknown argument, only to find which call to ask the user about."""
 
 
 def cs50_convention(values: Mapping[str, Any]) -> Convention:
@@ -33,21 +41,60 @@ def is_a_cs50_module(
 
 
 def chosen_call(
-    outline: Outline, function: str | None, start: Game[Any], language: Language
+    outline: Outline,
+    function: str | None,
+    start: Game[Any],
+    language: Language,
+    merit: Callable[[str], int],
 ) -> tuple[str, str, bool]:
     """Return the function, the call to make, and whether the file's own game makes that call too.
 
-    A Connect Four search needs a depth, which only the game that calls it can give.
+    A Connect Four search needs a depth, which only the game that calls it can give. Where there are
+    several ways to make the call, the first with the highest `merit` is taken.
     """
-    if isinstance(start, OnCells) and row_for(start) is IN_COLUMNS:
-        calls = [c for c in outline.search_calls if not function or c.startswith(f"{function}(")]
-        if len(calls) == 1 and "..." not in calls[0]:
-            return calls[0].partition("(")[0], calls[0], True
-        if calls and len(outline.functions.get(function or "", ())) != 1:
-            question = "say how its game calls the search, with any ... filled in:"
-            raise UnclearError(question, [Options(call) for call in calls[:4]])
-    function = names.chosen_function(outline, function)
-    return function, names.call_of(function, outline, language), False
+    if not (isinstance(start, OnCells) and row_for(start) is IN_COLUMNS):
+        function = names.chosen_function(outline, function)
+        return function, names.call_of(function, outline, language), False
+    chains = outline.search_calls
+    if function:
+        named = (call for chain in chains for call in chain if _function_in(call) == function)
+        chains = [[call] for call in dict.fromkeys(named)]
+    is_its_games = len(chains) == 1 and ("..." not in chains[0][0] or not function)
+    if not is_its_games and (not chains or len(outline.functions.get(function or "", ())) == 1):
+        function = names.chosen_function(outline, function)
+        chains = [[names.call_of(function, outline, language)]]
+    calls = [_best_way(chain, outline, merit) for chain in chains[:4]]
+    if len(calls) > 1 or "..." in calls[0]:
+        question = "say how its game calls the search, with any ... filled in:"
+        raise UnclearError(question, [Options(call) for call in calls])
+    return _function_in(calls[0]), calls[0], is_its_games
+
+
+def _function_in(call: str) -> str:
+    """Return the name of the function that a call is of. A method has its class's name first."""
+    found = _METHOD_CALL.fullmatch(call)
+    owner = found and re.findall(r"\w+(?=\()", found[1].removeprefix("with_board("))[0]
+    return f"{owner}.{found[2]}" if found else call.partition("(")[0]
+
+
+def _best_way(chain: list[str], outline: Outline, merit: Callable[[str], int]) -> str:
+    """Return the best of some calls, each of which may also be given its board inside an object."""
+    ways = []
+    for call in chain:
+        found = _METHOD_CALL.fullmatch(call)
+        if _BOARD.search(call) or names.global_board(outline.values, call) in outline.values:
+            ways.append(call)
+        if found and "with_board" not in call and outline.board_classes:
+            ways.append(f"with_board({found[1]}, board){call[found.end(1) :]}")
+        for name in outline.board_classes if "with_board" not in call else ():
+            ways.append(_BOARD.sub(f"with_board({name}(), board)", call))
+    best, highest = chain[0], 0
+    for way in dict.fromkeys(ways) if {*ways} != {best} else ():
+        if (found_merit := merit(way.replace("...", _TRIAL_DEPTH))) > highest:
+            best, highest = way, found_merit
+        if highest == PASSES:
+            break
+    return best
 
 
 def rival_functions(outline: Outline, function: str, start: Game[Any]) -> list[str]:
@@ -65,6 +112,28 @@ def rival_functions(outline: Outline, function: str, start: Game[Any]) -> list[s
         if name.rpartition(".")[2] in called
         or ["depth", "required"] not in outline.functions.get(name, ())
     ]
+
+
+def merits(
+    given: Options,
+    outline: Outline,
+    start: Game[Any],
+    language: Language,
+    make_call: Callable[[Call], Return],
+) -> Callable[[str], int]:
+    """Return a function that says how well the bot answers the probes under a call.
+
+    All the calls together have the time for one search for a convention.
+    """
+    end = perf_counter() + limits.PROBING_SECONDS
+
+    def merit(call: str) -> int:
+        assert isinstance(start, OnCells)
+        if perf_counter() > end:
+            return 0
+        return Guesser(call, given, outline, Trials(make_call, start, language)).merit()
+
+    return merit
 
 
 def settle(

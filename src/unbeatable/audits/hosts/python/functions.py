@@ -1,11 +1,13 @@
 """This module makes a `Call` among a Python bot's own names, and reports it as plain data."""
 
 import re
+import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from enum import Enum, EnumType
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from reprlib import Repr
 from time import perf_counter
@@ -49,8 +51,11 @@ class Functions:
         self._own_marks: dict[str, Any] = {}
         self._named: dict[str, Any] = {}
         homes = (getattr(each, "__globals__", {}) for each in [*names.values()] if callable(each))
+        if path:
+            homes = (getattr(module, "__dict__", {}) for module in [*sys.modules.values()])
         own = {id(each): each for each in homes if is_own_file(each.get("__file__"))}
-        for home in *own.values(), names:
+        self._homes = [names, *own.values()]
+        for home in reversed(self._homes):
             for name, value in list(home.items()):
                 if isinstance(value, EnumType) and is_users_module(value.__module__):
                     self._named |= {f"{name}.{each.name}": each for each in list[Enum](value)}
@@ -106,11 +111,15 @@ class Functions:
     def _function(self, expression: str) -> tuple[Callable[..., Any], dict[str, Any]]:
         """Compile a call.
 
-        Its globals are those of the bot's file from which the whole call comes.
+        Its globals are those of the bot's file from which the whole call comes. It may also use the
+        names in the bot's other files, and `with_board`.
         """
         if expression not in self._compiled:
             own = self.names
-            words = re.findall(r"\w+", expression)
+            words = re.findall(r"(?<![.\w])\w+", expression)
+            for word in {*words} - {*own, *_PARAMETERS} if self._path else ():
+                if lender := next((e for e in (*self._homes, _HELPERS) if word in e), None):
+                    own[word] = lender[word]
             used = [word for word in words if word in own and word not in _PARAMETERS]
             home = getattr(own[used[0]], "__globals__", own) if used and self._path else own
             home = home if all(home.get(word) is own[word] for word in used) else own
@@ -211,6 +220,27 @@ class Functions:
         fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
         items = fields.items() if depth else ()
         return {str(k)[:50]: self._plain(v, room, depth - 1) for k, v in items if room[0] > 0}
+
+
+def with_board(holder: Any, board: Any) -> Any:
+    """Put a board in the field that an object, or an object inside it, has for one."""
+    inner = [each for each in vars(holder).values() if is_users_module(type(each).__module__)]
+    fields = [(o, *field) for o in (holder, *inner) for field in getattr(o, "__dict__", {}).items()]
+    alike = (field for field in fields if _size(board) and _size(field[2]) == _size(board))
+    named = (field for field in fields if field[1].lower() in ("board", "grid", "cells"))
+    if not (found := next(chain(alike, named), None)):
+        raise TypeError(f"a {type(holder).__name__} has no field for such a board")
+    setattr(found[0], found[1], board)
+    return holder
+
+
+_HELPERS = {"with_board": with_board}
+
+
+def _size(board: Any) -> tuple[int, ...]:
+    """Return the length of a list or an array, and then that of its rows, if it has rows."""
+    is_a_list = isinstance(board, list | tuple) or bool(getattr(board, "ndim", 0))
+    return (len(board), *_size(board[0])[:1]) if is_a_list and len(board) else ()
 
 
 def _is_a_board(value: object) -> bool:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from types import SimpleNamespace
 from typing import Any
 
-from unbeatable.audits.hosts.python.call_sites import calls_of_the_search
+from unbeatable.audits.hosts.python.call_sites import calls_of_the_search, classes_for_a_board
 from unbeatable.audits.hosts.python.randomness import shows_randomness
 from unbeatable.audits.hosts.python.source import Source
 from unbeatable.audits.protocol import Outline
@@ -54,6 +54,7 @@ def outline_of(
         uses_arrays="numpy" in source.imports(),
         takes_a_position=[name for name in ("", *functions) if source.reads_a_position(name)],
         search_calls=calls_of_the_search(source),
+        board_classes=classes_for_a_board(source),
         members=sorted(source.members()),
         unset_names=sorted(source.assigned()),
         has_sets_of_text=source.has_sets_of_text(),
