@@ -1,5 +1,6 @@
 """The source of small bots, written in the ways that people write them."""
 
+from pathlib import Path
 from textwrap import dedent
 
 # `best(cells, me, you)` gives the best cells of a flat board, the first being the bot's choice.
@@ -378,3 +379,9 @@ def best_move(board):
                 best, move = score, at
     return move
 """
+
+
+def of_a_class(name):
+    """Return the source of each bot in a folder of `tests/samples`, by its file's name."""
+    folder = Path(__file__).parents[1] / "samples" / name
+    return {path.stem: path.read_text("utf-8") for path in sorted(folder.iterdir())}

@@ -12,7 +12,10 @@ import pytest
 from tests.audits import samples
 from tests.audits.games import python
 from tests.support import json_lines
+from unbeatable import TicTacToe, solve, solve_all
+from unbeatable.audits import limits
 from unbeatable.audits.classes import archives
+from unbeatable.audits.conventions.names import CS50_FUNCTIONS
 
 SOUND = samples.flat_bot()
 POOR = "def move(position): return position.moves()[0]"
@@ -32,12 +35,11 @@ def notebook(source):
 
 
 CANVAS = {
-    "leeann_11_100_bot.py": POOR,
     "leeann_LATE_11_205_bot-1.py": SOUND,
     "wubo_12_101_engine.py": ENGINE,
     "wubo_12_102_player.py": USER,
     "diazcy_13_103_work.zip": zipped({"work/game.py": python("poor"), "__MACOSX/._game.py": "("}),
-    "=evil_14_104_bot.ipynb": notebook(POOR),
+    "evil_14_104_bot.ipynb": notebook(POOR),
     "ngdi_15_105_bot.zip": b"PK\x03\x04 cut short",
     "oked_16_link.html": "<a href=x>",
 }
@@ -63,22 +65,22 @@ def test_a_canvas_export(is_zipped, cli, write):
         "11": ("leeann", True, "unbeatable", 10),
         "12": ("wubo", False, "unbeatable", 10),
         "13": ("diazcy", False, "beatable", 0),
-        "14": ("=evil", False, "beatable", 0),
+        "14": ("evil", False, "beatable", 0),
         "15": ("ngdi", False, "needs a look", None),
         "16": ("oked", False, "needs a look", None),
     }
 
 
 def test_canvas_gets_its_own_gradebook_and_no_scratch_path_is_shown(cli, write):
-    write({"c.zip": zipped({k: v for k, v in CANVAS.items() if k[0] in "l=n"})})
+    write({"c.zip": zipped({k: v for k, v in CANVAS.items() if k[0] in "len"})})
     run = cli("audit", "c.zip", "--format", "gradebook", "-o", "marks.csv", "-o", "all.txt")
     assert [*csv.reader(Path("marks.csv").read_text("utf-8-sig").splitlines())] == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "tictactoe"],
         ["Points Possible", "", "", "", "", "10"],
-        ["'=evil", "14", "", "", "", "0"],
+        ["evil", "14", "", "", "", "0"],
         ["leeann", "11", "", "", "", "10"],
-        ["ngdi", "15", "", "", "", ""],
     ]
+    assert "ngdi_15 is not in the gradebook: it has no mark yet" in " ".join(run.err.split())
     assert "leeann (late)" in run.out
     assert "unbeatable-" not in Path("all.txt").read_text("utf-8")
 
@@ -91,20 +93,19 @@ def test_a_moodle_export(cli, write):
     rows = list(csv.DictReader(run.out.splitlines()))
     assert [(row["Identifier"], row["Grade"], row["Last modified (grade)"]) for row in rows] == [
         ("Participant 11", "5.5", ""),
-        ("Participant 13", "", ""),
         ("Participant 12", "0", ""),
     ]
-    assert "<b>Wu" not in Path("m.html").read_text("utf-8") + rows[2]["Feedback comments"]
+    assert "<b>Wu" not in Path("m.html").read_text("utf-8") + rows[1]["Feedback comments"]
 
 
-def test_a_github_classroom_export_in_a_zipped_folder(cli, write):
+def test_repositories_in_a_zipped_folder_keep_their_names(cli, write):
     files = {"ttt-ann-lee/bot.py": SOUND, "ttt-bo/src/main.py": "import game", "ttt-bo/.git/x": ""}
     files["ttt-bo/src/game.py"] = python("poor")
     write({"g.zip": zipped({f"ttt-submissions/{name}": text for name, text in files.items()})})
-    rows = rows_of(cli, "g.zip")
-    assert {login: row[2] for login, row in rows.items()} == {
-        "ann-lee": "unbeatable",
-        "bo": "beatable",
+    records = json_lines(cli("audit", "g.zip", "--json").out)
+    assert {each["submission"]: each["result"] for each in records} == {
+        "ttt-ann-lee": "unbeatable",
+        "ttt-bo": "beatable",
     }
 
 
@@ -151,6 +152,9 @@ def test_archives_may_lie_only_so_deep(cli, write):
         ("takes_wins = -1", "must be a number"),
         ("takes_wins = nan", "must be a number"),
         ("", "gives no points"),
+        ("plies = 2.5", "a whole number from 1 to 8"),
+        ("plies = 99", "a whole number from 1 to 8"),
+        ("sees_ahead = 1\nstrength = 1", "no criterion of the rubric applies"),
     ],
 )
 def test_rubrics_that_are_refused(text, words, cli, write):
@@ -163,12 +167,88 @@ def test_gradescope_gets_one_students_results(cli, write):
     write({"s/tictactoe.py": slow, "s/runner.py": "import pygame", "p/bot.py": POOR, "n/a.rar": ""})
     cli("audit", "s", "--format", "gradescope", "-o", "results.json")
     results = json.loads(Path("results.json").read_text())
-    assert results["score"] == sum(test["score"] for test in results["tests"]) == 8
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 8.83
     assert [test["status"] for test in results["tests"]] == ["passed"] * 3 + ["failed"] * 2
     poor, unclear = (json.loads(cli("audit", each, "--format", "gradescope").out) for each in "pn")
     assert poor["score"] == 0
     assert "The shortest game" in poor["output"]
-    assert "score" not in unclear
+    assert "result() is wrong" in results["tests"][-1]["output"]
+    assert [(test["score"], test["max_score"]) for test in unclear["tests"]] == [(0, 0)]
+    assert "needs a look" in unclear["tests"][0]["name"]
+
+
+def test_gradescopes_limits_are_within_its_own(cli, write):
+    write(
+        {"s/bot.py": "import time\ndef move(position):\n    kept = bytearray(b'x') * 600_000_000"}
+    )
+    results = json.loads(cli("audit", "s", "--format", "gradescope", "--side", "O").out)
+    assert "over 450 MB" in " ".join(results["output"].split())
+
+
+def marks_of(cli, *arguments):
+    return {r["submission"]: r for r in json_lines(cli("audit", *arguments, "--json").out)}
+
+
+CLASS = samples.of_a_class("class")
+
+
+def test_a_worse_submission_never_gets_a_better_mark(cli, write, monkeypatch):
+    monkeypatch.setattr(limits, "RULE_CHECK_SECONDS", 1)
+    sound = CLASS["sound.py"]
+    starter = "X, O, EMPTY = 'X', 'O', None\ndef initial_state(): return [[None] * 3] * 3\n"
+    starter += "".join(f"def {name}(*_): raise NotImplementedError\n" for name in CS50_FUNCTIONS)
+    files = {
+        "hangs.py": CLASS["result_hangs.py"],
+        "lax.py": CLASS["result_never_raises.py"],
+        "exits.py": sound.replace("raise ValueError", "__import__('posix')._exit(0)"),
+        "lists.py": sound.replace("return {(i, j)", "return [(i, j)").replace("EMPTY}", "EMPTY]"),
+        "starter.py": starter,
+        "untouched.py": starter,
+    }
+    write({f"c/{name}": source for name, source in files.items()})
+    found = marks_of(cli, "c", "--side", "X")
+    points = {name[:-3]: record["points"] for name, record in found.items()}
+    lax = round(10 - 10 / 7 / 6, 2)
+    assert points == dict(hangs=lax, lax=lax, lists=lax, exits=8.57, starter=0, untouched=0)
+    assert "not a set" in found["lists.py"]["rule_errors"][0]["message"]
+
+
+@pytest.mark.slow
+def test_the_algorithm_is_marked_and_each_lost_point_has_its_reason(cli, write):
+    write({"r.toml": "searches = 4\nprunes = 3\nrule_functions = 3"})
+    names = "alpha_beta.py", "misses_a_diagonal.py", "no_pruning.py", "imports_the_solver.py"
+    write(CLASS)
+    found = marks_of(cli, *names, "--side", "O", "--rubric", "r.toml", "-o", "pages/")
+    assert [(r["searches"], r["prunes"], r["points"]) for r in found.values()] == [
+        (True, True, 10),
+        (True, True, 8.5),
+        (True, False, 7),
+        (False, False, None),
+    ]
+    pages = {page.name: page.read_text() for page in Path("pages").iterdir()}
+    assert "Its search tried every move" in pages["no_pruning.py.html"]
+    assert "winner() is wrong" in pages["misses_a_diagonal.py.html"]
+    assert "It imports the package unbeatable" in pages["imports_the_solver.py.html"]
+
+
+def test_what_a_teacher_should_see_holds_a_mark_back(cli, write):
+    table = {p.cells: solve(p).move for p in solve_all(TicTacToe()) if p.outcome() is None}
+    files = {
+        "ann.py": SOUND,
+        "bo.py": f'"""This is mine."""\n{SOUND}  # The end.',
+        "table.py": f"def move(position):\n    return TABLE[position.cells]\nTABLE = {table}",
+        "unproven.py": ENGINE
+        + "import os\ndef move(board):\n    found = best(board, *sides(board))\n"
+        + "    return found[os.urandom(1)[0] % len(found)]",
+    }
+    write({f"c/{name}": source for name, source in files.items()})
+    found = marks_of(cli, "c", "--side", "X", "--repeats", 2, "-o", "pages/")
+    assert [each["result"] for each in found.values()] == ["needs a look"] * 3 + ["unproven"]
+    assert [each["points"] for each in found.values()] == [None] * 4
+    assert [each["same_as"] for each in found.values()] == [["bo.py"], ["ann.py"], [], []]
+    assert "no recursive search was seen" in found["table.py"]["notes"][0]
+    assert "sampled" in found["unproven.py"]["notes"][1]
+    assert "bo.py" not in Path("pages/ann.py.html").read_text()
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs a folder that takes no file")

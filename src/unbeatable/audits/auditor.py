@@ -115,6 +115,7 @@ class Auditor:
             thinking_seconds=sum(reply.seconds for _, reply in replies.values()),
             _algorithm=algorithm_of(self._start, bot, asked),
             _figures=figures,
+            _was_given_its_depth=bool(bot.given_depth),
             _loses_by_randomness=[self._start.player_name(side) for side in random],
         )
 

@@ -53,6 +53,8 @@ class Bot(ABC):
     """This is true if the bot may search where no trace can follow, as in compiled code."""
     rule_functions: tuple[str, ...] | None = None
     """A CS50 module has these of the course's rule functions."""
+    given_depth = 0
+    """If the bot's own game lets the player choose the depth, the bot was given this one."""
     function = ""
     """This names the function that is called, in a file that may have several."""
 

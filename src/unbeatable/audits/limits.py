@@ -20,6 +20,9 @@ TOTAL_SECONDS = 600.0
 MEGABYTES = 2048
 """A bot and its own child processes may use this much memory."""
 
+USUAL_PLIES = 4
+"""An assignment asks for a search of this depth, unless its rubric says otherwise."""
+
 # These limit the work that is done for a bot, and which does not count against it.
 
 HOST_START_SECONDS = 5.0

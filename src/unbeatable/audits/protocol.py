@@ -167,6 +167,9 @@ class Screen:
 NAMED = "\0"
 """In a board, this and then a name stand for an object of the bot's that JSON can't hold."""
 
+ANY_DEPTH = "<depth>"
+"""In a call that a game makes, this stands for a depth that the game's player chooses."""
+
 
 class Load(NamedTuple):
     """A load runs the bot's file afresh, past any game that the file starts."""

@@ -9,7 +9,7 @@ from unbeatable.audits.conventions.convention import Convention, Options
 from unbeatable.audits.findings import Fault, Student
 from unbeatable.audits.hosts.host import Launcher
 from unbeatable.audits.hosts.languages import launcher_for
-from unbeatable.audits.limits import Limits
+from unbeatable.audits.limits import USUAL_PLIES, Limits
 from unbeatable.audits.workspaces.access import Command
 from unbeatable.audits.workspaces.fence import Fence
 from unbeatable.audits.workspaces.workspace import Workspace
@@ -63,6 +63,8 @@ class Assignment:
     workspace: Callable[[Limits, Fence | None], Workspace] = Workspace
     launcher: Callable[[Path, Workspace, bool], Launcher] = launcher_for
     """A browser has no processes, so the app gives its own `workspace` and `launcher`."""
+    plies: int = USUAL_PLIES
+    """A bot whose own game lets the player choose the depth is given this one."""
 
     def __post_init__(self) -> None:
         self.options.check(self.start)

@@ -17,7 +17,14 @@ from unbeatable.audits.classes.roster import Roster
 from unbeatable.audits.classes.rubric import Rubric
 from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import NEEDS_A_LOOK
-from unbeatable.audits.limits import MEGABYTES, MOVE_SECONDS, OPENING_SECONDS, TOTAL_SECONDS, Limits
+from unbeatable.audits.limits import (
+    MEGABYTES,
+    MOVE_SECONDS,
+    OPENING_SECONDS,
+    TOTAL_SECONDS,
+    USUAL_PLIES,
+    Limits,
+)
 from unbeatable.audits.reports import as_data, as_text, gradebooks
 from unbeatable.audits.reports.content import headline
 from unbeatable.audits.reports.formats import FOR_PLATFORMS, FORMATS, page_names, pages, render
@@ -157,7 +164,8 @@ def audit(
         if source("memory") is ParameterSource.DEFAULT:
             memory = gradebooks.GRADESCOPE_MEGABYTES
     limits = Limits(time, memory, trust, isolate)
-    assignment = Assignment(start, game, Options(call, shape, marks, numbering), limits)
+    convention = Options(call, shape, marks, numbering)
+    assignment = Assignment(start, game, convention, limits, plies=marking.plies or USUAL_PLIES)
     roster = Roster(assignment, program is not None, form == "gradescope")
     with roster:
         bots = roster.submissions(names, command if program is None else program, outputs)

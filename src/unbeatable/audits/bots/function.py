@@ -25,7 +25,7 @@ from unbeatable.audits.findings import TOO_SLOW, Fault, NoBotError, RuleError, S
 from unbeatable.audits.hosts.host import Host, HostLostError
 from unbeatable.audits.hosts.python.functions import Functions
 from unbeatable.audits.hosts.python.randomness import shows_randomness
-from unbeatable.audits.protocol import SHAPES, Call, Load, Outline, Return, Script, Shape
+from unbeatable.audits.protocol import ANY_DEPTH, SHAPES, Call, Load, Outline, Return, Script, Shape
 from unbeatable.audits.sampling import ChoiceTree
 from unbeatable.audits.submission import Assignment, Submission
 from unbeatable.engine.errors import InputError
@@ -122,6 +122,12 @@ class FunctionBot(Bot):
             merit = merits(given, outline, self._start, self._language, self._try)
             chosen = chosen_call(outline, named, self._start, self._language, merit)
             self.function, call, is_its_games = chosen
+        if ANY_DEPTH in call:
+            self.given_depth = self._assignment.plies
+            call = call.replace(ANY_DEPTH, str(self.given_depth))
+            self.assumptions.append(
+                f"Its game does not fix the depth of its search, so it was given {self.given_depth}."
+            )
         patience = self._limits.seconds() / 3
         guess = settle(call, given, outline, self._start, self._language, self._try, patience)
         convention = guess.convention

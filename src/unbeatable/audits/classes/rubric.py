@@ -28,8 +28,6 @@ _WITH_A_PROOF = {
 _WITHOUT_A_PROOF = {"sees_ahead": 6, "strength": 4}
 """These are the default points, in a game that can be proved and in one that is too big."""
 
-_USUAL_PLIES = 4
-
 
 @dataclass(frozen=True)
 class Rubric:
@@ -69,7 +67,7 @@ class Rubric:
         points = self.points or (_WITHOUT_A_PROOF if is_too_big else _WITH_A_PROOF)
         plies = 0
         if is_too_big and points.get("sees_ahead"):
-            plies = len([*islice(auditor.puzzles.by_depth(), self.plies or _USUAL_PLIES)])
+            plies = len([*islice(auditor.puzzles.by_depth(), auditor.assignment.plies)])
             if plies < (self.plies or 0):
                 most = f"only up to {in_plies(plies)}" if plies else "at no depth"
                 raise InputError(f"in {name}, sees_ahead can be measured {most}; change plies")
@@ -102,6 +100,10 @@ class Rubric:
         looks = [share.reason for share in shares.values() if share.depends_on_time][:1]
         if audit.verdict != "faulty" or any(part.points for part in parts):
             looks += _sights(audit)
+        if audit._was_given_its_depth and "sees_ahead" in shares and shares["sees_ahead"].reason:
+            looks.append(
+                "It sees less far than the depth that it was given, but may count otherwise."
+            )
         if not parts:
             looks.append("No criterion of the rubric applies to it.")
         return replace(audit, _scores=scores._replace(parts=parts, looks=looks))

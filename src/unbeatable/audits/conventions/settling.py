@@ -13,7 +13,7 @@ from unbeatable.audits.conventions.moves import OnCells
 from unbeatable.audits.conventions.names import UnclearError
 from unbeatable.audits.conventions.table import IN_COLUMNS, Candidate, row_for
 from unbeatable.audits.conventions.trials import Trials
-from unbeatable.audits.protocol import Call, Outline, Return
+from unbeatable.audits.protocol import ANY_DEPTH, Call, Outline, Return
 from unbeatable.engine.game import Game
 from unbeatable.games.mnk import TicTacToe
 
@@ -21,7 +21,7 @@ _METHOD_CALL = re.compile(r"(\w+\(.*?\))\.(\w+)\(.*")
 _BOARD = re.compile(r"(?<![.\w])board\b(?!=)")
 
 _TRIAL_DEPTH = "2"
-"""This stands for each unknown argument, only to find which call to ask the user about."""
+"""This stands for each unknown argument while the ways to make a call are compared."""
 
 
 def cs50_convention(values: Mapping[str, Any]) -> Convention:
@@ -59,14 +59,17 @@ def chosen_call(
     if function:
         named = (call for chain in chains for call in chain if _function_in(call) == function)
         chains = [[call] for call in dict.fromkeys(named)]
-    is_its_games = len(chains) == 1 and ("..." not in chains[0][0] or not function)
+    is_its_games = bool(chains) and (
+        not function or (len(chains) == 1 and "..." not in chains[0][0])
+    )
     if not is_its_games and (not chains or len(outline.functions.get(function or "", ())) == 1):
         function = names.chosen_function(outline, function)
         chains = [[names.call_of(function, outline, language)]]
-    calls = [_best_way(chain, outline, merit) for chain in chains[:4]]
+    found = dict(_best_way(chain, outline, merit) for chain in chains[:4])
+    calls = [call for call in found if found[call]] or [*found]
     if len(calls) > 1 or "..." in calls[0]:
         question = "say how its game calls the search, with any ... filled in:"
-        raise UnclearError(question, [Options(call) for call in calls])
+        raise UnclearError(question, [Options(call.replace(ANY_DEPTH, "...")) for call in calls])
     return _function_in(calls[0]), calls[0], is_its_games
 
 
@@ -77,24 +80,25 @@ def _function_in(call: str) -> str:
     return f"{owner}.{found[2]}" if found else call.partition("(")[0]
 
 
-def _best_way(chain: list[str], outline: Outline, merit: Callable[[str], int]) -> str:
-    """Return the best of some calls, each of which may also be given its board inside an object."""
+def _best_way(chain: list[str], outline: Outline, merit: Callable[[str], int]) -> tuple[str, int]:
+    """Return the best of some calls, with its merit. A call may also get its board in an object."""
     ways = []
     for call in chain:
         found = _METHOD_CALL.fullmatch(call)
-        if _BOARD.search(call) or names.global_board(outline.values, call) in outline.values:
+        has_a_global = not found and names.global_board(outline.values, call) in outline.values
+        if _BOARD.search(call) or has_a_global:
             ways.append(call)
         if found and "with_board" not in call and outline.board_classes:
             ways.append(f"with_board({found[1]}, board){call[found.end(1) :]}")
         for name in outline.board_classes if "with_board" not in call else ():
             ways.append(_BOARD.sub(f"with_board({name}(), board)", call))
     best, highest = chain[0], 0
-    for way in dict.fromkeys(ways) if {*ways} != {best} else ():
-        if (found_merit := merit(way.replace("...", _TRIAL_DEPTH))) > highest:
+    for way in dict.fromkeys(ways):
+        if (found_merit := merit(re.sub(rf"\.\.\.|{ANY_DEPTH}", _TRIAL_DEPTH, way))) > highest:
             best, highest = way, found_merit
         if highest == PASSES:
             break
-    return best
+    return best, highest
 
 
 def rival_functions(outline: Outline, function: str, start: Game[Any]) -> list[str]:

@@ -37,7 +37,7 @@ class Entrant(NamedTuple):
     failures: tuple[Fault | None, Fault | None] = (None, None)
     """If it can make no move as the first or as the second player, this says why."""
     question: Fault | None = None
-    """If it may be called wrongly, this says so."""
+    """If it may be called otherwise than its author meant, this says so."""
 
     @property
     def needs_a_look(self) -> bool:
@@ -107,7 +107,13 @@ class Tournament:
                 first, second = (self._failure_in_a_game(chooser, number) for number in (0, 1))
                 assert isinstance(chooser.bot, FunctionBot)
                 known = submission._replace(convention=chooser.bot.convention)
-                return Entrant(entrant.name, known, (first, second), chooser.bot.question())
+                question = chooser.bot.question()
+                if depth := chooser.bot.given_depth:
+                    words = (
+                        f"its game does not fix the depth of its search, so it was given {depth}"
+                    )
+                    question = question or Fault("unclear", words)
+                return Entrant(entrant.name, known, (first, second), question)
         except NoBotError as error:
             return entrant._replace(failures=(error.fault, error.fault))
 

@@ -11,12 +11,14 @@ from functools import cache
 
 from unbeatable.audits.conventions.names import whose_mark
 from unbeatable.audits.hosts.python.source import Source
+from unbeatable.audits.protocol import ANY_DEPTH
 
 Function = ast.FunctionDef
 
 _BY_NAME = {"alpha": "-float('inf')", "beta": "float('inf')", "name": "'bot'"}
 _WITH_A_PERSON = {"input", "mainloop", "flip", "blit"}
-_BOARD = re.compile(r"(?i)board|state|grid|game|^b$|^brd")
+_BOARD = re.compile(r"(?i)board|state|grid|game|rack|^b$|^brd")
+_DEPTH = re.compile(r"(?i)depth|pl(y|ies)$|level|diff|^d$")
 _UNKNOWN = "..."
 
 _MOST_FUNCTIONS = 400
@@ -28,7 +30,8 @@ def calls_of_the_search(source: Source) -> list[list[str]]:
     """Return a list for each place where a game asks for the computer's move.
 
     The list has the call that the game makes there, and then those that lead on from it to the
-    search. The board is written as `board`, and a value that only the running game knows as `...`.
+    search. The board is written as `board`. Of the values that only the running game knows, a depth
+    is written as `ANY_DEPTH`, and any other as `...`.
     """
     if sum(isinstance(node, Function) for node in source.nodes) > _MOST_FUNCTIONS:
         return []
@@ -140,9 +143,18 @@ class _Code:
         boards = (v for _, name, v in given if any(map(_BOARD.search, (ast.unparse(v), name))))
         board = next(boards, None)
         return ", ".join(
-            key + ("board" if value is board else self._value(value) or _by_name(name))
+            key + ("board" if value is board else self._argument(value, name))
             for key, name, value in given
         )
+
+    def _argument(self, value: ast.expr, parameter: str) -> str:
+        """Return an argument's source. A depth in a global counts only if it is always the same."""
+        written = self._value(value)
+        if _DEPTH.search(parameter) and written.isidentifier():
+            values = [a.value for a in self._assignments if ast.unparse(a.targets[0]) == written]
+            known = {self._value(each) for each in values}
+            written = known.pop() if len(known) == 1 else ""
+        return written or _by_name(parameter)
 
     def _value(self, value: ast.expr, steps: int = _MOST_STEPS) -> str:
         """Return the source of the one value that an expression can have, or "" if it has more."""
@@ -195,6 +207,8 @@ def _required(function: Function, is_bound: bool) -> list[str]:
 
 def _by_name(parameter: str) -> str:
     """Return the argument that a parameter's name calls for, where its value is not known."""
+    if _DEPTH.search(parameter):
+        return ANY_DEPTH
     if whose := whose_mark(parameter):
         return "you" if whose == "you" else "me"
     return "board" if _BOARD.search(parameter) else _BY_NAME.get(parameter, _UNKNOWN)

@@ -86,7 +86,7 @@ class Guard:
     def __init__(
         self, alarm: Alarm, loop_seconds: float, roll: Roll, is_forgiving: Callable[[], bool]
     ) -> None:
-        """A `while True` is left after `loop_seconds`.
+        """A `while True` is left after `loop_seconds`, as is any `while` after a skipped statement.
 
         An error is passed by if it `is_forgiving`.
         """
@@ -98,10 +98,11 @@ class Guard:
         self._has_answered = False
 
     @contextmanager
-    def __call__(self, file: str, line: int, is_loop: bool) -> Iterator[None]:
+    def __call__(self, file: str, line: int, loop: str) -> Iterator[None]:
         outer, Guard.current, self._allowance = Guard.current, self, 1.0
         roll, where = self._roll, f"Line {line} of {Path(file).name}"
         choices, hidden = len(roll.choices), roll.hidden
+        is_loop = loop == "endless" or (loop and self.skipped)
         try:
             with self._alarm.after(self._loop_seconds if is_loop else inf):
                 yield

@@ -53,7 +53,7 @@ class Loader:
         self.arguments = Arguments()
         self.on_catch: Callable[[], None] = lambda: None
         """This is called as the bot enters a handler that takes errors of every kind."""
-        self._guard: Callable[[str, int, bool], AbstractContextManager[None]] | None = None
+        self._guard: Callable[[str, int, str], AbstractContextManager[None]] | None = None
         self._windows: Mapping[str, ModuleType] = {}
         self._loaded: list[str] = []
         self._has_stand_ins = False
@@ -172,8 +172,10 @@ def _in_a_guard(statement: ast.stmt) -> ast.stmt:
     match statement:
         case ast.ImportFrom(module="__future__") | ast.Expr(value=ast.Constant()):
             return statement
-    is_loop = isinstance(statement, ast.While) and isinstance(statement.test, ast.Constant)
-    call = ast.parse(f"__guard__(__file__, {statement.lineno}, {is_loop})", mode="eval").body
+    loop = ""
+    if isinstance(statement, ast.While):
+        loop = "endless" if isinstance(statement.test, ast.Constant) else "while"
+    call = ast.parse(f"__guard__(__file__, {statement.lineno}, {loop!r})", mode="eval").body
     for node in ast.walk(call):
         ast.copy_location(node, statement)
     return ast.copy_location(ast.With([ast.withitem(call)], [statement]), statement)
