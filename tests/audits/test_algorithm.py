@@ -143,7 +143,7 @@ def test_the_counts_are_those_of_the_textbook_searches():
 
 def test_a_trace_that_is_cut_short_is_not_taken_for_pruning(monkeypatch):
     monkeypatch.setattr(recursion, "MOST_CALLS", 1_500)
-    assert traced(PLAIN) == (True, False, None)
+    assert traced(PLAIN) == (True, None, None)
 
 
 def test_a_table_that_a_search_fills_as_the_file_loads_is_a_search(audited):

@@ -137,8 +137,14 @@ def marks(cli, *arguments):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("size", ["short", pytest.param("whole", marks=pytest.mark.sweep)])
-def test_a_class_is_marked_by_its_depth_and_its_strength(size, cli, write):
+def test_a_search_sees_as_far_as_its_code_says(cli, write):
+    write({"bot.py": of_a_class("connect4_class")["depth_3_no_pruning.py"]})
+    assert marks(cli, "bot.py", "--side", "O")["bot"][:2] == [3, False]
+
+
+@pytest.mark.slow
+@pytest.mark.sweep
+def test_a_class_is_marked_by_its_depth_and_its_strength(cli, write):
     write({f"c/{name}": source for name, source in of_a_class("connect4_class").items()})
     found = marks(cli, "c")
     four, three = found["depth_4"], found["depth_3_no_pruning"]
@@ -183,8 +189,8 @@ class Board:
         return child
     def has_four(self, mark):
         return any(
-            all(0 <= r + n * a < 6 and 0 <= c + n * b < 7 and self.slots[r + n * a][c + n * b] == mark
-                for n in range(4))
+            0 <= r + 3 * a < 6 and 0 <= c + 3 * b < 7
+            and all(self.slots[r + n * a][c + n * b] == mark for n in range(4))
             for r in range(6) for c in range(7) for a, b in ((0, 1), (1, 0), (1, 1), (1, -1))
         )
 

@@ -178,9 +178,7 @@ def test_gradescope_gets_one_students_results(cli, write):
 
 
 def test_gradescopes_limits_are_within_its_own(cli, write):
-    write(
-        {"s/bot.py": "import time\ndef move(position):\n    kept = bytearray(b'x') * 600_000_000"}
-    )
+    write({"s/bot.py": "kept = b'x' * 600_000_000\nwhile kept: pass"})
     results = json.loads(cli("audit", "s", "--format", "gradescope", "--side", "O").out)
     assert "over 450 MB" in " ".join(results["output"].split())
 
@@ -209,7 +207,8 @@ def test_a_worse_submission_never_gets_a_better_mark(cli, write, monkeypatch):
     found = marks_of(cli, "c", "--side", "X")
     points = {name[:-3]: record["points"] for name, record in found.items()}
     lax = round(10 - 10 / 7 / 6, 2)
-    assert points == dict(hangs=lax, lax=lax, lists=lax, exits=8.57, starter=0, untouched=0)
+    assert [points[name] for name in ("hangs", "lax", "lists", "exits")] == [lax, lax, lax, 8.57]
+    assert points["starter"] == points["untouched"] == 0
     assert "not a set" in found["lists.py"]["rule_errors"][0]["message"]
 
 

@@ -126,7 +126,7 @@ class FunctionBot(Bot):
             self.given_depth = self._assignment.plies
             call = call.replace(ANY_DEPTH, str(self.given_depth))
             self.assumptions.append(
-                f"Its game does not fix the depth of its search, so it was given {self.given_depth}."
+                f"Its game does not fix the depth, so it was given {self.given_depth}."
             )
         patience = self._limits.seconds() / 3
         guess = settle(call, given, outline, self._start, self._language, self._try, patience)

@@ -109,9 +109,7 @@ class Tournament:
                 known = submission._replace(convention=chooser.bot.convention)
                 question = chooser.bot.question()
                 if depth := chooser.bot.given_depth:
-                    words = (
-                        f"its game does not fix the depth of its search, so it was given {depth}"
-                    )
+                    words = f"its game does not fix the depth, so it was given {depth}"
                     question = question or Fault("unclear", words)
                 return Entrant(entrant.name, known, (first, second), question)
         except NoBotError as error:

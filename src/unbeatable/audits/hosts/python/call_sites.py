@@ -59,7 +59,7 @@ class _Code:
         self._functions = [node for node in source.nodes if isinstance(node, Function)]
         self._homes = {node: each for each in self._functions for node in ast.walk(each)}
         self._calls = [node for node in source.nodes if isinstance(node, ast.Call)]
-        self._assignments = [node for node in source.nodes if isinstance(node, ast.Assign)]
+        self._assignments = [*_assignments_in(source)]
         self._named = defaultdict[str, list[Function]](list)
         for function in self._functions:
             self._named[function.name].append(function)
@@ -151,7 +151,7 @@ class _Code:
         """Return an argument's source. A depth in a global counts only if it is always the same."""
         written = self._value(value)
         if _DEPTH.search(parameter) and written.isidentifier():
-            values = [a.value for a in self._assignments if ast.unparse(a.targets[0]) == written]
+            values = [new for old, new in self._assignments if ast.unparse(old) == written]
             known = {self._value(each) for each in values}
             written = known.pop() if len(known) == 1 else ""
         return written or _by_name(parameter)
@@ -169,12 +169,12 @@ class _Code:
     def _origins(self, value: ast.expr) -> Iterator[ast.expr]:
         """Yield all that is ever put in a field, a local variable or a parameter."""
         home = self._homes.get(value)
-        for each in self._assignments:
-            match value, each.targets[0]:
+        for target, new in self._assignments:
+            match value, target:
                 case ast.Attribute(attr=read), ast.Attribute(attr=written) if read == written:
-                    yield each.value
+                    yield new
                 case ast.Name(read), ast.Name(written) if read == written:
-                    yield from [each.value] if self._homes.get(each) is home else []
+                    yield from [new] if self._homes.get(new) is home else []
         if not (home and isinstance(value, ast.Name) and value.id in _parameters(home, False)):
             return
         owner = self._owners.get(home) if home.name == "__init__" else None
@@ -184,6 +184,18 @@ class _Code:
             if _name(call) == owner.name if owner else home in self._targets(call):
                 given = {name: each for _, name, each in self._bound(call, home)}
                 yield given.get(value.id) or default or value
+
+
+def _assignments_in(source: Source) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Yield each target with the value that it is given. One that is counted up has two."""
+    for node in source.nodes:
+        match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                yield from zip(targets, values, strict=False)
+            case ast.Assign([target, *_], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                yield target, value
+            case ast.AugAssign(target):
+                yield target, ast.Name("unknown")
 
 
 def _name(call: ast.Call) -> str:
