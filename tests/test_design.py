@@ -90,8 +90,13 @@ def test_each_entry_of_the_lazy_table_can_be_loaded(name):
 
 
 def test_the_auditor_searches_only_through_the_engines_public_names():
-    """The modules that are let off have no search. They word messages and check input."""
+    """The modules that are let off have no search. They word messages and check input.
+
+    A game that is too big for a proof is also played, as `play` does, and reviewed.
+    """
     let_off = {"blame", "budget", "chance", "contract", "game", "words"}
+    let_off |= {"match", "puzzle", "review"}
+    for_play = {"Level", "backend_for", "sign_of", "solver_for_play"}
     names = {
         alias.name
         for file, tree in TREES.items()
@@ -102,7 +107,7 @@ def test_the_auditor_searches_only_through_the_engines_public_names():
         for alias in node.names
     }
     assert "Solver" in names
-    assert names <= set(unbeatable.__all__)
+    assert names <= {*unbeatable.__all__, *for_play}
 
 
 def test_no_string_or_list_is_multiplied_by_a_condition():

@@ -113,6 +113,8 @@ def _among_a_users_files(tmp_path, monkeypatch):
         "game.py": python("poor"),
         "class/ann.py": "(",
         "submissions/ann.py": "(",
+        "submissions/bo.py": "[",
+        "rubric.toml": listings("docs/marking.md", "toml")[0],
     }
     monkeypatch.chdir(tmp_path)
     for name, text in files.items():

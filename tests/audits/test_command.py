@@ -332,7 +332,8 @@ def test_a_file_that_another_imports_is_never_lost(cli, write):
     asks = "from tictactoe import *\ndef get_move(board):\n    return int(input())\n"
     engine = SEARCH + "def minimax(board):\n    return best(board, *sides(board))[0]\n"
     write({"c/main.py": main, "c/ann/main.py": main, "c/bob/main.py": asks})
-    write(dict.fromkeys(["c/engine.py", "c/ann/engine.py", "c/bob/tictactoe.py"], engine))
+    names = "c/engine.py", "c/ann/engine.py", "c/bob/tictactoe.py"
+    write({name: f"{engine}\nAUTHOR = {at}" for at, name in enumerate(names)})
     found = results(cli("audit", "c", "--side", "X", "--json"))
     # The loose engine.py may be another student's work, so it is kept from the loose main.py.
     assert found.pop("main.py") == "needs a look"

@@ -273,7 +273,8 @@ def test_so_is_the_compiler(cli, write):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("ending", ["def move(board): pass", "input()"], ids=["function", "game"])
-def test_a_bot_cannot_have_the_auditor_quote_a_file(ending, cli, write):
+def test_a_bot_cannot_have_the_auditor_quote_a_file(ending, cli, write, monkeypatch):
+    monkeypatch.setattr("unbeatable.audits.hosts.host.HOST_START_SECONDS", 1.5)
     dump = f'(most recent call first):\n  File "{os.path.realpath("letter.txt")}", line 1 in f\n'
     source = f"""
     import os, signal, threading

@@ -10,7 +10,7 @@ STICKS = "-g", PROJECT / "examples/sticks.py"
 CLASS = {
     "wise.py": "from unbeatable import best_move as f\ndef move(position): return f(position)",
     "&first.py": "def move(position): return list(position.moves())[0]",
-    "crashes.py": "def move(position): return {}['</script>']",
+    "crashes.py": "def move(position): raise RuntimeError('</script>')",
     "broken.py": "def move(position:",
     "needy.py": "import no_such_package\ndef move(position): pass",
     "notes.txt": "",
@@ -31,6 +31,7 @@ def played(cli, *arguments):
     return json_lines(run.out)[0]
 
 
+@pytest.mark.slow
 def test_a_failing_bot_forfeits_only_its_own_games_in_a_teachers_game(cli, folder, tmp_path):
     record = played(cli, folder, *STICKS, "--threads", 2)
     standings = {each["bot"]: each for each in record["standings"]}

@@ -18,7 +18,6 @@ from unbeatable.audits.findings import Algorithm, Visits
 from unbeatable.audits.protocol import Script, Shape
 from unbeatable.engine.contract import checked_estimate
 from unbeatable.engine.game import Game, Player, winning_moves
-from unbeatable.engine.search.prover import MAX_DEPTH
 from unbeatable.trees.textbook import observed
 
 _PROBES = 6
@@ -29,6 +28,8 @@ _FEWEST_MOVES, _MOST_MOVES = 4, 40
 
 _MOST_POSITIONS = 30_000
 """The textbook searches are not counted if one ply of their tree has more positions than this."""
+
+_MOST_PLIES = 50
 
 _SURE_WIN = 10**12
 
@@ -142,7 +143,7 @@ def _sight(shape: Shape, position: Game[Any]) -> _Sight:
 
 
 def _visits(position: Game[Any], plies: int, visited: int) -> Visits | None:
-    counts = _textbook_counts(position, plies) if plies <= MAX_DEPTH else None
+    counts = _textbook_counts(position, plies) if plies <= _MOST_PLIES else None
     return Visits(position, plies, visited, *counts) if counts else None
 
 

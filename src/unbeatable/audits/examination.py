@@ -18,10 +18,11 @@ from unbeatable.audits.findings import Fault, Figures, Mistake, NoBotError, Side
 from unbeatable.audits.ladder import GAMES_ON_A_SIDE, TABLE_MEGABYTES, Rung, ladder_for
 from unbeatable.audits.matches import BotPlayer, Chooser, play_game
 from unbeatable.audits.protocol import Script
-from unbeatable.audits.puzzles import Puzzle, Puzzles
+from unbeatable.audits.puzzles import Puzzles
 from unbeatable.engine.budget import SearchLimits
 from unbeatable.engine.game import Game, Player, winning_moves
 from unbeatable.engine.match import Match
+from unbeatable.engine.puzzle import Puzzle
 from unbeatable.engine.result import Outcome
 from unbeatable.engine.review import Judgement, review_match
 from unbeatable.engine.solver import solver_for_play

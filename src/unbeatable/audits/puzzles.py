@@ -1,25 +1,22 @@
-"""A puzzle is a position in which a bot must see a given number of plies ahead to be right.
+"""This module finds the puzzles that measure how far a bot sees ahead.
 
 Puzzles come from seeded games, and the solver labels them with searches that only a depth limits.
 So every bot gets the same puzzles, on any machine.
 """
 
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from itertools import count, islice
 from random import Random
 from threading import Event, Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 from unbeatable.audits.ladder import TABLE_MEGABYTES, horizon_of
 from unbeatable.audits.limits import LONGEST_GAME
 from unbeatable.audits.matches import engine_player, play_game
 from unbeatable.engine.budget import SearchLimits
 from unbeatable.engine.game import Game, Player
-from unbeatable.engine.proof import Proof
-from unbeatable.engine.rank import rank
-from unbeatable.engine.search.bounds import MoveBounds
-from unbeatable.engine.solver import Solver, prove
+from unbeatable.engine.puzzle import Puzzle, as_a_puzzle
+from unbeatable.engine.solver import Solver
 from unbeatable.system.process import CancelledError
 
 DEEPEST = 8
@@ -31,23 +28,9 @@ _PUZZLES = 24
 _FEWEST = 8
 """A depth with fewer puzzles than this is not tested, since a bot might pass it by luck."""
 
-_NO_LIMITS = SearchLimits(None, None)
-
 _MOST_GAMES = 400
 _LAST_PLIES = 16
 """Puzzles are sought among this many of the last positions of each game."""
-
-
-class Puzzle(NamedTuple):
-    position: Game[Any]
-    plies: int
-    """The win or the loss comes after this many plies, of which the bot's move is the first."""
-    is_a_win: bool
-    """This is true if the bot must win, and false if it must avoid a loss."""
-    best: list[Any]
-    """These moves win in `plies`, or else they do not lose as far as the solver has looked."""
-    right: list[Any]
-    """These moves also count: a slower win, or a loss that lies further off than `plies`."""
 
 
 class Puzzles:
@@ -76,10 +59,10 @@ class Puzzles:
         """Take at most one puzzle from each game, and as many for one side as for the other."""
         found: dict[Game[Any], Puzzle] = {}
         room = dict.fromkeys(self._sides, _PUZZLES // len(self._sides))
-        label = partial(_puzzle_in, plies=plies, horizon=horizon_of(self._start))
+        horizon = horizon_of(self._start)
         for positions in islice(self._endings(), _MOST_GAMES):
             wanted = (p for p in positions if room.get(Player(p.turn)) and p not in found)
-            labelled = (prove(self._solver, p, _NO_LIMITS, label) for p in wanted)
+            labelled = (as_a_puzzle(self._solver, p, plies, horizon) for p in wanted)
             if puzzle := next(filter(None, labelled), None):
                 found[puzzle.position] = puzzle
                 room[Player(puzzle.position.turn)] -= 1
@@ -89,7 +72,7 @@ class Puzzles:
 
     def _endings(self) -> Iterator[list[Game[Any]]]:
         """Yield the last positions of one game after another, between players who see one ply."""
-        players = [engine_player("easy", self._solver, _NO_LIMITS)] * 2
+        players = [engine_player("easy", self._solver, SearchLimits(None, None))] * 2
         for number in count():
             if self._cancelled.is_set():
                 raise CancelledError
@@ -99,33 +82,3 @@ class Puzzles:
                 last = match.positions[-1 - _LAST_PLIES : -1]
                 self._games.append(random.sample(last, len(last)))
             yield self._games[number]
-
-
-def _puzzle_in(proof: Proof[Any], plies: int, horizon: int) -> Puzzle | None:
-    """Return a position as a puzzle of just this many plies, if it is one.
-
-    A deeper search than the puzzle needs must not count against a bot. So any win within the
-    horizon is right, and a loss is avoidable only if some move holds out to the horizon.
-    """
-    prover, bounds, budget = proof.prover, proof.bounds, proof.budget
-    if prover.max_score > 1 or (plies > 1 and prover.reaches(bounds, rank(1, plies - 1), budget)):
-        return None
-    is_a_win = prover.reaches(bounds, rank(1, plies), budget)
-    if not is_a_win and not prover.reaches(bounds, rank(-1, plies + 1), budget):
-        return None
-
-    def reaching(options: Iterable[MoveBounds[Any]], target: int) -> list[MoveBounds[Any]]:
-        return [each for each in options if prover.move_reaches(each, target, budget)]
-
-    plausible = reaching(bounds.after(proof.position.moves()), rank(-1, plies))
-    best = right = reaching(plausible, rank(1, plies) if is_a_win else rank(-1, plies + 1))
-    if len(best) > len(plausible) / 2:
-        return None
-    if is_a_win:
-        right = reaching(plausible, rank(1, horizon))
-    else:
-        best = reaching(right, rank(-1, horizon + 1))
-    if not best or len(right) > len(plausible) / 2:
-        return None
-    moves = ([each.move for each in options] for options in (best, right))
-    return Puzzle(proof.position, plies, is_a_win, *moves)

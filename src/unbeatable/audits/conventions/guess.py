@@ -21,8 +21,6 @@ from unbeatable.audits.protocol import Outline, Return
 _WRONG_BOARD = re.compile(r"(Type|Index|Key|Attribute|Value|Assertion)Error")
 """A bot may well raise one of these if it is given the wrong kind of board."""
 
-_TRIED_IN_FULL = 6
-
 PASSES = 2
 """This is the merit of a call under which the bot passes every probe."""
 
@@ -50,8 +48,6 @@ class Guesser:
         A first call that is slow may take `patience` seconds.
         """
         trials = self._trials
-        if first := self._crashing_whatever_it_is_given():
-            return Guess(first.convention, always_fails=True)
         found = self._likeliest()
         if not found and trials.warms_up(patience):
             found = self._likeliest()
@@ -64,22 +60,6 @@ class Guesser:
             found, reason = with_its_own_mark(found, self._outline, trials, self._given)
             self._check_the_blank(found)
         return Guess(found.whole, reason, self._is_certain(found))
-
-    def _crashing_whatever_it_is_given(self) -> Candidate | None:
-        """Return the first candidate, if the bot always raises the same error, and it is its own.
-
-        The first few candidates are tried in every probe, and the others in one.
-        """
-        trials, errors = self._trials, set[tuple[str, str]]()
-        if not re.search(r"\bboard\b", self._call):
-            return None
-        for at, candidate in enumerate(self._candidates()):
-            for probe in trials.probes if at < _TRIED_IN_FULL else trials.probes[:1]:
-                returned = trials.returned(candidate, probe.position)
-                errors.add((returned.error, returned.traceback))
-                if returned.end != "crash" or len(errors) > 1 or _WRONG_BOARD.match(returned.error):
-                    return None
-        return next(self._candidates(), None)
 
     def merit(self) -> int:
         """Return `PASSES`, or else 1 if the bot sees some lines under a convention, or else 0."""
@@ -187,10 +167,9 @@ class Guesser:
         """
         trials, given = self._trials, self._given
         returns = {each: trials.returned(each, self._first_probe) for each in self._candidates()}
-        likeliest = max(returns, key=lambda each: self._count_moves(each, returns[each]))
-        convention = likeliest.convention
+        first = next(iter(returns))
         if not re.search(r"\bboard\b", self._call) and (
-            convention.global_board not in self._outline.values
+            first.convention.global_board not in self._outline.values
         ):
             with suppress(StopIteration):
                 obstacle = next(each for each in returns.values() if each.obstacle)
@@ -199,12 +178,14 @@ class Guesser:
                 f"{self._call} takes no board, and the file has no global variable that holds one. "
                 "Add a function move(board) that gives the bot its board and returns its move, and "
                 "audit that.",
-                traceback=_failure_in(returns[likeliest]),
+                traceback=_failure_in(returns[first]),
             )
         for candidate, returned in returns.items():
             is_its_own = returned.end == "crash" and not _WRONG_BOARD.match(returned.error)
             if is_its_own or returned.obstacle or returned.end == "left":
                 return Guess(candidate.convention, always_fails=True)
+        likeliest = max(returns, key=lambda each: self._count_moves(each, returns[each]))
+        convention = likeliest.convention
         is_alike = _are_alike((each.end, each.error, each.shown) for each in returns.values())
         is_alike &= not _WRONG_BOARD.match(returns[likeliest].error)
         if is_alike or (given.board and given.marks):

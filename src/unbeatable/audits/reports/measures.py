@@ -18,10 +18,13 @@ def algorithm(audit: Audit) -> str:
     }[audit.prunes]
     if not (visits := audit._algorithm.visits):
         return seen
+    cache = ""
+    if audit.prunes is False and visits.visited < visits.plain:
+        cache = " A cache, or a wrong test for the end of the game, can make its count the lower."
     return (
         f"{seen} From {visits.position} it visits {counted(visits.visited, 'position')}, to a "
         f"depth of {in_plies(visits.plies)}. Plain minimax visits {visits.plain:,}, and "
-        f"alpha-beta, with the moves in their plain order, {visits.alpha_beta:,}."
+        f"alpha-beta, with the moves in their plain order, {visits.alpha_beta:,}.{cache}"
     )
 
 
