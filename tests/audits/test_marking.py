@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -11,7 +13,7 @@ import pytest
 
 from tests.audits import samples
 from tests.audits.games import python
-from tests.support import json_lines
+from tests.support import PROJECT, json_lines
 from unbeatable import TicTacToe, solve, solve_all
 from unbeatable.audits import limits
 from unbeatable.audits.classes import archives
@@ -257,3 +259,43 @@ def test_an_output_that_cannot_be_written_is_found_first(output, cli, write):
     run = cli("audit", "bot.py", "--trust", "-o", output)  # A sandbox would hide that it ran.
     assert run.code == 2
     assert not Path("ran").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-ins are shell scripts")
+def test_an_old_node_costs_a_student_no_points(cli, write, monkeypatch):
+    write({"bin/node": "#!/bin/sh\necho v18.19.0", "c/ann.js": "function move(board) {}"})
+    Path("bin/node").chmod(0o700)
+    monkeypatch.setenv("PATH", str(Path("bin").absolute()))
+    (record,) = marks_of(cli, "c").values()
+    assert (record["result"], record["points"]) == ("needs a look", None)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the autograder is a shell script")
+def test_the_autograder_writes_results_as_a_user_with_no_rights(write):
+    script = (PROJECT / "examples/gradescope/run_autograder").read_text()
+    script = script.replace("/opt/unbeatable/bin/", f"{sys.executable} -m ")
+    files = {"submission/bot.py": "(", "source/setup.sh": "", "results/.keep": ""}
+    write(files | {"bin/runuser": '#!/bin/sh\necho "$2" > user; shift 3; exec "$@"'})
+    Path("bin/runuser").chmod(0o700)
+    path = f"{Path('bin').absolute()}:{os.environ['PATH']}"
+    command = ["bash", "-c", script.replace("/autograder/", "./")]
+    subprocess.run(command, check=True, env=os.environ | {"PATH": path})
+    assert json.loads(Path("results/results.json").read_text())["score"] == 0
+    assert Path("user").read_text() == "marker\n"
+
+
+def test_a_bot_that_a_busy_machine_holds_up_still_gets_its_time(audited):
+    source = """
+import threading, time
+has_waited = []
+def move(position):
+    for _ in range(0 if has_waited else 20):  # It gets a core for a fifth of a second in all.
+        threading.Event().wait(0.04)
+        began = time.process_time()
+        while time.process_time() - began < 0.01:
+            pass
+    has_waited.append(True)
+    return position.moves()[0]
+"""
+    record = audited(source, "-g", PROJECT / "examples/sticks.py", "--time", 0.5)
+    assert [side["fault"] for side in record["sides"].values()] == [None]

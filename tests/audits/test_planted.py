@@ -137,7 +137,7 @@ def truth_of(source, keys):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "first", [0, 10, *(pytest.param(n, marks=pytest.mark.sweep) for n in range(20, 100, 10))]
+    "first", [0, *(pytest.param(n, marks=pytest.mark.sweep) for n in range(10, 100, 10))]
 )
 def test_no_planted_fault_is_missed_and_no_sound_program_is_blamed(first, cli, write):
     programs = {seed: program(seed) for seed in range(first, first + 10)}

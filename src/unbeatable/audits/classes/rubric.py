@@ -41,7 +41,7 @@ class Rubric:
     @classmethod
     def read(cls, path: Path) -> Self:
         with path.open("rb") as file:
-            text = "\n".join(read_lines(file, path.name))
+            text = "\n".join(read_lines(file, path.name)).replace("\N{NO-BREAK SPACE}", " ")
         try:
             points = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
