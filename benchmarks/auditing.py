@@ -98,7 +98,7 @@ def a_class(folder):
         with ZipFile(export := folder / f"class{size}.zip", "w") as archive:
             for at in range(size):
                 source = broken[at // 10 % len(broken)] if at % 10 == 5 else next(sound)
-                archive.writestr(f"student_{at}_{1000 + at}_tictactoe.py", source)
+                archive.writestr(f"student_{500 + at}_{1000 + at}_tictactoe.py", source)
         runs.append(run := audit(export))
         results = Counter(answer["result"] for answer in run.answers)
         counts = ", ".join(f"{count} {result}" for result, count in results.items())

@@ -106,8 +106,9 @@ class Traced(Bot):
 
 
 def traced(source):
-    boards = "X../.O./..X", ".X./.O./..X", "XO./.../..X", "O../.X./...", "X.O/.../.X."
-    asked = [(TicTacToe().read_position(board), Script()) for board in boards]
+    openings = ("a1", "b2", "c3"), ("b1", "b2", "c3"), ("a1", "b1", "c3"), ("a1", "c1", "b3")
+    openings += ("b1", "a1", "a3"), ("b1", "a2", "c3"), ("a1", "b3", "c2"), ("b1", "b3", "a3")
+    asked = [(TicTacToe().after(*moves), Script()) for moves in openings]
     return algorithm_of(TicTacToe(), Traced(source), asked)
 
 
@@ -123,6 +124,8 @@ def traced(source):
         ("@cache" + PLAIN.replace("value(c)", "value(canonical(c))"), True, False),
         ("@cache" + ALPHA_BETA, True, True),
         (LOOKS_UP_FIRST, True, False),
+        (LOOKS_UP_FIRST.replace("in children(b)", "in map(canonical, children(b))"), True, None),
+        (PLAIN.replace("-value(c)", "-(score(c) or value(c))"), True, None),
         (HANDS_ON, True, False),
         (DEEPENS, True, False),
         (ALPHA_BETA.replace("low >= high", "True"), None, None),
@@ -143,7 +146,7 @@ def test_the_counts_are_those_of_the_textbook_searches():
 
 def test_a_trace_that_is_cut_short_is_not_taken_for_pruning(monkeypatch):
     monkeypatch.setattr(recursion, "MOST_CALLS", 1_500)
-    assert traced(PLAIN) == (True, None, None)
+    assert traced(PLAIN) == (True, False, None)
 
 
 def test_a_table_that_a_search_fills_as_the_file_loads_is_a_search(audited):

@@ -10,6 +10,7 @@ from tests.support import json_lines
 from unbeatable import Player, audit, solve
 from unbeatable.audits import examination, limits, puzzles
 from unbeatable.audits.conventions.convention import Convention, Marks
+from unbeatable.audits.conventions.probes import probes_in_columns
 from unbeatable.audits.hosts.python.call_sites import calls_of_the_search
 from unbeatable.audits.hosts.python.source import Source
 from unbeatable.engine.budget import SearchLimits
@@ -105,6 +106,11 @@ def test_each_shape_is_read_back_as_it_was_written(shape):
     board = convention.request(position).arguments["board"]
     assert "".join(convention.cells_of(board, position)) == position.cells
     assert (board[0][0] == "X") == shape.endswith("-up")
+
+
+def test_the_probes_show_which_side_a_bot_takes_itself_for():
+    probes = probes_in_columns(ConnectFour())
+    assert [probe.position.turn for probe in probes if probe.wins] == [Player.MIN, Player.MAX] * 6
 
 
 def within(position, plies):

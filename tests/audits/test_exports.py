@@ -48,16 +48,26 @@ def test_an_anonymous_canvas_export_gives_no_id():
 
 
 def test_no_file_of_a_canvas_submission_replaces_another(write):
-    files = {"ann_11_1_part-1.py": "", "ann_11_2_part-2.py": "", "ann_11_3_helper-1.py": ""}
-    write(files | {"ann_11_4_main.py": "open('level-1.txt')", "ann_11_5_level-1.txt": ""})
+    files = {
+        "ann_411_901_part-1.py": "",
+        "ann_411_902_part-2.py": "",
+        "ann_411_903_helper-1.py": "",
+    }
+    write(files | {"ann_411_904_main.py": "open('level-1.txt')", "ann_411_905_level-1.txt": ""})
     names = "part-1.py", "part-2.py", "helper.py", "main.py", "level-1.txt"
-    assert students(*files, "ann_11_4_main.py", "ann_11_5_level-1.txt") == [("ann", "11", *names)]
+    assert students(*files, "ann_411_904_main.py", "ann_411_905_level-1.txt") == [
+        ("ann", "411", *names)
+    ]
 
 
 @pytest.mark.parametrize("sign", ["Default group", "Team B_8", "Gruppe 2_8"])
 def test_a_moodle_groups_id_is_never_a_students(sign):
     found = students("Red Pandas_7_assignsubmission_file", f"{sign}_assignsubmission_file")
     assert [each[:2] for each in found] == [("Red Pandas", None), (sign.partition("_")[0], None)]
+
+
+def test_a_surname_is_not_taken_for_a_group():
+    assert students("Tom Pair_12_assignsubmission_file")[0][1] == "12"
 
 
 def test_two_names_are_never_merged_under_one_id():
@@ -72,6 +82,9 @@ def test_two_names_are_never_merged_under_one_id():
         ["a_2023_10_bot.py", "b_2024_11_bot.py"],
         ["a_1_1_bot.py", "b_1_2_bot.py", "c_1_3_bot.py"],
         ["Ann_123_4_bot.py", "Bo_124_5_bot.py"],
+        ["lab_3_101_ann.py", "lab_3_102_bo.py"],
+        ["cs_500_2024_ann.py", "cs_500_2024_bo.py"],
+        ["ann_1001_1_bot.py", "bo_1002_1_bot.py", "cy.py"],
         ["lab-one/bot.py", "lab-two/bot.py"],
     ],
 )

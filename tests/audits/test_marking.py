@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -156,7 +157,7 @@ def test_archives_may_lie_only_so_deep(cli, write):
         ("", "gives no points"),
         ("plies = 2.5", "a whole number from 1 to 8"),
         ("plies = 99", "a whole number from 1 to 8"),
-        ("sees_ahead = 1\nstrength = 1", "no criterion of the rubric applies"),
+        ("sees_ahead = 1\nstrength = 1", "can't be earned in tictactoe"),
     ],
 )
 def test_rubrics_that_are_refused(text, words, cli, write):
@@ -202,6 +203,8 @@ def test_a_worse_submission_never_gets_a_better_mark(cli, write, monkeypatch):
         "lax.py": CLASS["result_never_raises.py"],
         "exits.py": sound.replace("raise ValueError", "__import__('posix')._exit(0)"),
         "lists.py": sound.replace("return {(i, j)", "return [(i, j)").replace("EMPTY}", "EMPTY]"),
+        "renamed.py": re.sub("utility|terminal|actions", r"my_\g<0>", sound),
+        "vast.py": f"TABLE = 0x{'f' * 4_000}\n'x'{'.strip()' * 250}",
         "starter.py": starter,
         "untouched.py": starter,
     }
@@ -210,6 +213,7 @@ def test_a_worse_submission_never_gets_a_better_mark(cli, write, monkeypatch):
     points = {name[:-3]: record["points"] for name, record in found.items()}
     lax = round(10 - 10 / 7 / 6, 2)
     assert [points[name] for name in ("hangs", "lax", "lists", "exits")] == [lax, lax, lax, 8.57]
+    assert points["renamed"] < lax
     assert points["starter"] == points["untouched"] == 0
     assert "not a set" in found["lists.py"]["rule_errors"][0]["message"]
 
@@ -230,6 +234,16 @@ def test_the_algorithm_is_marked_and_each_lost_point_has_its_reason(cli, write):
     assert "Its search tried every move" in pages["no_pruning.py.html"]
     assert "winner() is wrong" in pages["misses_a_diagonal.py.html"]
     assert "It imports the package unbeatable" in pages["imports_the_solver.py.html"]
+
+
+def test_a_search_is_seen_in_a_game_with_few_moves(audited):
+    source = (
+        "def value(p):\n"
+        "    scores = (-value(p.play(m)) for m in p.moves())\n"
+        "    return max(scores) if p.outcome() is None else p.outcome() * p.turn\n"
+        "def move(position): return min(position.moves(), key=lambda m: value(position.play(m)))"
+    )
+    assert audited(source, "-g", "nim:2,3,4")["searches"] is True
 
 
 def test_what_a_teacher_should_see_holds_a_mark_back(cli, write):

@@ -43,7 +43,8 @@ def test_a_failing_bot_forfeits_only_its_own_games_in_a_teachers_game(cli, folde
     low, high = standings["wise.py"]["interval"]
     assert low < standings["wise.py"]["score"] <= high
     table = record["cross_table"]
-    assert {table[a][b] + table[b][a] for a in range(4) for b in range(a)} == {2}
+    assert {table[a][b] + table[b][a] for a in range(4) for b in range(min(a, 2))} == {2}
+    assert table[2][3] + table[3][2] <= 2
     archive = shutil.make_archive(tmp_path / "class", "zip", folder)
     again = played(cli, archive, *STICKS, "--threads", 1)
     assert again["cross_table"] == table
@@ -59,6 +60,15 @@ def test_a_bot_that_hangs_is_waited_for_once_on_each_side(cli, tmp_path):
     record = played(cli, tmp_path / "c", "easy", *STICKS, "--time", 0.2)
     assert [each["forfeits"] for each in record["standings"]] == [0, 0, 4]
     assert len(log.read_text()) == 2
+
+
+def test_a_function_that_fails_on_every_board_forfeits_and_is_named(cli, tmp_path):
+    (tmp_path / "fails.py").write_text("def best_move(board): return board[99]")
+    (tmp_path / "empty.py").write_text("")
+    (tmp_path / "broken.py").write_text("(")
+    standings = {each["bot"]: each for each in played(cli, tmp_path)["standings"]}
+    assert "every usual kind of board" in standings["fails.py"]["remark"]
+    assert [standings[name]["score"] for name in ("empty.py", "broken.py")] == [0, 0]
 
 
 @pytest.mark.parametrize(

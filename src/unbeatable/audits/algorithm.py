@@ -1,8 +1,8 @@
 """This module tells whether a bot searches and prunes, from the shape of its recursion.
 
 A call that has fewer calls under it than its position has moves has left some out. But a cache may
-also spare a call. So only the calls are judged that no cache can have spared: those within two
-plies of the root, and within three under its first move, where no two lines can yet have met.
+also spare a call. So only those calls are judged that lie within two plies of the root, or within
+three under its first move, and for which few lines can yet have met.
 """
 
 from collections import Counter
@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, pairwise
+from math import inf
 from typing import Any, NamedTuple
 
 from unbeatable import minimax_search
@@ -23,8 +24,11 @@ from unbeatable.trees.textbook import observed
 _PROBES = 6
 """The bot is traced in at most this many positions."""
 
-_FEWEST_MOVES, _MOST_MOVES = 4, 40
-"""Fewer moves than this leave little to prune. With more, the moves below are not counted."""
+_CANDIDATES = 40
+"""Those are chosen from this many positions on each side."""
+
+_MOST_MOVES = 24
+"""If a position has more moves than this, the moves under it are not counted."""
 
 _MOST_POSITIONS = 30_000
 """The textbook searches are not counted if one ply of their tree has more positions than this."""
@@ -32,6 +36,19 @@ _MOST_POSITIONS = 30_000
 _MOST_PLIES = 50
 
 _SURE_WIN = 10**12
+
+
+Asked = tuple[Game[Any], Script]
+
+
+class _Widths(NamedTuple):
+    """These bound the number of calls under the call for any position at one ply."""
+
+    needed: int
+    """A call with fewer than this has surely left a move out."""
+    fewest: int
+    most: int
+    """An unfinished position at that ply has from `fewest` to this many moves."""
 
 
 class _Sight(NamedTuple):
@@ -42,9 +59,7 @@ class _Sight(NamedTuple):
     visits: Visits | None = None
 
 
-def algorithm_of(
-    start: Game[Any], bot: Bot, asked: Iterable[tuple[Game[Any], Script]]
-) -> Algorithm:
+def algorithm_of(start: Game[Any], bot: Bot, asked: Iterable[Asked]) -> Algorithm:
     """Trace the bot in some of the positions that it has answered, each with its script.
 
     A bot may answer without a search in a game's opening, or when a side is about to win.
@@ -73,14 +88,14 @@ def algorithm_of(
     return Algorithm(True, prunes, (pruning or searching)[0].visits)
 
 
-def _probes(asked: Iterable[tuple[Game[Any], Script]]) -> Iterator[tuple[Game[Any], Script]]:
-    """Yield the quiet positions that suit a trace best, with the sides in turn."""
-    by_side: dict[int, list[tuple[Game[Any], Script]]] = {side: [] for side in Player}
-    for position, script in asked:
-        if len(own := by_side[position.turn]) < 4 * _PROBES and _is_quiet(position):
-            own.append((position, script))
+def _probes(asked: Iterable[Asked]) -> Iterator[Asked]:
+    """Yield the positions that suit a trace best, with the sides in turn."""
+    by_side: dict[int, list[Asked]] = {side: [] for side in Player}
+    for each in sorted(asked, key=lambda each: -len(list(each[0].moves()))):
+        if len(own := by_side[each[0].turn]) < _CANDIDATES and _is_quiet(each[0]):
+            own.append(each)
     for own in by_side.values():
-        own.sort(key=lambda each: not _is_even(each[0]))
+        own.sort(key=lambda each: _uncertainty(each[0]))
     for rank in range(_PROBES):
         yield from (own[rank] for own in by_side.values() if rank < len(own))
 
@@ -88,33 +103,48 @@ def _probes(asked: Iterable[tuple[Game[Any], Script]]) -> Iterator[tuple[Game[An
 @lru_cache(2_000)
 def _is_quiet(position: Game[Any]) -> bool:
     moves = list(position.moves())
-    if len(moves) < _FEWEST_MOVES or winning_moves(position):
+    if len(moves) < 2 or winning_moves(position):
         return False
     return not any(winning_moves(position.play(move)) for move in moves[:2])
 
 
-def _is_even(position: Game[Any]) -> bool:
-    """Say whether all positions at the same one of the first plies have as many moves."""
-    counts = _move_counts(position)
-    return bool(counts) and all(fewest == most for fewest, most in counts)
+def _uncertainty(position: Game[Any]) -> float:
+    """Return the share of a call's width that a search without pruning may or may not have."""
+    limits = _widths(position)
+    return sum(1 - each.needed / each.most for each in limits) if limits else inf
 
 
 @lru_cache(500)
-def _move_counts(position: Game[Any]) -> list[tuple[int, int]]:
-    """Return the fewest and the most moves of an unfinished position, after 0, 1 and 2 plies."""
-    level, counts = {position}, list[tuple[int, int]]()
-    while len(counts) < 3:
-        moves = {each: list(each.moves()) for each in level if each.outcome() is None}
-        sizes = [len(each) for each in moves.values()]
+def _widths(position: Game[Any]) -> list[_Widths]:
+    """Return the widths that the calls for the positions 0, 1 and 2 plies on may have.
+
+    The list is empty if the game ends too soon, or has too many moves to count.
+    """
+    families, found = [[position]], list[_Widths]()
+    while len(found) < 3:
+        going = [[each for each in family if each.outcome() is None] for family in families]
+        sizes = [len(list(each.moves())) for family in going for each in family]
         if not sizes or max(sizes) > _MOST_MOVES:
             return []
-        counts.append((min(sizes), max(sizes)))
-        level = {each.play(move) for each in moves for move in moves[each] if len(counts) < 3}
-    return counts
+        broods = [[list(map(p.play, p.moves())) for p in family] for family in going]
+        needed = min(count for family in broods for count in _needed(family))
+        found.append(_Widths(needed, min(sizes), max(sizes)))
+        families = [children for family in broods for children in family]
+    return found
+
+
+def _needed(broods: list[list[Game[Any]]]) -> Iterator[int]:
+    """Yield how many of each sibling's children a search without pruning must call itself for.
+
+    It may score a finished game with no call, and a cache may know a position or its mirror image.
+    """
+    keys = [[each.key() for each in brood if each.outcome() is None] for brood in broods]
+    parents = Counter(key for own in keys for key in {*own})
+    return (sum(parents[key] == 1 for key in {*own}) for own in keys)
 
 
 def _sight(shape: Shape, position: Game[Any]) -> _Sight:
-    counts, height = _move_counts(position), max(shape.heights)
+    counts, height = _widths(position), max(shape.heights)
     branches = max([*shape.tops, *shape.second, *shape.third, 0]) > 1
     if not branches:  # A function that only tries again, as after a taken cell, does not go deep.
         return _Sight(None if height > 2 else False)
@@ -122,23 +152,23 @@ def _sight(shape: Shape, position: Game[Any]) -> _Sight:
         return _Sight(True if height > 2 or len(shape.heights) > 2 else None)
     # The outermost calls are either for the position itself, or else one for each of its moves.
     deepens = shape.heights[0] <= 2 and all(a < b for a, b in pairwise(shape.heights))
-    is_for_each_move = len(shape.heights) > 1 and not deepens and max(shape.tops) <= counts[1][1]
+    is_for_each_move = len(shape.heights) > 1 and not deepens and max(shape.tops) <= counts[1].most
     levels = [shape.tops, shape.second, shape.third]
     calls = [
-        (width, *count)
+        (width, count)
         for level, count in zip(levels, counts[is_for_each_move:], strict=False)
         for width in level
         if width
     ]
-    is_full = any(fewest <= width <= most for width, fewest, most in calls)
-    if not is_full or any(width > most for width, _, most in calls):
+    is_full = any(count.fewest <= width <= count.most for width, count in calls)
+    if not is_full or any(width > count.most for width, count in calls):
         return _Sight(True if height > 2 else None)
     visited = shape.calls + is_for_each_move if shape.is_whole else None
     visits = _visits(position, height + is_for_each_move, visited) if visited else None
-    if any(width < fewest for width, fewest, _ in calls):
+    if any(width < count.needed for width, count in calls):
         return _Sight(True, True, visits)
-    has_every_move = not is_for_each_move or len(shape.heights) >= counts[0][0] or not visited
-    is_plain = all(width == most for width, _, most in calls) and has_every_move
+    has_every_move = not is_for_each_move or len(shape.heights) >= counts[0].fewest or not visited
+    is_plain = all(width == count.most for width, count in calls) and has_every_move
     return _Sight(True, False if is_plain or (visits and visited == visits.plain) else None, visits)
 
 

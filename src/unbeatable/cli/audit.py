@@ -46,7 +46,7 @@ from unbeatable.engine.budget import checked_threads
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import player_named
 from unbeatable.engine.threads import no_full_collections
-from unbeatable.engine.words import clipped, counted, printable, quoted
+from unbeatable.engine.words import clipped, counted, listed, printable, quoted
 from unbeatable.proofs.strategy import read_strategy
 from unbeatable.system.files import check_writable, format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
@@ -184,6 +184,9 @@ def audit(
             check_output(path, Kind.MARKS if is_marked else Kind.AUDIT, inputs, force)
         auditor = Auditor(assignment, player, repeats, total_time)
         room = Classroom(auditor, bots, threads, marking if is_marked else None)
+        if room.rubric and room.rubric.unused:
+            unused = listed(room.rubric.unused, last="and")
+            note(f"This game has no use for {unused}, so the other criteria share those points.")
         try:
             _run(room, len(bots), form == "json")
         except KeyboardInterrupt:

@@ -40,6 +40,14 @@ _PLAIN_BOARD_LACKS = re.compile(
 _UNSET = re.compile(r"NameError: name '(\w+)'|ReferenceError: Cannot access '(\w+)'")
 
 
+class UnsureCallError(NoBotError):
+    """This is raised where it is unclear how to call a function. One way may be the `likeliest`."""
+
+    def __init__(self, fault: Fault, likeliest: Convention | None) -> None:
+        super().__init__(fault)
+        self.likeliest = likeliest
+
+
 class CallableBot(Bot):
     """This bot is a Python callable, which runs in the caller's own process."""
 
@@ -96,13 +104,18 @@ class FunctionBot(Bot):
         self._is_cs50 = self._language is PYTHON and is_a_cs50_module(
             outline, self._submission.function, self._assignment.options, self._start
         )
-        if self._is_cs50:
-            self.rule_functions = tuple(n for n in names.RULE_FUNCTIONS if n in outline.functions)
+        rules = tuple(name for name in names.RULE_FUNCTIONS if name in outline.own_functions)
+        is_as_given = not self.function and self._assignment.options == Options()
+        is_from_the_starter = len(rules) >= 2 and {"initial_state", "minimax"} <= {
+            *outline.functions
+        }
+        if self._is_cs50 or (is_as_given and is_from_the_starter and self._start == TicTacToe()):
+            self.rule_functions = rules
         known = cs50_convention(outline.values) if self._is_cs50 else self._submission.convention
         try:
             self.convention = known or self._settle()
         except names.UnclearError as error:
-            raise NoBotError(self._fault_for(error)) from None
+            raise UnsureCallError(self._fault_for(error), error.likeliest) from None
         if self._submission.function:
             self.notes.append(
                 f"This verdict is on the function {self.function} alone, and not on any game that "

@@ -29,7 +29,7 @@ class Classroom:
         rubric: Rubric | None = None,
     ) -> None:
         self._auditor, self._submissions = auditor, submissions
-        self._rubric = rubric.settled_for(auditor) if rubric else None
+        self.rubric = rubric.settled_for(auditor) if rubric else None
         self._same_code = same_code(submissions) if len(submissions) > 1 else [None]
         self._pool = thread_pool(threads, auditor.assignment.limits.cancelled)
         self._audits: list[Audit | None] = [None] * len(submissions)
@@ -56,9 +56,9 @@ class Classroom:
         finally:
             del self._walks[index]
         found = replace(found, same_as=self._same_code[index])
-        if self._rubric and not found._is_interrupted:
+        if self.rubric and not found._is_interrupted:
             found = replace(found, _imports_the_engine=imports_the_engine(submission))
-            found = self._rubric.marked(found)
+            found = self.rubric.marked(found)
         self._audits[index] = found
         return found
 

@@ -54,7 +54,7 @@ def _code_in(path: Path) -> str:
     cells = (node for node in source.nodes if isinstance(node, ast.Module))
     try:
         return "".join(ast.dump(statement) for cell in cells for statement in cell.body)
-    except RecursionError:
+    except (RecursionError, ValueError):  # The code nests too deeply, or has a vast number.
         return text_of(path)
 
 
@@ -78,6 +78,6 @@ def _imported_names(source: Source) -> Iterator[str]:
                 yield from (each.name for each in names)
             case ast.ImportFrom(str(module), names, 0):
                 yield from (f"{module}.{each.name}" for each in names)
-            case ast.Call(function, [ast.Constant(str(module)), *_]):
-                if ast.unparse(function).endswith(("import_module", "__import__")):
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name), [ast.Constant(str(module)), *_]):
+                if name in ("import_module", "__import__"):
                     yield module

@@ -95,7 +95,7 @@ def _rule_functions(audit: Audit, _: int) -> Share | None:
             return _failure(audit)
         return Share(0, "Its game breaks the rules.") if audit.rule_errors else None
     if audit.rule_errors is None:
-        return _unmeasured("The check of its rule functions hung or was ended.")
+        return _unmeasured("Too many of its rule functions are missing, or their check was ended.")
     wrong = [error.function for error in audit.rule_errors]
     if "terminal" in wrong and "minimax" in wrong:  # The one error leads to the other.
         wrong.remove("minimax")
@@ -121,7 +121,7 @@ def _prunes(audit: Audit, plies: int) -> Share:
 
 def _untraced(audit: Audit) -> Share:
     return _failure(audit) or _unmeasured(
-        "Only the calls of a Python file can be traced, and they must show a tree of positions."
+        "Its calls showed nothing certain, or it is not in Python and so could not be traced."
     )
 
 

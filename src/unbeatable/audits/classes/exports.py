@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from unbeatable.audits.findings import Student
 from unbeatable.audits.workspaces.parts import text_of
+from unbeatable.engine.words import quoted
 
 _AFTER_A_CANVAS_NAME = re.compile(
     r"(?=_(?P<late>(?i:late)_)?(?P<id>[1-9]\d{0,19})_"
@@ -24,9 +25,12 @@ _ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z\d]{5})_(?:\d+_(?P<file>.+)|(?:text|link)\.html)"
 )
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_GROUP = re.compile(r"(?i)\b(group|team|pair|grupo|groupe|grupp[eo]?|groep|equipo|[eé]quipe)\d*\b")
+_GROUP = re.compile(
+    r"(?i)\b(group|team)\d*\b|^(pair|grupo|groupe|grupp[eo]?|groep|equipo|[eé]quipe)\d*\b"
+)
 _ADDED_NUMBER = re.compile(r"-\d{1,2}(?=\.\w+$)")
 _TYPED_IN = "typed in.txt"
+_SMALL = 100
 
 
 class Work(NamedTuple):
@@ -104,8 +108,10 @@ def _moodle(entries: Sequence[Path]) -> dict[Path, _Reading]:
     either for groups or not, so one folder that is plainly a group's shows that all of them are.
     """
     named = {path: found for path in entries if (found := _MOODLE.fullmatch(path.name))}
-    has_groups = any(not each["id"] or _GROUP.search(each["name"]) for each in named.values())
-    doubt = "the export is by groups, and gives no student's id" if has_groups else ""
+    groups = [
+        each["name"] for each in named.values() if not each["id"] or _GROUP.search(each["name"])
+    ]
+    doubt = f"the name {quoted(groups[0])} shows an export with groups' ids" if groups else ""
     return {
         path: _Reading(each["name"], each["id"] or "", each["file"] or path.name, doubt=doubt)
         for path, each in named.items()
@@ -117,9 +123,20 @@ def _canvas(entries: Sequence[Path]) -> dict[Path, _Reading]:
     options = {path: found for path in entries if (found := [*_canvas_readings(path.name)])}
     certain = [found[0] for found in options.values() if len(found) == 1 and not found[0].doubt]
     readings = {path: _likely(found, certain) for path, found in options.items()}
-    shared = _shared_ids(readings)
-    odd = sum(each.id in shared or _is_a_date(each) for each in readings.values())
-    return {} if odd > len(readings) / 2 else readings
+    shared, found = _shared_ids(readings), list(readings.values())
+    is_of_one = len({(each.name, each.id) for each in found}) == 1 < len(found)
+    uploads = Counter(each.upload for each in found)
+    own_uploads = Counter((each.id, each.upload) for each in found)
+
+    def is_odd(each: _Reading) -> bool:
+        """Canvas gives no upload's number twice, and small numbers are seldom its own."""
+        if each.id in shared or not each.upload:
+            return each.id in shared
+        is_small = each.upload < _SMALL and (is_of_one or uploads[each.upload] > 1)
+        is_repeated = own_uploads[each.id, each.upload] > 1
+        return is_small or is_repeated or _is_a_date(each) or (is_of_one and int(each.id) < _SMALL)
+
+    return {} if sum(map(is_odd, found)) > len(found) / 2 else readings
 
 
 def _is_a_date(reading: _Reading) -> bool:
@@ -165,7 +182,7 @@ def _fits(reading: _Reading, certain: list[_Reading]) -> bool:
     """
     uploads = [each.upload for each in certain if each.upload]
     if not uploads:
-        return len(reading.id) > 2 and (reading.upload is None or reading.upload > 99)
+        return min(int(reading.id), reading.upload or _SMALL) >= _SMALL
     digits = [len(each.id) for each in certain]
     is_an_id = min(digits) - 1 <= len(reading.id) <= max(digits) + 1
     return is_an_id and min(uploads) / 2 <= (reading.upload or uploads[0]) <= max(uploads) * 2

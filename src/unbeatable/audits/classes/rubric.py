@@ -37,6 +37,8 @@ class Rubric:
     """This is the assignment's name in the gradebook."""
     plies: int | None = None
     """The assignment asked for a search of this depth."""
+    unused: tuple[str, ...] = ()
+    """Once the rubric is settled, these criteria have points but don't apply to the game."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -71,11 +73,16 @@ class Rubric:
             if plies < (self.plies or 0):
                 most = f"only up to {in_plies(plies)}" if plies else "at no depth"
                 raise InputError(f"in {name}, sees_ahead can be measured {most}; change plies")
-        unfit = {"wins_fastest", "rule_functions"} if is_too_big else {"strength"}
-        if not any(points[key] for key in {*points} - unfit if plies or key != "sees_ahead"):
-            keys = listed([*(_WITHOUT_A_PROOF if is_too_big else _WITH_A_PROOF)], last="or")
-            raise InputError(f"no criterion of the rubric applies to {name}; give {keys} points")
-        return replace(self, points=points, plies=plies)
+        unfit = ["wins_fastest", "rule_functions"] if is_too_big else ["strength"]
+        unused = [key for key in (*unfit, *([] if plies else ["sees_ahead"])) if points.get(key)]
+        total = sum(points.values())
+        is_for_a_big_game = sum(points.get(key, 0) for key in _WITHOUT_A_PROOF) > total / 2
+        if sum(map(points.__getitem__, unused)) >= total or (is_for_a_big_game and not is_too_big):
+            raise InputError(
+                f"the rubric's points for {listed(unused, last='and')} can't be earned in {name}; "
+                "change the rubric, or name another game with -g"
+            )
+        return replace(self, points=points, plies=plies, unused=tuple(unused))
 
     def marked(self, audit: Audit) -> Audit:
         """Return the audit with its scores added. The rubric must have been settled.

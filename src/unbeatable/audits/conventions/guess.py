@@ -63,7 +63,7 @@ class Guesser:
 
     def merit(self) -> int:
         """Return `PASSES`, or else 1 if the bot sees some lines under a convention, or else 0."""
-        if any(map(self._trials.passes, self._readings())):
+        if any(map(self._trials.count_sensible, filter(self._trials.passes, self._readings()))):
             return PASSES
         return int(any(map(self._sees_lines, filter(self._trials.is_legal, self._readings()))))
 
@@ -186,7 +186,9 @@ class Guesser:
                 return Guess(candidate.convention, always_fails=True)
         likeliest = max(returns, key=lambda each: self._count_moves(each, returns[each]))
         convention = likeliest.convention
-        is_alike = _are_alike((each.end, each.error, each.shown) for each in returns.values())
+        is_alike = _are_alike(
+            each.end == "timeout" or (each.end, each.error, each.shown) for each in returns.values()
+        )
         is_alike &= not _WRONG_BOARD.match(returns[likeliest].error)
         if is_alike or (given.board and given.marks):
             is_certain = is_alike and not (given.board and given.marks)
@@ -202,6 +204,7 @@ class Guesser:
             [convention.options],
             convention.passed(failed, trials.language),
             f"{fault.traceback}\n{fault.message}".strip(),
+            convention,
         )
 
     def _count_moves(self, candidate: Candidate, first: Return) -> tuple[int, int]:

@@ -16,7 +16,10 @@ _OF_EACH_KIND = 3
 """Each side gets this many probes with a win, with a block, and with both."""
 
 _MOST_EMPTY_CELLS = 4
-_COLUMN_PROBES = 6
+_MOST_GAMES = 3_000
+
+_COLUMN_PROBES = 12
+"""Half are for each side. A bot that takes the wrong side may still find the move, but seldom."""
 
 
 class Probe(NamedTuple):
@@ -65,14 +68,15 @@ def probes_in_columns(start: OnCells) -> list[Probe]:
     A bot finds that move only if it reads the marks, and which way is up, as they are meant.
     """
     random, found = Random(0), dict[OnCells, Probe]()
-    for _ in range(3000):
+    for _ in range(_MOST_GAMES):
         position = start
         while quiet := [m for m in position.moves() if position.play(m).outcome() is None]:
             moves = position.moves()
             if position.cells.count(EMPTY) <= len(position.cells) // 3 and len(moves) > 3:
                 mine, theirs = (_wins(position, s) for s in (position.turn, position.turn.other))
                 is_duel = len(mine) == 1 and len({*theirs} - {*mine}) == len(theirs) >= 2
-                if is_duel and mine[0] != moves[0]:
+                is_due = position.turn == (Player.MIN, Player.MAX)[len(found) % 2]
+                if is_due and is_duel and mine[0] != moves[0]:
                     found[position] = Probe(position, {position.turn: mine[0]}, {*mine})
                     break
             position = position.play(random.choice(quiet))

@@ -7,7 +7,7 @@ from html import escape
 
 from unbeatable.audits.findings import Score
 from unbeatable.audits.reports.as_data import csv_of
-from unbeatable.audits.reports.content import headline, suspect_line, why_no_mark
+from unbeatable.audits.reports.content import suspect_line, why_no_mark
 from unbeatable.audits.reports.report import Audit
 
 GRADESCOPE_SECONDS, GRADESCOPE_MEGABYTES = 400.0, 450.0
@@ -73,7 +73,7 @@ def _comment(audit: Audit) -> str:
     assert audit._scores
     reasons = dict.fromkeys(part.reason for part in audit._scores.parts if part.reason)
     suspect = [f"Suspect: {line}" for line in [suspect_line(audit)] if line]
-    return escape(" ".join([headline(audit).replace(audit.bot, "Your bot", 1), *reasons, *suspect]))
+    return escape(" ".join([f"Your bot is {audit.verdict}.", *reasons, *suspect]))
 
 
 def as_gradescope(audit: Audit) -> str:

@@ -1,10 +1,10 @@
 """This module reports the results of a tournament as data and as text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from unbeatable.audits.findings import Fault
 from unbeatable.cli.matches.players import Terms
 from unbeatable.cli.matches.report import Record, aligned, span, wilson
 from unbeatable.cli.matches.tournament import Bout, Tournament
@@ -18,7 +18,7 @@ def ranking(tournament: Tournament) -> list[int]:
     """Return the entrants' places in the list, the best first, and the unplayed ones last."""
     points = Counter[int]()
     for bout in tournament.bouts:
-        points.update({bout.first: 1 + bout.score, bout.second: 1 - bout.score})
+        points.update({at: 1 + _score_of(at, bout) for at in (bout.first, bout.second)})
     return sorted(range(len(tournament.entrants)), key=lambda at: -points.get(at, -1))
 
 
@@ -39,6 +39,8 @@ def record_of(terms: Terms, tournament: Tournament) -> Record:
 
 
 def _score_of(at: int, bout: Bout) -> int:
+    if bout.forfeit and not bout.score:
+        return -1
     return bout.score if bout.first == at else -bout.score
 
 
@@ -46,7 +48,9 @@ def _standing(tournament: Tournament, at: int, bouts: list[Bout]) -> Record:
     entrant, scores = tournament.entrants[at], Counter(_score_of(at, bout) for bout in bouts)
     share = (scores[1] + scores[0] / 2) / len(bouts) if bouts else None
     forfeits = [bout.forfeit for bout in bouts if bout.forfeit and _score_of(at, bout) < 0]
-    faults = [*forfeits, *entrant.failures, entrant.question]
+    faults = [*entrant.failures, *forfeits]
+    said = (next(filter(None, each), None) for each in (faults, [entrant.question]))
+    remarks = [re.split(r"\n|\. If ", each.message)[0].rstrip(".:") for each in said if each]
     return {
         "bot": entrant.name,
         "score": None if share is None else round(share, 4),
@@ -55,12 +59,8 @@ def _standing(tournament: Tournament, at: int, bouts: list[Bout]) -> Record:
         "wins": scores[1],
         "draws": scores[0],
         "losses": scores[-1],
-        "remark": next(map(_in_one_line, filter(None, faults)), None),
+        "remark": "; ".join(remarks) or None,
     }
-
-
-def _in_one_line(fault: Fault) -> str:
-    return fault.message.replace("\n", " ")
 
 
 def _points_against(at: int, bouts: list[Bout], others: list[int]) -> list[float | None]:
@@ -93,12 +93,14 @@ def table(record: Record) -> list[list[str]]:
 def sentences(record: Record) -> Iterator[str]:
     """Yield a sentence on each bot that failed or needs a look, and then one on the method."""
     for each in record["standings"]:
-        remark = clipped(each["remark"] or "", 300).rstrip(".")
+        remark = each["remark"]
         if each["forfeits"]:
             yield f"{each['bot']} forfeited {counted(each['forfeits'], 'game')}: {remark}."
         elif remark:
             was = "was not played" if each["score"] is None else "was played"
             yield f"{each['bot']} {was}, and needs a look: {remark}."
+    if any(each["remark"] for each in record["standings"]):
+        yield "To see a bot's fault in full, or how to settle a look, audit that bot."
     opening = f"Each game opened with {in_plies(record['opening'])} at random. "
     yield (
         f"{opening if record['opening'] else ''}Sides were swapped, and a draw scores half. The "

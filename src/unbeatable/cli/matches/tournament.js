@@ -5,7 +5,7 @@ const [viewer, choice, board, caption, slider] = ["viewer", "choice", "board", "
   .map((id) => document.getElementById(id));
 
 function resultOf({ players, score, forfeit }) {
-  if (score === 0) return "It is a draw.";
+  if (score === 0) return forfeit ? "Both forfeit." : "It is a draw.";
   const [winner, loser] = (score > 0 ? players : [...players].reverse()).map((at) => names[at]);
   return forfeit ? `${loser} forfeits: ${forfeit}` : `${winner} wins.`;
 }
@@ -27,9 +27,9 @@ function show(moves) {
 
 // List the games between two bots, and show the first of them.
 function choosePair(pair) {
-  const options = games.flatMap(({ players, score }, index) => {
+  const options = games.flatMap(({ players, score, forfeit }, index) => {
     if (!pair.every((at) => players.includes(at))) return [];
-    const result = ["0–1", "½–½", "1–0"][score + 1];
+    const result = ["0–1", forfeit ? "0–0" : "½–½", "1–0"][score + 1];
     return [new Option(`${names[players[0]]} – ${names[players[1]]}: ${result}`, index)];
   });
   choice.replaceChildren(...options);

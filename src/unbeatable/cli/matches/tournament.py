@@ -10,7 +10,7 @@ from itertools import combinations
 from math import ceil
 from typing import Any, NamedTuple, NoReturn
 
-from unbeatable.audits.bots.function import FunctionBot
+from unbeatable.audits.bots.function import FunctionBot, UnsureCallError
 from unbeatable.audits.bots.loading import loaded_bot
 from unbeatable.audits.classes.roster import Roster
 from unbeatable.audits.findings import Fault, NoBotError
@@ -51,7 +51,10 @@ class Bout(NamedTuple):
     first: int
     second: int
     score: int
-    """This is 1 if the first player won, 0 for a draw, and -1 if the second player won."""
+    """This is 1 if the first player won, 0 for a draw, and -1 if the second player won.
+
+    If it is 0 and there is a `forfeit`, both have forfeited, and neither scores.
+    """
     moves: list[Any]
     forfeit: Fault | None
 
@@ -113,6 +116,10 @@ class Tournament:
                     question = question or Fault("unclear", words)
                 return Entrant(entrant.name, known, (first, second), question)
         except NoBotError as error:
+            if isinstance(error, UnsureCallError) and error.likeliest:  # It plays as best it can.
+                likeliest = submission._replace(convention=error.likeliest)
+                tried = self._tried(entrant._replace(submission=likeliest))
+                return tried._replace(question=error.fault)
             return entrant._replace(failures=(error.fault, error.fault))
 
     def _failure_in_a_game(self, chooser: BotPlayer, number: int) -> Fault | None:
@@ -148,7 +155,7 @@ class Tournament:
                 first, second = pair[:: -1 if number % 2 else 1]
                 failures = self.entrants[first].failures[0], self.entrants[second].failures[1]
                 if any(failures):
-                    score = -1 if failures[0] else 1
+                    score = bool(failures[1]) - bool(failures[0])
                     bouts.append(Bout(first, second, score, [], failures[0] or failures[1]))
                 else:
                     ending = numbered_game(self._terms, number, choosers)

@@ -81,7 +81,7 @@ class _Code:
         if isinstance(call.func, ast.Name):
             return [each for each in named if each not in methods]
         home = self._homes.get(call)
-        is_on_self = ast.unparse(call.func).startswith(f"self.{_name(call)}")
+        is_on_self = getattr(getattr(call.func, "value", None), "id", "") == "self"
         own = [
             m for m in methods if is_on_self and home and self._owners[m] is self._owners.get(home)
         ]
