@@ -144,8 +144,9 @@ class Examination:
             for number, puzzle in enumerate(of_one_depth, 1):
                 try:
                     move = self._player.move(puzzle.position, Script((), number))
-                except NoBotError:
-                    return Figures(sees_ahead=plies - 1)
+                except NoBotError as error:  # To be slow at the first depth shows nothing.
+                    is_slow = error.fault.kind == "timeout"
+                    return Figures(sees_ahead=None if is_slow and plies == 1 else plies - 1)
                 if move not in puzzle.right:
                     return Figures(sees_ahead=plies - 1, first_miss=self._miss(puzzle, move))
 

@@ -129,7 +129,7 @@ def _sees_ahead(audit: Audit, plies: int) -> Share | None:
     if not audit._is_too_big or not plies:
         return None
     if audit.sees_ahead is None:
-        return _failure(audit) or _unmeasured("It was not asked.")
+        return _failure(audit) or _unmeasured("It did not answer the test positions in time.")
     if audit.sees_ahead >= plies:
         return _MET
     asked = f"The assignment asks for {in_plies(plies)}."
