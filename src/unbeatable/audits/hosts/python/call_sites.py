@@ -54,7 +54,7 @@ class _Code:
     def __init__(self, source: Source) -> None:
         self._globals = source.assigned() | source.imports() | {"float", "np", "inf"}
         self._classes = {n.name: n for n in source.nodes if isinstance(n, ast.ClassDef)}
-        self._globals |= {*self._classes}
+        self._globals |= {*self._classes, *source.functions}
         self._owners = {member: each for each in self._classes.values() for member in each.body}
         self._functions = [node for node in source.nodes if isinstance(node, Function)]
         self._homes = {node: each for each in self._functions for node in ast.walk(each)}
