@@ -91,6 +91,11 @@ def test_the_call_is_read_from_its_game_and_the_board_is_worked_out(audited):
     assert "--call 'search(board, 1, ...)'" in unknown["sides"]["O"]["fault"]["message"]
 
 
+def test_a_function_that_waits_for_input_is_not_blamed(audited):
+    record = audited("def move(board): return int(input())", "-g", "connect4", "--side", "O")
+    assert record["result"] == "needs a look"
+
+
 def test_a_depth_that_the_player_chooses_is_the_rubrics(audited, write):
     write({"r.toml": "plies = 1"})
     source = ONE_PLY.replace("grid = ", "DEPTH = int(input('Level? '))\ngrid = ")

@@ -14,14 +14,14 @@ from unbeatable.audits.conventions.convention import Convention, Options, Own
 from unbeatable.audits.conventions.names import ADAPT, UnclearError
 from unbeatable.audits.conventions.own_mark import with_its_own_mark
 from unbeatable.audits.conventions.probes import with_an_empty_line
-from unbeatable.audits.conventions.table import Candidate, Pair, candidates, row_for
+from unbeatable.audits.conventions.table import IN_COLUMNS, Candidate, Pair, candidates, row_for
 from unbeatable.audits.conventions.trials import Trials
 from unbeatable.audits.protocol import Outline, Return
 
 _WRONG_BOARD = re.compile(r"(Type|Index|Key|Attribute|Value|Assertion)Error")
 """A bot may well raise one of these if it is given the wrong kind of board."""
 
-PASSES = 2
+PASSES = 3
 """This is the merit of a call under which the bot passes every probe."""
 
 
@@ -62,10 +62,11 @@ class Guesser:
         return Guess(found.whole, reason, self._is_certain(found))
 
     def merit(self) -> int:
-        """Return `PASSES`, or else 1 if the bot sees some lines under a convention, or else 0."""
+        """Return `PASSES`, or 2 if the bot sees some lines, 1 if it moves legally, and else 0."""
         if any(map(self._trials.count_sensible, filter(self._trials.passes, self._readings()))):
             return PASSES
-        return int(any(map(self._sees_lines, filter(self._trials.is_legal, self._readings()))))
+        legal = list(filter(self._trials.is_legal, self._readings()))
+        return bool(legal) + any(map(self._sees_lines, legal))
 
     def _candidates(self, pair: Pair | None = None) -> Iterator[Candidate]:
         return candidates(self._call, self._given, self._outline, self._trials.start, pair)
@@ -183,7 +184,9 @@ class Guesser:
         for candidate, returned in returns.items():
             is_its_own = returned.end == "crash" and not _WRONG_BOARD.match(returned.error)
             if is_its_own or returned.obstacle or returned.end == "left":
-                return Guess(candidate.convention, always_fails=True)
+                # In Connect Four, a function that waits for input may be the person's.
+                is_certain = returned.end != "left" or row_for(trials.start) is not IN_COLUMNS
+                return Guess(candidate.convention, is_certain=is_certain, always_fails=True)
         likeliest = max(returns, key=lambda each: self._count_moves(each, returns[each]))
         convention = likeliest.convention
         is_alike = _are_alike(

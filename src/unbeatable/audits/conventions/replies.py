@@ -10,6 +10,7 @@ from unbeatable.audits.protocol import Return
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, winning_moves
 from unbeatable.engine.words import shortened
+from unbeatable.games.connect4 import ConnectFour
 
 _READINGS_TO_TIME_A_MOVE = 4
 
@@ -46,7 +47,9 @@ def _move_or_fault(returned: Return, convention: Convention, position: Game[Any]
         verdict = "which is not a move" if returned.answer is None else f"but {reason}"
         return Reply(fault=Fault("illegal", f"it returned {returned.shown}, {verdict}"))
     # A bot that stops the program when it sees a win at once is taken to play that win.
-    if (end == "left" or error == "calls exit()") and (wins := winning_moves(position)):
+    # Every probe of Connect Four has such a win, so there a prompt must not pass for a move.
+    is_at_a_prompt = end == "left" and not isinstance(position, ConnectFour)
+    if (is_at_a_prompt or error == "calls exit()") and (wins := winning_moves(position)):
         return Reply(list(position.moves()).index(wins[0]), is_presumed=True)
     return Reply(fault=Fault("crash", f"it {error} before it has moved", traceback))
 

@@ -66,7 +66,7 @@ def chosen_call(
         function = names.chosen_function(outline, function)
         chains = [[names.call_of(function, outline, language)]]
     found = dict(_best_way(chain, outline, merit) for chain in chains[:4])
-    calls = [call for call in found if found[call]] or [*found]
+    calls = [call for call in found if found[call] >= min(2, max(found.values()))]
     if len(calls) > 1 or "..." in calls[0]:
         question = "say how its game calls the search, with any ... filled in:"
         raise UnclearError(question, [Options(call.replace(ANY_DEPTH, "...")) for call in calls])

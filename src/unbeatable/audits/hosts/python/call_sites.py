@@ -54,7 +54,8 @@ class _Code:
     def __init__(self, source: Source) -> None:
         self._globals = source.assigned() | source.imports() | {"float", "np", "inf"}
         self._classes = {n.name: n for n in source.nodes if isinstance(n, ast.ClassDef)}
-        self._globals |= {*self._classes, *source.functions}
+        self._globals |= {*self._classes}
+        self._top_functions = {*source.functions}
         self._owners = {member: each for each in self._classes.values() for member in each.body}
         self._functions = [node for node in source.nodes if isinstance(node, Function)]
         self._homes = {node: each for each in self._functions for node in ast.walk(each)}
@@ -161,7 +162,10 @@ class _Code:
         home = self._homes.get(value)
         local = {*_parameters(home, is_bound=False)} if home else set()
         names = {node.id for node in ast.walk(value) if isinstance(node, ast.Name)}
-        if names <= self._globals - local:
+        known = (
+            self._globals | self._top_functions if isinstance(value, ast.Name) else self._globals
+        )
+        if names <= known - local:
             return ast.unparse(value)
         origins = {self._value(each, steps - 1) for each in self._origins(value) if steps}
         return origins.pop() if len(origins) == 1 else ""
