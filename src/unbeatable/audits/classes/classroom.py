@@ -1,5 +1,6 @@
 """A classroom audits many submissions at once, and marks them."""
 
+import gc
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 
@@ -55,6 +56,8 @@ class Classroom:
             found = self._auditor.not_audited(submission, NoBotError(Fault("unclear", message)))
         finally:
             del self._walks[index]
+        if self._auditor.is_too_big:
+            gc.collect()  # The opponents' tables lie in cycles, which a long run seldom collects.
         found = replace(found, same_as=self._same_code[index])
         if self.rubric and not found._is_interrupted:
             found = replace(found, _imports_the_engine=imports_the_engine(submission))
