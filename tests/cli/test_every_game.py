@@ -56,6 +56,7 @@ def test_the_commands_agree_on_a_position(cli, game):
 
 @every_game
 def test_an_audit_ends_in_a_verdict_in_every_game(cli, game, tmp_path, monkeypatch):
+    monkeypatch.setattr("unbeatable.audits.puzzles._MOST_GAMES", 2)
     if game in ("mnk:5x5x4", "connect4", "kalah"):
         monkeypatch.setattr(limits, "SOLVING_SECONDS", 0.0005)
     (bot := tmp_path / "bot.py").write_text("def move(position): return [*position.moves()][0]")

@@ -14,7 +14,7 @@ from unbeatable.audits.conventions.convention import Convention, Options, Own
 from unbeatable.audits.conventions.names import ADAPT, UnclearError
 from unbeatable.audits.conventions.own_mark import with_its_own_mark
 from unbeatable.audits.conventions.probes import with_an_empty_line
-from unbeatable.audits.conventions.table import IN_COLUMNS, Candidate, Pair, candidates, row_for
+from unbeatable.audits.conventions.table import Candidate, Pair, candidates, has_columns, row_for
 from unbeatable.audits.conventions.trials import Trials
 from unbeatable.audits.protocol import Outline, Return
 
@@ -185,7 +185,7 @@ class Guesser:
             is_its_own = returned.end == "crash" and not _WRONG_BOARD.match(returned.error)
             if is_its_own or returned.obstacle or returned.end == "left":
                 # In Connect Four, a function that waits for input may be the person's.
-                is_certain = returned.end != "left" or row_for(trials.start) is not IN_COLUMNS
+                is_certain = returned.end != "left" or not has_columns(trials.start)
                 return Guess(candidate.convention, is_certain=is_certain, always_fails=True)
         likeliest = max(returns, key=lambda each: self._count_moves(each, returns[each]))
         convention = likeliest.convention

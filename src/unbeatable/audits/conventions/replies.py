@@ -5,12 +5,12 @@ from typing import Any
 from unbeatable.audits.bot import Reply
 from unbeatable.audits.conventions.convention import PYTHON, Convention
 from unbeatable.audits.conventions.moves import OnCells, index_of, named_move
+from unbeatable.audits.conventions.table import has_columns
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.protocol import Return
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, winning_moves
 from unbeatable.engine.words import shortened
-from unbeatable.games.connect4 import ConnectFour
 
 _READINGS_TO_TIME_A_MOVE = 4
 
@@ -48,7 +48,7 @@ def _move_or_fault(returned: Return, convention: Convention, position: Game[Any]
         return Reply(fault=Fault("illegal", f"it returned {returned.shown}, {verdict}"))
     # A bot that stops the program when it sees a win at once is taken to play that win.
     # Every probe of Connect Four has such a win, so there a prompt must not pass for a move.
-    is_at_a_prompt = end == "left" and not isinstance(position, ConnectFour)
+    is_at_a_prompt = end == "left" and not has_columns(position)
     if (is_at_a_prompt or error == "calls exit()") and (wins := winning_moves(position)):
         return Reply(list(position.moves()).index(wins[0]), is_presumed=True)
     return Reply(fault=Fault("crash", f"it {error} before it has moved", traceback))

@@ -11,7 +11,7 @@ from unbeatable.audits.conventions.convention import PYTHON, Convention, Languag
 from unbeatable.audits.conventions.guess import PASSES, Guess, Guesser
 from unbeatable.audits.conventions.moves import OnCells
 from unbeatable.audits.conventions.names import UnclearError
-from unbeatable.audits.conventions.table import IN_COLUMNS, Candidate, row_for
+from unbeatable.audits.conventions.table import Candidate, has_columns
 from unbeatable.audits.conventions.trials import Trials
 from unbeatable.audits.protocol import ANY_DEPTH, Call, Outline, Return
 from unbeatable.engine.game import Game
@@ -52,7 +52,7 @@ def chosen_call(
     A Connect Four search needs a depth, which only the game that calls it can give. Where there are
     several ways to make the call, the first with the highest `merit` is taken.
     """
-    if not (isinstance(start, OnCells) and row_for(start) is IN_COLUMNS):
+    if not has_columns(start):
         function = names.chosen_function(outline, function)
         return function, names.call_of(function, outline, language), False
     chains = outline.search_calls
@@ -107,7 +107,7 @@ def rival_functions(outline: Outline, function: str, start: Game[Any]) -> list[s
     A Connect Four search that takes a depth can't be that function, unless something calls it.
     """
     rivals = names.rivals_of(outline, function)
-    if not (isinstance(start, OnCells) and row_for(start) is IN_COLUMNS):
+    if not has_columns(start):
         return rivals
     called = {name for user, used in outline.uses.items() for name in used if name != user}
     return [

@@ -12,6 +12,7 @@ from unbeatable.audits.conventions.moves import OnCells, grid_of
 from unbeatable.audits.conventions.names import global_board, named_marks
 from unbeatable.audits.conventions.probes import Probe, probes_in_columns, probes_on_cells
 from unbeatable.audits.protocol import NAMED, Outline
+from unbeatable.engine.game import Game
 from unbeatable.games.connect4 import ConnectFour
 
 Pair = tuple[Any, Any]
@@ -50,8 +51,12 @@ _BLANKS = " ", "_", "-", ".", "", None, 0, "*"
 _MOST_BLANKS, _MOST_OWN_MARKS = 16, 5
 
 
+def has_columns(position: Game[Any]) -> bool:
+    return isinstance(position, ConnectFour)
+
+
 def row_for(start: OnCells) -> Row:
-    return IN_COLUMNS if isinstance(start, ConnectFour) else ON_CELLS
+    return IN_COLUMNS if has_columns(start) else ON_CELLS
 
 
 class Candidate(NamedTuple):
