@@ -51,8 +51,9 @@ class Functions:
         self._own_marks: dict[str, Any] = {}
         self._named: dict[str, Any] = {}
         homes = (getattr(each, "__globals__", {}) for each in [*names.values()] if callable(each))
-        if path:
-            homes = (getattr(module, "__dict__", {}) for module in [*sys.modules.values()])
+        if path:  # The loader gives this name to each of the bot's modules.
+            modules = (getattr(module, "__dict__", {}) for module in [*sys.modules.values()])
+            homes = (each for each in modules if "__leave__" in each)
         own = {id(each): each for each in homes if is_own_file(each.get("__file__"))}
         self._homes = [names, *own.values()]
         for home in reversed(self._homes):
