@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from unbeatable.audits.call_graph import called_under
 from unbeatable.audits.conventions.convention import Convention, Language, Options
 from unbeatable.audits.protocol import NAMED, Outline
 from unbeatable.engine.words import listed, quoted
@@ -98,10 +99,7 @@ def chosen_function(outline: Outline, wanted: str | None) -> str:
 
 def reached_from(uses: Mapping[str, Sequence[str]], name: str) -> set[str]:
     """Return the functions that a function may call, at any depth, given what each one `uses`."""
-    found = [*uses.get(name.rpartition(".")[2], ())]
-    for each in found:
-        found += {*uses.get(each, ())} - {*found}
-    return {*found}
+    return called_under(uses, name.rpartition(".")[2])
 
 
 def rivals_of(outline: Outline, function: str) -> list[str]:

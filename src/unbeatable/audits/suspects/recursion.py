@@ -13,6 +13,7 @@ from traceback import walk_stack
 from types import CodeType, FrameType
 from typing import Any
 
+from unbeatable.audits.call_graph import called_under
 from unbeatable.audits.own_files import is_own_file
 from unbeatable.audits.protocol import Shape
 
@@ -91,7 +92,7 @@ class CallTree:
         for function, caller in zip(functions, self._callers, strict=False):
             if caller >= 0:
                 callees[functions[caller]].add(function)
-        under = {function: _reached_from(function, callees) for function in callees}
+        under = {function: called_under(callees, function) for function in callees}
         groups = {frozenset(f for f in under[each] if each in under.get(f, ())) for each in under}
         shapes = [self._shape(group) for group in groups if group]
         return sorted(shapes, key=lambda shape: (-shape.calls, shape.tops))[:_MOST_SHAPES]
@@ -135,10 +136,3 @@ class CallTree:
         return Shape(
             sum(sizes), is_whole, list(heights[:_MOST_TOPS]), first, widths(second), widths(third)
         )
-
-
-def _reached_from(function: int, callees: dict[int, set[int]]) -> set[int]:
-    found = [*callees[function]]
-    for each in found:
-        found += callees.get(each, set()) - {*found}
-    return {*found}

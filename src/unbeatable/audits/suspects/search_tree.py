@@ -8,6 +8,7 @@ from math import inf
 from types import CodeType
 from typing import Any, NamedTuple
 
+from unbeatable.audits.call_graph import called_under
 from unbeatable.audits.findings import NO_SEARCH
 from unbeatable.audits.loose_boards import GOING, GRID, OTHER, STRANGE, sign, state_of, value_of
 from unbeatable.audits.suspects.recursion import MOST_CALLS
@@ -80,14 +81,7 @@ class Recursion:
         for call in self._calls:
             if call.caller and call.caller.line:
                 callees[call.caller.code].add(call.code)
-
-        def under(code: CodeType) -> list[CodeType]:
-            found = [*callees.get(code, ())]
-            for each in found:
-                found += callees.get(each, set()) - {*found}
-            return found
-
-        self.functions = {code for code in callees if code in under(code)}
+        self.functions = {code for code in callees if code in called_under(callees, code)}
 
     def is_a_search(self) -> bool:
         """Say whether the recursion visits several boards, or branches.

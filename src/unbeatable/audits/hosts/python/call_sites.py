@@ -6,9 +6,9 @@ What it reads is only a hint. A call is used once the bot has answered the probe
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 
+from unbeatable.audits.call_graph import called_under
 from unbeatable.audits.conventions.names import whose_mark
 from unbeatable.audits.hosts.python.source import Source
 from unbeatable.audits.protocol import ANY_DEPTH
@@ -64,8 +64,8 @@ class _Code:
         self._named = defaultdict[str, list[Function]](list)
         for function in self._functions:
             self._named[function.name].append(function)
-        self._callees: Callable[[Function], set[Function]] = cache(self._direct_callees)
-        reach = {each: self._reach(each) for each in self._functions}
+        callees = {f: {target for _, target in self._calls_in(f)} for f in self._functions}
+        reach = {each: called_under(callees, each) for each in self._functions}
         self._recursive = {each for each in reach if self._searches(each, reach)}
         talkers = {self._homes.get(call) for call in self._calls if _name(call) in _WITH_A_PERSON}
         self._recursive -= talkers
@@ -91,15 +91,6 @@ class _Code:
     def _calls_in(self, node: ast.AST) -> Iterator[tuple[ast.Call, Function]]:
         calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
         return ((call, target) for call in calls for target in self._targets(call))
-
-    def _direct_callees(self, function: Function) -> set[Function]:
-        return {target for _, target in self._calls_in(function)}
-
-    def _reach(self, function: Function) -> set[Function]:
-        found = [*self._callees(function)]
-        for each in found:
-            found += self._callees(each) - {*found}
-        return {*found}
 
     def _searches(self, function: Function, reach: dict[Function, set[Function]]) -> bool:
         """Say whether a function comes back to itself from inside a loop, as a search does."""
