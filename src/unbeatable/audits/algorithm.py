@@ -34,8 +34,10 @@ _MOST_POSITIONS = 30_000
 """The textbook searches are not counted if one ply of their tree has more positions than this."""
 
 _MOST_PLIES = 50
+"""The textbook searches are not counted deeper than this."""
 
 _SURE_WIN = 10**12
+"""A win is scored as this, so that it outweighs any estimate."""
 
 
 Asked = tuple[Game[Any], Script]
@@ -102,6 +104,7 @@ def _probes(asked: Iterable[Asked]) -> Iterator[Asked]:
 
 @lru_cache(2_000)
 def _is_quiet(position: Game[Any]) -> bool:
+    """Say whether the mover has a choice and no win at once, and seems to face no such threat."""
     moves = list(position.moves())
     if len(moves) < 2 or winning_moves(position):
         return False
@@ -144,6 +147,7 @@ def _needed(broods: list[list[Game[Any]]]) -> Iterator[int]:
 
 
 def _sight(shape: Shape, position: Game[Any]) -> _Sight:
+    """Hold the widths of a recursion's calls against the numbers of moves under a position."""
     counts, height = _widths(position), max(shape.heights)
     branches = max([*shape.tops, *shape.second, *shape.third, 0]) > 1
     if not branches:  # A function that only tries again, as after a taken cell, does not go deep.

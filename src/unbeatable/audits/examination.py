@@ -42,11 +42,11 @@ _WATCHES_THE_CLOCK = (
 
 
 class _OutOfTimeError(Exception):
-    pass
+    """This ends an examination that has passed its deadline."""
 
 
 class _UnclearError(Exception):
-    """This carries a fault that may not be the bot's own out of a game, which it would forfeit."""
+    """This ends an examination at a fault that may not be the bot's, so that it is no forfeit."""
 
 
 class Examination:
@@ -136,7 +136,7 @@ class Examination:
         depths, plies = puzzles.by_depth(), None
         while True:
             began, of_one_depth = perf_counter(), next(depths, None)
-            self._deadline += perf_counter() - began  # To find them is no work of the bot's.
+            self._deadline += perf_counter() - began  # The search for puzzles is not counted.
             if not of_one_depth:
                 return Figures(sees_ahead=plies, has_passed_all=plies is not None)
             plies = of_one_depth[0].plies
@@ -144,7 +144,7 @@ class Examination:
             for number, puzzle in enumerate(of_one_depth, 1):
                 try:
                     move = self._player.move(puzzle.position, Script((), number))
-                except NoBotError as error:  # To be slow at the first depth shows nothing.
+                except NoBotError as error:  # A time-out at one ply gives no depth at all.
                     is_slow = error.fault.kind == "timeout"
                     return Figures(sees_ahead=None if is_slow and plies == 1 else plies - 1)
                 if move not in puzzle.right:

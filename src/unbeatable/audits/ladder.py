@@ -24,11 +24,13 @@ GAMES_ON_A_SIDE = 3
 """A bot plays this many games on each side against each opponent."""
 
 TABLE_MEGABYTES = 16
+"""Each opponent's tables may take this much memory."""
 
 _KERNEL_LEAVES, _PYTHON_LEAVES = 1_000_000, 1_000
 """A search to the horizon may have about this many leaves, in a kernel and in plain Python."""
 
 _NEAREST, _FURTHEST = 4, 14
+"""The horizon is always between these numbers of plies."""
 
 
 class Rung(NamedTuple):

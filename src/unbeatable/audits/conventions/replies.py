@@ -13,6 +13,7 @@ from unbeatable.engine.game import Game, winning_moves
 from unbeatable.engine.words import shortened
 
 _READINGS_TO_TIME_A_MOVE = 4
+"""A bot that only times its move reads the clock at most this often."""
 
 
 class _SpoiledBoardError(InputError):
