@@ -205,6 +205,53 @@ def test_a_bot_that_varies_unlistably_is_at_best_unproven(pick):
     assert audit(lambda position: pick(position.moves()), start).verdict == "beatable"
 
 
+NUMPY_DRAWS = {
+    "the last word": (lambda shared: shared.bytes(4 * 623), lambda shared: shared.bytes(4)),
+    "every word": (lambda shared: None, lambda shared: shared.bytes(4 * 624)),
+    "a spare normal number": (lambda shared: shared.normal(), lambda shared: shared.normal()),
+}
+
+
+@pytest.mark.parametrize(("before", "draw"), NUMPY_DRAWS.values(), ids=NUMPY_DRAWS)
+def test_a_draw_from_numpy_is_seen_wherever_it_leaves_the_generator(before, draw):
+    from numpy import random as shared
+
+    start = TicTacToe().after("b2", "a1", "c3")
+    shared.seed(1)
+    before(shared)
+
+    def bot(position):
+        if position == start:
+            draw(shared)
+        return perfect(position)
+
+    assert audit(bot, start, side="O", repeats=1).verdict == "unproven"
+
+
+def test_seeding_numpy_is_no_draw():
+    from numpy import random as shared
+
+    seeds = count(2**32 - 500)
+    found = audit(
+        lambda position: shared.seed(next(seeds)) or perfect(position),
+        TicTacToe().after("b2", "a1", "c3"),
+        side="O",
+    )
+    assert found.verdict == "unbeatable"
+
+
+def test_a_draw_that_is_first_made_when_the_bot_is_asked_again_counts():
+    start, asked = TicTacToe().after("b2", "a1", "c3"), set()
+
+    def bot(position):
+        if position in asked:
+            random.getrandbits(64)
+        asked.add(position)
+        return perfect(position)
+
+    assert audit(bot, start, side="O", repeats=2).verdict == "unproven"
+
+
 def test_a_bot_that_draws_until_it_finds_a_free_cell():
     def bot(position):
         while (cell := random.randint(0, 8)) not in position.moves():

@@ -155,8 +155,8 @@ class Sampler:
                 if perf_counter() + answer.seconds > end:
                     break
                 known = len(answer.moves)
-                self._ask(answer)
-                if self.has_varied or len(answer.moves) > known:
+                has_drawn = self._ask(answer).has_hidden_randomness
+                if self.has_varied or has_drawn or len(answer.moves) > known:
                     self.has_varied = True
                     return
 

@@ -10,7 +10,7 @@ import random
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice, takewhile
 from threading import RLock, get_ident
@@ -24,9 +24,6 @@ from unbeatable.audits.own_files import is_own_file
 from unbeatable.audits.protocol import LONGEST_RECORD, Choice, Script
 
 _OTHER_SOURCES = "numpy", "scipy", "torch", "tensorflow", "jax"
-
-_FRESHLY_SEEDED = 624
-"""NumPy's shared generator is at this position of its state until it first draws."""
 
 _true_random = random.Random.random
 _true_seed = random.Random.seed
@@ -153,10 +150,20 @@ def _numpy_states() -> dict[int, object]:
     """Return the state of each of NumPy's generators that the bot may have drawn from."""
     states: dict[int, object] = {id(g): g.bit_generator.state for g in _numpy_generators}
     if getattr(shared := sys.modules.get("numpy.random"), "get_state", None) and shared:
-        _, key, position, *_ = shared.get_state()
-        if position != _FRESHLY_SEEDED:
-            states[0] = key[0], position
+        _, words, position, *spare_normal = shared.get_state()
+        if not _is_freshly_seeded(words, position):
+            states[0] = words[0], position, spare_normal
     return states
+
+
+def _is_freshly_seeded(words: Sequence[int], position: int) -> bool:
+    """Say whether a Mersenne Twister has drawn nothing since it was seeded with a number.
+
+    Seeding leaves it at the end of its words, and so does every 624th draw. Only seeding works
+    out the second word from the first in this way.
+    """
+    seed = int(words[0])
+    return position == len(words) and words[1] == (1812433253 * (seed ^ seed >> 30) + 1) % 2**32
 
 
 def watch_numpy(module: ModuleType) -> None:
