@@ -53,14 +53,6 @@ class _Widths(NamedTuple):
     """An unfinished position at that ply has from `fewest` to this many moves."""
 
 
-class _Sight(NamedTuple):
-    """A sight is what one recursion showed in one position. None stands for no certain sign."""
-
-    searches: bool | None
-    prunes: bool | None = None
-    visits: Visits | None = None
-
-
 def algorithm_of(start: Game[Any], bot: Bot, asked: Iterable[Asked]) -> Algorithm:
     """Trace the bot in some of the positions that it has answered, each with its script.
 
@@ -70,18 +62,18 @@ def algorithm_of(start: Game[Any], bot: Bot, asked: Iterable[Asked]) -> Algorith
         return Algorithm()
     opening = {start, *map(start.play, start.moves())}
     later = (each for each in asked if each[0] not in opening)
-    probes, sights = list(islice(_probes(later), _PROBES)), list[_Sight]()
+    probes, sights = list(islice(_probes(later), _PROBES)), list[Algorithm]()
     for position, script in probes:
         if (shapes := bot.shapes(position, script)) is None:
             break
-        sights += [_sight(shape, position) for shape in shapes] or [_Sight(False)]
+        sights += [_sight(shape, position) for shape in shapes] or [Algorithm(False)]
         if any(each.prunes for each in sights):
             break
     if sights and not any(each.searches for each in sights):
         # The bot may have made one search at its start, and kept what it found.
         earlier = bot.earlier_shapes(*probes[0])
         sights += [_sight(shape, position) for position, shape in earlier or ()]
-        sights += [_Sight(None)] if earlier is None or bot.may_work_unseen else []
+        sights += [Algorithm()] if earlier is None or bot.may_work_unseen else []
     if not (searching := [each for each in sights if each.searches]):
         is_sure = sights and all(each.searches is False for each in sights)
         return Algorithm(False, False) if is_sure else Algorithm()
@@ -146,14 +138,14 @@ def _needed(broods: list[list[Game[Any]]]) -> Iterator[int]:
     return (sum(parents[key] == 1 for key in {*own}) for own in keys)
 
 
-def _sight(shape: Shape, position: Game[Any]) -> _Sight:
-    """Hold the widths of a recursion's calls against the numbers of moves under a position."""
+def _sight(shape: Shape, position: Game[Any]) -> Algorithm:
+    """Return what one recursion shows, by comparing its calls with a position's moves."""
     counts, height = _widths(position), max(shape.heights)
     branches = max([*shape.tops, *shape.second, *shape.third, 0]) > 1
     if not branches:  # A function that only tries again, as after a taken cell, does not go deep.
-        return _Sight(None if height > 2 else False)
+        return Algorithm(None if height > 2 else False)
     if not counts:
-        return _Sight(True if height > 2 or len(shape.heights) > 2 else None)
+        return Algorithm(True if height > 2 or len(shape.heights) > 2 else None)
     # The outermost calls are either for the position itself, or else one for each of its moves.
     deepens = shape.heights[0] <= 2 and all(a < b for a, b in pairwise(shape.heights))
     is_for_each_move = len(shape.heights) > 1 and not deepens and max(shape.tops) <= counts[1].most
@@ -166,14 +158,16 @@ def _sight(shape: Shape, position: Game[Any]) -> _Sight:
     ]
     is_full = any(count.fewest <= width <= count.most for width, count in calls)
     if not is_full or any(width > count.most for width, count in calls):
-        return _Sight(True if height > 2 else None)
+        return Algorithm(True if height > 2 else None)
     visited = shape.calls + is_for_each_move if shape.is_whole else None
     visits = _visits(position, height + is_for_each_move, visited) if visited else None
     if any(width < count.needed for width, count in calls):
-        return _Sight(True, True, visits)
+        return Algorithm(True, True, visits)
     has_every_move = not is_for_each_move or len(shape.heights) >= counts[0].fewest or not visited
     is_plain = all(width == count.most for width, count in calls) and has_every_move
-    return _Sight(True, False if is_plain or (visits and visited == visits.plain) else None, visits)
+    return Algorithm(
+        True, False if is_plain or (visits and visited == visits.plain) else None, visits
+    )
 
 
 def _visits(position: Game[Any], plies: int, visited: int) -> Visits | None:

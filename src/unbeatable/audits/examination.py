@@ -14,7 +14,7 @@ from typing import Any
 
 from unbeatable.audits import limits
 from unbeatable.audits.bot import Bot, Reply
-from unbeatable.audits.findings import Fault, Figures, Mistake, NoBotError, Side, Tally
+from unbeatable.audits.findings import OUT_OF_TIME, Fault, Figures, Mistake, NoBotError, Side, Tally
 from unbeatable.audits.ladder import GAMES_ON_A_SIDE, TABLE_MEGABYTES, Rung, ladder_for
 from unbeatable.audits.matches import BotPlayer, Chooser, play_game
 from unbeatable.audits.protocol import Script
@@ -34,7 +34,6 @@ _QUICK_REVIEW, _THOROUGH_REVIEW = SearchLimits(0.1, None), SearchLimits(2.0, Non
 _GAMES_REPLAYED = 2
 """A bot whose randomness we may not control is asked again about this many of its games."""
 
-_OUT_OF_TIME = "The audit stopped when its time ran out (--total-time sets this limit)."
 _VARIES = "It chooses at random in a way that the audit can't seed, so its figures may vary."
 _WATCHES_THE_CLOCK = (
     "It keeps reading the clock while it thinks, so its figures may vary with the machine's load."
@@ -77,7 +76,7 @@ class Examination:
         except _UnclearError as error:
             raise NoBotError(*error.args) from None
         except _OutOfTimeError:
-            return replace(figures, doubt=_OUT_OF_TIME)
+            return replace(figures, doubt=OUT_OF_TIME)
         if any(reply.watches_the_clock for _, reply in self.replies.values()):
             doubt = _WATCHES_THE_CLOCK
         tallies = [Tally(rung.name, got[1], got[0], got[-1]) for rung, got in self._scores.items()]

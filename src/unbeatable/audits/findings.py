@@ -17,6 +17,9 @@ NEEDS_A_LOOK = "needs a look"
 NO_SEARCH = "it makes that move without a recursive search"
 """This is one reason why a trace may single out no call."""
 
+OUT_OF_TIME = "The audit stopped when its time ran out (--total-time sets this limit)."
+"""This is the doubt about a bot whose audit reached its deadline."""
+
 NO_DEPTH = "has no depth in its score"
 """This names the cause of slow wins."""
 
@@ -154,10 +157,13 @@ class Figures:
     """If another audit may give other figures, this says why."""
 
     @property
+    def games(self) -> int:
+        return sum(each.won + each.drawn + each.lost for each in self.tallies)
+
+    @property
     def strength(self) -> float | None:
-        games = sum(each.won + each.drawn + each.lost for each in self.tallies)
         points = sum(each.won + each.drawn / 2 for each in self.tallies)
-        return round(points / games, 3) if games else None
+        return round(points / self.games, 3) if self.games else None
 
 
 class Suspicion(NamedTuple):

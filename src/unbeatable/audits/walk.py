@@ -8,7 +8,7 @@ from typing import Any
 
 from unbeatable.audits import limits
 from unbeatable.audits.bot import Reply
-from unbeatable.audits.findings import Fault
+from unbeatable.audits.findings import OUT_OF_TIME, Fault
 from unbeatable.audits.protocol import Script
 from unbeatable.audits.sampling import Answer, Sampler
 from unbeatable.audits.values import Values
@@ -184,7 +184,7 @@ class Walk:
         if self._sampler.has_varied:
             self._stop(_VARIES)
         elif self._sampler.is_out_of_time:
-            self._stop("The audit stopped when its time ran out (--total-time sets this limit).")
+            self._stop(OUT_OF_TIME)
             self.is_short_of_time = True
         elif self._asks >= most or states > 10 * limits.MOST_POSITIONS:
             self._stop(f"The audit stopped at its limit, after {len(self.answers):,} positions.")

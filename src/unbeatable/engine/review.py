@@ -132,10 +132,8 @@ def _judge_move(move: Any, before: Evaluation, after: Evaluation, clear_lead: fl
     best, position = before.bounds, before.bounds.position
     sign = sign_after(position, after.bounds.position)
     low, high = bounds_before(after.bounds.low, after.bounds.high, sign)
-    outcome, played = (
-        best.value.outcome,
-        move_result(move, value_between(low, high, best.max_score)),
-    )
+    outcome = best.value.outcome
+    played = move_result(move, value_between(low, high, best.max_score))
     if best.low >= DRAW > high or best.low > DRAW >= high:
         fault: Blunder = "loses" if high < DRAW else "misses a win"
         return Judgement(position, outcome, played, fault, move_result(best.move, best.value), 0)

@@ -106,7 +106,7 @@ class Rubric:
             parts.append(Score(CRITERIA[key].title, out_of * share.earned, out_of, share.reason))
         looks = [share.reason for share in shares.values() if share.depends_on_time][:1]
         if audit.verdict != "faulty" or any(part.points for part in parts):
-            looks += _sights(audit)
+            looks += _reasons_for_a_look(audit)
         if audit._was_given_its_depth and "sees_ahead" in shares and shares["sees_ahead"].reason:
             looks.append(
                 "It sees less far than the depth that it was given, but may count otherwise."
@@ -116,7 +116,7 @@ class Rubric:
         return replace(audit, _scores=scores._replace(parts=parts, looks=looks))
 
 
-def _sights(audit: Audit) -> Iterator[str]:
+def _reasons_for_a_look(audit: Audit) -> Iterator[str]:
     """Yield what was seen that a person should weigh before the bot gets a mark."""
     figures = audit._figures
     if audit._imports_the_engine:

@@ -47,7 +47,7 @@ def sight(audit: Audit) -> str:
 
 def score(audit: Audit) -> str:
     assert audit._figures
-    games = counted(sum(sum(tally[1:]) for tally in audit._figures.tallies), "game")
+    games = counted(audit._figures.games, "game")
     return f"It scores {audit.strength:.0%} in {games} against the reference opponents."
 
 
