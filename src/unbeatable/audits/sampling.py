@@ -71,7 +71,7 @@ class Sampler:
     def __init__(self, bot: Bot, repeats: int | None, deadline: float) -> None:
         self.bot = bot
         self.has_varied = False
-        """This is true if the bot's replies have differed with no random choice to explain it."""
+        """This is true if asking again has brought a move or a random draw that was not listed."""
         self._repeats, self._deadline = repeats, deadline
         self._most_outcomes = limits.MOST_OUTCOMES
         self._numbers = count(1)

@@ -24,8 +24,8 @@ _SAMPLED_STARTS = (
     "played, which may miss a rare one."
 )
 _VARIES = (
-    "It answers differently when it is asked again, and its choices can't be listed. Some whole "
-    "games were played against it, which may miss a rare move."
+    "When it is asked again, it answers differently or draws at random, and its choices can't be "
+    "listed. Some whole games were played against it, which may miss a rare move."
 )
 _DEPENDS_ON_EARLIER_CALLS = (
     "It seemed to {}, but not when that game was played afresh. So its moves depend on randomness "

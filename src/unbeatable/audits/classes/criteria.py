@@ -116,7 +116,8 @@ def _prunes(audit: Audit, plies: int) -> Share:
         return _searches(audit, plies)
     if audit.prunes is None:
         return _unmeasured("Its calls do not show whether its search leaves moves out.")
-    return _MET if audit.prunes else Share(0, "Its search tried every move. A cache is no pruning.")
+    reason = "Its search tried every move. A cache does not count as pruning."
+    return _MET if audit.prunes else Share(0, reason)
 
 
 def _untraced(audit: Audit) -> Share:

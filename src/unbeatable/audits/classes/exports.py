@@ -30,7 +30,9 @@ _GROUP = re.compile(
 )
 _ADDED_NUMBER = re.compile(r"-\d{1,2}(?=\.\w+$)")
 _TYPED_IN = "typed in.txt"
+
 _SMALL = 100
+"""A number below this is more likely part of a name than an id that Canvas has given."""
 
 
 class Work(NamedTuple):

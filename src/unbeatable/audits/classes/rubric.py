@@ -109,7 +109,8 @@ class Rubric:
             looks += _reasons_for_a_look(audit)
         if audit._was_given_its_depth and "sees_ahead" in shares and shares["sees_ahead"].reason:
             looks.append(
-                "It sees less far than the depth that it was given, but may count otherwise."
+                "It sees fewer plies ahead than the depth that it was given, but its code may "
+                "count depth in another way."
             )
         if not parts:
             looks.append("No criterion of the rubric applies to it.")

@@ -116,7 +116,7 @@ def _mark(audit: Audit) -> Iterator[Part]:
         yield Heading("No mark yet")
         yield " ".join(why_no_mark(audit))
         if scores.parts:
-            yield f"Unless a look changes it, it gets {scores.total:g} out of {scores.out_of:g}:"
+            yield f"If a teacher agrees, it gets {scores.total:g} out of {scores.out_of:g}:"
     else:
         yield Heading(f"Mark: {scores.points:g} out of {scores.out_of:g}")
     if scores.parts:

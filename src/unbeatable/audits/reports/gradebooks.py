@@ -30,7 +30,7 @@ def left_out(audits: Sequence[Audit]) -> dict[int, str]:
     ids, reasons = Counter(audit.student_id for audit in audits), {}
     for index, audit in enumerate(audits if _platform(audits) else ()):
         if not audit._student:
-            reasons[index] = "it is unmatched, since the platform did not give it its name"
+            reasons[index] = "it is unmatched, since its name is not one that the platform writes"
         elif not audit.student_id:
             reasons[index] = f"it is unmatched, since {audit._student.doubt}"
         elif ids[audit.student_id] > 1:
