@@ -9,7 +9,8 @@ import pytest
 from tests.support import PROJECT, SAMPLES, judge, judge_move, reachable
 from unbeatable import Engine, Game, GameError, InputError, Solver, TicTacToe, load_game, solve
 from unbeatable.engine.budget import SearchLimits
-from unbeatable.engine.opponent import engine_limits, may_guess
+from unbeatable.engine.opponent import engine_limits
+from unbeatable.engine.reach import may_guess
 
 NO_TIME = 1e-6
 

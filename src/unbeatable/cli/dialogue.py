@@ -17,7 +17,8 @@ from unbeatable.engine.chance import awaits_throw, thrown
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Player
 from unbeatable.engine.match import Match
-from unbeatable.engine.opponent import Choices, EngineTime, Level, engine_limits, may_guess
+from unbeatable.engine.opponent import Choices, EngineTime, Level, engine_limits
+from unbeatable.engine.reach import may_guess
 from unbeatable.engine.result import advice
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.engine.view import has_room_for_labels
@@ -171,7 +172,8 @@ class Dialogue:
 
     def _throw(self) -> None:
         throw = thrown(self._position, self._random)
-        say(f"The throw is {click.style(self._position.label(throw), bold=True)}.")
+        effect = self._position._hook_effect(throw)
+        say(f"The throw is {click.style(self._position.label(throw), bold=True)}{effect}.")
         self._match.play(throw)
 
     def _rival_moves(self, rival: Rival) -> None:

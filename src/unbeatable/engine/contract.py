@@ -5,17 +5,18 @@ search checks only what would otherwise give a wrong value.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from inspect import isfunction
 from itertools import chain, islice
+from math import prod
 from random import Random
 from typing import Any, get_args
 
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.errors import GameError
-from unbeatable.engine.game import Game, Move, is_built_in, overrides
+from unbeatable.engine.game import Game, Move, Player, is_built_in, overrides
 from unbeatable.engine.rank import HIGHEST_ESTIMATE, WIDEST_MARGIN, rank
-from unbeatable.engine.view import Cell, Surface, View
+from unbeatable.engine.view import Cell, Colour, Surface, View
 
 _SAMPLE_SIZE = 100
 """`sample_positions` gives this many positions."""
@@ -229,11 +230,25 @@ def sample_positions(start: Game[Move], max_score: int) -> Iterator[Game[Move]]:
 
 
 def checked_view(position: Game[Any]) -> View | None:
-    """Return the position's view. In a user's game, check it first, since pictures trust it."""
+    """Return the view from which a position is drawn.
+
+    In a user's game the view is checked first, since pictures trust it. If the players are named
+    after colours, it gets those.
+    """
     view = position.view()
-    if view is not None and not is_built_in(position) and (fault := _fault_in(view, position)):
+    if view is None or is_built_in(position):
+        return view
+    if fault := _fault_in(view, position):
         raise GameError(f"in {position}, view() {fault}")
-    return view
+    names: Any = tuple(str(position.player_name(player)).lower() for player in Player)
+    return replace(view, colours=names) if _are_colours(names) and not view.colours else view
+
+
+def _are_colours(names: object) -> bool:
+    """Say whether this is a pair of different colours, as `View.colours` takes them."""
+    if not isinstance(names, tuple | list) or len(names) != 2:
+        return False
+    return names[0] != names[1] and all(name in get_args(Colour) for name in names)
 
 
 def _fault_in(view: object, position: Game[Any]) -> str | None:
@@ -251,7 +266,19 @@ def _fault_in(view: object, position: Game[Any]) -> str | None:
     size = len(view.columns) * len(view.rows)
     if not holds(Cell, view.cells) or len(view.cells) != size:
         return f"must give a tuple of {size} Cells, row by row"
-    for cell in view.cells:
+    if view.blocks is not None:
+        if not (holds(int, view.blocks) and len(view.blocks) == 2 and min(view.blocks) > 0):
+            return "must give blocks as the columns and the rows of one block, such as (3, 3)"
+        if len(view.columns) % view.blocks[0] or len(view.rows) % view.blocks[1]:
+            return f"has blocks of {view.blocks}, which do not divide its columns and rows"
+    blocks = size // prod(view.blocks) if view.blocks else 0
+    if not holds(Cell, view.block_marks) or len(view.block_marks) not in (0, blocks):
+        return f"has {blocks} blocks, so block_marks must be a tuple of as many Cells"
+    if view.colours is not None and not _are_colours(view.colours):
+        return f"has the colours {view.colours!r}; choose two of {', '.join(get_args(Colour))}"
+    if not isinstance(view.status, str):
+        return f"must give its status as text, not {view.status!r}"
+    for cell in (*view.cells, *view.block_marks):
         if not holds(str, (cell.mark, cell.figure)) or cell.owner not in (1, 0, -1):
             return f"has {cell}, but a mark is text and an owner is a Player or 0"
     if view.surface not in get_args(Surface):

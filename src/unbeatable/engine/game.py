@@ -212,6 +212,14 @@ class Game(ABC, Generic[Move]):
         """Return a sentence with each side's points in this finished game, or else empty text."""
         return ""
 
+    def _hook_effect(self, move: Move, /) -> str:
+        """Return a clause to follow a move's name, such as `, which lost 9 points`, if any."""
+        return ""
+
+    def _hook_sown(self, move: Move, /) -> list[int]:
+        """Return the cells of the view on which a move drops a seed, in the order of sowing."""
+        return []
+
     def _hook_is_small(self) -> bool:
         """Say whether a search in plain Python is sure to solve this position within seconds."""
         return False

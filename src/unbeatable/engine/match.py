@@ -13,6 +13,7 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Move, Player
 from unbeatable.engine.opponent import Choices, Level, choices_of
 from unbeatable.engine.rank import WIDEST_MARGIN
+from unbeatable.engine.reach import limits_for_a_match
 from unbeatable.engine.result import MoveResult, Outcome, Result, rank_of
 from unbeatable.engine.solver import Solver
 from unbeatable.engine.tactical import manner_of_draw
@@ -125,13 +126,14 @@ class Match(Generic[Move]):
         if level == "unbeatable" and self.repeating_moves():
             result = self.solve(solver, limits)
             return Choices(level, list(result.line[:1]), result)
+        limits = limits_for_a_match(self._positions[0], limits)
         return choices_of(solver, self.position, level, limits)
 
     def solve(self, solver: Solver, limits: SearchLimits) -> Result[Move]:
         """Solve the position and each of its moves, and list the best moves first."""
         result = solver._run(
             self.position,
-            limits,
+            limits_for_a_match(self._positions[0], limits),
             lambda request: request.solve(weak=False, all_moves=True, on_depth=None),
         )
         drawing = self.repeating_moves()

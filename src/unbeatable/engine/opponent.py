@@ -1,11 +1,9 @@
 """`Engine` is the computer player. Its level says how far ahead it looks."""
 
 from dataclasses import dataclass
-from math import inf
 from random import Random
-from typing import Any, Generic, Literal
+from typing import Generic, Literal
 
-from unbeatable.engine.backend import backend_for
 from unbeatable.engine.budget import DEFAULT_MEMORY, SearchLimits
 from unbeatable.engine.chance import awaits_throw
 from unbeatable.engine.errors import InputError
@@ -95,13 +93,6 @@ def engine_limits(time: EngineTime = "auto", depth: int | None = None) -> Search
     if time == "auto":
         return SearchLimits(DEFAULT_TIME, depth, is_default_time=True)
     return SearchLimits(time, depth)
-
-
-def may_guess(position: Game[Any], limits: SearchLimits) -> bool:
-    """Say whether the level `unbeatable` may have to move with no proof, from this position on."""
-    if limits.may_be_lifted and backend_for(position).is_within_reach(position):
-        return False
-    return limits.depth is not None or limits.seconds < inf
 
 
 def checked_level(level: str) -> Level:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from unbeatable.engine.budget import LimitError, OutOfMemoryError
 from unbeatable.engine.contract import checked_estimate
-from unbeatable.engine.game import Game, Move
+from unbeatable.engine.game import Game, Move, winning_moves
 from unbeatable.engine.proof import Proof
 from unbeatable.engine.rank import DRAW, rank
 from unbeatable.engine.request import EXACT_SHARE, Evaluation
@@ -23,6 +24,9 @@ _UNITS_FOR_TIES = 25
 
 The work is counted in nodes, not seconds, so that a seed gives the same game on any machine.
 """
+
+_PLAYS_FOR_A_BLOCK = 3_000
+"""A lost player tries about this many replies in all, to find the move that blocks the most."""
 
 _SHARE_FOR_RARE_PROOFS = 0.4
 """This takes the place of `EXACT_SHARE` in a game where proofs are unlikely."""
@@ -94,7 +98,27 @@ class ProofRequest(Proof[Move]):
                         options.append(option)
                 if bounds.low == DRAW and len(options) > 1:
                     options = self._with_most_traps(options)
-        return [option.move for option in options] or [bounds.move]
+        return self._blocking([option.move for option in options] or [bounds.move])
+
+    def _blocking(self, moves: list[Move]) -> list[Move]:
+        """Return some equally good moves, or a block if the engine may lose at the next ply.
+
+        A lost player still leaves as few wins at once as it can, as the opponent may not see them.
+        """
+        position, bounds = self.position, self.bounds
+        if self.prover.max_score > 1 or bounds.high >= DRAW or bounds.low > rank(-1, 2):
+            return moves
+
+        def threats(move: Move) -> float:
+            child = position.play(move)
+            if child.outcome() is not None:
+                return inf
+            return len(winning_moves(child)) if child.turn != position.turn else 0
+
+        legal = _likeliest_first(position)
+        tried = legal[: 1 + _PLAYS_FOR_A_BLOCK // len(legal)]
+        counts = list(map(threats, tried))
+        return [move for move, count in zip(tried, counts, strict=True) if count == min(counts)]
 
     def _with_most_traps(self, draws: list[MoveBounds[Move]]) -> list[MoveBounds[Move]]:
         """Return the drawing moves after which the opponent has the most replies that lose."""
@@ -124,20 +148,17 @@ class ProofRequest(Proof[Move]):
     def _winning_or_safe_moves(self, lookahead: int) -> list[Move]:
         """Return the moves that win soonest within this many plies, or else those that last out."""
         prover, bounds, budget = self.prover, self.bounds, self.budget
-        likeliest, legal = list(self.position.candidates()), list(self.position.moves())
-        if len(likeliest) < len(legal):
-            likeliest += [move for move in legal if move not in likeliest]
         found: list[Move] = []
         with suppress(LimitError):
             wins = [rank(1, plies) for plies in range(1, lookahead + 1)]
             escapes = [rank(-1, plies + 1) for plies in range(lookahead, -1, -1)]
             target = next(each for each in wins + escapes if prover.reaches(bounds, each, budget))
-            for option in bounds.after(likeliest):
+            for option in bounds.after(_likeliest_first(self.position)):
                 if prover.move_reaches(option, target, budget):
                     found.append(option.move)
                 if len(found) == _SHORTLIST:
                     break
-        return found or [bounds.move]
+        return self._blocking(found or [bounds.move])
 
     # These methods value many positions on one clock.
 
@@ -166,3 +187,11 @@ class ProofRequest(Proof[Move]):
                 pending = [position for position in pending if not estimates[position].is_final]
                 depth += 1
         return estimates or {p: Estimate(0, checked_estimate(p), ()) for p in positions}
+
+
+def _likeliest_first(position: Game[Move]) -> list[Move]:
+    """Return every legal move, beginning with the game's candidates."""
+    likeliest, legal = list(position.candidates()), list(position.moves())
+    if len(likeliest) < len(legal):
+        likeliest += [move for move in legal if move not in likeliest]
+    return likeliest

@@ -205,7 +205,7 @@ _ADVICE = {
 }
 
 
-def verdict(result: Result[Any]) -> str:
+def verdict(result: Result[Any], for_a_player: bool = False) -> str:
     """Return a result as one sentence, such as `X wins in 3 plies.`"""
     if not result.exact:
         what = "expected score" if result.outcome is Outcome.CHANCE else "outcome"
@@ -219,7 +219,7 @@ def verdict(result: Result[Any]) -> str:
         return game_over(winner, manner)
     if winner is None:
         return "A draw with best play."
-    return f"{winner} wins{extent(result.score, result.plies)}."
+    return f"{winner} wins{extent(result.score, result.plies, for_a_player)}."
 
 
 def best_move_of(result: Result[Any]) -> str:
@@ -238,7 +238,7 @@ def advice(result: Result[Any]) -> str:
     if result.outcome is Outcome.CHANCE and result.exact:
         return f"It expects a score of {expected(result.score)}."
     outcome = result.outcome if result.exact else Outcome.UNKNOWN
-    return _ADVICE[outcome].format(extent(result.score, result.plies))
+    return _ADVICE[outcome].format(extent(result.score, result.plies, for_a_player=True))
 
 
 def expected(score: float | None) -> str:
@@ -247,10 +247,10 @@ def expected(score: float | None) -> str:
 
 
 def deed_of(move: MoveResult[Any]) -> str:
-    """Return a phrase that says what a move leads to, such as `wins in 3 plies`."""
+    """Return a phrase that tells a player what a move leads to, such as `wins in 3 moves`."""
     if move.outcome is Outcome.CHANCE:
         return f"{VERBS[move.outcome]} {expected(move.score)}"
-    return VERBS[move.outcome] + extent(move.score, move.plies)
+    return VERBS[move.outcome] + extent(move.score, move.plies, for_a_player=True)
 
 
 def tag_of(move: MoveResult[Any]) -> str:

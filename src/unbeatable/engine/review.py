@@ -11,9 +11,9 @@ from unbeatable.engine.budget import LimitError, SearchLimits
 from unbeatable.engine.chance import refuse_chance
 from unbeatable.engine.game import Game, Player, sign_after
 from unbeatable.engine.match import Match
-from unbeatable.engine.opponent import may_guess
 from unbeatable.engine.proof import Proof
 from unbeatable.engine.rank import DRAW, after_move, at_least, bounds_before, score_of
+from unbeatable.engine.reach import limits_for_a_match, may_guess
 from unbeatable.engine.request import Evaluation
 from unbeatable.engine.result import MoveResult, Outcome, move_result, value_between
 from unbeatable.engine.search.bounds import Bounds, Goal
@@ -70,6 +70,7 @@ def review_match(match: Match[Any], solver: Solver, limits: SearchLimits) -> Rev
     """Judge every move of a game, within one time limit for all of them."""
     refuse_chance(match.position, "a review")
     positions, has_time_to_prove = match.positions, not may_guess(match.positions[0], limits)
+    limits = limits_for_a_match(positions[0], limits)
     found = evaluate(solver, positions[0], reversed(positions), limits)
     values = [found[position] for position in positions]
     if match.outcome() == 0:  # The draw may be by repetition, of which a search knows nothing.

@@ -16,10 +16,15 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def extent(margin: float | None, plies: int | None) -> str:
-    """Return a phrase for the margin and length of a win or a loss, as in ` by 2 in 7 plies`."""
+def extent(margin: float | None, plies: int | None, for_a_player: bool = False) -> str:
+    """Return a phrase for the margin and length of a win or a loss, as in ` by 2 in 7 plies`.
+
+    A player knows a ply as a move, and is told ` by 2 in 7 moves`.
+    """
     by = f" by {abs(margin):g}" if margin else ""
-    return f"{by} in {in_plies(plies)}" if plies else by
+    if not plies:
+        return by
+    return f"{by} in {counted(plies, 'move') if for_a_player else in_plies(plies)}"
 
 
 def in_plies(count: int) -> str:

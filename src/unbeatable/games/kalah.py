@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, Self
 from unbeatable.engine.errors import AmbiguousPositionError, ImpossiblePositionError, InputError
 from unbeatable.engine.game import Game, Player, check_move
 from unbeatable.engine.view import Cell, View
-from unbeatable.engine.words import quoted
+from unbeatable.engine.words import counted, quoted
 from unbeatable.games.editing import COUNTING, Editable, recounted
 from unbeatable.games.read_marks import split_side, with_side
 
@@ -166,6 +166,22 @@ class Kalah(Game[int], Editable):
     def _sides(self) -> list[tuple[int, ...]]:
         """Return two tuples: South's pits and store, and then North's pits and store."""
         return [self.holes[: self.pits + 1], self.holes[self.pits + 1 :]]
+
+    def _sowing(self, pit: int) -> list[int]:
+        """Return the holes in which a move drops its seeds, counted from the mover's first pit."""
+        round_the_board = len(self.holes) - 1  # The other side's store is passed over.
+        return [(pit + n) % round_the_board for n in range(self._from_the_mover()[pit - 1])]
+
+    def _hook_sown(self, pit: int, /) -> list[int]:
+        south, north = range(self.pits + 3, 2 * self.pits + 4), range(self.pits, -1, -1)
+        cells = [*south, *north] if self.turn == Player.MAX else [*north, *south]
+        return [cells[hole] for hole in self._sowing(pit)]
+
+    def _hook_effect(self, pit: int, /) -> str:
+        store = self.pits if self.turn == Player.MAX else -1
+        gained = self.play(pit).holes[store] - self.holes[store]
+        captured = gained - self._sowing(pit).count(self.pits)
+        return f", which captured {counted(captured, 'seed')}" if captured else ""
 
     def _hook_tally(self) -> str:
         return "South has {} seeds, and North {}.".format(*map(sum, self._sides))

@@ -15,6 +15,9 @@ from unbeatable.games.gridgame import MARK, GridGame, usual_turn
 
 Board = TypeVar("Board", bound="MNK")
 
+_LONGEST_RULED_SIDE = 8
+"""A board whose sides are both longer than this is drawn as a Go board."""
+
 
 def _checking_the_turn(kind: type[Board]) -> type[Board]:
     """Make a class's constructor check any cells that are given without a turn.
@@ -103,7 +106,9 @@ class MNK(GridGame[int]):
         return self._grid.name(cell)
 
     def view(self) -> View:
-        return self._view({self.notation(cell): (cell,) for cell in self.moves()})
+        view = self._view({self.notation(cell): (cell,) for cell in self.moves()})
+        is_large = min(self.cols, self.rows) > _LONGEST_RULED_SIDE
+        return replace(view, surface="crossings") if is_large else view
 
     def read_position(self, text: str, /) -> Self:
         """Return the position that a board describes, or a list of moves such as `h8i9j10`."""

@@ -9,7 +9,7 @@ from unbeatable.engine.chance import ChanceGame
 from unbeatable.engine.errors import ImpossiblePositionError, InputError
 from unbeatable.engine.game import Player, check_move
 from unbeatable.engine.view import Cell, View
-from unbeatable.engine.words import quoted
+from unbeatable.engine.words import counted, quoted
 from unbeatable.games.read_marks import split_side, with_side
 
 MAX_GOAL = 1_000
@@ -101,6 +101,12 @@ class Pig(ChanceGame[str | int]):
         cells = Cell(first, Player.MAX), Cell(f"+{self.total}", self.turn), Cell(second, Player.MIN)
         picks = {} if self.rolling or self.outcome() else {"roll": (), "hold": ()}
         return View(("First", "turn", "Second"), ("",), cells, picks, move_help="roll or hold")
+
+    def _hook_effect(self, move: str | int, /) -> str:
+        points = counted(self.total, "point")
+        if move == 1:
+            return f", which lost {points}" if self.total else ", which ended the turn"
+        return f", which banked {points}" if move == "hold" else ""
 
     def _hook_is_small(self) -> bool:
         return self.goal - min(self.bank, self.rival) <= _SMALL_GOAL

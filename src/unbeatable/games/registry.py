@@ -19,6 +19,7 @@ from unbeatable.games.kalah import Kalah, Mancala
 from unbeatable.games.mnk import MNK, Misere, TicTacToe
 from unbeatable.games.nim import MisereNim, Nim
 from unbeatable.games.pig import Pig
+from unbeatable.games.ultimate import Ultimate
 from unbeatable.games.user.loader import load_users_game, names_a_file, names_a_module
 from unbeatable.games.vanishing import Vanishing
 
@@ -173,6 +174,15 @@ FAMILIES = {
             example="vanishing",
         ),
         Family(
+            "ultimate",
+            "Ultimate",
+            Ultimate,
+            "Nine boards of tic-tac-toe make one large board, and three won boards in a row win. "
+            "The cell that you mark sends your opponent to the board in the same place. If that "
+            "board is won or full, any other may be chosen.",
+            example="ultimate",
+        ),
+        Family(
             "nim",
             "Nim",
             Nim.of,
@@ -231,7 +241,8 @@ def family_and_sizes(name: str) -> tuple[str, str]:
     """Split a game's name at its colon. The family is returned as `FAMILIES` would spell it."""
     family, _, sizes = name.lower().partition(":")
     plain = re.sub(r"[-_\s]", "", family).replace("è", "e").replace("four", "4")
-    return plain.replace("miserenim", "misere-nim"), sizes.strip()
+    spellings = {"miserenim": "misere-nim", "ultimatetictactoe": "ultimate"}
+    return spellings.get(plain, plain), sizes.strip()
 
 
 def names_a_built_in(name: str) -> bool:

@@ -6,8 +6,8 @@ Whatever a colour shows is also shown by a shape, a line's weight or a word.
 from functools import lru_cache
 from itertools import chain
 
-from unbeatable.engine.game import Game, Player
-from unbeatable.engine.view import View
+from unbeatable.engine.contract import checked_view
+from unbeatable.engine.game import Player
 from unbeatable.trees.captions import LINES, Captions, captions_of
 from unbeatable.trees.draw import svg
 from unbeatable.trees.draw.board import small_board
@@ -156,7 +156,7 @@ class _Cards:
 
     def __init__(self, trace: Trace, captions: Captions) -> None:
         self._trace, self._captions = trace, captions
-        self._view = lru_cache(maxsize=64)(_view_of)
+        self._view = lru_cache(maxsize=64)(checked_view)
 
     def of(self, node: Node) -> Drawing:
         return self._framed(node, self._content(node))
@@ -206,10 +206,6 @@ class _Cards:
         inside = content.at(_PADDING, _PADDING)
         inside = inside if node.finding else tag("g", inside, opacity=0.7)
         return Drawing(width, height, tag("g", frame + inside, data_node=node.id))
-
-
-def _view_of(position: Game[object]) -> View | None:
-    return position.view()
 
 
 def _marker(role: str) -> Drawing:

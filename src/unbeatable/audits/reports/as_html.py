@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from unbeatable.audits.reports import content
 from unbeatable.audits.reports.report import Audit
+from unbeatable.engine.contract import checked_view
 from unbeatable.engine.game import Game, brief_text
 from unbeatable.engine.words import printable
 from unbeatable.trees.draw import svg
@@ -30,7 +31,7 @@ def _printable(value: object) -> object:
 
 def board_picture(position: Game[Any], latest: Collection[int], label: str) -> Markup:
     """Draw a position as an `svg` element, with a tint on the `latest` cells."""
-    if view := position.view():
+    if view := checked_view(position):
         board = labelled_board(view, latest)
     else:
         board = svg.typewritten(miniature(None, brief_text(position)), 9)

@@ -1,8 +1,10 @@
 """This module draws a `View` of a board as SVG."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from unbeatable.engine.view import Cell, View
+from unbeatable.engine.view import Cell, View, cells_in_play, colour_of
+from unbeatable.engine.words import printable
 from unbeatable.trees.draw.svg import (
     GREY,
     INK,
@@ -21,6 +23,18 @@ from unbeatable.trees.draw.widths import block
 
 _CELL, _BETWEEN_POINTS = 20, 27
 _COLOURS = {1: "#0b5cad", -1: "#b3420c", 0: INK}
+_NAMED_COLOURS = {
+    "red": "#c22222",
+    "orange": "#b3420c",
+    "yellow": "#9c7a00",
+    "green": "#17753a",
+    "blue": "#0b5cad",
+    "purple": "#7433c4",
+    "pink": "#c42a7f",
+    "brown": "#77491f",
+    "black": INK,
+    "white": GREY,  # White itself would not show on the paper.
+}
 _LATEST, _DARK_SQUARE, _PIT = "#ffe9a3", "#dde2e7", "#f1f3f5"
 
 
@@ -74,6 +88,9 @@ class _Board:
         surface = {"chequered": self._chequers, "pits": self._pits}.get(view.surface, self._lines)
         parts = [*surface(tinted)] if view.surface != "heaps" else []
         parts += [self._mark(index, cell) for index, cell in enumerate(view.cells) if cell.mark]
+        parts += self._blocks()
+        for x, y in map(self._centre, cells_in_play(view)):
+            parts.append(tag("circle", cx=x, cy=y, r=2, fill=GREY))
         for index, text in labels.items():
             x, y = self._centre(index)
             parts.append(
@@ -102,6 +119,25 @@ class _Board:
             x, y = self._centre(index)
             fill = _LATEST if index in tinted else PAPER if cell.mark else GREY
             yield tag("circle", cx=x, cy=y, r=2 if fill == GREY else 8.5, fill=fill)
+
+    def _blocks(self) -> Iterator[str]:
+        """Yield the SVG for the lines between the blocks, and for the large marks over them."""
+        if not self._view.blocks:
+            return
+        cols, rows = self._view.blocks
+        steps: list[str | float] = []
+        for col in range(cols, self._cols, cols):
+            steps += "M", col * self._width, 0, "v", self._rows * self._height
+        for row in range(rows, self._rows, rows):
+            steps += "M", 0, row * self._height, "h", self._cols * self._width
+        yield path(*steps, stroke=INK, stroke_width=1.6)
+        for index, cell in enumerate(self._view.block_marks):
+            if cell.mark:
+                row, col = divmod(index, self._cols // cols)
+                x, y = (col + 0.5) * cols * self._width, (row + 0.5) * rows * self._height
+                place = f"translate({x:g} {y:g}) scale({1.3 * min(cols, rows):g})"
+                mark = self._mark_at(0, 0, replace(cell, decisive=False))
+                yield tag("g", mark, transform=place, opacity=0.8 if cell.decisive else 0.45)
 
     def _chequers(self, tinted: Collection[int]) -> Iterator[str]:
         steps: list[str | float] = []
@@ -150,7 +186,11 @@ class _Board:
 
     def _mark(self, index: int, cell: Cell) -> str:
         x, y = self._pit(index)[:2] if self._view.surface == "pits" else self._centre(index)
-        colour = _COLOURS[cell.owner]
+        return self._mark_at(x, y, cell)
+
+    def _mark_at(self, x: float, y: float, cell: Cell) -> str:
+        named = colour_of(self._view, cell.owner)
+        colour = _NAMED_COLOURS[named] if named else _COLOURS[cell.owner]
         backing = ""
         if cell.decisive:
             fill = _LATEST if cell.figure else colour
@@ -207,5 +247,6 @@ def captioned_board(
     else:
         picture = labelled_board(view, tinted, labels)
         picture = picture.scaled(max(1.2, min(2.4, 320 / picture.width)))
+        captions = [*filter(None, [printable(view.status)]), *captions]
     lines = [paragraph(caption, 14, max(picture.width, 420)) for caption in captions]
     return document(stack([picture, *lines], 6, centred=False), text, " ".join(captions))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from unbeatable.engine.contract import checked_view
 from unbeatable.engine.game import Game
 from unbeatable.engine.result import Outcome, Result, best_move_of, legend, tag_of
 from unbeatable.engine.view import has_room_for_labels
@@ -13,12 +14,12 @@ def position_svg(position: Game[Any]) -> str:
     """Draw a position, with a caption that says whose turn it is."""
     turn = f"{position.player_name(position.turn)} to move"
     caption = turn if position.outcome() is None else "Game over"
-    return captioned_board(position.view(), str(position), [caption])
+    return captioned_board(checked_view(position), str(position), [caption])
 
 
 def result_svg(result: Result[Any]) -> str:
     """Draw a result's position, with the best move tinted and the value of each proved move."""
-    position, view = result.position, result.position.view()
+    position, view = result.position, checked_view(result.position)
     if not result.line:
         return captioned_board(view, str(position), [str(result)])
     mover = position.player_name(position.turn)

@@ -53,9 +53,13 @@ def _small_board(view: View, labelled: bool, latest: Collection[int]) -> list[st
     texts = [*heading, *(cell.mark or empty for cell in view.cells)]
     width = max(1, *map(text_width, texts))
     texts = [" " * (width - text_width(text)) + text for text in texts]
-    rows = [texts[start : start + cols] for start in range(0, len(texts), cols)]
+    rows = _in_blocks(texts, cols)
     if not labelled:
-        return [" ".join(row) for row in rows]
+        across, down = view.blocks or (cols, len(rows))
+        lines = ["|".join(map(" ".join, _in_blocks(row, across))) for row in rows]
+        for at in reversed(range(len(heading) // cols + down, len(rows), down)):
+            lines.insert(at, "-" * text_width(lines[0]))
+        return lines
 
     lines, margin = [], max(map(text_width, view.rows))
     for number, (label, row) in enumerate(zip(["", *view.rows], rows, strict=True), -1):
@@ -73,18 +77,29 @@ def _boxes(view: View, texts: Sequence[str], faint: Faint) -> list[str]:
     def heading(labels: Sequence[str]) -> str:
         return "     " + faint(" ".join(_centred(label, width) for label in labels).rstrip())
 
-    def rule(corners: str) -> str:
-        left, joint, right = tuple(corners)
-        return "    " + faint(left + joint.join(["─" * width] * len(view.columns)) + right)
+    def joined(cells: Sequence[str], light: str, heavy: str) -> str:
+        """Join a row's cells, with the heavy sign between blocks."""
+        return heavy.join(light.join(block) for block in _in_blocks(cells, across))
 
-    lines = [heading(view.columns)]
+    def rule(signs: str) -> str:
+        left, line, light, heavy, right = tuple(signs)
+        return "    " + faint(
+            left + joined([line * width] * len(view.columns), light, heavy) + right
+        )
+
+    across, down = view.blocks or (len(view.columns), len(view.rows))
+    lines, bar = [heading(view.columns)], faint("│")
     for index, (label, row) in enumerate(_rows(view, texts)):
-        cells = ["", *(_centred(text, width) for text in row), ""]
+        cells = joined([_centred(text, width) for text in row], bar, "║")
         lines += [
-            rule("├┼┤" if index else "┌┬┐"),
-            faint(f"{label:>3} ") + faint("│").join(cells),
+            rule("┌─┬╥┐" if not index else "├─┼╫┤" if index % down else "╞═╪╬╡"),
+            faint(f"{label:>3} ") + bar + cells + bar,
         ]
-    return [*lines, rule("└┴┘"), *([heading(view.footer)] if view.footer else [])]
+    return [*lines, rule("└─┴╨┘"), *([heading(view.footer)] if view.footer else [])]
+
+
+def _in_blocks(cells: Sequence[str], size: int) -> list[Sequence[str]]:
+    return [cells[start : start + size] for start in range(0, len(cells), size)]
 
 
 def _points(view: View, texts: Sequence[str], faint: Faint) -> list[str]:

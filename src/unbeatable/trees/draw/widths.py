@@ -9,7 +9,8 @@ from unbeatable.engine.words import clipped
 _MOST_LINES = 20
 _WRAP_AT = 28
 _ASCII = str.maketrans(
-    dict.fromkeys("┌┐┬┴┼├┤└┘", "+")
+    dict.fromkeys("┌┐┬┴┼├┤└┘╥╨╫╪╬╞╡", "+")
+    | {"═": "=", "║": "#"}
     | {"─": "-", "│": "|", "↑": "^", "→": "->", "α": "alpha", "β": "beta", "∞": "inf"}
     | {"≈": "~", "≤": "<=", "≥": ">=", "╲": "\\", "╱": "/", "·": ".", "×": "x", "−": "-"}
 )

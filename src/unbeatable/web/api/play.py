@@ -10,10 +10,11 @@ from unbeatable.engine.blame import blaming_the_game
 from unbeatable.engine.chance import awaits_throw, has_chance, thrown
 from unbeatable.engine.contract import checked_child, checked_moves, checked_view
 from unbeatable.engine.errors import GameError
-from unbeatable.engine.game import Game, Player, player_named, write_position
-from unbeatable.engine.opponent import LOOKAHEAD, may_guess
+from unbeatable.engine.game import Game, Player, is_built_in, player_named, write_position
+from unbeatable.engine.opponent import LOOKAHEAD
 from unbeatable.engine.rank import WIDEST_MARGIN
-from unbeatable.engine.result import advice, best_move_of
+from unbeatable.engine.reach import may_guess
+from unbeatable.engine.result import advice, best_move_of, verdict
 from unbeatable.engine.solver import Solver
 from unbeatable.engine.tactical import is_in_check
 from unbeatable.engine.view import View
@@ -25,6 +26,7 @@ from unbeatable.web.api.reply import (
     Json,
     board_record,
     cell_record,
+    move_record,
     turn_record,
     value_record,
 )
@@ -83,6 +85,7 @@ def _state(match: ServedMatch, query: Query) -> Json:
         "title": match.game.title,
         "rules": rules_of(now),
         "may_guess": may_guess(start, query.limits),
+        "built_in": is_built_in(start),
         "players": [now.player_name(player) for player in Player],
         "start": None if start == match.game.start else write_position(start),
         "played": [turn_record(before, move) for before, move in match.turns()],
@@ -119,19 +122,9 @@ def _legal(match: ServedMatch, view: View | None) -> list[Json]:
     return records
 
 
-def _last_move(match: ServedMatch, new: View | None) -> Json | None:
-    """Return the cells that the last move picked and those that it emptied.
-
-    Return None if there is no last move or no view, or if the board has changed its shape.
-    """
-    if not (new and (turns := list(match.turns()))):
-        return None
-    before, move = turns[-1]
-    if not (old := match.view(before)) or (old.columns, old.rows) != (new.columns, new.rows):
-        return None
-    pairs = enumerate(zip(old.cells, new.cells, strict=True))
-    emptied = [at for at, (was, cell) in pairs if was.mark and not cell.mark]
-    return {"cells": old.picks.get(before.notation(move), ()), "emptied": emptied}
+def _last_move(match: ServedMatch, view: View | None) -> Json | None:
+    turns = list(match.turns())
+    return move_record(*turns[-1], match.view(turns[-1][0]), view) if turns else None
 
 
 def _result(match: ServedMatch) -> Json:
@@ -151,8 +144,8 @@ def move(match: ServedMatch, query: Query, solver: Solver) -> Json:
     decision = match.choices(solver, query.level, query.limits).pick(Random(query.seed))
     match.play(decision.move)
     words = advice(decision.result) if query.level == "unbeatable" else None
-    verdict = {"exact": decision.exact, "advice": words}
-    return turn_record(now, decision.move) | verdict | {"after": _state(match, query)}
+    judged = {"exact": decision.exact, "advice": words}
+    return turn_record(now, decision.move) | judged | {"after": _state(match, query)}
 
 
 def solve(match: ServedMatch, query: Query, solver: Solver) -> Json:
@@ -164,5 +157,5 @@ def solve(match: ServedMatch, query: Query, solver: Solver) -> Json:
     return result.to_dict() | {
         "game": match.game.name,
         "moves": [value_record(now, each) for each in result.moves or ()],
-        "text": f"{result} {best_move_of(result)}".strip(),
+        "text": f"{verdict(result, for_a_player=True)} {best_move_of(result)}".strip(),
     }

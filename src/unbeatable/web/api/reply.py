@@ -4,9 +4,9 @@ import json
 from typing import Any, NamedTuple, Self
 
 from unbeatable.engine.chance import awaits_throw
-from unbeatable.engine.game import Game
+from unbeatable.engine.game import Game, is_built_in
 from unbeatable.engine.result import MoveResult, deed_of, tag_of
-from unbeatable.engine.view import Cell, View
+from unbeatable.engine.view import Cell, View, cells_in_play
 
 Json = dict[str, Any]
 
@@ -50,6 +50,11 @@ def board_record(view: View | None) -> Json | None:
         "footer": view.footer,
         "edges": sorted(view.edges),
         "cells": [cell_record(cell) for cell in view.cells],
+        "in_play": cells_in_play(view),
+        "blocks": view.blocks,
+        "block_marks": [cell_record(cell) for cell in view.block_marks],
+        "colours": view.colours,
+        "status": view.status,
     }
 
 
@@ -68,6 +73,31 @@ def turn_record(before: Game[Any], move: object) -> Json:
     if awaits_throw(before):
         record["thrown"] = True
     return record
+
+
+def move_record(before: Game[Any], move: object, old: View | None, new: View | None) -> Json | None:
+    """Return what a player sees of a move, given the views from before it and after it.
+
+    Return None if there is no view, or if the board has changed its shape.
+    """
+    if not (old and new) or (old.columns, old.rows) != (new.columns, new.rows):
+        return None
+    pairs = list(enumerate(zip(old.cells, new.cells, strict=True)))
+    record: Json = {
+        "cells": old.picks.get(before.notation(move), ()),
+        "emptied": [at for at, (was, cell) in pairs if was.mark and not cell.mark],
+        "effect": before._hook_effect(move) if is_built_in(before) else "",
+    }
+    if new.surface == "pits":
+        # A user's game doesn't tell the order of sowing, so each pit that has grown gets a seed.
+        grown = [at for at, (was, cell) in pairs if _seeds_in(cell) > _seeds_in(was)]
+        record["sown"] = before._hook_sown(move) if is_built_in(before) else grown
+        record["before"] = [cell_record(cell) for cell in old.cells]
+    return record
+
+
+def _seeds_in(pit: Cell) -> int:
+    return int(pit.mark) if pit.mark.isdecimal() else 0
 
 
 def value_record(position: Game[Any], move: MoveResult[Any]) -> Json:

@@ -5,6 +5,7 @@ from random import getrandbits
 from unbeatable.engine.budget import SearchLimits
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Player, is_built_in, overrides
+from unbeatable.engine.reach import limits_for_a_match
 from unbeatable.engine.result import outcome_of
 from unbeatable.engine.solver import Solver
 from unbeatable.trees.as_svg import as_svg
@@ -45,7 +46,8 @@ def tree(match: ServedMatch, query: Query, solver: Solver) -> Json | str:
             root = grow_along(match.position, query.open | {()}, MAX_TREE_NODES, query.fold)
         # A tree may have many leaves, so only that of a small game is proved whatever the time.
         is_small = is_built_in(root.position) and root.position._hook_is_small()
-        time = None if is_small and query.limits.is_default_time else query.limits.time
+        limits = limits_for_a_match(match.positions[0], query.limits)
+        time = None if is_small and limits.is_default_time else limits.time
         trace = trace_game(root, solver, SearchLimits(time), method)
     words = sentences(trace)
     if query.format == "svg":
