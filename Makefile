@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --ed
 PYTEST := $(BIN)/python -m compileall -q src && \
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 TEST_GAMES := tictactoe examples/sticks.py examples/drop_three.py \
-	$(addprefix tests/web/odd_games.py:,Markup Pictured Broken)
+	$(addprefix tests/web/odd_games.py:,Markup Pictured Broken) chess
 
 .PHONY: play serve site test test-slow test-site test-sweep test-wine lint bench pictures book clean
 
@@ -17,8 +17,8 @@ play: .venv/.has-package
 serve: .venv/.has-package
 	@$(BIN)/unbeatable serve $(ARGS)
 
-site: .venv/.has-chess node_modules/.installed
-	$(BIN)/python -m scripts.site $(if $(filter no,$(CHESS)),--no-chess) $(GAMES)
+site: .venv/.has-chess
+	$(BIN)/unbeatable site $(GAMES) $(if $(filter no,$(CHESS)),tictactoe)
 
 test: .venv/.has-test
 	$(PYTEST) -m "not slow" $(ARGS)
@@ -27,12 +27,12 @@ test-slow: .venv/.has-test
 	$(PYTEST) -m "slow and not sweep" $(ARGS)
 
 # ARGS="tests/web/test_page.py tests/web/test_faults.py" runs the page's tests on the app too.
-test-site: .venv/.has-test node_modules/.installed
-	$(BIN)/python -m scripts.site --into build/host/some/where $(TEST_GAMES)
+test-site: .venv/.has-test
+	$(BIN)/unbeatable site -o build/host/some/where $(TEST_GAMES)
 	$(PYTEST) --site -m "not sweep" tests/web/test_site.py $(ARGS)
 
-test-sweep: .venv/.has-test node_modules/.installed
-	$(BIN)/python -m scripts.site --into build/host/some/where $(TEST_GAMES)
+test-sweep: .venv/.has-test
+	$(BIN)/unbeatable site -o build/host/some/where $(TEST_GAMES)
 	$(PYTEST) --site -m sweep tests/web/test_site.py tests/audits $(ARGS)
 
 test-wine: .venv/.has-package

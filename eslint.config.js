@@ -42,7 +42,7 @@ const within = (known, ...files) => ({ files, languageOptions: { globals: known 
 export default [
   { ignores: [...OLD_SCRIPTS, ...GENERATED, SAMPLE_PROGRAMS] },
   js.configs.recommended,
-  within(globals.node, "eslint.config.js", "scripts/**/*.js", "src/unbeatable/audits/hosts/javascript/*.js"),
+  within(globals.node, "eslint.config.js", "src/unbeatable/web/site/*.mjs", "src/unbeatable/audits/hosts/javascript/*.js"),
   within(globals.browser, "src/unbeatable/audits/hosts/pages/*.js"),
   within(globals.browser, "src/unbeatable/web/**/*.js", "src/unbeatable/cli/**/*.js"),
 ];

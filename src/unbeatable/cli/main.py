@@ -28,7 +28,7 @@ _HELP_SECTIONS = {
     "Play it": ("play", "serve", "games"),
     "See why": ("solve", "explain", "count"),
     "Prove it": ("audit", "match", "verify"),
-    "Make a game or a book": ("check", "book"),
+    "Make a game, an app or a book": ("check", "site", "book"),
     "Speak to other programs": ("bot", "uci"),
 }
 """The help lists the commands under these headings."""

@@ -1,7 +1,7 @@
 """This module loads the WebAssembly kernels, and runs them in Python's own memory.
 
-`scripts/site/kernels.py` compiles them. Each has one entry point, which takes the address of a
-block of words. The block holds the arguments, as Numba flattens them, and afterwards the results.
+`build.py` compiles them. Each has one entry point, which takes the address of a block of words.
+The block holds the arguments, as Numba flattens them, and afterwards the results.
 """
 
 import ctypes

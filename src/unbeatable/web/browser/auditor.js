@@ -12,16 +12,18 @@ export async function audit({ files, source, isPython, options, seconds }, port)
     lastBeat = performance.now();
     port.postMessage({});
   };
+  const crash = (error) =>
+    port.postMessage({ crash: `${error}`.trim().split("\n").at(-1).slice(0, 300) });
   try {
     const pyodide = await startPython(files);
     pyodide.unpackArchive(files["audits.zip"], "zip", { extractDir: "/app" });
     pyodide.FS.writeFile("/lib/whole.zip", new Uint8Array(files["python_stdlib.zip"]));
-    const auditPasted = pyodide.runPython(`
+    const PastedBot = pyodide.runPython(`
 import signal, sys
 sys.path.append("/lib/whole.zip")
 signal.signal(signal.SIGINT, lambda *_: None)
-from unbeatable.web.browser.audit import audit_pasted
-audit_pasted`);
+from unbeatable.web.browser.audit import PastedBot
+PastedBot`);
     // Python reads [0] often, even in a loop that never ends. Pyodide asks for a typed array, so a
     // new version may not take this.
     pyodide.setInterruptBuffer({
@@ -42,12 +44,12 @@ audit_pasted`);
         runSync,
         sandbox.answer,
       );
-    const given = [source, isPython, options, seconds, sandbox];
-    const isAsync = canWait && !isPython;
-    port.postMessage({
-      report: isAsync ? await auditPasted.callPromising(...given) : auditPasted(...given),
-    });
+    const bot = PastedBot(source, isPython, options, seconds, sandbox);
+    const answer = async (request) =>
+      canWait && !isPython ? bot.answer.callPromising(request) : bot.answer(request);
+    port.onmessage = ({ data }) =>
+      answer(data).then((text) => port.postMessage({ answer: text }), crash);
   } catch (error) {
-    port.postMessage({ crash: `${error}`.trim().split("\n").at(-1).slice(0, 300) });
+    crash(error);
   }
 }

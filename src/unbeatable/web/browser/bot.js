@@ -3,11 +3,12 @@
 import { ask, pause, run } from "../api.js";
 import { annotate, showBoard } from "../board/board.js";
 import { $, allow, html, onPress, svg } from "../dom.js";
+import { match } from "../match.js";
 import { views } from "../navigation.js";
 import { notify } from "../notice.js";
 import { tell } from "../status.js";
 import { recall, remember } from "../storage.js";
-import { auditInSandbox } from "./sandbox.js";
+import { auditInSandbox, openSandbox } from "./sandbox.js";
 
 const GAME = "tictactoe";
 const MOST_CHARACTERS = 200_000;
@@ -19,6 +20,8 @@ const VERDICTS = {
   faulty: "Your bot has a fault",
   unproven: "Your bot is not proved",
 };
+
+const UNJUDGED = "Your bot could not be audited here";
 
 const icon = (d) =>
   svg("svg", { class: "icon", "aria-hidden": true, viewBox: "0 0 24 24" }, svg("path", { d }));
@@ -32,6 +35,7 @@ $("table").dataset.in += " bot";
 document
   .querySelector("main")
   .append(
+    html("ol", { id: "listing", tabindex: 0, "aria-label": "The audited code", hidden: "" }),
     html(
       "section",
       { class: "panel", "data-in": "bot", "aria-label": "Your bot", hidden: "" },
@@ -73,10 +77,14 @@ document
     ),
   );
 
-/** The last audit's report, with the `source` that it is of. */
+/** The last audit's report, with the `bot` that it is of. */
 let report = null;
 /** How many plies of the game that beats the bot are shown. */
 let plies = 0;
+/** While an audit runs, this has what `stops` it and its latest `news`. */
+let auditing = null;
+/** While the bot is played, this has what `stops` its sandbox, and the function that `asks` it. */
+let playing = null;
 
 function isPython(source) {
   if (/^\s*def \w+\(.*\).*:/m.test(source)) return true;
@@ -97,32 +105,31 @@ async function show(moves, signal, more = {}) {
   return state;
 }
 
-function listing(source, line) {
-  const first = Math.max(1, line - 6);
-  const lines = source.split("\n").slice(first - 1, line + 4);
-  const item = (text, at) => html("li", {}, first + at === line ? html("mark", {}, text) : text);
-  return html(
-    "ol",
-    { id: "listing", start: first, tabindex: 0, "aria-label": "The line that failed" },
-    lines.map(item),
-  );
+/** Show the audited code with its lines numbered, scrolled to any that the report names. */
+function showListing({ bot, line, suspect }) {
+  const item = (text, at) =>
+    html(
+      "li",
+      { class: suspect.includes(at + 1) ? "suspect" : null },
+      at + 1 === line ? html("mark", {}, text) : text || " ",
+    );
+  $("listing").replaceChildren(...bot.source.split("\n").map(item));
+  const named = $("listing").children[(line ?? suspect[0]) - 1];
+  $("listing").scrollTop = named ? named.offsetTop - 60 : 0;
 }
 
 function showReport() {
-  $("bot-report").hidden = !report;
+  $("bot-report").hidden = $("listing").hidden = !report?.parts;
   $("bot-steps").hidden = !report?.loss;
-  $("bot-sides").hidden = !report?.sides.length;
-  if (!report) return;
+  $("bot-sides").hidden = !Object.keys(report?.levels ?? {}).length;
+  if (!report?.parts) return;
+  showListing(report);
   const tags = { heading: "h3", code: "pre", text: "p" };
   const parts = report.parts.map(([kind, text]) =>
     html(tags[kind] ?? "p", { tabindex: kind === "code" ? 0 : null }, `${text}`),
   );
-  $("bot-report").replaceChildren(
-    html("p", {}, html("b", {}, `${report.headline}`)),
-    ...(report.line ? [listing(report.source, report.line)] : []),
-    ...parts,
-  );
-  for (const side of ["X", "O"]) allow(`bot-as-${side}`, report.sides.includes(side));
+  $("bot-report").replaceChildren(html("p", {}, html("b", {}, `${report.headline}`)), ...parts);
+  for (const side of ["X", "O"]) allow(`bot-as-${side}`, side in report.levels);
 }
 
 /** The game that beats the bot, as far as some ply; or just the verdict, if none does. */
@@ -140,10 +147,29 @@ async function showLoss(ply, signal) {
     detail += ` That loses, and ${better} would not.`;
     annotate({ hint: legal.find(({ move }) => move === better) });
   }
-  tell(VERDICTS[report.verdict], `${detail} ${result?.text ?? ""}`.trim());
+  const verdict = report.result === "needs a look" ? UNJUDGED : VERDICTS[report.verdict];
+  tell(verdict, `${detail} ${result?.text ?? ""}`.trim());
 }
 
-/** The audit has asked the bot about every position that it can meet, so this needs no sandbox. */
+function stopPlaying() {
+  playing?.stops.abort();
+  playing = null;
+}
+
+/** Ask the bot itself for its move, since an audit may have stopped before it met this position. */
+async function botsMove(side, moves, signal) {
+  const stops = new AbortController();
+  playing ??= { stops, asks: openSandbox(report.bot, stops.signal, () => {}) };
+  // If the player goes elsewhere meanwhile, the bot is not left to think.
+  signal.addEventListener("abort", stopPlaying);
+  const seed = 1 + Math.floor(Math.random() * 2 ** 30);
+  const thought = playing.asks({ moves, level: report.levels[side], seed });
+  const [answer] = await Promise.all([thought, pause(THOUGHT_MS, signal)]);
+  signal.removeEventListener("abort", stopPlaying);
+  if (answer.error) stopPlaying();
+  return answer;
+}
+
 async function playOn(side, moves, signal) {
   const state = await show(moves, signal, { isNew: true });
   if (state.result)
@@ -155,48 +181,53 @@ async function playOn(side, moves, signal) {
     showBoard({ ...state, isNew: true, onMove, onNote: () => {} });
     return tell(`Your move, ${state.to_move}`, "You are playing your bot.");
   }
-  const replies = report.moves[state.position];
-  if (!replies?.length)
-    return tell("Your bot has no move", "The audit got no answer from it in this position.");
-  await pause(THOUGHT_MS, signal);
-  return playOn(side, [...moves, replies[Math.floor(Math.random() * replies.length)]], signal);
+  tell("Your bot is thinking");
+  const { move, error } = await botsMove(side, moves, signal);
+  return error ? tell("Your bot can't move", `${error}`) : playOn(side, [...moves, move], signal);
 }
 
-async function audit(signal) {
+/** An audit is no task of the page's, so it goes on while other views are visited. */
+async function audit() {
   const [source, began] = [$("code").value, performance.now()];
   if (!source.trim()) return notify("Paste a bot first.");
   if (source.length > MOST_CHARACTERS) return notify("A bot may have 200,000 characters.");
-  report = null;
-  showReport();
+  auditing?.stops.abort();
+  const stops = new AbortController();
+  [report, auditing] = [null, { stops, news: "Starting the sandbox." }];
+  tell("Auditing", auditing.news, true);
+  run(showBot);
   scrollTo(0, 0);
-  const onNews = () =>
-    tell(
-      "Auditing",
-      `Playing every line: ${Math.round((performance.now() - began) / 1000)} s.`,
-      true,
-    );
-  tell("Auditing", "Starting the sandbox.", true);
+  const onNews = () => {
+    auditing.news = `Playing every line: ${Math.round((performance.now() - began) / 1000)} s.`;
+    if (match.view === "bot") tell("Auditing", auditing.news, true);
+  };
   const seconds = Number($("audit").dataset.seconds ?? MOVE_SECONDS);
-  const found = await auditInSandbox(
-    { source, isPython: isPython(source), options: $("options").value.trim(), seconds },
-    signal,
-    onNews,
-  );
-  if (found.error) return tell("The audit could not finish", `${found.error}`);
-  report = { ...found, source };
-  showReport();
-  return showLoss(report.loss ? (report.loss.mistake ?? -1) + 1 : 0, signal);
+  const bot = { source, isPython: isPython(source), options: $("options").value.trim(), seconds };
+  try {
+    report = { ...(await auditInSandbox(bot, stops.signal, onNews)), bot };
+  } catch (error) {
+    if (stops.signal.aborted) return undefined;
+    throw error;
+  }
+  [auditing, plies] = [null, (report.loss?.mistake ?? -1) + 1];
+  return match.view === "bot" ? run(showBot) : notify("Your bot's audit has finished.", "news");
 }
 
-views.set("bot", async (signal) => {
+async function showBot(signal) {
   const saved = recall("bot");
   $("code").value ||= saved?.source ?? "";
   $("options").value ||= saved?.options ?? "";
   $("title").textContent = "Tic-tac-toe";
-  if (report) return showLoss(plies, signal);
+  stopPlaying();
+  showReport();
+  if (report?.parts) return showLoss(plies, signal);
   await show([], signal);
+  if (auditing) return tell("Auditing", auditing.news, true);
+  if (report) return tell("The audit could not finish", `${report.error}`);
   return tell("Is your bot unbeatable?", "Paste its code, and see every line played.");
-});
+}
+
+views.set("bot", showBot);
 
 for (const id of ["code", "options"]) $(id).addEventListener("input", save);
 $("code").addEventListener("drop", async (event) => {
@@ -207,7 +238,7 @@ $("code").addEventListener("drop", async (event) => {
   $("code").value = await file.text();
   save();
 });
-onPress("audit", () => run(audit));
+onPress("audit", audit);
 onPress("bot-earlier", () => run((signal) => showLoss(plies - 1, signal)));
 onPress("bot-later", () => run((signal) => showLoss(plies + 1, signal)));
 for (const side of ["X", "O"])

@@ -10,13 +10,18 @@ export const FILES = [
   "app.zip",
 ];
 
-export const asModule = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
+/**
+ * Return an address that holds a module's whole source. The module needs a short `name`, or that
+ * address would be its name, and a debugger would copy megabytes into each stack that it records.
+ */
+export const asModule = (source, name) =>
+  `data:text/javascript,${encodeURIComponent(`${source}\n//# sourceURL=${name}`)}`;
 
 /** `files` has the bytes of each of `FILES`. */
 export async function startPython(files) {
   const text = (name) => new TextDecoder().decode(files[name]);
   const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(
-    ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => import(asModule(text(name)))),
+    ["pyodide.mjs", "pyodide.asm.mjs"].map((name) => import(asModule(text(name), name))),
   );
   const headers = { "Content-Type": "application/wasm" };
   self.fetch = async (address) => new Response(files[`${address}`.split("/").pop()], { headers });

@@ -33,7 +33,10 @@ export function javascriptHost(source, seconds, beat, canWait) {
     if (++steps % 4096) return true;
     beat();
     if (steps <= MOST_STEPS && performance.now() <= deadline) return true;
-    throw Object.assign(new TooLong(), { why: "it loops on and on", toString: () => "it loops on" });
+    throw Object.assign(new TooLong(), {
+      why: "it loops on and on",
+      toString: () => "it loops on",
+    });
   };
   const { fill } = Array.prototype;
   Array.prototype.fill = function (...values) {
@@ -48,7 +51,7 @@ export function javascriptHost(source, seconds, beat, canWait) {
     const require = (name) => {
       const bare = name.replace("node:", "");
       const found = bare === "crypto" ? globals.crypto : terminal.libraries()[bare];
-      if (!found) throw new Error(`Cannot find module '${name}'`);
+      if (!found) throw new Error(`The app has no module '${name}'`);
       return found;
     };
     const module = { exports: {} };
@@ -79,7 +82,12 @@ export function javascriptHost(source, seconds, beat, canWait) {
       run.isOver = true;
       throw new Leave();
     };
-    const run = new Run({ wanted, read, isOwn, write: (screen) => begin() && screens.push(screen) });
+    const run = new Run({
+      wanted,
+      read,
+      isOwn,
+      write: (screen) => begin() && screens.push(screen),
+    });
     const stray = (error) => error instanceof Leave || run.report(error);
     self.onunhandledrejection = (event) => stray(event.reason) && event.preventDefault();
     try {

@@ -1,19 +1,16 @@
 // Takes the place of the page's transport.js: it carries a request to Python in a worker.
 
-import { clearNotice, notify } from "../notice.js";
 import { download } from "./download.js";
+import { onUpdate, storeTheEngine, storeThePage } from "./offline.js";
+import { prepared, preparedReply } from "./prepared.js";
 import { FILES } from "./python.js";
 
 export const AWAY = "The engine has stopped, or could not be downloaded.";
+export const SLOW = "The engine is still searching.";
 
 /** A search that was called off and goes on for this long is in rules that hang. */
 const STUCK_MS = 5000;
-const SLOW_MS = 700;
-
-/** The replies that the engine worked out when the site was built. */
-const prepared = fetch(new URL("../replies.json", import.meta.url))
-  .then((reply) => reply.json())
-  .catch(() => ({}));
+const NOTICEABLE_MS = 500;
 
 const waiting = new Map();
 let count = 0;
@@ -49,33 +46,19 @@ async function start(files) {
   isReady = "id" in (await send({ files }, Object.values(files)));
   if (!isReady) return;
   document.documentElement.dataset.engine = "ready";
-  navigator.serviceWorker?.register(new URL("../../sw.js", import.meta.url)).catch(console.warn);
+  storeTheEngine();
 }
 
 const engine = () => (starting ??= download(FILES, start).catch(stop));
 
-/** The reply that was prepared for a request, if there is one. */
-async function recalled(route, { game, position, moves = [], side, level, ...others } = {}) {
-  const replies = await prepared;
-  const line = typeof moves === "string" ? moves : moves.join(",");
-  const found = replies[`${route} ${game ?? replies.first} ${line}`];
-  if (!found || position || Object.keys(others).length) return undefined;
-  if (route !== "position") return (level ?? "unbeatable") === "unbeatable" ? found : undefined;
-  const isSound =
-    [undefined, "both", ...found.players].includes(side) &&
-    [undefined, ...replies.levels].includes(level);
-  return isSound ? { ...found, side: side ?? null, level: level ?? found.level } : undefined;
-}
-
-export async function attempt(route, fields, signal) {
-  const known = (route === "games" || !isReady) && (await recalled(route, fields));
+export async function attempt(route, fields, signal, onWait) {
+  const known = await preparedReply(route, fields);
   if (known) return { status: 200, content: known };
   if (!isReady) {
-    const news = "The engine is still loading. Your game goes on when it is ready.";
-    const timer = setTimeout(() => signal?.aborted || notify(news, "loading"), SLOW_MS);
+    const timer = setTimeout(() => onWait?.("loading"), NOTICEABLE_MS);
     await engine();
     clearTimeout(timer);
-    clearNotice("loading");
+    if (isReady) onWait?.();
   }
   if (!isReady || signal?.aborted) return {};
 
@@ -96,4 +79,10 @@ export async function attempt(route, fields, signal) {
   };
 }
 
-prepared.then(engine);
+// The download would slow the first board, so it waits until that has all it needs.
+prepared.then(() => {
+  storeThePage();
+  engine();
+});
+// The host may no longer have this version's engine, but the update has stored its own.
+onUpdate(() => isReady || location.reload());

@@ -1,11 +1,10 @@
 // Talks to the server. One task runs at a time: a new one stops the last, and so its search.
 
 import { clearNotice, notify, sentence } from "./notice.js";
+import { tellOfHoldUp } from "./status.js";
 import { AWAY, attempt } from "./transport.js";
 
 const RETRY_MS = 1500;
-const GONE = `${AWAY} Your game is kept, and goes on when it is back.`;
-const BUSY = "The server is busy. Your game is kept, and goes on in a moment.";
 
 export class Refusal extends Error {}
 
@@ -35,20 +34,49 @@ export async function pause(milliseconds, signal) {
   signal?.throwIfAborted();
 }
 
+/** For each cause of a wait, this has the headline and the notice. */
+const WAITS = {
+  away: ["Waiting for the engine", `${AWAY} Your game is kept, and goes on when it is back.`],
+  busy: [
+    "Waiting for the engine",
+    "The server is busy. Your game is kept, and goes on in a moment.",
+  ],
+  loading: [
+    "The engine is loading",
+    "The engine is still loading. Your game goes on when it is ready.",
+  ],
+};
+
+function showWait(cause) {
+  const [headline, notice] = WAITS[cause] ?? [""];
+  tellOfHoldUp(headline);
+  if (cause) notify(notice, cause);
+  else Object.keys(WAITS).forEach(clearNotice);
+}
+
 /** The server's answer. It is asked again and again while it is away or busy, if `isPatient`. */
 export async function ask(route, fields, signal, isPatient = true) {
-  for (;;) {
-    const onSilence = () => notify(GONE, "waiting");
-    const { status, content } = await attempt(route, fields, signal, onSilence);
-    signal?.throwIfAborted();
-    if (status === 200) {
-      clearNotice("waiting");
-      return content;
+  let hasWaited = false;
+  const onWait = (cause) => {
+    if (signal?.aborted) return;
+    hasWaited = true;
+    showWait(cause);
+  };
+  const endWait = () => hasWaited && showWait();
+  signal?.addEventListener("abort", endWait);
+  try {
+    for (;;) {
+      const { status, content } = await attempt(route, fields, signal, onWait);
+      signal?.throwIfAborted();
+      if (status === 200) return content;
+      if (status !== 503 && content?.error) throw new Refusal(content.error);
+      if (status >= 400 && status < 500) throw new Refusal(`the server answered ${status}`);
+      if (!isPatient) throw new Refusal(AWAY);
+      onWait(status === 503 ? "busy" : "away");
+      await pause(RETRY_MS, signal);
     }
-    if (status !== 503 && content?.error) throw new Refusal(content.error);
-    if (status >= 400 && status < 500) throw new Refusal(`the server answered ${status}`);
-    if (!isPatient) throw new Refusal(AWAY);
-    notify(status === 503 ? BUSY : GONE, "waiting");
-    await pause(RETRY_MS, signal);
+  } finally {
+    signal?.removeEventListener("abort", endWait);
+    if (!signal?.aborted) endWait();
   }
 }

@@ -1,6 +1,6 @@
 // The page's address, which holds the game.
 
-import { recall, remember } from "./storage.js";
+import { remember } from "./storage.js";
 
 const FIELDS = ["game", "position", "moves", "side", "level", "view", "at", "values"];
 /** What a view keeps in the address: a tree's, an exercise's, and the editor's. */
@@ -16,17 +16,12 @@ const VIEW_FIELDS = [
   "from",
   "cuts",
 ];
-const HOME = new URL("..", import.meta.url).pathname;
+export const HOME = new URL("..", import.meta.url).pathname;
 
-/** A home screen's icon opens the last game that was played. */
-export function readLink() {
-  const isResumed = location.search === "?resume";
-  const link = isResumed ? (recall("link") ?? "") : location.search;
+export function readLink(link) {
   const query = new URLSearchParams(link);
   const read = (names) => Object.fromEntries(names.map((it) => [it, query.get(it) || undefined]));
-  // A reload that failed may have lost the history's state, and a home screen's icon has none.
-  const kept = history.state ?? (link === recall("link") ? recall("kept") : null);
-  return { ...read(FIELDS), more: read(VIEW_FIELDS), kept };
+  return { ...read(FIELDS), more: read(VIEW_FIELDS) };
 }
 
 const readable = (text) =>

@@ -1,13 +1,16 @@
 // The game that is being played, as the server last described it, and how it is shown.
 
 import { $ } from "./dom.js";
-import { writeLink } from "./link.js";
+import { linkTo, writeLink } from "./link.js";
+import { playWithId, savePlay } from "./plays.js";
 
 export const BOTH = "both";
 
 export const match = {
   /** The reply of /api/position. */
   state: null,
+  /** The id under which this play is stored. */
+  id: null,
   side: null,
   level: "unbeatable",
   /** Moves that were undone, the next one first. */
@@ -37,6 +40,20 @@ export const isPerson = (player) => match.side === BOTH || player === match.side
 /** Whether the board is seen from the second player's seat. */
 export const isFlipped = () => match.side === match.state.players[1];
 
+/** A board as it is seen from the person's seat, with the `seats` that say who is who on it. */
+export function seated(board) {
+  const { players, has_chance: hasChance, built_in: isBuiltIn } = match.state;
+  const nameOf = (player) => (match.side === BOTH ? player : isPerson(player) ? "You" : "Engine");
+  const seats = players.map((it) => (match.side === BOTH ? it : `${nameOf(it)} (${it})`));
+  // Pig's columns are headed by the players' names.
+  const columns = board?.columns.map((it) => (players.includes(it) ? nameOf(it) : it));
+  return {
+    board: hasChance && isBuiltIn ? { ...board, columns } : board,
+    seats,
+    flipped: isFlipped(),
+  };
+}
+
 /** The fields that tell the server of the game, with these moves played. */
 export function setup(turns = match.state.played) {
   const { game, start } = match.state;
@@ -47,10 +64,15 @@ export const setupAt = (plies) => setup(match.state.played.slice(0, plies));
 
 export function keep(isNewPage = false) {
   const { side, level, view, at, more, showsValues, state } = match;
-  const { undone, wanted, counted, terms, guesses, draft, progress } = match;
+  const { id, undone, wanted, counted, terms, guesses, draft, progress } = match;
   const fields = { ...setup(), side, level, view: view !== "play" && view, at, ...more };
-  const kept = { undone, wanted, counted, terms, guesses, draft, progress };
+  const kept = { id, undone, wanted, counted, terms, guesses, draft, progress };
   writeLink({ ...fields, values: showsValues && "on" }, kept, isNewPage);
+  // A link that is only studied, as in the tree, is not a game in progress.
+  if (view === "play" || playWithId(id)) {
+    const isOpen = !state.result && Boolean(state.played.length || state.start !== null || wanted);
+    savePlay({ link: linkTo({ ...setup(), side, level }), kept, isOpen, state });
+  }
   $("title").textContent = state.title;
   document.title = `${state.title} · Unbeatable`;
 }

@@ -6,13 +6,13 @@ let timer;
 
 export const sentence = (cause) => capitalised(cause) + (/[.?!]$|\n/.test(cause) ? "" : ".");
 
-/** An "error" stays until the next action, "waiting" until it is over, and "news" a moment. */
+/** An "error" stays until the next action, "news" a moment, and a wait until it is over. */
 export function notify(text, kind = "error") {
   clearTimeout(timer);
   $("notice").dataset.kind = kind;
   $("notice").classList.toggle("listing", text.includes("\n"));
   if ($("cause").textContent !== text) $("cause").textContent = text;
-  if (kind === "news") timer = setTimeout(clearNotice, 2500);
+  if (kind === "news") timer = setTimeout(clearNotice, 1500 + 50 * text.length);
 }
 
 export function clearNotice(kind) {

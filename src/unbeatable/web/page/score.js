@@ -2,9 +2,10 @@
 
 import { $, html } from "./dom.js";
 import { BOTH, match } from "./match.js";
-import { recall, remember } from "./storage.js";
+import { keysUnder, recall, remember } from "./storage.js";
 
 const key = () => `score.${match.state.game}.${match.side === BOTH ? BOTH : match.level}`;
+const currentTerms = () => `${key()} ${match.side}`;
 const tally = (name) => ({ won: 0, drawn: 0, lost: 0, ...recall(name) });
 
 function add(name, column, games) {
@@ -20,7 +21,7 @@ function add(name, column, games) {
 export function rescore(cause) {
   const { result, players, start, played } = match.state;
   const { counted } = match;
-  const terms = `${key()} ${match.side}`;
+  const terms = currentTerms();
   if (cause === "move") match.terms = played.length === 1 || match.terms === terms ? terms : null;
   if (cause === "undo" || cause === "redo") {
     if (counted && counted.isUndone === Boolean(result)) {
@@ -37,7 +38,20 @@ export function rescore(cause) {
   }
 }
 
+/** Whether no game of this kind has been counted yet, at any level. */
+export const isFirstGame = () => !keysUnder(`score.${match.state.game}.`).length;
+
+function whyNotCounted() {
+  const { start, played, result } = match.state;
+  if (result ? match.counted : start === null && (!played.length || match.terms === currentTerms()))
+    return "";
+  const cause =
+    start === null ? "in full here, on one side and at one level" : "from the usual start";
+  return `This game doesn't count in the score, since it was not played ${cause}.`;
+}
+
 export function showScore() {
+  $("uncounted").textContent = whyNotCounted();
   const { won, drawn, lost } = tally(key());
   const [first, second] = match.side === BOTH ? match.state.players : ["You", "Engine"];
   const entry = (name, games) => html("div", {}, html("dt", {}, name), html("dd", {}, games));

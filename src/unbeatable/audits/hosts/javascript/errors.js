@@ -5,6 +5,10 @@ const MOST_PLACES = 6;
 
 const OBSTACLES = [
   [
+    /The app has no module '(.+?)'/,
+    "it needs '$1', and the app has no packages. Audit it in a terminal, with `unbeatable audit`.",
+  ],
+  [
     /Cannot find (?:module|package) '(.+?)'/,
     "it needs '$1', which is not here. Put that in node_modules beside the bot, with npm install, " +
       "and audit it again.",

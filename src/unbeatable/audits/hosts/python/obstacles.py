@@ -46,6 +46,11 @@ def obstacle_in(error: BaseException, path: Path) -> str:
         return _PYTHON_2
     if isinstance(error, SyntaxError):
         return _in_the_syntax(error.text or "", error.msg, version)
+    if sys.platform == "emscripten" and (need := _missing_in_the_app(error)):
+        return (
+            f"it needs {need}, and the app has only Python's standard library, with no windows, "
+            "threads or processes. Audit it in a terminal, with `unbeatable audit`."
+        )
     if isinstance(error, ModuleNotFoundError):
         return (
             f"it needs {name or error!r}, which is not installed here. Install that, or put its "
@@ -77,6 +82,14 @@ def obstacle_in(error: BaseException, path: Path) -> str:
     if isinstance(error, TypeError) and _has_a_line_for_python_2(path):
         return _PYTHON_2
     return ""
+
+
+def _missing_in_the_app(error: BaseException) -> str:
+    """Return what an error shows that a bot needs and a browser lacks, or else empty text."""
+    if isinstance(error, ImportError) and not is_own_file(error.path):
+        return (error.name or "a module").partition(".")[0]
+    found = re.search("can't start new (thread)|does not support (process)es", message_of(error))
+    return f"a {found[1] or found[2]}" if found else ""
 
 
 def _in_the_syntax(line: str, message: str, version: str) -> str:

@@ -2,9 +2,10 @@
 
 import { $, classes, html } from "../dom.js";
 import { cellGrid, describe } from "./cells.js";
-import { swatch } from "./marks.js";
+import { ownerClass, swatch } from "./marks.js";
 import { animateMove, drag } from "./motion.js";
 import { picture } from "./picture.js";
+import { sow } from "./sowing.js";
 
 /** In pixels. A finger on a smaller cell has to tap it twice. */
 const SMALLEST_SURE_TAP = 30;
@@ -41,10 +42,11 @@ function noteFocus() {
 /**
  * Show `board`, or else `text`. `onMove` gets one of the `legal` moves; for an editor, `onCell`
  * gets a row and a column. `onNote` gets a word of advice, or null when that is over.
- * `isNew` shows the `last` move being made.
+ * `isNew` shows the `last` move being made, and the answer is how long to wait for that.
+ * `seats` names the two players, for a board on which each has a side.
  */
 export function showBoard(what) {
-  const { board, text, last, flipped, isNew } = (shown = { legal: [], ...what });
+  const { board, text, last, flipped, isNew, seats } = (shown = { legal: [], ...what });
   noteFocus();
   const home = cellOf(root.querySelector('.cell[tabindex="0"]'));
   [picked, notes, buttons] = [[], {}, []];
@@ -56,7 +58,7 @@ export function showBoard(what) {
     );
     annotate({});
     if (hadFocus) offers.firstChild?.focus({ preventScroll: true });
-    return;
+    return 0;
   }
 
   const cells = cellGrid(drawn, home);
@@ -64,10 +66,27 @@ export function showBoard(what) {
   frame.style.setProperty("--aspect", drawn.frame.width / drawn.frame.height);
   frame.style.setProperty("--cells", drawn.frame.width / 100);
   buttons = cells.buttons;
-  root.replaceChildren(frame, offers);
+  const status = board.status && html("p", { class: "caption", role: "status" }, board.status);
+  const [far, near] = drawn.surface.name === "pits" && seats ? seatsAt(board, seats) : [];
+  root.replaceChildren(...[far, frame, near, status, offers].filter(Boolean));
   annotate({});
   if (hadFocus) cells.stop?.focus({ preventScroll: true });
+  if (isNew && last?.sown) return sow(drawn, drawn.board, last);
   if (isNew && last) animateMove(drawn, last);
+  return 0;
+}
+
+/** The captions over and under a board of pits, which say whose pits each row has. */
+function seatsAt({ cells }, seats) {
+  return [0, drawn.boxes.reduce((most, box) => Math.max(most, box?.row ?? 0), 0)].map((row) => {
+    const owners = new Set(
+      cells.flatMap((it, at) => (drawn.boxes[at]?.row === row ? it.owner : [])),
+    );
+    const [owner] = owners;
+    if (owners.size !== 1 || !owner) return null;
+    const kind = classes("caption seat mark", ownerClass({ owner }));
+    return html("p", { class: kind }, seats[owner > 0 ? 0 : 1]);
+  });
 }
 
 /** Take no more moves until the next `showBoard`. The cells of a move that was `sent` stay lit. */

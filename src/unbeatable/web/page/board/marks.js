@@ -63,6 +63,8 @@ const isStick = (cell) => cell.mark === "I" && !cell.owner;
 
 export const ownerClass = ({ owner }) => ({ 1: "first", "-1": "second" })[owner];
 
+export const colourClass = ({ colour }) => colour && `is-${colour}`;
+
 /** What a screen reader calls it. */
 export function nameOf(cell) {
   if (!cell) return "empty";
@@ -110,8 +112,10 @@ function shapeOf(cell, asStone) {
 
 /** With a radius in `asStone`, the mark is engraved on a disc. */
 export function mark(cell, asStone = 0) {
-  const kind = classes("mark", ownerClass(cell), isFading(cell) && "fading");
-  return svg("g", { class: kind }, shapeOf(cell, asStone));
+  const kind = classes("mark", ownerClass(cell), colourClass(cell), isFading(cell) && "fading");
+  // Black and white would each be lost on the paper of one theme, unless they are on a disc.
+  const radius = asStone || (["black", "white"].includes(cell.colour) ? 36 : 0);
+  return svg("g", { class: kind }, shapeOf(cell, radius));
 }
 
 /** A mark by itself, for a button. */

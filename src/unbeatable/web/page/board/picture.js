@@ -1,6 +1,7 @@
 // Draws a board as SVG, large or small.
 
 import { svg } from "../dom.js";
+import { mark } from "./marks.js";
 import { CELL, surfaceOf } from "./surfaces.js";
 
 /** Each cell's box, with the row and the column in which it is seen. */
@@ -58,8 +59,45 @@ function winningLines({ cells }, { boxes }) {
     .map((d) => svg("path", { class: "winning-line", d, pathLength: 1 }));
 }
 
+/** The heavier lines between blocks, the large marks over them, and a stroke through any line. */
+function blocksOf({ blocks: [across, down], block_marks: marks }, layout, isFlipped) {
+  const [columns, rows] = [layout.columns / across, layout.rows / down];
+  const [width, height] = [layout.width / columns, layout.height / rows];
+  const boxes = Array.from({ length: columns * rows }, (_, index) => {
+    const seen = isFlipped ? columns * rows - 1 - index : index;
+    const [row, column] = [Math.floor(seen / columns), seen % columns];
+    const [x, y] = [column * width, row * height];
+    return { row, column, x, y, cx: x + width / 2, cy: y + height / 2 };
+  });
+  const d = boxes
+    .map(({ x, y }) => (x ? `M${x} ${y}v${height}` : "") + (y ? `M${x} ${y}h${width}` : ""))
+    .join("");
+  const large = (cell, { x, y, cx, cy }) => [
+    svg("rect", { class: "veil", x: x + 6, y: y + 6, width: width - 12, height: height - 12 }),
+    svg(
+      "g",
+      { transform: `translate(${cx} ${cy}) scale(${1.2 * Math.min(across, down)})` },
+      mark(cell),
+    ),
+  ];
+  return [
+    marks.map((cell, at) => cell && large(cell, boxes[at])),
+    svg("path", { class: "block-lines", d }),
+    svg("g", { class: "over-blocks" }, winningLines({ cells: marks }, { boxes })),
+  ];
+}
+
+/** The board, with the colour that it names for each mark. */
+function coloured(board) {
+  const paint = (cell) =>
+    cell?.owner ? { ...cell, colour: board.colours[+(cell.owner < 0)] } : cell;
+  if (!board.colours) return board;
+  return { ...board, cells: board.cells.map(paint), block_marks: board.block_marks.map(paint) };
+}
+
 /** The picture, with what it takes to lay buttons over it and to move its marks. */
-export function picture(board, { last, flipped = false, labelled = false } = {}) {
+export function picture(plain, { last, flipped = false, labelled = false } = {}) {
+  const board = coloured(plain);
   const surface = surfaceOf(board);
   const isFlipped = flipped && surface.turns;
   const layout = layoutOf(board, surface, isFlipped);
@@ -86,11 +124,17 @@ export function picture(board, { last, flipped = false, labelled = false } = {})
       .filter((at) => !decisive.includes(at))
       .map((at) => tinted([at], board.cells[at] ? "last" : "last vacant")),
     tinted(decisive, "decisive"),
+    tinted(board.in_play, "in-play"),
+    board.in_play.map((at) =>
+      svg("circle", { class: "dot", cx: boxes[at].cx, cy: boxes[at].cy, r: 7 }),
+    ),
+    tinted([...new Set(last?.sown)], "sown"),
     surface.trace && last?.emptied.map((at) => surface.trace(boxes[at])),
     labelled &&
       svg("g", { "font-size": labelSize }, labels(board, surface, layout, margin, isFlipped)),
     winningLines(board, layout),
     marks.map(placed),
+    board.blocks && blocksOf(board, layout, isFlipped),
   );
-  return { element, frame, boxes, marks, surface };
+  return { element, frame, boxes, marks, surface, board };
 }

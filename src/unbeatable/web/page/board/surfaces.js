@@ -1,7 +1,7 @@
 // What lies under the marks. Each surface has a `draw`, and may differ from the usual in the rest.
 
 import { classes, svg } from "../dom.js";
-import { lettering, mark, ownerClass, stick } from "./marks.js";
+import { colourClass, lettering, mark, ownerClass, stick } from "./marks.js";
 
 export const CELL = 100;
 
@@ -105,7 +105,7 @@ function seeds(cell, box) {
     });
   });
   const number = lettering(cell.mark, 38, { y: box.height / 2 - 50 });
-  return svg("g", { class: classes("mark", ownerClass(cell)) }, heap, number);
+  return svg("g", { class: classes("mark", ownerClass(cell), colourClass(cell)) }, heap, number);
 }
 
 const pits = {
@@ -139,11 +139,8 @@ const heaps = {
 };
 
 const SURFACES = { lines, crossings, points, chequered, slots, pits, heaps };
-const LONGEST_RULED = 8;
 
-export function surfaceOf({ surface, edges, columns, rows }) {
-  const isLarge = Math.min(columns.length, rows.length) > LONGEST_RULED;
-  const name =
-    surface !== "lines" ? surface : edges.length ? "points" : isLarge ? "crossings" : surface;
+export function surfaceOf({ surface, edges }) {
+  const name = surface === "lines" && edges.length ? "points" : surface;
   return { ...USUAL, ...SURFACES[name], name };
 }

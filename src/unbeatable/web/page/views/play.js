@@ -4,14 +4,17 @@ import { ask, pause, run } from "../api.js";
 import { annotate, lockBoard, showBoard, tag } from "../board/board.js";
 import { ROLL_MS, showDie } from "../board/die.js";
 import { $, allow, capitalised, html, ignoreDoubleTap, offer, onPress } from "../dom.js";
-import { BOTH, isFlipped, isPerson, keep, match, setup } from "../match.js";
+import { BOTH, isPerson, keep, match, seated, setup } from "../match.js";
 import { accept, planned, settle, want } from "../moves.js";
 import { visit } from "../navigation.js";
-import { showScore } from "../score.js";
+import { abandonPlay, newPlayId } from "../plays.js";
+import { isFirstGame, showScore } from "../score.js";
 import { tell } from "../status.js";
 
 /** The engine takes at least this long, so that its move is seen apart from yours. */
-const LEAST_THOUGHT_MS = 350;
+const LEAST_THOUGHT_MS = 180;
+/** The engine waits this much longer after a move whose effect is told, so that it can be read. */
+const READING_MS = 900;
 
 const INSTRUCTIONS = {
   slots: "Tap a column.",
@@ -24,6 +27,8 @@ let levels = [];
 let hasSlid = false;
 /** The reply of /api/solve for a position, and which position that is. */
 let solved = {};
+/** How long the last move takes to be seen. */
+let showingMs = 0;
 
 const isPersonsTurn = ({ result, throws, to_move: mover } = match.state) =>
   !result && !throws && isPerson(mover);
@@ -70,17 +75,19 @@ function instruction() {
 const manner = ({ text, tally }) => tally || (/(wins|a draw)\.$/.test(text) ? "" : text);
 
 function lastMove() {
-  const { played, result } = match.state;
+  const { played, result, last } = match.state;
+  const effect = last?.effect ?? "";
   const { player } = played.at(-1) ?? {};
   const run = played.slice(played.findLastIndex((turn) => turn.player !== player) + 1);
   const who = match.side === BOTH ? player : isPerson(player) ? "You" : "The engine";
-  if (played.at(-1)?.thrown) return `${who} threw ${played.at(-1).label}.`;
+  if (played.at(-1)?.thrown) return `${who} threw ${played.at(-1).label}${effect}.`;
   const isGuess = match.guesses.includes(played.length - 1);
   const moves = run
     .slice(match.state.has_chance ? -1 : -6)
     .map(({ label }) => label)
     .join(", then ");
-  const news = moves && `${who} played ${moves}${isGuess && !result ? ", its best guess" : ""}.`;
+  const remark = effect || (isGuess && !result ? ", its best guess" : "");
+  const news = moves && `${who} played ${moves}${remark}.`;
   return `${news} ${result ? manner(result) : instruction()}`.trim();
 }
 
@@ -90,25 +97,32 @@ function showControls() {
   offer("sides", [...sides, { value: BOTH, label: "Both sides" }], match.side);
   offerLevels();
   $("levels").disabled = match.side === BOTH;
-  $("guessing").hidden = !state.may_guess || match.level !== "unbeatable" || match.side === BOTH;
+  // Of a user's game it may not be known whether it is too big, until the engine has had to guess.
+  const isTooBig = state.may_guess && (state.built_in || match.guesses.length > 0);
+  $("guessing").hidden = !isTooBig || match.level !== "unbeatable" || match.side === BOTH;
   $("title").textContent = state.title;
   $("rules").textContent = state.rules;
   $("board-keys").hidden = !state.board;
   $("why-switch").checked = match.showsValues;
   $("key").hidden = !match.showsValues;
   $("ended").hidden = !state.result;
+  $("why").hidden = state.has_chance;
+  $("playing").classList.toggle("first-game", isFirstGame() && !state.result && !!state.rules);
   allow("undo", lastOwnMove() >= 0);
   allow("redo", planned().undone.length > 0);
   allow("hint", isPersonsTurn() && !match.wanted);
   showScore();
 }
 
-function showPosition(isNew) {
-  const { board, text, last, legal } = match.state;
-  const moves = isPersonsTurn() ? legal : [];
+export function showPosition(isNew) {
+  const { text, last, legal } = match.state;
+  const moves = isPersonsTurn() && !match.wanted ? legal : [];
   const onNote = (note) => tell(headline(), note ?? lastMove());
-  showBoard({ board, text, last, isNew, flipped: isFlipped(), legal: moves, onMove: play, onNote });
+  const shown = { ...seated(match.state.board), text, last, isNew };
+  showingMs = showBoard({ ...shown, legal: moves, onMove: play, onNote });
   const { played, has_chance: hasChance } = match.state;
+  if (isNew && played.at(-1)?.thrown) showingMs += ROLL_MS + READING_MS / 3;
+  if (isNew && last?.effect) showingMs += READING_MS;
   showDie(
     hasChance,
     played.findLast(({ thrown }) => thrown)?.label,
@@ -121,14 +135,16 @@ function showPosition(isNew) {
 
 function showKey(verdict = "") {
   if (match.state.has_chance)
-    return $("key").replaceChildren(verdict, " A number is the expected score.");
+    return $("key").replaceChildren(
+      verdict,
+      " A number is the expected score: the higher, the better.",
+    );
   const entries = { win: "W", draw: "D", loss: "L" };
   const key = Object.entries(entries).flatMap(([outcome, letter]) => [
     tag({ outcome, tag: letter }),
     ` ${outcome}${outcome === "loss" ? "." : ","} `,
   ]);
-  const numbers =
-    "A number counts the plies (single moves) to the end, or with a sign, the margin.";
+  const numbers = "A number counts both sides' moves to the end, or with a sign, the margin.";
   $("key").replaceChildren(...(verdict ? [html("b", {}, verdict)] : []), ...key, numbers);
 }
 
@@ -151,7 +167,7 @@ async function carryOn(signal) {
   try {
     while (!match.state.result && !isPersonsTurn()) {
       const thought = ask("move", { ...setup(), level: match.level }, signal);
-      const least = LEAST_THOUGHT_MS + (match.state.played.at(-1)?.thrown ? ROLL_MS : 0);
+      const least = LEAST_THOUGHT_MS + showingMs;
       const [{ after, advice, exact }] = await Promise.all([thought, pause(least, signal)]);
       accept("move", after, [], Boolean(advice) && !exact);
       showPosition(true);
@@ -201,7 +217,8 @@ function redo() {
 /** The browser's Back button leads to the game that was left. */
 function restart(cause, side = match.side) {
   if (match.state.played.length || match.state.start !== null) keep(true);
-  match.side = side;
+  abandonPlay(match.id);
+  Object.assign(match, { side, id: newPlayId(), counted: null });
   goTo(cause, []);
 }
 
@@ -236,7 +253,13 @@ onPress("again", () => {
 });
 onPress("why", () => run((signal) => visit("review", signal)));
 $("why-switch").addEventListener("change", ({ target }) => change({ showsValues: target.checked }));
-$("levels").addEventListener("change", ({ target }) => change({ level: target.value }));
+$("levels").addEventListener("change", ({ target: { value: level } }) => {
+  // If only the engine has moved, it starts again at the new level, so that the game counts.
+  const isUnderWay = lastOwnMove() >= 0 || planned().undone.length > 0;
+  if (isUnderWay || !match.terms) return change({ level });
+  match.level = level;
+  restart("again");
+});
 $("sides").addEventListener("change", ({ target: { value: side } }) => {
   const isUnderWay = !match.state.result && (lastOwnMove() >= 0 || side === BOTH);
   if (isUnderWay) change({ side });

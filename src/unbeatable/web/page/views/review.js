@@ -3,7 +3,7 @@
 import { ask, run } from "../api.js";
 import { annotate, showBoard, tag } from "../board/board.js";
 import { $, allow, classes, html, onPress } from "../dom.js";
-import { isFlipped, keep, match, setup, setupAt } from "../match.js";
+import { keep, match, seated, setup, setupAt } from "../match.js";
 import { begin, visit } from "../navigation.js";
 import { tell } from "../status.js";
 
@@ -44,7 +44,7 @@ async function showMove(index, signal) {
   // A mark that is placed is shown too: it hides nothing.
   const isPlaced = move && last.cells.length === 1 && !state.board.cells[last.cells[0]];
   const { board } = isPlaced ? await ask("position", setupAt(index + 1), signal) : state;
-  showBoard({ board, text, last, flipped: isFlipped() });
+  showBoard({ ...seated(board), text, last });
   annotate({
     hint: find(move?.better),
     marked: [move, move?.better].filter(Boolean).map((value) => ({ ...value, ...find(value) })),
@@ -67,21 +67,21 @@ export async function showReview(signal, time) {
   for (const id of ["earlier", "later", "retry", "branch"]) allow(id, false);
   if (review.state !== state || time) {
     $("longer").hidden = true;
-    showBoard({ ...state, legal: [], flipped: isFlipped() });
+    showBoard({ ...state, ...seated(state.board), legal: [] });
     $("finding").textContent = "";
     $("judged").replaceChildren();
     tell("Going over the game", "", true);
     try {
-      review = { ...(await ask("review", { ...setup(), time }, signal)), state };
+      review = { ...(await ask("review", { ...setup(), time }, signal)), state, time };
     } catch (error) {
       if (!signal.aborted) tell("There is no review");
       throw error;
     }
-    $("finding").textContent = review.text;
-    $("judged").replaceChildren(...review.moves.map(entry));
-    $("longer").hidden = review.exact || Boolean(time);
     if (time) match.at = undefined;
   }
+  $("finding").textContent = review.text;
+  $("judged").replaceChildren(...review.moves.map(entry));
+  $("longer").hidden = review.exact || Boolean(review.time);
   await showMove(match.at ?? review.key ?? state.played.length, signal);
 }
 

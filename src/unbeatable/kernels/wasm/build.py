@@ -1,18 +1,20 @@
-"""Compiles the kernels' Numba source to WebAssembly: `python -m scripts.site.kernels DIR`
+"""This script compiles the kernels to WebAssembly, and writes them to the folder that it is given.
 
 Numba gives LLVM's code for each kernel that Python calls. That is given one entry, retargeted, and
 emitted as a module that needs no linker. Its constants go in a file of their own, so that it can
-work in Python's memory. `src/unbeatable/kernels/wasm/loader.py` runs it.
+work in Python's memory. `loader.py` runs it.
 """
 
 import os
 import re
 import sys
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-ENTRIES = {
+_ENTRIES = {
     "connect4.prover": ("_narrow_score", "_principal_variation"),
     "connect4.estimator": ("_estimate",),
     "connect4.table": ("_rehash",),
@@ -23,21 +25,21 @@ ENTRIES = {
     "mnk.estimator": ("_alpha_beta",),
     "kalah.search": ("search",),
 }
-TRIPLE = "wasm32-unknown-unknown"
-FEATURES = "+bulk-memory,+sign-ext,+mutable-globals,+nontrapping-fptoint"
-CUSTOM, DATA, DATA_COUNT = 0, 11, 12
+_TRIPLE = "wasm32-unknown-unknown"
+_FEATURES = "+bulk-memory,+sign-ext,+mutable-globals,+nontrapping-fptoint"
+_CUSTOM, _DATA, _DATA_COUNT = 0, 11, 12
 
 
-def kernels():
-    for module, names in ENTRIES.items():
+def _kernels() -> Iterator[Any]:
+    for module, names in _ENTRIES.items():
         yield from (getattr(import_module(f"unbeatable.kernels.{module}"), name) for name in names)
     for module, layout in ("bitboard", "Bitboard"), ("wideboard", "Wideboard"):
         entry = getattr(import_module(f"unbeatable.kernels.mnk.{module}"), layout).entry
         yield import_module("unbeatable.kernels.mnk.table")._rehash_kernel(entry)
 
 
-def entry_for(function, results):
-    """LLVM's code for `run`, which reads its arguments from a block and leaves its results."""
+def _entry_for(function: Any, results: int) -> str:
+    """Return LLVM's code for `run`, which reads its arguments from a block and leaves results."""
     kinds = [str(argument.type) for argument in function.arguments][2:]
     lines, passed = ["%exception = alloca ptr"], ["ptr %block", "ptr %exception"]
     for at, kind in enumerate(kinds):
@@ -48,61 +50,61 @@ def entry_for(function, results):
     return 'define i32 @run(ptr %block) "wasm-export-name"="run" {\n' + "\n".join(lines) + "\n}\n"
 
 
-def as_object(kernel):
+def _as_object(kernel: Any) -> bytes:
+    """Return a kernel as a WebAssembly module, with its data still in it."""
     import llvmlite.binding as llvm
 
     ((signature, compiled),) = kernel.overloads.items()
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(TRIPLE).create_target_machine(
-        features=FEATURES, opt=3, reloc="pic"
+    machine = llvm.Target.from_triple(_TRIPLE).create_target_machine(
+        features=_FEATURES, opt=3, reloc="pic"
     )
     code = kernel.inspect_llvm(signature)
     function = llvm.parse_assembly(code).get_function(compiled.fndesc.llvm_func_name)
     code = re.sub(r'"(target-cpu|target-features|probe-stack)"="[^"]*"', "nounwind", code)
-    code += entry_for(function, getattr(compiled.signature.return_type, "count", 1))
+    code += _entry_for(function, getattr(compiled.signature.return_type, "count", 1))
     module = llvm.parse_assembly(code)
-    module.triple, module.data_layout = TRIPLE, str(machine.target_data)
+    module.triple, module.data_layout = _TRIPLE, str(machine.target_data)
     for each in *module.functions, *module.global_variables:
         if not each.is_declaration and each.name != "run" and not each.name.startswith("llvm."):
             each.linkage = "internal"
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
     passes.getModulePassManager().run(module, passes)
-    return machine.emit_object(module)
+    return bytes(machine.emit_object(module))
 
 
-def number_at(data, at):
-    """A number in LEB128, and the place after it."""
+def _number_at(data: bytes, at: int) -> tuple[int, int]:
+    """Read a number in LEB128, and return it with the place after it."""
     end = next(end for end in range(at, len(data)) if data[end] < 128) + 1
     return sum((byte & 127) << 7 * place for place, byte in enumerate(data[at:end])), end
 
 
-def without_data(wasm):
-    """A module less its data, which would be written over Python's memory; and that data."""
+def _without_data(wasm: bytes) -> tuple[bytearray, bytearray]:
+    """Split a module into its code and its data, which it would write over Python's memory."""
     code, data, at = bytearray(wasm[:8]), bytearray(), 8
     while at < len(wasm):
-        size, start = number_at(wasm, at + 1)
-        if wasm[at] == DATA:
-            segments, place = number_at(wasm, start)
-            # Each is: 0, i32.const, its offset, end, its size, its bytes.
+        size, start = _number_at(wasm, at + 1)
+        if wasm[at] == _DATA:
+            segments, place = _number_at(wasm, start)
+            # A segment has a 0, i32.const, its offset, an end, its size and then its bytes.
             for _ in range(segments):
-                offset, place = number_at(wasm, place + 2)
-                length, place = number_at(wasm, place + 1)
+                offset, place = _number_at(wasm, place + 2)
+                length, place = _number_at(wasm, place + 1)
                 data = data.ljust(offset, b"\0") + wasm[place : place + length]
                 place += length
-        elif wasm[at] not in (CUSTOM, DATA_COUNT):
+        elif wasm[at] not in (_CUSTOM, _DATA_COUNT):
             code += wasm[at : start + size]
         at = start + size
     return code, data
 
 
-def main(folder):
+def _write_kernels(folder: Path) -> None:
     from numba import types
 
     from unbeatable.kernels.wasm.loader import name_of
 
-    folder.mkdir(parents=True, exist_ok=True)
-    for kernel in kernels():
+    for kernel in _kernels():
         (signature,) = kernel.signatures
         items = (
             each.dtype if isinstance(each, types.Array) else each
@@ -113,7 +115,9 @@ def main(folder):
             each.size if isinstance(each, types.Record) else each.bitwidth // 8 for each in items
         )
         name = name_of(kernel.py_func.__module__, kernel.py_func.__name__, sizes)
-        for suffix, content in zip(("wasm", "data"), without_data(as_object(kernel)), strict=True):
+        for suffix, content in zip(
+            ("wasm", "data"), _without_data(_as_object(kernel)), strict=True
+        ):
             (folder / f"{name}.{suffix}").write_bytes(content)
 
 
@@ -123,4 +127,4 @@ if __name__ == "__main__":
         os.environ.update(
             NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=cache, UNBEATABLE_BUILDING_WASM="1"
         )
-        main(Path(sys.argv[1]))
+        _write_kernels(Path(sys.argv[1]))
