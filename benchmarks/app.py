@@ -15,7 +15,6 @@ from threading import Thread
 from time import sleep
 
 from benchmarks.measure import print_row
-from scripts.site.__main__ import build
 from unbeatable import load_game
 from unbeatable.engine.opponent import engine_limits
 from unbeatable.engine.solver import solver_for_play
@@ -23,6 +22,7 @@ from unbeatable.web.api.catalogue import Catalogue
 from unbeatable.web.api.query import Query
 from unbeatable.web.api.routes import answer
 from unbeatable.web.browser.engine import MEMORY
+from unbeatable.web.site.build import build_site
 
 # A debugger slows WebAssembly tenfold, so the page itself asks for each job and posts its reply.
 DRIVER = """<script type="module">
@@ -53,7 +53,7 @@ def driving(site):
             self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + json.dumps(jobs.get()).encode())
 
         def log_message(self, *_):
-            if "sw.js" not in fetched:  # From then on, all the rest is fetched for use offline.
+            if not self.path.endswith(("audits.zip", "python_stdlib.zip")):  # These serve audits.
                 fetched.add(self.path[1:] or "index.html")
 
     def ask(route, patience=None, **fields):
@@ -127,7 +127,7 @@ def main(limit):
     if not shutil.which("chromium"):
         return print("This is left out: Chromium is not on the PATH.")
     with TemporaryDirectory() as folder:
-        build(site := Path(folder), [], has_chess=True)
+        build_site(site := Path(folder), [], print)
         (version,), page = site.glob("v*"), site / "index.html"
         page.write_text(page.read_text("utf-8") + DRIVER.replace("VERSION", version.name), "utf-8")
         with driving(site) as (ask, fetched):

@@ -133,7 +133,7 @@ def test_the_switch_gives_each_move_its_value_in_words_too(user):
     user.open("position=.../XOO/.X.")
     user.press("#why-switch")
     expect(user[".cell .tag"]).to_have_text(["D", "L4", "D", "W3", "D"])
-    expect(user.cell("a3")).to_have_accessible_name("a3, empty, wins in 3 plies")
+    expect(user.cell("a3")).to_have_accessible_name("a3, empty, wins in 3 moves")
     user.press("#why-switch")
     expect(user[".cell .tag"]).to_have_count(0)
 

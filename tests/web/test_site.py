@@ -1,8 +1,13 @@
 """The page with no server, from a plain static host and then from none. Run: make test-site"""
 
+import json
+import os
 import re
 import shutil
 import socket
+import subprocess
+import sys
+from random import Random
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -15,11 +20,17 @@ from tests.audits.samples import FAST_CS50, flat_bot
 from tests.support import PROJECT, sample_bot
 from tests.web.browsing import on_a_phone, visiting
 from tests.web.serving import BUILT, hosting
+from unbeatable.engine.opponent import engine_limits
+from unbeatable.web.api.catalogue import Catalogue
+from unbeatable.web.api.query import Query
+from unbeatable.web.api.routes import answer
 
 HASTY = (PROJECT / "examples/hasty_bot.py").read_text("utf-8")
 FLAT = "--board flat --marks X=X,O=O,_ --numbering 0"
 FIRST_FREE = "function bestMove(board) {\n  %s\n  return board.indexOf('');\n}"
 FIRST_FREE += "\nlet board = ['', '', '', '', '', '', '', '', ''], me = 'O', you = 'X';"
+
+sweep = pytest.mark.sweep
 
 
 def is_ready(user):
@@ -27,7 +38,7 @@ def is_ready(user):
 
 
 def is_installed(user):
-    user.page.wait_for_function("navigator.serviceWorker.controller")
+    user.sees("The whole app works offline", "#offline")
 
 
 def audit(user, source, seconds=30, options=""):
@@ -85,16 +96,67 @@ def test_everything_works_with_the_host_stopped(browser):
 
 
 @on_a_phone
-def test_the_board_is_played_before_python_comes_and_a_failed_download_is_retried(user):
-    user.page.route("**/python/*", lambda route: route.abort())
-    user.open()
-    user.pick("a1")
-    user.waits_for(2)
-    user.press("#why-switch")
+def test_the_true_state_of_a_download_is_told_and_one_that_fails_is_retried(user):
+    held = []
+    user.page.context.route("**/python/*", lambda route: held.append(route))
+    user.open("game=connect4")
+    user.press("[name=sides][value=O]")
+    user.sees("The engine is loading")
+    user.page.context.route("**/python/*", lambda route: route.abort())
+    for route in held:
+        route.abort()
+    user.sees("Waiting for the engine")
     user.sees("could not be downloaded", "#notice")
-    user.page.unroute("**/python/*")
-    expect(user[".cell .tag"]).to_have_count(7)
+    user.page.context.unroute("**/python/*")
+    user.waits_for(1)
+    expect(user["#notice"]).not_to_contain_text("downloaded")
     user.forgive("net::ERR_")
+
+
+def test_tic_tac_toe_is_played_offline_with_no_python_on_each_side_and_level(browser, tmp_path):
+    shutil.copytree(BUILT, tmp_path / "host", ignore=shutil.ignore_patterns("python"))
+    with hosting(tmp_path / "host") as host, visiting(browser, host.address, "phone") as user:
+        user.open()
+        user.sees("Tic-tac-toe now works offline", "#offline")
+        host.process.kill()
+        for side, level in ("X", "easy"), ("O", "medium"), ("O", "unbeatable"):
+            user.open(f"side={side}&level={level}")
+            user.sees("Your move")
+            user.press("#hint")
+            user.sees("Hint: ")
+            user.finish(lambda: user.press(user[".playable"].last))
+            assert sum(map(int, user["#score dd"].all_inner_texts())) == 1
+        user.forgive("net::ERR_", "404", "fetching the script")
+
+
+@on_a_phone
+def test_the_prepared_replies_are_the_engines(user):
+    def prepared(route, **fields):
+        return user.page.evaluate(
+            """async ([route, fields]) => {
+              const script = document.querySelector("script[src$='bot.js']");
+              const { preparedReply } = await import(new URL("prepared.js", script.src));
+              return preparedReply(route, fields);
+            }""",
+            [route, fields],
+        )
+
+    def from_the_engine(moves):
+        query = Query("position", engine_limits(), moves=tuple(moves))
+        return json.loads(answer(query, Catalogue([]), unbeatable.Solver()).body)
+
+    user.open()
+    random = Random(0)
+    for level in ["easy", "medium", "unbeatable"] * 3:
+        position, moves, engine = unbeatable.TicTacToe(), [], unbeatable.Engine(level)
+        while position.outcome() is None:
+            reply = prepared("move", moves=moves, level=level)
+            assert position.read_move(reply["move"]) in engine.choices(position)
+            assert reply["after"] == from_the_engine([*moves, reply["move"]])
+            moves.append(position.notation(random.choice(position.moves())))
+            position = position.after(moves[-1])
+            assert prepared("position", moves=moves) == from_the_engine(moves)
+    assert prepared("position", moves=["a1", "a1"]) is None
 
 
 @on_a_phone
@@ -143,6 +205,8 @@ def test_a_bot_is_beaten_marked_played_and_kept(user):
     assert [each["id"] for each in Axe().run(user.page).response["violations"]] == []
     assert "def winner(board):" in user["#bot-report"].text_content()
     expect(user["#listing mark"]).to_have_count(0)
+    expect(user["#listing li"]).to_have_count(HASTY.count("\n") + 1)
+    expect(user["#listing .suspect"].first).to_have_text("def winner(board):")
     user.press("#bot-as-X")
     user.sees("Your move, O")
     user.page.reload()
@@ -165,16 +229,90 @@ def test_each_kind_of_bot_gets_its_verdict(user, source, words):
     assert words in audit(user, source)
 
 
+@on_a_phone
+def test_an_audit_goes_on_in_another_view_and_one_cut_short_leaves_a_bot_to_play(user):
+    user.open("view=bot")
+    user["#code"].fill(python("poor"))
+    user.press("#audit")
+    user.press("nav [data-view=play]")
+    user.sees("audit has finished", "#notice")
+    user.press("nav [data-view=bot]")
+    user.sees("can be beaten")
+    user.press("#bot-as-X")
+    for marks in 3, 5:
+        user.press(user[".playable"].last)
+        expect(user[".cell.taken"]).to_have_count(marks)
+
+
+@on_a_phone
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"import numpy\n{HASTY}",
+        pytest.param(f"import threading\nthreading.Thread().start()\n{HASTY}", marks=sweep),
+        pytest.param(f"const _ = require('lodash');\n{FIRST_FREE % ''}", marks=sweep),
+    ],
+    ids=["numpy", "a thread", "a package"],
+)
+def test_what_the_app_lacks_is_named_and_is_no_fault_of_the_bot(user, source):
+    user.open("view=bot")
+    words = audit(user, source)
+    assert "could not be audited here" in words
+    assert "the app has" in words
+
+
+@on_a_phone
+def test_a_script_of_the_engine_is_not_named_by_its_whole_source(user):
+    """A debugger copies a script's name into each stack that it records, many times a second."""
+    user.open()
+    is_ready(user)
+    stack = user.page.workers[0].evaluate("""async () => {
+      const { asModule } = await import("./python.js");
+      return (await import(asModule("export default new Error().stack", "short.js"))).default;
+    }""")
+    assert "short.js" in stack
+    assert "data:" not in stack
+
+
+@sweep
+def test_a_wheel_builds_an_app_of_a_users_game_outside_the_checkout(browser, tmp_path):
+    def run(*command, **options):
+        return subprocess.run([sys.executable, *command], capture_output=True, text=True, **options)
+
+    def build():
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
+        arguments = "site", "sticks.py", "-o", "host/some/where"
+        return run("-m", "unbeatable", *arguments, cwd=tmp_path, env=environment)
+
+    run("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=PROJECT, check=True)
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "installed", "zip")
+    rules, site = (PROJECT / "examples/sticks.py").read_text("utf-8"), tmp_path / "host/some/where"
+    (tmp_path / "sticks.py").write_text(f"import numpy\n{rules}", "utf-8")
+    assert "only Python's standard library" in build().stderr
+    (tmp_path / "sticks.py").write_text(rules, "utf-8")
+    assert build().returncode == 0
+    (site / "CNAME").write_text("mine")
+    (tmp_path / "sticks.py").write_text(rules.replace("21", "9"), "utf-8")
+    assert build().returncode == 0
+    assert len(list(site.glob("v*"))) == 1
+    assert (site / "CNAME").exists()
+    assert "General Public" not in (site / "LICENCES.txt").read_text("utf-8")
+    with hosting(tmp_path / "host") as host, visiting(browser, host.address, "phone") as user:
+        user.open()
+        user.sees("left=9", "#board")
+        user.finish(lambda: user.press('[data-move="1"]'))
+        user.press("#why")
+        user.sees("lost the game", "#finding")
+        expect(user['[data-game="chess"]']).to_have_count(0)
+
+
 ALWAYS_RUN = "game_crashes.py", "opening_book.py", "moves_as_words.py", "fragment.js"
 
 
 @on_a_phone
 @pytest.mark.parametrize(
     "name",
-    [
-        name if name in ALWAYS_RUN else pytest.param(name, marks=pytest.mark.sweep)
-        for name in RESULTS
-    ],
+    [name if name in ALWAYS_RUN else pytest.param(name, marks=sweep) for name in RESULTS],
 )
 def test_the_app_gives_each_sample_the_result_that_the_terminal_does(user, name):
     user.open("view=bot")

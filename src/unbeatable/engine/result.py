@@ -200,7 +200,7 @@ _REASONS = {
 _ADVICE = {
     Outcome.WIN: "It wins{}.",
     Outcome.DRAW: "It holds the draw.",
-    Outcome.LOSS: "Against best play you lose{}, whatever you do.",
+    Outcome.LOSS: "Whatever you do, best play beats you{}.",
     Outcome.UNKNOWN: "It is the best so far, not proved.",
 }
 
@@ -238,7 +238,8 @@ def advice(result: Result[Any]) -> str:
     if result.outcome is Outcome.CHANCE and result.exact:
         return f"It expects a score of {expected(result.score)}."
     outcome = result.outcome if result.exact else Outcome.UNKNOWN
-    return _ADVICE[outcome].format(extent(result.score, result.plies, for_a_player=True))
+    counting = ", counting both sides" if (result.plies or 0) > 1 else ""
+    return _ADVICE[outcome].format(extent(result.score, result.plies, for_a_player=True) + counting)
 
 
 def expected(score: float | None) -> str:

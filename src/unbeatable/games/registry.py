@@ -241,8 +241,7 @@ def family_and_sizes(name: str) -> tuple[str, str]:
     """Split a game's name at its colon. The family is returned as `FAMILIES` would spell it."""
     family, _, sizes = name.lower().partition(":")
     plain = re.sub(r"[-_\s]", "", family).replace("è", "e").replace("four", "4")
-    spellings = {"miserenim": "misere-nim", "ultimatetictactoe": "ultimate"}
-    return spellings.get(plain, plain), sizes.strip()
+    return plain.replace("miserenim", "misere-nim"), sizes.strip()
 
 
 def names_a_built_in(name: str) -> bool:

@@ -19,6 +19,9 @@ from unbeatable.games.registry import (
 )
 from unbeatable.web.api.reply import RefusalError
 
+_YIELDING = {"ultimate"}
+"""A user's game may take one of these built-in names, since stored links may already mean it."""
+
 
 class ServedGame(NamedTuple):
     """This describes one game that a server offers."""
@@ -89,7 +92,7 @@ def _user_game(start: Game[Any], taken: Collection[str]) -> ServedGame:
     """Return a user's game, under a name that is neither in `taken` nor a built-in game's."""
     stem = name = re.sub(r"\W+", "-", start.game_name.lower())[:40].strip("-") or "game"
     copies = 1
-    while name in taken or names_a_built_in(name):
+    while name in taken or (names_a_built_in(name) and name not in _YIELDING):
         copies += 1
         name = f"{stem}-{copies}"
     is_plain = copies == 1

@@ -47,7 +47,7 @@ function whyNotCounted() {
     return "";
   const cause =
     start === null ? "in full here, on one side and at one level" : "from the usual start";
-  return `This game doesn't count in the score, since it was not played ${cause}.`;
+  return `This game isn't scored, since it was not played ${cause}.`;
 }
 
 export function showScore() {

@@ -22,24 +22,26 @@ _CODECS = "aliases ascii cp437 cp1252 latin_1 utf_8 utf_8_sig utf_16 unicode_esc
 
 
 def _refusal() -> str:
-    """Play each named game at random, and return the cause if one can't run in a browser."""
-    from unbeatable.engine.blame import blaming_the_game
+    """Play each named game at random, and return the cause if one lacks what it needs here.
+
+    Any other mistake in a game is no bar, since the app reports it just as the terminal does.
+    """
     from unbeatable.engine.contract import checked_view, sample_positions, widest_score
-    from unbeatable.engine.errors import GameError, InputError
     from unbeatable.games.registry import load_game
 
     for name in (_APP / "games.txt").read_text("utf-8").splitlines():
+        start = None
         try:
-            with blaming_the_game():
-                start = load_game(name)
-                for position in sample_positions(start, widest_score(start)):
-                    checked_view(position)
-                    position.estimate()
-        except (GameError, InputError) as error:
-            return (
-                f"{Path(name).name} can't run in the app, which has only Python's standard library "
-                f"and the files that the game finds through its own __file__:\n{error}"
-            )
+            start = load_game(name)
+            for position in sample_positions(start, widest_score(start)):
+                checked_view(position)
+                position.estimate()
+        except Exception as error:
+            if start is None or isinstance(error, ImportError | OSError):
+                return (
+                    f"{Path(name).name} can't run in the app, which has only Python's standard "
+                    f"library and the files that a game finds through its __file__: {error}"
+                )
     return ""
 
 
@@ -63,10 +65,13 @@ def _imports_in(source: bytes) -> Iterator[str]:
 
 def _pack_the_app() -> None:
     """Write the engine's archive and the auditor's, and import what they need of the library."""
+    are_audits_apart = "unbeatable.audits" not in sys.modules  # A game may have imported them.
     with ZipFile("/work/app.zip", "w") as engine, ZipFile("/work/audits.zip", "w") as audits:
         for path in sorted(filter(Path.is_file, _APP.rglob("*"))):
             name, content = path.relative_to(_APP).as_posix(), path.read_bytes()
-            archive = audits if name.startswith("unbeatable/audits/") else engine
+            archive = (
+                audits if are_audits_apart and name.startswith("unbeatable/audits/") else engine
+            )
             if path.suffix != ".py" or name.startswith("games/"):
                 _add(archive, name, content)
             else:

@@ -33,7 +33,9 @@ _DOT_PARSER = "pydot", "pyparsing"
 
 def gather_python(app: Path, games: Sequence[str], has_chess: bool, tell: Tell) -> None:
     """Copy to a folder all the source that the app runs, apart from Python's own library."""
-    names = [_gather_game(game, app, f"games/{number}", tell) for number, game in enumerate(games)]
+    names = [_gather_game(game, app, f"games/{number}") for number, game in enumerate(games)]
+    if own := sorted({file.name for file in app.rglob("*") if file.is_file()}):
+        tell(f"Whoever opens the app can read {listed(own, last='and')}.")
     _copy_tree(PACKAGE, app / "unbeatable", _LEFT_OUT)
     for part in _OF_THE_COMPILER:
         copy(PACKAGE / "compiler" / part, app / "unbeatable/compiler" / part)
@@ -53,7 +55,7 @@ def _copy_tree(source: Path, target: Path, left_out: Sequence[str]) -> None:
     shutil.copytree(source, target, ignore=shutil.ignore_patterns(*left_out))
 
 
-def _gather_game(game: str, app: Path, folder: str, tell: Tell) -> str:
+def _gather_game(game: str, app: Path, folder: str) -> str:
     """Copy a user's game, with the files that it imports or reads. Return its name in the app."""
     start = load_game(game)
     if names_a_built_in(game):
@@ -61,24 +63,22 @@ def _gather_game(game: str, app: Path, folder: str, tell: Tell) -> str:
     file = re.sub(r":\w+$", "", game)
     if not Path(file).is_file():
         raise InputError(f"the app takes a built-in game or a file, and not {quoted(game, 200)}")
-    main, code, copied = Path(file).resolve(), GameCode(start, game), []
+    main, code = Path(file).resolve(), GameCode(start, game)
     for path in dict.fromkeys(Path(each).resolve() for each in (*code.sources, *code.data)):
         if not path.is_file():
             continue
         if not path.is_relative_to(main.parent):
             raise InputError(f"{file} uses {path}, but the app takes only the files in its folder")
-        copied.append(path.relative_to(main.parent).as_posix())
-        copy(path, app / folder / copied[-1])
-    tell(f"Whoever opens the app can read {listed(copied, last='and')}.")
+        copy(path, app / folder / path.relative_to(main.parent))
     return f"/app/{folder}/{main.name}{game.removeprefix(file)}"
 
 
 def pack_python(work: Path, folder: Path, tell: Tell) -> None:
     """Compile what `gather_python` put in `work/app`, and write it to a folder with Pyodide."""
-    pyodide = _pyodide(tell)
+    node, pyodide = _program("node"), _pyodide(tell)
     shutil.copytree(_kernels(tell), work / "app/unbeatable/kernels/wasm/built")
     script = Path(__file__).with_name("bytecode.mjs")
-    _run("the app's Python", [_program("node"), script, pyodide, work])
+    _run("the app's Python", [node, script, pyodide, work])
     if (refusal := work / "refusal.txt").exists():
         raise InputError(refusal.read_text("utf-8"))
     for file in *work.glob("*.zip"), *(pyodide / name for name in _FROM_PYODIDE):

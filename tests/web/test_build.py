@@ -1,0 +1,32 @@
+"""`unbeatable site` refuses what it can't build, and replaces nothing but an earlier app."""
+
+import shutil
+
+import pytest
+
+from tests.support import PROJECT
+from unbeatable.web.site.build import includes_chess
+
+
+def test_chess_comes_only_if_it_is_named_or_no_game_is():
+    assert includes_chess([])
+    assert includes_chess(["my_game.py", "chess"])
+    assert not includes_chess(["my_game.py"])
+    assert not includes_chess(["chess.py"])
+
+
+@pytest.mark.parametrize("name", ["index.html", "v1/notes.txt", "v0123456789ab/notes.txt"])
+def test_a_folder_with_other_files_is_refused_untouched(cli, tmp_path, name):
+    (file := tmp_path / name).parent.mkdir(exist_ok=True)
+    file.write_text("mine")
+    run = cli("site", "-o", tmp_path)
+    assert (run.code, file.read_text()) == (2, "mine")
+    assert "not an app" in run.err
+
+
+def test_a_machine_with_no_node_is_told_so(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    run = cli("site", PROJECT / "examples/sticks.py", "-o", tmp_path / "site")
+    assert run.code == 2
+    assert "needs Node.js" in run.err
+    assert not (tmp_path / "site").exists()
