@@ -33,7 +33,7 @@ test-site: .venv/.has-test
 
 test-sweep: .venv/.has-test
 	$(BIN)/unbeatable site -o build/host/some/where $(TEST_GAMES)
-	$(PYTEST) --site -m sweep tests/web/test_site.py tests/audits $(ARGS)
+	$(PYTEST) --site -m sweep $(ARGS)
 
 test-wine: .venv/.has-package
 	bash scripts/wine.sh $(ARGS)

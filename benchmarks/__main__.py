@@ -20,6 +20,7 @@ BENCHMARKS += [
     "gomoku",
     "hex",
     "app",
+    "phone",
     "auditing",
     "pages",
     "marking",

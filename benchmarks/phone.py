@@ -137,9 +137,8 @@ def main(limit):
                 context.set_default_timeout(120_000)
                 page, _ = slow_page(context, f"{address}?game=connect4&moves=4,4")
                 page.wait_for_selector("#offline:has-text('The whole app')")
-                print(
-                    f"All of it works offline after {page.evaluate('performance.now()') / 1e3:.0f} s."
-                )
+                seconds = page.evaluate("performance.now()") / 1e3
+                print(f"All of it works offline after {seconds:.0f} s.")
                 page.close()
                 page, seconds = slow_page(context, address)
                 assert page.locator(".cell.taken").count() == 2

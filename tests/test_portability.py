@@ -6,11 +6,11 @@ import sys
 
 import pytest
 
-from scripts.site.kernels import ENTRIES
 from tests.support import PROJECT
 from unbeatable import load_game, solve
 from unbeatable.cli.main import _COMMANDS
 from unbeatable.games.registry import FAMILIES
+from unbeatable.kernels.wasm.build import _ENTRIES
 from unbeatable.system import shell
 
 WITHOUT = """
@@ -94,7 +94,7 @@ print(text_width("Zoe\\u0308\\u674e"))
 
 def test_the_app_and_its_kernels_import_no_library_that_a_browser_lacks():
     modules = ["web.browser.engine", "web.browser.audit"]
-    modules += [f"kernels.{name}" for name in ENTRIES]
+    modules += [f"kernels.{name}" for name in _ENTRIES]
     done = python("-c", IN_A_BROWSER, *modules, "kernels.mnk.prover", "kernels.kalah.prover")
     assert done.stdout.strip() == b"5", done.stderr.decode()
 

@@ -83,7 +83,7 @@ class User:
         self.check_width()
 
     def check_width(self):
-        width = DEVICES[self.device]["viewport"]["width"]
+        width = self.page.viewport_size["width"]
         assert self.page.evaluate("document.documentElement.scrollWidth") <= width
 
     def finish(self, move):

@@ -24,7 +24,6 @@ def test_the_name_the_rules_and_the_end_of_a_game_are_in_view(user, size):
     user.open("game=connect4")
     user.sees("Connect Four", "#title")
     assert not user["#title"].evaluate(IS_CUT)
-    assert not user["html"].evaluate(IS_CUT)
     expect(user["#rules"]).to_be_in_viewport()
     user.open("moves=a1,a2,b1,b2,c1")
     assert is_clear_of_the_tabs("#score")

@@ -217,9 +217,9 @@ def test_a_bot_is_beaten_marked_played_and_kept(user):
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        (python("poor"), "can be beaten"),
-        (NODE.replace("PICK", SOUND), "can't lose"),
-        (FIRST_FREE % "", "can be beaten"),
+        pytest.param(python("poor"), "can be beaten", marks=sweep),
+        pytest.param(NODE.replace("PICK", SOUND), "can't lose", marks=sweep),
+        pytest.param(FIRST_FREE % "", "can be beaten", marks=sweep),
         (NODE.replace("PICK", f"{SOUND} + (b[8] && 0 * crypto.randomUUID().length)"), "listed"),
     ],
     ids=["a Python game", "a JavaScript game", "a JavaScript function", "hidden chance"],

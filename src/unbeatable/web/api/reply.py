@@ -86,8 +86,9 @@ def move_record(before: Game[Any], move: object, old: View | None, new: View | N
     record: Json = {
         "cells": old.picks.get(before.notation(move), ()),
         "emptied": [at for at, (was, cell) in pairs if was.mark and not cell.mark],
-        "effect": before._hook_effect(move) if is_built_in(before) else "",
     }
+    if is_built_in(before) and (effect := before._hook_effect(move)):
+        record["effect"] = effect
     if new.surface == "pits":
         # A user's game doesn't tell the order of sowing, so each pit that has grown gets a seed.
         grown = [at for at, (was, cell) in pairs if _seeds_in(cell) > _seeds_in(was)]

@@ -43,10 +43,12 @@ export function abandonPlay(id) {
   if (play) savePlay({ ...play, isOpen: false });
 }
 
-/** Storage that has a last link but no plays is migrated, by making a play of that link. */
+/** A last link that no play stands for, as in storage from before plays, is made into one. */
 function adoptTheLastLink() {
-  const [link, kept] = [recall("link"), recall("kept")];
-  if (!/[?&](moves|position)=/.test(link) || kept?.id) return;
+  const [link, id] = [recall("link"), recall("kept")?.id];
+  const isKnown = id && link?.startsWith(playWithId(id)?.link ?? "");
+  if (isKnown || !/[?&](moves|position)=/.test(link)) return;
+  const kept = id ? null : recall("kept");
   const isOver = kept?.counted && !kept.counted.isUndone;
   remember("kept", { ...kept, id: newPlayId() });
   savePlay({ link, kept: recall("kept"), isOpen: !isOver });

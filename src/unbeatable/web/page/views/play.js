@@ -12,7 +12,7 @@ import { isFirstGame, showScore } from "../score.js";
 import { tell } from "../status.js";
 
 /** The engine takes at least this long, so that its move is seen apart from yours. */
-const LEAST_THOUGHT_MS = 180;
+const LEAST_THOUGHT_MS = 140;
 /** The engine waits this much longer after a move whose effect is told, so that it can be read. */
 const READING_MS = 900;
 
