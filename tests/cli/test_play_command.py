@@ -50,7 +50,7 @@ def test_the_engine_draws_against_itself_and_a_seed_repeats_it(cli):
 
 def test_hints_beat_the_medium_level_in_a_won_position(cli):
     out = played(cli, "--position", ".../XOO/.X.", "--level", "medium", stdin="hint\na3\n1\n9\n")
-    assert "Hint: a3. It wins in 3 plies." in out
+    assert "Hint: a3. It wins in 3 moves, counting both sides." in out
     assert "You win as X!" in out
 
 
@@ -128,7 +128,7 @@ def test_slides_take_the_number_keys(cli):
 
 def test_extra_turns_and_a_margin(cli):
     out = played(cli, "kalah:4x2", "--side", "north", stdin="hint\n" + "1\n2\n3\n4\n" * 9)
-    assert "Against best play you lose by 6" in out
+    assert "best play beats you by 6" in out
     assert re.search(r"The engine wins as South by \d+\.", out)
 
 
@@ -136,7 +136,7 @@ def test_chess_is_played_in_san(cli):
     out = played(
         cli, "chess", "--side", "Black", "--moves", "1. f3 e5 2. g4 a6 3.a3", stdin="hint\nQh4\n"
     )
-    assert "Hint: Qh4#. It wins in 1 ply." in out
+    assert "Hint: Qh4#. It wins in 1 move." in out
     assert "You win as Black!" in out
 
 

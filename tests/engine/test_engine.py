@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import judge, judge_move, reachable
 from unbeatable import MNK, Engine, InputError, Player, TicTacToe
+from unbeatable.engine.game import winning_moves
 from unbeatable.games.mnk import Misere
 
 
@@ -41,6 +42,12 @@ def losing_replies(position):
     return sum(judge_move(position, reply)[0] < 0 for reply in replies)
 
 
+def blocking(position):
+    """Return the moves that leave the opponent the fewest wins at once."""
+    wins = {move: len(winning_moves(position.play(move))) for move in position.moves()}
+    return {move for move in wins if wins[move] == min(wins.values())}
+
+
 def test_it_chooses_among_all_best_moves_and_in_a_draw_sets_the_most_traps():
     engine = Engine(time=None)
     for position in unfinished():
@@ -48,7 +55,10 @@ def test_it_chooses_among_all_best_moves_and_in_a_draw_sets_the_most_traps():
         if judge(position)[0] == 0:
             traps = {move: losing_replies(position.play(move)) for move in best}
             best = [move for move in best if traps[move] == max(traps.values())]
-        assert engine.choices(position) == best
+        if judge(position) == (-1, 2):
+            assert set(engine.choices(position)) == blocking(position)
+        else:
+            assert engine.choices(position) == best
 
 
 def test_easy_takes_a_win_and_medium_also_blocks_and_forks():
@@ -58,7 +68,7 @@ def test_easy_takes_a_win_and_medium_also_blocks_and_forks():
         wins, forks = ({move for move in ends if ends[move] == (1, n)} for n in (1, 3))
         safe = {move for move in ends if ends[move] != (-1, 2)}
         assert set(easy.choices(position)) == (wins or set(ends))
-        assert set(medium.choices(position)) == (wins or forks or safe or set(ends))
+        assert set(medium.choices(position)) == (wins or forks or safe or blocking(position))
 
 
 def played_out(position, engine):

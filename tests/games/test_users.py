@@ -115,7 +115,7 @@ def test_a_bad_name_is_explained(cli, write, name, cause):
         ({"cells": (Cell(7),) * 9}, "a mark is text"),
         ({"columns": "abc"}, "must label its columns"),
         ({"picks": {"a1": range(1)}}, "needs a tuple"),
-        ({"surface": "hex"}, "choose lines, chequered"),
+        ({"surface": "hex"}, "choose lines, crossings"),
         ({"picks": {}}, "no picks for the move 'a1'"),
         ({"picks": {"a1": 0}}, "needs a tuple"),
         ({"edges": {(0, 9)}}, "from 0 to 8"),

@@ -16,11 +16,10 @@ from unbeatable.system.shell import command_line
     "-o",
     "folder",
     metavar="FOLDER",
-    type=click.Path(path_type=Path),
     default="site",
     help="Put the app here, in place of any earlier one. [site]",
 )
-def site(names: tuple[str, ...], folder: Path) -> None:
+def site(names: tuple[str, ...], folder: str) -> None:
     """Build the app, to put on any web host.
 
     The app has the built-in games, and opens on the first game that you name. If you name any, it
@@ -37,8 +36,8 @@ def site(names: tuple[str, ...], folder: Path) -> None:
 
     for name in names:
         options.chosen_game(name)
-    build_site(folder, names, note)
-    to_try = command_line(["python3", "-m", "http.server", "-b", "127.0.0.1", "-d", str(folder)])
+    build_site(Path(folder), names, note)
+    to_try = command_line(["python3", "-m", "http.server", "-b", "127.0.0.1", "-d", folder])
     say(f"The app is in {folder}. To try it, run: {to_try}")
     if includes_chess(names):
         note("It has chess, and so is under the GPL. `unbeatable site tictactoe` leaves chess out.")

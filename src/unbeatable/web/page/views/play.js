@@ -12,7 +12,7 @@ import { isFirstGame, showScore } from "../score.js";
 import { tell } from "../status.js";
 
 /** The engine takes at least this long, so that its move is seen apart from yours. */
-const LEAST_THOUGHT_MS = 140;
+const LEAST_THOUGHT_MS = 190;
 /** The engine waits this much longer after a move whose effect is told, so that it can be read. */
 const READING_MS = 900;
 
@@ -29,6 +29,8 @@ let hasSlid = false;
 let solved = {};
 /** How long the last move takes to be seen. */
 let showingMs = 0;
+/** When the last move was tapped, or made by the engine. */
+let movedAt = 0;
 
 const isPersonsTurn = ({ result, throws, to_move: mover } = match.state) =>
   !result && !throws && isPerson(mover);
@@ -167,8 +169,9 @@ async function carryOn(signal) {
   try {
     while (!match.state.result && !isPersonsTurn()) {
       const thought = ask("move", { ...setup(), level: match.level }, signal);
-      const least = LEAST_THOUGHT_MS + showingMs;
+      const least = Math.max(0, movedAt + LEAST_THOUGHT_MS - performance.now()) + showingMs;
       const [{ after, advice, exact }] = await Promise.all([thought, pause(least, signal)]);
+      movedAt = performance.now();
       accept("move", after, [], Boolean(advice) && !exact);
       showPosition(true);
     }
@@ -191,6 +194,7 @@ export async function showPlay(signal) {
 }
 
 function goTo(cause, played, undone) {
+  movedAt = performance.now();
   want(cause, played, undone);
   lockBoard(cause === "move" ? played.at(-1).cells : []);
   run(showPlay);
