@@ -13,6 +13,8 @@ import { tell } from "../status.js";
 
 /** The engine takes at least this long, so that its move is seen apart from yours. */
 const LEAST_THOUGHT_MS = 190;
+/** Where the same spot may be tapped again, it waits until that is no longer a double tap. */
+const LEAST_FOR_A_SECOND_TAP_MS = 350;
 /** The engine waits this much longer after a move whose effect is told, so that it can be read. */
 const READING_MS = 900;
 
@@ -169,7 +171,10 @@ async function carryOn(signal) {
   try {
     while (!match.state.result && !isPersonsTurn()) {
       const thought = ask("move", { ...setup(), level: match.level }, signal);
-      const least = Math.max(0, movedAt + LEAST_THOUGHT_MS - performance.now()) + showingMs;
+      const { board, last } = match.state;
+      const isSpotTaken = board?.surface === "lines" && last?.cells.length !== 0;
+      const due = movedAt + (isSpotTaken ? LEAST_THOUGHT_MS : LEAST_FOR_A_SECOND_TAP_MS);
+      const least = Math.max(0, due - performance.now()) + showingMs;
       const [{ after, advice, exact }] = await Promise.all([thought, pause(least, signal)]);
       movedAt = performance.now();
       accept("move", after, [], Boolean(advice) && !exact);
