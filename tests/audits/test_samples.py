@@ -10,7 +10,10 @@ from tests.support import needing, sample_bot
 from unbeatable.system.shell import words_in
 
 ROWS = [
-    *((name, *row) for name, row in RESULTS.items() if name.endswith(".py")),
+    *(
+        pytest.param(name, *RESULTS[name], marks=[pytest.mark.sweep] * bool(number % 4))
+        for number, name in enumerate(name for name in RESULTS if name.endswith(".py"))
+    ),
     pytest.param("fragment.js", *RESULTS["fragment.js"], marks=needing("node")),
     pytest.param("tall_board.c", "beatable", "As X it moves first", marks=needing("cc")),
     pytest.param("overwrite.c", "faulty", "over yours", marks=needing("cc")),

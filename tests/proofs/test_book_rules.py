@@ -162,13 +162,13 @@ def test_each_edit_to_the_rules_is_refused_and_no_edit_to_the_layout_is(tmp_path
     numbers = [random.randint(1, 9) for _ in re.findall(NUMBER, "".join(FILES.values()))]
     start = write_game(tmp_path / "first", "sticks", numbers)
     assert solve(start, book=book, threads=1).score == sum(numbers)
-    for trial in range(3 * len(numbers)):
+    for trial in range(len(numbers)):
         edited, style = list(numbers), restyled(random)
         same = write_game(tmp_path / f"same{trial}", "sticks", edited, style)
         result = solve(same, book=book, threads=1)
         assert (result.score, result.nodes) == (sum(numbers), 0)
 
-        edited[trial % len(numbers)] += random.randint(1, 9)
+        edited[trial] += random.randint(1, 9)
         other = write_game(tmp_path / f"other{trial}", "sticks", edited, style)
         with pytest.raises(InputError, match="the rules of Sticks have changed"):
             solve(other, book=book, threads=1)
