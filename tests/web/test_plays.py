@@ -31,7 +31,7 @@ def test_each_game_is_found_again_however_it_was_left(user):
     for link in "", "resume", "game=achi", "utm_source=a-friend":
         user.open(link)
         user.sees("Achi", "#title")
-        assert user.moves == ["c3"]
+        expect(user.page).to_have_url(re.compile("game=achi&moves=c3&"))
 
     user.open("game=achi&moves=a1,b1&side=both")  # A friend's link replaces nothing.
     user.pick("c1")

@@ -38,10 +38,10 @@ export function storeThePage() {
 /** The engine's files have just been fetched, so the browser has no need to fetch them again. */
 export const storeTheEngine = () => workers && store("whole");
 
-/** Call `action` when an update takes over from the version that served this page. */
-export function onUpdate(action) {
-  if (workers?.controller) workers.addEventListener("controllerchange", action);
-}
+const firstController = workers?.controller;
+
+/** Say whether an update has taken over from the version that served this page. */
+export const isOutdated = () => Boolean(firstController) && firstController !== workers.controller;
 
 addEventListener("beforeinstallprompt", (offer) => {
   button.hidden = false;

@@ -1,7 +1,7 @@
 // Takes the place of the page's transport.js: it carries a request to Python in a worker.
 
 import { download } from "./download.js";
-import { onUpdate, storeTheEngine, storeThePage } from "./offline.js";
+import { isOutdated, storeTheEngine, storeThePage } from "./offline.js";
 import { prepared, preparedReply } from "./prepared.js";
 import { FILES } from "./python.js";
 
@@ -49,7 +49,10 @@ async function start(files) {
   storeTheEngine();
 }
 
-const engine = () => (starting ??= download(FILES, start).catch(stop));
+/** After an update, the host may lack this version's engine, but the update has stored its own. */
+const giveUp = () => (isOutdated() ? location.reload() : stop());
+
+const engine = () => (starting ??= download(FILES, start).catch(giveUp));
 
 export async function attempt(route, fields, signal, onWait) {
   const known = await preparedReply(route, fields);
@@ -84,5 +87,3 @@ prepared.then(() => {
   storeThePage();
   engine();
 });
-// The host may no longer have this version's engine, but the update has stored its own.
-onUpdate(() => isReady || location.reload());
