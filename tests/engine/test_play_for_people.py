@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import pytest
 
 from tests.support import PROJECT
-from unbeatable import MNK, Cell, Engine, GameError, TicTacToe, check_game, load_game
+from unbeatable import MNK, Cell, Engine, GameError, Solver, TicTacToe, check_game, load_game
 from unbeatable.engine.contract import checked_view
+from unbeatable.engine.match import Match
 from unbeatable.engine.opponent import engine_limits
 from unbeatable.engine.reach import limits_for_a_match, may_guess
 from unbeatable.engine.view import cells_in_play
@@ -26,6 +27,12 @@ def test_a_lost_engine_still_blocks(level, game, moves, blocks):
     chosen = set(map(position.notation, Engine(level, time=None).choices(position)))
     assert chosen
     assert chosen <= blocks
+
+
+def test_the_easy_level_does_not_block_though_an_earlier_search_saw_the_threats():
+    match, solver = Match(TicTacToe().after("a1", "b1", "a2", "a3", "b2")), Solver()
+    match.solve(solver, engine_limits())
+    assert set(match.choices(solver, "easy", engine_limits()).moves) == set(match.position.moves())
 
 
 def test_only_a_small_game_of_a_users_loses_the_default_time():

@@ -24,6 +24,17 @@ def test_a_folder_with_other_files_is_refused_untouched(cli, tmp_path, name):
     assert "not an app" in run.err
 
 
+def test_a_hidden_file_that_a_game_reads_is_not_published(cli, tmp_path):
+    rules = (PROJECT / "examples/sticks.py").read_text("utf-8")
+    reading = "KEY = __import__('pathlib').Path(__file__).with_name('.env').read_text()\n"
+    (tmp_path / "game.py").write_text(reading + rules, "utf-8")
+    (tmp_path / ".env").write_text("secret")
+    run = cli("site", tmp_path / "game.py", "-o", tmp_path / "site")
+    assert run.code == 2
+    assert "the hidden file .env" in run.err
+    assert not (tmp_path / "site").exists()
+
+
 def test_a_machine_with_no_node_is_told_so(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda _: None)
     run = cli("site", PROJECT / "examples/sticks.py", "-o", tmp_path / "site")

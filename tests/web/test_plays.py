@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browsing import on_a_phone
+from tests.web.browsing import on_a_phone, with_the_server
 
 pytestmark = [pytest.mark.slow, on_a_phone]
 
@@ -79,6 +79,24 @@ def test_the_last_board_is_drawn_before_the_engine_answers(user):
     user.page.reload()
     has_marks(user, 3)
     user.sees("O to move")
+
+
+@with_the_server
+def test_a_passing_fault_in_the_rules_leaves_a_stored_game_whole(user):
+    def fail_if_it_has_moves(route):
+        if (route.request.post_data_json or {}).get("moves") in (None, "", []):
+            return route.continue_()
+        return route.fulfill(status=500, json={"error": "the game has a mistake"})
+
+    user.open("game=achi&moves=b2,a1,c3&side=both")
+    user.page.route("**/api/position", fail_if_it_has_moves)
+    user.page.reload()
+    user.sees("has a mistake", "#notice")
+    user.page.unroute("**/api/position")
+    user.press("#why-switch")
+    choose(user, "achi")
+    has_marks(user, 3)
+    user.forgive("status of 500")
 
 
 def test_a_game_in_progress_of_the_release_before_plays_opens_whole(user):

@@ -15,7 +15,7 @@ from unbeatable.cli.reading.moves import number_keys, spelled_out
 from unbeatable.cli.terminal import Prompt, faint, is_terminal, output, say, wrapped
 from unbeatable.engine.chance import awaits_throw, thrown
 from unbeatable.engine.errors import InputError
-from unbeatable.engine.game import Game, Player
+from unbeatable.engine.game import Game, Player, is_built_in
 from unbeatable.engine.match import Match
 from unbeatable.engine.opponent import Choices, EngineTime, Level, engine_limits
 from unbeatable.engine.reach import may_guess
@@ -172,7 +172,7 @@ class Dialogue:
 
     def _throw(self) -> None:
         throw = thrown(self._position, self._random)
-        effect = self._position._hook_effect(throw)
+        effect = self._position._hook_effect(throw) if is_built_in(self._position) else ""
         say(f"The throw is {click.style(self._position.label(throw), bold=True)}{effect}.")
         self._match.play(throw)
 

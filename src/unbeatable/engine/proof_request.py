@@ -101,7 +101,7 @@ class ProofRequest(Proof[Move]):
         return self._blocking([option.move for option in options] or [bounds.move])
 
     def _blocking(self, moves: list[Move]) -> list[Move]:
-        """Return some equally good moves, or a block if the engine may lose at the next ply.
+        """Return `moves`, or the best blocks if the game is lost and may end at the next ply.
 
         A lost player still leaves as few wins at once as it can, as the opponent may not see them.
         """
@@ -158,7 +158,9 @@ class ProofRequest(Proof[Move]):
                     found.append(option.move)
                 if len(found) == _SHORTLIST:
                     break
-        return self._blocking(found or [bounds.move])
+        # A player who looks one ply ahead sees no threat, even if the table knows of it.
+        moves = found or [bounds.move]
+        return self._blocking(moves) if lookahead > 1 else moves
 
     # These methods value many positions on one clock.
 

@@ -117,7 +117,8 @@ class PastedBot:
 
 def _for_the_page(audit: Audit, walks: list[Walk]) -> dict[str, object]:
     """Return a report as the page shows it, with the `levels` at which each side can be played."""
-    worst_last = sorted(walks, key=lambda walk: walk.merit, reverse=True)
+    judged = (walk for walk in walks if walk.level in ("", *audit.assumptions))
+    worst_last = sorted(judged, key=lambda walk: walk.merit, reverse=True)
     levels = {audit.start.player_name(walk.side): walk.level for walk in worst_last if walk.answers}
     suspicion = audit._suspicion
     first, count = (suspicion.first_line, len(suspicion.code)) if suspicion else (0, 0)

@@ -3,7 +3,7 @@
 import { $, html } from "../dom.js";
 import { notify } from "../notice.js";
 
-const PARTLY = "Tic-tac-toe now works offline. The rest of the app is still downloading.";
+const PARTLY = "Tic-tac-toe now works offline. The rest of the app is not stored yet.";
 const WHOLLY = "The whole app works offline.";
 const BY_THE_MENU = "To install it, choose Install or Add to Home Screen in the browser's menu.";
 
@@ -15,7 +15,7 @@ $("playing").append(words, button);
 const isInstalled = () => matchMedia("(display-mode: standalone)").matches;
 let isWhole = false;
 
-/** Ask the service worker to store the `page` or the `whole` app, and return what it then has. */
+/** Ask the service worker to store the `page` or the `whole` app, and say what it then has. */
 async function store(part) {
   const { active } = await workers.ready;
   const { port1, port2 } = new MessageChannel();

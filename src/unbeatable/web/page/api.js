@@ -69,7 +69,8 @@ export async function ask(route, fields, signal, isPatient = true) {
       const { status, content } = await attempt(route, fields, signal, onWait);
       signal?.throwIfAborted();
       if (status === 200) return content;
-      if (status !== 503 && content?.error) throw new Refusal(content.error);
+      if (status !== 503 && content?.error)
+        throw Object.assign(new Refusal(content.error), { status });
       if (status >= 400 && status < 500) throw new Refusal(`the server answered ${status}`);
       if (!isPatient) throw new Refusal(AWAY);
       onWait(status === 503 ? "busy" : "away");

@@ -90,8 +90,10 @@ export async function followLink(signal) {
   const problem = await loadSomething(link, signal).finally(() => clearTimeout(timer));
   const refusal = problem?.message ?? cause;
   if (refusal) {
-    // A play whose rules have changed goes on from the part that is still legal.
-    if (link.kept?.id && link.game === match.state.game) match.id = link.kept.id;
+    // A play whose moves are no longer legal goes on from the part that is. After any other fault,
+    // such as a mistake in a user's rules, the stored play is left whole.
+    const isIllegal = problem?.status === 400 && link.game === match.state.game;
+    if (isIllegal && link.kept?.id) match.id = link.kept.id;
     // The address is left as it is, so that it can be put right.
     notify(`Part of this link can't be used. ${sentence(refusal)}`);
     return reveal("play")(signal);

@@ -69,7 +69,13 @@ def _gather_game(game: str, app: Path, folder: str) -> str:
             continue
         if not path.is_relative_to(main.parent):
             raise InputError(f"{file} uses {path}, but the app takes only the files in its folder")
-        copy(path, app / folder / path.relative_to(main.parent))
+        inside = path.relative_to(main.parent)
+        if any(part.startswith(".") for part in inside.parts):
+            raise InputError(
+                f"{file} reads the hidden file {inside}, which the app would make public; "
+                "rename it if anyone may read it"
+            )
+        copy(path, app / folder / inside)
     return f"/app/{folder}/{main.name}{game.removeprefix(file)}"
 
 

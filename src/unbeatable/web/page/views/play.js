@@ -90,7 +90,7 @@ function lastMove() {
     .slice(match.state.has_chance ? -1 : -6)
     .map(({ label }) => label)
     .join(", then ");
-  const remark = effect || (isGuess && !result ? ", its best guess" : "");
+  const remark = (isGuess && !result ? ", its best guess" : "") + effect;
   const news = moves && `${who} played ${moves}${remark}.`;
   return `${news} ${result ? manner(result) : instruction()}`.trim();
 }
