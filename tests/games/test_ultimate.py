@@ -13,7 +13,7 @@ def names(position):
     return {position.notation(move) for move in position.moves()}
 
 
-def test_the_numbers_of_lines_of_play_are_the_published_ones():
+def test_the_numbers_of_lines_of_play_grow_as_the_rules_say():
     level, counts = [START], []
     for _ in range(4):
         level = [position.play(move) for position in level for move in position.moves()]

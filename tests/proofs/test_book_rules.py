@@ -156,19 +156,24 @@ def restyled(random):
     return restyle
 
 
-def test_each_edit_to_the_rules_is_refused_and_no_edit_to_the_layout_is(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "rounds", [1, pytest.param(3, marks=[pytest.mark.slow, pytest.mark.sweep])]
+)
+def test_each_edit_to_the_rules_is_refused_and_no_edit_to_the_layout_is(
+    rounds, tmp_path, monkeypatch
+):
     monkeypatch.setattr(sys, "path", list(sys.path))
     random, book = Random(0), tmp_path / "sticks.db"
     numbers = [random.randint(1, 9) for _ in re.findall(NUMBER, "".join(FILES.values()))]
     start = write_game(tmp_path / "first", "sticks", numbers)
     assert solve(start, book=book, threads=1).score == sum(numbers)
-    for trial in range(len(numbers)):
+    for trial in range(rounds * len(numbers)):
         edited, style = list(numbers), restyled(random)
         same = write_game(tmp_path / f"same{trial}", "sticks", edited, style)
         result = solve(same, book=book, threads=1)
         assert (result.score, result.nodes) == (sum(numbers), 0)
 
-        edited[trial] += random.randint(1, 9)
+        edited[trial % len(numbers)] += random.randint(1, 9)
         other = write_game(tmp_path / f"other{trial}", "sticks", edited, style)
         with pytest.raises(InputError, match="the rules of Sticks have changed"):
             solve(other, book=book, threads=1)

@@ -41,6 +41,17 @@ def is_installed(user):
     user.sees("The whole app works offline", "#offline")
 
 
+def call(user, module, function, *arguments):
+    """Call a function of one of the app's own modules, and return its result."""
+    return user.page.evaluate(
+        """async ([module, name, given]) => {
+          const script = document.querySelector("script[src$='bot.js']");
+          return (await import(new URL(module, script.src)))[name](...given);
+        }""",
+        [module, function, list(arguments)],
+    )
+
+
 def audit(user, source, seconds=30, options=""):
     user["#options"].evaluate("(field, text) => (field.value = text)", options)
     user["#audit"].evaluate("(button, seconds) => (button.dataset.seconds = seconds)", seconds)
@@ -132,14 +143,7 @@ def test_tic_tac_toe_is_played_offline_with_no_python_on_each_side_and_level(bro
 @on_a_phone
 def test_the_prepared_replies_are_the_engines(user):
     def prepared(route, **fields):
-        return user.page.evaluate(
-            """async ([route, fields]) => {
-              const script = document.querySelector("script[src$='bot.js']");
-              const { preparedReply } = await import(new URL("prepared.js", script.src));
-              return preparedReply(route, fields);
-            }""",
-            [route, fields],
-        )
+        return call(user, "prepared.js", "preparedReply", route, fields)
 
     def from_the_engine(moves):
         query = Query("position", engine_limits(), moves=tuple(moves))
@@ -335,14 +339,7 @@ def test_the_app_gives_each_sample_the_result_that_the_terminal_does(user, name)
 @on_a_phone
 def test_the_kernels_run_as_webassembly_and_stop_on_time(user):
     def solve(game, **fields):
-        return user.page.evaluate(
-            """async (fields) => {
-              const script = document.querySelector("script[src$='bot.js']");
-              const { attempt } = await import(new URL("transport.js", script.src));
-              return (await attempt("solve", fields)).content;
-            }""",
-            {"game": game, **fields},
-        )
+        return call(user, "transport.js", "attempt", "solve", {"game": game, **fields})["content"]
 
     user.open()
     is_ready(user)

@@ -123,6 +123,7 @@ def _legal(match: ServedMatch, view: View | None) -> list[Json]:
 
 
 def _last_move(match: ServedMatch, view: View | None) -> Json | None:
+    """Return the record of the move that led to this view, or None if no move has been made."""
     turns = list(match.turns())
     return move_record(*turns[-1], match.view(turns[-1][0]), view) if turns else None
 

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,7 +15,7 @@ from unbeatable.games.registry import family_and_sizes, names_a_built_in
 from unbeatable.web.api.catalogue import Catalogue
 from unbeatable.web.site.files import PACKAGE, copy, digest_of
 from unbeatable.web.site.prepared import prepare_replies
-from unbeatable.web.site.python import gather_python, pack_python
+from unbeatable.web.site.python import Tell, gather_python, pack_python
 
 _AT_THE_TOP = "app.webmanifest", "icon-192.png", "icon-512.png"
 _OWN_FILES = *_AT_THE_TOP, "index.html", "sw.js", "LICENCES.txt", "source.zip"
@@ -40,7 +40,7 @@ def includes_chess(games: Sequence[str]) -> bool:
     return any(names_a_built_in(game) and family_and_sizes(game)[0] == "chess" for game in games)
 
 
-def build_site(site: Path, games: Sequence[str], tell: Callable[[str], None]) -> None:
+def build_site(site: Path, games: Sequence[str], tell: Tell) -> None:
     """Build the app in a folder, with the named games first. `tell` is given news of the work.
 
     If the folder holds an earlier app, that app's files are replaced and any others are left.

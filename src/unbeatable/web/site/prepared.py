@@ -77,21 +77,18 @@ def _graph(game: ServedGame, start: Json, solver: Solver) -> list[Json]:
     indices = {position: index for index, position in enumerate(lines)}
     for position, line in lines.items():
         match, state = _state_after(line, game, solver)
-        views = {position: match.view(position)}
         node: Json = {"state": _changes(state, start, "played", "last")}
         if state["board"] and start["board"]:
             node["state"].pop("board", None)
             node["board"] = _changes(state["board"], start["board"])
         if position.outcome() is None:
-            children = {move: position.play(move) for move in position.moves()}
+            view = match.view(position)
+            children = [(move, position.play(move)) for move in position.moves()]
             choices = {level: match.choices(solver, level, engine_limits()) for level in LOOKAHEAD}
             node |= {
                 "next": [
-                    (
-                        indices[child],
-                        move_record(position, move, views[position], match.view(child)),
-                    )
-                    for move, child in children.items()
+                    (indices[child], move_record(position, move, view, match.view(child)))
+                    for move, child in children
                 ],
                 "choices": {
                     level: [*map(position.notation, each.moves)] for level, each in choices.items()

@@ -71,7 +71,7 @@ export function showBoard(what) {
   root.replaceChildren(...[far, frame, near, status, offers].filter(Boolean));
   annotate({});
   if (hadFocus) cells.stop?.focus({ preventScroll: true });
-  if (isNew && last?.sown) return sow(drawn, drawn.board, last);
+  if (isNew && last?.sown) return sow(drawn, last);
   if (isNew && last) animateMove(drawn, last);
   return 0;
 }

@@ -11,7 +11,7 @@ const REST_MS = 250;
  * Sow a move's seeds on a picture of the `board` that the move led to. The move has the cells as
  * they were `before` it, and those that are `sown`. Return how many milliseconds that will take.
  */
-export function sow({ element, boxes, marks, surface }, board, { cells: [source], sown, before }) {
+export function sow({ element, boxes, marks, surface, board }, { cells: [source], sown, before }) {
   if (wantsStillness() || !sown.length || !boxes[source]) return 0;
   const counts = before.map((cell, at) => (at === source ? 0 : Number(cell?.mark)));
   const show = (at, count) => {
