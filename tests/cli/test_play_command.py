@@ -144,3 +144,34 @@ def test_chess_is_played_in_san(cli):
 @pytest.mark.parametrize("game", ["achi", "vanishing", "nim", "kalah:3x3", "connect4:5x4"])
 def test_every_level_finishes_a_game(cli, game, level):
     assert "Score: " in played(cli, game, "--players", 0, "--level", level, "--seed", 1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_why_chooses_the_engines_move_among_its_equals(cli, seed):
+    out = played(cli, "--seed", seed, stdin="why\nb2\nwhy\n")
+    assert "There is no move to explain yet." in out
+    (move,) = re.findall(r"The engine plays (\w+)", out)
+    assert f"O plays {move} (node" in out
+    assert "Position .../.X./... in tictactoe" in out
+    assert "instead" not in out
+
+
+def test_why_says_when_a_better_move_was_passed_over(cli):
+    out = played(cli, "--players", 2, stdin="b2\nb1\nwhy\n")
+    assert "O plays a1 (node 1.0), which draws" in out
+    assert "In this game, O played b1 (node 1.1) instead." in out
+
+
+def test_why_fits_the_screen_and_works_after_the_game(cli):
+    out = played(cli, "--position", "XXO/.O./...", stdin="c2\nwhy\nn\n")
+    tree = out.partition("Play again?")[2]
+    assert "O plays a3 (node 1.1), which wins now." in tree
+    assert len(tree.splitlines()) < 30
+    assert "Score:" not in tree
+
+
+@pytest.mark.parametrize(
+    ("game", "moves"), [("pig:5", "roll\nhold\n" * 3), ("nim", "a1\n"), ("achi", "b2\n")]
+)
+def test_why_works_in_other_games(cli, game, moves):
+    assert "Values are" in played(cli, game, "--players", 2, "--seed", 1, stdin=f"{moves}why\n")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from unbeatable.cli.picture import painted_name, paragraph, picture
+from unbeatable.cli.picture import painted_name, paragraph, picture, tree_screen
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.reading.moves import number_keys, spelled_out
 from unbeatable.cli.terminal import Prompt, faint, is_terminal, output, say, wrapped
@@ -18,14 +18,17 @@ from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game, Player, is_built_in
 from unbeatable.engine.match import Match
 from unbeatable.engine.opponent import Choices, EngineTime, Level, engine_limits
-from unbeatable.engine.reach import may_guess
+from unbeatable.engine.reach import limits_for_a_match, may_guess
 from unbeatable.engine.result import advice
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.engine.view import has_room_for_labels
 from unbeatable.games.registry import rules_of
+from unbeatable.trees.explain import explain_move
 
 _WATCHING_PAUSE = 0.5
 """When the engine plays itself in a terminal, it pauses for this many seconds before each move."""
+
+_COLUMNS_FOR_A_LEAF = 11
 
 _QUIT = ("q", "quit", "exit")
 _UNDO = ("u", "undo")
@@ -107,7 +110,8 @@ class Dialogue:
         if has_an_engine and may_guess(position, self._limits):
             say(wrapped("Where it finds no proof in time, it plays its best guess, and can lose."))
         if self._people:
-            say(wrapped(f"Type {self._move_help()}. Or: hint, undo, new, help, quit."))
+            say(wrapped(f"Type {self._move_help()}."))
+            say("You can also type hint, why, undo, new, help or quit.")
 
     def _move_help(self) -> str:
         view = self._position.view()
@@ -142,6 +146,8 @@ class Dialogue:
                     raise EOFError
                 if command in ("h", "hint"):
                     self._hint()
+                elif command == "why":
+                    self._why()
                 elif command in ("?", "help"):
                     self._help()
                 elif command in _UNDO:
@@ -190,11 +196,34 @@ class Dialogue:
         move = click.style(self._position.label(choices.moves[0]), bold=True)
         say(f"Hint: {move}. {advice(choices.result)}")
 
+    def _why(self) -> None:
+        """Draw the tree behind the opponent's last move. With two people, it is anyone's."""
+        others = [player for player in Player if player not in self._people] or list(Player)
+        turns = [
+            (position, move)
+            for position, move in self._match.turns()
+            if position.turn in others and not awaits_throw(position)
+        ]
+        if not turns:
+            say("There is no move to explain yet.")
+            return
+        position, move = turns[-1]
+        limits = limits_for_a_match(self._match.positions[0], self._limits)
+        screen = tree_screen()
+        with self._progress:
+            room = screen.width // _COLUMNS_FOR_A_LEAF
+            tree, played = explain_move(position, move, self._solver, limits, room)
+        say(f"\n{tree._render('text', screen, question=False)}")
+        if tree.best != played.id:
+            name, label = position.player_name(position.turn), position.label(move)
+            say(wrapped(f"In this game, {name} played {label} (node {played.id}) instead."))
+
     def _help(self) -> None:
         if rules := rules_of(self._position):
             say(wrapped(rules))
         say(wrapped(f"To move, type {self._move_help()}."))
         say("  hint   a best move, and what it leads to")
+        say("  why    the game tree behind the last reply")
         say("  undo   take back your last move")
         say("  new    start this game again")
         say("  quit   stop playing")
@@ -216,6 +245,9 @@ class Dialogue:
                 raise EOFError
             if answer in ("", "y", "yes", *_NEW):
                 return self._match.restart()
+            if answer == "why":
+                self._why()
+                continue
             if answer in _UNDO:
                 with suppress(InputError):
                     self._match.take_back_to(self._people)

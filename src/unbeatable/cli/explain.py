@@ -7,23 +7,17 @@ from typing import Any
 
 import click
 
-from unbeatable.cli import options, terminal
+from unbeatable.cli import options
+from unbeatable.cli.picture import tree_screen
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position, reading_of, text_of
-from unbeatable.cli.terminal import (
-    faint,
-    has_unicode,
-    note,
-    say,
-    say_file,
-    screen_width,
-)
+from unbeatable.cli.terminal import note, say, say_file
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Player
 from unbeatable.system.files import write_whole
 from unbeatable.system.outputs import Kind
-from unbeatable.trees.as_text import Emphasis, TextScreen
+from unbeatable.trees.as_text import TextScreen
 from unbeatable.trees.exercise import RANDOM, random_tree
 from unbeatable.trees.explain import DEFAULT_TIME, FORMATS
 from unbeatable.trees.explain import explain as explain_position
@@ -97,7 +91,7 @@ def explain(
     output, form = options.chosen_output(output, form, as_json, FORMATS, Kind.TREE, inputs)
     first = Player[root.upper()] if root else None
 
-    screen, explained = _screen(), _subject(**subject)
+    screen, explained = tree_screen(), _subject(**subject)
     widths = None if branching is None else read_branching(branching)
     if explained == RANDOM:
         if seed is None:
@@ -168,13 +162,3 @@ def _tree_text(tree: str) -> str:
     if any(c.isalpha() for c in tree) and not re.search(r"[\[({=\n>]|: |\d,? |,\d", tree):
         raise InputError(f"there is no file {tree!r}; give a file, or lists such as {EXAMPLE}")
     return tree
-
-
-def _screen() -> TextScreen:
-    return TextScreen(
-        max(20, screen_width() or TextScreen().width), has_unicode(terminal.output()), _paint
-    )
-
-
-def _paint(text: str, emphasis: Emphasis) -> str:
-    return click.style(text, fg="green", bold=True) if emphasis == "chosen" else faint(text)

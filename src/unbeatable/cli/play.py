@@ -61,7 +61,7 @@ def play(
 ) -> None:
     """Play in the terminal.
 
-    Type a move, or hint, undo, new, help or quit.
+    Type a move, or hint, why, undo, new, help or quit.
 
     \b
     Examples:

@@ -177,6 +177,21 @@ def explain(
         return Tree(trace_game(grown, solver, limits, method))
 
 
+def explain_move(
+    position: Game[Move], move: Move, solver: Solver, limits: SearchLimits, room: int
+) -> tuple[Tree[Move], Node]:
+    """Return the tree behind a move that was played, and that move's node.
+
+    The tree chooses that move if no other is better. It goes past one ply only as far as it has
+    `room` for that many leaves.
+    """
+    with blaming_the_game():
+        root = grow(position, Player.MAX, None, room=room)
+        played = next(child for child in root.children if child.move == move)
+        played.was_played = True
+        return Tree(trace_game(root, solver, limits, Method())), played
+
+
 def trace_game(root: Node, solver: Solver, limits: SearchLimits, method: Method) -> Trace:
     """Have the solver value the leaves of a game's tree, search the tree, and return the trace."""
     is_averaged = has_chance(root.position)

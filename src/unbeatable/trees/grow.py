@@ -19,15 +19,21 @@ _READABLE_LEAVES, _READABLE_NODES, _READABLE_DEPTH = 24, 65, 10
 _READABLE_COLUMNS = 168
 
 
-def grow(position: Game[Any], role: Player, depth: int | None, fold: bool = False) -> Node:
+def grow(
+    position: Game[Any],
+    role: Player,
+    depth: int | None,
+    fold: bool = False,
+    room: int = _READABLE_LEAVES,
+) -> Node:
     """Build the tree under a position to `depth` plies, and return its root.
 
-    With no depth, the tree is as deep as stays readable, but has at least one ply. The caller must
-    have checked `position`; each position under it is checked as it is made. With `fold`, only the
-    first of the moves that lead to mirror images gets a node.
+    With no depth, the tree is as deep as stays readable with `room` for that many leaves, but has
+    at least one ply. The caller must have checked `position`; each position under it is checked as
+    it is made. With `fold`, only the first of the moves that lead to mirror images gets a node.
     """
     root = Node(position, role)
-    most_leaves = MAX_NODES if depth else _leaves_that_fit(position)
+    most_leaves = MAX_NODES if depth else min(room, _leaves_that_fit(position))
     level, nodes, leaves = [root], 1, 1
     while level and (ply := level[0].depth) < (depth or _READABLE_DEPTH):
         branching = []
@@ -65,7 +71,7 @@ def grow_along(
 def _leaves_that_fit(position: Game[Any]) -> int:
     """Return how many of this game's boards fit side by side on a slide."""
     width = max(map(len, miniature(position.view(), brief_text(position))), default=0)
-    return min(_READABLE_LEAVES, _READABLE_COLUMNS // (width + 2))
+    return _READABLE_COLUMNS // (width + 2)
 
 
 def _moves_of(node: Node, fold: bool) -> list[list[Any]]:

@@ -112,6 +112,8 @@ class Node:
     """If a throw leads to this node, this is the probability of that throw."""
     is_from_right: bool = False
     """This is true if the search takes this node's children from the right."""
+    was_played: bool = False
+    """This is true if the move to this node was really made. It is then chosen among its equals."""
 
     @property
     def in_order(self) -> "list[Node]":

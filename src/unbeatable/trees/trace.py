@@ -272,7 +272,7 @@ def _backed_up(node: Node, worth: Worth) -> Finding:
 
     # A bound against the mover only shows that a move is no better, so it never breaks a tie.
     sound = [child for child in equals if child.found.bound in (None, own)] or equals[:1]
-    best = pick(sound, key=_preference)
+    best = pick(sorted(sound, key=lambda child: not child.was_played), key=_preference)
 
     # A skipped move could only have been better for the mover.
     may_be_better = any(not finding or finding.bound == own for finding in findings)

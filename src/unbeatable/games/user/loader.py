@@ -21,6 +21,11 @@ from unbeatable.system.files import python_source
 _FILE = re.compile(r"(.+\.py)(?::(.*))?", re.IGNORECASE)
 _MODULE = re.compile(r"((?!\d)\w+(?:\.\w+)*):((?!\d)\w+)")
 
+_HOW_TO_WRITE_ONE = (
+    "write a class that inherits unbeatable.Game. For a game that was written for easyAI or "
+    "aima-python, copy examples/wrap_easyai.py or examples/wrap_aima.py (see docs/own-game.md)"
+)
+
 _modules: dict[str, ModuleType] = {}
 """The loader notes here which module it ran or imported for each name of a game."""
 
@@ -108,7 +113,7 @@ def _only_game(module: ModuleType, source: str) -> type[Game[Any]]:
     games = _games_in(module)
     whole = {name: kind for name, kind in games.items() if not inspect.isabstract(kind)} or games
     if not whole:
-        raise InputError(f"{source} has no game: write a class that inherits unbeatable.Game")
+        raise InputError(f"{source} has no game: {_HOW_TO_WRITE_ONE}")
     if len(set(whole.values())) > 1:
         choices = " or ".join(f"{source}:{name}" for name in whole)
         raise InputError(f"{source} has more than one game; name one, as in {choices}")
@@ -118,7 +123,9 @@ def _only_game(module: ModuleType, source: str) -> type[Game[Any]]:
 def _start(member: object) -> Game[Any]:
     """Return the starting position, which is `member` itself or the result of `member()`."""
     name = getattr(member, "__name__", "that name")
-    if isinstance(member, type) and issubclass(member, Game):
+    if isinstance(member, type):
+        if not issubclass(member, Game):
+            raise GameError(f"{name} is not an unbeatable.Game: {_HOW_TO_WRITE_ONE}")
         if missing := sorted(member.__abstractmethods__):
             raise GameError(f"{name} needs a method called {' and one called '.join(missing)}")
         check_class(member)
