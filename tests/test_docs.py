@@ -15,6 +15,7 @@ import unbeatable
 from tests.audits.games import python
 from tests.audits.samples import FAST_CS50, OWN_CLASSES
 from tests.support import PROJECT
+from unbeatable import minimax_search
 
 PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
@@ -75,12 +76,14 @@ def test_links_lead_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub("[,?]", "", each).lower().replace(" ", "-") for each in headings
+            ]
 
 
-@pytest.mark.parametrize("page", ["architecture.md", "searches.md"])
-def test_the_files_that_are_named_exist(page):
-    paths = re.findall(r"`(\w[\w/]*(?:\.py|/))`", (PROJECT / "docs" / page).read_text("utf-8"))
+def test_the_files_that_the_architecture_names_exist():
+    page = (PROJECT / "docs/architecture.md").read_text("utf-8")
+    paths = re.findall(r"`(\w[\w/]*(?:\.py|/))`", page)
     known = [
         f"{path.as_posix()}/"
         for top in ("src", "tests", "scripts")
@@ -92,7 +95,12 @@ def test_the_files_that_are_named_exist(page):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/own-game.md"])
 def test_the_listing_is_the_example(page):
-    assert listings(page, "python")[0] == Path("examples/sticks.py").read_text("utf-8")
+    assert Path("examples/sticks.py").read_text("utf-8") in listings(page, "python")
+
+
+def test_the_readmes_minimax_is_that_of_the_source():
+    functions = minimax_search.minimax, minimax_search.best_move
+    assert listings("README.md", "python")[0] == "\n\n".join(map(inspect.getsource, functions))
 
 
 def test_the_listing_in_the_help_is_a_whole_game(tmp_path):
@@ -104,9 +112,9 @@ def test_the_listing_in_the_help_is_a_whole_game(tmp_path):
 @pytest.fixture
 def _among_a_users_files(tmp_path, monkeypatch):
     files = {
-        "sticks.py": listings("README.md", "python")[0],
-        "bot.js": listings("docs/auditing.md", "js")[0],
-        "adapter.py": listings("docs/auditing.md", "python")[0],
+        "sticks.py": Path("examples/sticks.py").read_text("utf-8"),
+        "bot.js": listings("docs/bots.md", "js")[0],
+        "adapter.py": listings("docs/bots.md", "python")[0],
         "my_game.py": OWN_CLASSES.replace("Game", "Board").replace("Genius", "SmartPlayer"),
         "bot.py": Path("examples/hasty_bot.py").read_text("utf-8"),
         "tictactoe.py": FAST_CS50,
@@ -146,7 +154,7 @@ def test_command_lines_run_and_give_the_numbers_in_their_comments(line, cli):
 def test_the_adapter_and_the_test_of_a_bot(cli):
     assert cli("audit", "adapter.py").code == 0
     names = {"assert_unbeatable": unbeatable.assert_unbeatable}
-    exec(listings("docs/auditing.md", "python")[1], names)
+    exec(listings("docs/auditing.md", "python")[0], names)
     assert names["test_my_bot"]() is None
 
 

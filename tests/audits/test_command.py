@@ -358,9 +358,9 @@ def test_an_output_with_no_suffix_is_refused(command, cli, write):
 def test_the_manual_names_each_column(cli, write):
     write({"bot.py": ""})
     header = cli("audit", "bot.py", "--side", "X", "--format", "csv").out.split("\n")[0]
-    table = (PROJECT / "docs/marking.md").read_text("utf-8").split("| column |")[1]
-    named = (row.split("|")[1] for row in table.split("\n\n")[0].splitlines()[2:])
-    assert set(re.findall(r"\w+", " ".join(named))) == set(header.split(","))
+    section = (PROJECT / "docs/formats.md").read_text("utf-8").split("## audit")[1].split("##")[0]
+    columns = {column.removeprefix("X_") for column in header.split(",")}
+    assert columns - set(re.findall(r"`(\w+)`", section)) == set()
 
 
 def test_a_game_that_only_writes_its_own_text_is_given_to_programs_as_fields(cli, write):
