@@ -102,6 +102,28 @@ def test_a_distance_is_not_claimed_before_a_margin_is_ruled_out():
     assert best_move_of(result) == "Best move so far: cash."
 
 
+@pytest.mark.usefixtures("_unsampled")
+def test_a_tree_claims_no_distance_before_a_margin_is_ruled_out():
+    @dataclass(frozen=True)
+    class Cash(Game):
+        """MAX may cash in for 1 on its second move, or play on for too long and win by 5."""
+
+        line: tuple = ()
+
+        def moves(self):
+            return {0: ["a"], 1: ["b"], 2: ["cash", "on"]}.get(len(self.line), ["l", "r"])
+
+        def play(self, move):
+            return replace(self, line=(*self.line, move), turn=self.turn.other)
+
+        def outcome(self):
+            return 1 if "cash" in self.line else 5 if len(self.line) > 120 else None
+
+    tree = explain(Cash(), depth=1, time=0.2)
+    assert tree.value > 0
+    assert [node.plies for node in tree.nodes] == [None, None]
+
+
 def test_a_range_of_scores_may_show_a_margin_first():
     class Ranged(type(load_game(BANK))):
         def score_range(self):
@@ -176,10 +198,14 @@ def test_the_source_may_show_that_there_is_no_margin(code, is_in_doubt, tmp_path
     assert may_have_margins(load_game(str(file))) is is_in_doubt
 
 
-@pytest.mark.parametrize("maker", ["Ending", "PHASES[take]"])
+@pytest.mark.parametrize(
+    "maker", ["Ending", "PHASES[take]", "HELD.kind", "globals()['Ending']", "imported()"]
+)
 def test_another_class_that_play_returns_counts_too(maker, tmp_path):
     text = OUTCOME.format("return None").replace("replace(self, left=", f"{maker}(left=")
     text += "class Ending(Pile):\n    def outcome(self):\n        return 9\nPHASES = {1: Ending}\n"
+    text += "HELD = __import__('types').SimpleNamespace(kind=Ending)\n"
+    text += "def imported():\n    from elsewhere import Other\n    return Other\n"
     (file := tmp_path / "pile.py").write_text(text)
     assert may_have_margins(load_game(f"{file}:Pile"))
 

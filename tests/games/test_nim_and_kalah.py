@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from functools import reduce
 from itertools import product
 from operator import xor
@@ -6,7 +7,7 @@ from random import Random
 import pytest
 
 from tests.support import assert_judged_right, judge, truth_rows
-from unbeatable import InputError, Solver, load_game, solve
+from unbeatable import InputError, Solver, load_game, minimax, solve
 
 
 def test_nim_matches_the_xor_rule():
@@ -73,3 +74,22 @@ def test_sowing(before, pit, after):
 def test_bad_input_is_refused_with_its_cause(name, text, move, cause):
     with pytest.raises(InputError, match=cause):
         load_game(name).read_position(text).after(move)
+
+
+def test_a_subclass_of_kalah_inherits_no_hint_that_its_rules_break():
+    @dataclass(frozen=True)
+    class Misere(type(load_game("kalah"))):
+        def outcome(self):
+            margin = super().outcome()
+            return margin and -margin
+
+    start = Misere.of(4, 1)
+    assert solve(start).score == minimax(start) == 2
+
+
+@pytest.mark.parametrize("name", ["kalah", "pig", "vanishing", "nim", "achi", "connect4", "gomoku"])
+def test_a_subclass_of_a_built_in_game_is_its_own_key(name):
+    start = load_game(name)
+    variant = object.__new__(type("Variant", (type(start),), {"__module__": __name__}))
+    vars(variant).update(vars(start))
+    assert variant.key() == variant

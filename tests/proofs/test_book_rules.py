@@ -15,6 +15,7 @@ import pytest
 from tests.support import PROJECT, SAMPLES, json_lines
 from unbeatable import InputError, load_game, solve
 from unbeatable.proofs.book import Book
+from unbeatable.proofs.signature import Rules
 
 GAMES = SAMPLES / "games"
 
@@ -246,6 +247,7 @@ if __name__ == "__main__":
         ),
         ("ini = configparser.ConfigParser(); ini.read('most.ini')", "ini.getint('a', 'most')"),
         ("", "int(os.environ['MOST'])"),
+        ("MOST = int(os.environ['MOST']); most = lambda: MOST", "most()"),
         ("SET = {}\ndef fill(): SET['most'] = int(os.environ['MOST'])\nfill()", "SET['most']"),
     ],
 )
@@ -260,6 +262,27 @@ def test_a_script_resumes_its_book_until_a_setting_changes(setting, use, tmp_pat
 
     assert run("2") == run("2") == "win win\n"
     assert "the rules of Sticks have changed" in run("3")
+
+
+@pytest.mark.parametrize(
+    ("setting", "use"),
+    [
+        ("most: object = lambda: MOST", "most()"),
+        ("def make(n): return lambda: n\nmost = make(MOST)", "most()"),
+        ("import functools; most = functools.partial(int, MOST)", "most()"),
+        ("most = [MOST]\ndef none():\n most = []\n most.append(0)\n return 0", "most[none()]"),
+        ("most = MOST\ndef get(): return [most for most in [0]][0] + most", "get()"),
+    ],
+)
+def test_a_setting_is_found_however_the_rules_reach_it(setting, use, tmp_path, monkeypatch):
+    top = f"BEGAN, MOST = 1, int(os.environ['MOST'])\n{setting}"
+    (file := tmp_path / "game.py").write_text(SCRIPT.format(top, use))
+
+    def parts(most):
+        monkeypatch.setenv("MOST", most)
+        return Rules(load_game(str(file)), "book.db").parts()
+
+    assert parts("2") == parts("2") != parts("3")
 
 
 def test_a_project_may_be_moved_whole(tmp_path):

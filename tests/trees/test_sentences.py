@@ -1,11 +1,11 @@
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from random import Random
 
 import pytest
 
 from tests.support import PROJECT, judge, judge_move, reachable
-from unbeatable import TicTacToe, explain, load_game
+from unbeatable import Game, TicTacToe, explain, load_game
 
 
 def told(game, position, **options):
@@ -76,3 +76,22 @@ def test_every_claim_about_tic_tac_toe_is_true(options):
                     assert punished <= (-1 if verb == "los" else 0)
                     worse.discard(name)
         assert options.get("prune") or not worse
+
+
+def test_two_threats_that_one_reply_stops_are_no_fork():
+    @dataclass(frozen=True)
+    class Aim(Game):
+        at: str = "start"
+
+        def moves(self):
+            if self.at == "aim":
+                return ["p", "q"] if self.turn > 0 else ["idle", "guard"]
+            return {"start": ["aim"], "idle": ["p", "q"], "guard": ["r"]}[self.at]
+
+        def play(self, move):
+            return replace(self, at=move, turn=self.turn.other)
+
+        def outcome(self):
+            return 1 if self.at in ("p", "q", "r") else None
+
+    assert explain(Aim()).sentences[1] == "It threatens to win with p or q."

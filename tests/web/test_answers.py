@@ -357,3 +357,14 @@ def test_a_refusal_names_its_cause(route, fields, status, cause):
 def test_a_bad_body_is_refused_before_any_game_is_touched(route, body, cause):
     with pytest.raises(InputError, match=cause):
         read_body(route, body, SETTINGS)
+
+
+def test_a_review_is_not_exact_if_the_position_before_a_move_is_unsolved():
+    position = "k7/8/8/8/8/8/7K/1Q6 w - - 0 1"
+    assert not ask("review", game="chess", position=position, moves=["Qb6"], time=0.2)["exact"]
+
+
+def test_a_client_is_not_sent_the_source_of_a_game(capsys):
+    error = json.loads(reply("move", game="broken").body)["error"]
+    assert "odd_games.py" not in error
+    assert "odd_games.py" in capsys.readouterr().err

@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from tests.support import PROJECT
-from unbeatable.web.site.build import includes_chess
+from unbeatable.web.site.build import _earlier_app, includes_chess
+from unbeatable.web.site.python import _gather_game
 
 
 def test_chess_comes_only_if_it_is_named_or_no_game_is():
@@ -41,3 +42,21 @@ def test_a_machine_with_no_node_is_told_so(cli, tmp_path, monkeypatch):
     assert run.code == 2
     assert "needs Node.js" in run.err
     assert not (tmp_path / "site").exists()
+
+
+def test_a_users_own_source_zip_beside_an_earlier_app_is_kept(cli, tmp_path):
+    for name in "sw.js", "LICENCES.txt", "source.zip":
+        (tmp_path / name).write_text("mine")
+    assert {path.name for path in _earlier_app(tmp_path)} == {"sw.js", "LICENCES.txt"}
+    assert "would replace" in cli("site", "chess", "-o", tmp_path).err
+
+
+def test_the_app_gets_what_the_rules_read_late_and_not_what_only_the_script_imports(tmp_path):
+    rules = (PROJECT / "examples/sticks.py").read_text("utf-8")
+    rules = rules.replace("min(3,", "min(int(Path(__file__).with_suffix('.txt').read_text()),")
+    rules = "from pathlib import Path\n" + rules
+    (tmp_path / "game.py").write_text(rules + "if __name__ == '__main__':\n    import marks\n")
+    (tmp_path / "game.txt").write_text("3")
+    (tmp_path / "marks.py").write_text("")
+    _gather_game(str(tmp_path / "game.py"), tmp_path / "app", "own")
+    assert {path.name for path in (tmp_path / "app/own").iterdir()} == {"game.py", "game.txt"}

@@ -66,13 +66,13 @@ def algorithm_of(start: Game[Any], bot: Bot, asked: Iterable[Asked]) -> Algorith
     for position, script in probes:
         if (shapes := bot.shapes(position, script)) is None:
             break
-        sights += [_sight(shape, position) for shape in shapes] or [Algorithm(False)]
+        sights += [_sight(shape, position, start) for shape in shapes] or [Algorithm(False)]
         if any(each.prunes for each in sights):
             break
     if sights and not any(each.searches for each in sights):
         # The bot may have made one search at its start, and kept what it found.
         earlier = bot.earlier_shapes(*probes[0])
-        sights += [_sight(shape, position) for position, shape in earlier or ()]
+        sights += [_sight(shape, position, start) for position, shape in earlier or ()]
         sights += [Algorithm()] if earlier is None or bot.may_work_unseen else []
     if not (searching := [each for each in sights if each.searches]):
         is_sure = sights and all(each.searches is False for each in sights)
@@ -138,14 +138,20 @@ def _needed(broods: list[list[Game[Any]]]) -> Iterator[int]:
     return (sum(parents[key] == 1 for key in {*own}) for own in keys)
 
 
-def _sight(shape: Shape, position: Game[Any]) -> Algorithm:
+def _sight(shape: Shape, position: Game[Any], start: Game[Any]) -> Algorithm:
     """Return what one recursion shows, by comparing its calls with a position's moves."""
     counts, height = _widths(position), max(shape.heights)
     branches = max([*shape.tops, *shape.second, *shape.third, 0]) > 1
     if not branches:  # A function that only tries again, as after a taken cell, does not go deep.
         return Algorithm(None if height > 2 else False)
+    # A sort or a flood fill also branches, but not into as many calls as there are moves.
+    moves, most = len(list(position.moves())), len(list(start.moves()))
+    has_a_call_for_each_move = moves >= min(3, most) and (
+        moves in shape.tops or not len(shape.heights) % moves
+    )
     if not counts:
-        return Algorithm(True if height > 2 or len(shape.heights) > 2 else None)
+        is_deep = height > 2 or len(shape.heights) > 2
+        return Algorithm(True if is_deep and has_a_call_for_each_move else None)
     # The outermost calls are either for the position itself, or else one for each of its moves.
     deepens = shape.heights[0] <= 2 and all(a < b for a, b in pairwise(shape.heights))
     is_for_each_move = len(shape.heights) > 1 and not deepens and max(shape.tops) <= counts[1].most
@@ -158,7 +164,9 @@ def _sight(shape: Shape, position: Game[Any]) -> Algorithm:
     ]
     is_full = any(count.fewest <= width <= count.most for width, count in calls)
     if not is_full or any(width > count.most for width, count in calls):
-        return Algorithm(True if height > 2 else None)
+        return Algorithm(True if height > 2 and has_a_call_for_each_move else None)
+    if not has_a_call_for_each_move and max(width for width, _ in calls) < 3:
+        return Algorithm()
     visited = shape.calls + is_for_each_move if shape.is_whole else None
     visits = _visits(position, height + is_for_each_move, visited) if visited else None
     if any(width < count.needed for width, count in calls):

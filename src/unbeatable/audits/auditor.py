@@ -186,7 +186,7 @@ class Auditor:
             rule_errors=rule_errors,
             thinking_seconds=sum(answer.seconds for answer in answers.values()),
             _algorithm=algorithm,
-            _is_short_of_time=any(walk.is_short_of_time for walk in walks),
+            _has_lines_in_question=any(walk.is_short_of_time or walk.question for walk in walks),
             _pictures={
                 self._start.player_name(walk.side): bot.picture(loss.position, loss.follows)
                 for walk in walks

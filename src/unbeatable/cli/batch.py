@@ -9,7 +9,11 @@ from typing import Any
 
 from unbeatable.cli.reading.entry import Entry
 from unbeatable.engine.backend import SearchBackend
-from unbeatable.engine.budget import Budget, checked_threads, watched_by
+from unbeatable.engine.budget import (
+    Budget,
+    abandoned_when,
+    checked_threads,
+)
 from unbeatable.engine.errors import GameError, InputError
 from unbeatable.engine.game import Game
 from unbeatable.engine.result import Result
@@ -33,10 +37,6 @@ _PRIOR_POSITIONS = 50
 
 _READ_AHEAD = 16
 """Each thread may solve this many later positions while an earlier result is still awaited."""
-
-
-class _AbandonedError(Exception):
-    """This error ends a thread's search when its result is no longer wanted."""
 
 
 class Batch:
@@ -105,14 +105,10 @@ class Batch:
         for _ in range(workers):
             idle.put(Solver(memory=self._memory / workers, threads=1))
 
-        def end_if_cancelled(_: Budget) -> None:
-            if cancelled.is_set():
-                raise _AbandonedError
-
         def work(entry: Entry) -> Solved:
             solver = idle.get()
             try:
-                with watched_by(end_if_cancelled):
+                with abandoned_when(cancelled.is_set):
                     return self._solve(solver, entry)
             finally:
                 idle.put(solver)

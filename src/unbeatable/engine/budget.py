@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from time import perf_counter
@@ -276,3 +276,20 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+class AbandonedError(BaseException):
+    """This error ends a search whose answer is no longer wanted.
+
+    It is not an `Exception`, since a game's own code might catch that.
+    """
+
+
+def abandoned_when(is_unwanted: Callable[[], bool]) -> AbstractContextManager[None]:
+    """Have each search that starts in the block raise `AbandonedError` once it is unwanted."""
+
+    def watch(_: Budget) -> None:
+        if is_unwanted():
+            raise AbandonedError
+
+    return watched_by(watch)

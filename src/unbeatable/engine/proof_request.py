@@ -10,7 +10,7 @@ from unbeatable.engine.budget import LimitError, OutOfMemoryError
 from unbeatable.engine.contract import checked_estimate
 from unbeatable.engine.game import Game, Move, winning_moves
 from unbeatable.engine.proof import Proof
-from unbeatable.engine.rank import DRAW, rank
+from unbeatable.engine.rank import DRAW, at_least, at_most, rank, score_of
 from unbeatable.engine.request import EXACT_SHARE, Evaluation
 from unbeatable.engine.result import MoveResult, Outcome, Result, move_result
 from unbeatable.engine.search.bounds import Bounds, Goal, MoveBounds
@@ -174,6 +174,10 @@ class ProofRequest(Proof[Move]):
                 goal = Goal.RANK if prover.max_score == 1 else Goal.SCORE
                 prover.settle(all_bounds, goal, budget)
             self.refine(all_bounds)
+        for bounds in all_bounds:
+            if bounds.is_provisional:  # A larger margin might come later, so no distance is proved.
+                bounds.low = at_least(score_of(bounds.low))
+                bounds.high = at_most(score_of(bounds.high))
         unproved = [bounds.position for bounds in all_bounds if not bounds.meets(Goal.SCORE)]
         estimates = self._estimate_each(unproved)
         return {b.position: Evaluation(b, estimates.get(b.position)) for b in all_bounds}

@@ -1,6 +1,7 @@
 """In Kalah, players sow seeds round the board, and try to gather the most in their own store."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from math import inf
 from typing import ClassVar, Literal, Self
@@ -102,13 +103,15 @@ class Kalah(Game[int], Editable):
     def estimate(self) -> float:
         return self.holes[self.pits] - self.holes[-1]
 
-    def score_range(self) -> tuple[int, int]:
+    def score_range(self) -> tuple[int, int] | None:
         """Return the lowest and highest margins still possible, as seeds never leave a store."""
+        if type(self).__module__ != __name__:  # A user's subclass may score in another way.
+            return None
         total = sum(self.holes)
         return 2 * self.holes[self.pits] - total, total - 2 * self.holes[-1]
 
-    def key(self) -> tuple[int, ...]:
-        return self._from_the_mover()
+    def key(self) -> Hashable:
+        return self._from_the_mover() if type(self).__module__ == __name__ else self
 
     def candidates(self) -> list[int]:
         """Return the moves in order: extra turns, then captures, then pits nearest the store."""

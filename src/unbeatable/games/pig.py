@@ -1,6 +1,7 @@
 """In Pig, players roll a die for as long as they dare, since a 1 loses the points of the turn."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from math import erf, sqrt
 from typing import Self
@@ -73,7 +74,9 @@ class Pig(ChanceGame[str | int]):
     def outcome(self) -> int | None:
         return self.turn if self.bank + self.total >= self.goal else None
 
-    def key(self) -> int:
+    def key(self) -> Hashable:
+        if type(self) is not Pig:  # In a subclass, the two sides may have different rules.
+            return self
         return self.total << 21 | self.bank << 11 | self.rival << 1 | self.rolling
 
     def estimate(self) -> float:

@@ -56,6 +56,8 @@ class Vanishing(GridGame[int]):
 
         The sides move in turn, so the order alone shows which marks are the mover's.
         """
+        if type(self).__module__ != __name__:  # A user's subclass may have no symmetry.
+            return self
         return min(map(bytes(self.order).translate, _SYMMETRIES))
 
     @property

@@ -3,26 +3,34 @@
 from collections.abc import Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack, suppress
+from functools import cache
+from hashlib import file_digest
 from importlib import metadata
 from math import inf
+from pathlib import Path
 from threading import local
+from time import perf_counter
 from typing import Any, NamedTuple, Self
 from uuid import uuid4
 
 from unbeatable.engine.backend import backend_for
 from unbeatable.engine.blame import blaming_the_game
-from unbeatable.engine.budget import Budget, watched_by
+from unbeatable.engine.budget import AbandonedError, Budget, abandoned_when
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game
 from unbeatable.engine.search.bounds import Bounds, Goal
 from unbeatable.engine.threads import no_full_collections
 from unbeatable.engine.words import quoted
-from unbeatable.games.user.reads import Read, reads, watch_reads
+from unbeatable.games.user.reads import Read, Stamp, reads, stamp_of, watch_reads
 from unbeatable.proofs.packing import Packer, check_sample, unpack
 from unbeatable.system.parallel import WATCH_SECONDS, process_pool
 
 _CONNECT_SECONDS = 10
 """A Dask scheduler must answer within this many seconds."""
+
+_COUNT_SECONDS = 1
+_SECONDS_WITHOUT_WORKERS = 60
+"""A proof waits this long for a cluster's workers to come back, and then stops."""
 
 _MOST_RESTARTS = 3
 """The workers are restarted at most this many times in a row, with no job done in between."""
@@ -50,6 +58,8 @@ class Report(NamedTuple):
     seconds: float
     files: list[Read]
     """The worker has read these files. If the rules read one, the book must record its digest."""
+    digests: tuple[tuple[str, str], ...] = ()
+    """Each file that the game's own code has read is here with the digest of the worker's copy."""
 
 
 _worker = local()
@@ -60,20 +70,13 @@ _cancelled: set[str] = set()
 """On a cluster, each worker is told the tickets of the jobs that are no longer wanted."""
 
 
-class _CancelledError(Exception):
-    """The job that is running is no longer wanted."""
-
-
 def _cancel(tickets: list[str]) -> None:
     _cancelled.update(tickets)
 
 
-def _watch(_: Budget) -> None:
-    if _worker.ticket in _cancelled:
-        raise _CancelledError
-
-
-def _work(job: bytes, sample: bytes, memory: int, threads: int, ticket: str) -> Report:
+def _work(
+    job: bytes, sample: bytes, sources: set[str], memory: int, threads: int, ticket: str
+) -> Report:
     """Run one packed `Job` in a worker, and return its report. `sample` is its `Packer`'s."""
     watch_reads()
     if getattr(_worker, "sample", None) != sample:
@@ -85,7 +88,7 @@ def _work(job: bytes, sample: bytes, memory: int, threads: int, ticket: str) -> 
     if _worker.game != game:
         _worker.backend = None  # Free the old table before the new one is made.
         _worker.backend = backend_for(position, memory, threads, max_score)
-        with watched_by(_watch):
+        with abandoned_when(lambda: _worker.ticket in _cancelled):
             _worker.game, _worker.budget = game, Budget()
     budget = _worker.budget
     with blaming_the_game(), no_full_collections():
@@ -93,14 +96,24 @@ def _work(job: bytes, sample: bytes, memory: int, threads: int, ticket: str) -> 
         _worker.ticket = ""
         prover, bounds = _worker.backend.prover(position, budget), Bounds(position, max_score)
         nodes, began, _worker.ticket = budget.nodes, budget.seconds, ticket
-        with suppress(_CancelledError), budget.time_slice(seconds):
+        with suppress(AbandonedError), budget.time_slice(seconds):
             if isinstance(question, Goal):
                 prover.settle([bounds], question, budget)
             else:
                 prover.reaches(bounds, question, budget)
         move = position.notation(bounds.move) if bounds.line else None
     effort = budget.nodes - nodes, budget.seconds - began
-    return Report(bounds.low, bounds.high, move, *effort, list(reads))
+    paths = {read.path for read in list(reads) if read.reader in sources}
+    digests = tuple((path, _digest_of(path, stamp_of(path))) for path in paths)
+    return Report(bounds.low, bounds.high, move, *effort, list(reads), digests)
+
+
+@cache
+def _digest_of(path: str, _: Stamp) -> str:
+    """Return the digest of a file as it is with this stamp, or "" if it can't be read."""
+    with suppress(OSError), Path(path).open("rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()
+    return ""
 
 
 def _version() -> str:
@@ -126,6 +139,9 @@ class Workers:
         self._client: Any = None
         self._packer: Packer | None = None
         self._closing, self._restarts = ExitStack(), 0
+        self._counted_at, self._staffed_at = -inf, perf_counter()
+        self.size = processes
+        """This many jobs can run at once."""
 
     def __enter__(self) -> Self:
         if self._cluster:
@@ -133,12 +149,8 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.cancel(self.running)
         self._closing.close()
-
-    @property
-    def size(self) -> int:
-        """Return the number of jobs that can run at once."""
-        return max(1, sum(self._client.nthreads().values())) if self._client else self._processes
 
     @property
     def running(self) -> set[Hashable]:
@@ -150,7 +162,7 @@ class Workers:
         if not self._executor:
             self._executor = self._closing.enter_context(process_pool(self._processes))
         self._packer = self._packer or Packer(job.position)
-        packed = self._packer.pack(tuple(job)), self._packer.sample
+        packed = self._packer.pack(tuple(job)), self._packer.sample, self._packer.sources
         ticket = self._tickets[name] = uuid4().hex
         try:
             future = self._executor.submit(_work, *packed, self._memory, self._threads, ticket)
@@ -175,6 +187,8 @@ class Workers:
         """
         while not (ended := wait(self._futures, WATCH_SECONDS, FIRST_COMPLETED).done):
             budget.check_time()
+            self._count_the_cluster()
+        self._count_the_cluster()
         lost = []
         for future in ended:
             name, job = self._futures.pop(future)
@@ -185,9 +199,29 @@ class Workers:
                 lost.append((name, job))
             else:
                 budget.nodes, self._restarts = budget.nodes + future.result().nodes, 0
+                self._check_the_files(future.result())
                 yield job, future.result()
         if lost:
             self._restart([*lost, *self._futures.values()])
+
+    def _count_the_cluster(self) -> None:
+        """Now and then, see how many workers a cluster has. Raise if it has long had none."""
+        if not self._client or perf_counter() < self._counted_at + _COUNT_SECONDS:
+            return
+        with suppress(OSError):  # The jobs themselves report a scheduler that has gone.
+            threads, self._counted_at = sum(self._client.nthreads().values()), perf_counter()
+            if threads:
+                self.size, self._staffed_at = threads, self._counted_at
+            elif self._counted_at > self._staffed_at + _SECONDS_WITHOUT_WORKERS:
+                raise InputError(f"the cluster at {self._cluster} has lost all its workers")
+
+    def _check_the_files(self, report: Report) -> None:
+        for path, digest in report.digests:
+            if digest != _digest_of(path, stamp_of(path)):
+                raise InputError(
+                    f"a worker's copy of {quoted(path, 200)} differs from this machine's, so its "
+                    "proofs would be wrong; give every worker the same file"
+                )
 
     def _restart(self, jobs: list[tuple[Hashable, Job]]) -> None:
         """Replace the local workers with new ones, and start these jobs again."""
@@ -221,3 +255,4 @@ class Workers:
         if not versions:
             raise InputError(f"the scheduler has no workers; start one: dask worker {address}")
         self._client, self._executor = client, client.get_executor(pure=False)
+        self._count_the_cluster()

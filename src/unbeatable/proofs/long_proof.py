@@ -157,7 +157,7 @@ class SplitProver(BookProver[Move]):
 
     def store_report(self, job: Job, report: Report) -> None:
         """Save what a job has proved in the book, and split its question if it ran out of time."""
-        low, high, move, nodes, seconds, files = report
+        low, high, move, nodes, seconds, files, _ = report
         for read in files:
             reads.setdefault(read, stamp_of(read.path))
         self.book.put(job.position, low, high, move)

@@ -5,6 +5,7 @@ a script has changed. An installed library goes by name, and may be in another s
 So the worker first checks that its copy of the game behaves as ours does in some random positions.
 """
 
+import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -39,10 +40,17 @@ class Packer:
     def __init__(self, start: Game[Any]) -> None:
         self._by_value: set[ModuleType] = set()
         self._imported_late: dict[ModuleType, set[str]] = {}
+        self._variables: dict[str, str | None] = {}
+        self._names: set[str] | None = None
+        self.sources: set[str] = set()
+        """The game's source files have these names, by which a worker knows them too."""
         positions: list[Game[Any]] = []
         if not is_built_in(start):
             code = GameCode(start)
             self._by_value, self._imported_late = code.users_modules, code.imported_late()
+            self._variables = {name: os.environ.get(name) for name in code.reached.variables}
+            self._names = code.attributes_named()
+            self.sources = {home.get("__file__") or path for path, home in code.sources.items()}
             positions = list(islice(_sample(start), _SAMPLE_SIZE))
         self.sample = self.pack([(position, _behaviour(position)) for position in positions])
         """A worker passes this to `check_sample` before it trusts its copy of the game."""
@@ -50,12 +58,12 @@ class Packer:
     def pack(self, message: object) -> bytes:
         """Return a message as bytes, which `unpack` can read in another process."""
         stream = BytesIO()
-        pickler = _Pickler(stream, self._by_value)
+        pickler = _Pickler(stream, self._by_value, self._names)
         late = [pickler.part_of(module, names) for module, names in self._imported_late.items()]
         for module in self._by_value:
             cloudpickle.register_pickle_by_value(module)
         try:
-            pickler.dump((late, message))
+            pickler.dump((late, self._variables, message))
         except Exception as error:  # A user's `__reduce__` or `__getstate__` may raise anything.
             raise InputError(f"the game can't be sent to a worker: {error}") from None
         finally:
@@ -65,8 +73,17 @@ class Packer:
 
 
 def unpack(data: bytes) -> Any:
-    """Return a packed message, and install the modules that its game imports inside functions."""
-    modules, message = pickle.loads(data)
+    """Return a packed message, and give this process what its game needs from the sender's.
+
+    That is the modules that the rules import inside functions, and the environment variables that
+    they name.
+    """
+    modules, variables, message = pickle.loads(data)
+    for name, value in variables.items():
+        if value is not None:
+            os.environ[name] = value
+        elif name in os.environ:
+            del os.environ[name]
     sys.modules.update({module.__name__: module for module in modules})
     return message
 
@@ -124,8 +141,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     own variables as their globals, and those variables are filled in as they are needed.
     """
 
-    def __init__(self, stream: BytesIO, by_value: set[ModuleType]) -> None:
+    def __init__(self, stream: BytesIO, by_value: set[ModuleType], names: set[str] | None) -> None:
+        """Of a module's variables, only the `names` are sent, or all if that is None."""
         super().__init__(stream)
+        self._names = names
         self._empty = {module: _Recipe(_empty_module, _header_of(module)) for module in by_value}
         for module, empty in self._empty.items():
             self.globals_ref[id(vars(module))] = _Recipe(vars, empty)
@@ -142,7 +161,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(thing, cached_property):  # It holds a lock in Python 3.11.
             return cached_property, (thing.func,), {"attrname": thing.attrname}
         if isinstance(thing, ModuleType) and thing in self._empty:
-            return self.part_of(thing, set(vars(thing))).__reduce__()
+            names = set(vars(thing)) if self._names is None else self._names
+            return self.part_of(thing, names).__reduce__()
+        if thing is os.environ:  # It may hold secrets, so the worker uses its own.
+            return getattr, (os, "environ")
         return super().reducer_override(thing)
 
 

@@ -6,17 +6,20 @@ that makes the class, or from a file that was read before `watch_reads` began to
 
 import os
 from argparse import Namespace
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from enum import Enum
+from functools import partial
 from numbers import Number
-from types import FunctionType, SimpleNamespace
+from re import Pattern
+from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 from unbeatable.engine.blame import is_users_module
 from unbeatable.engine.game import Game
 from unbeatable.games.user.reached import Reached
-from unbeatable.games.user.source import closure_of
+from unbeatable.games.user.source import CACHED, closure_of
 
 _MAX_DEPTH = 8
 """Containers and objects are followed to this depth of nesting, and no further."""
@@ -53,15 +56,23 @@ def _written(value: Any, reached: Reached, depth: int) -> str:
     def each_of(items: Any) -> list[str]:
         return [_written(item, reached, depth + 1) for item in items]
 
-    if isinstance(value, Number | str | bytes | range | Enum | None):
+    if isinstance(value, Number | str | bytes | range | Enum | Pattern | None):
         return repr(value)
     kind = value if isinstance(value, type) else type(value)
     if depth > _MAX_DEPTH or value is os.environ or (value is kind and issubclass(kind, Game)):
         return ""
     if isinstance(value, FunctionType):
         defaults = [each for each in value.__defaults__ or () if not isinstance(each, dict)]
-        return ",".join(each_of([*defaults, *(value.__kwdefaults__ or {}).values()]))
-    if isinstance(value, tuple | list):
+        named = {**(value.__kwdefaults__ or {}), **closure_of(value)}
+        kept = [each for name, each in named.items() if name not in reached.changed]
+        return ",".join(each_of([*defaults, *kept]))
+    if isinstance(value, partial):
+        return ",".join(each_of([value.func, value.args, value.keywords]))
+    if isinstance(value, MethodType):
+        return _written(value.__self__, reached, depth + 1)
+    if isinstance(value, CACHED):
+        return _written(value.__wrapped__, reached, depth + 1)
+    if isinstance(value, tuple | list | deque):
         return f"[{','.join(each_of(value))}]"
     if isinstance(value, set | frozenset | Mapping):
         return f"[{','.join(sorted(each_of(value.items() if hasattr(value, 'items') else value)))}]"
@@ -69,6 +80,6 @@ def _written(value: Any, reached: Reached, depth: int) -> str:
         return _written(value.tolist(), reached, depth + 1)
     if is_users_module(str(kind.__module__)) or kind in (Namespace, SimpleNamespace):
         members = {**vars(kind), **getattr(value, "__dict__", {})}
-        named = sorted(members.keys() & reached.all - reached.changed)
-        return ",".join(each_of((name, members[name]) for name in named if name[:2] != "__"))
+        names = sorted(members.keys() & reached.all - reached.changed)
+        return ",".join(each_of((name, members[name]) for name in names if name[:2] != "__"))
     return ""

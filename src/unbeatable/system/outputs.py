@@ -49,10 +49,10 @@ class Kind(Enum):
     MARKS = (
         "a file of marks",
         rf'bot +result |{_PAGE}[\d,]+ bots<|(?s:.*)\bMark: [\d.]+ out of |\{{\n  "output": '
-        r'|\{"bot": .*("points": \d|\n.)'
+        r'|\{"bot": .*, "submission": .*("points": \d|\n.)'
         "|bot,submission,|Student,ID,|Identifier,Full name,|student,student_id,",
     )
-    AUDIT = "the report of an audit", rf'{_PAGE}|\{{"bot": |{_VERDICT}'
+    AUDIT = "the report of an audit", rf'{_PAGE}|\{{"bot": .*, "submission": |{_VERDICT}'
 
     def __init__(self, words: str, beginning: str) -> None:
         self.words, self.beginning = words, beginning

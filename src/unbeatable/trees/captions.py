@@ -74,7 +74,7 @@ class Captions:
     def _shows_plies(self) -> bool:
         """Say whether the search had to choose between endings that differ only in their length."""
         trace = self._trace
-        are_all_rivals = trace.pruning or trace.is_a_question
+        are_all_rivals = trace.method.prune or trace.is_a_question
         rivals = [trace.visited] if are_all_rivals else [node.children for node in trace.nodes]
         for nodes in rivals:
             ends = {(node.found.worth.score, node.found.end) for node in nodes if node.found.end}
@@ -153,7 +153,7 @@ class Captions:
 
         The list is empty if the search had no alpha and beta at the node.
         """
-        if self._trace.is_a_question and self._trace.pruning and node.children:
+        if self._trace.is_a_question and self._trace.method.prune and node.children:
             return [f"{letter} {_BLANK}" for letter in "αβ"]
         if not (node.finding and node.finding.windows):
             return []
@@ -198,7 +198,7 @@ class Captions:
         if trace.method.best_first:
             order = "from the right" if trace.method.from_right else "and numbered in that order"
             yield f"Each node's children are sorted best first, {order}."
-        if trace.pruning and not trace.is_a_question:
+        if trace.method.prune and not trace.is_a_question:
             yield "α and β are what MAX and MIN are already sure of; → shows a change in the node."
         if any(node.found.bound for node in visited):
             yield "≤ or ≥ marks a bound, since what was skipped could not change the choice."

@@ -66,7 +66,7 @@ def questions(trace: Trace, steps: Sequence[Step]) -> Iterator[Question]:
     for at, step in enumerate(steps):
         node, before = nodes[step.node], steps[at - 1]
         follows_a_sibling = node.parent and before.node == node.parent.id and before.value
-        if trace.pruning and (step.skipped or follows_a_sibling):
+        if trace.method.prune and (step.skipped or follows_a_sibling):
             is_cut = bool(step.skipped)
             yield _about_a_cut(nodes[before.node], at, before, is_cut, trace.method, captions)
         if step.done and node.children:

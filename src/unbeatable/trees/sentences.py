@@ -25,16 +25,20 @@ def sentences(trace: Trace) -> list[str]:
     return [*(writer.numbers() if is_by_value else writer.game()), *writer.savings()]
 
 
-def forking(before: Game[Any], threats: Sequence[str]) -> str:
-    """Return a sentence that calls a move a fork, or an empty string if it has under two threats.
+def forking(before: Game[Any], after: Game[Any]) -> str:
+    """Return a sentence that calls the move from `before` to `after` a fork, if it is one.
 
-    The caller must have proved that the move, played in `before`, wins in three plies.
+    A fork makes two or more threats, and every reply allows one of them.
     """
-    if len(threats) < 2:
+    threats, moves = threats_after(before, after), _threats(after)
+    if len(threats) < 2 or not all(
+        any(_wins_at_once(moves[label], after.play(reply), before.turn) for label in threats)
+        for reply in after.moves()
+    ):
         return ""
     mover, rival = (clipped(before.player_name(Player(s * before.turn))) for s in (1, -1))
     every = "both" if len(threats) == 2 else "them all"
-    wins = _series(threats)
+    wins = _series(list(map(clipped, threats)))
     return f"It forks: {mover} threatens to win with {wins}, and {rival} cannot stop {every}."
 
 
@@ -64,7 +68,7 @@ class _Sentences:
     def task(self) -> Iterator[str]:
         """Yield the sentences that set a tree as a question."""
         trace = self._trace
-        if trace.pruning:
+        if trace.method.prune:
             yield f"Search this tree by alpha-beta {_convention(trace.method)}."
             yield "Give each node's value, α and β, and cross out the nodes that are skipped."
         else:
@@ -144,7 +148,7 @@ class _Sentences:
             yield f"It blocks {self._rival}, who threatened to win with {_series(blocks, 'or')}."
         threats = list(map(clipped, threats_after(self._root.position, best.position)))
         wins_in_three = best.found.proved and worth.score > 0 and worth.end == 3
-        if wins_in_three and (fork := forking(self._root.position, threats)):
+        if wins_in_three and (fork := forking(self._root.position, best.position)):
             yield fork
         elif threats and worth.score >= 0:
             yield f"It threatens to win with {_series(threats, 'or')}."
@@ -235,7 +239,7 @@ class _Sentences:
     def savings(self) -> Iterator[str]:
         """Yield sentences on the cutoffs that alpha-beta made, and on the nodes that they saved."""
         trace = self._trace
-        if not (trace.pruning and trace.root.children):
+        if not (trace.method.prune and trace.root.children):
             return
         cuts = [node for node in trace.visited if not all(c.finding for c in node.children)]
         most = _MOST_CUTS_IN_AN_EXERCISE if trace.is_numbers else _MOST_CUTS

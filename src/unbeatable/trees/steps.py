@@ -40,7 +40,7 @@ class _Replay:
     def through(self, node: Node) -> Iterator[Step]:
         """Yield the steps from the search's arrival at a node until it leaves that node."""
         captions = self._captions
-        window = [captions.limit(node, 0, side) for side in (0, 1) if self._trace.pruning]
+        window = [captions.limit(node, 0, side) for side in (0, 1) if self._trace.method.prune]
         arrival = f"After {self._way_to(node)}" if node.parent else "At the root"
         if node.parent and self._trace.is_numbers:
             arrival = f"At {captions.called(node)}"

@@ -57,10 +57,6 @@ class Trace:
     """This is true if the search has been rubbed out, for a learner to fill in."""
 
     @property
-    def pruning(self) -> bool:
-        return self.method.prune
-
-    @property
     def root(self) -> Node:
         return self.levels[0][0]
 

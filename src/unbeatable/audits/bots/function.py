@@ -40,14 +40,6 @@ _PLAIN_BOARD_LACKS = re.compile(
 _UNSET = re.compile(r"NameError: name '(\w+)'|ReferenceError: Cannot access '(\w+)'")
 
 
-class UnsureCallError(NoBotError):
-    """This is raised where it is unclear how to call a function. One way may be the `likeliest`."""
-
-    def __init__(self, fault: Fault, likeliest: Convention | None) -> None:
-        super().__init__(fault)
-        self.likeliest = likeliest
-
-
 class CallableBot(Bot):
     """This bot is a Python callable, which runs in the caller's own process."""
 
@@ -115,7 +107,14 @@ class FunctionBot(Bot):
         try:
             self.convention = known or self._settle()
         except names.UnclearError as error:
-            raise UnsureCallError(self._fault_for(error), error.likeliest) from None
+            raise NoBotError(self._fault_for(error)) from None
+        if self._is_cs50 and not self.function:
+            # Only its names show that this is the course's module, and another function may call
+            # its minimax for a score.
+            callers = (f for f in outline.own_functions if "minimax" in outline.uses.get(f, ()))
+            helpers = {"minimax", *names.reached_from(outline.uses, "minimax")}
+            rivals = [f for f in callers if f not in helpers and names.likeliest_functions([f])]
+            self._question = self._question_among("minimax", rivals)
         if self._submission.function:
             self.notes.append(
                 f"This verdict is on the function {self.function} alone, and not on any game that "
@@ -162,13 +161,18 @@ class FunctionBot(Bot):
             return self._fault_for(names.UnclearError(question, [guess.convention.options]))
         if is_named or guess.always_fails:
             return None
-        if not (rivals := rival_functions(self._outline, self.function, self._start)):
+        rivals = rival_functions(self._outline, self.function, self._start)
+        return self._question_among(self.function, rivals)
+
+    def _question_among(self, function: str, rivals: list[str]) -> Fault | None:
+        """Return the question of which function gives the move, if there is more than one."""
+        if not rivals:
             return None
         question = (
-            f"{self.function} seems to be at fault, but the bot may be {listed(rivals, 5, 'or')}. "
+            f"{function} seems to be at fault, but the bot may be {listed(rivals, 5, 'or')}. "
             "Say which gives the move, with one of these:"
         )
-        return self._fault_for(names.UnclearError(question, [self.function, *rivals[:5]]))
+        return self._fault_for(names.UnclearError(question, [function, *rivals[:5]]))
 
     def _fault_for(self, error: names.UnclearError) -> Fault:
         """Return a question as a fault, with a command for each of the steps that would

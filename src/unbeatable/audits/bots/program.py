@@ -78,6 +78,7 @@ class ProgramBot(Bot):
     method = "program"
     has_history = True
     first_screen: Screen
+    _failed_answer: tuple[Keys, Screen] | None
 
     def __init__(self, host: Host, deadline: float) -> None:
         super().__init__()
@@ -114,7 +115,7 @@ class ProgramBot(Bot):
     def load(self) -> None:
         explorer = Explorer(self._explored)
         explorer.explore()
-        self._openings = explorer.openings
+        self._openings, self._failed_answer = explorer.openings, explorer.failed_answer
         if not any(opening.dialogue for opening in self._openings):
             raise why_no_game(explorer, self._host.launcher.has_a_window)
         if self._has_a_larger_board():
@@ -146,7 +147,18 @@ class ProgramBot(Bot):
         return self._screens[key]
 
     def levels(self, side: Player) -> Sequence[Iterable[str]]:
-        return [self._each_level(group) for group in levels_of(self._openings, side)]
+        groups = levels_of(self._openings, side)
+        if not groups and self._failed_answer:
+            keys, screen = self._failed_answer
+            fault, turn = fault_of(screen, ""), "first" if side == Player.MAX else "second"
+            question = (
+                f"no way was found to let it move {turn}, but it fails after the answers "
+                f"{quoted(' '.join(keys))}, which may be that way. For its other side, add --side."
+            )
+            raise NoBotError(
+                Fault("unclear", question, f"{fault.traceback}\n{fault.message}".strip())
+            )
+        return [self._each_level(group) for group in groups]
 
     def _each_level(self, group: list[list[Opening]]) -> Iterator[str]:
         for tried, self._level in enumerate(group):
@@ -231,18 +243,27 @@ class ProgramBot(Bot):
         if move is None and (move := _presumed_move(position, screen)) is None:
             return self._without_a_move(stage, position, screen, is_shown=bool(sight))
         after, reply = position.play(move), Reply()
+        reached = self._stages[turn.seed] = Stage(
+            stage.opening, stage, turn, position, after, signs, screen.question, is_unsure
+        )
         is_called_off = has_left and _is_a_fair_draw(after, screen)
+        if is_called_off and not (screen.end or is_presumed or after.outcome() is not None):
+            is_called_off = not self._takes_another_move(reached)
         is_over = is_called_off or after.outcome() is not None or _is_dead(after)
         if screen.end and not (is_over and (screen.end == "exit" or screen.obstacle)):
             reply = self._failure(screen, "after its move")
-        self._stages[turn.seed] = Stage(
-            stage.opening, stage, turn, position, after, signs, screen.question, is_unsure
-        )
         return reply._replace(
             move=position.moves().index(move),
             is_presumed=is_presumed,
             ends_the_game=bool(screen.end) or is_presumed or is_called_off,
         )
+
+    def _takes_another_move(self, stage: Stage) -> bool:
+        """Say whether the game goes on from this stage, whatever the program has said of a draw."""
+        further = stage.position.play(stage.position.moves()[0])
+        screen = self._play(stage, Turn(stage.keys_for(further)))
+        mark = MARK[further.turn]
+        return bool(screen and stage.dialogue.sight(screen, further.cells, stage.signs, mark))
 
     def _play(self, stage: Stage, turn: Turn, patience: float = 1.0) -> Screen | None:
         """Return the screen after one more turn, or None if the game did not go as before."""

@@ -19,8 +19,8 @@ class Share(NamedTuple):
     earned: float
     reason: str = ""
     """This says why the rest was lost."""
-    depends_on_time: bool = False
-    """This is true if the criterion might have been met, had the audit had more time."""
+    needs_a_look: bool = False
+    """This is true if the criterion might have been met with more time, or on another machine."""
 
 
 class Criterion(NamedTuple):
@@ -32,8 +32,8 @@ class Criterion(NamedTuple):
 _MET = Share(1)
 
 
-def _unmeasured(why: str, depends_on_time: bool = False) -> Share:
-    return Share(0, f"This could not be measured. {why}", depends_on_time)
+def _unmeasured(why: str, needs_a_look: bool = False) -> Share:
+    return Share(0, f"This could not be measured. {why}", needs_a_look)
 
 
 def _failure(audit: Audit) -> Share | None:
@@ -62,7 +62,7 @@ def _never_loses(audit: Audit, _: int, moves_first: bool) -> Share | None:
 
 
 def _unproven(audit: Audit, side: Side) -> Share | None:
-    return _unmeasured(side.doubt, audit._is_short_of_time) if side.doubt else None
+    return _unmeasured(side.doubt, audit._has_lines_in_question) if side.doubt else None
 
 
 def _takes_wins(audit: Audit, _: int) -> Share:
@@ -76,7 +76,7 @@ def _takes_wins(audit: Audit, _: int) -> Share:
     if figures:
         return _MET
     if not audit._is_diagnosed:
-        return _unmeasured("This game is too slow to solve every position.", depends_on_time=True)
+        return _unmeasured("This game is too slow to solve every position.", needs_a_look=True)
     return next(filter(None, (_unproven(audit, side) for side in audit.sides.values())), _MET)
 
 

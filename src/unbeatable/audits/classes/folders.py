@@ -43,6 +43,7 @@ _NOT_WORK = re.compile(
     re.I,
 )
 _READS_KEYS = re.compile(r"readline|prompt-sync|process\.stdin")
+_REPORT_SUFFIXES = "", ".txt", ".csv", ".json", ".jsonl", ".html", ".htm", ".svg", ".log", ".out"
 _OTHER_ARCHIVES = ".rar", ".7z", ".tar", ".gz", ".tgz"
 
 
@@ -230,10 +231,13 @@ class Folder:
         )
         if not any(merits[path] for path in files) and (programs := _programs(inside)[0]):
             return programs, programs
-        signs = [(int(path.name.lower() == "tictactoe.py"), merits[path]) for path in files]
-        # The contents count before the name, unless a tictactoe.py shows no bot: it may be broken.
-        ranks = signs if (1, 0) in signs else [(merit, named) for named, merit in signs]
-        best = [path for path, rank in zip(files, ranks, strict=True) if rank == max(ranks)]
+        # The course's own file may be the bot even if it shows no sign of one, as it may be broken.
+        best = [
+            path
+            for path in files
+            if merits[path] == max(map(merits.__getitem__, files))
+            or (path.name.lower() == "tictactoe.py" and not merits[path])
+        ]
         adapters = [path for path in files if path.name.endswith(ADAPTER) and merits[path]]
         best = adapters or [p for p in best if not _serves(p, best, sources)] or best
         used = {part.resolve() for path in best if merits[path] == 2 for part in parts_of(path)}
@@ -296,7 +300,10 @@ def _plays_by_itself(path: Path) -> bool:
 
 def _is_a_report(path: Path) -> bool:
     with suppress(OSError):
-        return path.is_file() and kind_of(path) in (Kind.MARKS, Kind.AUDIT, Kind.MATCH)
+        is_code = path.suffix.lower() not in _REPORT_SUFFIXES
+        return (
+            not is_code and path.is_file() and kind_of(path) in (Kind.MARKS, Kind.AUDIT, Kind.MATCH)
+        )
     return False
 
 

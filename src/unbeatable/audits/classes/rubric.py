@@ -104,7 +104,7 @@ class Rubric:
         for key, share in shares.items():
             out_of = scores.out_of * self.points[key] / sum(map(self.points.__getitem__, shares))
             parts.append(Score(CRITERIA[key].title, out_of * share.earned, out_of, share.reason))
-        looks = [share.reason for share in shares.values() if share.depends_on_time][:1]
+        looks = [share.reason for share in shares.values() if share.needs_a_look][:1]
         if audit.verdict != "faulty" or any(part.points for part in parts):
             looks += _reasons_for_a_look(audit)
         if audit._was_given_its_depth and "sees_ahead" in shares and shares["sees_ahead"].reason:

@@ -6,7 +6,6 @@ bot may pass under none, and is then given the likeliest convention under which 
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -142,7 +141,9 @@ class Guesser:
         # In Connect Four, a bot that sees no line can't show which way up its board is.
         if row_for(trials.start).probes_show_the_bots_mark:
             return _are_alike(map(trials.moves, filter(trials.is_legal, self._readings())))
-        return True
+        # The bot may see no lines only because its marks are among the other texts in its code.
+        texts = {each for each in self._outline.constants if isinstance(each, str) and each.strip()}
+        return bool(self._given.marks) or {*candidate.pair} <= texts or len(texts) < 2
 
     def _check_the_blank(self, found: Candidate) -> None:
         """Ask what an empty cell holds, if numbers there would hide a fault that blanks show."""
@@ -172,8 +173,7 @@ class Guesser:
         if not re.search(r"\bboard\b", self._call) and (
             first.convention.global_board not in self._outline.values
         ):
-            with suppress(StopIteration):
-                obstacle = next(each for each in returns.values() if each.obstacle)
+            if obstacle := next((each for each in returns.values() if each.obstacle), None):
                 raise UnclearError(obstacle.obstacle, traceback=obstacle.error)
             raise UnclearError(
                 f"{self._call} takes no board, and the file has no global variable that holds one. "
@@ -182,7 +182,7 @@ class Guesser:
                 traceback=_failure_in(returns[first]),
             )
         for candidate, returned in returns.items():
-            is_its_own = returned.end == "crash" and not _WRONG_BOARD.match(returned.error)
+            is_its_own = returned.end == "crash" and not _may_refuse_the_board(returned)
             if is_its_own or returned.obstacle or returned.end == "left":
                 # In Connect Four, a function that waits for input may be the person's.
                 is_certain = returned.end != "left" or not has_columns(trials.start)
@@ -192,7 +192,7 @@ class Guesser:
         is_alike = _are_alike(
             each.end == "timeout" or (each.end, each.error, each.shown) for each in returns.values()
         )
-        is_alike &= not _WRONG_BOARD.match(returns[likeliest].error)
+        is_alike &= not _may_refuse_the_board(returns[likeliest])
         if is_alike or (given.board and given.marks):
             is_certain = is_alike and not (given.board and given.marks)
             return Guess(convention, "a guess, since no usual board gave legal moves", is_certain)
@@ -207,7 +207,6 @@ class Guesser:
             [convention.options],
             convention.passed(failed, trials.language),
             f"{fault.traceback}\n{fault.message}".strip(),
-            convention,
         )
 
     def _count_moves(self, candidate: Candidate, first: Return) -> tuple[int, int]:
@@ -216,6 +215,13 @@ class Guesser:
             return 0, 0
         moves = self._trials.moves(candidate)
         return sum(move is not None for move in moves), first.traceback.count("\n")
+
+
+def _may_refuse_the_board(returned: Return) -> bool:
+    """Say whether a failure may only show that the bot was given the wrong kind of board."""
+    last_lines = "\n".join(returned.traceback.strip().splitlines()[-2:])
+    is_on_purpose = bool(re.search(r"(?m)^\s*(raise|throw) (?!NotImplemented)", last_lines))
+    return is_on_purpose or bool(_WRONG_BOARD.match(returned.error))
 
 
 def _is_digit(mark: object) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from unbeatable.audits.call_graph import called_under
-from unbeatable.audits.conventions.convention import Convention, Language, Options
+from unbeatable.audits.conventions.convention import Language, Options
 from unbeatable.audits.protocol import NAMED, Outline
 from unbeatable.engine.words import listed, quoted
 
@@ -47,13 +47,11 @@ class UnclearError(Exception):
         steps: Sequence[Options | str] = (),
         passed: str = "",
         traceback: str = "",
-        likeliest: Convention | None = None,
     ) -> None:
         """Each of the `steps` is the options, or the function, with which to audit the bot
         again.
         """
         self.question, self.steps, self.passed, self.traceback = question, steps, passed, traceback
-        self.likeliest = likeliest
 
 
 def is_cs50(functions: Collection[str]) -> bool:

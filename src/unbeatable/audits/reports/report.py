@@ -51,7 +51,7 @@ class Audit:
     _figures: Figures | None = field(default=None, repr=False)
     _is_too_big: bool = field(default=False, repr=False)
     """This is true if the game is too big for a proof."""
-    _is_short_of_time: bool = field(default=False, repr=False)
+    _has_lines_in_question: bool = field(default=False, repr=False)
     _was_given_its_depth: bool = field(default=False, repr=False)
     _imports_the_engine: bool = field(default=False, repr=False)
     _rule_functions: tuple[str, ...] | None = field(default=None, repr=False)

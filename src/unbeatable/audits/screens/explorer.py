@@ -62,6 +62,8 @@ class Explorer:
         self.openings: list[Opening] = []
         self.failures: list[tuple[Keys, Screen]] = []
         """The program crashed or hung after each of these sequences of keys."""
+        self.failed_answer: tuple[Keys, Screen] | None = None
+        """The program failed after these keys, the last of which one of its menus had offered."""
         self.furthest: tuple[Keys, Screen] | None = None
         """This is the likeliest prompt for a move, of those at which no game was found."""
         self.rival_typings: list[Keys] = []
@@ -123,8 +125,8 @@ class Explorer:
                 filter(goes_on, dict.fromkeys([offer, offer.lower(), offer.upper()])), ""
             ):
                 found |= self.explore((*keys, key), questions, passed)
-            elif menus.asks_who_starts(screen):
-                self._note_a_failed_start(Turn((*keys, offer)), questions)
+            else:
+                self._note_a_failure(Turn((*keys, offer)), questions, menus.asks_who_starts(screen))
         if found:
             return True
         if (other := next(filter(goes_on, menus.ANY_ANSWERS), None)) is None:
@@ -141,10 +143,13 @@ class Explorer:
         found = [self.explore((*keys, offer), questions, passed) for offer in offers]
         return any(found)
 
-    def _note_a_failed_start(self, turn: Turn, questions: Keys) -> None:
+    def _note_a_failure(self, turn: Turn, questions: Keys, says_who_starts: bool) -> None:
+        """Take note if the program fails after an answer that it has itself offered."""
         screen = self.run(turn)
         if screen.end in ("crash", "timeout", "memory") and not is_about_the_input(screen):
-            self.openings.append(Opening(turn, questions, None, Player.MAX, Sight(None, {})))
+            self.failed_answer = self.failed_answer or (turn.keys, screen)
+            if says_who_starts:
+                self.openings.append(Opening(turn, questions, None, Player.MAX, Sight(None, {})))
 
     def _explore_window(self, keys: Keys, screen: Screen) -> bool:
         """Explore a window.

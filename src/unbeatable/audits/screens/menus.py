@@ -88,7 +88,7 @@ def offered(screen: Screen) -> list[str]:
         offers = [Offer(label, label) for label in screen.controls]
     else:
         offers = list(_offers(screen.prompt))
-    offers = [offer for offer in offers if not _WAYS_OUT.search(offer.label)]
+    offers = [offer for offer in offers if not _is_a_way_out(offer.label)]
     offers = [offer for offer in offers if not _NOT_AGAINST_IT.search(offer.label)] or offers
     levels = {offer: hardness(offer.label) for offer in offers}
     known = {level for level in levels.values() if level is not None}
@@ -98,6 +98,13 @@ def offered(screen: Screen) -> list[str]:
         offers = sorted(offers, key=ranks.__getitem__)[::-1]
         offers = [offer for offer in offers if ranks[offer] >= min(least, _HARD - 0.5)]
     return list(dict.fromkeys(offer.key for offer in offers))
+
+
+def _is_a_way_out(label: str) -> bool:
+    """Say whether an offer leaves the game. A word that only describes a level does not count."""
+    if not (found := _WAYS_OUT.search(label)):
+        return False
+    return hardness(label[: found.start()]) is None
 
 
 def _offers(prompt: str) -> Iterator[Offer]:

@@ -20,6 +20,8 @@ FILE = "{}"
 _USUAL_TOOLS = "python", "python3", "node", "java"
 """A script may start one of these, though the command does not name it."""
 
+_ENVIRONMENT_SIGNS = "pyvenv.cfg", "conda-meta"
+
 _PACKAGE_DEPTH = 6
 """Packages are sought in this many folders, from that of a script upwards."""
 
@@ -92,7 +94,14 @@ def _tool_called(name: str) -> Path | None:
     """Return the installed program that a word names. A bot that was built is not one."""
     if FILE in name or not (found := shutil.which(name)):
         return None
-    return Path(found) if os.sep not in name or is_in_a_command_folder(Path(found)) else None
+    path = absolute(Path(found))
+    if os.sep not in name:
+        return Path(found)
+    # A project's own bin folder holds the bot, unless the project is an environment of Python's.
+    is_an_environment = any((path.parent.parent / sign).exists() for sign in _ENVIRONMENT_SIGNS)
+    is_installed = is_an_environment or str(path.parent) in os.get_exec_path()
+    is_the_projects = path.is_relative_to(Path.cwd()) and not (is_installed or is_common(path))
+    return Path(found) if is_in_a_command_folder(path) and not is_the_projects else None
 
 
 def _modules_called(name: str) -> Iterator[Path]:
@@ -115,11 +124,12 @@ def packages_near(script: Path, fence: Fence) -> list[Path]:
 def for_a_game(name: str, start: Game[Any]) -> Access:
     """Return access to the files that a user's game was seen to import or read.
 
-    `name` is the name by which the game was loaded.
+    A hidden file is left out, since it may hold a secret. The game was loaded by `name`.
     """
     found = GameCode(start, name)
     loaded = [Path(file) for file, home in found.sources.items() if "__name__" in home]
     code = [file for file in loaded if not is_common(file)]
     data = [absolute(Path(path)) for path in sorted(found.files_opened()) if os.path.isfile(path)]
+    data = [each for each in data if not each.name.startswith(".")]
     folders = {root for each in code for root in import_roots(each)}
     return Access([*code, *data], [each for each in folders if not is_personal(each)])

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Set
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -142,8 +143,19 @@ class Fence:
 def is_personal(folder: Path) -> bool:
     """Say whether a folder holds the user's own documents, as the home folder does."""
     home, folder = real(Path.home()), real(folder)
-    is_named_so = folder.name in _PERSONAL_FOLDERS and folder == real(home / folder.name)
-    return is_named_so or home.is_relative_to(folder)
+    # Under WSL, the user has a second home, and under OneDrive a second Desktop.
+    if folder.name in _PERSONAL_FOLDERS or folder.parent.name == "Users":
+        return True
+    return home.is_relative_to(folder) or folder in _personal_folders(home)
+
+
+@cache
+def _personal_folders(home: Path) -> list[Path]:
+    """Return the user's folders for documents, under the names of the user's own language."""
+    from platformdirs import user_desktop_path, user_documents_path, user_downloads_path
+
+    usual = [home / name for name in _PERSONAL_FOLDERS]
+    return [*map(real, [*usual, user_desktop_path(), user_documents_path(), user_downloads_path()])]
 
 
 def _quoted_in(source: Path, files: list[Path]) -> list[Path]:

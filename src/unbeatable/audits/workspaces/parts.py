@@ -14,6 +14,7 @@ _HIGHEST = 6
 """A program's files may lie up to this many folders above the program's own."""
 
 _NOT_A_PART = re.compile(r"\..*|__pycache__|node_modules|venv")
+_PYTHON_COMMENT = re.compile(r"""(?m)^([^#'"\n]*)#.*""")
 _PYTHON_IMPORT = re.compile(r"(?m)\b(?:from|import) +([\w., ]+)")
 
 
@@ -101,6 +102,8 @@ def import_roots(path: Path) -> list[Path]:
 def _named_in(source: Path, roots: list[Path]) -> Iterator[Path]:
     """Yield the files that a source file imports or includes, and the paths that it quotes."""
     text, suffix = text_of(source), source.suffix.lower()
+    if suffix in (".py", ".pyw"):
+        text = _PYTHON_COMMENT.sub(r"\1", text)
     if suffix in (".py", ".pyw", ".ipynb"):
         kinds, names = {".py", ""}, " ".join([*_PYTHON_IMPORT.findall(text), "__init__"])
     elif suffix == ".java":

@@ -14,6 +14,7 @@ from unbeatable.audits.workspaces.fence import Fence, Files
 from unbeatable.audits.workspaces.mirror import Mirror
 from unbeatable.audits.workspaces.parts import SOURCES, absolute, parts_of, real, top_of
 from unbeatable.audits.workspaces.refusals import Hindrances, SandboxError
+from unbeatable.engine.errors import InputError
 from unbeatable.engine.words import quoted
 from unbeatable.system.process import Child
 from unbeatable.system.sandbox.contents import is_common, sandbox_for, variables_for
@@ -169,7 +170,12 @@ class Workspace:
         """Start the host of a page, with the browser's profile in the scratch folder."""
         from unbeatable.system.child_process import ChildProcess
 
-        variables = {**os.environ, **dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(self.path))}
+        if self.limits.isolate and hasattr(os, "geteuid") and os.geteuid() == 0:
+            raise InputError("a browser has no sandbox as root, so --isolate needs another user")
+        # With one of Selenium's variables, Playwright would ask another machine for a browser.
+        variables = {name: each for name, each in os.environ.items() if "SELENIUM" not in name}
+        for name in "TMPDIR", "TEMP", "TMP", "XDG_CONFIG_HOME", "XDG_CACHE_HOME":
+            variables[name] = str(self.path)
         memory = self.limits.memory + BROWSER_MEGABYTES
         return ChildProcess(command, variables, memory, self.limits.cancelled)
 

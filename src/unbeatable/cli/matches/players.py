@@ -14,11 +14,11 @@ from unbeatable.audits.bots.loading import loaded_bot
 from unbeatable.audits.bots.strategy import is_a_strategy
 from unbeatable.audits.classes.roster import Roster, require_a_sandbox
 from unbeatable.audits.conventions.convention import Options
+from unbeatable.audits.findings import NoBotError
 from unbeatable.audits.limits import Limits
 from unbeatable.audits.matches import BotPlayer, Chooser, engine_player, random_player
 from unbeatable.audits.reports.as_text import fault_as_text
 from unbeatable.audits.submission import Assignment
-from unbeatable.audits.workspaces.refusals import SandboxError
 from unbeatable.engine.backend import backend_for
 from unbeatable.engine.budget import Budget, LimitError, SearchLimits, checked_memory
 from unbeatable.engine.chance import has_chance
@@ -150,11 +150,11 @@ def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
     assignment = terms.assignment()
 
     def choose(match: Match[Any], random: Random) -> Any:
-        with _reporting_sandbox_errors(name):
+        with _asking_if_unclear(name):
             return chooser(match, random)
 
     with (
-        _reporting_sandbox_errors(name),
+        _asking_if_unclear(name),
         Roster(assignment, rivals=rivals) as roster,
         loaded_bot(roster.one_submission(name), assignment, may_play=False) as (bot, workspace),
     ):
@@ -164,13 +164,15 @@ def _bot(name: str, terms: Terms) -> Iterator[Chooser]:
 
 
 @contextmanager
-def _reporting_sandbox_errors(name: str) -> Iterator[None]:
-    """Raise `InputError` if the sandbox obstructs the named bot inside the block.
+def _asking_if_unclear(name: str) -> Iterator[None]:
+    """Raise `InputError` if the named bot fails for a reason that may not be its own.
 
-    That ends the match, since a forfeit would blame the bot for what the sandbox did.
+    That ends the match, since a forfeit would blame the bot for what we or its sandbox did.
     """
     try:
         yield
-    except SandboxError as error:
+    except NoBotError as error:
+        if error.fault.kind != "unclear":
+            raise
         details = fault_as_text(error.fault)
         raise InputError(f"{quoted(name, 200)} needs a look.\n{details}") from None

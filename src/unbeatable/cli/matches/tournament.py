@@ -10,7 +10,7 @@ from itertools import combinations
 from math import ceil
 from typing import Any, NamedTuple, NoReturn
 
-from unbeatable.audits.bots.function import FunctionBot, UnsureCallError
+from unbeatable.audits.bots.function import FunctionBot
 from unbeatable.audits.bots.loading import loaded_bot
 from unbeatable.audits.classes.roster import Roster
 from unbeatable.audits.findings import Fault, NoBotError
@@ -89,6 +89,16 @@ class Tournament:
             self.games_a_pair = games or 2 * ceil(_GAMES_EACH / 2 / (len(playing) - 1))
             pairs = list(enumerate(combinations(playing, 2)))
             self.bouts = [bout for each in each_of(self._pair, pairs, "pairs") for bout in each]
+        self._withdraw_the_unclear()
+
+    def _withdraw_the_unclear(self) -> None:
+        """Strike out every game of a bot that has failed for a reason that may not be its own."""
+        for bout in self.bouts:
+            if bout.score and bout.forfeit and bout.forfeit.kind == "unclear":
+                at = bout.second if bout.score > 0 else bout.first
+                self.entrants[at] = self.entrants[at]._replace(failures=(bout.forfeit,) * 2)
+        withdrawn = {at for at, each in enumerate(self.entrants) if each.needs_a_look}
+        self.bouts = [each for each in self.bouts if not withdrawn & {each.first, each.second}]
 
     @staticmethod
     def _check_the_size(games: int | None, entrants: int) -> None:
@@ -116,10 +126,6 @@ class Tournament:
                     question = question or Fault("unclear", words)
                 return Entrant(entrant.name, known, (first, second), question)
         except NoBotError as error:
-            if isinstance(error, UnsureCallError) and error.likeliest:  # It plays as best it can.
-                likeliest = submission._replace(convention=error.likeliest)
-                tried = self._tried(entrant._replace(submission=likeliest))
-                return tried._replace(question=error.fault)
             return entrant._replace(failures=(error.fault, error.fault))
 
     def _failure_in_a_game(self, chooser: BotPlayer, number: int) -> Fault | None:

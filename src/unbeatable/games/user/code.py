@@ -120,6 +120,15 @@ class GameCode:
             return {module: set(vars(module)) for module in modules}
         return {module: reached & set(vars(module)) for module in modules}
 
+    def attributes_named(self) -> set[str] | None:
+        """Return each name by which the source may take a value from a module, or None for any."""
+        nodes = [node for path in self.sources for node in ast.walk(parsed(path))]
+        names = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        names |= {node.name for node in nodes if isinstance(node, ast.alias)}
+        used = names | {node.id for node in nodes if isinstance(node, ast.Name)}
+        is_known = self.is_in_files and not used & {*_COMPUTED_NAMES, "__getattr__"}
+        return names if is_known else None
+
     def _follow_imports_and_reads(self) -> Reached:
         """Add each file that a source file uses, until no more are found.
 
@@ -131,7 +140,12 @@ class GameCode:
             for path in pending:
                 package = sources[path].get("__package__") or ""
                 held = _modules_in(self._values_in(sources[path]))
-                names = {package, *_imports_in(parsed(path), package), *held}
+                statements = [
+                    each
+                    for each in parsed(path).body
+                    if self._follows_the_script or not _is_the_main_guard(each)
+                ]
+                names = {package, *_imports_in(ast.Module(statements, []), package), *held}
                 for file, home in self._files_of(sorted(names - {""})):
                     if file not in sources:
                         sources[file] = home
@@ -254,11 +268,13 @@ def _loaded_from(path: str) -> Globals:
 
 def _is_in_main(file: str, line: int) -> bool:
     """Say whether a line is under `if __name__ == "__main__"`, where a script does its own work."""
-    return any(
-        node.lineno <= line <= (node.end_lineno or 0) and "__name__" in ast.unparse(node.test)
-        for node in parsed(file).body
-        if isinstance(node, ast.If)
-    )
+    guards = filter(_is_the_main_guard, parsed(file).body)
+    return any(node.lineno <= line <= (node.end_lineno or 0) for node in guards)
+
+
+def _is_the_main_guard(node: ast.stmt) -> bool:
+    tests = "__name__ == '__main__'", "'__main__' == __name__"
+    return isinstance(node, ast.If) and not node.orelse and ast.unparse(node.test) in tests
 
 
 def _imports_in(tree: ast.AST, package: str) -> Iterator[str]:

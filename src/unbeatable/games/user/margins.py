@@ -7,10 +7,15 @@ that can't be followed is assumed to have margins.
 """
 
 import ast
+import dis
+import gc
 import inspect
+import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from types import CodeType, FunctionType
+from functools import partial
+from types import CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 from unbeatable.engine.blame import is_users_module
@@ -26,6 +31,9 @@ from unbeatable.games.user.source import (
     super_member,
 )
 
+_LOOK_UPS = {"getattr", "globals", "vars", "eval", "exec", "modules", "import_module", "__import__"}
+_LOOK_UPS |= {"__subclasses__", "make_dataclass"}
+
 _MAX_CALL_DEPTH = 12
 """A chain of calls is followed this deep. A deeper one, such as a recursion, is not small."""
 
@@ -34,22 +42,25 @@ def may_have_margins(position: Game[Any]) -> bool:
     """Say whether a game that sets no `max_score` might still be won by more than 1."""
     if is_built_in(position) or overrides(position, "max_score"):
         return False
-    return not all(
-        _gives_small(inspect.getattr_static(kind, "outcome"), kind, [False], 0)
-        for kind in _classes_in_play(position)
+    kinds = _classes_in_play(position)
+    return kinds is None or not all(
+        _gives_small(inspect.getattr_static(kind, "outcome"), kind, [False], 0) for kind in kinds
     )
 
 
-def _classes_in_play(position: Game[Any]) -> list[type]:
+def _classes_in_play(position: Game[Any]) -> list[type] | None:
     """Return a game's class and every other game class that it refers to.
 
-    `play` might return a position of any of them.
+    `play` might return a position of any of them. Return None if they can't all be known, because
+    the rules import, define or look up something as they run.
     """
     start, reached = type(position), dict[int, Any]()
     pending: list[Any] = [start, *(getattr(position, each.name) for each in fields(position))]
     for thing in pending:
         if id(thing) not in reached:
             reached[id(thing)] = thing
+            if _is_users_code(thing) and _may_find_a_class(getattr(thing, "__code__", None)):
+                return None
             pending += _named_by(thing)
     games = (each for each in reached.values() if isinstance(each, type) and Game in each.__mro__)
     # The contract forbids `play` to return a base class.
@@ -66,14 +77,36 @@ def _named_by(thing: Any) -> Iterable[Any]:
         return [thing.fget]
     if isinstance(thing, CACHED | staticmethod | classmethod):
         return [thing.__wrapped__]
-    if not (isinstance(thing, type | FunctionType) and is_users_module(str(thing.__module__))):
+    if isinstance(thing, partial | MethodType | SimpleNamespace | deque) or _is_users_code(
+        type(thing)
+    ):
+        return gc.get_referents(thing)
+    if not _is_users_code(thing):
         return ()
     if isinstance(thing, type):
         return [each for base in thing.__mro__ for each in vars(base).values()]
     names, outer = set(_names_in(thing.__code__)), outer_names(thing)
     named = [outer[name] for name in (*names, *thing.__code__.co_freevars) if name in outer]
     modules = [vars(each) for each in named if inspect.ismodule(each)]
+    named += [*(thing.__defaults__ or ()), thing.__kwdefaults__]
     return named + [home[name] for home in modules for name in names if name in home]
+
+
+def _is_users_code(thing: Any) -> bool:
+    return isinstance(thing, type | FunctionType) and is_users_module(str(thing.__module__))
+
+
+def _may_find_a_class(code: CodeType | None) -> bool:
+    """Say whether a function may come by a class that none of its names stands for yet."""
+    return code is not None and (
+        not _LOOK_UPS.isdisjoint(code.co_names)
+        or any(
+            step.opname == "LOAD_BUILD_CLASS"
+            or (step.opname == "IMPORT_NAME" and step.argval not in sys.stdlib_module_names)
+            for step in dis.get_instructions(code)
+        )
+        or any(_may_find_a_class(each) for each in code.co_consts if isinstance(each, CodeType))
+    )
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

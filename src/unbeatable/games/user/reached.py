@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from unbeatable.games.user.source import Definition, body_of, own_nodes
+
 _NAME_ATTRIBUTES = "id", "attr", "name"
 """A node of a syntax tree may hold a name in any of these attributes."""
 
@@ -37,7 +39,8 @@ def names_reached(kinds: Sequence[type], trees: Sequence[ast.Module]) -> Reached
                 definitions.setdefault(node.name, []).append(node)
             elif isinstance(node, ast.alias) and node.asname:
                 definitions.setdefault(node.asname, []).append(ast.Expr(ast.Name(node.name)))
-        for target in getattr(statement, "targets", ()):
+        annotated = [statement.target] if isinstance(statement, ast.AnnAssign) else []
+        for target in getattr(statement, "targets", annotated):
             definitions.setdefault(ast.unparse(target), []).append(statement)
 
     pending = [part for kind in kinds for part in kind.__qualname__.split(".")]
@@ -48,16 +51,18 @@ def names_reached(kinds: Sequence[type], trees: Sequence[ast.Module]) -> Reached
         } - {None}
         pending += sorted(names - reached.all)
         reached.all.update(names)
+        lambdas = [each for each in ast.walk(node) if isinstance(each, ast.Lambda)]
+        for function in [node] if isinstance(node, ast.FunctionDef) else lambdas:
+            reached.read.update(_globals_in(function))
         if isinstance(node, ast.FunctionDef):
-            reached.read.update(_globals_in(node))
             reached.changed.update(_changed_in(node))
             calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
             reached.changed.update(
                 empty & {ast.unparse(one) for call in calls for one in call.args}
             )
-            if names & {"environ", "getenv"}:
-                values = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
-                reached.variables.update(each for each in values if isinstance(each, str))
+        if names & {"environ", "getenv"} and (lambdas or isinstance(node, ast.FunctionDef)):
+            values = (each.value for each in ast.walk(node) if isinstance(each, ast.Constant))
+            reached.variables.update(each for each in values if isinstance(each, str))
     return reached
 
 
@@ -73,27 +78,36 @@ def _outside_logs(node: ast.AST) -> Iterator[ast.AST]:
         yield from _outside_logs(child)
 
 
-def _globals_in(function: ast.FunctionDef) -> set[str]:
+def _locals_of(function: Definition) -> set[str]:
+    """Return a function's parameters and the names that it sets, outside its comprehensions."""
+    nodes = list(own_nodes(function.args, *body_of(function)))
+    names = (each for each in nodes if isinstance(each, ast.Name))
+    own = {each.arg for each in nodes if isinstance(each, ast.arg)}
+    return own | {each.id for each in names if isinstance(each.ctx, ast.Store)}
+
+
+def _globals_in(function: Definition) -> set[str]:
     """Return the names that a function reads and does not set, and the attributes of those."""
     nodes = list(_outside_logs(function))
-    names = [each for each in nodes if isinstance(each, ast.Name)]
-    own = {each.arg for each in nodes if isinstance(each, ast.arg)}
-    own |= {each.id for each in names if isinstance(each.ctx, ast.Store)}
-    free = {each.id for each in names} - own
+    free = {each.id for each in nodes if isinstance(each, ast.Name)} - _locals_of(function)
     attributes = (each for each in nodes if isinstance(each, ast.Attribute))
     return free | {each.attr for each in attributes if getattr(each.value, "id", "") in free}
 
 
 def _changed_in(function: ast.FunctionDef) -> Iterator[str]:
     """Yield the variables and attributes that a function changes, unless it is a constructor."""
+    own = _locals_of(function)
     for node in ast.walk(function) if function.name != "__init__" else ():
+        changed: ast.expr | None = None
         match node:
-            case ast.Subscript(changed, _, ast.Store() | ast.Del()) | ast.AugAssign(changed):
-                yield ast.unparse(changed).rpartition(".")[2]
-            case ast.Attribute(changed, method) if method in _MUTATING_METHODS:
-                yield ast.unparse(changed).rpartition(".")[2]
+            case ast.Subscript(target, _, ast.Store() | ast.Del()) | ast.AugAssign(target):
+                changed = target
+            case ast.Attribute(target, method) if method in _MUTATING_METHODS:
+                changed = target
             case ast.Global(names):
                 yield from names
+        if changed and (name := ast.unparse(changed)) not in own:
+            yield name.rpartition(".")[2]
 
 
 def _left_empty(statements: Sequence[ast.stmt]) -> Iterator[str]:

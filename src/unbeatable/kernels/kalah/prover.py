@@ -36,7 +36,7 @@ class KalahProver(Prover[int]):
         search(self._runner.boards, self._table.entries, self._endings, 0, 0, 0, GAIN, 0, 0)
 
     def bound(self, position: Game[int], target: int, budget: Budget) -> Bound[int]:
-        holes, pits = list(cast(Kalah, position).key()), self._pits
+        holes, pits = list(cast(Kalah, position)._from_the_mover()), self._pits
         sides = as_word(holes[:pits]), as_word(holes[pits + 1 : -1])
         worst = 2 * holes[pits] - sum(holes)  # The margin with no gain. Each seed gained adds two.
 

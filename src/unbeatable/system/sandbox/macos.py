@@ -5,17 +5,20 @@ from collections.abc import Iterable
 
 _BASE = """(version 1)
 (deny default)
+(deny process-info*)
 (allow process-fork process-exec file-read-metadata ipc-posix-sem)
 (allow signal (target same-sandbox))
 (allow process-info* (target same-sandbox))
 (allow file-read* (literal "/") (subpath "/dev/fd"))
+(allow file-ioctl (regex #"^/dev/ttys[0-9]+"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
 (allow sysctl-read
     (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "vm.")
     (sysctl-name-prefix "kern.os") (sysctl-name-prefix "kern.max")
     (sysctl-name "kern.argmax" "kern.hostname" "kern.usrstack64" "kern.version"))
 """
-"""Only some of the kernel's settings may be read, since others show each process's variables."""
+"""Other processes' variables must stay hidden. So only some of the kernel's settings may be read,
+and `process-info*` is denied by name, since `(deny default)` does not cover it."""
 
 _NO_LINKS = "(deny file-write-create (vnode-type SYMLINK))\n(deny file-link)\n"
 

@@ -8,7 +8,7 @@ from unbeatable.engine.match import Match
 from unbeatable.engine.result import Outcome
 from unbeatable.engine.review import Judgement, Review, best_line, review_match
 from unbeatable.engine.solver import Solver
-from unbeatable.trees.sentences import forking, threats_after
+from unbeatable.trees.sentences import forking
 from unbeatable.web.api.match import ServedMatch
 from unbeatable.web.api.query import Query
 from unbeatable.web.api.reply import Json, value_record
@@ -47,10 +47,9 @@ def _record(judgement: Judgement, refutation: str = "") -> Json:
     played, remarks = value_record(position, value), []
     if value.outcome is not Outcome.UNKNOWN:
         remarks.append(f"{played['label']} {played['text']}.")
-    if value.outcome is Outcome.WIN and value.plies == 3:
-        threats = threats_after(position, position.play(value.move))
-        if fork := forking(position, threats):
-            remarks.append(fork)
+    wins_in_three = value.outcome is Outcome.WIN and value.plies == 3
+    if wins_in_three and (fork := forking(position, position.play(value.move))):
+        remarks.append(fork)
     if refutation:
         remarks.append(refutation)
     if judgement.better:
@@ -99,7 +98,8 @@ def _proved_conclusion(found: Review, match: Match[Any]) -> _Conclusion | None:
         return _Conclusion(
             f"{loser} was lost from the start: no move holds against best play.", True
         )
-    if not winner and all(move.played.outcome is not Outcome.UNKNOWN for move in moves):
+    outcomes = [each for move in moves for each in (move.outcome, move.played.outcome)]
+    if not winner and Outcome.UNKNOWN not in outcomes:
         return _Conclusion(
             "No move changed the outcome." if moves else "No move has been made.", True
         )

@@ -41,9 +41,9 @@ def answer(query: Query, catalogue: Catalogue, solver: Solver) -> HttpReply:
     except InputError as error:
         return HttpReply.refusal(400, str(error))
     except GameError as error:
-        # The game's author started the server, and will see this.
+        # Only the author, who started the server, is shown the game's source.
         sys.stderr.write(f"Error: {error}\n")
-        return HttpReply.refusal(500, f"the game has a mistake: {error}")
+        return HttpReply.refusal(500, f"the game has a mistake: {str(error).splitlines()[0]}")
     except MemoryError:
         return HttpReply.refusal(
             500, "the server ran out of memory; start it with a lower --memory"

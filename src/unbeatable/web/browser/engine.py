@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
-from unbeatable.engine.budget import Budget, watched_by
+from unbeatable.engine.budget import AbandonedError, abandoned_when
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.kernels.wasm.loader import Instantiate, connect
@@ -17,13 +17,6 @@ MEMORY = 128
 """The tables may take this many megabytes, which even a phone can spare."""
 
 _SECONDS_BETWEEN_CHECKS = 0.05
-
-
-class _AbandonedError(BaseException):
-    """This error ends a search whose answer is no longer wanted.
-
-    It is not an `Exception`, since a game's own code might catch that.
-    """
 
 
 def start(
@@ -41,23 +34,24 @@ def start(
     def reply(route: str, body: str, is_wanted: Callable[[], bool]) -> tuple[int, str, str]:
         due = perf_counter() + _SECONDS_BETWEEN_CHECKS
 
-        def watch(_: Budget) -> None:
+        def is_unwanted() -> bool:
             nonlocal due
-            if perf_counter() > due:
-                if not is_wanted():
-                    raise _AbandonedError
-                due = perf_counter() + _SECONDS_BETWEEN_CHECKS
+            if perf_counter() <= due:
+                return False
+            is_gone = not is_wanted()
+            due = perf_counter() + (0 if is_gone else _SECONDS_BETWEEN_CHECKS)
+            return is_gone
 
         try:
             if route == "games":
                 query = Query(route, settings.limits)
             else:
                 query = read_body(route, body.encode(), settings)
-            with watched_by(watch):
+            with abandoned_when(is_unwanted):
                 found = answer(query, catalogue, solver)
         except InputError as error:
             found = HttpReply.refusal(400, str(error))
-        except _AbandonedError:
+        except AbandonedError:
             found = HttpReply.refusal(503, "the search was given up")
         return found.status, found.body.decode(), found.media_type
 

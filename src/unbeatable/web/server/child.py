@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import BinaryIO
 
-from unbeatable.engine.budget import Budget, watched_by
+from unbeatable.engine.budget import AbandonedError, abandoned_when
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.system.files import private_pipes
 from unbeatable.web.api.catalogue import Catalogue
@@ -22,13 +22,6 @@ from unbeatable.web.api.query import Query, Settings
 from unbeatable.web.api.reply import HttpReply
 from unbeatable.web.api.routes import answer
 from unbeatable.web.server.worker import framed, next_message
-
-
-class _AbandonedError(BaseException):
-    """This error ends a search whose answer is no longer wanted.
-
-    It is not an `Exception`, since a game's own code might catch that.
-    """
 
 
 def _listen(source: BinaryIO, queries: SimpleQueue[Query], abandoned: Event) -> None:
@@ -49,11 +42,6 @@ def main() -> None:
     sys.stdout = sys.stderr
     queries: SimpleQueue[Query] = SimpleQueue()
     abandoned = Event()
-
-    def watch(_: Budget) -> None:
-        if abandoned.is_set():
-            raise _AbandonedError
-
     settings: Settings = next_message(source)
     catalogue = Catalogue(settings.games)
     solver = solver_for_play(settings.memory, settings.threads, settings.book)
@@ -63,9 +51,9 @@ def main() -> None:
         sink.write(framed(reply))
         sink.flush()
         try:
-            with watched_by(watch):
+            with abandoned_when(abandoned.is_set):
                 reply = answer(queries.get(), catalogue, solver)
-        except _AbandonedError:
+        except AbandonedError:
             reply = HttpReply.refusal(503, "the search was given up")
         except Exception as error:
             traceback.print_exc()

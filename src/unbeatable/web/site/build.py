@@ -18,7 +18,7 @@ from unbeatable.web.site.prepared import prepare_replies
 from unbeatable.web.site.python import Tell, gather_python, pack_python
 
 _AT_THE_TOP = "app.webmanifest", "icon-192.png", "icon-512.png"
-_OWN_FILES = *_AT_THE_TOP, "index.html", "sw.js", "LICENCES.txt", "source.zip"
+_OWN_FILES = *_AT_THE_TOP, "index.html", "sw.js", "LICENCES.txt"
 _VERSION_FOLDER = re.compile("v[0-9a-f]{12}")
 _SHARED_WITH_NODE = "clock", "errors", "functions", "randomness", "run", "terminal"
 
@@ -46,6 +46,8 @@ def build_site(site: Path, games: Sequence[str], tell: Tell) -> None:
     If the folder holds an earlier app, that app's files are replaced and any others are left.
     """
     earlier, has_chess = _earlier_app(site), includes_chess(games)
+    if has_chess and (source := site / "source.zip").exists() and source not in earlier:
+        raise InputError(f"the app would replace {quoted(str(source), 200)}, so move that first")
     with TemporaryDirectory() as folder:
         work, static, built = (Path(folder, name) for name in ("work", "static", "site"))
         gather_python(work / "app", games, has_chess, tell)
@@ -70,6 +72,8 @@ def _earlier_app(site: Path) -> list[Path]:
     paths = list(site.glob("*"))
     own = [p for p in paths if p.name in _OWN_FILES or _VERSION_FOLDER.fullmatch(p.name)]
     is_an_app = {"sw.js", "LICENCES.txt"} <= {path.name for path in own}
+    if is_an_app and b"source.zip" in (site / "LICENCES.txt").read_bytes():
+        own += [path for path in paths if path.name == "source.zip"]
     if not (is_an_app or all(path.name.startswith(".") for path in paths)):
         raise InputError(
             f"{quoted(str(site), 200)} holds files that are not an app; name an empty folder or a "

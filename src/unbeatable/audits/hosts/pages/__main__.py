@@ -152,10 +152,13 @@ def main() -> None:
         *("--disable-quic", "--disable-gpu", "--disable-software-rasterizer"),
     ]
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    # Chromium keeps a socket in its temporary folder, and the path of a socket must be short.
+    os.chdir(os.environ["TMPDIR"])
+    variables: dict[str, str | float | bool] = {**os.environ, "TMPDIR": os.curdir}
     with sync_playwright() as playwright:
         try:
             page = playwright.chromium.launch(
-                executable_path=browser, args=flags, chromium_sandbox=not is_root
+                executable_path=browser, args=flags, env=variables, chromium_sandbox=not is_root
             ).new_page(
                 viewport={"width": 1280, "height": 900},
                 service_workers="block",

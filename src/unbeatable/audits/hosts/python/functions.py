@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from enum import Enum, EnumType
 from importlib import import_module
@@ -42,10 +42,15 @@ class Functions:
     """These are the functions of one loaded bot."""
 
     def __init__(
-        self, names: dict[str, Any], alarm: Alarm | None = None, path: Path | None = None
+        self,
+        names: dict[str, Any],
+        alarm: Alarm | None = None,
+        path: Path | None = None,
+        constants: Collection[object] = (),
     ) -> None:
         """A bot with no `path` is in the caller's own process, which imported it before we came."""
         self.names, self._alarm, self._path = names, alarm, path
+        self._constants = constants
         self._compiled: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {}
         self._first_boards: dict[str, Any] = {}
         self._own_marks: dict[str, Any] = {}
@@ -79,7 +84,7 @@ class Functions:
     def call(self, request: Call) -> Return:
         """Make a call. Whatever the bot does, only the caller's own Ctrl-C gets out of here."""
         returned, board, answer = Return(), None, None
-        roll = request.script and Roll(request.script, came_late=not self._path)
+        roll = request.script and Roll(request.script, self._constants, came_late=not self._path)
         try:
             function, home = self._function(request.expression)
             arguments = self._arguments(request, returned.written)

@@ -112,7 +112,7 @@ class GameHost:
         self._events = 0
         self.skipped_seconds = 0.0
         self._is_notebook = path.suffix.lower() == ".ipynb"
-        self._numbers = {each for each in self.source.constants() if isinstance(each, int | str)}
+        self._constants = self.source.constants()
         self._wanted: list[Any] = []
         self._played: list[Any] = []
         self._to_parent: int | None = None
@@ -134,8 +134,7 @@ class GameHost:
         """Run the program until a request is for another game."""
         self._played, self._boards, self._is_leaving = [], {}, False
         self.skipped_seconds, self._caught = 0, None
-        with Roll(Script()) as self._roll, suppress(_Restart):
-            self._roll.is_fixed = self._numbers.__contains__
+        with Roll(Script(), self._constants) as self._roll, suppress(_Restart):
             self._begin_turn()
             self._run()
 

@@ -85,7 +85,8 @@ class ModuleHost:
             self._loader = Loader(self._path)
             take_over()
         silence()
-        loader, roll = self._loader, Roll(request.script)
+        loader, constants = self._loader, self._loader.source.constants()
+        roll = Roll(request.script, constants)
         guard = Guard(self._alarm, request.patience, roll, loader.is_forgiving)
         try:
             with roll:
@@ -95,7 +96,7 @@ class ModuleHost:
             return Outline(
                 error=message_of(error), traceback=traceback_of(error), obstacle=obstacle
             )
-        self._functions = Functions(names, self._alarm, self._path)
+        self._functions = Functions(names, self._alarm, self._path, constants)
         self._counters.watch(names, loader.source.declared_global())
         outline = outline_of(names, self._functions.values, loader.source, request.function)
         return replace(

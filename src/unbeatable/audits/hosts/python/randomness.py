@@ -10,7 +10,7 @@ import random
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice, takewhile
 from threading import RLock, get_ident
@@ -48,11 +48,13 @@ class Roll:
 
     current: ClassVar["Roll | None"] = None
 
-    def __init__(self, script: Script, came_late: bool = False) -> None:
+    def __init__(
+        self, script: Script, constants: Collection[object], came_late: bool = False
+    ) -> None:
         """If the takeover `came_late`, the bot may hold functions that draw for real."""
         self._state = random.getstate() if came_late else None
-        self.is_fixed: Callable[[object], bool] = lambda seed: True
-        """This says whether a seed is the same in every run."""
+        self.constants = constants
+        """These stand in the bot's source. No other seed is sure to be the same in every run."""
         self._thread = get_ident()
         self._seeded: list[random.Random] = []
         self.follow(script)
@@ -233,12 +235,7 @@ def _shuffle(true: Callable[..., None]) -> Callable[..., None]:
 def _seed(true: Callable[..., None]) -> Callable[..., None]:
     def seed(generator: random.Random, a: object = None, version: int = 2) -> None:
         a = None if isinstance(a, clock.Reading) else a
-        if (
-            (roll := Roll.current)
-            and isinstance(a, Hashable)
-            and a is not None
-            and roll.is_fixed(a)
-        ):
+        if (roll := Roll.current) and isinstance(a, int | str) and a in roll.constants:
             roll.leave_alone(generator)
         if a is not None or not roll or generator is not _shared_generator():
             true(generator, a, version)
