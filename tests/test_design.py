@@ -37,6 +37,7 @@ MAY_BRANCH_ON_A_GAMES_TYPE = {
     "games/connect4.py": "keeps its key and its move order from a subclass",
     "games/mnk.py": "keeps its key and its move order from a subclass",
     "games/nim.py": "keeps its key from a subclass",
+    "games/pig.py": "keeps its key from a subclass",
 }
 
 

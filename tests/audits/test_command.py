@@ -199,7 +199,7 @@ def test_no_student_is_passed_over_or_failed_for_how_they_handed_in(cli, write):
         ("bo.ipynb needs a look", "is damaged"),
         ("cy.py.txt needs a look", "rename it"),
         ("di beatable", "first free cell"),
-        ("ed not loaded", "not audited: solution.py"),
+        ("ed needs a look", "solution.py, tictactoe.py"),
         ("fay needs a look", "work.zip is damaged"),
         ("gil not loaded", "only runner.py"),
     ]

@@ -302,6 +302,7 @@ def reading(name):
         ("home/bot.py", "project/settings.py", ["audit", "home/bot.py"]),
         ("home/src/bot.py", "../letter.txt", ["audit", "home/src/bot.py"]),
         ("home/Downloads/bot.py", "statement.txt", ["audit", "home/Downloads/bot.py"]),
+        ("c/me/Downloads/bot.py", "statement.txt", ["audit", "c/me/Downloads/bot.py"]),
         ("c/ann/bot.py", "../bob/bot.py", ["audit", "c"]),
         ("c/ann/bot.py", "../bob/bot.py", [*PLAY, "c/ann/bot.py"]),
         ("c/ann/__init__.py", "../bob/bot.py", ["audit", "c/ann/__init__.py"]),

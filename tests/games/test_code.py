@@ -10,8 +10,11 @@ import pytest
 
 from tests.support import SAMPLES
 from unbeatable import InputError, load_game, solve
-from unbeatable.audits.workspaces.access import for_a_game
+from unbeatable.audits.workspaces.access import Command, for_a_command, for_a_game
+from unbeatable.audits.workspaces.fence import Fence
 from unbeatable.games.user.code import GameCode
+from unbeatable.proofs.jobs import Report, Workers
+from unbeatable.proofs.packing import Packer
 
 GAME = """
 from dataclasses import dataclass, replace
@@ -269,3 +272,40 @@ def test_the_files_are_those_that_the_loader_ran_and_that_those_import_or_read(f
     # A bot's sandbox gets only what the game has really loaded.
     granted = {each.name for each in for_a_game(name, start).readable}
     assert granted == {"variant.py", "code_rules.py", "code_helper.py", "size.txt"}
+
+
+def test_a_worker_is_sent_the_settings_that_the_rules_use_and_no_secret(folder, monkeypatch):
+    monkeypatch.setenv("PLANTED", "hush")
+    monkeypatch.setenv("MOST", "314")
+    (folder / "code_helper.py").write_text("TOKEN, LEAST = 'hush', 'wanted'\n")
+    top = "import code_helper\nfrom os import environ"
+    most = "len(environ['MOST']) * bool(code_helper.LEAST)"
+    (folder / "sticks.py").write_text(GAME.format(top=top, member="", most=most))
+    start = load_game(str(folder / "sticks.py"))
+    packed = Packer(start).pack(start)
+    assert [each in packed for each in (b"wanted", b"314", b"hush")] == [True, True, False]
+
+
+def test_a_worker_with_another_copy_of_a_data_file_proves_nothing(folder):
+    (file := folder / "rules.txt").write_text("3")
+    report = Report(0, 0, None, 1, 0.0, [], ((str(file), "the digest of another copy"),))
+    with pytest.raises(InputError, match=r"a worker's copy of .*rules.txt. differs"):
+        Workers(1, 1)._check_the_files(report)
+
+
+def test_a_bot_may_not_read_a_hidden_file_that_the_game_has_read(folder):
+    (folder / ".env").write_text("hush")
+    top = "import pathlib\npathlib.Path(__file__).with_name('.env').read_text()"
+    (folder / "sticks.py").write_text(GAME.format(top=top, member="", most=3))
+    start = load_game(name := str(folder / "sticks.py"))
+    assert [each.name for each in for_a_game(name, start).readable] == ["sticks.py"]
+
+
+def test_a_bot_in_a_projects_bin_folder_is_not_an_installed_tool(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "bin/bot", "conf/secret":
+        (file := tmp_path / name).parent.mkdir()
+        file.write_text("#!/bin/sh\n")
+        file.chmod(0o755)
+    tools = for_a_command(Command(["bin/bot"]), Fence()).tools
+    assert [each for each in tools if each.is_relative_to(tmp_path)] == []

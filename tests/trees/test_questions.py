@@ -98,7 +98,7 @@ def test_a_random_tree_has_distinct_leaves_and_a_cut_and_belongs_to_its_seed(cli
         assert tree["saved"]
         trees.add(tree["position"])
     assert len(trees) > 12
-    assert drawn("--seed", 7)["position"] == "[[[9,22],[7,11]],[[4,12],[15,2]],[[16,24],[1,6]]]"
+    assert drawn("--seed", 7)["position"] == "[[[9,14],[3,4]],[[12,8],[21,19]],[[6,5],[20,1]]]"
     question = cli("explain", "--tree", "random", "--question")
     again = cli("explain", "--tree", "random", "--question", "--seed", question.err.split()[-1])
     assert question.out == again.out
@@ -131,3 +131,12 @@ def test_a_question_and_its_key_compile_alone_and_in_a_paper(tmp_path, monkeypat
         run = subprocess.run(["pdflatex", "-halt-on-error", name], input=b"", capture_output=True)
         assert run.returncode == 0, run.stdout
         assert Path(f"{name}.pdf").stat().st_size
+
+
+def test_every_seed_skips_as_many_leaves(cli):
+    outs = (cli("explain", "--tree", "random", "--prune", "--seed", n).out for n in range(8))
+    assert {"looks at 9 of 12 leaves" in out for out in outs} == {True}
+
+
+def test_a_key_names_a_move_that_is_as_good(cli):
+    assert "It does as well with node 1.2." in cli("explain", "--tree", "[6, 3, 6]").out

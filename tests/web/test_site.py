@@ -128,7 +128,7 @@ def test_tic_tac_toe_is_played_offline_with_no_python_on_each_side_and_level(bro
     shutil.copytree(BUILT, tmp_path / "host", ignore=shutil.ignore_patterns("python"))
     with hosting(tmp_path / "host") as host, visiting(browser, host.address, "phone") as user:
         user.open()
-        user.sees("Tic-tac-toe now works offline", "#offline")
+        user.sees("The first part of the app now works offline", "#offline")
         host.process.kill()
         for side, level in ("X", "easy"), ("O", "medium"), ("O", "unbeatable"):
             user.open(f"side={side}&level={level}")

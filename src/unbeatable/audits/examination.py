@@ -15,7 +15,7 @@ from typing import Any
 from unbeatable.audits import limits
 from unbeatable.audits.bot import Bot, Reply
 from unbeatable.audits.findings import OUT_OF_TIME, Fault, Figures, Mistake, NoBotError, Side, Tally
-from unbeatable.audits.ladder import GAMES_ON_A_SIDE, TABLE_MEGABYTES, Rung, ladder_for
+from unbeatable.audits.ladder import GAMES_ON_A_SIDE, TABLE_MEGABYTES, Rung, horizon_of, ladder_for
 from unbeatable.audits.matches import BotPlayer, Chooser, play_game
 from unbeatable.audits.protocol import Script
 from unbeatable.audits.puzzles import Puzzles
@@ -190,11 +190,25 @@ class Examination:
             mistake=self._mistake(_last_blunder(reviews[loss])) if loss else None,
             missed_wins=len(let_go),
             missed_win=self._mistake(next(iter(let_go), None)),
-            missed_blocks=sum(_misses_a_block(*each) for each in asked.items()),
+            missed_blocks=sum(self._misses_a_block(*each) for each in asked.items()),
             kept_outcome=round(kept / len(held), 3) if held else None,
             fault=self._faults.get(side),
             doubt=doubt,
         )
+
+    def _misses_a_block(self, position: Game[Any], index: int | None) -> bool:
+        """Say whether the other side can now win with a move that the bot could have taken.
+
+        A block does not count if it loses within the horizon, since the bot may have seen that.
+        """
+        legal = list(position.moves())
+        if index is None or (after := position.play(legal[index])).turn == position.turn:
+            return False
+        blocks = (position.play(each) for each in winning_moves(after) if each in legal)
+        results = (
+            self._solver.solve(each, weak=True, depth=horizon_of(self._start)) for each in blocks
+        )
+        return any(result.winner != after.turn for result in results)
 
     def _review(self, game: Match[Any], side: Player, limit: SearchLimits) -> list[Judgement]:
         judgements = review_match(game, self._solver, limit).moves
@@ -216,17 +230,3 @@ def _last_blunder(review: list[Judgement]) -> Judgement | None:
 def _is_solved_and_held(judgement: Judgement) -> bool:
     is_held = judgement.outcome in (Outcome.WIN, Outcome.DRAW)
     return is_held and judgement.played.outcome is not Outcome.UNKNOWN
-
-
-def _allows_a_win(position: Game[Any], move: Any) -> bool:
-    child = position.play(move)
-    return child.turn != position.turn and bool(winning_moves(child))
-
-
-def _misses_a_block(position: Game[Any], index: int | None) -> bool:
-    """Say whether the other side can now win with a move that the bot could safely have taken."""
-    legal = list(position.moves())
-    if index is None or not _allows_a_win(position, legal[index]):
-        return False
-    threats = winning_moves(position.play(legal[index]))
-    return any(each in legal and not _allows_a_win(position, each) for each in threats)

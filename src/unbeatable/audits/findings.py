@@ -14,7 +14,10 @@ FaultKind = Literal["crash", "illegal", "timeout", "memory", "load", "unclear"]
 NEEDS_A_LOOK = "needs a look"
 """This is the result of a bot that could not be judged, for a reason that may not be its fault."""
 
-NO_SEARCH = "it makes that move without a recursive search"
+NO_SEARCH = (
+    "no function calls itself for that move. Either it makes no search there, or its search takes "
+    "the game for over at once"
+)
 """This is one reason why a trace may single out no call."""
 
 OUT_OF_TIME = "The audit stopped when its time ran out (--total-time sets this limit)."

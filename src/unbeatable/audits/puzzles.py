@@ -25,6 +25,9 @@ DEEPEST = 8
 _PUZZLES = 24
 """Each depth has up to this many puzzles, in which at most half the plausible moves are right."""
 
+_PUZZLES_OF_ONE_PLY = 96
+"""There are more of these, since a test for a win that lacks one direction fails only a few."""
+
 _FEWEST = 8
 """A depth with fewer puzzles than this is not tested, since a bot might pass it by luck."""
 
@@ -58,7 +61,8 @@ class Puzzles:
     def _find(self, plies: int) -> list[Puzzle]:
         """Take at most one puzzle from each game, and as many for one side as for the other."""
         found: dict[Game[Any], Puzzle] = {}
-        room = dict.fromkeys(self._sides, _PUZZLES // len(self._sides))
+        most = _PUZZLES_OF_ONE_PLY if plies == 1 else _PUZZLES
+        room = dict.fromkeys(self._sides, most // len(self._sides))
         horizon = horizon_of(self._start)
         for positions in islice(self._endings(), _MOST_GAMES):
             wanted = (p for p in positions if room.get(Player(p.turn)) and p not in found)

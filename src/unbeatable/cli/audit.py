@@ -96,7 +96,13 @@ _COLOURS = {"unbeatable": "green", "beatable": "red", None: None}
     "student. It may be repeated.",
 )
 @click.option("--force", is_flag=True, help="Let an output replace an existing file of marks.")
-@click.option("--rubric", metavar="FILE.toml", help="The points for each criterion. [10 in all]")
+@click.option(
+    "--rubric",
+    metavar="FILE.toml",
+    help="The points for each criterion; one that it leaves out earns nothing. plies = N is the "
+    "depth that you asked for. [never_loses_first = 3, never_loses_second = 3, takes_wins = 2, "
+    "wins_fastest = 1, rule_functions = 1; in a big game, sees_ahead = 6, strength = 4, plies = 4]",
+)
 @options.sandbox
 @options.as_json
 def audit(

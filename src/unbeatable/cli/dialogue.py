@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from unbeatable.cli.picture import painted_name, paragraph, picture, tree_screen
+from unbeatable.cli.picture import painted_name, paragraph, picture
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.reading.moves import number_keys, spelled_out
 from unbeatable.cli.terminal import Prompt, faint, is_terminal, output, say, wrapped
@@ -23,7 +23,6 @@ from unbeatable.engine.result import advice
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.engine.view import has_room_for_labels
 from unbeatable.games.registry import rules_of
-from unbeatable.trees.explain import explain_move
 
 _WATCHING_PAUSE = 0.5
 """When the engine plays itself in a terminal, it pauses for this many seconds before each move."""
@@ -146,7 +145,7 @@ class Dialogue:
                     raise EOFError
                 if command in ("h", "hint"):
                     self._hint()
-                elif command == "why":
+                elif command.split()[:1] == ["why"]:
                     self._why()
                 elif command in ("?", "help"):
                     self._help()
@@ -198,6 +197,10 @@ class Dialogue:
 
     def _why(self) -> None:
         """Draw the tree behind the opponent's last move. With two people, it is anyone's."""
+        # Most games never wait for these imports.
+        from unbeatable.cli.tree_screen import tree_screen
+        from unbeatable.trees.explain import explain_move
+
         others = [player for player in Player if player not in self._people] or list(Player)
         turns = [
             (position, move)

@@ -8,11 +8,11 @@ from typing import Any
 import click
 
 from unbeatable.cli import options
-from unbeatable.cli.picture import tree_screen
 from unbeatable.cli.progress import Progress
 from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.sources import one_position, reading_of, text_of
 from unbeatable.cli.terminal import note, say, say_file
+from unbeatable.cli.tree_screen import tree_screen
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Player
 from unbeatable.system.files import write_whole
@@ -86,6 +86,8 @@ def explain(
       unbeatable explain -g achi --format dot | dot -Tpng -o achi.png
       unbeatable explain --tree "[[3,12,8],[2,4,6],[14,5,2]]" --prune
       unbeatable explain --tree random --seed 7 --prune --question -o exam.tex
+      unbeatable explain --tree random --seed 7 --prune -o key.tex
+      unbeatable explain --tree "{A: [B, C], B: [3, 5], C: [2, 9]}"
     """
     inputs = subject["tree"], subject["game"]
     output, form = options.chosen_output(output, form, as_json, FORMATS, Kind.TREE, inputs)
@@ -96,7 +98,9 @@ def explain(
     if explained == RANDOM:
         if seed is None:
             seed = randrange(10**6)
-            note(f"For this tree again, or for its key, add --seed {seed}")
+            note(f"No output records the seed. For this tree again, add --seed {seed}")
+        if question:
+            note(f"For the key, drop --question, name another output, and give --seed {seed}")
         explained, widths = random_tree(seed, widths, first, from_right)
     elif seed is not None:
         raise InputError("--seed is for --tree random")

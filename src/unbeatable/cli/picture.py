@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
-from unbeatable.cli.terminal import faint, has_unicode, output, screen_width, wrapped
+from unbeatable.cli.terminal import faint, wrapped
 from unbeatable.engine.contract import checked_view
 from unbeatable.engine.game import Game, Player
 from unbeatable.engine.view import Cell, View, cells_in_play, colour_of
 from unbeatable.engine.words import printable
-from unbeatable.trees.as_text import Emphasis, TextScreen
 from unbeatable.trees.draw.text import large_board
 
 _COLOURS: dict[int, str] = {Player.MAX: "cyan", Player.MIN: "magenta"}
@@ -82,12 +81,3 @@ def paragraph(heading: str, moves: list[str]) -> str:
     """Return a heading with the moves after it, wrapped so that no move is split across lines."""
     text = join_moves([move.replace(" ", _NO_BREAK) for move in moves], _SHOWN_PLIES)
     return heading + wrapped(text, " " * len(heading)).lstrip().replace(_NO_BREAK, " ")
-
-
-def tree_screen() -> TextScreen:
-    """Return the width, the characters and the colours in which a tree may be printed."""
-    return TextScreen(max(20, screen_width() or TextScreen().width), has_unicode(output()), _paint)
-
-
-def _paint(text: str, emphasis: Emphasis) -> str:
-    return click.style(text, fg="green", bold=True) if emphasis == "chosen" else faint(text)

@@ -38,6 +38,7 @@ from unbeatable.games.kalah import Stores
 from unbeatable.proofs.strategy import find_strategy
 from unbeatable.system.files import format_of, write_whole
 from unbeatable.system.outputs import Kind, check_output
+from unbeatable.system.shell import command_line
 
 _COLOURS = {Outcome.WIN: "green", Outcome.DRAW: "yellow", Outcome.LOSS: "red"}
 _MOVES_IN_DEPTH_REPORT = 10
@@ -193,7 +194,9 @@ class _Job:
             limits = self.time, self.memory, self.threads
             data = find_certificate(solver, self.after_moves(position), *limits)
         write_whole(path, data)
-        note(f"Wrote a certificate of {len(data):,} bytes. To check it: unbeatable verify {path}")
+        game = click.get_current_context().params["game"]
+        check = command_line(["verify", path, *([] if is_built_in(position) else ["-g", game])])
+        note(f"Wrote a certificate of {len(data):,} bytes. To check it: unbeatable {check}")
 
     def solve_one(self, solver: Solver, position: Game[Any], with_moves: bool) -> None:
         """Solve one position and print the result.

@@ -31,7 +31,15 @@ from unbeatable.engine.contract import (
     widest_score,
 )
 from unbeatable.engine.errors import GameError, InputError
-from unbeatable.engine.game import Game, Move, Player, is_built_in, overrides, write_position
+from unbeatable.engine.game import (
+    Game,
+    Move,
+    Player,
+    in_one_line,
+    is_built_in,
+    overrides,
+    write_position,
+)
 from unbeatable.engine.rank import WIDEST_MARGIN, score_of
 from unbeatable.engine.result import SIGNS, Outcome, outcome_of
 from unbeatable.engine.search.bounds import Bounds, Goal
@@ -84,6 +92,8 @@ def sample_game(start: Game[Move], time: float) -> "Sample[Move]":
             sample.search_breadth_first(ending[0], _ENDING_POSITIONS, until=0.7)
 
         if (widest := max(map(abs, sample.outcomes), default=0)) > start.max_score:
+            if doubt := sample.doubt:
+                raise GameError(f"{start.game_name} can be won by {widest}, and {doubt}")
             raise GameError(
                 f"{start.game_name} can be won by {widest}, so give it a max_score property; "
                 "without one, every search must allow for any margin, which is slow"
@@ -177,17 +187,20 @@ def _check_moves(position: Game[Move], moves: list[Move]) -> None:
     """
     if list(position.moves()) != moves:
         raise GameError(
-            f"in {position}, moves() must give the same moves in the same order each time"
+            f"in {in_one_line(position)}, moves() must give the same moves in the same order each "
+            "time"
         )
     if position._hook_throws():
         return
     candidates = list(position.candidates())
     if not candidates:
-        raise GameError(f"in {position}, candidates() gives no move")
+        raise GameError(f"in {in_one_line(position)}, candidates() gives no move")
     for name, some in (("candidates", candidates), ("forcing_moves", position.forcing_moves())):
         for move in some:
             if move not in moves:
-                raise GameError(f"in {position}, {name}() gives {move!r}, which is not in moves()")
+                raise GameError(
+                    f"in {in_one_line(position)}, {name}() gives {move!r}, which is not in moves()"
+                )
     checked_estimate(position)
 
 
@@ -197,9 +210,13 @@ def _check_notation(position: Game[Move], moves: list[Move]) -> None:
     for move in moves:
         name = position.notation(move)
         if not isinstance(name, str):
-            raise GameError(f"in {position}, notation({move!r}) must give text, not {name!r}")
+            raise GameError(
+                f"in {in_one_line(position)}, notation({move!r}) must give text, not {name!r}"
+            )
         if named.setdefault(name, move) != move:
-            raise GameError(f"in {position}, {named[name]!r} and {move!r} are both written {name}")
+            raise GameError(
+                f"in {in_one_line(position)}, {named[name]!r} and {move!r} are both written {name}"
+            )
     try:
         for name, move in named.items() if overrides(position, "read_move") else ():
             if position.read_move(name) != move:
@@ -208,7 +225,9 @@ def _check_notation(position: Game[Move], moves: list[Move]) -> None:
         if overrides(position, "read_position") and str(position.read_position(written)) != text:
             raise InputError("read_position gives another position")
     except InputError as error:
-        raise GameError(f"in {position}, what is written does not read back: {error}") from None
+        raise GameError(
+            f"in {in_one_line(position)}, what is written does not read back: {error}"
+        ) from None
 
 
 def likely_slip(start: Game[Any]) -> str | None:
@@ -227,6 +246,9 @@ def likely_slip(start: Game[Any]) -> str | None:
                 return "no player moves after a throw. Should play() end the throw?"
         elif callable(getattr(start, "chances", None)):
             return "chances() is never called. Should the game inherit ChanceGame?"
+        outcomes = {each.outcome() for each in sample_positions(start, WIDEST_MARGIN)} - {None, 0}
+        if outcomes == {1, 2} and not overrides(start, "max_score"):
+            return "outcome() gives 1 and 2, which are both wins for MAX. Should MIN's win be -1?"
         turns = (each.turn for each in sample_positions(start, WIDEST_MARGIN) if each != start)
         if next(turns, None) == start.turn and all(turn == start.turn for turn in turns):
             return "the turn never seems to change. Should play() set turn=self.turn.other?"
@@ -313,7 +335,7 @@ def _check_range(position: Game[Move], bounds: Bounds[Move]) -> None:
         low, high = sorted(score_of(bound) * position.turn for bound in (bounds.low, bounds.high))
         if high < limits[0] or low > limits[1]:
             raise GameError(
-                f"in {position}, score_range() is {limits}, but best play gives "
+                f"in {in_one_line(position)}, score_range() is {limits}, but best play gives "
                 f"{_in_words(bounds)} for the side to move"
             )
 
@@ -326,7 +348,7 @@ def _check_candidates(
     with budget.limit_nodes(8 * prover.node_unit):
         if not any(prover.move_reaches(each, bounds.low, budget) for each in options):
             raise GameError(
-                f"in {position}, candidates() leaves out the best move, "
+                f"in {in_one_line(position)}, candidates() leaves out the best move, "
                 f"{position.notation(bounds.move)}, which gives {_in_words(bounds)}"
             )
 

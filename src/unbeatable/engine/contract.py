@@ -14,7 +14,7 @@ from typing import Any, get_args
 
 from unbeatable.engine.budget import Budget
 from unbeatable.engine.errors import GameError
-from unbeatable.engine.game import Game, Move, Player, is_built_in, overrides
+from unbeatable.engine.game import Game, Move, Player, in_one_line, is_built_in, overrides
 from unbeatable.engine.rank import HIGHEST_ESTIMATE, WIDEST_MARGIN, rank
 from unbeatable.engine.view import Cell, Colour, Surface, View
 
@@ -38,7 +38,8 @@ def checked_turn(position: Game[Any]) -> int:
     """Return the side to move as 1 or -1, or raise `GameError` if `turn` is anything else."""
     if position.turn not in (1, -1):
         raise GameError(
-            f"in {position}, turn must be Player.MAX or Player.MIN (1 or -1), not {position.turn!r}"
+            f"in {in_one_line(position)}, turn must be Player.MAX or Player.MIN (1 or -1), not "
+            f"{position.turn!r}"
         )
     return position.turn
 
@@ -54,14 +55,14 @@ def final_rank(position: Game[Any], outcome: int, max_score: int) -> int:
         whole = False
     if not whole:
         raise GameError(
-            f"{position} has the outcome {outcome!r}, but outcome() must give a whole number "
-            "(the score for MAX), or None while play goes on"
+            f"{in_one_line(position)} has the outcome {outcome!r}, but outcome() must give a "
+            "whole number (the score for MAX), or None while play goes on"
         )
     if abs(outcome) > max_score:
         open_ended = abs(outcome) <= WIDEST_MARGIN and not overrides(position, "max_score")
         raise (UndeclaredMarginError if open_ended else GameError)(
-            f"{position} has the outcome {outcome!r}, which is beyond the game's max_score "
-            f"of {max_score:,}"
+            f"{in_one_line(position)} has the outcome {outcome!r}, which is beyond the game's "
+            f"max_score of {max_score:,}"
         )
     return rank(int(outcome) * checked_turn(position), 0)
 
@@ -80,21 +81,23 @@ def checked_estimate(position: Game[Any]) -> float:
             return (HIGHEST_ESTIMATE if estimate > 0 else -HIGHEST_ESTIMATE) * position.turn
     except TypeError:
         pass
-    raise GameError(f"in {position}, estimate() must give a number, not {estimate!r}")
+    raise GameError(f"in {in_one_line(position)}, estimate() must give a number, not {estimate!r}")
 
 
 def no_moves_error(position: Game[Any]) -> GameError:
     """Return the error to raise when an unfinished position has no moves."""
     return GameError(
-        f"{position} has no moves and no outcome; end the game there, or give it a pass as a move"
+        f"{in_one_line(position)} has no moves and no outcome; end the game there, or give it a "
+        "pass as a move"
     )
 
 
 def contradiction_error(position: Game[Any]) -> GameError:
     """Return the error to raise when a search has proved two different values for a position."""
     return GameError(
-        f"the search found two different values for {position}, so the game's key(), candidates() "
-        "or score_range() is wrong, or its rules vary; `unbeatable check` may show where"
+        f"the search found two different values for {in_one_line(position)}, so the game's key(), "
+        "candidates() or score_range() is wrong, or its rules vary; `unbeatable check` may "
+        "show where"
     )
 
 
@@ -156,8 +159,8 @@ def check_hashable(position: Game[Any], with_key: bool = False) -> None:
         if "unhashable" not in str(error):
             raise
         raise GameError(
-            f"{position} cannot be hashed ({error}); hold its state, and its key(), in tuples, "
-            "strings and frozensets"
+            f"{in_one_line(position)} cannot be hashed ({error}); hold its state, and its key(), "
+            "in tuples, strings and frozensets"
         ) from None
 
 
@@ -174,7 +177,9 @@ def checked_moves(position: Game[Move], max_score: int) -> list[Move]:
         return []
     moves = position.moves()
     if not isinstance(moves, Iterable):
-        raise GameError(f"in {position}, moves() must give a list of moves, not {moves!r}")
+        raise GameError(
+            f"in {in_one_line(position)}, moves() must give a list of moves, not {moves!r}"
+        )
     if not (listed := list(moves)):
         raise no_moves_error(position)
     return listed
@@ -239,7 +244,7 @@ def checked_view(position: Game[Any]) -> View | None:
     if view is None or is_built_in(position):
         return view
     if fault := _fault_in(view, position):
-        raise GameError(f"in {position}, view() {fault}")
+        raise GameError(f"in {in_one_line(position)}, view() {fault}")
     names: Any = tuple(str(position.player_name(player)).lower() for player in Player)
     return replace(view, colours=names) if _are_colours(names) and not view.colours else view
 

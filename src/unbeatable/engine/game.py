@@ -306,6 +306,11 @@ def brief_text(position: Game[Any]) -> str:
     return text if overrides(position, "__str__") else text.removesuffix(" turn=MIN")
 
 
+def in_one_line(position: Game[Any]) -> str:
+    """Return a position's text with a slash between its lines, so that it fits in a sentence."""
+    return " / ".join(str(position).splitlines())
+
+
 def title_of(position: Game[Any]) -> str:
     """Return a title for a position, such as `X../.../... in tictactoe`.
 

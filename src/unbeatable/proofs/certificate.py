@@ -100,7 +100,10 @@ def verify(claim: dict[str, str], proof: bytes, game: Game[Any] | None) -> None:
     start = game_of("certificate", claim["game"], game).read_position(claim["position"])
     to_move = start.player_name(start.turn)
     if write_position(start) != claim["position"] or to_move != claim["to_move"]:
-        raise UnreadableError("its position is not written as its game writes it")
+        raise UnreadableError(
+            "its position or its side to move is not written as its game writes it. If the game's "
+            "names or notation have changed, write the certificate again"
+        )
     if start.outcome() is not None:
         raise FalseProofError("the game is over")
     try:

@@ -45,7 +45,8 @@ def format_of(path: str | os.PathLike[str], formats: Sequence[str]) -> str:
     if not suffix and is_stream(Path(path)):
         suffix = "txt"
     if (found := _OTHER_SUFFIXES.get(suffix, suffix)) not in formats:
-        suffixes = listed([".txt" if each == "text" else f".{each}" for each in formats], last="or")
+        usual = {"text": "txt", "tikz": "tex"}
+        suffixes = listed([f".{usual.get(each, each)}" for each in formats], last="or")
         raise InputError(f"the name {quoted(os.fspath(path), 200)} must end in {suffixes}")
     return found
 

@@ -39,7 +39,8 @@ _KNOWN_TO_LATEX = re.compile(
 
 _OPENING = r"""% This tree is from Unbeatable. Compile it alone, or \input it with tikz loaded.
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\endoftree{}\else
-\documentclass{article}\usepackage{tikz}\pagestyle{empty}\def\endoftree{\end{document}}
+\documentclass{article}\usepackage[landscape, margin=2cm]{geometry}\usepackage{tikz}
+\pagestyle{empty}\def\endoftree{\end{document}}
 \begin{document}\fi
 """
 

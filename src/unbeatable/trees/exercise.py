@@ -1,6 +1,7 @@
 """This module makes up a tree of numbers, and turns its search into questions for a learner."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import prod
 from random import Random
 from typing import Literal, NamedTuple
@@ -21,6 +22,9 @@ RANDOM = "random"
 
 _USUAL_BRANCHING = 3, 2, 2
 
+_MOST_LEAVES_ON_PAPER = 100
+"""Up to this size, every seed skips about as many leaves, so that students get equal tasks."""
+
 
 def random_tree(
     seed: int, branching: Sequence[int] | None, root: Player | None, from_right: bool
@@ -33,17 +37,26 @@ def random_tree(
     widths = [*(branching or _USUAL_BRANCHING)] * (3 if branching and len(branching) == 1 else 1)
     if (count := prod(widths)) >= MAX_NODES:
         raise InputError(TOO_BIG)
-    random = Random(seed)
-    while True:
-        leaves = sorted(range(1, max(20, 2 * count) + 1), key=lambda _: random.random())[:count]
-        trace = trace_numbers(leaves, widths, root, Method(prune=True, from_right=from_right))
-        if len(trace.visited) < len(trace.nodes):
-            return leaves, widths
-        # If both players have a choice, then about one draw in three has a cut, or more do.
-        if prod(widths[::2]) == 1 or prod(widths[1::2]) == 1:
-            raise InputError(
-                "no tree with that branching has a cut; each player needs a choice, as in 3,2"
-            )
+    if prod(widths[::2]) == 1 or prod(widths[1::2]) == 1:
+        raise InputError(
+            "no tree with that branching has a cut; each player needs a choice, as in 3,2"
+        )
+
+    def draws(random: Random) -> Iterator[tuple[int, list[int]]]:
+        """Yield the leaves of trees that have a cut, each after the number that are skipped."""
+        while True:
+            leaves = sorted(range(1, max(20, 2 * count) + 1), key=lambda _: random.random())[:count]
+            trace = trace_numbers(leaves, widths, root, Method(prune=True, from_right=from_right))
+            if skipped := sum(not (node.children or node.finding) for node in trace.nodes):
+                yield skipped, leaves
+
+    if count > _MOST_LEAVES_ON_PAPER:
+        return next(draws(Random(seed)))[1], widths
+    usual = sorted(skipped for skipped, _ in islice(draws(Random(0)), 15))[12]
+    alike = (
+        leaves for skipped, leaves in draws(Random(seed)) if abs(skipped - usual) <= count // 20
+    )
+    return next(alike), widths
 
 
 class Question(NamedTuple):

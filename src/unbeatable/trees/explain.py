@@ -160,7 +160,9 @@ def explain(
         raise InputError("only alpha-beta makes cuts, so --strict-cuts needs --prune")
     if isinstance(position, list | tuple | Mapping | Graph):
         if depth is not None:
-            raise InputError("a tree of numbers is drawn whole, so it takes no depth")
+            raise InputError(
+                "a tree of numbers takes no depth; its branching, as in 2,2, sets that"
+            )
         if fold:
             raise InputError("a tree of numbers has no mirror images to fold")
         return Tree(trace_numbers(position, branching, root, method))

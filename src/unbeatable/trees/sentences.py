@@ -92,6 +92,11 @@ class _Sentences:
             )
             value = captions.value(root)
             yield f"{mover} chooses {self._reference(line[1])}, for a value of {value}{among}."
+            equals = (c for c in root.children if c.finding and c is not line[1])
+            if ties := [
+                c for c in equals if c.found.is_exact and c.found.worth == root.found.worth
+            ]:
+                yield f"It does as well with {_series([*map(self._reference, ties)], 'or')}."
         if len(line) > 2:
             yield f"That value rises from {self._reference(line[-1])}."
         for node in [each for each in self._trace.nodes if each.throws and each.children][

@@ -4,6 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from inspect import isfunction
 from pickle import PicklingError, dumps
 from typing import Any
 
@@ -47,7 +48,9 @@ class CallableBot(Bot):
         super().__init__()
         own = getattr(function, "__globals__", {})
         self.shows_randomness = shows_randomness(own)
-        self._functions = Functions({**own, name: function, "bot": function})
+        codes = (each.__code__ for each in (function, *own.values()) if isfunction(each))
+        constants = [each for code in codes for each in code.co_consts]
+        self._functions = Functions({**own, name: function, "bot": function}, constants=constants)
         self._convention = Convention(options.call or "bot(board)")
         if name == "minimax" and names.is_cs50(own) and options == Options():
             self._convention = cs50_convention(self._functions.values)

@@ -133,7 +133,7 @@ def _sees_ahead(audit: Audit, plies: int) -> Share | None:
         return _failure(audit) or _unmeasured("It did not answer the test positions in time.")
     if audit.sees_ahead >= plies:
         return _MET
-    asked = f"The assignment asks for {in_plies(plies)}."
+    asked = f"Full points are for {in_plies(plies)}."
     return Share(audit.sees_ahead / plies, f"{measures.sight(audit)} {asked}")
 
 

@@ -44,6 +44,7 @@ _NOT_WORK = re.compile(
 )
 _READS_KEYS = re.compile(r"readline|prompt-sync|process\.stdin")
 _REPORT_SUFFIXES = "", ".txt", ".csv", ".json", ".jsonl", ".html", ".htm", ".svg", ".log", ".out"
+_DOCUMENTS = ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".pages"
 _OTHER_ARCHIVES = ".rar", ".7z", ".tar", ".gz", ".tgz"
 
 
@@ -60,6 +61,8 @@ def why_no_bot(path: Path) -> str:
         return "does not end in .py; rename it first"
     if path.suffix.lower() in (".jsx", ".tsx", ".vue", ".svelte") or path.name == "package.json":
         return IS_A_PROJECT.replace(":\n", " ")
+    if path.suffix.lower() in _DOCUMENTS:
+        return "is a document, and not a program"
     if path.suffix.lower() in LAUNCHERS:
         return "starts no game; audit the file that does"
     return 'is not in a language that the audit knows; give --program, as in --program "ruby {}"'
@@ -240,6 +243,9 @@ class Folder:
         ]
         adapters = [path for path in files if path.name.endswith(ADAPTER) and merits[path]]
         best = adapters or [p for p in best if not _serves(p, best, sources)] or best
+        named = [path for path in best if path.name.lower() == "tictactoe.py" and merits[path]]
+        if named and all(named[0].stem in sources[p].imports() for p in best if p not in named):
+            best = named  # The others only use the course's own file.
         used = {part.resolve() for path in best if merits[path] == 2 for part in parts_of(path)}
         return best, [
             path for path in files if (merits[path] and path.resolve() not in used) or path in best
@@ -283,6 +289,17 @@ class Folder:
         called = self._called(found.path)
         shown_as = "" if called == str(found.path) else called
         return found._replace(label=submission, shown_as=shown_as)
+
+
+def are_one_program(entries: list[Submission], folder: Path) -> bool:
+    """Say whether these are a project's loose files, one of which imports all the others."""
+    paths = [each.path for each in entries]
+    if len(paths) < 2 or not all(path.parent == folder for path in paths):
+        return False
+    if any(each.student for each in entries) or not all(map(_is_python, paths)):
+        return False
+    stems = {path.stem for path in paths}
+    return any(stems <= {path.stem, *Source.of(path).imports()} for path in paths)
 
 
 def _unclear(path: Path, question: str) -> Submission:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from glob import glob
 from itertools import chain
@@ -12,7 +13,7 @@ from typing import Self
 from unbeatable.audits.bots.command import words_of
 from unbeatable.audits.bots.strategy import is_a_strategy
 from unbeatable.audits.classes.archives import is_an_archive
-from unbeatable.audits.classes.folders import Folder, is_a_program, why_no_bot
+from unbeatable.audits.classes.folders import Folder, are_one_program, is_a_program, why_no_bot
 from unbeatable.audits.conventions.convention import Options
 from unbeatable.audits.findings import Fault
 from unbeatable.audits.hosts.languages import LAUNCHERS, has_functions
@@ -66,17 +67,14 @@ class Roster:
         self.limits, self._options = self.assignment.limits, self.assignment.options
         self._own = Workspace(self.limits)
         self._classes: list[Folder] = []
-
-    @property
-    def has_folder(self) -> bool:
-        """Say whether the bots came from a class's folder or archive."""
-        return bool(self._classes)
+        self.has_folder = False
+        """This is true if the bots are those of a whole class, from its folder or archive."""
 
     @property
     def left_out(self) -> str:
         """Name every file in the folders that is not taken for a bot."""
         names = [path.name for folder in self._classes for path in folder.left_out]
-        return printable(listed(names, len(names)))
+        return printable(listed(names, len(names))) if self.has_folder else ""
 
     def __enter__(self) -> Self:
         return self
@@ -207,7 +205,10 @@ class Roster:
         path, function = _split(name)
         if function and self._options.call:
             raise InputError("name the function once: after the colon or in --call")
+        wanted = function or re.split(r"\W", self._options.call or "")[0]
         if not name or not os.path.exists(path):
+            if is_python and (found := self._one_of_a_class(path, function, wanted)):
+                return found
             advice = '; to run a command, give --command "..."' if " " in name else ""
             raise InputError(f"there is no file or folder {quoted(name, 200)}{advice}")
         if not holds_many_files(path):
@@ -219,12 +220,27 @@ class Roster:
                     f"audit {quoted(str(path), 200)}"
                 )
             return [Submission(path, function)]
-        wanted = function or re.split(r"\W", self._options.call or "")[0]
         folder = Folder(path, function, wanted, lambda: self._own.path)
         if self.is_one_student and is_python:
             return [folder.as_one_submission()]
+        entries = folder.submissions() if is_python else folder.files()
+        if is_python and are_one_program(entries, path):
+            return [folder.as_one_submission()]
         self._classes.append(folder)
-        return folder.submissions() if is_python else folder.files()
+        self.has_folder = True
+        return entries
+
+    def _one_of_a_class(self, path: Path, function: str | None, wanted: str) -> list[Submission]:
+        """Return the submission that a class's report calls by this path, as in `a.zip/b/c.py`."""
+        whole = next((each for each in path.parents if os.path.exists(each)), None)
+        if not (whole and whole.name and holds_many_files(whole)):
+            return []
+        with suppress(InputError):
+            folder = Folder(whole, function, wanted, lambda: self._own.path)
+            found = [each for each in folder.submissions() if each.shown_as == str(path)]
+            self._classes.append(folder)
+            return found
+        return []
 
 
 def _places_in(words: Iterable[str]) -> set[Path]:

@@ -52,8 +52,8 @@ class Guesser:
             found = self._likeliest()
         if not (found := found or next(filter(trials.finishes_games, self._readings()), None)):
             return self._of_a_broken_bot()
-        if pair := self._other_marks_written(found):
-            found = self._likeliest(pair) or found
+        if (pair := self._other_marks_written(found)) and not (found := self._likeliest(pair)):
+            return self._of_a_broken_bot(pair)
         reason = ""
         if not self._given.marks and not row_for(trials.start).probes_show_the_bots_mark:
             found, reason = with_its_own_mark(found, self._outline, trials, self._given)
@@ -163,12 +163,14 @@ class Guesser:
                     blank.whole.passed(position, trials.language),
                 )
 
-    def _of_a_broken_bot(self) -> Guess:
+    def _of_a_broken_bot(self, pair: Pair | None = None) -> Guess:
         """Return a convention for a bot that fails on every board, if the fault is surely
         its own.
         """
         trials, given = self._trials, self._given
-        returns = {each: trials.returned(each, self._first_probe) for each in self._candidates()}
+        returns = {
+            each: trials.returned(each, self._first_probe) for each in self._candidates(pair)
+        }
         first = next(iter(returns))
         if not re.search(r"\bboard\b", self._call) and (
             first.convention.global_board not in self._outline.values
@@ -188,7 +190,7 @@ class Guesser:
                 is_certain = returned.end != "left" or not has_columns(trials.start)
                 return Guess(candidate.convention, is_certain=is_certain, always_fails=True)
         likeliest = max(returns, key=lambda each: self._count_moves(each, returns[each]))
-        convention = likeliest.convention
+        convention = self._with_the_mark_it_tries(likeliest).convention
         is_alike = _are_alike(
             each.end == "timeout" or (each.end, each.error, each.shown) for each in returns.values()
         )
@@ -208,6 +210,15 @@ class Guesser:
             convention.passed(failed, trials.language),
             f"{fault.traceback}\n{fault.message}".strip(),
         )
+
+    def _with_the_mark_it_tries(self, candidate: Candidate) -> Candidate:
+        """Make a mark the bot's own, if it always tries that one first, whoever is to move."""
+        trials, by_side = self._trials, candidate.playing()
+        probes = {each.position.turn: each.position for each in trials.probes}.values()
+        returns = (trials.returned(by_side, each, watches=True) for each in probes)
+        firsts = {next((m for m in each.written if m in candidate.pair), None) for each in returns}
+        is_its_own = len(probes) == 2 and len(firsts) == 1 and None not in firsts
+        return candidate.playing(*firsts) if is_its_own and not self._given.marks else candidate
 
     def _count_moves(self, candidate: Candidate, first: Return) -> tuple[int, int]:
         """Return how often the bot moves under a candidate, and how deep it gets when it fails."""

@@ -294,6 +294,8 @@ def _suspect(audit: Audit) -> Iterator[Part]:
     if suspicion.search:
         yield "Its search for that move, beside the truth:"
         yield _aligned([["move", "its score", "truth", ""], *suspicion.search])
+        if any("mishandled" in row[-1] for row in suspicion.search):
+            yield "A mishandled call has the wrong board, turn or bounds, whatever its score."
 
 
 def about_a_fault(fault: Fault) -> Iterator[Part]:

@@ -224,7 +224,9 @@ class _Debugger:
         if caller is not code and node in missteps and missteps == theirs:
             if len(searching) - len(theirs) < _ENOUGH_CALLS:
                 raise NoSuspectError(f"the fault is in {name}, or in the way that it is called")
-            wanted = f"a search of {node.mover}'s replies, but it makes {name} move the other side"
+            wanted = (
+                f"a search of {node.mover}'s replies, but it gives {name} the other side's turn"
+            )
             return Blame(node.parent.call, wanted, node.parent)
         stops = [n for n in same if not n.has_searched and state_of(n.board) == GOING]
         for at, left in enumerate(node.call.arguments) if node in stops else ():

@@ -97,8 +97,8 @@ def sentences(record: Record) -> Iterator[str]:
         if each["forfeits"]:
             yield f"{each['bot']} forfeited {counted(each['forfeits'], 'game')}: {remark}."
         elif remark:
-            was = "was not played" if each["score"] is None else "was played"
-            yield f"{each['bot']} {was}, and needs a look: {remark}."
+            was = "was not played, and needs a look:" if each["score"] is None else "played, but"
+            yield f"{each['bot']} {was} {remark}."
     if any(each["remark"] for each in record["standings"]):
         yield "To see a bot's fault in full, or how to settle a look, audit that bot."
     opening = f"Each game opened with {in_plies(record['opening'])} at random. "

@@ -3,7 +3,7 @@
 import { $, html } from "../dom.js";
 import { notify } from "../notice.js";
 
-const PARTLY = "Tic-tac-toe now works offline. The rest of the app is not stored yet.";
+const PARTLY = "The first part of the app now works offline. The rest is not stored yet.";
 const WHOLLY = "The whole app works offline.";
 const BY_THE_MENU = "To install it, choose Install or Add to Home Screen in the browser's menu.";
 

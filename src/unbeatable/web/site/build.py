@@ -22,6 +22,13 @@ _OWN_FILES = *_AT_THE_TOP, "index.html", "sw.js", "LICENCES.txt"
 _VERSION_FOLDER = re.compile("v[0-9a-f]{12}")
 _SHARED_WITH_NODE = "clock", "errors", "functions", "randomness", "run", "terminal"
 
+_IF_OPENED_AS_A_FILE = """<script>
+      if (location.protocol === "file:") addEventListener("DOMContentLoaded", () => {
+        document.getElementById("cause").textContent = "This app needs a web server. Put its " +
+          "folder on any web host, or run python3 -m http.server in it and open localhost:8000.";
+      });
+    </script>"""
+
 _NOTICE = """Unbeatable is under the MIT licence. This site also holds Pyodide, which is under the
 Mozilla Public License 2.0, and with it Python, under the PSF licence. It holds pydot and pyparsing
 too, which are under the MIT licence.
@@ -123,7 +130,12 @@ def _head(static: Path) -> str:
         for name in ("starts.json", "graphs.bin")
     )
     return "\n    ".join(
-        [*tags, '<script type="module" src="/static/browser/bot.js"></script>', ""]
+        [
+            *tags,
+            _IF_OPENED_AS_A_FILE,
+            '<script type="module" src="/static/browser/bot.js"></script>',
+            "",
+        ]
     )
 
 
