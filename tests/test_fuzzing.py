@@ -8,23 +8,31 @@ import json
 import os
 import sqlite3
 from contextlib import closing, suppress
+from ipaddress import ip_address
+from pathlib import Path
 from random import Random
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
 from tests.cli.test_every_game import every_game
+from tests.support import SAMPLES
 from tests.web.test_answers import reply
 from unbeatable import InputError, explain, load_game, solve
 from unbeatable.audits.bots.strategy import StrategyBot
 from unbeatable.audits.classes.archives import Unpacker
+from unbeatable.audits.classes.copies import same_code
+from unbeatable.audits.classes.exports import works_in
 from unbeatable.audits.classes.rubric import Rubric
 from unbeatable.audits.conventions.convention import Marks, Options
 from unbeatable.audits.conventions.moves import index_of_numbers
-from unbeatable.audits.hosts.python.source import parse_cells
+from unbeatable.audits.hosts.pages.sites import app_at
+from unbeatable.audits.hosts.python.call_sites import calls_of_the_search
+from unbeatable.audits.hosts.python.source import Source, parse_cells
 from unbeatable.audits.protocol import Screen
 from unbeatable.audits.screens import menus
 from unbeatable.audits.screens.readers import readers
+from unbeatable.audits.submission import Submission
 from unbeatable.cli.reading.entry import Reading
 from unbeatable.cli.reading.moves import after_moves
 from unbeatable.cli.reading.positions import read_positions
@@ -95,6 +103,7 @@ def test_files(cli, game):
     start = load_game(game)
     last = some_game(start)[0][2]
     samples = [cli("solve", "-g", game, last, "--depth", 1, *form).out for form in ([], ["--json"])]
+    samples += {"mancala": ["0 4 4 4 4 4 4 0 4 4 4 4 4 4"], "gomoku": ["h8_i9-j10"]}.get(game, [])
     samples += [f'Title\nid,position,turn\n1,"{last}",X\n', f"{last}\twin\t3\n" * 2]
     for text in damaged(samples, 60):
         with suppress(InputError):  # A file that is wrong throughout is refused as a whole.
@@ -196,9 +205,51 @@ def test_strategies(tmp_path, cli):
 
 def test_rubrics(tmp_path):
     samples = ['version = 1\ntitle = "Lab 3"\ntakes_wins = 2\nnever_loses_first = 0.5\n']
+    samples += ["plies = 4\nsees_ahead = 5\nstrength = 3\nprunes = 2\n"]
     for path in saved(tmp_path / "rubric.toml", damaged(samples, 500)):
         with suppress(InputError):
             assert 0 < sum(Rubric.read(path).points.values()) < 10**7
+
+
+def test_the_claims_of_certificates(tmp_path, cli):
+    path = tmp_path / "a.cert"
+    for game in "tictactoe", "connect4:4x3x3", "nim:1,2":
+        assert cli("solve", "-g", game, "--certificate", path).code == 0
+        head, _, body = path.read_bytes().partition(b"\n")
+        heads = (text.encode(errors="replace") for text in damaged([head.decode()], 60))
+        for _ in saved(path, (each + b"\n" + body for each in heads)):
+            run = cli("verify", path, "--json")
+            assert run.code or json.loads(run.out)["holds"]
+        path.unlink()
+
+
+def test_the_names_in_exports():
+    samples = ["ng_LATE_2004_50007_bot-1.py", "Al Ng_2004_assignsubmission_file", "17_50009_a.zip"]
+    names = damaged(samples, 3 * 300)
+    for some in zip(names, names, names, strict=True):
+        paths = [Path("class", name.replace("/", "")[:200] or "a") for name in some]
+        assert {path for work in works_in(paths) for path in work.entries.values()} <= {*paths}
+
+
+def test_addresses(monkeypatch):
+    asked = []
+
+    def connect(place, _):
+        asked.append(place[0])
+        raise OSError
+
+    monkeypatch.setattr("socket.create_connection", connect)
+    for text in damaged(["http://localhost:3000/", "127.0.0.1:80/a", "http://[::1]:8/"], 500):
+        with pytest.raises(InputError):
+            app_at(text)
+    assert {host == "localhost" or ip_address(host).is_loopback for host in asked} == {True}
+
+
+def test_the_source_of_bots(tmp_path):
+    samples = [file.read_text("utf-8") for file in sorted(SAMPLES.glob("connect4_class/**/*.py*"))]
+    for path in saved(tmp_path / "bot.py", damaged(samples, 40)):
+        assert all(map(all, calls_of_the_search(Source.of(path))))
+        assert same_code([Submission(path)] * 2) in ([(), ()], [(str(path),)] * 2)
 
 
 def test_archives(tmp_path):

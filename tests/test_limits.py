@@ -47,6 +47,14 @@ REFUSALS = {
     "book new.db -g gomoku --plies 9": "300,000 moves in all; give --plies 2",
     "solve -g pig:999999999": "1,000",
     "match --games 999999999": "1,000,000",
+    "match pair --games 999999999": "the limit is 1,000,000",
+    "match class": "5,000 entries",
+    "explain --tree random --branching 999,999": "20,000 nodes",
+    "explain --tree graph": "30,000 characters",
+    "verify huge": "certificate",
+    "verify bomb": "unpacks to too much",
+    "verify board": "255 cells",
+    "solve -g mnk:19x19x5 --certificate a": "255 cells",
 }
 
 
@@ -61,6 +69,16 @@ def test_each_limit_is_named_under_a_cap_on_memory(tmp_path):
         zipped.getinfo("bot.py").file_size = 10**10
     (tmp_path / "long").write_text("[" * 2_000_000)
     (tmp_path / "wide").write_text(f"[{'1,' * 400_000}]")
+    (tmp_path / "graph").write_text("digraph {" + "a -> b;" * 100_000 + "}")
+    claim = {"format": "unbeatable certificate", "version": 1, "kind": "grid", "to_move": "X"}
+    claim |= {"game": "mnk:3x3x3", "position": ".../.../...", "outcome": "draw"}
+    zeros = lzma.compress(bytes(50_000_000), preset=0)
+    (tmp_path / "bomb").write_bytes(f"{json.dumps(claim)}\n".encode() + zeros)
+    claim["game"] = "mnk:99x99x3"
+    (tmp_path / "board").write_bytes(f"{json.dumps(claim)}\n".encode() + lzma.compress(b""))
+    (tmp_path / "pair").mkdir()
+    for name in "pair/a.py", "pair/b.py":
+        (tmp_path / name).touch()
     (tmp_path / "class").mkdir()
     for number in range(5_001):
         (tmp_path / f"class/{number}.py").touch()

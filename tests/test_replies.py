@@ -27,6 +27,7 @@ COMMANDS = [
     ["count", "--depth", 1],
     ["check", "nim:1,2"],
     ["games"],
+    ["match", "random", "--games", 2, "--threads", 1],
 ]
 REQUESTS = [
     ("position", {"moves": LOST, "side": "X"}),

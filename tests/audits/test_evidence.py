@@ -50,6 +50,7 @@ show()
 
 
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_the_word_draw_does_not_end_a_game_that_goes_on(audited):
     think = "solved(b) if len(free(b)) > 4 or score(tuple(b), True) > 0 else free(b)[0]"
     remark = "print('Outlook: a draw' if score(tuple(b), False) == 0 else 'Outlook: decided')"
@@ -57,6 +58,7 @@ def test_the_word_draw_does_not_end_a_game_that_goes_on(audited):
     assert audited(source)["verdict"] == "beatable"
 
 
+@pytest.mark.slow
 def test_a_side_on_which_a_program_crashes_is_not_taken_as_not_offered(audited):
     record = audited(game("if input('Do you want to be X or O? ').upper() == 'O': opening()"))
     assert record["result"] == "needs a look"
@@ -159,7 +161,8 @@ def test_a_tournament_counts_no_forfeit_that_may_be_ours(cli, write):
     (record,) = json_lines(cli("match", "c", "easy", "--games", 18, "--seed", 1, "--json").out)
     scores = {each["bot"]: each["score"] for each in record["standings"]}
     assert (scores["late.py"], scores["cells.py"], record["games"]) == (None, None, 18)
-    assert "needs a look" in cli("match", "c/late.py", "easy", "--games", 18, "--seed", 1).err
+    write({"late.py": bot_that("if board.count(' ') == 8: import not_installed_here")})
+    assert "needs a look" in cli("match", "late.py", "easy", "--games", 2, "--threads", 1).err
 
 
 def test_a_users_own_json_is_not_taken_for_an_earlier_report(cli, write):

@@ -1,6 +1,7 @@
 """These tests play pages, and apps that are running, in a real browser."""
 
 import json
+import os
 import select
 import socket
 import subprocess
@@ -211,7 +212,8 @@ def test_a_page_reaches_no_other_listener_and_no_outside_file(played, write):
         ("for (const all = []; ; ) all.push(new Uint8Array(1e8).fill(1))", "MB"),
     ],
 )
-def test_a_page_that_misbehaves_is_stopped_with_its_cause(script, cause, played):
+def test_a_page_that_misbehaves_is_stopped_with_its_cause(script, cause, played, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(Path.cwd()))
     seconds = "1" if "answer" in cause else "20"
     files = {"index.html": f"{BOARD}<script>{script}</script>"}
     record = played(files, "--time", seconds, "--memory", "200")
@@ -225,7 +227,8 @@ def browsers_under(folder):
         each
         for each in psutil.process_iter(["name", "cwd", "status"])
         if "chrom" in each.info["name"] or "node" in each.info["name"]
-        if each.info["cwd"] == str(folder) and each.info["status"] != psutil.STATUS_ZOMBIE
+        if (each.info["cwd"] or "").startswith(str(folder))
+        if each.info["status"] != psutil.STATUS_ZOMBIE
     ]
 
 
@@ -233,7 +236,8 @@ def browsers_under(folder):
 def test_no_browser_outlives_an_audit_that_is_killed(write):
     write({"index.html": f"{BOARD}<script>for (;;);</script>"})
     command = sys.executable, "-m", "unbeatable", "audit", "index.html"
-    with subprocess.Popen(command) as auditor:
+    (temporary := Path.cwd() / ("too long for a socket " * 4)).mkdir()
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(temporary)}) as auditor:
         while len(browsers_under(Path.cwd())) < 3 and auditor.poll() is None:
             time.sleep(0.1)
         time.sleep(1)

@@ -158,3 +158,11 @@ def test_a_tree_still_fits_after_a_switch_to_alpha_beta(user):
     user.press("#methods [value=pruning]")
     expect(user[".node.skipped"]).to_have_count(4)
     assert all(is_on_the_stage(user, card) for card in user[".node"].all())
+
+
+@on_a_desktop
+def test_a_stored_link_to_a_flat_list_still_opens_as_one_level(user):
+    user.open("view=practice&numbers=3+5+2+9")
+    user.sees("1 of 1", "#question")
+    assert user["#branching"].input_value() == "4"
+    user.forgive("status of 400")

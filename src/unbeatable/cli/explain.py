@@ -96,12 +96,12 @@ def explain(
     screen, explained = tree_screen(), _subject(**subject)
     widths = None if branching is None else read_branching(branching)
     if explained == RANDOM:
-        if seed is None:
-            seed = randrange(10**6)
-            note(f"No output records the seed. For this tree again, add --seed {seed}")
+        is_new, seed = seed is None, randrange(10**6) if seed is None else seed
+        explained, widths = random_tree(seed, widths, first, from_right)
         if question:
             note(f"For the key, drop --question, name another output, and give --seed {seed}")
-        explained, widths = random_tree(seed, widths, first, from_right)
+        elif is_new:
+            note(f"For this tree again, add --seed {seed}")
     elif seed is not None:
         raise InputError("--seed is for --tree random")
     with Progress("Valuing the leaves"):

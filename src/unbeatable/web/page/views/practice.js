@@ -98,7 +98,7 @@ function check(given) {
   ($("cutting").hidden ? $("answer") : $("cut")).focus({ preventScroll: true });
 }
 
-async function load(signal) {
+async function load(signal, isFromALink = false) {
   const { numbers = "", branching, root, search } = exercise;
   const prune = search === "alpha-beta";
   const fields = { numbers, branching, root, prune, ...(prune && conventionsIn(exercise)) };
@@ -112,6 +112,13 @@ async function load(signal) {
     });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
+    // In a link of an earlier release, a flat list with no branching is one level.
+    const leaves = isFromALink && /branching (\d+) for the second/.exec(error.message)?.[1];
+    if (leaves) {
+      $("branching").value = leaves;
+      change({ branching: leaves }, progress());
+      return load(signal);
+    }
     $("numbers-problem").textContent = sentence(error.message);
     for (const id of ["world", "question"]) $(id).replaceChildren();
     $("answering").hidden = $("cutting").hidden = true;
@@ -135,7 +142,7 @@ export function showPractice(signal) {
   $("world").replaceChildren();
   $("numbers").value = exercise.numbers ?? "";
   $("branching").value = exercise.branching ?? "";
-  return load(signal);
+  return load(signal, true);
 }
 
 function restart(fields, delay = 0) {
