@@ -53,7 +53,7 @@ REFUSALS = {
     "explain --tree graph": "30,000 characters",
     "verify huge": "certificate",
     "verify bomb": "unpacks to too much",
-    "verify board": "255 cells",
+    "verify board": "does not fit its board",
     "solve -g mnk:19x19x5 --certificate a": "255 cells",
 }
 
@@ -74,7 +74,7 @@ def test_each_limit_is_named_under_a_cap_on_memory(tmp_path):
     claim |= {"game": "mnk:3x3x3", "position": ".../.../...", "outcome": "draw"}
     zeros = lzma.compress(bytes(50_000_000), preset=0)
     (tmp_path / "bomb").write_bytes(f"{json.dumps(claim)}\n".encode() + zeros)
-    claim["game"] = "mnk:99x99x3"
+    claim |= {"game": "mnk:17x17x3", "position": "/".join(["." * 17] * 17)}
     (tmp_path / "board").write_bytes(f"{json.dumps(claim)}\n".encode() + lzma.compress(b""))
     (tmp_path / "pair").mkdir()
     for name in "pair/a.py", "pair/b.py":
