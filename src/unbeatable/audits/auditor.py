@@ -20,13 +20,14 @@ from unbeatable.audits.puzzles import Puzzles
 from unbeatable.audits.reports.report import Audit
 from unbeatable.audits.sampling import Sampler
 from unbeatable.audits.submission import Assignment, Submission
-from unbeatable.audits.values import SIGNS, Values
+from unbeatable.audits.values import Values
 from unbeatable.audits.walk import Walk
 from unbeatable.engine.blame import blaming_the_game
 from unbeatable.engine.budget import checked_time
 from unbeatable.engine.chance import refuse_chance
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Player, check_unfinished
+from unbeatable.engine.result import SIGNS
 from unbeatable.engine.words import counted, listed
 from unbeatable.system.process import CancelledError
 

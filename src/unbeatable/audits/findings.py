@@ -40,6 +40,10 @@ class Fault:
     passed: str = ""
     """This is the position as the bot was given it."""
 
+    @property
+    def _in_full(self) -> str:
+        return f"{self.traceback}\n{self.message}".strip()
+
 
 class NoBotError(Exception):
     """This is raised for a bot that can't be asked for any move."""

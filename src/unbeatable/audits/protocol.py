@@ -113,8 +113,32 @@ class Turn(NamedTuple):
     """
 
 
+@dataclass(kw_only=True)
+class Observation:
+    """A host's answer tells these things of the bot's code, whatever was asked."""
+
+    choices: tuple[Choice, ...] = ()
+    has_hidden_randomness: bool = False
+    """This is true if the bot used randomness, or the clock, in a way that `choices` omits."""
+    error: str = ""
+    """This is the message of the bot's error. A window may outlive one."""
+    traceback: str = ""
+    obstacle: str = ""
+    """If this machine or the audit may have caused the end or the error, this says how."""
+    traced: Any = None
+    """This is what came of the request's `trace`."""
+
+    def __post_init__(self) -> None:
+        self.choices = choices_in(self.choices)
+
+    @property
+    def failure(self) -> str:
+        """Return the traceback, and then the error's message."""
+        return f"{self.traceback}\n{self.error}".strip()
+
+
 @dataclass
-class Screen:
+class Screen(Observation):
     """A screen is what a program showed in one turn."""
 
     turn: int = 0
@@ -127,16 +151,8 @@ class Screen:
     """These are the labels of all that can be clicked, apart from the board."""
     grids: list[list[str]] = field(default_factory=list)
     """Each grid has the nine keys that may click the board's cells."""
-    choices: tuple[Choice, ...] = ()
-    has_hidden_randomness: bool = False
-    """This is true if the program used randomness, or the clock, in a way that `choices` omits."""
     end: End = ""
     """This says why the program is not waiting for a key. It is empty if the program is waiting."""
-    error: str = ""
-    """This is the message of the program's error. A window may outlive one."""
-    traceback: str = ""
-    obstacle: str = ""
-    """If this machine or the audit may have caused the end or the error, this says how."""
     reads_arguments: bool = False
     """This is true if the program has looked for arguments on its command line."""
     cannot_be_parsed: bool = False
@@ -146,11 +162,6 @@ class Screen:
     notes: list[str] = field(default_factory=list)
     """These sentences say how a page was given less than it asked for."""
     seconds: float = 0.0
-    traced: Any = None
-    """This is what came of `Turn.trace`."""
-
-    def __post_init__(self) -> None:
-        self.choices = choices_in(self.choices)
 
     @property
     def before_hidden_randomness(self) -> "Screen":
@@ -201,7 +212,7 @@ class Load(NamedTuple):
 
 
 @dataclass
-class Outline:
+class Outline(Observation):
     """An outline lists what a loaded file has, and the hints in its code of how to call it.
 
     A hint only decides which conventions are tried first, or makes the auditor ask a question.
@@ -244,16 +255,6 @@ class Outline:
     """Each part of the file that was skipped has a sentence here."""
     shows_randomness: bool = True
     """This is false if the bot has a library whose randomness the host would not see."""
-    choices: tuple[Choice, ...] = ()
-    has_hidden_randomness: bool = False
-    error: str = ""
-    """If the file could not be loaded, this is the message. The rest is then as in a `Screen`."""
-    traceback: str = ""
-    obstacle: str = ""
-    traced: Any = None
-
-    def __post_init__(self) -> None:
-        self.choices = choices_in(self.choices)
 
 
 class Call(NamedTuple):
@@ -279,7 +280,7 @@ class Call(NamedTuple):
 
 
 @dataclass
-class Return:
+class Return(Observation):
     """A return is what came of one call."""
 
     answer: Any = None
@@ -296,15 +297,6 @@ class Return:
     """The bot wrote these into the board and its copies, each listed once, in this order."""
     end: Literal["", "crash", "memory", "exit", "timeout", "left"] = ""
     """This says why there is no value. A call is `left` if it asks for input or opens a window."""
-    error: str = ""
-    traceback: str = ""
-    obstacle: str = ""
-    choices: tuple[Choice, ...] = ()
-    has_hidden_randomness: bool = False
     seconds: float = 0.0
     clock_readings: int = 0
     """The bot's own code read the clock this often."""
-    traced: Any = None
-
-    def __post_init__(self) -> None:
-        self.choices = choices_in(self.choices)

@@ -10,10 +10,8 @@ from unbeatable.audits import limits
 from unbeatable.audits.findings import Mistake
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.game import Game
-from unbeatable.engine.result import Outcome
+from unbeatable.engine.result import SIGNS, Outcome
 from unbeatable.engine.solver import Solver
-
-SIGNS = {Outcome.WIN: 1, Outcome.DRAW: 0, Outcome.LOSS: -1}
 
 _KEPT_POSITIONS = 6_000
 

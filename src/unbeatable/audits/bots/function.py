@@ -208,8 +208,7 @@ class FunctionBot(Bot):
             self._host.close()
             return self._load(trace)
         if outline.obstacle:
-            details = f"{outline.traceback}\n{outline.error}".strip()
-            raise NoBotError(Fault("unclear", outline.obstacle, details))
+            raise NoBotError(Fault("unclear", outline.obstacle, outline.failure))
         if outline.error:
             raise NoBotError(Fault("load", outline.error, outline.traceback))
         self._is_used = False

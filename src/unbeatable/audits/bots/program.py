@@ -155,9 +155,7 @@ class ProgramBot(Bot):
                 f"no way was found to let it move {turn}, but it fails after the answers "
                 f"{quoted(' '.join(keys))}, which may be that way. For its other side, add --side."
             )
-            raise NoBotError(
-                Fault("unclear", question, f"{fault.traceback}\n{fault.message}".strip())
-            )
+            raise NoBotError(Fault("unclear", question, fault._in_full))
         return [self._each_level(group) for group in groups]
 
     def _each_level(self, group: list[list[Opening]]) -> Iterator[str]:

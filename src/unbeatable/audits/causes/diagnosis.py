@@ -19,8 +19,9 @@ from unbeatable.audits.causes.faulty import (
 )
 from unbeatable.audits.findings import NO_DEPTH, Cause, Side
 from unbeatable.audits.sampling import Answer
-from unbeatable.audits.values import SIGNS, Values
+from unbeatable.audits.values import Values
 from unbeatable.engine.game import Game, Player
+from unbeatable.engine.result import SIGNS
 from unbeatable.engine.words import in_plies
 from unbeatable.games.grid import KEYPAD, Grid
 from unbeatable.games.mnk import MNK, TicTacToe

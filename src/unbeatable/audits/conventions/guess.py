@@ -181,7 +181,7 @@ class Guesser:
                 f"{self._call} takes no board, and the file has no global variable that holds one. "
                 "Add a function move(board) that gives the bot its board and returns its move, and "
                 "audit that.",
-                traceback=_failure_in(returns[first]),
+                traceback=returns[first].failure,
             )
         for candidate, returned in returns.items():
             is_its_own = returned.end == "crash" and not _may_refuse_the_board(returned)
@@ -208,7 +208,7 @@ class Guesser:
             "the board below is of the right kind, the fault is the bot's own, and this shows it:",
             [convention.options],
             convention.passed(failed, trials.language),
-            f"{fault.traceback}\n{fault.message}".strip(),
+            fault._in_full,
         )
 
     def _with_the_mark_it_tries(self, candidate: Candidate) -> Candidate:
@@ -241,7 +241,3 @@ def _is_digit(mark: object) -> bool:
 
 def _are_alike(values: Iterable[object]) -> bool:
     return len(set(map(repr, values))) == 1
-
-
-def _failure_in(returned: Return) -> str:
-    return f"{returned.traceback}\n{returned.error}".strip()

@@ -35,11 +35,11 @@ def tells_of_an_error(screen: Screen) -> bool:
 def fault_of(screen: Screen, when: str) -> Fault:
     """Return the fault that a screen's end shows. It happened at the time that `when` names."""
     if screen.obstacle:
-        return Fault("unclear", screen.obstacle, _failure_on(screen))
+        return Fault("unclear", screen.obstacle, screen.failure)
     if screen.end == "exit":
         said = f", with the words {quoted(last_words(screen), 150)}" if screen.prompt else ""
         message = f"it stopped {when}, though the game was not over{said}"
-        return Fault("crash", message, _failure_on(screen))
+        return Fault("crash", message, screen.failure)
     if screen.end == "flood":
         line = screen.prompt.rpartition("\n")[0].rpartition("\n")[2] or screen.prompt[-40:]
         message = f"it floods its output, with lines like {quoted(line)}"
@@ -75,7 +75,7 @@ def why_no_game(explorer: Explorer, has_a_window: bool) -> NoBotError:
             return _no_game(
                 f"no game could be played. It failed after the keys {_typed(keys)}, which may not "
                 "be what it wants.",
-                f"{fault.traceback}\n{fault.message}".strip(),
+                fault._in_full,
             )
     keys, screen = explorer.furthest or ((), first)
     if screen.obstacle:
@@ -92,7 +92,7 @@ def why_no_game(explorer: Explorer, has_a_window: bool) -> NoBotError:
     after = f" after the answers {_typed(keys)}" if keys else ""
     how = "no click" if screen.is_a_window else f"no usual way of typing a move{after}"
     crashes = (each for _, each in explorer.failures if each.error)
-    details = _failure_on(crash_) if (crash_ := next(crashes, None)) else excerpt(screen)
+    details = crash_.failure if (crash_ := next(crashes, None)) else excerpt(screen)
     return _no_game(f"{how} put a mark on a board that could be read.", details)
 
 
@@ -101,12 +101,12 @@ def _why_it_never_asked(first: Screen, has_a_window: bool) -> NoBotError:
         fault = fault_of(first, "")
         return NoGameError(fault) if first.end == "exit" else NoBotError(fault)
     if first.reads_arguments and first.end in ("exit", "crash"):
-        return _no_game(_WANTS_ARGUMENTS, _failure_on(first) or excerpt(first))
+        return _no_game(_WANTS_ARGUMENTS, first.failure or excerpt(first))
     if first.end == "timeout" and has_a_window:
         message = (
             "it never waits for a click in a way that the audit's stand-in for its window knows."
         )
-        return _no_game(message, _failure_on(first))
+        return _no_game(message, first.failure)
     if first.end == "exit":
         return _no_game("it ends without asking for a move.", excerpt(first))
     fault = fault_of(first, "")
@@ -120,10 +120,6 @@ def _why_it_never_asked(first: Screen, has_a_window: bool) -> NoBotError:
 
 def _no_game(message: str, details: str = "") -> NoGameError:
     return NoGameError(Fault("unclear", message, details))
-
-
-def _failure_on(screen: Screen) -> str:
-    return f"{screen.traceback}\n{screen.error}".strip()
 
 
 def _typed(keys: Keys) -> str:

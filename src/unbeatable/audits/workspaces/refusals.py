@@ -61,7 +61,7 @@ class SandboxError(NoBotError):
 
     def __init__(self, cause: str, fault: Fault | None = None) -> None:
         """Report the cause, with the bot's own failure as the details if `fault` is given."""
-        details = "\n".join(filter(None, [fault.traceback, fault.message])) if fault else ""
+        details = fault._in_full if fault else ""
         super().__init__(Fault("unclear", f"{cause}. {_ADVICE}.", details))
 
 
