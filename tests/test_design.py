@@ -98,7 +98,7 @@ def test_the_auditor_searches_only_through_the_engines_public_names():
     """
     let_off = {"blame", "budget", "chance", "contract", "game", "words"}
     let_off |= {"match", "puzzle", "review"}
-    for_play = {"Level", "backend_for", "sign_of", "solver_for_play"}
+    for_play = {"Level", "SIGNS", "backend_for", "sign_of", "solver_for_play"}
     names = {
         alias.name
         for file, tree in TREES.items()

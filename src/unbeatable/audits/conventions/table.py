@@ -145,7 +145,7 @@ def _pairs(row: Row, outline: Outline) -> list[Pair]:
     pairs = [*first, *letters, *([] if letters else others), *numbers, *row.numbers]
     if not letters and not first and not own and not {1, 2} & {*outline.constants}:
         pairs.insert(0, row.letters[0])
-    single = [each for each in outline.constants if isinstance(each, str) and each.isalpha()]
+    single = [each for each in dict.fromkeys(texts) if each.isalpha() and each in outline.constants]
     unusual = [*combinations(single if len(single) <= _MOST_OWN_MARKS else [], 2)]
     return list(dict.fromkeys([*pairs, *([] if letters else [*row.letters[:2], *unusual])]))
 
