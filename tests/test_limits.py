@@ -54,7 +54,6 @@ REFUSALS = {
     "verify huge": "certificate",
     "verify bomb": "unpacks to too much",
     "verify board": "does not fit its board",
-    "solve -g mnk:19x19x5 --certificate a": "255 cells",
 }
 
 

@@ -153,6 +153,7 @@ def test_an_endless_loop_at_import_is_left(audited):
 
 
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_a_slow_first_call_is_waited_for(audited):
     slow = """
     import time
@@ -337,6 +338,7 @@ def test_the_worst_that_a_move_can_do(deed, kind, words, audited):
 
 
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_a_hang_at_import_is_a_time_out(audited):
     record = audited("def wait():\n    while True:\n        pass\nwait()\n", "--time", "0.5")
     assert record["result"] == "timed out"

@@ -54,7 +54,17 @@ def test_the_commands_agree_on_a_position(cli, game):
     assert (uci.out == "readyok\n") == (game == "chess") != ("for chess only" in uci.err)
 
 
-@every_game
+LONG = [pytest.mark.slow, pytest.mark.sweep]
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        pytest.param(name, marks=LONG if name in ("gomoku", "mancala", "ultimate") else ())
+        for name in BUILT_IN + OWN
+    ],
+    ids=lambda name: name.split("/")[-1],
+)
 def test_an_audit_ends_in_a_verdict_in_every_game(cli, game, tmp_path, monkeypatch):
     monkeypatch.setattr("unbeatable.audits.puzzles._MOST_GAMES", 2)
     if game in ("mnk:5x5x4", "connect4", "kalah"):
