@@ -6,6 +6,7 @@ own only if the file lies inside the bot's fence.
 
 import os
 import re
+import sys
 from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cache
@@ -152,10 +153,12 @@ def is_personal(folder: Path) -> bool:
 @cache
 def _personal_folders(home: Path) -> list[Path]:
     """Return the user's folders for documents, under the names of the user's own language."""
-    from platformdirs import user_desktop_path, user_documents_path, user_downloads_path
+    folders = [home / name for name in _PERSONAL_FOLDERS]
+    if sys.platform == "linux":  # Other systems translate only the names that they show.
+        from platformdirs import user_desktop_path, user_documents_path, user_downloads_path
 
-    usual = [home / name for name in _PERSONAL_FOLDERS]
-    return [*map(real, [*usual, user_desktop_path(), user_documents_path(), user_downloads_path()])]
+        folders += user_desktop_path(), user_documents_path(), user_downloads_path()
+    return [*map(real, folders)]
 
 
 def _quoted_in(source: Path, files: list[Path]) -> list[Path]:
