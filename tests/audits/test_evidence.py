@@ -6,6 +6,7 @@ import pytest
 
 from tests.audits.games import message_of
 from tests.support import json_lines
+from unbeatable.audits.classes.folders import Folder
 from unbeatable.audits.protocol import Screen
 from unbeatable.audits.screens.menus import offered
 
@@ -168,3 +169,10 @@ def test_a_tournament_counts_no_forfeit_that_may_be_ours(cli, write):
 def test_a_users_own_json_is_not_taken_for_an_earlier_report(cli, write):
     write({"bot.py": BOT, "mine.json": '{"bot": "alice.py", "notes": "mine"}'})
     assert cli("audit", "bot.py", "-o", "mine.json").code == 2
+
+
+def test_earlier_marks_are_private_whatever_their_suffix(write, tmp_path):
+    write({"c/ann.py": BOT, "c/marks.md": "bot,submission,points\nann.py,ann.py,3\n"})
+    folder = Folder(tmp_path / "c", None, "", lambda: tmp_path)
+    folder.submissions()
+    assert tmp_path / "c/marks.md" in folder.private_entries()

@@ -293,9 +293,11 @@ def test_a_worker_with_another_copy_of_a_data_file_proves_nothing(folder):
         Workers(1, 1)._check_the_files(report)
 
 
-def test_a_bot_may_not_read_a_hidden_file_that_the_game_has_read(folder):
-    (folder / ".env").write_text("hush")
-    top = "import pathlib\npathlib.Path(__file__).with_name('.env').read_text()"
+@pytest.mark.parametrize("hidden", [".env", ".keys/token"])
+def test_a_bot_may_not_read_a_hidden_file_that_the_game_has_read(folder, hidden):
+    (folder / hidden).parent.mkdir(exist_ok=True)
+    (folder / hidden).write_text("hush")
+    top = f"import pathlib\n(pathlib.Path(__file__).parent / {hidden!r}).read_text()"
     (folder / "sticks.py").write_text(GAME.format(top=top, member="", most=3))
     start = load_game(name := str(folder / "sticks.py"))
     assert [each.name for each in for_a_game(name, start).readable] == ["sticks.py"]

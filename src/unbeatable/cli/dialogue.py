@@ -28,6 +28,7 @@ _WATCHING_PAUSE = 0.5
 """When the engine plays itself in a terminal, it pauses for this many seconds before each move."""
 
 _COLUMNS_FOR_A_LEAF = 11
+"""`why` allows this much of the screen's width for each leaf, in choosing its tree's depth."""
 
 _QUIT = ("q", "quit", "exit")
 _UNDO = ("u", "undo")

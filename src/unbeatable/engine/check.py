@@ -246,10 +246,11 @@ def likely_slip(start: Game[Any]) -> str | None:
                 return "no player moves after a throw. Should play() end the throw?"
         elif callable(getattr(start, "chances", None)):
             return "chances() is never called. Should the game inherit ChanceGame?"
-        outcomes = {each.outcome() for each in sample_positions(start, WIDEST_MARGIN)} - {None, 0}
+        sample = list(sample_positions(start, WIDEST_MARGIN))
+        outcomes = {each.outcome() for each in sample} - {None, 0}
         if outcomes == {1, 2} and not overrides(start, "max_score"):
             return "outcome() gives 1 and 2, which are both wins for MAX. Should MIN's win be -1?"
-        turns = (each.turn for each in sample_positions(start, WIDEST_MARGIN) if each != start)
+        turns = (each.turn for each in sample if each != start)
         if next(turns, None) == start.turn and all(turn == start.turn for turn in turns):
             return "the turn never seems to change. Should play() set turn=self.turn.other?"
     return None

@@ -52,6 +52,7 @@ def random_tree(
 
     if count > _MOST_LEAVES_ON_PAPER:
         return next(draws(Random(seed)))[1], widths
+    # Every seed aims at the third highest of 15 fixed draws, which is common but has several cuts.
     usual = sorted(skipped for skipped, _ in islice(draws(Random(0)), 15))[12]
     alike = (
         leaves for skipped, leaves in draws(Random(seed)) if abs(skipped - usual) <= count // 20

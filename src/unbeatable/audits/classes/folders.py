@@ -43,7 +43,6 @@ _NOT_WORK = re.compile(
     re.I,
 )
 _READS_KEYS = re.compile(r"readline|prompt-sync|process\.stdin")
-_REPORT_SUFFIXES = "", ".txt", ".csv", ".json", ".jsonl", ".html", ".htm", ".svg", ".log", ".out"
 _DOCUMENTS = ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx", ".pages"
 _OTHER_ARCHIVES = ".rar", ".7z", ".tar", ".gz", ".tgz"
 
@@ -234,12 +233,12 @@ class Folder:
         )
         if not any(merits[path] for path in files) and (programs := _programs(inside)[0]):
             return programs, programs
+        highest = max(map(merits.__getitem__, files), default=0)
         # The course's own file may be the bot even if it shows no sign of one, as it may be broken.
         best = [
             path
             for path in files
-            if merits[path] == max(map(merits.__getitem__, files))
-            or (path.name.lower() == "tictactoe.py" and not merits[path])
+            if merits[path] == highest or (path.name.lower() == "tictactoe.py" and not merits[path])
         ]
         adapters = [path for path in files if path.name.endswith(ADAPTER) and merits[path]]
         best = adapters or [p for p in best if not _serves(p, best, sources)] or best
@@ -316,11 +315,12 @@ def _plays_by_itself(path: Path) -> bool:
 
 
 def _is_a_report(path: Path) -> bool:
+    """Say whether a file is an earlier report. Source code is none, whatever its comments say."""
+    suffix = path.suffix.lower()
+    if is_python_name(path) or (suffix in LAUNCHERS and not suffix.startswith(".htm")):
+        return False
     with suppress(OSError):
-        is_code = path.suffix.lower() not in _REPORT_SUFFIXES
-        return (
-            not is_code and path.is_file() and kind_of(path) in (Kind.MARKS, Kind.AUDIT, Kind.MATCH)
-        )
+        return path.is_file() and kind_of(path) in (Kind.MARKS, Kind.AUDIT, Kind.MATCH)
     return False
 
 

@@ -52,6 +52,7 @@ class Audit:
     _is_too_big: bool = field(default=False, repr=False)
     """This is true if the game is too big for a proof."""
     _has_lines_in_question: bool = field(default=False, repr=False)
+    """This is true if lines were left for want of time, or of something that this machine lacks."""
     _was_given_its_depth: bool = field(default=False, repr=False)
     _imports_the_engine: bool = field(default=False, repr=False)
     _rule_functions: tuple[str, ...] | None = field(default=None, repr=False)

@@ -21,6 +21,7 @@ _USUAL_TOOLS = "python", "python3", "node", "java"
 """A script may start one of these, though the command does not name it."""
 
 _ENVIRONMENT_SIGNS = "pyvenv.cfg", "conda-meta"
+"""A folder that holds one of these is an environment of Python's, and not a user's project."""
 
 _PACKAGE_DEPTH = 6
 """Packages are sought in this many folders, from that of a script upwards."""
@@ -124,12 +125,18 @@ def packages_near(script: Path, fence: Fence) -> list[Path]:
 def for_a_game(name: str, start: Game[Any]) -> Access:
     """Return access to the files that a user's game was seen to import or read.
 
-    A hidden file is left out, since it may hold a secret. The game was loaded by `name`.
+    `name` is the name by which the game was loaded. A hidden file is left out, and so is one in a
+    hidden folder that the game's code is not in, since either may hold a secret.
     """
     found = GameCode(start, name)
     loaded = [Path(file) for file, home in found.sources.items() if "__name__" in home]
     code = [file for file in loaded if not is_common(file)]
     data = [absolute(Path(path)) for path in sorted(found.files_opened()) if os.path.isfile(path)]
-    data = [each for each in data if not each.name.startswith(".")]
+    above_the_code = {folder for each in code for folder in each.parents}
+    data = [
+        each
+        for each in data
+        if not any(p.name.startswith(".") for p in {each, *each.parents} - above_the_code)
+    ]
     folders = {root for each in code for root in import_roots(each)}
     return Access([*code, *data], [each for each in folders if not is_personal(each)])

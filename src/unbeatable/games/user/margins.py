@@ -33,6 +33,7 @@ from unbeatable.games.user.source import (
 
 _LOOK_UPS = {"getattr", "globals", "vars", "eval", "exec", "modules", "import_module", "__import__"}
 _LOOK_UPS |= {"__subclasses__", "make_dataclass"}
+"""With one of these, code may find or make a class whose name is not written in its source."""
 
 _MAX_CALL_DEPTH = 12
 """A chain of calls is followed this deep. A deeper one, such as a recursion, is not small."""

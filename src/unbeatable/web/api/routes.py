@@ -43,7 +43,8 @@ def answer(query: Query, catalogue: Catalogue, solver: Solver) -> HttpReply:
     except GameError as error:
         # Only the author, who started the server, is shown the game's source.
         sys.stderr.write(f"Error: {error}\n")
-        return HttpReply.refusal(500, f"the game has a mistake: {str(error).splitlines()[0]}")
+        first_line = str(error).partition("\n")[0]
+        return HttpReply.refusal(500, f"the game has a mistake: {first_line}")
     except MemoryError:
         return HttpReply.refusal(
             500, "the server ran out of memory; start it with a lower --memory"
