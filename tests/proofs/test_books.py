@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager, suppress
 from random import Random
 from time import perf_counter
 
@@ -16,16 +16,18 @@ import pytest
 
 from tests.support import PROJECT, json_lines, judge, reachable
 from tests.web.serving import eventually
-from unbeatable import Engine, Solver, load_game, solve, solve_all
+from unbeatable import Engine, InputError, Solver, load_game, solve, solve_all
+from unbeatable.engine.budget import Budget
 from unbeatable.engine.match import Match
 from unbeatable.engine.opponent import engine_limits
 from unbeatable.engine.rank import rank
 from unbeatable.engine.review import review_match
+from unbeatable.engine.search.bounds import Goal
 from unbeatable.engine.search.general import GeneralProver
 from unbeatable.engine.solver import solver_for_play
 from unbeatable.proofs import long_proof
 from unbeatable.proofs.book import Book, shipped_book
-from unbeatable.proofs.jobs import Job
+from unbeatable.proofs.jobs import Job, Workers
 from unbeatable.proofs.prover import BookProver
 
 
@@ -259,24 +261,58 @@ def test_a_proof_goes_on_after_a_kill_an_interrupt_and_a_lost_worker(tmp_path):
     assert json.loads(out)["outcome"] == "loss"
 
 
-@pytest.mark.slow
-def test_a_users_game_is_proved_on_a_cluster_that_loses_a_worker(tmp_path):
+@contextmanager
+def cluster(folder, size):
+    """Run a Dask cluster on this machine. Yield its address and the processes of its workers."""
+
     def dask(*arguments):
         command = [sys.executable, "-m", "dask", *arguments, "--no-dashboard"]
         command += ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
-        command += ["--scheduler-file", tmp_path / "scheduler.json"]
+        command += ["--scheduler-file", folder / "scheduler.json"]
         process = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
         stack.callback(process.kill)
         return process
 
     with ExitStack() as stack:
         dask("scheduler", "--port", "0")
-        workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(size)]
         for worker in workers:
             next(line for line in worker.stderr if "Registered to" in line)
-        address = json.loads((tmp_path / "scheduler.json").read_text())["address"]
-        with proving(tmp_path, "--cluster", address) as process:
-            after_more_jobs(tmp_path)
-            workers[0].kill()
-            out, err = process.communicate()
+        yield json.loads((folder / "scheduler.json").read_text())["address"], workers
+
+
+@pytest.mark.slow
+def test_a_users_game_is_proved_on_a_cluster_that_loses_a_worker(tmp_path):
+    with (
+        cluster(tmp_path, 2) as (address, workers),
+        proving(tmp_path, "--cluster", address) as process,
+    ):
+        after_more_jobs(tmp_path)
+        workers[0].kill()
+        out, err = process.communicate()
     assert (json.loads(out)["outcome"], err) == ("loss", "")
+
+
+@pytest.mark.slow
+def test_an_interrupt_frees_a_cluster_and_a_cluster_with_no_workers_stops_a_proof(
+    tmp_path, monkeypatch
+):
+    easy, endless = (Job(load_game(game), Goal.OUTCOME, 1) for game in ("nim:1,2", "connect4:9x9"))
+
+    def report_on(job, workers):
+        workers.start("job", job)
+        budget = Budget()
+        with budget.time_slice(60):
+            return next(workers.reports(budget))[1]
+
+    with cluster(tmp_path, 1) as (address, [worker]):
+        with suppress(KeyboardInterrupt), Workers(1, 10**7, address) as workers:
+            workers.start("endless", endless)
+            eventually(lambda: any(workers._client.call_stack().values()))
+            raise KeyboardInterrupt
+        monkeypatch.setattr("unbeatable.proofs.jobs._SECONDS_WITHOUT_WORKERS", 0)
+        with Workers(1, 10**7, address) as workers:
+            assert report_on(easy, workers).low > 0
+            worker.kill()
+            with pytest.raises(InputError, match="has lost all its workers"):
+                report_on(easy, workers)

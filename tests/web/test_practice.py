@@ -166,3 +166,11 @@ def test_a_stored_link_to_a_flat_list_still_opens_as_one_level(user):
     user.sees("1 of 1", "#question")
     assert user["#branching"].input_value() == "4"
     user.forgive("status of 400")
+
+
+@on_a_desktop
+def test_a_tree_with_chance_nodes_is_set_without_pruning(user):
+    user.open(f"view=practice&search=alpha-beta&numbers={quote('max(exp(2, 9), exp(4, 5))')}")
+    user.sees("1 of 3", "#question")
+    expect(user["#practice-methods"]).to_be_hidden()
+    user.forgive("status of 400")

@@ -107,6 +107,13 @@ def test_everything_works_with_the_host_stopped(browser):
 
 
 @on_a_phone
+def test_an_app_that_is_opened_as_a_file_says_that_it_needs_a_server(user):
+    user.page.goto((BUILT / "some/where/index.html").as_uri())
+    expect(user.page.get_by_text("This app needs a web server.")).to_be_visible()
+    user.forgive("CORS policy", "net::ERR_")
+
+
+@on_a_phone
 def test_the_true_state_of_a_download_is_told_and_one_that_fails_is_retried(user):
     held = []
     user.page.context.route("**/python/*", lambda route: held.append(route))
