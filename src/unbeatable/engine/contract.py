@@ -234,6 +234,13 @@ def sample_positions(start: Game[Move], max_score: int) -> Iterator[Game[Move]]:
     return islice(chain.from_iterable(games), _SAMPLE_SIZE)
 
 
+def try_out(start: Game[Any]) -> None:
+    """Play, draw and estimate a game's sample positions, so that it loads whatever it needs."""
+    for position in sample_positions(start, widest_score(start)):
+        checked_view(position)
+        position.estimate()
+
+
 def checked_view(position: Game[Any]) -> View | None:
     """Return the view from which a position is drawn.
 

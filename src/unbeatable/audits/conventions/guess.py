@@ -215,8 +215,7 @@ class Guesser:
         """Make a mark the bot's own, if it always tries that one first, whoever is to move."""
         trials, by_side = self._trials, candidate.playing()
         probes = {each.position.turn: each.position for each in trials.probes}.values()
-        returns = (trials.returned(by_side, each, watches=True) for each in probes)
-        firsts = {next((m for m in each.written if m in candidate.pair), None) for each in returns}
+        firsts = {trials.first_mark(by_side, each) for each in probes}
         is_its_own = len(probes) == 2 and len(firsts) == 1 and None not in firsts
         return candidate.playing(*firsts) if is_its_own and not self._given.marks else candidate
 

@@ -33,7 +33,10 @@ def with_its_own_mark(
     answers = (trials.returned(found, probe.position).answer for probe in trials.probes)
     if len(legal) == 1 and all(isinstance(answer, bool | None) for answer in answers):
         return legal[0], "it writes that mark into the board"
-    tried = [_the_one(_first_marks(by_side, trials, turn)) for turn in Player]
+    tried = [
+        _the_one(trials.first_mark(by_side, duel.position) for duel in _duels(trials, turn))
+        for turn in Player
+    ]
     favoured = [_the_one(_completed_marks(by_side, trials, turn)) for turn in Player]
     if tried == [*pair] or {*favoured} == {*pair}:
         return by_side, "it sees whose turn it is"
@@ -70,13 +73,6 @@ def _named_mark(found: Candidate, outline: Outline, trials: Trials) -> tuple[Any
 def _duels(trials: Trials, turn: Player) -> list[Probe]:
     """Return the probes with this side to move, in which each side could win at once."""
     return [each for each in trials.probes if len(each.wins) == 2 and each.position.turn == turn]
-
-
-def _first_marks(by_side: Candidate, trials: Trials, turn: Player) -> Iterator[object]:
-    """Yield, for each duel, the mark that the bot first tries on its board or on a copy."""
-    for duel in _duels(trials, turn):
-        written = trials.returned(by_side, duel.position, watches=True).written
-        yield next((mark for mark in written if mark in by_side.pair), None)
 
 
 def _completed_marks(by_side: Candidate, trials: Trials, turn: Player) -> Iterator[object]:

@@ -87,6 +87,11 @@ class Trials:
     def moves(self, candidate: Candidate) -> list[int | None]:
         return [self.move(candidate, probe.position) for probe in self.probes]
 
+    def first_mark(self, candidate: Candidate, position: OnCells) -> object:
+        """Return the mark that the bot first tries on its board or on a copy, if it tries one."""
+        written = self.returned(candidate, position, watches=True).written
+        return next((mark for mark in written if mark in candidate.pair), None)
+
     def is_legal(self, candidate: Candidate) -> bool:
         """Say whether the bot makes a legal move in every probe."""
         return all(self.move(candidate, probe.position) is not None for probe in self.probes)

@@ -25,7 +25,8 @@ _SHARED_WITH_NODE = "clock", "errors", "functions", "randomness", "run", "termin
 _IF_OPENED_AS_A_FILE = """<script>
       if (location.protocol === "file:") addEventListener("DOMContentLoaded", () => {
         document.getElementById("cause").textContent = "This app needs a web server. Put its " +
-          "folder on any web host, or run python3 -m http.server in it and open localhost:8000.";
+          "folder on any web host. To try it here, run python3 -m http.server -b 127.0.0.1 in " +
+          "that folder, and open 127.0.0.1:8000.";
       });
     </script>"""
 

@@ -26,16 +26,14 @@ def _refusal() -> str:
 
     Any other mistake in a game is no bar, since the app reports it just as the terminal does.
     """
-    from unbeatable.engine.contract import checked_view, sample_positions, widest_score
+    from unbeatable.engine.contract import try_out
     from unbeatable.games.registry import load_game
 
     for name in (_APP / "games.txt").read_text("utf-8").splitlines():
         start = None
         try:
             start = load_game(name)
-            for position in sample_positions(start, widest_score(start)):
-                checked_view(position)
-                position.estimate()
+            try_out(start)
         except Exception as error:
             if start is None or isinstance(error, ImportError | OSError):
                 return (

@@ -11,7 +11,7 @@ from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 
-from unbeatable.engine.contract import checked_view, sample_positions, widest_score
+from unbeatable.engine.contract import try_out
 from unbeatable.engine.errors import InputError
 from unbeatable.engine.words import listed, quoted
 from unbeatable.games.registry import load_game, names_a_built_in
@@ -67,9 +67,7 @@ def _gather_game(game: str, app: Path, folder: str) -> str:
         raise InputError(f"the app takes a built-in game or a file, and not {quoted(game, 200)}")
     # The rules may not read a file until they are used. A mistake in them is for the app to report.
     with suppress(Exception):
-        for position in sample_positions(start, widest_score(start)):
-            checked_view(position)
-            position.estimate()
+        try_out(start)
     main, code = Path(file).resolve(), GameCode(start, game)
     for path in dict.fromkeys(Path(each).resolve() for each in (*code.sources, *code.data)):
         if not path.is_file():
