@@ -225,6 +225,15 @@ def test_a_bot_is_beaten_marked_played_and_kept(user):
 
 
 @on_a_phone
+def test_a_bot_that_was_stored_in_version_1_opens_whole(user):
+    stored = json.dumps({"version": 1, "source": HASTY, "options": FLAT})
+    user.page.add_init_script(f"localStorage.setItem('unbeatable.bot', {json.dumps(stored)})")
+    user.open("view=bot")
+    expect(user["#code"]).to_have_value(HASTY)
+    expect(user["#options"]).to_have_value(FLAT)
+
+
+@on_a_phone
 @pytest.mark.parametrize(
     ("source", "words"),
     [
