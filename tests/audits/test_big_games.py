@@ -174,6 +174,7 @@ def move(position):
 
 
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_a_mark_is_the_same_each_time_or_else_is_held_back(cli, write):
     choices = {
         "seeded": "random.choice(moves)",

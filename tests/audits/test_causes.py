@@ -181,6 +181,7 @@ def test_a_player_of_rules_gets_no_cause_about_a_search(bot, game, name, diagnos
 
 
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_a_whole_program_of_rules_gets_no_cause_about_a_search(diagnosed, write):
     write({"bot.py": sample_bot("rules_no_search.py")})
     found = diagnosed("bot.py")

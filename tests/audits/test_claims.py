@@ -13,7 +13,7 @@ import pytest
 
 from tests.audits import games, samples, shapes
 from tests.audits.games import SOUND, message_of, python
-from tests.audits.samples import flat_bot
+from tests.audits.samples import flat_bot, with_search
 from tests.support import needing
 from unbeatable.audits.protocol import Screen
 from unbeatable.audits.screens.menus import offered
@@ -240,7 +240,12 @@ def test_hidden_randomness_in_javascript_is_seen(extra, verdict, played):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "effect",
-    ["pass", "global nodes; nodes += 1", "seen.add(depth)", "len(seen) > 2 and seen.pop()"],
+    [
+        "pass",
+        "global nodes; nodes += 1",
+        "seen.add(depth)",
+        pytest.param("len(seen) > 2 and seen.pop()", marks=pytest.mark.sweep),
+    ],
 )
 def test_a_search_that_is_spared_on_a_replay_changes_nothing(effect, played, write, monkeypatch):
     """Where there is no fork, a search is not made twice, unless it has left something behind."""
@@ -353,6 +358,7 @@ def test_a_function_is_not_blamed_for_the_arguments_that_its_script_wants(cli, w
 
 
 def test_a_function_is_not_blamed_for_a_name_that_only_its_script_sets(audited):
-    record = audited(flat_bot("calls.append(1)", after="if __name__ == '__main__': calls = []"))
+    move = "def move(board):\n    calls.append(1)\n    return best(board, *sides(board))[0]\n"
+    record = audited(with_search(f"{move}if __name__ == '__main__': calls = []"))
     assert record["result"] == "needs a look"
     assert "it needs calls" in message_of(record)

@@ -148,6 +148,7 @@ def test_a_function_from_a_file_beside_it_has_that_files_marks(audited, write):
 
 
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_an_endless_loop_at_import_is_left(audited):
     assert_sound(audited(flat_bot(after="while True:\n    pass"), "--time", "3", "--side", "X"))
 
@@ -196,6 +197,7 @@ def test_the_bots_mark_is_not_chosen_by_what_passes(audited, cli):
 
 
 @pytest.mark.slow
+@pytest.mark.sweep
 def test_a_bot_that_is_told_its_mark_is_audited_with_both(audited):
     always_1 = with_search("def move(board, player):\n    return best(board, 1, -1)[0]\n")
     assert audited(always_1)["causes"][0]["name"] == "plays for the wrong side"
@@ -298,7 +300,9 @@ def test_what_is_unclear_is_asked(name, words, audited):
     [
         ("crashes", "faulty", "ZeroDivisionError", "1 / 0"),
         ("always_crashes", "faulty", "NameError", "undefined_name"),
-        ("recurses", "faulty", "RecursionError", "move(board)"),
+        pytest.param(
+            "recurses", "faulty", "RecursionError", "move(board)", marks=pytest.mark.sweep
+        ),
         ("plays_a_taken_cell", "faulty", "b2 is taken", ""),
         ("gives_no_move", "faulty", "returned None", ""),
         ("hangs", "timed out", "no answer in 1 s", "in move"),

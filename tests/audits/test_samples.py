@@ -58,7 +58,9 @@ def test_the_step_for_a_bot_that_fails_on_every_board_runs_as_printed(reported, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [[], ["--marks", "GREEN,BLUE,None"]])
+@pytest.mark.parametrize(
+    "options", [[], pytest.param(["--marks", "GREEN,BLUE,None"], marks=pytest.mark.sweep)]
+)
 def test_a_connect_four_bot_has_its_own_marks_and_misses_no_block(options, reported):
     record, text = reported(
         "wordmarks.py", "-g", "connect4", "--side", "O", "--total-time", 4, *options

@@ -260,8 +260,14 @@ def test_a_search_is_not_blamed_for_the_turn_that_it_is_given(shape, old, new):
     [
         ("no_undo.py", "minimax", "left the board changed", "every trial move taken back"),
         ("triple_score.py", "look", "(-1, -1, 0), whose third item, 0, is", "as X has won"),
-        ("max_for_min.py", "minimax", "inf", "a score below 0, as X wins"),
-        ("lesser_bug.py", "standing", "'level'", "X has won"),
+        pytest.param(
+            "max_for_min.py",
+            "minimax",
+            "inf",
+            "a score below 0, as X wins",
+            marks=pytest.mark.sweep,
+        ),
+        pytest.param("lesser_bug.py", "standing", "'level'", "X has won", marks=pytest.mark.sweep),
     ],
 )
 @pytest.mark.slow

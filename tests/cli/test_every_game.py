@@ -60,7 +60,9 @@ LONG = [pytest.mark.slow, pytest.mark.sweep]
 @pytest.mark.parametrize(
     "game",
     [
-        pytest.param(name, marks=LONG if name in ("gomoku", "mancala", "ultimate") else ())
+        pytest.param(
+            name, marks=LONG if name in ("chess", "gomoku", "kalah", "mancala", "ultimate") else ()
+        )
         for name in BUILT_IN + OWN
     ],
     ids=lambda name: name.split("/")[-1],

@@ -326,7 +326,7 @@ def test_a_wheel_builds_an_app_of_a_users_game_outside_the_checkout(browser, tmp
         expect(user['[data-game="chess"]']).to_have_count(0)
 
 
-ALWAYS_RUN = "game_crashes.py", "opening_book.py", "moves_as_words.py", "fragment.js"
+ALWAYS_RUN = "game_crashes.py", "fragment.js"
 
 
 @on_a_phone
